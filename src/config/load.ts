@@ -1,0 +1,52 @@
+import { userSettingsFile } from './paths.ts';
+import { findProjectSettings, readSettingsFile, type SettingsFile } from './read.ts';
+import { DEFAULTS, type SettingKey, type Settings } from './settings.ts';
+import { guardedValues, isTrusted } from './trust.ts';
+import { validValue } from './validate.ts';
+
+export type Source = 'user' | 'project' | 'environment' | 'flag';
+
+export interface LoadedSettings {
+  settings: Settings;
+  sources: Partial<Record<SettingKey, Source>>;
+  /** The project's file, if some of it was ignored for want of trust. */
+  untrusted?: SettingsFile;
+}
+
+function fromEnvironment(): Partial<Settings> {
+  const variables = { model: 'OPENAI_MODEL', base_url: 'OPENAI_BASE_URL' } as const;
+  const set = Object.entries(variables).filter(([, name]) => process.env[name]);
+  return Object.fromEntries(set.map(([key, name]) => [key, validValue(key as SettingKey, process.env[name], name)]));
+}
+
+function withoutGuarded(file: SettingsFile): Partial<Settings> {
+  const guarded = guardedValues(file);
+  return Object.fromEntries(Object.entries(file.values).filter(([key]) => !(key in guarded)));
+}
+
+/** Flag beats environment beats project beats user. Rules add up, so that a project can't drop a user's deny rule. */
+export function loadSettings(cwd: string, flags: Partial<Settings> = {}): LoadedSettings {
+  const project = findProjectSettings(cwd);
+  const untrusted = project && !isTrusted(project) ? project : undefined;
+  const layers: [Source, Partial<Settings>][] = [
+    ['user', readSettingsFile(userSettingsFile()).values],
+    ['project', untrusted ? withoutGuarded(untrusted) : (project?.values ?? {})],
+    ['environment', fromEnvironment()],
+    ['flag', flags],
+  ];
+  const settings = { ...DEFAULTS };
+  const sources: LoadedSettings['sources'] = {};
+  for (const [source, values] of layers) {
+    Object.assign(settings, values);
+    for (const key of Object.keys(values)) sources[key as SettingKey] = source;
+  }
+  for (const key of ['commands.allow', 'commands.deny'] as const) {
+    settings[key] = [...new Set(layers.flatMap(([, values]) => values[key] ?? []))];
+  }
+  return { settings, sources, untrusted };
+}
+
+export function untrustedNotice(file: SettingsFile): string {
+  const keys = Object.keys(guardedValues(file)).join(', ');
+  return `Ignoring ${keys} in ${file.path}: this project is not trusted. Read the file, then run "wilk trust".`;
+}

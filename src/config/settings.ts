@@ -1,0 +1,95 @@
+import { isAbsolute, normalize } from 'node:path';
+import * as z from 'zod';
+
+interface Setting<Value> {
+  schema: z.ZodType<Value>;
+  /** What is allowed, for an error message. */
+  allowed: string;
+  fallback: Value;
+  /** Whether a project needs the user's trust to set this value. */
+  needsTrust(value: Value): boolean;
+}
+
+const always = (): boolean => true;
+const never = (): boolean => false;
+const whenOff = (value: boolean): boolean => !value;
+const whenOn = (value: boolean): boolean => value;
+const leavesProject = (paths: string[]): boolean =>
+  paths.some((path) => isAbsolute(path) || path.startsWith('~') || normalize(path).split('/').includes('..'));
+
+const word = z.string().trim().min(1);
+const address = z.url({ protocol: /^https?$/ });
+const ADDRESS = 'an http or https address';
+const variable = z.string().regex(/^[A-Za-z_]\w*$/);
+const VARIABLE = "the name of an environment variable (not the key's value)";
+
+function setting<Value>(
+  schema: z.ZodType<Value>,
+  allowed: string,
+  fallback: NoInfer<Value>,
+  needsTrust: (value: Value) => boolean = never,
+): Setting<Value> {
+  return { schema, allowed, fallback, needsTrust };
+}
+
+function optional<Value>(schema: z.ZodType<Value>, allowed: string, needsTrust = never): Setting<Value | undefined> {
+  return setting<Value | undefined>(schema, allowed, undefined, needsTrust);
+}
+
+function toggle(fallback: boolean, needsTrust?: (value: boolean) => boolean): Setting<boolean> {
+  return setting(z.boolean(), 'true or false', fallback, needsTrust);
+}
+
+const mcpServer = z.union([
+  z.strictObject({
+    command: word,
+    args: z.array(z.string()).optional(),
+    env: z.record(z.string(), z.string()).optional(),
+  }),
+  z.strictObject({ url: address }),
+]);
+const RULES = 'a list of leading words, such as ["git diff"]';
+
+export const SETTINGS = {
+  model: optional(word, "a model's name"),
+  base_url: optional(address, ADDRESS, always),
+  api_key_env: setting(variable, VARIABLE, 'OPENAI_API_KEY', always),
+  api: setting(z.enum(['auto', 'chat', 'responses']), 'auto, chat or responses', 'auto'),
+  context_window: optional(z.int().min(2048), 'a whole number of tokens, 2048 or more'),
+  reasoning_effort: optional(word, 'a word that the server knows, such as low, medium or high'),
+  'tasks.auto_expand': toggle(false),
+  'tasks.max_children': setting(z.int().min(0), 'a whole number, 0 or more', 3),
+  'tasks.show_progress': toggle(true),
+  'tasks.show_timing': toggle(true),
+  'files.confirm': toggle(true, whenOff),
+  'commands.auto_execute': toggle(true, whenOn),
+  'commands.confirm': toggle(true, whenOff),
+  'commands.allow': setting(z.array(word), RULES, [], (rules) => rules.length > 0),
+  'commands.deny': setting(z.array(word), RULES, []),
+  'commands.timeout_s': setting(z.number().positive().max(2_000_000), 'seconds, above 0 and up to 2000000', 600),
+  // Either value loosens something: on, commands run unasked; off, they run unconfined.
+  'commands.sandbox': toggle(false, always),
+  'web.provider': optional(z.enum(['searxng', 'brave', 'tavily']), 'searxng, brave or tavily', always),
+  'web.url': optional(address, ADDRESS, always),
+  'web.api_key_env': optional(variable, VARIABLE, always),
+  'rag.paths': setting(z.array(word), 'a list of files and folders, such as ["docs"]', [], leavesProject),
+  mcp_servers: setting(z.record(z.string(), mcpServer), '{name: {command, args, env}} or {name: {url}}', {}, always),
+  'notify.command': optional(word, 'a shell command', always),
+  'ui.ascii': toggle(false),
+  'ui.mouse': toggle(false),
+};
+
+export type SettingKey = keyof typeof SETTINGS;
+export type Settings = { [Key in SettingKey]: (typeof SETTINGS)[Key]['fallback'] };
+
+export const SETTING_KEYS = Object.keys(SETTINGS) as SettingKey[];
+
+export const DEFAULTS = Object.fromEntries(SETTING_KEYS.map((key) => [key, SETTINGS[key].fallback])) as Settings;
+
+export function isSettingKey(key: string): key is SettingKey {
+  return Object.hasOwn(SETTINGS, key);
+}
+
+export function needsTrust(key: SettingKey, value: unknown): boolean {
+  return (SETTINGS[key] as Setting<unknown>).needsTrust(value);
+}

@@ -1,0 +1,30 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { stateFolder } from './paths.ts';
+import type { SettingsFile } from './read.ts';
+import { SETTING_KEYS, needsTrust, type Settings } from './settings.ts';
+
+const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
+const recordOf = ({ path }: SettingsFile): string => join(stateFolder(), 'trust', digest(path));
+
+/** The values that a project may set only once it is trusted. */
+export function guardedValues({ values }: SettingsFile): Partial<Settings> {
+  const keys = SETTING_KEYS.filter((key) => key in values && needsTrust(key, values[key]));
+  return Object.fromEntries(keys.map((key) => [key, values[key]]));
+}
+
+/** Trust is given to the guarded values as they stood, so changing any of them ends it. */
+export function isTrusted(file: SettingsFile): boolean {
+  const guarded = JSON.stringify(guardedValues(file));
+  return guarded === '{}' || (existsSync(recordOf(file)) && readFileSync(recordOf(file), 'utf8') === digest(guarded));
+}
+
+export function trust(file: SettingsFile): void {
+  mkdirSync(dirname(recordOf(file)), { recursive: true, mode: 0o700 });
+  writeFileSync(recordOf(file), digest(JSON.stringify(guardedValues(file))));
+}
+
+export function describeValues(values: Partial<Settings>): string[] {
+  return Object.entries(values).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+}

@@ -1,0 +1,20 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { stateFolder } from '../config/paths.ts';
+
+export function sessionsFolder(): string {
+  return join(stateFolder(), 'sessions');
+}
+
+export function sessionFolder(id: string): string {
+  return join(sessionsFolder(), id);
+}
+
+export function journalFile(id: string): string {
+  return join(sessionFolder(id), 'journal.jsonl');
+}
+
+/** Random from its first character, so that a short prefix names it. */
+export function newSessionId(): string {
+  return randomBytes(5).toString('hex');
+}

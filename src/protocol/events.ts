@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { checkpointEvents } from './checkpoint-events.ts';
+import { carried, toolCall, usage } from './messages.ts';
+import { nodeFacts, nodeSpec, nodeStatus } from './nodes.ts';
+import { planEvents } from './plan-events.ts';
+import { answer, questionSpec } from './questions.ts';
+
+const turnStatus = z.enum(['running', 'waiting', 'completed', 'failed', 'stopped', 'interrupted']);
+export type TurnStatus = z.infer<typeof turnStatus>;
+
+const turnFacts = z.object({
+  /** Why it did not complete. */
+  reason: z.string().optional(),
+  openSteps: z.number().optional(),
+  failedSteps: z.number().optional(),
+});
+export type TurnFacts = z.infer<typeof turnFacts>;
+
+const mode = z.object({
+  model: z.string().optional(),
+  /** Whether there is a server to ask. */
+  connected: z.boolean(),
+  autoExecute: z.boolean(),
+  confirm: z.boolean(),
+  sandbox: z.boolean(),
+});
+export type Mode = z.infer<typeof mode>;
+
+/** Events that carry no status, and so need no machine. */
+const facts = [
+  z.object({ type: z.literal('session'), version: z.number(), id: z.string(), cwd: z.string(), wilk: z.string() }),
+  z.object({ type: z.literal('mode'), mode }),
+  z.object({
+    type: z.literal('message'),
+    agent: z.string(),
+    /** A `note` is from Wilk to the model, and is not shown. */
+    role: z.enum(['user', 'assistant', 'note']),
+    text: z.string(),
+    /** Files or input that go to the model with a user's text. */
+    attached: z.string().optional(),
+    reasoning: z.string().optional(),
+    calls: z.array(toolCall).optional(),
+    carried: carried.optional(),
+  }),
+  z.object({ type: z.literal('usage'), agent: z.string(), usage, window: z.number().optional() }),
+  /** The conversation becomes `summary` and its last `kept` entries, about `tokens` long. */
+  z.object({
+    type: z.literal('compaction'),
+    agent: z.string(),
+    summary: z.string(),
+    kept: z.number(),
+    tokens: z.number(),
+  }),
+  z.object({ type: z.literal('queued'), text: z.string(), attached: z.string().optional() }),
+  /** `entry` is the sequence number of the `queued` event. */
+  z.object({ type: z.literal('unqueued'), entry: z.number() }),
+  z.object({ type: z.literal('notice'), level: z.enum(['info', 'warning', 'error']), text: z.string() }),
+  ...checkpointEvents,
+] as const;
+export type Fact = z.infer<(typeof facts)[number]>;
+
+export const eventBody = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('turn_opened'), id: z.string(), status: turnStatus, title: z.string() }),
+  z.object({ type: z.literal('turn'), id: z.string(), status: turnStatus, ...turnFacts.shape }),
+  z.object({ type: z.literal('node_opened'), id: z.string(), status: nodeStatus, ...nodeSpec.shape }),
+  z.object({ type: z.literal('node'), id: z.string(), status: nodeStatus, ...nodeFacts.shape }),
+  z.object({ type: z.literal('question'), id: z.string(), ...questionSpec.shape }),
+  z.object({
+    type: z.literal('answer'),
+    id: z.string(),
+    status: z.enum(['approved', 'declined', 'withdrawn']),
+    answer: answer.optional(),
+  }),
+  ...planEvents,
+  ...facts,
+]);
+export type EventBody = z.infer<typeof eventBody>;
+
+export const eventStamp = z.object({ seq: z.int(), time: z.number() });
+
+/** One line of the journal. */
+export type Event = EventBody & z.infer<typeof eventStamp>;
+export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;

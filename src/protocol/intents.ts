@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import type { Settings } from '../config/settings.ts';
+import { answer } from './questions.ts';
+
+/** What one run of `wilk` brings to the engine. It crosses the private socket, and never enters the journal. */
+const invocation = z.object({
+  settings: z.custom<Settings>((value) => typeof value === 'object' && value !== null),
+  env: z.record(z.string(), z.string()),
+  maxSteps: z.number().optional(),
+  /** An absolute path. */
+  memory: z.string().optional(),
+});
+export type Invocation = z.infer<typeof invocation>;
+
+const server = z.object({ baseUrl: z.string(), apiKeyEnv: z.string().optional() });
+
+export const intent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('configure'), invocation }),
+  z.object({ type: z.literal('switch'), autoExecute: z.boolean().optional(), confirm: z.boolean().optional() }),
+  z.object({ type: z.literal('list_models'), server: server.optional() }),
+  /** With `server`, the choice is also saved in the user's settings. */
+  z.object({ type: z.literal('use_model'), model: z.string(), server: server.optional() }),
+  z.object({ type: z.literal('prompt'), text: z.string(), attached: z.string().optional() }),
+  z.object({ type: z.literal('take_back') }),
+  z.object({ type: z.literal('run_command'), command: z.string() }),
+  /** `path` is absolute. */
+  z.object({ type: z.literal('run_plan'), path: z.string(), save: z.boolean() }),
+  /** Ticks or unticks a step, or a task without steps. */
+  z.object({ type: z.literal('tick'), id: z.string() }),
+  z.object({ type: z.literal('answer'), id: z.string(), answer }),
+  /** With `node`, only that agent, job or call. */
+  z.object({ type: z.literal('interrupt'), node: z.string().optional() }),
+  z.object({ type: z.literal('compact') }),
+  /** Without `apply`, a preview. */
+  z.object({ type: z.literal('undo'), toStep: z.string().optional(), apply: z.boolean() }),
+  z.object({ type: z.literal('redo'), apply: z.boolean() }),
+  z.object({ type: z.literal('diff') }),
+  /** The `@agents` and `@paths` that begin with `prefix`, which comes without its `@`. */
+  z.object({ type: z.literal('complete'), prefix: z.string() }),
+  z.object({ type: z.literal('expand_all') }),
+  z.object({ type: z.literal('stop'), onlyIfAlone: z.boolean().optional() }),
+]);
+export type Intent = z.infer<typeof intent>;
+export type IntentOf<Type extends Intent['type']> = Extract<Intent, { type: Type }>;
+
+export interface Result {
+  text?: string;
+  items?: string[];
+}
+
+/** `usage` marks a refusal that is the user's mistake, which is exit code 2. */
+export type Reply = ({ ok: true } & Result) | { ok: false; text: string; usage?: boolean };

@@ -1,0 +1,19 @@
+import type { Progress } from './nodes.ts';
+
+export interface Retry {
+  reason: string;
+  /** When the next try starts. */
+  at: number;
+  attempt: number;
+  attempts: number;
+}
+
+/** What viewers see but the journal doesn't keep. */
+export type Live =
+  /** A request has begun, or begun again: whatever that agent had streamed is void. */
+  | { type: 'request'; agent: string; since: number; retry?: Retry }
+  | { type: 'delta'; agent: string; text: string; reasoning: string }
+  /** The last lines of a command's output as they now stand. `firstLine` counts the lines before them. */
+  | { type: 'output'; node: string; text: string; firstLine: number }
+  | { type: 'progress'; node: string; progress: Progress }
+  | { type: 'expand_all' };

@@ -1,0 +1,25 @@
+import * as z from 'zod';
+
+/** The id of the user's own conversation. An agent's is the id of its row. */
+export const MAIN = 'main';
+
+export const toolCall = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** As the model sent them, which may not be JSON. */
+  arguments: z.string(),
+});
+export type ToolCall = z.infer<typeof toolCall>;
+
+/** What a server wants back with a reply (reasoning, signatures), for that server alone. */
+export const carried = z.object({ server: z.string(), fields: z.record(z.string(), z.unknown()) });
+export type Carried = z.infer<typeof carried>;
+
+export const usage = z.object({ input: z.number(), output: z.number(), cached: z.number() });
+export type Usage = z.infer<typeof usage>;
+
+/** A conversation as a transport gets it. */
+export type Message =
+  | { role: 'user'; text: string }
+  | { role: 'assistant'; text: string; calls: ToolCall[]; carried?: Carried }
+  | { role: 'tool'; callId: string; text: string };

@@ -1,0 +1,59 @@
+import * as z from 'zod';
+
+export const nodeStatus = z.enum([
+  'pending',
+  'waiting',
+  'running',
+  'completed',
+  'failed',
+  'skipped',
+  'interrupted',
+  'unknown',
+]);
+export type NodeStatus = z.infer<typeof nodeStatus>;
+
+/** A real amount out of a real total. `unit` is `bytes`, `%`, a plural noun or empty. */
+export const progress = z.object({
+  current: z.number(),
+  total: z.number(),
+  unit: z.string(),
+  secondsLeft: z.number().optional(),
+});
+export type Progress = z.infer<typeof progress>;
+
+export const fileChange = z.object({ path: z.string(), change: z.enum(['created', 'modified', 'deleted']) });
+export type FileChange = z.infer<typeof fileChange>;
+
+/** What is known of a row when it appears. */
+export const nodeSpec = z.object({
+  parent: z.string(),
+  kind: z.enum(['subtask', 'agent', 'operation', 'tool_use']),
+  name: z.string(),
+  toolName: z.string().optional(),
+  toolArgs: z.unknown().optional(),
+  /** The conversation and the model's call that this row's `result` answers. */
+  answers: z.object({ agent: z.string(), call: z.string() }).optional(),
+  taskId: z.string().optional(),
+  stepId: z.string().optional(),
+  /** Set on a background job, which outlives its turn. */
+  jobId: z.string().optional(),
+});
+export type NodeSpec = z.infer<typeof nodeSpec>;
+
+/** What a change of status may add to a row. */
+export const nodeFacts = z.object({
+  name: z.string().optional(),
+  summary: z.string().optional(),
+  /** What the model is told. */
+  result: z.string().optional(),
+  /** What the expanded row shows, where that is not `result`. */
+  detail: z.string().optional(),
+  /** How to draw it. `code` is numbered lines (number, tab, text); `output` may hold colour sequences. */
+  view: z.enum(['text', 'code', 'diff', 'output', 'markdown']).optional(),
+  /** A row with a command also appears in the log and the command history. */
+  command: z.string().optional(),
+  exitCode: z.number().optional(),
+  files: z.array(fileChange).optional(),
+  progress: progress.optional(),
+});
+export type NodeFacts = z.infer<typeof nodeFacts>;

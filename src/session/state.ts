@@ -1,0 +1,142 @@
+import type { Plan } from '../plan/model.ts';
+import type { Event, EventOf, Mode } from '../protocol/events.ts';
+import { MAIN, type Usage } from '../protocol/messages.ts';
+import { Flight } from './flight.ts';
+import { foldPlan } from './plan-fold.ts';
+import { Tree, isBusy } from './tree.ts';
+import { addUsage, noUsage, noteFiles, rowStatusOf, type Turn } from './turn.ts';
+
+export type Question = EventOf<'question'>;
+export type SessionStatus = 'running' | 'waiting' | 'completed' | 'failed' | 'interrupted';
+
+/** The fold that the engine and every viewer share. It copies recorded statuses, and runs no machine. */
+export class SessionState {
+  seq = 0;
+  id = '';
+  cwd = '';
+  createdAt = 0;
+  updatedAt = 0;
+  mode?: Mode;
+  plan?: Plan;
+  /** How full the main conversation is. */
+  context?: { tokens: number; window?: number };
+  queue: EventOf<'queued'>[] = [];
+  readonly tree = new Tree();
+  readonly flight = new Flight();
+  readonly turns: Turn[] = [];
+  /** Unanswered, oldest first. */
+  readonly questions = new Map<string, Question>();
+  readonly usage = noUsage();
+  readonly usageByAgent = new Map<string, Usage>();
+  readonly checkpoints: EventOf<'checkpoint' | 'restored'>[] = [];
+
+  get title(): string {
+    return this.turns[0]?.node.name ?? '';
+  }
+
+  /** The newest turn, ended or not. */
+  get turn(): Turn | undefined {
+    return this.turns.at(-1);
+  }
+
+  get isWorking(): boolean {
+    return this.turn !== undefined && isBusy(this.turn);
+  }
+
+  get hasLiveJobs(): boolean {
+    return [...this.tree.unfinished].some(({ jobId }) => jobId !== undefined);
+  }
+
+  /** The question that is on screen. The others wait behind it. */
+  get question(): Question | undefined {
+    return this.questions.values().next().value;
+  }
+
+  get status(): SessionStatus {
+    const status = this.turn?.status ?? 'completed';
+    return status === 'stopped' ? 'interrupted' : status;
+  }
+
+  apply(event: Event): void {
+    this.seq = event.seq;
+    this.updatedAt = event.time;
+    this.flight.land(event);
+    switch (event.type) {
+      case 'session':
+        Object.assign(this, { id: event.id, cwd: event.cwd, createdAt: event.time });
+        break;
+      case 'mode':
+        this.mode = event.mode;
+        break;
+      case 'turn_opened':
+        this.openTurn(event);
+        break;
+      case 'turn':
+        this.moveTurn(event);
+        break;
+      case 'node_opened': {
+        const { type: _type, seq: _seq, time, parent, ...opening } = event;
+        this.tree.open({ ...opening, startTime: time }, parent);
+        break;
+      }
+      case 'node':
+        this.tree.move(event);
+        if (event.files && this.turn) noteFiles(this.turn, event.files);
+        break;
+      case 'question':
+        this.questions.set(event.id, event);
+        break;
+      case 'answer':
+        this.questions.delete(event.id);
+        break;
+      case 'plan':
+      case 'plan_item':
+        this.plan = foldPlan(this.plan, event);
+        if (this.turn) this.turn.touchedPlan = true;
+        break;
+      case 'message':
+        if (event.agent === MAIN && event.role === 'assistant' && event.text.trim() && this.turn)
+          this.turn.reply = event.text;
+        break;
+      case 'usage':
+        this.countUsage(event);
+        break;
+      case 'compaction':
+        if (event.agent === MAIN) this.context = { ...this.context, tokens: event.tokens };
+        break;
+      case 'queued':
+        this.queue.push(event);
+        break;
+      case 'unqueued':
+        this.queue = this.queue.filter(({ seq }) => seq !== event.entry);
+        break;
+      case 'checkpoint':
+      case 'restored':
+        this.checkpoints.push(event);
+        break;
+      case 'notice':
+        break;
+    }
+  }
+
+  private openTurn({ id, title, status, time }: EventOf<'turn_opened'>): void {
+    const node = this.tree.open({ id, kind: 'task', name: title, status: rowStatusOf(status), startTime: time });
+    this.turns.push({ node, status, files: new Map(), usage: noUsage(), reply: '' });
+  }
+
+  private moveTurn({ id, status, seq, time, reason, openSteps, failedSteps }: EventOf<'turn'>): void {
+    const turn = this.turns.findLast(({ node }) => node.id === id);
+    if (turn) Object.assign(turn, { status, reason, openSteps, failedSteps });
+    this.tree.move({ type: 'node', id, seq, time, status: rowStatusOf(status) });
+  }
+
+  private countUsage({ agent, usage, window }: EventOf<'usage'>): void {
+    const tokens = usage.input + usage.output;
+    const ofAgent = this.usageByAgent.get(agent) ?? noUsage();
+    this.usageByAgent.set(agent, ofAgent);
+    for (const total of [this.usage, ofAgent, this.turn?.usage]) if (total) addUsage(total, usage);
+    for (const node of [this.turn?.node, this.tree.nodes.get(agent)])
+      if (node) node.tokens = (node.tokens ?? 0) + tokens;
+    if (agent === MAIN) this.context = { tokens, window };
+  }
+}

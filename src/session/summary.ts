@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { tally } from '../plan/queries.ts';
+import { oneLine } from '../text/sanitise.ts';
+import type { SessionState } from './state.ts';
+import { isBusy } from './tree.ts';
+
+export const sessionSummary = z.object({
+  id: z.string(),
+  title: z.string(),
+  cwd: z.string(),
+  status: z.enum(['running', 'waiting', 'completed', 'failed', 'interrupted']),
+  createdAt: z.number(),
+  updatedAt: z.number(),
+  steps: z.object({ done: z.number(), total: z.number() }).optional(),
+  /** The call that runs or waits. */
+  activity: z.string().optional(),
+});
+export type SessionSummary = z.infer<typeof sessionSummary>;
+
+export function summarise(state: SessionState): SessionSummary {
+  const { id, title, cwd, status, createdAt, updatedAt, plan } = state;
+  const busy = [...state.tree.unfinished].findLast(
+    (node) => isBusy(node) && node.kind !== 'task' && node.kind !== 'subtask',
+  );
+  const activity = busy?.name ?? state.question?.prompt;
+  return {
+    id,
+    title,
+    cwd,
+    status,
+    createdAt,
+    updatedAt,
+    steps: plan && tally(plan.tasks),
+    activity: activity && oneLine(activity),
+  };
+}

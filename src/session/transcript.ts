@@ -1,0 +1,43 @@
+import type { Event } from '../protocol/events.ts';
+import { MAIN } from '../protocol/messages.ts';
+import type { SessionState } from './state.ts';
+import { isBusy, type TreeNode } from './tree.ts';
+import type { Turn } from './turn.ts';
+
+export type LogEntry =
+  | { kind: 'user'; text: string }
+  | { kind: 'reply'; text: string; reasoning?: string }
+  | { kind: 'command'; node: TreeNode }
+  | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string }
+  | { kind: 'closing'; turn: Turn };
+
+/** The fold that the Log pane and the exports show. Apply each event to the state first. */
+export class Transcript {
+  readonly entries: LogEntry[] = [];
+  /** Every command, oldest first. */
+  readonly commands: TreeNode[] = [];
+  private readonly listed = new WeakSet<TreeNode>();
+
+  constructor(private readonly state: SessionState) {}
+
+  apply(event: Event): void {
+    if (event.type === 'message' && event.agent === MAIN) {
+      const { role, text, reasoning } = event;
+      if (role === 'user') this.entries.push({ kind: 'user', text });
+      if (role === 'assistant' && (text.trim() || reasoning)) this.entries.push({ kind: 'reply', text, reasoning });
+    } else if (event.type === 'notice') {
+      this.entries.push({ kind: 'notice', level: event.level, text: event.text });
+    } else if (event.type === 'node' && event.command !== undefined) {
+      this.listCommand(this.state.tree.nodes.get(event.id));
+    } else if (event.type === 'turn' && !isBusy(event) && this.state.turn) {
+      this.entries.push({ kind: 'closing', turn: this.state.turn });
+    }
+  }
+
+  private listCommand(node: TreeNode | undefined): void {
+    if (!node || this.listed.has(node)) return;
+    this.listed.add(node);
+    this.commands.push(node);
+    this.entries.push({ kind: 'command', node });
+  }
+}

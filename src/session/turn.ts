@@ -1,0 +1,40 @@
+import type { TurnFacts, TurnStatus } from '../protocol/events.ts';
+import type { Usage } from '../protocol/messages.ts';
+import type { FileChange, NodeStatus } from '../protocol/nodes.ts';
+import type { TreeNode } from './tree.ts';
+
+export interface Turn extends TurnFacts {
+  node: TreeNode;
+  status: TurnStatus;
+  files: Map<string, FileChange['change']>;
+  usage: Usage;
+  /** The main agent's last words in this turn. */
+  reply: string;
+  /** A step that failed in an earlier turn is no failure of a turn that left the plan alone. */
+  touchedPlan?: boolean;
+}
+
+/** A row has no status for stopping short: to the tree, that turn was interrupted. */
+export function rowStatusOf(status: TurnStatus): NodeStatus {
+  return status === 'stopped' ? 'interrupted' : status;
+}
+
+/** Keeps the net effect: a file that is made and then edited was created, and one made and removed never was. */
+export function noteFiles({ files }: Turn, changes: readonly FileChange[]): void {
+  for (const { path, change } of changes) {
+    const before = files.get(path);
+    if (before === 'created' && change === 'deleted') files.delete(path);
+    else if (before === 'deleted' && change === 'created') files.set(path, 'modified');
+    else if (before !== 'created') files.set(path, change);
+  }
+}
+
+export function noUsage(): Usage {
+  return { input: 0, output: 0, cached: 0 };
+}
+
+export function addUsage(total: Usage, { input, output, cached }: Usage): void {
+  total.input += input;
+  total.output += output;
+  total.cached += cached;
+}

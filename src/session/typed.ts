@@ -1,0 +1,32 @@
+import type { Intent } from '../protocol/intents.ts';
+import type { Answer, QuestionSpec } from '../protocol/questions.ts';
+
+/** `more` means that the next thing typed is the answer's text: an edited command, or a custom prompt. */
+export type TypedAnswer = Answer | { kind: 'more' };
+
+/** Reads a line as an answer. Anything that is not clearly one is no answer at all. */
+export function parseAnswer(line: string, { kind, always, options = [] }: QuestionSpec): TypedAnswer | undefined {
+  const [, first = '', reason = ''] = /^([^\s,:]*)[\s,:]*([^]*)$/.exec(line.trim()) ?? [];
+  const word = first.toLowerCase();
+  if (word === 'n' || word === 'no') return reason ? { kind: 'no', reason } : { kind: 'no' };
+  if (reason) return undefined;
+  if (kind === 'choice') {
+    const number = /^\d+\.?$/.test(word) ? Number(word) : 0;
+    const text = options[number - 2];
+    return number === 1 ? { kind: 'more' } : text === undefined ? undefined : { kind: 'text', text };
+  }
+  if (word === 'y' || word === 'yes') return { kind: 'yes' };
+  if ((word === 'a' || word === 'always') && always !== undefined) return { kind: 'always' };
+  if ((word === 'e' || word === 'edit') && kind === 'command') return { kind: 'more' };
+  return undefined;
+}
+
+export function isExit(line: string): boolean {
+  return /^\/?(exit|quit)$/i.test(line.trim());
+}
+
+/** A message is for the model, unless it is the user's own `run:` line. */
+export function messageIntent(text: string, attached?: string): Intent {
+  const command = /^\s*run:\s*([^]*)$/i.exec(text)?.[1];
+  return command === undefined ? { type: 'prompt', text, attached } : { type: 'run_command', command: command.trim() };
+}

@@ -1,0 +1,63 @@
+import type { TurnStatus } from '../protocol/events.ts';
+import type { NodeStatus, Progress } from '../protocol/nodes.ts';
+import { formatBytes, formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
+import type { Question } from './state.ts';
+import type { Turn } from './turn.ts';
+
+/** Each outcome has a mark of its own, so that none depends on colour. */
+export const MARKS: Record<NodeStatus, string> = {
+  pending: '○',
+  waiting: '?',
+  running: '⋯',
+  completed: '✓',
+  failed: '✗',
+  skipped: '⊘',
+  interrupted: '■',
+  unknown: '◇',
+};
+
+const OUTCOMES: Record<TurnStatus, string> = {
+  running: 'Running',
+  waiting: 'Waiting',
+  completed: 'Done',
+  failed: 'Failed',
+  stopped: 'Stopped',
+  interrupted: 'Interrupted',
+};
+
+const FILES_NAMED = 5;
+
+function listFiles(label: string, paths: string[]): string {
+  const more = paths.length > FILES_NAMED ? ` and ${paths.length - FILES_NAMED} more` : '';
+  return paths.length ? `${label} ${paths.slice(0, FILES_NAMED).join(', ')}${more}` : '';
+}
+
+/** A turn's last line: its outcome and duration first, then the other parts. */
+export function closingParts({ node, status, files, usage, openSteps, failedSteps }: Turn): string[] {
+  const duration = formatDuration((node.endTime ?? node.startTime) - node.startTime);
+  const created = [...files].filter(([, change]) => change === 'created').map(([path]) => path);
+  const tokens = usage.input + usage.output;
+  return [
+    `${OUTCOMES[status]} ${status === 'completed' ? 'in' : 'after'} ${duration}`,
+    failedSteps ? `${plural(failedSteps, 'step')} failed` : '',
+    openSteps ? `${plural(openSteps, 'step')} still open` : '',
+    files.size ? `${plural(files.size, 'file')} changed` : '',
+    listFiles('generated', created),
+    tokens ? `${formatCount(tokens)} tokens${usage.cached ? ` (${formatCount(usage.cached)} cached)` : ''}` : '',
+  ].filter(Boolean);
+}
+
+export function describeProgress({ current, total, unit, secondsLeft }: Progress): string {
+  const percent = `${Math.floor((current / total) * 100)}%`;
+  const amount =
+    unit === 'bytes' ? `${formatBytes(current)}/${formatBytes(total)}` : `${current}/${total} ${unit}`.trim();
+  const left = secondsLeft === undefined ? '' : ` ${formatElapsed(secondsLeft * 1000)} left`;
+  return (unit === '%' ? percent : `${amount} (${percent})`) + left;
+}
+
+export function promptOf({ kind, prompt, options = [] }: Question): string {
+  if (kind === 'choice') return `Choose (1-${options.length + 1}):`;
+  return `${prompt} ${kind === 'command' ? '(y/n/edit)' : '(y/n)'}:`;
+}
+
+export const CUSTOM_PROMPT = 'Custom prompt';

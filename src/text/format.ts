@@ -1,0 +1,32 @@
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : many}`;
+}
+
+export function formatDuration(ms: number): string {
+  const seconds = Math.floor(Math.max(0, ms) / 1000);
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))}ms`;
+  if (seconds < 60) return `${(Math.floor(ms / 100) / 10).toFixed(1)}s`;
+  if (minutes < 60) return `${minutes}m ${seconds % 60}s`;
+  return hours < 24 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d ${hours % 24}h`;
+}
+
+/** For a clock that is still running: whole seconds, so that it changes once a second. */
+export function formatElapsed(ms: number): string {
+  return ms < 60_000 ? `${Math.floor(Math.max(0, ms) / 1000)}s` : formatDuration(ms);
+}
+
+function scaled(value: number, units: string[]): string {
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, value)) / 3));
+  const number = value / 1000 ** power;
+  return `${number < 10 ? Number(number.toFixed(1)) : Math.floor(number)}${units[power]}`;
+}
+
+export function formatCount(count: number): string {
+  return scaled(count, ['', 'k', 'M', 'G']);
+}
+
+export function formatBytes(bytes: number): string {
+  return scaled(bytes, [' B', ' kB', ' MB', ' GB']);
+}

@@ -1,0 +1,14 @@
+import { distance } from 'fastest-levenshtein';
+
+/** ` Did you mean x?`, to end a sentence about an unknown name with; empty if no known name is near. */
+export function didYouMean(name: string, known: readonly string[]): string {
+  const typed = name.toLowerCase();
+  const near = known
+    .map((candidate) => ({ candidate, gap: distance(typed, candidate.toLowerCase()) }))
+    .filter(
+      ({ candidate, gap }) => gap <= Math.max(2, typed.length / 3) || (typed.length > 2 && candidate.includes(typed)),
+    )
+    .sort((a, b) => a.gap - b.gap)
+    .slice(0, 3);
+  return near.length ? ` Did you mean ${near.map(({ candidate }) => candidate).join(' or ')}?` : '';
+}
