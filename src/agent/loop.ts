@@ -1,0 +1,28 @@
+import { MAIN } from '../protocol/messages.ts';
+import type { Agent, Ending } from './agent.ts';
+import { runCalls } from './calls.ts';
+import { applyPlanFences } from './plans/fences.ts';
+import { deliverQueue } from './queue.ts';
+import { requestReply } from './request.ts';
+import { runProposedCommands } from './run-lines.ts';
+import { RunawayGuard } from './runaway.ts';
+
+/** Asks the model, does what it says, and asks again, until it has nothing more to do. `text` is its last reply. */
+export async function runLoop(agent: Agent): Promise<Ending & { text: string }> {
+  const guard = new RunawayGuard(agent);
+  const isSteered = (): boolean => agent.id === MAIN && agent.session.state.queue.length > 0;
+  for (let text = ''; ;) {
+    agent.signal.throwIfAborted();
+    const stop = await guard.beforeRequest();
+    if (stop) return { ...stop, text };
+    if (isSteered()) deliverQueue(agent.session);
+
+    const reply = await requestReply(agent);
+    text = reply.text;
+    const planNeedsAnswer = await applyPlanFences(agent, text);
+    const done = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];
+    guard.note(done);
+    agent.signal.throwIfAborted();
+    if (!done.length && !planNeedsAnswer && !isSteered()) return { status: 'completed', text };
+  }
+}

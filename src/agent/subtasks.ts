@@ -1,0 +1,45 @@
+import type { NodeMove } from '../../machines/node.ts';
+import type { Task } from '../plan/model.ts';
+import { activeItem } from '../plan/queries.ts';
+import type { TreeNode } from '../session/tree.ts';
+import { oneLine } from '../text/sanitise.ts';
+import type { Place, Session } from '../tools/context.ts';
+
+function openSubtasks(session: Session): TreeNode[] {
+  return [...session.state.tree.unfinished].filter(({ kind }) => kind === 'subtask');
+}
+
+function move(session: Session, id: string, to: NodeMove): void {
+  session.commit({ type: 'move_node', id, move: to });
+}
+
+/** The place for work on a plan task: under its subtask, which appears in the turn when it is first needed. */
+export function placeUnder(turn: Place, task: Task, stepId?: string): Place {
+  const { session, parent } = turn;
+  let id = openSubtasks(session).find(({ taskId }) => taskId === task.id)?.id;
+  if (id === undefined) {
+    const name = `Subtask(${oneLine(task.title)})`;
+    id = String(session.commit({ type: 'open_node', parent, kind: 'subtask', name, taskId: task.id }).seq);
+    move(session, id, 'START');
+  }
+  return { ...turn, parent: id, stepId };
+}
+
+/** Work directly under a turn hangs under whatever the plan has active. An agent's stays under that agent. */
+export function placeOf(place: Place): Place {
+  const { plan, turn } = place.session.state;
+  const active = plan && place.parent === turn?.node.id ? activeItem(plan) : undefined;
+  return active ? placeUnder(place, active.task, active.step?.id) : place;
+}
+
+/**
+ * Lets subtasks follow their plan tasks. A failed task can still be mended, so its subtask fails only when the turn
+ * ends; `ending` is what then becomes of those that are merely open.
+ */
+export function settleSubtasks(session: Session, ending?: 'SET_ASIDE' | 'INTERRUPT'): void {
+  for (const { id, taskId } of openSubtasks(session)) {
+    const status = session.state.plan?.tasks.find((task) => task.id === taskId)?.status;
+    if (status === 'COMPLETED') move(session, id, 'COMPLETE');
+    else if (ending) move(session, id, status === 'FAILED' ? 'FAIL' : ending);
+  }
+}

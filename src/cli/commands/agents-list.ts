@@ -1,0 +1,4 @@
+/** SEAM */
+export async function listAgents(): Promise<void> {
+  throw new Error('SEAM');
+}

@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadSettings, untrustedNotice } from '../../config/load.ts';
+import { PROJECT_FILE, foldersUpToRepository, userSettingsFile } from '../../config/paths.ts';
+import { readSettingsFile } from '../../config/read.ts';
+import { SETTINGS, SETTING_KEYS, type SettingKey } from '../../config/settings.ts';
+import { isTrusted, trust } from '../../config/trust.ts';
+import { knownKey, validValue } from '../../config/validate.ts';
+import { writeSetting } from '../../config/write.ts';
+import { sanitise } from '../../text/sanitise.ts';
+
+interface Scope {
+  project?: boolean;
+}
+
+const print = (line: string): void => void process.stdout.write(`${sanitise(line)}\n`);
+const show = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+function fileFor({ project }: Scope): string {
+  if (!project) return userSettingsFile();
+  const candidates = foldersUpToRepository(process.cwd()).map((folder) => join(folder, PROJECT_FILE));
+  return candidates.find((file) => existsSync(file)) ?? join(process.cwd(), PROJECT_FILE);
+}
+
+/** A typed value is JSON where that fits the setting, else text, else a list with commas. */
+function typedValue(key: SettingKey, typed: string): unknown {
+  let json: unknown;
+  try {
+    json = JSON.parse(/^(true|false)$/i.test(typed) ? typed.toLowerCase() : typed);
+  } catch {
+    // What opens like JSON and doesn't parse is a slip, not a one-word list.
+    if (/^\s*[[{]/.test(typed)) return validValue(key, typed);
+  }
+  const readings = [json ?? typed, typed, typed.split(',')];
+  return validValue(key, readings.find((value) => SETTINGS[key].schema.safeParse(value).success) ?? readings[0]);
+}
+
+function wasTrusted(file: string): boolean {
+  try {
+    return isTrusted(readSettingsFile(file));
+  } catch {
+    // A wrong value must not stand in the way of the command that corrects it.
+    return false;
+  }
+}
+
+/** The user's own change keeps a project trusted, but vouches for nothing else in the file. */
+function change(key: string, value: unknown, scope: Scope): void {
+  const file = fileFor(scope);
+  const staysTrusted = scope.project && wasTrusted(file);
+  writeSetting(file, key, value);
+  if (staysTrusted) trust(readSettingsFile(file));
+}
+
+export function setConfig(name: string, typed: string, scope: Scope): void {
+  const key = knownKey(name);
+  change(key, typedValue(key, typed), scope);
+}
+
+export function unsetConfig(name: string, scope: Scope): void {
+  change(knownKey(name), undefined, scope);
+}
+
+export function getConfig(name: string, scope: Scope): void {
+  const key = knownKey(name);
+  const value = (scope.project ? readSettingsFile(fileFor(scope)).values : loadSettings(process.cwd()).settings)[key];
+  if (value !== undefined) print(show(value));
+}
+
+export function listConfig(scope: Scope): void {
+  if (scope.project) {
+    for (const [key, value] of Object.entries(readSettingsFile(fileFor(scope)).values))
+      print(`${key} = ${show(value)}`);
+    return;
+  }
+  const { settings, sources, untrusted } = loadSettings(process.cwd());
+  for (const key of SETTING_KEYS) {
+    const value = settings[key] === undefined ? '(not set)' : show(settings[key]);
+    print(`${key} = ${value}${sources[key] ? `  # ${sources[key]}` : ''}`);
+  }
+  if (untrusted) process.stderr.write(`${sanitise(untrustedNotice(untrusted))}\n`);
+}

@@ -1,0 +1,4 @@
+/** SEAM */
+export async function relay(_name: string, _after: number): Promise<void> {
+  throw new Error('SEAM');
+}

@@ -1,0 +1,4 @@
+/** SEAM */
+export async function answerSession(_name: string, _answer: { kind: 'yes' | 'no' }): Promise<void> {
+  throw new Error('SEAM');
+}

@@ -1,0 +1,4 @@
+/** SEAM */
+export async function showBoard(): Promise<void> {
+  throw new Error('SEAM');
+}

@@ -1,0 +1,4 @@
+/** SEAM */
+export async function pruneSessions(_flags: { olderThan: string; yes?: boolean }): Promise<void> {
+  throw new Error('SEAM');
+}

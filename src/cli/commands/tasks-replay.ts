@@ -1,0 +1,4 @@
+/** SEAM */
+export async function replaySession(_name: string, _speed: number): Promise<void> {
+  throw new Error('SEAM');
+}

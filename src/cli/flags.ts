@@ -1,0 +1,45 @@
+import { InvalidArgumentError, type Command } from 'commander';
+
+/** The flags of every command that runs a session. */
+export interface SessionFlags {
+  model?: string;
+  baseUrl?: string;
+  autoExecute?: boolean;
+  confirm?: boolean;
+  sandbox?: boolean;
+  memory?: string;
+  maxSteps?: number;
+  detach?: boolean;
+  plain?: boolean;
+  json?: boolean;
+  resume?: string;
+  continue?: boolean;
+}
+
+export function positive(text: string): number {
+  const number = Number(text);
+  if (!Number.isFinite(number) || number <= 0) throw new InvalidArgumentError('Give a number above 0.');
+  return number;
+}
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(text);
+}
+
+export function withSessionFlags(command: Command): Command {
+  return command
+    .option('--model <name>', 'the model to use')
+    .option('--base-url <url>', "the model server's address")
+    .option('--auto-execute', "run the model's commands (the default)")
+    .option('--no-auto-execute', "show the model's commands, and never run them")
+    .option('--no-confirm', 'run commands and writes unasked; deny rules still hold')
+    .option('--sandbox', 'run commands unasked, confined to the project, with no network')
+    .option('--memory <file>', 'keep the conversation in a JSON file')
+    .option('--max-steps <n>', 'stop a turn after this many model requests', count)
+    .option('--resume <session>', 'carry on a session: its id, a prefix, or "last"')
+    .option('--continue', 'carry on the newest session in this folder')
+    .option('--detach', 'start, print the session id, and return')
+    .option('--plain', 'print lines, with no dashboard')
+    .option('--json', 'print events as JSON lines');
+}

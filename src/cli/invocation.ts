@@ -1,0 +1,28 @@
+import { resolve } from 'node:path';
+import { loadSettings, type LoadedSettings } from '../config/load.ts';
+import type { Settings } from '../config/settings.ts';
+import { validValue } from '../config/validate.ts';
+import type { Invocation } from '../protocol/intents.ts';
+import type { SessionFlags } from './flags.ts';
+
+export function settingsFor(
+  cwd: string,
+  { model, baseUrl, autoExecute, confirm, sandbox }: SessionFlags = {},
+): LoadedSettings {
+  const values: Partial<Settings> = {};
+  if (model !== undefined) values.model = validValue('model', model, '--model') as string;
+  if (baseUrl !== undefined) values.base_url = validValue('base_url', baseUrl, '--base-url') as string;
+  if (autoExecute !== undefined) values['commands.auto_execute'] = autoExecute;
+  if (confirm === false) Object.assign(values, { 'commands.confirm': false, 'files.confirm': false });
+  if (sandbox) values['commands.sandbox'] = true;
+  return loadSettings(cwd, values);
+}
+
+export function invocationFor(cwd: string, flags: SessionFlags = {}): Invocation {
+  return {
+    settings: settingsFor(cwd, flags).settings,
+    env: { ...process.env } as Record<string, string>,
+    maxSteps: flags.maxSteps,
+    memory: flags.memory && resolve(flags.memory),
+  };
+}

@@ -1,0 +1,40 @@
+import type { LocalSession } from '../client/local-link.ts';
+import { untrustedNotice } from '../config/load.ts';
+import type { Intent } from '../protocol/intents.ts';
+import { UsageError } from '../text/errors.ts';
+import { sanitise } from '../text/sanitise.ts';
+import type { SessionFlags } from './flags.ts';
+import { invocationFor, settingsFor } from './invocation.ts';
+import { canShowDashboard } from './terminal.ts';
+
+export interface Opening {
+  flags: SessionFlags;
+  /** What to start on. */
+  intent?: Intent;
+  /** Whether standard input has gone into the prompt, and so can't answer questions. */
+  usedStdin?: boolean;
+}
+
+async function sessionFor(flags: SessionFlags): Promise<LocalSession> {
+  const name = flags.resume ?? (flags.continue ? 'last' : undefined);
+  const { id, cwd } =
+    name === undefined
+      ? { id: (await import('../journal/folders.ts')).newSessionId(), cwd: process.cwd() }
+      : (await import('../journal/catalogue.ts')).findSession(name, process.cwd());
+  return { id, cwd, takesOver: true, invocation: () => invocationFor(cwd, flags) };
+}
+
+/** Starts or resumes a session, in the viewer that suits the flags and the terminal. */
+export async function openSession({ flags, intent, usedStdin }: Opening): Promise<void> {
+  if (flags.detach && !intent) throw new UsageError('--detach needs something to do: give it a prompt.');
+  const session = await sessionFor(flags);
+  const loaded = settingsFor(session.cwd, flags);
+  if (loaded.settings['commands.sandbox'])
+    (await import('../workspace/sandbox.ts')).requireSandbox(session.invocation().env);
+  if (!flags.plain && !flags.json && !flags.detach && canShowDashboard()) {
+    return (await import('./viewers/dashboard.ts')).showLocalDashboard(session, loaded, intent);
+  }
+  if (loaded.untrusted) process.stderr.write(`${sanitise(untrustedNotice(loaded.untrusted))}\n`);
+  if (flags.detach && intent) return (await import('./viewers/detached.ts')).startDetached(session, intent);
+  return (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, json: flags.json });
+}

@@ -1,0 +1,152 @@
+import { Command, Option } from 'commander';
+import { WILK_VERSION } from '../protocol/version.ts';
+import { positive, withSessionFlags, type SessionFlags } from './flags.ts';
+
+type Flags<Names extends string, Value = boolean> = Partial<Record<Names, Value>>;
+
+function add(parent: Command, usage: string, description: string, example: string): Command {
+  return parent.command(usage).description(description).addHelpText('after', `\nExample:\n  ${example}`);
+}
+
+function onSession(parent: Command, name: string, description: string, example: string): Command {
+  return add(parent, name, description, example).argument('[session]', 'its id, a prefix of that, or "last"', 'last');
+}
+
+// Each command's code is loaded when it runs, so that none pays for another's.
+function addTasks(program: Command): void {
+  const tasks = add(program, 'tasks', 'show all sessions, live; Enter attaches', 'wilk tasks').action(async () =>
+    (await import('./commands/tasks-board.ts')).showBoard(),
+  );
+  add(tasks, 'list', 'list sessions, newest first', 'wilk tasks list --active --json')
+    .option('--active', 'only those that are running or waiting')
+    .option('--json', 'print JSON')
+    .action(async (flags: Flags<'active' | 'json'>) => (await import('./commands/tasks-list.ts')).listTasks(flags));
+  onSession(tasks, 'expand', 'print the tree with everything expanded', 'wilk tasks expand --all')
+    .option('--all', 'expand every row, in attached dashboards too')
+    .action(async (session: string) => (await import('./commands/tasks-expand.ts')).expandTasks(session));
+  onSession(tasks, 'export', 'write a session to a file', 'wilk tasks export last --format html')
+    .addOption(new Option('--format <format>', 'the kind of file (default: json)').choices(['json', 'md', 'html']))
+    .option('--output <file>', 'where to write it; - for standard output')
+    .action(async (session: string, flags: Flags<'format' | 'output', string>) =>
+      (await import('./commands/tasks-export.ts')).exportSession(session, flags),
+    );
+  onSession(tasks, 'replay', 'play a session back; nothing runs', 'wilk tasks replay last --speed 4')
+    .option('--speed <n>', 'how many times faster', positive, 1)
+    .action(async (session: string, { speed }: { speed: number }) =>
+      (await import('./commands/tasks-replay.ts')).replaySession(session, speed),
+    );
+  const answers = (): Promise<typeof import('./commands/tasks-answer.ts')> => import('./commands/tasks-answer.ts');
+  onSession(tasks, 'approve', "say yes to a session's question", 'wilk tasks approve 3fa8').action(
+    async (session: string) => (await answers()).answerSession(session, { kind: 'yes' }),
+  );
+  onSession(tasks, 'deny', "say no to a session's question", 'wilk tasks deny 3fa8').action(async (session: string) =>
+    (await answers()).answerSession(session, { kind: 'no' }),
+  );
+  onSession(tasks, 'stop', "end a session's turn, jobs and engine", 'wilk tasks stop last').action(
+    async (session: string) => (await import('./commands/tasks-stop.ts')).stopSession(session),
+  );
+  add(tasks, 'delete <session>', 'delete a session', 'wilk tasks delete 3fa8').action(async (session: string) =>
+    (await import('./commands/tasks-delete.ts')).deleteSession(session),
+  );
+  add(tasks, 'prune', 'preview, then delete old sessions', 'wilk tasks prune --older-than 30d')
+    .requiredOption('--older-than <age>', 'such as 12h, 30d or 8w')
+    .option('--yes', 'delete without asking')
+    .action(async (flags: { olderThan: string; yes?: boolean }) =>
+      (await import('./commands/tasks-prune.ts')).pruneSessions(flags),
+    );
+}
+
+function addConfig(program: Command): void {
+  const commands = (): Promise<typeof import('./commands/config.ts')> => import('./commands/config.ts');
+  const config = add(program, 'config', 'read and change settings', 'wilk config set model gpt-5.5');
+  const scoped = (usage: string, description: string, example: string): Command =>
+    add(config, usage, description, example).option('--project', "the project's .wilkrc.json, not your own settings");
+  scoped('set <key> <value>', 'change a setting', `wilk config set commands.allow '["git diff", "npm test"]'`).action(
+    async (key: string, value: string, flags: Flags<'project'>) => (await commands()).setConfig(key, value, flags),
+  );
+  scoped('get <key>', "print a setting's value", 'wilk config get tasks.max_children').action(
+    async (key: string, flags: Flags<'project'>) => (await commands()).getConfig(key, flags),
+  );
+  scoped('unset <key>', 'remove a setting', 'wilk config unset model').action(
+    async (key: string, flags: Flags<'project'>) => (await commands()).unsetConfig(key, flags),
+  );
+  scoped('list', 'print every setting, and where it comes from', 'wilk config list').action(
+    async (flags: Flags<'project'>) => (await commands()).listConfig(flags),
+  );
+  add(program, 'trust', "accept this project's settings as they now stand", 'wilk trust').action(async () =>
+    (await import('./commands/trust.ts')).trustProject(),
+  );
+}
+
+function addSessions(program: Command): void {
+  withSessionFlags(program)
+    .argument('[prompt...]', 'what to do; begin with @name to use agents, and add @- to attach standard input')
+    .action(async (words: string[], flags: SessionFlags) =>
+      (await import('./commands/prompt.ts')).startOnPrompt(words, flags),
+    );
+  withSessionFlags(add(program, 'run <plan.md>', 'work through a plan file', 'wilk run TODO.md --no-save'))
+    .option('--no-save', "don't write marks back to the file")
+    .action(async (file: string, { save }: { save: boolean }, command: Command) =>
+      (await import('./commands/run.ts')).runPlan(file, save, mergedFlags(command)),
+    );
+  onSession(program, 'attach', "open a session's dashboard", 'wilk attach last --host box')
+    .option('--host <destination>', 'reach it over ssh, and draw here')
+    .action(async (session: string, flags: Flags<'host', string>) =>
+      (await import('./commands/attach.ts')).attach(session, flags),
+    );
+  program
+    .command('relay <session>', { hidden: true })
+    .option('--after <seq>', 'the last event that the viewer has', Number, 0)
+    .action(async (session: string, { after }: { after: number }) =>
+      (await import('./commands/relay.ts')).relay(session, after),
+    );
+  onSession(program, 'undo', "preview, then take back the last turn's file changes", 'wilk undo --yes')
+    .option('--yes', 'undo without asking')
+    .action(async (session: string, flags: Flags<'yes'>) => (await import('./commands/undo.ts')).undo(session, flags));
+}
+
+/** A flag counts whether it was typed before the command's name or after it. */
+function mergedFlags(command: Command): SessionFlags {
+  const typed = [command.parent, command].flatMap((level) =>
+    Object.entries(level?.opts() ?? {}).filter(([name]) => level?.getOptionValueSource(name) === 'cli'),
+  );
+  return Object.fromEntries(typed);
+}
+
+export function buildProgram(): Command {
+  const program = new Command('wilk')
+    .description('A terminal dashboard for a coding agent.')
+    .version(WILK_VERSION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .showHelpAfterError('Add --help to see how it is used.')
+    .addHelpText('after', '\nExample:\n  wilk "fix the failing test"');
+  addSessions(program);
+  const plan = add(program, 'plan', 'read plan files', 'wilk plan show TODO.md');
+  add(plan, 'show <plan.md>', 'print a plan file as Wilk reads it', 'wilk plan show TODO.md --json')
+    .option('--json', 'print JSON')
+    .action(async (file: string, flags: Flags<'json'>) =>
+      (await import('./commands/plan-show.ts')).showPlan(file, flags),
+    );
+  addTasks(program);
+  addConfig(program);
+  add(
+    add(program, 'agents', 'see the agents', 'wilk agents list'),
+    'list',
+    'list the agents',
+    'wilk agents list',
+  ).action(async () => (await import('./commands/agents-list.ts')).listAgents());
+  add(
+    program,
+    'doctor',
+    'check the server, model, terminal and sandbox',
+    'wilk doctor --base-url http://localhost:11434/v1',
+  )
+    .option('--model <name>', 'the model to check')
+    .option('--base-url <url>', 'the server to check')
+    .action(async (_flags, command: Command) => (await import('./commands/doctor.ts')).doctor(mergedFlags(command)));
+  add(program, 'completion <shell>', 'print completion for bash, zsh or fish', 'source <(wilk completion bash)').action(
+    async (shell: string) => (await import('./commands/completion.ts')).printCompletion(program, shell),
+  );
+  return program;
+}

@@ -1,0 +1,29 @@
+import { encodeLine, type Request } from '../protocol/frames.ts';
+import type { Intent, Reply } from '../protocol/intents.ts';
+
+/** Matches replies to the intents that were sent down one connection. */
+export class Requests {
+  private lastId = 0;
+  private readonly waiting = new Map<number, { intent: Intent; resolve: (reply: Reply) => void }>();
+
+  constructor(private readonly write: (line: string) => void) {}
+
+  send(intent: Intent): Promise<Reply> {
+    const request: Request = { id: ++this.lastId, intent };
+    return new Promise((resolve) => {
+      this.waiting.set(request.id, { intent, resolve });
+      this.write(encodeLine(request));
+    });
+  }
+
+  settle(id: number, reply: Reply): void {
+    this.waiting.get(id)?.resolve(reply);
+    this.waiting.delete(id);
+  }
+
+  /** The connection has closed, which is all that a `stop` asked for. */
+  abandon(text: string): void {
+    for (const [id, { intent }] of this.waiting)
+      this.settle(id, intent.type === 'stop' ? { ok: true } : { ok: false, text });
+  }
+}

@@ -1,0 +1,43 @@
+import { SessionState } from '../session/state.ts';
+import { Transcript } from '../session/transcript.ts';
+import type { Update } from './link.ts';
+
+/** What a viewer knows of a session: the folds of all that its link has delivered. */
+export class View {
+  readonly state = new SessionState();
+  readonly transcript = new Transcript(this.state);
+  /** Undefined until caught up for the first time. */
+  hasEngine?: boolean;
+  /** Why the link is down, while it is. */
+  outage?: string;
+
+  /** Work that is under way with no engine to do it: that engine was killed. */
+  get isAbandoned(): boolean {
+    return this.hasEngine === false && (this.state.isWorking || this.state.hasLiveJobs);
+  }
+
+  take(update: Update): void {
+    switch (update.kind) {
+      case 'event':
+        this.state.apply(update.event);
+        this.transcript.apply(update.event);
+        break;
+      case 'live':
+        this.state.flight.apply(update.update);
+        break;
+      case 'flight':
+        this.state.flight.replace(update.updates);
+        break;
+      case 'caught_up':
+        this.hasEngine = update.engine;
+        this.outage = undefined;
+        break;
+      case 'reconnecting':
+        this.outage = update.text;
+        break;
+      case 'notice':
+        this.transcript.entries.push(update);
+        break;
+    }
+  }
+}

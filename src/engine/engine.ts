@@ -1,0 +1,79 @@
+import { DEFAULTS, type Settings } from '../config/settings.ts';
+import { settleSubtasks } from '../agent/subtasks.ts';
+import { sessionFolder } from '../journal/folders.ts';
+import type { Change } from '../protocol/changes.ts';
+import type { Event } from '../protocol/events.ts';
+import type { Invocation } from '../protocol/intents.ts';
+import { modeOf } from '../protocol/mode.ts';
+import type { Live } from '../protocol/live.ts';
+import type { Conversations } from '../session/conversation.ts';
+import type { SessionState } from '../session/state.ts';
+import type { ConfirmRequest, Session, Verdict } from '../tools/context.ts';
+import { Questions } from './questions.ts';
+import type { Recorder } from './recorder.ts';
+import { Turns } from './turns.ts';
+import { Viewers } from './viewers.ts';
+
+/** A session's parts, joined. Tools and agents see only its `Session` side. */
+export class Engine implements Session {
+  readonly folder: string;
+  readonly state: SessionState;
+  readonly conversations: Conversations;
+  readonly viewers: Viewers;
+  readonly questions: Questions;
+  readonly turns = new Turns(this);
+  invocation: Invocation = { settings: DEFAULTS, env: {} };
+  private readonly cleanUps: (() => void | Promise<void>)[] = [];
+
+  constructor(
+    readonly id: string,
+    readonly cwd: string,
+    private readonly recorder: Recorder,
+  ) {
+    this.folder = sessionFolder(id);
+    this.state = recorder.state;
+    this.conversations = recorder.conversations;
+    this.viewers = new Viewers(recorder);
+    this.questions = new Questions(recorder);
+    recorder.onEvent(({ type }) => {
+      if (type === 'plan' || type === 'plan_item') settleSubtasks(this);
+    });
+  }
+
+  commit(change: Change): Event {
+    return this.recorder.commit(change);
+  }
+
+  live(update: Live): void {
+    this.viewers.live(update);
+  }
+
+  confirm(request: ConfirmRequest, signal: AbortSignal): Promise<Verdict> {
+    return this.questions.confirm(request, signal);
+  }
+
+  onEvent(listener: (event: Event) => void): () => void {
+    return this.recorder.onEvent(listener);
+  }
+
+  onClose(cleanUp: () => void | Promise<void>): void {
+    this.cleanUps.push(cleanUp);
+  }
+
+  configure(invocation: Invocation): void {
+    this.invocation = invocation;
+    this.recorder.secrets.learn(invocation);
+    const mode = modeOf(invocation);
+    if (JSON.stringify(mode) !== JSON.stringify(this.state.mode)) this.commit({ type: 'mode', mode });
+  }
+
+  /** For the rest of this invocation. */
+  changeSettings(changed: Partial<Settings>): void {
+    this.configure({ ...this.invocation, settings: { ...this.invocation.settings, ...changed } });
+  }
+
+  /** Ends the turn, and whatever else the session started. */
+  async close(): Promise<void> {
+    await Promise.allSettled([this.turns.interrupt(), ...this.cleanUps.splice(0).map(async (cleanUp) => cleanUp())]);
+  }
+}

@@ -1,0 +1,31 @@
+import { Refusal } from '../../../machines/refusal.ts';
+import { compactNow } from '../../agent/compaction.ts';
+import { mainAgent } from '../../agent/main-agent.ts';
+import { runOwnCommand } from '../../agent/own-command.ts';
+import { completions, preparePrompt, respond } from '../../agent/respond.ts';
+import { UsageError } from '../../text/errors.ts';
+import type { Handlers } from './handlers.ts';
+
+export const conversationHandlers: Handlers<'prompt' | 'take_back' | 'run_command' | 'compact' | 'complete'> = {
+  async prompt(engine, { text, attached }) {
+    const prompt = await preparePrompt(engine, { text, attached });
+    if (engine.state.isWorking) engine.commit({ type: 'queued', ...prompt });
+    else engine.turns.start(text, (turn) => respond(turn, prompt));
+  },
+
+  take_back(engine) {
+    const last = engine.state.queue.at(-1);
+    if (!last) throw new Refusal('No message is queued.');
+    engine.commit({ type: 'unqueued', entry: last.seq });
+    return { text: last.text };
+  },
+
+  run_command(engine, { command }) {
+    if (!command) throw new UsageError('Write the command after "run:", such as "run: npm test".');
+    engine.turns.join(`run: ${command}`, (turn) => runOwnCommand(turn, command));
+  },
+
+  compact: (engine) => engine.turns.start('/compact', async (turn) => compactNow(await mainAgent(turn))),
+
+  complete: async (engine, { prefix }) => ({ items: await completions(engine, prefix) }),
+};

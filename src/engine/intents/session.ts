@@ -1,0 +1,25 @@
+import { Refusal } from '../../../machines/refusal.ts';
+import { requireSandbox } from '../../workspace/sandbox.ts';
+import { interruptRow } from '../../tools/row.ts';
+import type { Handlers } from './handlers.ts';
+
+export const sessionHandlers: Handlers<'configure' | 'switch' | 'answer' | 'interrupt' | 'expand_all'> = {
+  configure(engine, { invocation }) {
+    if (invocation.settings['commands.sandbox']) requireSandbox(invocation.env);
+    engine.configure(invocation);
+  },
+
+  switch(engine, { autoExecute, confirm }) {
+    if (autoExecute !== undefined) engine.changeSettings({ 'commands.auto_execute': autoExecute });
+    if (confirm !== undefined) engine.changeSettings({ 'commands.confirm': confirm, 'files.confirm': confirm });
+  },
+
+  answer: (engine, { id, answer }) => engine.questions.answer(id, answer),
+
+  interrupt(engine, { node }) {
+    if (node === undefined) void engine.turns.interrupt();
+    else if (!interruptRow(engine, node)) throw new Refusal('That row has nothing running.');
+  },
+
+  expand_all: (engine) => engine.live({ type: 'expand_all' }),
+};

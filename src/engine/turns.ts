@@ -1,0 +1,75 @@
+import { setMaxListeners } from 'node:events';
+import type { Ending, Turn } from '../agent/agent.ts';
+import { respond } from '../agent/respond.ts';
+import { settleSubtasks } from '../agent/subtasks.ts';
+import { tally } from '../plan/queries.ts';
+import { messageOf } from '../text/errors.ts';
+import { oneLine } from '../text/sanitise.ts';
+import type { Session } from '../tools/context.ts';
+
+export type Work = (turn: Turn) => Promise<Ending>;
+
+interface Running {
+  turn: Turn;
+  controller: AbortController;
+  /** Work that joined the turn, which doesn't end before it. */
+  joined: Promise<unknown>[];
+}
+
+const ENDINGS = { completed: 'COMPLETE', failed: 'FAIL', stopped: 'STOP_SHORT' } as const;
+
+/** Runs one turn at a time, and ends it however its work ends. */
+export class Turns {
+  private running?: Running;
+  private ended: Promise<void> = Promise.resolve();
+
+  constructor(private readonly session: Session) {}
+
+  /** Refused while another is under way. */
+  start(title: string, work: Work): void {
+    const parent = String(this.session.commit({ type: 'open_turn', title: oneLine(title) }).seq);
+    const controller = new AbortController();
+    setMaxListeners(0, controller.signal);
+    this.running = {
+      turn: { session: this.session, parent, signal: controller.signal, requests: 0 },
+      controller,
+      joined: [],
+    };
+    this.ended = this.run(this.running, work);
+  }
+
+  /** For the user's own commands and ticks, which needn't wait: in the turn under way, or else in their own. */
+  join(title: string, work: Work): void {
+    if (!this.running) return this.start(title, work);
+    const { turn, joined } = this.running;
+    const report = (error: unknown): void => {
+      if (!turn.signal.aborted) this.session.commit({ type: 'notice', level: 'error', text: messageOf(error) });
+    };
+    joined.push(work(turn).catch(report));
+  }
+
+  /** Resolves once the turn has ended. */
+  interrupt(): Promise<void> {
+    this.running?.controller.abort();
+    return this.ended;
+  }
+
+  private async run({ turn, controller, joined }: Running, work: Work): Promise<void> {
+    const { session } = this;
+    const ending = await work(turn).catch((error: unknown): Ending => ({ status: 'failed', reason: messageOf(error) }));
+    for (const other of joined) await other;
+    const wasInterrupted = turn.signal.aborted;
+    // Nothing of the turn may outlive it, least of all a question.
+    controller.abort();
+    this.running = undefined;
+
+    settleSubtasks(session, wasInterrupted ? 'INTERRUPT' : 'SET_ASIDE');
+    const { done, failed, total } = tally(session.state.plan?.tasks ?? []);
+    const steps = { openSteps: total - done - failed, failedSteps: failed };
+    if (wasInterrupted) session.commit({ type: 'move_turn', move: 'INTERRUPT', ...steps });
+    else session.commit({ type: 'move_turn', move: ENDINGS[ending.status], reason: ending.reason, ...steps });
+
+    const [next] = session.state.queue;
+    if (next && !wasInterrupted) this.start(next.text, respond);
+  }
+}

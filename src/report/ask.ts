@@ -1,0 +1,42 @@
+import type { Answer } from '../protocol/questions.ts';
+import type { Question } from '../session/state.ts';
+import { isExit, parseAnswer } from '../session/typed.ts';
+import { promptOf } from '../session/wording.ts';
+import type { InputLines } from './input-lines.ts';
+import { questionText } from './progress.ts';
+
+const NOBODY: Answer = { kind: 'nobody' };
+
+/** Puts a question in plain mode. `signal` aborts if it is answered elsewhere. */
+export async function askInPlain(
+  question: Question,
+  input: InputLines,
+  write: (text: string) => void,
+  signal: AbortSignal,
+): Promise<Answer | 'exit'> {
+  if (question.kind === 'step' || question.kind === 'limit') return NOBODY;
+  const readLine = async (prompt: string): Promise<string | undefined> => {
+    write(prompt);
+    const line = await input.next(signal);
+    // Only a terminal echoes the line's end.
+    if (line === undefined || !input.isTyped) write('\n');
+    return line;
+  };
+
+  if (input.takeTypedAhead().length) write('What was typed before this question does not answer it.\n');
+  for (let prompt = questionText(question); ; prompt = `${promptOf(question)} `) {
+    const line = await readLine(prompt);
+    if (line === undefined) return NOBODY;
+    if (isExit(line)) return 'exit';
+    const answer = parseAnswer(line, question);
+    if (answer && answer.kind !== 'more') return answer;
+    const text = answer && (await readLine(question.kind === 'command' ? 'Command: ' : 'Your prompt: '));
+    if (text?.trim()) return { kind: 'text', text: text.trim() };
+    if (!input.isTyped) {
+      // The lines after it were meant for something else too, and a "y" among them must not run a command.
+      write('That line is no answer, so this is declined and no more input is read.\n');
+      input.end();
+      return NOBODY;
+    }
+  }
+}

@@ -1,0 +1,104 @@
+import type { Link } from '../client/link.ts';
+import type { Mode } from '../protocol/events.ts';
+import type { Intent, Result } from '../protocol/intents.ts';
+import { describeMode } from '../protocol/mode.ts';
+import { WILK_VERSION } from '../protocol/version.ts';
+import { SLASH_COMMANDS, parseSlash, switchIntent, unknownSlash, type SlashCommand } from '../session/slash.ts';
+import { isExit, messageIntent } from '../session/typed.ts';
+import { messageOf } from '../text/errors.ts';
+import { sanitise } from '../text/sanitise.ts';
+import type { InputLines } from './input-lines.ts';
+import type { PlainViewer } from './plain.ts';
+
+const say = (text: string): void => void process.stderr.write(`${sanitise(text)}\n`);
+const modeLine = (mode: Mode): string =>
+  [mode.model ?? (mode.connected ? "the server's model" : 'no model'), ...describeMode(mode)].join(' · ');
+
+function banner(mode: Mode): string {
+  return [
+    `Wilk ${WILK_VERSION} · ${modeLine(mode)}`,
+    '  <message>        ask the agent',
+    '  run: <command>   run a command of your own',
+    '  /help            list the other commands',
+    '  exit, quit       end the session',
+  ].join('\n');
+}
+
+function helpText(): string {
+  const commands: [string, SlashCommand][] = Object.entries(SLASH_COMMANDS);
+  return commands
+    .map(([name, { argument = '', about }]) => `  ${`/${name} ${argument}`.padEnd(24)}${about}`)
+    .join('\n');
+}
+
+/** Plain mode with no prompt: a message a line. */
+export class Chat {
+  constructor(
+    private readonly viewer: PlainViewer,
+    private readonly link: Link,
+    private readonly input: InputLines,
+    private readonly firstMode: Mode,
+  ) {}
+
+  private get mode(): Mode {
+    return (this.viewer.view.hasEngine && this.viewer.view.state.mode) || this.firstMode;
+  }
+
+  /** Gives the exit code of the last turn. */
+  async run(): Promise<number> {
+    say(banner(this.mode));
+    let code = 0;
+    while (!this.viewer.hasQuit) {
+      if (this.input.isTyped) process.stderr.write('> ');
+      const line = await this.input.next();
+      if (line === undefined) break;
+      if (isExit(line)) return this.input.isTyped ? 0 : code;
+      const slash = parseSlash(line);
+      if (slash) await this.command(slash.name, slash.argument).catch((error: unknown) => say(messageOf(error)));
+      else if (line.trim()) code = await this.viewer.work(messageIntent(line));
+    }
+    return code;
+  }
+
+  private async command(name: string, argument: string): Promise<void> {
+    switch (name) {
+      case 'help':
+        return say(helpText());
+      case 'model':
+        if (!argument) return say((await this.ask({ type: 'list_models' })).items?.join('\n') ?? '');
+        return this.change({ type: 'use_model', model: argument });
+      case 'auto-execute':
+        return this.change(switchIntent('autoExecute', argument, this.mode.autoExecute));
+      case 'confirm':
+        return this.change(switchIntent('confirm', argument, this.mode.confirm));
+      case 'undo':
+        return this.previewThenApply({ type: 'undo', toStep: argument || undefined, apply: false });
+      case 'redo':
+        return this.previewThenApply({ type: 'redo', apply: false });
+      case 'diff':
+        return say((await this.ask({ type: 'diff' })).text ?? '');
+      case 'compact':
+        await this.viewer.work({ type: 'compact' });
+        return;
+      default:
+        throw unknownSlash(name, Object.keys(SLASH_COMMANDS));
+    }
+  }
+
+  private async ask(intent: Intent): Promise<Result> {
+    const reply = await this.link.send(intent);
+    if (!reply.ok) throw new Error(reply.text);
+    return reply;
+  }
+
+  private async change(intent: Intent): Promise<void> {
+    await this.ask(intent);
+    say(modeLine(this.mode));
+  }
+
+  private async previewThenApply(intent: Extract<Intent, { apply: boolean }>): Promise<void> {
+    say((await this.ask(intent)).text ?? '');
+    process.stderr.write('Go ahead? (y/n): ');
+    if (/^y(es)?$/i.test((await this.input.next())?.trim() ?? '')) await this.ask({ ...intent, apply: true });
+  }
+}

@@ -1,0 +1,52 @@
+import { createInterface, type Interface } from 'node:readline';
+
+/** Standard input, a line at a time, read only once somebody asks. */
+export class InputLines {
+  private reader?: Interface;
+  private readonly unread: string[] = [];
+  private hasEnded = false;
+  private wake?: () => void;
+
+  /** Without a stream, such as when `@-` has used it up, there are no lines. */
+  constructor(private readonly stream?: NodeJS.ReadStream) {
+    this.hasEnded = !stream;
+    // A person may type while the agent works, and those lines must be told apart from an answer.
+    if (stream?.isTTY) this.listen(stream);
+  }
+
+  get isTyped(): boolean {
+    return this.stream?.isTTY === true;
+  }
+
+  /** Undefined at the end of input, or once `signal` aborts. */
+  async next(signal?: AbortSignal): Promise<string | undefined> {
+    if (this.stream && !this.reader && !this.hasEnded) this.listen(this.stream);
+    signal?.addEventListener('abort', () => this.wake?.());
+    while (!this.unread.length && !this.hasEnded && !signal?.aborted)
+      await new Promise<void>((resolve) => (this.wake = resolve));
+    return signal?.aborted ? undefined : this.unread.shift();
+  }
+
+  /** Takes out the lines that were typed before now. */
+  takeTypedAhead(): string[] {
+    return this.isTyped ? this.unread.splice(0) : [];
+  }
+
+  end(): void {
+    this.hasEnded = true;
+    this.unread.length = 0;
+    this.reader?.close();
+  }
+
+  private listen(input: NodeJS.ReadStream): void {
+    this.reader = createInterface({ input, terminal: false, crlfDelay: Infinity });
+    this.reader.on('line', (line) => {
+      this.unread.push(line);
+      this.wake?.();
+    });
+    this.reader.on('close', () => {
+      this.hasEnded = true;
+      this.wake?.();
+    });
+  }
+}

@@ -1,0 +1,124 @@
+import type { Link, Update } from '../client/link.ts';
+import { View } from '../client/view.ts';
+import type { Intent } from '../protocol/intents.ts';
+import type { Question } from '../session/state.ts';
+import type { Turn } from '../session/turn.ts';
+import { sanitise } from '../text/sanitise.ts';
+import { askInPlain } from './ask.ts';
+import type { InputLines } from './input-lines.ts';
+import { eventLine, resultLine, sessionLine } from './json-lines.ts';
+import { ProgressPrinter, closingText } from './progress.ts';
+
+const EXIT_CODES = { completed: 0, failed: 1, usage: 2, stopped: 3, interrupted: 130 } as const;
+type Result = keyof typeof EXIT_CODES;
+
+const toStderr = (text: string): void => void process.stderr.write(text);
+
+function printJson(line: object | undefined): void {
+  if (line) process.stdout.write(`${JSON.stringify(line)}\n`);
+}
+
+/** A viewer for pipes and scripts: progress and questions on stderr, the reply or the JSON lines on stdout. */
+export class PlainViewer {
+  readonly view = new View();
+  /** Set once the user has typed `exit` at a question. */
+  hasQuit = false;
+  private readonly printer = new ProgressPrinter(this.view.state, toStderr);
+  private asking?: { id: string; controller: AbortController };
+  private wentUnanswered = false;
+  private last?: { result: Result; text: string; turn?: Turn };
+  private hasNamedSession = false;
+  private wake?: () => void;
+
+  constructor(
+    private readonly link: Link,
+    private readonly input: InputLines,
+    private readonly json: boolean,
+  ) {}
+
+  open(): Promise<void> {
+    return this.link.open((update) => this.take(update));
+  }
+
+  /** Sends an intent, or with none follows the turn under way, and reports how that ends. Gives the exit code. */
+  async work(intent?: Intent): Promise<number> {
+    const { state } = this.view;
+    const earlier = state.isWorking ? undefined : state.turn;
+    this.wentUnanswered = false;
+    const reply = intent && (await this.link.send(intent));
+    if (reply && !reply.ok) return this.fail(reply.usage ? 'usage' : 'failed', reply.text);
+    if (reply?.text) toStderr(`${sanitise(reply.text)}\n`);
+
+    const hasMore = (): boolean => state.isWorking || (state.queue.length > 0 && state.status !== 'interrupted');
+    while (hasMore() && this.view.hasEngine) {
+      this.askIfNeeded();
+      await new Promise<void>((resolve) => (this.wake = resolve));
+    }
+    if (state.isWorking)
+      return this.fail('failed', `The engine stopped. "wilk --resume ${state.id}" carries on from there.`);
+    return state.turn && state.turn !== earlier ? this.report(state.turn) : 0;
+  }
+
+  /** Prints the `result` line, which comes last however many turns there were. */
+  finish(): void {
+    const { result = 'completed', text = '', turn } = this.last ?? {};
+    if (this.json) printJson(resultLine(this.view.state, turn, result === 'usage' ? 'failed' : result, text));
+  }
+
+  private fail(result: Result, text: string): number {
+    toStderr(`wilk: ${sanitise(text)}\n`);
+    this.last = { result, text };
+    return EXIT_CODES[result];
+  }
+
+  private report(turn: Turn): number {
+    let result: Result = turn.status === 'running' || turn.status === 'waiting' ? 'failed' : turn.status;
+    if (result === 'completed' && this.wentUnanswered) result = 'stopped';
+    if (result === 'completed' && turn.failedSteps && turn.touchedPlan) result = 'failed';
+    this.last = { result, turn, text: turn.status === 'completed' ? turn.reply : (turn.reason ?? turn.reply) };
+    if (!this.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);
+    toStderr(`${closingText(turn)}\n`);
+    if (this.wentUnanswered)
+      toStderr('A question went unanswered. Answer on standard input, or see --no-confirm and --sandbox.\n');
+    return EXIT_CODES[this.hasQuit ? 'completed' : result];
+  }
+
+  private take(update: Update): void {
+    const isNew = this.view.hasEngine !== undefined;
+    const { state } = this.view;
+    this.view.take(update);
+    if (update.kind === 'notice') toStderr(`${sanitise(update.text)}\n`);
+    if (this.json && state.id && !this.hasNamedSession) {
+      this.hasNamedSession = true;
+      printJson(sessionLine(state.id));
+    }
+    if (isNew && update.kind === 'event') {
+      if (this.json) printJson(eventLine(state, update.event));
+      if (!this.json || update.event.type === 'notice') this.printer.event(update.event);
+    }
+    if (isNew && update.kind === 'live' && !this.json) this.printer.live(update.update);
+    if (this.asking && !state.questions.has(this.asking.id)) {
+      this.asking.controller.abort();
+      this.asking = undefined;
+    }
+    this.wake?.();
+  }
+
+  private askIfNeeded(): void {
+    const { question } = this.view.state;
+    if (question && !this.asking) void this.ask(question);
+  }
+
+  private async ask(question: Question): Promise<void> {
+    const controller = new AbortController();
+    this.asking = { id: question.id, controller };
+    const answer = await askInPlain(question, this.input, toStderr, controller.signal);
+    if (controller.signal.aborted) return;
+    if (answer === 'exit') this.hasQuit = true;
+    else if (answer.kind === 'nobody') this.wentUnanswered = true;
+    const reply = await this.link.send(
+      answer === 'exit' ? { type: 'interrupt' } : { type: 'answer', id: question.id, answer },
+    );
+    if (!reply.ok) toStderr(`${sanitise(reply.text)}\n`);
+  }
+}

@@ -1,0 +1,99 @@
+import { tally } from '../plan/queries.ts';
+import type { Event } from '../protocol/events.ts';
+import type { Live } from '../protocol/live.ts';
+import { MAIN } from '../protocol/messages.ts';
+import type { Question, SessionState } from '../session/state.ts';
+import { isBusy, type TreeNode } from '../session/tree.ts';
+import { rowStatusOf, type Turn } from '../session/turn.ts';
+import { CUSTOM_PROMPT, MARKS, closingParts, promptOf } from '../session/wording.ts';
+import { formatElapsed } from '../text/format.ts';
+import { oneLine, reveal, sanitise } from '../text/sanitise.ts';
+
+function indentOf(node: TreeNode): string {
+  return node.parent?.parent ? `  ${indentOf(node.parent)}` : '';
+}
+
+export function questionText(question: Question): string {
+  const { kind, prompt, subject, asker, warnings = [], notes = [], always, options = [] } = question;
+  const menu = [prompt, subject, ...[CUSTOM_PROMPT, ...options].map((option, index) => `  ${index + 1}. ${option}`)];
+  const lines = [
+    asker && `${asker} asks:`,
+    ...notes,
+    ...warnings.map((warning) => `⚠ ${warning}`),
+    ...(kind === 'choice' ? menu : [kind === 'command' ? `$ ${subject}` : subject]),
+    always && `"always" allows ${always}`,
+    `${promptOf(question)} `,
+  ];
+  return reveal(lines.filter(Boolean).join('\n'));
+}
+
+export function closingText(turn: Turn): string {
+  const line = `${MARKS[rowStatusOf(turn.status)]} ${closingParts(turn).join(' · ')}`;
+  return sanitise(turn.reason ? `${turn.reason}\n${line}` : line);
+}
+
+/** Plain mode's running account of a session, a line at a time. */
+export class ProgressPrinter {
+  /** For each running command: how many lines of its output are out, and the unfinished one. */
+  private readonly printed = new Map<string, { count: number; rest: string }>();
+  /** A reply is progress only once more work follows it. The last one goes to standard output instead. */
+  private heldReply = '';
+  private planLine = '';
+
+  constructor(
+    private readonly state: SessionState,
+    private readonly write: (text: string) => void,
+  ) {}
+
+  event(event: Event): void {
+    if (event.type === 'message' && event.agent === MAIN && event.role === 'assistant' && event.text.trim()) {
+      this.releaseReply();
+      this.heldReply = event.text;
+    } else if (event.type === 'node_opened' || event.type === 'question') this.releaseReply();
+    else if (event.type === 'node') this.row(this.state.tree.nodes.get(event.id));
+    else if (event.type === 'notice') this.line(event.text);
+    else if (event.type === 'plan' || event.type === 'plan_item') this.plan();
+    else if (event.type === 'turn' && !isBusy(event)) this.heldReply = '';
+  }
+
+  live(update: Live): void {
+    if (update.type === 'request' && update.retry) {
+      const { reason, at, attempt, attempts } = update.retry;
+      this.line(`${reason} Trying again in ${formatElapsed(at - Date.now() + 999)} (${attempt} of ${attempts}).`);
+    }
+    if (update.type !== 'output') return;
+    const lines = update.text.split('\n');
+    const rest = lines.pop() ?? '';
+    const skipped = update.firstLine - (this.printed.get(update.node)?.count ?? 0);
+    if (skipped > 0) this.line(`  … ${skipped} lines`);
+    for (const line of lines.slice(Math.max(0, -skipped))) this.line(`  ${line}`);
+    this.printed.set(update.node, { count: update.firstLine + lines.length, rest });
+  }
+
+  private releaseReply(): void {
+    if (this.heldReply) this.line(this.heldReply.trim());
+    this.heldReply = '';
+  }
+
+  private row(node: TreeNode | undefined): void {
+    if (!node || node.status === 'waiting' || node.status === 'pending') return;
+    if (node.status === 'running' && node.kind === 'tool_use' && node.command === undefined) return;
+    if (node.status !== 'running') {
+      const rest = this.printed.get(node.id)?.rest;
+      if (rest) this.line(`  ${rest}`);
+      this.printed.delete(node.id);
+    }
+    this.line(`${indentOf(node)}${MARKS[node.status]} ${node.name}${node.summary ? `  ${oneLine(node.summary)}` : ''}`);
+  }
+
+  private plan(): void {
+    const { done, total } = tally(this.state.plan?.tasks ?? []);
+    const line = `Plan: ${done}/${total} done`;
+    if (line !== this.planLine) this.line(line);
+    this.planLine = line;
+  }
+
+  private line(text: string): void {
+    this.write(`${sanitise(text)}\n`);
+  }
+}

@@ -1,0 +1,72 @@
+// The shapes that other programs rely on. Fields may be added here, but never renamed or removed.
+import type { Plan } from '../plan/model.ts';
+import type { Usage } from '../protocol/messages.ts';
+import { OUTPUT_VERSION } from '../protocol/version.ts';
+import type { SessionState } from '../session/state.ts';
+import type { TreeNode } from '../session/tree.ts';
+
+export function publicPlan({ tasks }: Plan): object {
+  return {
+    tasks: tasks.map(({ id, title, status, phase, checkbox, steps }) => ({
+      id,
+      title,
+      status,
+      phase,
+      checkbox,
+      steps: steps.map((step) => ({
+        id: step.id,
+        description: step.description,
+        status: step.status,
+        checkbox: step.checkbox,
+        verified: step.verified,
+        run: step.run,
+        check: step.check,
+        codeFileLinks: step.codeFileLinks,
+      })),
+    })),
+  };
+}
+
+export function publicNode(node: TreeNode): object {
+  const { id, parent, kind, name, status, startTime, endTime, summary, toolName, toolArgs, progress } = node;
+  return {
+    id,
+    parent: parent?.id ?? null,
+    type: kind,
+    name,
+    status,
+    startTime,
+    endTime: endTime ?? null,
+    summary: summary ?? null,
+    toolName: toolName ?? null,
+    toolArgs: toolArgs ?? null,
+    progress: progress ? { current: progress.current, total: progress.total, unit: progress.unit } : null,
+  };
+}
+
+function tokens({ input, output, cached }: Usage): object {
+  return { inputTokens: input, outputTokens: output, cachedTokens: cached };
+}
+
+/** A total, with the share of each agent under `rows`, which are turns. */
+export function publicUsage(state: SessionState, total: Usage, rows: readonly TreeNode[]): object {
+  const rootOf = (node: TreeNode): TreeNode => (node.parent ? rootOf(node.parent) : node);
+  const agents = [...state.usageByAgent].flatMap(([id, usage]) => {
+    const node = state.tree.nodes.get(id);
+    return node && rows.includes(rootOf(node)) ? [{ id, name: node.name, ...tokens(usage) }] : [];
+  });
+  return { ...tokens(total), agents };
+}
+
+export function publicSession(state: SessionState): object {
+  const turns = state.turns.map(({ node, usage }) => ({ id: node.id, ...tokens(usage) }));
+  return {
+    version: OUTPUT_VERSION,
+    id: state.id,
+    title: state.title,
+    status: state.status,
+    plan: state.plan ? publicPlan(state.plan) : null,
+    nodes: [...state.tree.nodes.values()].map(publicNode),
+    usage: { ...publicUsage(state, state.usage, state.tree.roots), turns },
+  };
+}

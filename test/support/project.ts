@@ -1,0 +1,113 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { scriptedModel, type Script } from './model.ts';
+import { isRunning } from './programs.ts';
+import { openTmux } from './tmux.ts';
+import { until } from './until.ts';
+
+export const WILK = [process.execPath, resolve('dist/wilk.cjs')];
+export const API_KEY = 'sk-test-0123456789';
+
+/** An empty folder that is removed when the test ends. */
+export function scratchFolder() {
+  const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'wilk-test-')));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+interface Options {
+  files?: Record<string, string | Buffer>;
+  /** Without one, no model is set. */
+  script?: Script;
+  /** The user's own. */
+  settings?: object;
+  env?: Record<string, string>;
+}
+
+/** A scratch project and home around the built program. Whatever the test starts through it ends with the test. */
+export async function project({ files = {}, script, settings, env: extraEnv }: Options = {}) {
+  const root = scratchFolder();
+  const [cwd, home] = [join(root, 'project'), join(root, 'home')];
+  const path = (file: string) => resolve(cwd, file);
+  const write = (file: string, content: string | Buffer) => {
+    fs.mkdirSync(dirname(path(file)), { recursive: true });
+    fs.writeFileSync(path(file), content);
+  };
+  for (const folder of [cwd, home]) fs.mkdirSync(folder);
+  for (const [file, content] of Object.entries(files)) write(file, content);
+  if (settings) write(join(home, '.config/wilk/config.json'), JSON.stringify(settings));
+
+  const model = await scriptedModel(script ?? []);
+  const server = script ? { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: API_KEY, OPENAI_MODEL: 'test-model' } : {};
+  const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', ...server, ...extraEnv } as Record<string, string>;
+  const endings: (() => unknown)[] = [];
+
+  /** Starts `wilk` on pipes. `output` grows as it prints. */
+  const start = (args: string[]) => {
+    const child = spawn(WILK[0], [WILK[1], ...args], { cwd, env });
+    const output = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr'])
+      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+    child.stdin.on('error', () => {});
+    endings.push(() => child.kill('SIGKILL'));
+    return { child, output, ended: once(child, 'close').then(([code]) => ({ code: code as number, ...output })) };
+  };
+  const run = (args: string[], input = '') => {
+    const { child, ended } = start(args);
+    child.stdin.end(input);
+    return ended;
+  };
+  /** Runs `wilk`, expecting exit code 0, and gives its standard output. */
+  const ok = async (args: string[], input?: string) => {
+    const { code, stdout, stderr } = await run(args, input);
+    if (code !== 0) throw new Error(`wilk ${args.join(' ')} exited with ${code}:\n${stderr}`);
+    return stdout;
+  };
+  const sessions = async () => JSON.parse(await ok(['tasks', 'list', '--json']));
+  const sessionsFolder = join(home, '.local/state/wilk/sessions');
+
+  onTestFinished(async () => {
+    for (const end of endings) end();
+    const pids = fs.existsSync(sessionsFolder)
+      ? (await sessions().catch(() => [])).flatMap(({ pid }) => pid ?? [])
+      : [];
+    for (const pid of pids.filter(isRunning)) process.kill(pid);
+    await until(() => !pids.some(isRunning), 'an engine outlived its test');
+    model.close();
+  });
+
+  return {
+    root,
+    cwd,
+    home,
+    env,
+    model,
+    path,
+    write,
+    start,
+    run,
+    ok,
+    sessions,
+    sessionsFolder,
+    read: (file: string) => fs.readFileSync(path(file), 'utf8'),
+    has: (file: string) => fs.existsSync(path(file)),
+    journal: (id: string) => join(sessionsFolder, id, 'journal.jsonl'),
+    exported: async () => JSON.parse(await ok(['tasks', 'export', 'last', '--output', '-'])),
+    /** Opens `wilk` in tmux. */
+    open(args: string[] = [], options: { columns?: number; rows?: number; argv?: string[] } = {}) {
+      const terminal = openTmux({
+        socket: join(root, `tmux-${endings.length}`),
+        cwd,
+        env,
+        argv: [...WILK, ...args],
+        ...options,
+      });
+      endings.push(terminal.hangUp);
+      return terminal;
+    },
+  };
+}
