@@ -1,0 +1,75 @@
+import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
+import { codeOf } from '../text/errors.ts';
+import { proxyFor, type Environment } from './proxy.ts';
+
+const CONNECT_MS = 20_000;
+
+export interface FetchOptions {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  /** Also ends the reading of the body. */
+  signal?: AbortSignal;
+}
+
+export interface Fetched {
+  ok: boolean;
+  status: number;
+  /** Names are in lower case. */
+  headers: Map<string, string>;
+  /** Read it to its end, or destroy it. */
+  body: IncomingMessage;
+  text(): Promise<string>;
+}
+
+async function senderFor({ protocol }: URL): Promise<(url: URL, options: RequestOptions) => ClientRequest> {
+  return (protocol === 'https:' ? await import('node:https') : await import('node:http')).request;
+}
+
+async function open(url: URL, env: Environment, options: RequestOptions): Promise<ClientRequest> {
+  const proxy = proxyFor(url, env);
+  if (!proxy) return (await senderFor(url))(url, options);
+  if (url.protocol === 'https:') {
+    const { HttpsProxyAgent } = await import('https-proxy-agent');
+    return (await senderFor(url))(url, { ...options, agent: new HttpsProxyAgent(proxy) });
+  }
+  const login = btoa(decodeURIComponent(`${proxy.username}:${proxy.password}`));
+  const request = (await senderFor(proxy))(new URL(proxy.origin), { ...options, path: url.href });
+  if (proxy.username) request.setHeader('proxy-authorization', `Basic ${login}`);
+  return request.setHeader('host', url.host);
+}
+
+function responseTo(request: ClientRequest, body: string | undefined): Promise<IncomingMessage> {
+  request.once('socket', (socket) => {
+    if (!socket.connecting) return;
+    const giveUp = (): void => void request.destroy(Object.assign(new Error('no connection'), { code: 'ETIMEDOUT' }));
+    const timer = setTimeout(giveUp, CONNECT_MS);
+    for (const event of ['connect', 'close']) socket.once(event, () => clearTimeout(timer));
+  });
+  return new Promise((resolve, reject) => request.on('response', resolve).on('error', reject).end(body));
+}
+
+async function textOf(body: IncomingMessage): Promise<string> {
+  let text = '';
+  for await (const piece of body.setEncoding('utf8') as AsyncIterable<string>) text += piece;
+  return text;
+}
+
+/**
+ * One HTTP request, through the proxy that `env` names. Node's own `fetch` knows no proxy, and gives up on a server
+ * that is silent for five minutes. This waits until `signal` aborts, follows no redirect and asks for no compression.
+ */
+export async function fetchVia(env: Environment, address: string | URL, options: FetchOptions = {}): Promise<Fetched> {
+  const { body: sent, ...head } = options;
+  const request = await open(new URL(address), env, head);
+  try {
+    const body = await responseTo(request, sent);
+    const status = body.statusCode ?? 0;
+    const headers = new Map(Object.entries(body.headers).map(([name, value]) => [name, String(value)]));
+    return { ok: status >= 200 && status < 300, status, headers, body, text: () => textOf(body) };
+  } catch (error) {
+    // The server closed an idle connection just as it was taken up again.
+    if (request.reusedSocket && codeOf(error) === 'ECONNRESET') return fetchVia(env, address, options);
+    throw error;
+  }
+}
