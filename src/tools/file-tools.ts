@@ -1,4 +1,7 @@
+import { fileEdit } from './files/edit.ts';
+import { fileRead } from './files/read.ts';
+import { fileSearch } from './files/search.ts';
+import { fileWrite } from './files/write.ts';
 import type { Tool } from './tool.ts';
 
-/** SEAM */
-export const FILE_TOOLS: Tool[] = [];
+export const FILE_TOOLS: Tool[] = [fileRead, fileWrite, fileEdit, fileSearch];

@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { formatBytes } from '../../text/format.ts';
+import { plainText } from '../../workspace/edit.ts';
+import { fileError } from '../../workspace/file-errors.ts';
+import { locate, type Location } from '../../workspace/location.ts';
+import { LARGEST_FILE, readTextFile, replaceFile, requireWritable } from '../../workspace/text-file.ts';
+import { withCheckpoint } from '../checkpoints.ts';
+import type { Call } from '../context.ts';
+import type { Outcome } from '../tool.ts';
+import { describeFile, refusalToWrite } from './permission.ts';
+import { hasChangedSinceSeen, newDigest, noteSeen } from './seen.ts';
+
+const DETAIL_CHARACTERS = 100_000;
+
+async function textIfAny(file: Location): Promise<string | undefined> {
+  return existsSync(file.real) ? readTextFile(file) : undefined;
+}
+
+async function requireStill(call: Call, file: Location, text: string | undefined): Promise<void> {
+  if (locate(call.session.cwd, file.name).real === file.real && (await textIfAny(file)) === text) return;
+  throw new Error(`${file.name} changed while this call waited, so nothing was written. Read it again.`);
+}
+
+function bounded(diff: string): string {
+  if (diff.length <= DETAIL_CHARACTERS) return diff;
+  return `${diff.slice(0, diff.lastIndexOf('\n', DETAIL_CHARACTERS))}\n… the rest of this diff is cut`;
+}
+
+/** What every write goes through: the checks, the question under its diff, and the checkpoint. */
+export async function changeFile(call: Call, file: Location, rewrite: (old: string) => string): Promise<Outcome> {
+  const old = await textIfAny(file);
+  const isNew = old === undefined;
+  if (!isNew && hasChangedSinceSeen(call, file, old))
+    throw new Error(`${file.name} has changed since you read it, so nothing was written. Read it again.`);
+  const text = rewrite(old ?? '');
+  if (text === old) return { summary: 'No change', result: `${file.name} already has that content.` };
+  const bytes = Buffer.from(text);
+  if (bytes.length > LARGEST_FILE)
+    throw new Error(`${file.name} would be over the limit of ${formatBytes(LARGEST_FILE)}, so nothing was written.`);
+  if (!isNew) await requireWritable(file);
+
+  const { diffOf } = await import('../../workspace/diff.ts');
+  // The diff is journalled, and a secret's other lines have no business there.
+  const { lines, added, removed } = diffOf(plainText(old ?? ''), plainText(text), file.isSecret ? 0 : undefined);
+  const diff = [`${describeFile(file)}${isNew ? ' (new file)' : ''}`, ...lines].join('\n');
+  const refusal = await refusalToWrite(call, file, diff, []);
+  if (refusal) return { ...refusal, detail: bounded(diff), view: 'diff' };
+
+  return withCheckpoint(call, async () => {
+    await requireStill(call, file, old);
+    await replaceFile(file.real, bytes).catch((error: unknown) => Promise.reject(fileError(file.name, error)));
+    noteSeen(call, file, newDigest().update(bytes));
+    const summary = `+${added} −${removed}`;
+    return {
+      summary,
+      result: `${isNew ? 'Created' : 'Changed'} ${file.name} (${summary}).`,
+      detail: bounded(diff),
+      view: 'diff',
+      files: [{ path: file.path, change: isNew ? 'created' : 'modified' }],
+    };
+  });
+}

@@ -1,0 +1,63 @@
+import type { Invocation } from '../../protocol/intents.ts';
+import { isWithin, resolveLinks, type Location } from '../../workspace/location.ts';
+import { runsLater } from '../../workspace/sensitive.ts';
+import type { Call, Session } from '../context.ts';
+import { notApproved, type Outcome } from '../tool.ts';
+
+const OUTSIDE = 'is outside the project';
+const SECRET = 'may hold secrets';
+
+/** Those in which the user answered "always". A resume or a switch of mode makes a new one, which asks again. */
+const writingFreely = new WeakSet<Invocation>();
+
+/** Such as the full output of a command. */
+export function isSessionsOwn(session: Session, file: Location): boolean {
+  return isWithin(resolveLinks(session.folder), file.real);
+}
+
+/** A link is shown with where it leads. */
+export function describeFile({ name, path }: Location): string {
+  return name === path ? name : `${name} → ${path}`;
+}
+
+/** Asks if need be, and starts the row. Gives an outcome only if the read must not happen. */
+export async function refusalToRead(call: Call, file: Location, prompt: string): Promise<Outcome | undefined> {
+  const warnings = [file.isOutside && OUTSIDE, file.isSecret && SECRET].filter((warning) => warning !== false);
+  if (warnings.length && !isSessionsOwn(call.session, file)) {
+    const notes = ['What is read goes to the model.'];
+    const subject = describeFile(file);
+    const verdict = await call.confirm({ kind: 'action', prompt, subject, warnings, notes, ruling: 'ask' });
+    if (verdict.status !== 'approved') return notApproved(verdict);
+  }
+  call.start();
+  return undefined;
+}
+
+/** As `refusalToRead`, for a write. A file with a warning is covered by neither "always" nor the sandbox. */
+export async function refusalToWrite(
+  call: Call,
+  file: Location,
+  diff: string,
+  notes: string[],
+): Promise<Outcome | undefined> {
+  const { invocation } = call.session;
+  const { 'files.confirm': confirms, 'commands.sandbox': isSandboxed } = invocation.settings;
+  const warnings = [
+    file.isOutside && OUTSIDE,
+    [file.name, file.path].some(runsLater) && 'can make code run later, unasked',
+  ].filter((warning) => warning !== false);
+  const asks = warnings.length ? confirms || isSandboxed : confirms && !isSandboxed && !writingFreely.has(invocation);
+  const verdict = await call.confirm({
+    kind: 'write',
+    prompt: 'Apply this change?',
+    subject: diff,
+    warnings,
+    notes,
+    always: warnings.length ? undefined : 'writes in this project, for this session',
+    ruling: asks ? 'ask' : 'allow',
+  });
+  if (verdict.status !== 'approved') return notApproved(verdict);
+  if (verdict.always) writingFreely.add(call.session.invocation);
+  call.start();
+  return undefined;
+}

@@ -1,0 +1,35 @@
+import { createHash, type Hash } from 'node:crypto';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { MAIN } from '../../protocol/messages.ts';
+import type { Location } from '../../workspace/location.ts';
+import { perSession, type Call, type Session } from '../context.ts';
+
+export const newDigest = (): Hash => createHash('sha256');
+
+// On disk as well, since the conversation outlives the engine, and users edit files between turns.
+const logOf = (session: Session): string => join(session.folder, 'seen-files');
+
+/** The digest of each file, as each agent last read or wrote it. */
+const digestsOf = perSession((session) => {
+  const log = existsSync(logOf(session)) ? readFileSync(logOf(session), 'utf8') : '';
+  return new Map([...log.matchAll(/^(.+) (\w{64})$/gm)].map(([, key, digest]) => [key, digest]));
+});
+
+function keyFor({ session, node }: Call, file: Location): string {
+  let row = session.state.tree.nodes.get(node);
+  while (row && row.kind !== 'agent') row = row.parent;
+  return JSON.stringify([row?.id ?? MAIN, file.real]);
+}
+
+export function noteSeen(call: Call, file: Location, content: Hash): void {
+  const [digests, key, digest] = [digestsOf(call.session), keyFor(call, file), content.digest('hex')];
+  if (digests.get(key) !== digest) appendFileSync(logOf(call.session), `${key} ${digest}\n`);
+  digests.set(key, digest);
+}
+
+/** False for a file that this agent never read. */
+export function hasChangedSinceSeen(call: Call, file: Location, text: string): boolean {
+  const seen = digestsOf(call.session).get(keyFor(call, file));
+  return seen !== undefined && seen !== newDigest().update(text).digest('hex');
+}

@@ -1,0 +1,20 @@
+import { codeOf } from '../text/errors.ts';
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'does not exist.',
+  ENOTDIR: "can't exist: a part of that path is a file, not a folder.",
+  EACCES: 'is closed to this user: permission denied.',
+  EPERM: 'is closed to this user: permission denied.',
+  ELOOP: 'is a loop of symbolic links.',
+  ENAMETOOLONG: 'is too long for a path.',
+  ENOSPC: "can't be written: the disk is full.",
+  EROFS: "can't be written: its file system is read-only.",
+  ERR_INVALID_ARG_VALUE: 'is not a path: it holds a NUL character.',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text. If it is text in another encoding, iconv can convert it.',
+};
+
+/** A system's error about a file, as a sentence. */
+export function fileError(name: string, error: unknown): unknown {
+  const cause = CAUSES[codeOf(error) ?? ''];
+  return cause ? new Error(`${name} ${cause}`) : error;
+}

@@ -1,0 +1,49 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+
+// Git's ignore rules hold outside a repository too. Links are never followed.
+const WALK = ['--no-config', '--no-messages', '--hidden', '--no-require-git', '--null'];
+const NOT_GIT = '--glob=!.git';
+const MOST_FILES = 200_000;
+
+interface Run {
+  cwd: string;
+  flags: string[];
+  /** A file or folder, from `cwd`. */
+  target?: string;
+  separator: string;
+  signal?: AbortSignal;
+}
+
+/** What ripgrep prints, a record at a time. Leaving the loop ends the program. */
+export async function* ripgrep({ cwd, flags, target = '.', separator, signal }: Run): AsyncGenerator<string> {
+  const { rgPath } = await import('@vscode/ripgrep');
+  const child = spawn(rgPath, [...WALK, ...flags, NOT_GIT, '--', target], {
+    cwd,
+    signal,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const ended = Promise.all([text(child.stderr), once(child, 'close')]);
+  ended.catch(() => {});
+  try {
+    let rest = '';
+    for await (const chunk of child.stdout.setEncoding('utf8') as AsyncIterable<string>) {
+      const records = (rest + chunk).split(separator);
+      rest = records.pop() ?? '';
+      for (const record of records) yield record.replace(/^\.\//, '');
+    }
+    const [complaint] = await ended;
+    if (complaint && child.exitCode === 2) throw new Error(complaint.replace(/^rg: /, '').trim());
+  } finally {
+    child.kill();
+  }
+}
+
+/** The files in a folder, less what git ignores: relative, sorted, and with secrets among them. */
+export async function listProjectFiles(cwd: string, signal?: AbortSignal): Promise<string[]> {
+  const paths: string[] = [];
+  for await (const path of ripgrep({ cwd, flags: ['--files'], separator: '\0', signal }))
+    if (paths.push(path) === MOST_FILES) break;
+  return paths.sort();
+}

@@ -1,0 +1,80 @@
+import { constants, createReadStream, existsSync, readdirSync } from 'node:fs';
+import { access, mkdir, stat } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { Readable } from 'node:stream';
+import { formatBytes } from '../text/format.ts';
+import { didYouMean } from '../text/suggest.ts';
+import { fileError } from './file-errors.ts';
+import type { Location } from './location.ts';
+
+/** The most that is held in memory at once, and so the largest file that can be edited or undone. */
+export const LARGEST_FILE = 10_000_000;
+const PIECE_BYTES = 256 * 1024;
+
+export interface Reading {
+  maxBytes?: number;
+  /** For a command's log, which is worth reading whatever bytes it holds. */
+  isLenient?: boolean;
+  signal?: AbortSignal;
+  onProgress?: (bytes: number, size: number) => void;
+}
+
+export function requireExisting({ name, real, isOutside }: Location): void {
+  if (existsSync(real)) return;
+  const neighbours = !isOutside && existsSync(dirname(real)) ? readdirSync(dirname(real)) : [];
+  throw new Error(`${name} does not exist.${didYouMean(basename(real), neighbours)}`);
+}
+
+async function sizeOf(file: Location, maxBytes: number): Promise<number> {
+  requireExisting(file);
+  const stats = await stat(file.real);
+  if (stats.isDirectory()) throw new Error(`${file.name} is a folder. Name a file in it.`);
+  if (!stats.isFile()) throw new Error(`${file.name} is a device, pipe or socket, not a file.`);
+  if (stats.size <= maxBytes) return stats.size;
+  const sizes = `${formatBytes(stats.size)}, and the limit is ${formatBytes(maxBytes)}`;
+  throw new Error(`${file.name} is too large: ${sizes}. Use a command such as grep or sed on it.`);
+}
+
+/** A file's text exactly, BOM included, a piece at a time. Throws a sentence if it is missing, huge or not text. */
+export async function* textPieces(file: Location, reading: Reading = {}): AsyncGenerator<string> {
+  const { maxBytes = LARGEST_FILE, isLenient, signal, onProgress } = reading;
+  try {
+    const size = await sizeOf(file, maxBytes);
+    const decoder = new TextDecoder('utf-8', { fatal: !isLenient, ignoreBOM: true });
+    const stream = createReadStream(file.real, { highWaterMark: PIECE_BYTES, end: maxBytes, signal });
+    let done = 0;
+    for await (const bytes of stream as AsyncIterable<Buffer>) {
+      if (!isLenient && bytes.includes(0))
+        throw new Error(`${file.name} is binary (or UTF-16), not UTF-8 text: ${formatBytes(size)} with NUL bytes.`);
+      yield decoder.decode(bytes, { stream: true });
+      done += bytes.length;
+      onProgress?.(Math.min(done, size), size);
+    }
+    yield decoder.decode();
+  } catch (error) {
+    throw fileError(file.name, error);
+  }
+}
+
+export async function readTextFile(file: Location, maxBytes?: number): Promise<string> {
+  let text = '';
+  for await (const piece of textPieces(file, { maxBytes })) text += piece;
+  return text;
+}
+
+/** Replacing a file needs only its folder's permission, so the file's own is checked here. */
+export async function requireWritable({ name, real }: Location): Promise<void> {
+  const isWritable = await access(real, constants.W_OK).then(
+    async () => ((await stat(real)).mode & 0o222) !== 0,
+    () => false,
+  );
+  if (!isWritable) throw new Error(`${name} is read-only, so it was left as it is.`);
+}
+
+/** All or nothing. A file that exists keeps its owner and, unless one is given, its mode. */
+export async function replaceFile(path: string, bytes: Buffer, mode?: number): Promise<void> {
+  const { writeFile } = await import('atomically');
+  await mkdir(dirname(path), { recursive: true });
+  // Given a buffer, the library would overlook a short write on a full disk. With no timeout it doesn't retry EACCES.
+  await writeFile(path, Readable.from([bytes]), { mode, timeout: 0 });
+}
