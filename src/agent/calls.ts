@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import type { ToolCall } from '../protocol/messages.ts';
+import type { NodeSpec } from '../protocol/nodes.ts';
 import { messageOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { didYouMean } from '../text/suggest.ts';
+import { MCP_PREFIX } from '../tools/names.ts';
 import { runRow } from '../tools/row.ts';
 import type { Outcome, Tool } from '../tools/tool.ts';
 import type { Agent } from './agent.ts';
@@ -15,70 +17,60 @@ export interface Done {
   outcome: Outcome;
 }
 
-type Checked = { call: ToolCall; args?: unknown } & (
-  | { tool: Tool; fault?: undefined }
-  | { tool?: undefined; fault: string }
-);
+type Checked = { args?: unknown } & ({ tool: Tool; fault?: undefined } | { tool?: undefined; fault: string });
 
-function check(call: ToolCall, tools: Tool[]): Checked {
-  const tool = tools.find(({ name }) => name === call.name);
+/** Many models write null for an argument that they mean to leave out. */
+function withoutNulls(_key: string, value: unknown): unknown {
+  return value ?? undefined;
+}
+
+function check({ name, arguments: json }: ToolCall, tools: Tool[]): Checked {
+  const tool = tools.find((candidate) => candidate.name === name);
   if (!tool) {
-    const names = tools.map(({ name }) => name);
-    return {
-      call,
-      fault: `There is no tool "${call.name}".${didYouMean(call.name, names)} You have: ${names.join(', ')}.`,
-    };
+    const names = tools.map((candidate) => candidate.name);
+    return { fault: `There is no tool "${name}".${didYouMean(name, names)} You have: ${names.join(', ') || 'none'}.` };
   }
   let args: unknown;
   try {
-    args = JSON.parse(call.arguments);
+    // An MCP server's schema may give null a meaning.
+    args = JSON.parse(json, name.startsWith(MCP_PREFIX) ? undefined : withoutNulls);
   } catch (error) {
     return {
-      call,
       fault: `The arguments are cut off or not JSON (${messageOf(error)}), so nothing ran. Send the call again.`,
     };
   }
-  // Many models write null for an argument that they mean to leave out.
-  const given = tool.parameters ? args : withoutNulls(args);
-  const parsed = tool.schema.safeParse(given);
-  if (parsed.success) return { call, tool, args: parsed.data };
-  return { call, args, fault: `Wrong arguments for ${tool.name}, so nothing ran.\n${z.prettifyError(parsed.error)}` };
+  const parsed = tool.schema.safeParse(args);
+  if (parsed.success) return { tool, args: parsed.data };
+  return { args, fault: `Wrong arguments for ${name}, so nothing ran.\n${z.prettifyError(parsed.error)}` };
 }
 
-function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([key, item]) => (item === null ? [] : [[key, withoutNulls(item)]])),
-  );
-}
-
-async function runCall(agent: Agent, { call, tool, args, fault }: Checked): Promise<Done> {
-  const name = tool ? tool.label(args) : `${oneLine(call.name, 60)}(…)`;
-  const spec = {
-    kind: 'tool_use',
-    name,
-    toolName: call.name,
-    toolArgs: args,
-    answers: { agent: agent.id, call: call.id },
-  } as const;
-  const outcome = await runRow(placeOf(agent), spec, (row) => {
+function runCall(agent: Agent, toolName: string, checked: Checked, answers?: NodeSpec['answers']): Promise<Outcome> {
+  const { tool, args, fault } = checked;
+  const name = tool ? tool.label(args) : `${oneLine(toolName, 60)}(…)`;
+  return runRow(placeOf(agent), { kind: tool?.kind ?? 'tool_use', name, toolName, toolArgs: args, answers }, (row) => {
     if (!tool) throw new Error(fault);
     if (!tool.asksFirst) row.start();
     return tool.run(args, { ...row, delegate: (delegate, prompt) => agent.delegate(row, delegate, prompt) });
   });
-  return { request: `${call.name} ${call.arguments}`, outcome };
+}
+
+/** Uses a tool on the user's behalf. It has a row like any call, and answers no call of the model's. */
+export function useTool(agent: Agent, name: string, args: object): Promise<Outcome> {
+  return runCall(agent, name, check({ id: '', name, arguments: JSON.stringify(args) }, agent.tools));
 }
 
 /** Runs a reply's calls in order, neighbouring reads together. Each gets a result, even after an interrupt. */
 export async function runCalls(agent: Agent, calls: readonly ToolCall[]): Promise<Done[]> {
-  const batches: Checked[][] = [];
-  for (const checked of calls.map((call) => check(call, agent.tools))) {
-    const last = batches.at(-1);
-    if (checked.tool?.concurrent && last?.[0]?.tool?.concurrent) last.push(checked);
-    else batches.push([checked]);
+  const started: Promise<Done>[] = [];
+  let previous: Tool | undefined;
+  for (const call of calls) {
+    const checked = check(call, agent.tools);
+    const { tool } = checked;
+    // An agent may write, so agents run beside each other, but not beside the reads around them.
+    if (!(tool?.concurrent && previous?.concurrent && tool.kind === previous.kind)) await Promise.all(started);
+    const running = runCall(agent, call.name, checked, { agent: agent.id, call: call.id });
+    started.push(running.then((outcome) => ({ request: `${call.name} ${call.arguments}`, outcome })));
+    previous = tool;
   }
-  const done: Done[] = [];
-  for (const batch of batches) done.push(...(await Promise.all(batch.map((checked) => runCall(agent, checked)))));
-  return done;
+  return Promise.all(started);
 }

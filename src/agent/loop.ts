@@ -1,8 +1,7 @@
-import { MAIN } from '../protocol/messages.ts';
 import type { Agent, Ending } from './agent.ts';
 import { runCalls } from './calls.ts';
 import { applyPlanFences } from './plans/fences.ts';
-import { deliverQueue } from './queue.ts';
+import { deliverQueue, isSteered } from './queue.ts';
 import { requestReply } from './request.ts';
 import { runProposedCommands } from './run-lines.ts';
 import { RunawayGuard } from './runaway.ts';
@@ -10,12 +9,11 @@ import { RunawayGuard } from './runaway.ts';
 /** Asks the model, does what it says, and asks again, until it has nothing more to do. `text` is its last reply. */
 export async function runLoop(agent: Agent): Promise<Ending & { text: string }> {
   const guard = new RunawayGuard(agent);
-  const isSteered = (): boolean => agent.id === MAIN && agent.session.state.queue.length > 0;
   for (let text = ''; ;) {
     agent.signal.throwIfAborted();
     const stop = await guard.beforeRequest();
     if (stop) return { ...stop, text };
-    if (isSteered()) deliverQueue(agent.session);
+    if (isSteered(agent)) await deliverQueue(agent);
 
     const reply = await requestReply(agent);
     text = reply.text;
@@ -23,6 +21,6 @@ export async function runLoop(agent: Agent): Promise<Ending & { text: string }> 
     const done = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];
     guard.note(done);
     agent.signal.throwIfAborted();
-    if (!done.length && !planNeedsAnswer && !isSteered()) return { status: 'completed', text };
+    if (!done.length && !planNeedsAnswer && !isSteered(agent)) return { status: 'completed', text };
   }
 }

@@ -21,6 +21,8 @@ the whole text
 EOF
 A reply with no "run:" line ends your turn.`;
 
+const NO_TOOLS = "You can't read files or run commands here. Work from the message, and say what you could not check.";
+
 const REPORT_BACK =
   'Your last reply is all that is passed on, so make it stand alone: the findings, their evidence, and what you could not do.';
 
@@ -41,7 +43,8 @@ export function systemPrompt(agent: Agent, hasTools: boolean): string {
     isMain ? `You are Wilk, a coding agent working ${where}.` : agent.instructions,
     !isMain && `You work for Wilk, a coding agent, ${where}. ${REPORT_BACK}`,
     [RULES, ...toolRules].filter(Boolean).join('\n'),
-    !hasTools && has('shell_exec') && RUN_LINES,
+    !hasTools && (has('shell_exec') ? RUN_LINES : NO_TOOLS),
     has('plan') && (hasTools ? PLAN_GUIDANCE : PLAN_FENCE_GUIDANCE),
+    agent.projectRules,
   );
 }

@@ -1,28 +1,33 @@
 import { MAIN } from '../protocol/messages.ts';
 import type { Session } from '../tools/context.ts';
 import type { Ending, Turn } from './agent.ts';
+import { attachPaths } from './attachments.ts';
 import { runLoop } from './loop.ts';
 import { mainAgent } from './main-agent.ts';
-import { deliverQueue } from './queue.ts';
+import { addressOf, beginsWithName, type Address } from './mentions.ts';
+import { runNamedAgents } from './named-agents.ts';
+import { hasSteering, takeQueued, type Prompt } from './queue.ts';
+import { loadRoster } from './roster/roster.ts';
 
-export interface Prompt {
-  text: string;
-  attached?: string;
+/** Throws a UsageError for an unknown `@name`, which lets a message be refused before it starts a turn. */
+export async function readAddress({ cwd }: Session, text: string): Promise<Address> {
+  return beginsWithName(text) ? addressOf(text, await loadRoster(cwd), cwd) : { agents: [], job: text };
 }
 
-/** SEAM: attaches `@paths`, and throws a UsageError for an unknown leading `@name`, before any turn starts. */
-export async function preparePrompt(_session: Session, prompt: Prompt): Promise<Prompt> {
-  return prompt;
-}
-
-/** SEAM: `@agents` and `@paths` for the input's completion. */
-export async function completions(_session: Session, _prefix: string): Promise<string[]> {
-  return [];
-}
-
-/** Answers a message, after whatever was still queued. With no `prompt`, the queue alone. */
+/** Answers a message, after whatever an interrupted turn left queued. With no `prompt`, the oldest queued one. */
 export async function respond(turn: Turn, prompt?: Prompt): Promise<Ending> {
-  deliverQueue(turn.session);
-  if (prompt) turn.session.commit({ type: 'message', agent: MAIN, role: 'user', ...prompt });
-  return runLoop(await mainAgent(turn));
+  const { session } = turn;
+  // Messages are recorded before anything can fail or wait: the user sees them at once, and none is answered twice.
+  const earlier: string[] = [];
+  if (prompt) {
+    while (hasSteering(session)) earlier.push(takeQueued(session)?.text ?? '');
+    session.commit({ type: 'message', agent: MAIN, role: 'user', ...prompt });
+  }
+  const { text = '', attached } = prompt ?? takeQueued(session) ?? {};
+
+  const { agents, job } = await readAddress(session, text);
+  const main = await mainAgent(turn);
+  const files = await attachPaths(main, [...earlier, job].join('\n'));
+  if (!agents.length) return runLoop(main);
+  return runNamedAgents(main, agents, [job, attached, files].filter(Boolean).join('\n\n'));
 }

@@ -1,9 +1,12 @@
+import { askUser } from './ask-user.ts';
 import { COMMAND_TOOLS } from './command-tools.ts';
-import type { Session } from './context.ts';
+import type { Place } from './context.ts';
+import { delegateTool, type Delegate } from './delegate.ts';
 import { FILE_TOOLS } from './file-tools.ts';
 import { planTool } from './plan/tool.ts';
 import type { Tool } from './tool.ts';
 
-export async function toolsFor(_session: Session): Promise<Tool[]> {
-  return [...FILE_TOOLS, ...COMMAND_TOOLS, planTool];
+/** All that a turn has to offer, always in the same order, since a server's prompt cache covers the tools too. */
+export async function toolsFor(_place: Place, agents: readonly Delegate[]): Promise<Tool[]> {
+  return [...FILE_TOOLS, ...COMMAND_TOOLS, planTool, askUser, delegateTool(agents)];
 }

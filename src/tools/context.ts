@@ -1,4 +1,5 @@
 import type { Approval } from '../../machines/confirmation.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
 import type { Invocation } from '../protocol/intents.ts';
@@ -30,6 +31,8 @@ export interface Session {
   readonly conversations: Conversations;
   /** Records a change, or throws a `Refusal` and records nothing. */
   commit(change: Change): Event;
+  /** For the rest of this invocation. */
+  changeSettings(changed: Partial<Settings>): void;
   live(update: Live): void;
   /** Aborting `signal` withdraws the question. */
   confirm(request: ConfirmRequest, signal: AbortSignal): Promise<Verdict>;

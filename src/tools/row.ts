@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { NodeMove } from '../../machines/node.ts';
 import type { NodeFacts, NodeSpec } from '../protocol/nodes.ts';
 import { messageOf } from '../text/errors.ts';
@@ -7,6 +8,7 @@ import type { Outcome } from './tool.ts';
 
 const ENDINGS = { completed: 'COMPLETE', failed: 'FAIL', skipped: 'SKIP', interrupted: 'INTERRUPT' } as const;
 const INTERRUPTED: Outcome = { status: 'interrupted', summary: 'Interrupted', result: 'The user interrupted this.' };
+const NOT_BEGUN: Outcome = { ...INTERRUPTED, result: 'The user interrupted before this began, so it was not done.' };
 
 const controllersOf = perSession(() => new Map<string, AbortController>());
 
@@ -21,21 +23,22 @@ function callFor(place: Place, node: string, signal: AbortSignal): Call {
   const status = (): string | undefined => session.state.tree.nodes.get(node)?.status;
   const move = (to: NodeMove, facts?: NodeFacts): void =>
     void session.commit({ type: 'move_node', id: node, move: to, ...facts });
+  const start = (facts?: NodeFacts): void => {
+    if (status() !== 'running') move('START', facts);
+  };
   return {
     ...place,
     node,
     parent: node,
     signal,
-    start(facts) {
-      if (status() !== 'running') move('START', facts);
-    },
+    start,
     async confirm(request) {
       signal.throwIfAborted();
       const wasRunning = status() === 'running';
       if (request.ruling === 'ask' && status() !== 'waiting') move('ASK');
       const verdict = await session.confirm({ ...request, node, asker }, signal);
       signal.throwIfAborted();
-      if (wasRunning) this.start();
+      if (wasRunning) start();
       return verdict;
     },
     progress: (progress) => session.live({ type: 'progress', node, progress }),
@@ -51,6 +54,7 @@ export async function runRow(
   const { session, parent, stepId } = place;
   const id = String(session.commit({ type: 'open_node', parent, stepId, ...spec }).seq);
   const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
   const follow = (): void => controller.abort();
   if (place.signal.aborted) follow();
   place.signal.addEventListener('abort', follow);
@@ -59,8 +63,7 @@ export async function runRow(
 
   let outcome: Outcome;
   try {
-    call.signal.throwIfAborted();
-    outcome = await work(call);
+    outcome = call.signal.aborted ? NOT_BEGUN : await work(call);
   } catch (error) {
     const result = messageOf(error);
     outcome = call.signal.aborted ? INTERRUPTED : { status: 'failed', summary: oneLine(result), result };

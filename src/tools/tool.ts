@@ -10,7 +10,7 @@ export interface Outcome extends NodeFacts {
 }
 
 export interface ToolCallContext extends Call {
-  /** Runs a named agent under this row, and gives its findings. */
+  /** Runs a named agent as this row, and gives its findings. */
   delegate(agent: string, prompt: string): Promise<Outcome>;
 }
 
@@ -21,9 +21,11 @@ export interface Tool<Args = unknown> {
   schema: z.ZodType<Args>;
   /** The JSON Schema that the model sees, where that is not `schema`'s own. */
   parameters?: Record<string, unknown>;
+  /** Its row's kind, unless that is `tool_use`. */
+  kind?: 'agent';
   /** Such calls, when they follow each other in one reply, run together. */
   concurrent?: boolean;
-  /** The tool calls `start` itself, once it has its approval. */
+  /** The tool calls `start` itself, once it has its approval or its turn. */
   asksFirst?: boolean;
   /** The row's name, such as `Read(src/date.ts)`. */
   label(args: Args): string;

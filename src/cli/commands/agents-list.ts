@@ -1,4 +1,17 @@
-/** SEAM */
+import { loadRoster, type Member } from '../../agent/roster/roster.ts';
+import { sanitise } from '../../text/sanitise.ts';
+
+function describe({ name, source, description, tools, model }: Member): string {
+  return [
+    `@${name} (${source})`,
+    `  ${description}`,
+    `  tools: ${tools ? tools.join(', ') || 'none' : 'all'}`,
+    ...(model ? [`  model: ${model}`] : []),
+  ].join('\n');
+}
+
 export async function listAgents(): Promise<void> {
-  throw new Error('SEAM');
+  const { agents, faults } = await loadRoster(process.cwd());
+  process.stdout.write(`${sanitise(agents.map(describe).join('\n\n'))}\n`);
+  for (const fault of faults.values()) process.stderr.write(`wilk: ${sanitise(fault)}\n`);
 }

@@ -1,16 +1,18 @@
 import { Refusal } from '../../../machines/refusal.ts';
 import { compactNow } from '../../agent/compaction.ts';
+import { completions } from '../../agent/completions.ts';
 import { mainAgent } from '../../agent/main-agent.ts';
 import { runOwnCommand } from '../../agent/own-command.ts';
-import { completions, preparePrompt, respond } from '../../agent/respond.ts';
+import { readAddress, respond } from '../../agent/respond.ts';
 import { UsageError } from '../../text/errors.ts';
 import type { Handlers } from './handlers.ts';
 
 export const conversationHandlers: Handlers<'prompt' | 'take_back' | 'run_command' | 'compact' | 'complete'> = {
   async prompt(engine, { text, attached }) {
-    const prompt = await preparePrompt(engine, { text, attached });
-    if (engine.state.isWorking) engine.commit({ type: 'queued', ...prompt });
-    else engine.turns.start(text, (turn) => respond(turn, prompt));
+    if (!text.trim()) throw new UsageError('The message is empty. Write what to do.');
+    await readAddress(engine, text);
+    if (engine.state.isWorking) engine.commit({ type: 'queued', text, attached });
+    else engine.turns.start(text, (turn) => respond(turn, { text, attached }));
   },
 
   take_back(engine) {
@@ -27,5 +29,5 @@ export const conversationHandlers: Handlers<'prompt' | 'take_back' | 'run_comman
 
   compact: (engine) => engine.turns.start('/compact', async (turn) => compactNow(await mainAgent(turn))),
 
-  complete: async (engine, { prefix }) => ({ items: await completions(engine, prefix) }),
+  complete: async (engine, { prefix }) => ({ items: await completions(engine.cwd, prefix) }),
 };

@@ -1,0 +1,33 @@
+import { MAIN } from '../protocol/messages.ts';
+import { oneLine } from '../text/sanitise.ts';
+import type { Agent } from './agent.ts';
+import { useTool } from './calls.ts';
+import { mentionedPaths, type PathMention } from './mentions.ts';
+
+const MOST_ATTACHED = 20;
+
+async function attach(main: Agent, { path, kind }: PathMention): Promise<string> {
+  const { result } = await (kind === 'file'
+    ? useTool(main, 'file_read', { path })
+    : useTool(main, 'file_search', { path, glob: '*' }));
+  return `<attached path=${JSON.stringify(path)}>\n${result}\n</attached>`;
+}
+
+/**
+ * Reads a message's `@paths` into the main conversation, and gives the same text. They go through the file tools, and
+ * so get their questions (a secret, outside the project) and their limits (binary, huge).
+ */
+export async function attachPaths(main: Agent, text: string): Promise<string> {
+  const { session } = main;
+  const warn = (warning: string): void => void session.commit({ type: 'notice', level: 'warning', text: warning });
+  const mentions = mentionedPaths(text, session.cwd);
+  const missing = mentions.filter(({ kind }) => kind === 'missing').map(({ path }) => path);
+  const present = mentions.filter(({ kind }) => kind !== 'missing');
+  if (missing.length) warn(`Not attached, as there is no such file: ${oneLine(missing.join(', '))}`);
+  if (present.splice(MOST_ATTACHED).length) warn(`Only the first ${MOST_ATTACHED} paths are attached.`);
+  if (!present.length) return '';
+
+  const attached = (await Promise.all(present.map((mention) => attach(main, mention)))).join('\n');
+  session.commit({ type: 'message', agent: MAIN, role: 'note', text: attached });
+  return attached;
+}

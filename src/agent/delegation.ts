@@ -1,0 +1,90 @@
+import { messageOf } from '../text/errors.ts';
+import { plural } from '../text/format.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { perSession, type Call } from '../tools/context.ts';
+import { Slots } from '../tools/slots.ts';
+import type { Outcome, Tool } from '../tools/tool.ts';
+import type { Agent, Ending, Turn } from './agent.ts';
+import { runLoop } from './loop.ts';
+import type { AgentDefinition } from './roster/agent-file.ts';
+import { findAgent, type Roster } from './roster/roster.ts';
+
+/** What all the agents of a turn share. */
+export interface Team {
+  turn: Turn;
+  roster: Roster;
+  tools: Tool[];
+  projectRules?: string;
+}
+
+const DEEPEST = 2;
+const AT_ONCE = 8;
+
+// Each level has slots of its own, or agents that wait for their delegates could hold every slot for ever.
+const slotsByDepth = perSession(() => Array.from({ length: DEEPEST }, () => new Slots(AT_ONCE)));
+
+function mayUse({ tools }: AgentDefinition, depth: number, tool: string): boolean {
+  if (tool === 'plan' || (tool === 'delegate' && depth >= DEEPEST)) return false;
+  return tools?.some((name) => (name.endsWith('*') ? tool.startsWith(name.slice(0, -1)) : tool === name)) ?? true;
+}
+
+function lastWords({ session, id }: Agent): string {
+  const said = session.conversations.messagesOf(id).findLast(({ role, text }) => role === 'assistant' && text.trim());
+  return said?.text.trim() ?? '';
+}
+
+/** To the tree, an agent that stopped short was interrupted, as a turn is. */
+function outcomeOf(agent: Agent, { status, reason = 'It gave no reason.' }: Ending): Outcome {
+  const said = lastWords(agent);
+  if (status === 'completed') {
+    const uses = agent.session.state.tree.nodes.get(agent.id)?.children.filter(({ toolName }) => toolName).length;
+    const summary = uses ? `Done after ${plural(uses, 'tool use')}` : 'Done';
+    return { summary, result: said || 'The agent ended without a report.', view: 'markdown' };
+  }
+  const unfinished = said && `\n\nIt had got this far:\n\n${said}`;
+  return {
+    status: status === 'failed' ? 'failed' : 'interrupted',
+    summary: oneLine(reason),
+    result: `The agent ${status === 'failed' ? 'failed' : 'did not finish'}. ${reason}${unfinished}`,
+    view: 'markdown',
+  };
+}
+
+async function work(agent: Agent, row: Call, prompt: string): Promise<Ending> {
+  row.start();
+  agent.session.commit({ type: 'message', agent: agent.id, role: 'user', text: prompt });
+  return runLoop(agent);
+}
+
+/** Gives the `delegate` of an agent at `depth`. An agent's failure is its outcome, and takes no other down. */
+export function delegateFrom(team: Team, depth: number): Agent['delegate'] {
+  return async (row, name, prompt) => {
+    const { session, signal, node, stepId } = row;
+    const definition = findAgent(team.roster, name);
+    const slots = slotsByDepth(session)[depth];
+    if (!slots) throw new Error(`Agents go only ${DEEPEST} deep. Do this yourself.`);
+    const agent: Agent = {
+      session,
+      signal,
+      stepId,
+      parent: node,
+      id: node,
+      asker: definition.name,
+      turn: team.turn,
+      depth: depth + 1,
+      instructions: definition.instructions,
+      projectRules: team.projectRules,
+      model: definition.model,
+      tools: team.tools.filter((tool) => mayUse(definition, depth + 1, tool.name)),
+      delegate: delegateFrom(team, depth + 1),
+    };
+    const ending = await slots
+      .use(signal, () => work(agent, row, prompt))
+      .catch((error: unknown): Ending =>
+        signal.aborted
+          ? { status: 'stopped', reason: 'The user interrupted it.' }
+          : { status: 'failed', reason: messageOf(error) },
+      );
+    return outcomeOf(agent, ending);
+  };
+}

@@ -1,0 +1,77 @@
+import { statSync, type Stats } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { UsageError } from '../text/errors.ts';
+import { AGENT_NAME } from './roster/agent-file.ts';
+import { findAgent, isOnRoster, type Roster } from './roster/roster.ts';
+
+/** A message, split into the agents that it begins with and what they are to do. */
+export interface Address {
+  agents: string[];
+  job: string;
+}
+
+export interface PathMention {
+  path: string;
+  kind: 'file' | 'folder' | 'missing';
+}
+
+const MENTION = /(?<=^|[\s([])@(?:"([^"\n]+)"|((?:\\ |\S)+))/g;
+const LEADING_MENTIONS = /^(?:\s*@(?:"[^"\n]+"|(?:\\ |\S)+))*/;
+const CLOSING_PUNCTUATION = /(?:['’]s)?[.,:;!?)\]'"]{0,8}$/;
+const FILE_EXTENSION = /\.[a-z]\w{0,4}$/i;
+
+export function typedPath(cwd: string, path: string): string {
+  return resolve(cwd, path.replace(/^~(?=\/)/, homedir));
+}
+
+function statsOf(cwd: string, path: string): Stats | undefined {
+  try {
+    return statSync(typedPath(cwd, path));
+  } catch {
+    return undefined;
+  }
+}
+
+function nameIn(word: string): string | undefined {
+  const name = word.replace(/[,:]$/, '');
+  return AGENT_NAME.test(name) ? name : undefined;
+}
+
+/** Whether a message may be for agents, by its look alone. */
+export function beginsWithName(text: string): boolean {
+  const [leading = ''] = LEADING_MENTIONS.exec(text) ?? [];
+  return [...leading.matchAll(MENTION)].some(([, , word = '']) => nameIn(word) !== undefined);
+}
+
+/** Only the `@`s that a message begins with name agents. Throws for a name that is neither an agent's nor a file's. */
+export function addressOf(text: string, roster: Roster, cwd: string): Address {
+  const agents = new Set<string>();
+  const takeAgent = (mention: string, _quoted: unknown, word = ''): string => {
+    const name = nameIn(word);
+    if (name === undefined || (!isOnRoster(roster, name) && statsOf(cwd, name))) return mention;
+    agents.add(findAgent(roster, name).name);
+    return '';
+  };
+  const job = text.replace(LEADING_MENTIONS, (leading) => leading.replace(MENTION, takeAgent)).trim();
+  const [first] = agents;
+  if (first && !job) throw new UsageError(`Write the job after the name, such as "@${first} look at src".`);
+  return { agents: [...agents], job };
+}
+
+/**
+ * The `@paths` of a message. What names nothing on the disk is just text, such as `@Override` or `@types/node`, and is
+ * `missing` only if it looks like a file's name. A folder needs a slash, since `@test` is as likely a decorator.
+ */
+export function mentionedPaths(text: string, cwd: string): PathMention[] {
+  const found = new Map<string, PathMention['kind']>();
+  for (const [, quoted, word = ''] of text.matchAll(MENTION)) {
+    const whole = quoted ?? word.replaceAll('\\ ', ' ');
+    const path = statsOf(cwd, whole) ? whole : whole.replace(CLOSING_PUNCTUATION, '');
+    const stats = path && path !== '-' ? statsOf(cwd, path) : undefined;
+    if (stats && !stats.isDirectory()) found.set(path, 'file');
+    else if (stats && /\w\/|\/\w/.test(path)) found.set(path, 'folder');
+    else if (!stats && FILE_EXTENSION.test(path)) found.set(path, 'missing');
+  }
+  return [...found].map(([path, kind]) => ({ path, kind }));
+}

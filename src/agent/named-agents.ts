@@ -1,0 +1,73 @@
+import { MAIN } from '../protocol/messages.ts';
+import { plural } from '../text/format.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { agentLabel } from '../tools/delegate.ts';
+import { runRow } from '../tools/row.ts';
+import type { Outcome } from '../tools/tool.ts';
+import type { Agent, Ending } from './agent.ts';
+import { runLoop } from './loop.ts';
+
+type Report = Outcome & { agent: string };
+
+const SYNTHESISE =
+  "The agents have ended. Answer the user's message from their reports: merge what overlaps, put what matters most " +
+  'first, keep the evidence, and say who found what and where they disagree. Name any agent that did not complete, ' +
+  "and what is therefore not covered. Don't repeat their work.";
+
+async function runAgent(main: Agent, agent: string, job: string): Promise<Report> {
+  const spec = { kind: 'agent', name: agentLabel(agent) } as const;
+  return { agent, ...(await runRow(main, spec, (row) => main.delegate(row, agent, job))) };
+}
+
+function tell({ session }: Agent, role: 'note' | 'assistant', text: string): void {
+  session.commit({ type: 'message', agent: MAIN, role, text });
+}
+
+function fileReport(main: Agent, report: Report): Report {
+  tell(main, 'note', `<report agent="${report.agent}" status="${report.status}">\n${report.result}\n</report>`);
+  return report;
+}
+
+/** The ending of a turn in which no agent completed. A fault that they share, such as a wrong key, is told once. */
+function endingWithout(reports: Report[]): Ending {
+  const reasons = [...new Set(reports.map(({ summary }) => summary))].map((summary) => {
+    const names = reports.filter((report) => report.summary === summary).map(({ agent }) => agent);
+    return `${names.join(', ')}: ${summary}`;
+  });
+  return {
+    status: reports.some(({ status }) => status === 'failed') ? 'failed' : 'stopped',
+    reason: reasons.join('\n'),
+  };
+}
+
+async function synthesise(main: Agent, reports: Report[], completed: number): Promise<Ending> {
+  tell(main, 'note', SYNTHESISE);
+  let ending: Ending | undefined;
+  const { status, result } = await runRow(main, { kind: 'operation', name: 'Synthesis' }, async (row) => {
+    row.start();
+    const { text, ...ended } = await runLoop({ ...main, parent: row.node, signal: row.signal });
+    ending = ended;
+    const from = `From ${completed < reports.length ? `${completed} of ` : ''}${plural(reports.length, 'agent')}`;
+    const status = ended.status === 'stopped' ? 'interrupted' : ended.status;
+    return { status, summary: oneLine(ended.reason ?? from), result: text, view: 'markdown' };
+  });
+  return ending ?? { status: status === 'failed' ? 'failed' : 'stopped', reason: result };
+}
+
+async function runAlone(main: Agent, agent: string, job: string): Promise<Ending> {
+  const report = await runAgent(main, agent, job);
+  if (report.status !== 'completed') return endingWithout([fileReport(main, report)]);
+  tell(main, 'assistant', report.result);
+  return { status: 'completed' };
+}
+
+/** Answers a message that begins with `@names`: with one agent's findings, or with a synthesis of several. */
+export async function runNamedAgents(main: Agent, agents: string[], job: string): Promise<Ending> {
+  const [first, second] = agents;
+  if (first && !second) return runAlone(main, first, job);
+  // Each report is filed as it comes, so that a crash or an interrupt loses none that was finished.
+  const reports = await Promise.all(agents.map(async (agent) => fileReport(main, await runAgent(main, agent, job))));
+  main.signal.throwIfAborted();
+  const completed = reports.filter(({ status }) => status === 'completed').length;
+  return completed ? synthesise(main, reports, completed) : endingWithout(reports);
+}

@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { join, relative, sep } from 'node:path';
+import { foldersUpToRepository } from '../config/paths.ts';
+import { describeFault, readInstructions } from './instructions-file.ts';
+
+export interface ProjectRules {
+  /** For the system prompt. Empty if there are none. */
+  text: string;
+  faults: string[];
+}
+
+async function readRules(path: string, root: string): Promise<string> {
+  // The file goes to the model unasked, so a cloned project must not be able to link it to anything private.
+  const target = await realpath(path);
+  if (relative(await realpath(root), target).split(sep)[0] === '..' || !/\.md$/i.test(target)) {
+    throw new Error('It links to something other than a Markdown file in the repository.');
+  }
+  return readInstructions(target);
+}
+
+/** Each AGENTS.md from the repository's root down to `cwd`. */
+export async function readProjectRules(cwd: string): Promise<ProjectRules> {
+  const folders = foldersUpToRepository(cwd).reverse();
+  const [root = cwd] = folders;
+  const files: string[] = [];
+  const faults: string[] = [];
+  for (const path of folders.map((folder) => join(folder, 'AGENTS.md')).filter(existsSync)) {
+    try {
+      const text = (await readRules(path, root)).trim();
+      if (text) files.push(`<rules from="${relative(cwd, path)}">\n${text}\n</rules>`);
+    } catch (error) {
+      faults.push(`${path} is ignored. ${describeFault(error)}`);
+    }
+  }
+  const heading = `Follow the project's rules${files.length > 1 ? '; where they differ, the later file holds' : ''}.`;
+  return { text: files.length ? [heading, ...files].join('\n') : '', faults };
+}

@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import { oneLine } from '../text/sanitise.ts';
+import { defineTool, type Tool } from './tool.ts';
+
+export interface Delegate {
+  name: string;
+  description: string;
+}
+
+export function agentLabel(name: string): string {
+  return `Agent(${oneLine(name, 60)})`;
+}
+
+export function delegateTool(agents: readonly Delegate[]): Tool {
+  const listed = agents.map(({ name, description }) => `${name}: ${description}`);
+  return defineTool({
+    name: 'delegate',
+    description: ['Give a job to an agent, which sees only your prompt. Several run at once.', ...listed].join('\n'),
+    schema: z.object({
+      agent: z
+        .string()
+        .trim()
+        .overwrite((name) => name.replace(/^@/, '')),
+      prompt: z.string().trim().min(1),
+    }),
+    kind: 'agent',
+    concurrent: true,
+    asksFirst: true,
+    label: ({ agent }) => agentLabel(agent),
+    run: ({ agent, prompt }, call) => call.delegate(agent, prompt),
+  });
+}
