@@ -1,4 +1,3 @@
-import { execa } from 'execa';
 import { oneLine } from '../text/sanitise.ts';
 import type { Call, Place } from './context.ts';
 import { runRow } from './row.ts';
@@ -20,32 +19,16 @@ export function shellLabel(command: string): string {
 
 /** Confirms and runs a command in the row of `call`. The outcome's `command` is what really ran. */
 export async function runCommand(call: Call, { command, origin }: CommandRequest): Promise<Outcome> {
-  const { settings, env } = call.session.invocation;
+  const { settings } = call.session.invocation;
   const ruling = origin === 'user' || !settings['commands.confirm'] ? 'allow' : 'ask';
   const verdict = await call.confirm({ kind: 'command', prompt: 'Execute this command?', subject: command, ruling });
   if (verdict.status !== 'approved') return { ...notApproved(verdict), command };
   const { text } = verdict.approval;
   call.start({ command: text, name: shellLabel(text) });
-  const options = {
-    cwd: call.session.cwd,
-    env,
-    all: true,
-    reject: false,
-    stdin: 'ignore',
-    cancelSignal: call.signal,
-  } as const;
-  const { all, exitCode } = await execa('bash', ['-c', text], options);
-  call.signal.throwIfAborted();
-  const result = `${text === command ? '' : `The user changed the command to: ${text}\n`}${all}\n[exit ${exitCode}]`;
-  return {
-    status: exitCode === 0 ? 'completed' : 'failed',
-    summary: `exit ${exitCode}`,
-    result,
-    detail: all,
-    view: 'output',
-    command: text,
-    exitCode,
-  };
+  const { execute } = await import('./commands/execute.ts');
+  const outcome = await execute(call, verdict.approval, undefined);
+  const edit = text === command ? '' : `The user changed the command to: ${text}\n`;
+  return { ...outcome, result: edit + outcome.result, command: text };
 }
 
 /** A command that is not a model's tool call gets a row of its own. */

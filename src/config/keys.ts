@@ -1,0 +1,38 @@
+import type { Settings } from './settings.ts';
+
+// Shorter "keys", such as Ollama's `ollama`, are placeholders, and masking them would garble ordinary text.
+const SHORTEST_KEY = 12;
+const MASK = '[key hidden]';
+
+interface Source {
+  settings: Settings;
+  env: Record<string, string>;
+}
+
+function ownKeyNames({ settings }: Source): string[] {
+  return [settings.api_key_env, settings['web.api_key_env'] ?? ''];
+}
+
+function keysNamed(names: string[], { env }: Source): string[] {
+  return names.map((name) => env[name]?.trim() ?? '').filter((key) => key.length >= SHORTEST_KEY);
+}
+
+/** The keys that are never stored or shown: Wilk's own, and any other `*_API_KEY`. */
+export function keysOf(source: Source): string[] {
+  const others = Object.keys(source.env).filter((name) => name.endsWith('_API_KEY'));
+  return keysNamed([...ownKeyNames(source), ...others], source);
+}
+
+export function hideKeys(text: string, keys: Iterable<string>): string {
+  return [...keys].reduce((hidden, key) => hidden.replaceAll(key, MASK), text);
+}
+
+/** The environment without the keys that Wilk itself uses, under whatever name they are there. */
+export function withoutOwnKeys(source: Source): Record<string, string> {
+  const names = ownKeyNames(source);
+  const keys = keysNamed(names, source);
+  const kept = Object.entries(source.env).filter(
+    ([name, value]) => !names.includes(name) && !keys.some((key) => value.includes(key)),
+  );
+  return Object.fromEntries(kept);
+}

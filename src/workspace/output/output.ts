@@ -1,0 +1,42 @@
+import { StringDecoder } from 'node:string_decoder';
+import { countLineEnds } from './line-ends.ts';
+import { Screen } from './screen.ts';
+import { Tape } from './tape.ts';
+
+/** Drawing is the costly part, so between two looks only this much is drawn as it comes, and as much again at the look. */
+const DRAWN_BYTES = 48_000;
+
+/** A command's output, in bounded memory and at a bounded cost whatever its size. */
+export class Output {
+  readonly tape = new Tape();
+  private readonly screen = new Screen();
+  private readonly decoder = new StringDecoder();
+  private allowance = DRAWN_BYTES;
+  private undrawn = { bytes: 0, lineEnds: 0 };
+
+  add(chunk: Buffer): void {
+    this.tape.add(chunk);
+    const drawn = Math.min(chunk.length, this.allowance);
+    if (drawn) this.draw(chunk.subarray(0, drawn));
+    this.allowance -= drawn;
+    this.undrawn.bytes += chunk.length - drawn;
+    this.undrawn.lineEnds += countLineEnds(chunk.subarray(drawn));
+  }
+
+  /** The screen, brought up to date. */
+  look(): Screen {
+    const { bytes, lineEnds } = this.undrawn;
+    if (bytes) {
+      const newest = this.tape.last(Math.min(bytes, DRAWN_BYTES));
+      if (newest.length < bytes) this.screen.skip(lineEnds - countLineEnds(newest));
+      this.draw(newest);
+    }
+    this.undrawn = { bytes: 0, lineEnds: 0 };
+    this.allowance = DRAWN_BYTES;
+    return this.screen;
+  }
+
+  private draw(bytes: Buffer): void {
+    this.screen.write(this.decoder.write(bytes));
+  }
+}
