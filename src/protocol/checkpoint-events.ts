@@ -1,7 +1,30 @@
 import * as z from 'zod';
 
+/** What a file held: a blob in the session's own git directory. */
+const version = z.object({ blob: z.string(), kind: z.enum(['file', 'executable', 'link']) });
+export type Version = z.infer<typeof version>;
+
+/** A side is absent where there was no file. `path` is absolute only outside the project. */
+const revision = z.object({ path: z.string(), before: version.optional(), after: version.optional() });
+export type Revision = z.infer<typeof revision>;
+
 export const checkpointEvents = [
-  z.object({ type: z.literal('checkpoint') }),
-  z.object({ type: z.literal('restored') }),
+  /** What the call in row `node` did to files. A call that changed none has no such event. */
+  z.object({
+    type: z.literal('checkpoint'),
+    node: z.string(),
+    revisions: z.array(revision),
+    /** Paths that the call changed, of which no copy was kept. */
+    uncopied: z.array(z.string()).optional(),
+    /** Why the call ran without a checkpoint. */
+    missing: z.string().optional(),
+  }),
+  z.object({
+    type: z.literal('restored'),
+    direction: z.enum(['undo', 'redo']),
+    /** The sequence numbers of the checkpoints that were taken back, or brought back. */
+    checkpoints: z.array(z.number()),
+    /** What that really did to files. */
+    revisions: z.array(revision),
+  }),
 ] as const;
-export type CheckpointEvent = z.infer<(typeof checkpointEvents)[number]>;

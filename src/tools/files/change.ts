@@ -4,7 +4,7 @@ import { plainText } from '../../workspace/edit.ts';
 import { fileError } from '../../workspace/file-errors.ts';
 import { locate, type Location } from '../../workspace/location.ts';
 import { LARGEST_FILE, readTextFile, replaceFile, requireWritable } from '../../workspace/text-file.ts';
-import { withCheckpoint } from '../checkpoints.ts';
+import { withFileCheckpoint } from '../checkpoints.ts';
 import type { Call } from '../context.ts';
 import type { Outcome } from '../tool.ts';
 import { describeFile, refusalToWrite } from './permission.ts';
@@ -43,10 +43,10 @@ export async function changeFile(call: Call, file: Location, rewrite: (old: stri
   // The diff is journalled, and a secret's other lines have no business there.
   const { lines, added, removed } = diffOf(plainText(old ?? ''), plainText(text), file.isSecret ? 0 : undefined);
   const diff = [`${describeFile(file)}${isNew ? ' (new file)' : ''}`, ...lines].join('\n');
-  const refusal = await refusalToWrite(call, file, diff, []);
+  const refusal = await refusalToWrite(call, file, diff);
   if (refusal) return { ...refusal, detail: bounded(diff), view: 'diff' };
 
-  return withCheckpoint(call, async () => {
+  return withFileCheckpoint(call, file, async () => {
     await requireStill(call, file, old);
     await replaceFile(file.real, bytes).catch((error: unknown) => Promise.reject(fileError(file.name, error)));
     noteSeen(call, file, newDigest().update(bytes));

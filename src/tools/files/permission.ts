@@ -1,6 +1,7 @@
 import type { Invocation } from '../../protocol/intents.ts';
 import { isWithin, resolveLinks, type Location } from '../../workspace/location.ts';
 import { runsLater } from '../../workspace/sensitive.ts';
+import { fileCheckpointWarning } from '../checkpoints.ts';
 import type { Call, Session } from '../context.ts';
 import { notApproved, type Outcome } from '../tool.ts';
 
@@ -34,12 +35,7 @@ export async function refusalToRead(call: Call, file: Location, prompt: string):
 }
 
 /** As `refusalToRead`, for a write. A file with a warning is covered by neither "always" nor the sandbox. */
-export async function refusalToWrite(
-  call: Call,
-  file: Location,
-  diff: string,
-  notes: string[],
-): Promise<Outcome | undefined> {
+export async function refusalToWrite(call: Call, file: Location, diff: string): Promise<Outcome | undefined> {
   const { invocation } = call.session;
   const { 'files.confirm': confirms, 'commands.sandbox': isSandboxed } = invocation.settings;
   const warnings = [
@@ -47,12 +43,13 @@ export async function refusalToWrite(
     [file.name, file.path].some(runsLater) && 'can make code run later, unasked',
   ].filter((warning) => warning !== false);
   const asks = warnings.length ? confirms || isSandboxed : confirms && !isSandboxed && !writingFreely.has(invocation);
+  const note = asks && (await fileCheckpointWarning(call.session));
   const verdict = await call.confirm({
     kind: 'write',
     prompt: 'Apply this change?',
     subject: diff,
     warnings,
-    notes,
+    notes: note ? [note] : [],
     always: warnings.length ? undefined : 'writes in this project, for this session',
     ruling: asks ? 'ask' : 'allow',
   });

@@ -1,0 +1,106 @@
+import type { Revision } from '../protocol/checkpoint-events.ts';
+import type { EventOf } from '../protocol/events.ts';
+import { UsageError } from '../text/errors.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { changesSomething, reversed, runsByFile } from './revisions.ts';
+import type { SessionState } from './state.ts';
+
+type Checkpoint = EventOf<'checkpoint'>;
+
+/** What an undo or a redo sets out to do, going by the journal alone. */
+export interface Rewind {
+  direction: 'undo' | 'redo';
+  /** Such as `the turn "fix the parser"`. */
+  subject: string;
+  checkpoints: Checkpoint[];
+  /** Each from what the file should hold now to what it will hold. */
+  revisions: Revision[];
+  /** Files that somebody else changed between two calls. They go back no further than that change. */
+  shared: string[];
+  /** Whether a further undo would find something. */
+  hasEarlier: boolean;
+  /** When the work began. A folder that is older is not the work's own. */
+  since: number;
+}
+
+/** The checkpoints that are not undone, and the undos that can still be redone. */
+function history(state: SessionState): { all: Checkpoint[]; standing: Checkpoint[]; undos: EventOf<'restored'>[] } {
+  const all: Checkpoint[] = [];
+  const undone = new Set<number>();
+  let undos: EventOf<'restored'>[] = [];
+  for (const event of state.checkpoints) {
+    if (event.type === 'checkpoint') {
+      all.push(event);
+      if (event.revisions.length) undos = [];
+    } else if (event.direction === 'undo') {
+      undos.push(event);
+      for (const seq of event.checkpoints) undone.add(seq);
+    } else {
+      undos.pop();
+      for (const seq of event.checkpoints) undone.delete(seq);
+    }
+  }
+  return { all, standing: all.filter(({ seq }) => !undone.has(seq)), undos };
+}
+
+/** A row's id is the sequence number of the event that opened it, so ids order rows in time. */
+interface Start {
+  subject: string;
+  row: number;
+  time: number;
+}
+
+function startOfTurn(state: SessionState, { seq }: Checkpoint): Start {
+  const node = state.turns.findLast((turn) => Number(turn.node.id) < seq)?.node;
+  const subject = `the turn "${oneLine(node?.name ?? '', 60)}"`;
+  return { subject, row: Number(node?.id ?? 0), time: node?.startTime ?? 0 };
+}
+
+function startOfStep(state: SessionState, id: string): Start {
+  const task = state.plan?.tasks.find((candidate) => id === candidate.id || id.startsWith(`${candidate.id}.`));
+  const item = id === task?.id ? task : task?.steps.find((step) => step.id === id);
+  if (!item) throw new UsageError(`The plan has no step "${oneLine(id, 40)}". Name one by its number, such as 2.1.`);
+  const name = `${item === task ? 'task' : 'step'} ${id}`;
+  // An earlier plan of this session may have used the same number.
+  const row = [...state.tree.nodes.values()].find(
+    ({ stepId, taskId, startTime }) => (stepId === id || taskId === id) && startTime >= item.createdAt,
+  );
+  if (!row) throw new Error(`There is nothing to undo: no call has run for ${name}.`);
+  return { subject: `${name} and all that came after it`, row: Number(row.id), time: row.startTime };
+}
+
+/** For the last turn that has changes left to undo, or for everything from a step of the plan on. */
+export function undoOf(state: SessionState, toStep?: string): Rewind {
+  const { standing } = history(state);
+  const last = standing.at(-1);
+  if (!last) throw new Error('There is nothing to undo: no call of this session has a change to take back.');
+  const { subject, row, time } = toStep === undefined ? startOfTurn(state, last) : startOfStep(state, toStep);
+  const checkpoints = standing.filter(({ node }) => Number(node) >= row);
+  if (!checkpoints.length) throw new Error(`There is nothing to undo in ${subject}.`);
+  const runs = runsByFile(checkpoints.flatMap(({ revisions }) => revisions));
+  return {
+    direction: 'undo',
+    subject,
+    checkpoints,
+    revisions: runs.flatMap((ofFile) => ofFile.slice(-1).filter(changesSomething).map(reversed)),
+    shared: runs.flatMap(([, second]) => second?.path ?? []),
+    hasEarlier: checkpoints.length < standing.length,
+    since: time,
+  };
+}
+
+export function redoOf(state: SessionState): Rewind {
+  const { all, undos } = history(state);
+  const undo = undos.at(-1);
+  if (!undo) throw new Error('There is nothing to redo. An undo can be redone until the agent changes files again.');
+  const taken = new Set(undo.checkpoints);
+  return {
+    direction: 'redo',
+    subject: 'what the last undo took back',
+    checkpoints: all.filter(({ seq }) => taken.has(seq)),
+    revisions: undo.revisions.map(reversed),
+    shared: [],
+    hasEarlier: undos.length > 1,
+    since: state.createdAt,
+  };
+}

@@ -1,0 +1,41 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { buffer, text } from 'node:stream/consumers';
+import { codeOf } from '../../text/errors.ts';
+
+export interface GitRun {
+  input?: string;
+  signal?: AbortSignal;
+  /** Exit code 1 means that some files couldn't be read, and the rest were dealt with. */
+  mayBePartial?: boolean;
+}
+
+/** None of the user's configuration applies: it could convert files, run programs or point at their repository. */
+function environment(): NodeJS.ProcessEnv {
+  const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
+  return {
+    PATH,
+    HOME,
+    XDG_CONFIG_HOME,
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_DEFAULT_HASH: 'sha1',
+  };
+}
+
+export async function git(cwd: string, args: string[], { input, signal, mayBePartial }: GitRun = {}): Promise<Buffer> {
+  const child = spawn('git', ['-c', 'core.fsmonitor=false', ...args], { cwd, env: environment(), signal });
+  child.stdin.on('error', () => {}).end(input);
+  try {
+    const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);
+    if (child.exitCode === 0 || (child.exitCode === 1 && mayBePartial)) return output;
+    throw new Error(`git failed (${complaint.trim().split('\n').at(-1)})`);
+  } catch (error) {
+    throw codeOf(error) === 'ENOENT' ? new Error('git is not installed') : error;
+  }
+}
+
+/** The fields of output that was asked for with `-z`. */
+export function fieldsOf(output: Buffer): string[] {
+  return output.toString().split('\0').slice(0, -1);
+}

@@ -1,0 +1,139 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { formatBytes } from '../../text/format.ts';
+import { Mutex } from '../mutex.ts';
+import { LARGEST_FILE } from '../text-file.ts';
+import { excludesFor, holdsHome } from './excludes.ts';
+import { fieldsOf, git } from './git.ts';
+import { blobId, statsOf, type Store } from './store.ts';
+
+export const LIMITS = { files: 50_000, bytes: 200_000_000, storeBytes: 1_000_000_000, seconds: 30 };
+/** From this many files on they go into one pack, which takes a third of the room. */
+const PACKED_FROM = 100;
+const REMEDY = 'name its large folders in .gitignore';
+
+export interface Snapshot {
+  tree: string;
+  /** When it was begun. */
+  time: number;
+  /** Files, and folders with a closing slash. */
+  ignored: Set<string>;
+  /** Files too large to copy, each with a stamp that changes when it does. */
+  large: Map<string, string>;
+}
+
+interface Survey extends Pick<Snapshot, 'ignored' | 'large'> {
+  /** How many files differ from the index. */
+  changed: number;
+}
+
+/** Copies of the whole project. When nothing has changed, one costs a single `git status`. */
+export class Snapshots {
+  private tree?: string;
+  private isPrepared = false;
+  private readonly index = new Mutex();
+
+  constructor(
+    private readonly store: Store,
+    private readonly limits = LIMITS,
+  ) {}
+
+  /** Throws the reason if a snapshot can't be taken now. Copies nothing. */
+  async check(signal?: AbortSignal): Promise<void> {
+    await this.inTime((inTime) => this.survey(inTime), signal);
+  }
+
+  take(signal?: AbortSignal): Promise<Snapshot> {
+    return this.inTime(async (inTime) => {
+      const time = Date.now();
+      const { changed, ignored, large } = await this.survey(inTime);
+      if (changed) await this.add(changed, [...large.keys()], inTime);
+      this.tree ??= (await this.store.git(['write-tree', '--missing-ok'], { signal: inTime })).toString().trim();
+      return { tree: this.tree, time, ignored, large };
+    }, signal);
+  }
+
+  private inTime<Value>(job: (signal: AbortSignal) => Promise<Value>, signal?: AbortSignal): Promise<Value> {
+    return this.index.run(async () => {
+      const controller = new AbortController();
+      const follow = (): void => controller.abort(signal?.reason);
+      const late = new Error(`copying the project took over ${this.limits.seconds} s (${REMEDY})`);
+      const timer = setTimeout(() => controller.abort(late), this.limits.seconds * 1000);
+      signal?.addEventListener('abort', follow);
+      try {
+        return await job(controller.signal);
+      } catch (error) {
+        throw controller.signal.reason ?? error;
+      } finally {
+        clearTimeout(timer);
+        signal?.removeEventListener('abort', follow);
+      }
+    }, signal);
+  }
+
+  private async prepare(): Promise<void> {
+    const { project, folder } = this.store;
+    if (holdsHome(project)) throw new Error('Wilk never copies the home folder (start it in a project)');
+    await this.store.open();
+    writeFileSync(join(folder, 'info/exclude'), excludesFor(project));
+    if (!existsSync(join(folder, 'index'))) {
+      // The user's repository, if there is one, may track files that its own rules ignore.
+      const forced = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
+      await this.announce(await git(project, forced).then(fieldsOf, () => []));
+    }
+    this.isPrepared = true;
+  }
+
+  /** Puts paths in the index as empty files, for the next `add` to correct. */
+  private async announce(paths: string[]): Promise<void> {
+    const input = paths.map((path) => `100644 ${blobId(Buffer.alloc(0))}\t${path}\0`).join('');
+    this.tree = undefined;
+    if (input) await this.store.git(['update-index', '-z', '--replace', '--index-info'], { input });
+  }
+
+  private async status(signal: AbortSignal): Promise<string[]> {
+    const flags = ['--porcelain', '-z', '-uall', '--ignored=matching', '--no-renames', '--ignore-submodules'];
+    const lines = fieldsOf(await this.store.git(['status', ...flags], { signal })).filter((line) => line[1] !== ' ');
+    const repositories = lines.filter((line) => line.startsWith('??') && line.endsWith('/'));
+    if (!repositories.length) return lines;
+    // Git enters a nested repository only if the index has a path inside it.
+    await this.announce(repositories.map((line) => `${line.slice(3)}.wilk-way-in`));
+    return this.status(signal);
+  }
+
+  private async survey(signal: AbortSignal): Promise<Survey> {
+    if (!this.isPrepared) await this.prepare();
+    const survey: Survey = { changed: 0, ignored: new Set(), large: new Map() };
+    let bytes = 0;
+    for (const line of await this.status(signal)) {
+      const path = line.slice(3);
+      if (line.startsWith('!!')) {
+        survey.ignored.add(path);
+        continue;
+      }
+      const { size = 0, mtimeMs } = statsOf(join(this.store.project, path)) ?? {};
+      if (size > LARGEST_FILE) survey.large.set(path, `${size} ${mtimeMs}`);
+      else if (++survey.changed > this.limits.files)
+        throw new Error(`the project has over ${this.limits.files} files to copy (${REMEDY})`);
+      else if ((bytes += size) > this.limits.bytes)
+        throw new Error(`the project has over ${formatBytes(this.limits.bytes)} to copy (${REMEDY})`);
+    }
+    if (bytes && (await this.storedBytes()) > this.limits.storeBytes)
+      throw new Error(`this session's checkpoints fill ${formatBytes(this.limits.storeBytes)} (start a new session)`);
+    return survey;
+  }
+
+  private async storedBytes(): Promise<number> {
+    const counts = (await this.store.git(['count-objects', '-v'])).toString();
+    return [...counts.matchAll(/^size.*: (\d+)$/gm)].reduce((sum, [, kibibytes]) => sum + Number(kibibytes) * 1024, 0);
+  }
+
+  private async add(count: number, except: string[], signal: AbortSignal): Promise<void> {
+    this.tree = undefined;
+    const settings = ['core.compression=1', ...(count < PACKED_FROM ? [] : ['core.bigFileThreshold=1'])];
+    const add = ['add', '--all', '--ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul'];
+    const input = ['.', ...except.map((path) => `:(exclude,literal)${path}`)].join('\0');
+    const args = [...settings.flatMap((setting) => ['-c', setting]), ...add];
+    await this.store.git(args, { input, signal, mayBePartial: true });
+  }
+}

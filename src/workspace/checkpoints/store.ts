@@ -1,0 +1,86 @@
+import { createHash } from 'node:crypto';
+import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import type { Version } from '../../protocol/checkpoint-events.ts';
+import { LARGEST_FILE } from '../text-file.ts';
+import { git, type GitRun } from './git.ts';
+
+// These outrank the project's .gitattributes, so that every file is kept byte for byte.
+const NO_CONVERSION = '* -text -filter -ident -working-tree-encoding\n';
+const BLOBS_AT_ONCE = 24;
+
+export function blobId(bytes: Buffer): string {
+  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+}
+
+/** Undefined if there is nothing there, even where a part of the path is a file. */
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a path holds now. To git, a folder is nothing. What no checkpoint could hold equals no other version. */
+export function versionAt(path: string): Version | undefined {
+  const stats = statsOf(path);
+  if (!stats || stats.isDirectory()) return undefined;
+  if (stats.isSymbolicLink()) return { blob: blobId(readlinkSync(path, 'buffer')), kind: 'link' };
+  const blob = stats.isFile() && stats.size <= LARGEST_FILE ? blobId(readFileSync(path)) : '';
+  return { blob, kind: stats.mode & 0o100 ? 'executable' : 'file' };
+}
+
+/** A git directory of Wilk's own, whose work tree is the project. It has blobs, trees and an index, and no commits. */
+export class Store {
+  private made?: Promise<void>;
+
+  constructor(
+    readonly project: string,
+    readonly folder: string,
+  ) {}
+
+  async git(args: string[], run?: GitRun): Promise<Buffer> {
+    await this.open();
+    return git(this.project, [`--git-dir=${this.folder}`, `--work-tree=${this.project}`, ...args], run);
+  }
+
+  open(): Promise<void> {
+    this.made ??= this.make().catch((error: unknown) => {
+      this.made = undefined;
+      throw error;
+    });
+    return this.made;
+  }
+
+  /** Keeps a copy of one file, wherever it is and whatever git ignores. */
+  async keep(path: string): Promise<Version | undefined> {
+    const version = versionAt(path);
+    if (!version) return undefined;
+    const blob = await this.git(['hash-object', '-w', '--no-filters', '--', path]);
+    return { ...version, blob: blob.toString().trim() };
+  }
+
+  /** Each item with the bytes of its blob, which are undefined if the store has lost them. */
+  async *withBytes<Item>(items: Item[], blobOf: (item: Item) => string): AsyncGenerator<[Item, Buffer | undefined]> {
+    for (let from = 0; from < items.length; from += BLOBS_AT_ONCE) {
+      const some = items.slice(from, from + BLOBS_AT_ONCE);
+      const input = some.map((item) => `${blobOf(item)}\n`).join('');
+      let rest = await this.git(['cat-file', '--batch=%(objectsize)'], { input });
+      for (const item of some) {
+        const start = rest.indexOf('\n') + 1;
+        const size = Number(rest.toString('latin1', 0, start));
+        yield [item, Number.isNaN(size) ? undefined : rest.subarray(start, start + size)];
+        rest = rest.subarray(Number.isNaN(size) ? start : start + size + 1);
+      }
+    }
+  }
+
+  private async make(): Promise<void> {
+    await git(this.project, ['init', '--quiet', '--bare', '--template=', this.folder]);
+    mkdirSync(join(this.folder, 'info'), { recursive: true });
+    writeFileSync(join(this.folder, 'info/attributes'), NO_CONVERSION);
+    // A session has one engine, so a lock can only be left from one that was killed.
+    rmSync(join(this.folder, 'index.lock'), { force: true });
+  }
+}
