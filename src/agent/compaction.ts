@@ -1,6 +1,21 @@
 import type { Agent, Ending } from './agent.ts';
+import { compact } from './context/compact.ts';
+import { gaugeFor } from './context/gauge.ts';
+import { promptFor } from './context/prompt-for.ts';
+import { modelFor } from './model.ts';
 
-/** SEAM: `/compact`. */
-export async function compactNow(_agent: Agent): Promise<Ending> {
-  throw new Error('SEAM');
+/** `/compact`. */
+export async function compactNow(agent: Agent): Promise<Ending> {
+  const { session } = agent;
+  if (session.conversations.entriesOf(agent.id).length < 2) {
+    session.commit({ type: 'notice', level: 'info', text: 'There is nothing to compact yet.' });
+    return { status: 'completed' };
+  }
+  const model = await modelFor(agent);
+  const prompt = promptFor(agent, model.hasTools);
+  const gauge = await gaugeFor(agent, model, prompt);
+  if (!gauge.hasRoomIn(prompt))
+    return { status: 'failed', reason: 'The context window has no room for a conversation. Use a larger one.' };
+  await compact(agent, model, { gauge, room: gauge.roomIn(prompt), isAsked: true });
+  return { status: 'completed' };
 }

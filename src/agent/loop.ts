@@ -19,7 +19,7 @@ export async function runLoop(agent: Agent): Promise<Ending & { text: string }> 
     text = reply.text;
     const planNeedsAnswer = await applyPlanFences(agent, text);
     const done = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];
-    guard.note(done);
+    guard.note(done, text);
     agent.signal.throwIfAborted();
     if (!done.length && !planNeedsAnswer && !isSteered(agent)) return { status: 'completed', text };
   }

@@ -1,48 +1,81 @@
-import OpenAI from 'openai';
-import * as z from 'zod';
+import { portableId } from '../llm/history.ts';
+import { Overflow, type Model } from '../llm/model.ts';
+import type { Prompt, Reply } from '../llm/transport.ts';
 import type { ToolCall } from '../protocol/messages.ts';
 import type { Agent } from './agent.ts';
-import { systemPrompt } from './prompt.ts';
+import { compact } from './context/compact.ts';
+import { gaugeFor, type Gauge } from './context/gauge.ts';
+import { promptFor } from './context/prompt-for.ts';
+import { modelFor } from './model.ts';
+import { streamReply } from './stream.ts';
+
+const COMPACTIONS_FOR_ONE_REQUEST = 3;
+const SHORTFALLS = {
+  length: "The reply was cut off at the model's output or context limit.",
+  filter: "The server's content filter stopped the reply.",
+  empty: 'The model gave an empty reply.',
+};
 
 export interface ModelReply {
   text: string;
   calls: ToolCall[];
 }
 
-/** Gets the agent's next reply, and commits it with its usage. */
-export async function requestReply(agent: Agent): Promise<ModelReply> {
-  const { session, signal } = agent;
-  const { settings, env } = session.invocation;
-  if (!settings.model) throw new Error('No model is set. Set OPENAI_MODEL.');
-  const client = new OpenAI({ baseURL: settings.base_url, apiKey: env[settings.api_key_env] ?? 'none' });
-  const history = session.conversations.messagesOf(agent.id).map((message): OpenAI.ChatCompletionMessageParam => {
-    if (message.role === 'user') return { role: 'user', content: message.text };
-    if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.text };
-    const calls = message.calls.map(({ id, ...call }) => ({ id, type: 'function' as const, function: call }));
-    return { role: 'assistant', content: message.text, tool_calls: calls.length ? calls : undefined };
+/** Some servers give no id, or the same one every time. */
+function withOwnIds({ session, id: agent }: Agent, calls: ToolCall[], { messages }: Prompt): ToolCall[] {
+  return calls.map((call, index) => {
+    const isTaken =
+      calls.findIndex(({ id }) => id === call.id) < index ||
+      messages.some((message) => message.role === 'tool' && message.callId === call.id);
+    return call.id && !isTaken ? call : { ...call, id: portableId(`${agent} ${session.state.seq} ${index}`) };
   });
-  const tools = agent.tools.map(({ name, description, schema, parameters }) => ({
-    type: 'function' as const,
-    function: { name, description, parameters: parameters ?? z.toJSONSchema(schema, { io: 'input' }) },
-  }));
-  const messages = [{ role: 'system' as const, content: systemPrompt(agent, true) }, ...history];
-  session.live({ type: 'request', agent: agent.id, since: Date.now() });
-  const reply: ModelReply = { text: '', calls: [] };
-  for await (const chunk of await client.chat.completions.create(
-    { model: settings.model, messages, tools, stream: true },
-    { signal },
-  )) {
-    const { content, tool_calls: fragments = [] } = chunk.choices[0]?.delta ?? {};
-    reply.text += content ?? '';
-    if (content) session.live({ type: 'delta', agent: agent.id, text: content, reasoning: '' });
-    for (const { index, id = '', function: part } of fragments) {
-      (reply.calls[index] ??= { id, name: part?.name ?? '', arguments: '' }).arguments += part?.arguments ?? '';
-    }
-    if (chunk.usage) {
-      const usage = { input: chunk.usage.prompt_tokens, output: chunk.usage.completion_tokens, cached: 0 };
-      session.commit({ type: 'usage', agent: agent.id, usage, window: settings.context_window });
+}
+
+function commitReply(agent: Agent, model: Model, gauge: Gauge, sent: Prompt, reply: Reply): ModelReply {
+  const { session } = agent;
+  const { text, reasoning, stoppedBy } = reply;
+  const calls = withOwnIds(agent, reply.calls, sent);
+  const warn = (warning: string): void => void session.commit({ type: 'notice', level: 'warning', text: warning });
+  session.commit({
+    type: 'message',
+    agent: agent.id,
+    role: 'assistant',
+    text,
+    reasoning: reasoning.trim() || undefined,
+    calls,
+    carried: reply.carried && { server: model.origin, fields: reply.carried },
+  });
+  session.commit({ type: 'usage', agent: agent.id, usage: gauge.measure(sent, reply, warn), window: gauge.window });
+  if (stoppedBy) warn(SHORTFALLS[stoppedBy]);
+  else if (!text.trim() && !calls.length) warn(SHORTFALLS.empty);
+  // Half of a `run:` line is another command than the whole.
+  return { text: stoppedBy ? text.replace(/^\W*run\W*:.*$(?![^])/im, '') : text, calls };
+}
+
+/** What the user saw arrive before an interrupt stays in the conversation. */
+function keepStreamed({ session, id }: Agent): void {
+  const { text = '', reasoning = '' } = session.state.flight.replies.get(id) ?? {};
+  if (text.trim())
+    session.commit({ type: 'message', agent: id, role: 'assistant', text, reasoning: reasoning || undefined });
+}
+
+/** Gets the agent's next reply, and commits it with its usage. Compacts first, if the conversation would not fit. */
+export async function requestReply(agent: Agent): Promise<ModelReply> {
+  const model = await modelFor(agent);
+  let sent = promptFor(agent, model.hasTools);
+  const gauge = await gaugeFor(agent, model, sent);
+  if (gauge.isNearlyFull(sent)) await compact(agent, model, { gauge, room: gauge.roomIn(sent) });
+
+  for (let compactions = 0; ; compactions++) {
+    try {
+      const reply = await streamReply(agent, agent.id, model, (hasTools) => (sent = promptFor(agent, hasTools)));
+      return commitReply(agent, model, gauge, sent, reply);
+    } catch (error) {
+      if (agent.signal.aborted) keepStreamed(agent);
+      if (!(error instanceof Overflow) || compactions === COMPACTIONS_FOR_ONE_REQUEST) throw error;
+      const room = gauge.overflowed(sent, error.window);
+      if (!room) throw error;
+      await compact(agent, model, { gauge, room });
     }
   }
-  session.commit({ type: 'message', agent: agent.id, role: 'assistant', ...reply });
-  return reply;
 }

@@ -1,12 +1,78 @@
-import type { Agent, Ending } from './agent.ts';
+import { plural } from '../text/format.ts';
+import { oneLine } from '../text/sanitise.ts';
+import type { Agent, Ending, Turn } from './agent.ts';
 import type { Done } from './calls.ts';
 
-/** SEAM */
+const REPEATS = 5;
+/** Going round two or three steps is as stuck as repeating one. */
+const CYCLES = [1, 2, 3];
+
+/** A turn's `--max-steps`, which all its agents share. */
+interface Allowance {
+  /** How many requests the turn had made when it was last let go on. */
+  since: number;
+  asking?: Promise<unknown>;
+  refusal?: Ending;
+}
+
+const allowances = new WeakMap<Turn, Allowance>();
+
+/** Stops an agent that goes on too long or round in circles, and asks whether it may continue. */
 export class RunawayGuard {
+  /** The latest steps: what was asked for, and what came of it. */
+  private steps: string[] = [];
+
   constructor(private readonly agent: Agent) {}
-  note(_done: readonly Done[]): void {}
+
+  /** A reply that asked for nothing is known by its `text`. */
+  note(done: readonly Done[], text: string): void {
+    const step = done.map(({ request, outcome }) => `${request}\0${outcome.result}`).join('\0') || text;
+    this.steps = [...this.steps, step].slice(-REPEATS * Math.max(...CYCLES));
+  }
+
+  /** Counts the request that is about to be made, or gives the ending in its place. */
   async beforeRequest(): Promise<Ending | undefined> {
-    this.agent.turn.requests++;
-    return undefined;
+    return (await this.checkRepeats()) ?? (await this.takeStep());
+  }
+
+  private async checkRepeats(): Promise<Ending | undefined> {
+    const cycle = CYCLES.find((length) => {
+      const latest = this.steps.slice(-length * REPEATS);
+      return latest.length === length * REPEATS && latest.every((step, index) => step === latest[index % length]);
+    });
+    if (!cycle) return undefined;
+    const what = oneLine(this.steps.at(-1)?.split('\0', 1)[0] ?? '', 120);
+    this.steps = [];
+    const repeated =
+      cycle === 1 ? 'the same call with the same result' : `the same ${cycle} steps with the same results`;
+    return this.ask(`The model has made ${repeated} ${REPEATS} times running: ${what}`, 'Let it go on?');
+  }
+
+  private async takeStep(): Promise<Ending | undefined> {
+    const { turn, session } = this.agent;
+    const { maxSteps = Infinity } = session.invocation;
+    const allowance = allowances.get(turn) ?? { since: 0 };
+    allowances.set(turn, allowance);
+    while (turn.requests - allowance.since >= maxSteps && !allowance.refusal) {
+      // One question for all agents. If the one that asked is interrupted, another asks again.
+      if (allowance.asking) await allowance.asking.catch(() => {});
+      else await (allowance.asking = this.askForMore(allowance, maxSteps).finally(() => delete allowance.asking));
+    }
+    if (!allowance.refusal) turn.requests++;
+    return allowance.refusal;
+  }
+
+  private async askForMore(allowance: Allowance, maxSteps: number): Promise<void> {
+    const { requests } = this.agent.turn;
+    const subject = `This turn has made ${plural(requests, 'model request')}, and --max-steps is ${maxSteps}.`;
+    allowance.refusal = await this.ask(subject, `Allow ${maxSteps} more?`);
+    allowance.since = requests;
+  }
+
+  private async ask(subject: string, prompt: string): Promise<Ending | undefined> {
+    const { session, signal, asker } = this.agent;
+    const { status } = await session.confirm({ kind: 'limit', ruling: 'ask', subject, prompt, asker }, signal);
+    signal.throwIfAborted();
+    return status === 'approved' ? undefined : { status: 'stopped', reason: subject };
   }
 }

@@ -1,3 +1,4 @@
+import { UsageError } from '../text/errors.ts';
 import { isLoopback } from './address.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -21,6 +22,6 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
   const address = value.includes('://') ? value : `http://${value}`;
   // The value is not repeated, since it may hold a password.
   if (!/^https?:/i.test(address) || !URL.canParse(address))
-    throw new Error(`${name} must be an http or https address, such as http://proxy:3128.`);
+    throw new UsageError(`${name} must be an http or https address, such as http://proxy:3128.`);
   return new URL(address);
 }

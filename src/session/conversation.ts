@@ -1,5 +1,6 @@
 import type { Event, EventOf } from '../protocol/events.ts';
-import type { Message } from '../protocol/messages.ts';
+import type { Message, ToolCall } from '../protocol/messages.ts';
+import { parseJson } from '../text/json.ts';
 
 const NO_RESULT = 'This call was cut short, and its outcome is unknown.';
 
@@ -10,26 +11,48 @@ export interface Entry {
   messages: Message[];
 }
 
+interface Conversation {
+  entries: Entry[];
+  instructions: string[];
+}
+
 /** The fold that the model sees, for each agent. Every call has a result at all times, so any server accepts it. */
 export class Conversations {
-  private readonly byAgent = new Map<string, Entry[]>();
+  private readonly byAgent = new Map<string, Conversation>();
   private readonly openCalls = new Map<string, Message>();
 
   entriesOf(agent: string): Entry[] {
-    const entries = this.byAgent.get(agent) ?? [];
-    this.byAgent.set(agent, entries);
-    return entries;
+    return this.of(agent).entries;
   }
 
   messagesOf(agent: string): Message[] {
-    return this.entriesOf(agent).flatMap(({ messages }) => messages);
+    const all: Message[] = [];
+    for (const { messages } of this.entriesOf(agent)) all.push(...messages);
+    return all;
+  }
+
+  /** All that the user has written, without attachments. No compaction shortens this. */
+  instructionsOf(agent: string): readonly string[] {
+    return this.of(agent).instructions;
   }
 
   apply(event: Event): void {
-    if (event.type === 'message') this.entriesOf(event.agent).push({ origin: event.role, messages: toMessages(event) });
+    if (event.type === 'message') this.add(event);
     else if (event.type === 'compaction') this.compact(event);
     else if (event.type === 'node_opened' && event.answers) this.awaitResult(event.id, event.answers);
     else if (event.type === 'node' && event.result !== undefined) this.takeResult(event.id, event.result);
+  }
+
+  private of(agent: string): Conversation {
+    const conversation = this.byAgent.get(agent) ?? { entries: [], instructions: [] };
+    this.byAgent.set(agent, conversation);
+    return conversation;
+  }
+
+  private add(event: EventOf<'message'>): void {
+    const { entries, instructions } = this.of(event.agent);
+    entries.push({ origin: event.role, messages: toMessages(event) });
+    if (event.role === 'user') instructions.push(event.text);
   }
 
   private compact({ agent, summary, kept }: EventOf<'compaction'>): void {
@@ -47,11 +70,19 @@ export class Conversations {
     const result = this.openCalls.get(node);
     if (result) result.text = text;
     this.openCalls.delete(node);
+    // If the row was an agent's, that agent has finished.
+    this.byAgent.delete(node);
   }
+}
+
+/** A malformed call in the history makes servers refuse every later request. Its result says what was wrong. */
+function wellFormed({ id, name, arguments: text }: ToolCall): ToolCall {
+  const isObject = text.trimStart().startsWith('{') && parseJson(text) !== undefined;
+  return { id, name: name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed', arguments: isObject ? text : '{}' };
 }
 
 function toMessages({ role, text, attached, calls = [], carried }: EventOf<'message'>): Message[] {
   if (role !== 'assistant') return [{ role: 'user', text: attached ? `${text}\n\n${attached}` : text }];
   const results = calls.map(({ id }): Message => ({ role: 'tool', callId: id, text: NO_RESULT }));
-  return [{ role, text, calls, carried }, ...results];
+  return [{ role, text, calls: calls.map(wellFormed), carried }, ...results];
 }

@@ -1,0 +1,31 @@
+import { modelNames, onlyModel } from '../llm/listing.ts';
+import { Model } from '../llm/model.ts';
+import { serverOf } from '../llm/server.ts';
+import { perSession, type Session } from '../tools/context.ts';
+import type { Agent } from './agent.ts';
+
+const modelsOf = perSession(() => new Map<string, Model>());
+
+/** The session's model. With none named it takes the server's only one, or throws a sentence that says what to set. */
+export async function requireModel(session: Session): Promise<string> {
+  const server = serverOf(session.invocation);
+  const named = session.invocation.settings.model;
+  if (named) return named;
+  const model = onlyModel(server, await modelNames(server));
+  session.changeSettings({ model });
+  return model;
+}
+
+/** The same object for as long as the server and the name stay the same, so that what it learns is kept. */
+export async function modelFor({ session, model: own }: Agent): Promise<Model> {
+  const name = own ?? (await requireModel(session));
+  const server = serverOf(session.invocation);
+  const key = JSON.stringify([name, server.url, server.api, server.keyName, server.key, server.proxy]);
+  const tellOfNoTools = (): void => {
+    const text = `${name} can't use tools, so it works through "run:" lines and plan fences instead.`;
+    session.commit({ type: 'notice', level: 'info', text });
+  };
+  const model = modelsOf(session).get(key) ?? new Model(server, name, tellOfNoTools);
+  modelsOf(session).set(key, model);
+  return model;
+}

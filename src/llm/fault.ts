@@ -1,0 +1,137 @@
+import { oneLine } from '../text/sanitise.ts';
+import { countOf, fieldsOf, isFields, textOf } from './loose.ts';
+
+export type FaultKind =
+  | 'unreachable'
+  | 'certificate'
+  /** The connection or the stream ended before the reply did. */
+  | 'cut'
+  | 'stalled'
+  | 'rate_limit'
+  | 'unavailable'
+  | 'overflow'
+  | 'key'
+  | 'quota'
+  | 'model'
+  /** Something answers there, but not this API. */
+  | 'address'
+  | 'refused';
+
+interface Facts {
+  status?: number;
+  /** The whole of the server's error, codes and all, for patterns to match. */
+  raw?: string;
+  /** How long the server asks to be left alone. */
+  waitMs?: number;
+  /** The context window that an overflow names. */
+  window?: number;
+}
+
+/** A request that failed. The message is the server's own words; `explain` makes a sentence of it. */
+export class ModelFault extends Error {
+  constructor(
+    readonly kind: FaultKind,
+    said: string,
+    readonly facts: Facts = {},
+  ) {
+    super(said);
+  }
+}
+
+const OVERFLOW = new RegExp(
+  [
+    /context[ _-]?(?:length|window|size|limit)|maximum context|context\b.{0,20}overflow/,
+    /(?:prompt|input|messages?|conversation)\b[^.]{0,30}too (?:long|large|big)/,
+    /too_many_(?:prompt_)?tokens|too many (?:input|prompt|total text) (?:tokens|bytes)|reduce the length/,
+    /(?:input|prompt)[ _](?:token|length)[^.]{0,40}exceed|maximum (?:prompt|input|model) length|max_model_len/,
+    /exceed\w* (?:the )?(?:model'?s? )?(?:max\w* )?(?:number of tokens|token limit)|tokens exceeds? the limit/,
+    /range of input length|max_new_tokens` must be|tokens_limit_reached/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'i',
+);
+/** Comes as a rate limit, but one request is over the whole allowance, so no wait would help. */
+const OVER_ALLOWANCE = /request too large/i;
+const QUOTA = /insufficient[ _](?:quota|balance|credits|funds)|credit balance|billing_hard_limit|payment required/i;
+const RATE_LIMIT = /rate[ _-]?limit|too many requests|resource_exhausted|throttl/i;
+const OVERLOAD = /overload|(?:at|over) capacity|high demand|(?:service|temporarily)[ _]unavailable|server is busy/i;
+const BAD_KEY =
+  /(?:invalid|incorrect|missing|wrong)[ _](?:api[ _-]?)?key|api[ _-]?key[ _](?:is )?(?:not valid|invalid)/i;
+const NO_MODEL =
+  /model_not_found|(?:invalid|unknown|no such)[ _]model|not a valid model|\bmodel\b.{0,120}(?:not found|not exist)/i;
+const WINDOW =
+  /(?:"n_ctx":|maximum (?:context|prompt|model) length (?:is|of)|context (?:size \(|length of (?:only )?)|tokens > )\s*(\d{3,})/i;
+const WAIT = /(?:again|retry) (?:in|after) (?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+) ?(ms|s))?/i;
+
+/** The words in an error body, be it nested, flat, a list, plain text or a proxy's page. */
+function wordsOf(body: unknown): string {
+  if (Array.isArray(body)) return wordsOf(body[0]);
+  if (typeof body === 'string')
+    return /^\s*</.test(body) ? (/<title>([^<]*)/i.exec(body)?.[1] ?? body.replace(/<[^<>]*>/g, ' ')) : body;
+  if (!isFields(body)) return '';
+  const nested = isFields(body.error) ? body.error : undefined;
+  const words = [nested, body.message, body.detail, body.msg, body.error, body.errors].map(wordsOf).find(Boolean);
+  // A router passes on its provider's error beside a bland one of its own.
+  const passedOn = textOf(fieldsOf(body.metadata).raw);
+  return [words ?? JSON.stringify(body), passedOn].filter(Boolean).join(': ');
+}
+
+function waitNamedIn(text: string): number | undefined {
+  const [, hours = 0, minutes = 0, rest = 0, unit] = WAIT.exec(text) ?? [];
+  return countOf((Number(hours) * 60 + Number(minutes)) * 60_000 + Number(rest) * (unit === 'ms' ? 1 : 1000));
+}
+
+function waitAskedIn(headers: Pick<Headers, 'get'>): number | undefined {
+  const after = headers.get('retry-after')?.trim() ?? '';
+  const waits = [
+    Number.parseFloat(headers.get('retry-after-ms') ?? ''),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+  ];
+  return waits.find(Number.isFinite);
+}
+
+function kindOf(text: string, status = 0): FaultKind {
+  if (status === 401) return 'key';
+  if (status === 413 || OVER_ALLOWANCE.test(text)) return 'overflow';
+  if (status === 402 || QUOTA.test(text)) return 'quota';
+  if (status === 429 || RATE_LIMIT.test(text)) return 'rate_limit';
+  if (OVERFLOW.test(text)) return 'overflow';
+  if (BAD_KEY.test(text)) return 'key';
+  if (NO_MODEL.test(text)) return 'model';
+  if (status === 503 || status === 529 || OVERLOAD.test(text)) return 'unavailable';
+  return status === 403 ? 'key' : 'refused';
+}
+
+function factsOf(body: unknown): Facts & { raw: string } {
+  // What the model wrote may be quoted in the error, and must not be taken for the server's complaint.
+  const withoutQuotes = (name: string, value: unknown): unknown =>
+    name === 'failed_generation' || name === 'input' ? undefined : value;
+  const raw = (typeof body === 'string' ? body : (JSON.stringify(body, withoutQuotes) ?? '')).slice(0, 8000);
+  return { raw, waitMs: waitNamedIn(raw), window: countOf(Number(WINDOW.exec(raw)?.[1])) };
+}
+
+export function httpFault(status: number, body: unknown, headers: Pick<Headers, 'get'>): ModelFault {
+  const facts = factsOf(body);
+  let kind = kindOf(facts.raw, status);
+  const isRedirect = status < 400;
+  if (kind === 'refused' && (isRedirect || status === 404 || status === 405)) kind = 'address';
+  if (kind === 'refused' && (status === 408 || (status >= 500 && status !== 501))) kind = 'unavailable';
+  const said = isRedirect ? `moved to ${headers.get('location')}` : wordsOf(body);
+  return new ModelFault(kind, oneLine(said, 2000), { ...facts, status, waitMs: waitAskedIn(headers) ?? facts.waitMs });
+}
+
+/** An error that came after HTTP 200. */
+export function streamFault(body: unknown): ModelFault {
+  const facts = factsOf(body);
+  const { code, status, status_code: statusCode } = fieldsOf(fieldsOf(body).error ?? body);
+  const kind = kindOf(facts.raw, countOf(statusCode, status, Number(code)));
+  return new ModelFault(kind, oneLine(wordsOf(body), 2000), facts);
+}
+
+export function connectionFault(code: string | undefined, message: string): ModelFault {
+  if (code === 'ECONNRESET' || code === 'EPIPE') return new ModelFault('cut', code);
+  if (code && /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) return new ModelFault('certificate', message);
+  if (code && /^HPE_|^EPROTO$|^ERR_SSL/.test(code)) return new ModelFault('address', code);
+  return new ModelFault('unreachable', code ?? message);
+}

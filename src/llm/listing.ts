@@ -1,0 +1,59 @@
+import { text as readText } from 'node:stream/consumers';
+import { UsageError } from '../text/errors.ts';
+import { formatElapsed } from '../text/format.ts';
+import { parseJson } from '../text/json.ts';
+import { CHOOSE_MODEL, explain, nameModels } from './explain.ts';
+import { ModelFault } from './fault.ts';
+import { countOf, fieldsOf, listOf, textOf, type Fields } from './loose.ts';
+import type { Server } from './server.ts';
+
+const PATIENCE_MS = 15_000;
+const NOT_FOR_CHAT = /embed|rerank|whisper|moderation|dall-e|(?:^|-)tts\b/i;
+
+export interface ListedModel {
+  name: string;
+  window?: number;
+}
+
+function windowOf(model: Fields): number | undefined {
+  // The size that the model is served with comes before the one that it was trained for.
+  const served = countOf(fieldsOf(model.meta).n_ctx, model.loaded_context_length, model.max_model_len);
+  return served ?? countOf(model.context_length, model.context_window, model.max_context_length);
+}
+
+/** The server's chat models, by name. Throws a `ModelFault`. */
+export async function fetchModels(server: Server, patienceMs = PATIENCE_MS): Promise<ListedModel[]> {
+  const { bodyOf, clientFor } = await import('./client.ts');
+  const signal = AbortSignal.timeout(patienceMs);
+  let content: unknown;
+  try {
+    content = parseJson(await readText(await bodyOf(clientFor(server).get('/models', { signal }).asResponse())));
+  } catch (error) {
+    if (signal.aborted) throw new ModelFault('stalled', formatElapsed(patienceMs));
+    throw error instanceof ModelFault ? error : new ModelFault('cut', '');
+  }
+  const entries = Array.isArray(content) ? content : fieldsOf(content).data;
+  // Ollama with no model pulled lists null.
+  if (entries === undefined) throw new ModelFault('address', 'it sent no list of models');
+  return listOf(entries)
+    .map((model) => ({ name: textOf(model.id), window: windowOf(model) }))
+    .filter(({ name }) => name && !NOT_FOR_CHAT.test(name))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** Throws a sentence with the remedy. */
+export async function modelNames(server: Server): Promise<string[]> {
+  try {
+    return (await fetchModels(server)).map(({ name }) => name);
+  } catch (error) {
+    throw error instanceof ModelFault ? new Error(explain(error, server).join(' ')) : error;
+  }
+}
+
+/** For when no model is named. */
+export function onlyModel({ address }: Server, names: readonly string[]): string {
+  const [only, other] = names;
+  if (!only) throw new UsageError(`${address} has no model. Download or load one there, or name one with --model.`);
+  if (other) throw new UsageError(`No model is named, and ${address} has ${nameModels(names)}. ${CHOOSE_MODEL}`);
+  return only;
+}

@@ -1,0 +1,52 @@
+import type { OpenAI } from 'openai';
+import type { Message, ToolCall, Usage } from '../protocol/messages.ts';
+import type { Quirks } from './quirks.ts';
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+}
+
+/** All that a model is shown. */
+export interface Prompt {
+  system: string;
+  messages: Message[];
+  tools: ToolSpec[];
+}
+
+export interface ModelRequest extends Prompt {
+  model: string;
+  effort?: string;
+  quirks: Quirks;
+  /** Names the server, API and model. A message's `carried` goes back only to where it came from. */
+  origin: string;
+}
+
+export interface Reply {
+  text: string;
+  reasoning: string;
+  /** Ids are the server's own, and may be empty or repeated. */
+  calls: ToolCall[];
+  /** What the same transport needs in order to send this reply back. */
+  carried?: Record<string, unknown>;
+  usage?: Usage;
+  /** The server ended the reply before the model did. */
+  stoppedBy?: 'length' | 'filter';
+}
+
+export type OnDelta = (text: string, reasoning: string) => void;
+
+/** Builds one reply from a stream's events. Each may throw a `ModelFault`. */
+export interface ReplyReader {
+  take(event: object): void;
+  /** Whether an event has said that the reply is whole. */
+  readonly isFinished: boolean;
+  reply(): Reply;
+}
+
+/** One of the APIs that a server may speak. */
+export interface Transport {
+  send(client: OpenAI, request: ModelRequest, signal: AbortSignal): Promise<Response>;
+  reader(onDelta: OnDelta): ReplyReader;
+}
