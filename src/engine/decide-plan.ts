@@ -1,7 +1,11 @@
-import type { Plan } from '../plan/model.ts';
-import type { PlanEvent, PlanProposal } from '../protocol/plan-events.ts';
+import { stepsOf } from '../plan/items.ts';
+import type { Recorder } from './recorder.ts';
 
-/** SEAM: asks the step and task machines, through src/plan. Throws a Refusal for an illegal change. */
-export function decidePlan(_plan: Plan | undefined, proposal: PlanProposal, _time: number): PlanEvent {
-  return proposal;
+export { propose as decidePlan } from '../plan/proposals.ts';
+
+/** After a crash: a check that was running gave no verdict, so its step is open again. */
+export function abandonChecks(recorder: Pick<Recorder, 'state' | 'commit'>): void {
+  for (const { id, state } of recorder.state.plan?.tasks.flatMap(stepsOf) ?? []) {
+    if (state === 'checking') recorder.commit({ type: 'move_step', id, moves: ['ABANDON'] });
+  }
 }

@@ -1,0 +1,41 @@
+import type { FileLink, Plan, PlanStatus } from './model.ts';
+
+/** What is left out of a draft stays as it is in the plan. */
+export interface DraftItem {
+  text: string;
+  /** Of the item that this stands for, where that is known and needn't be told from the text. */
+  id?: string;
+  /** Where its author wants it. The machines decide whether it gets there. */
+  status?: PlanStatus;
+  checkbox?: string | null;
+  notes?: string[];
+  /** In the Markdown, from 0. */
+  line?: number;
+}
+
+export interface DraftStep extends DraftItem {
+  run?: string | null;
+  check?: string | null;
+  links?: FileLink[];
+}
+
+export interface DraftTask extends DraftItem {
+  steps: DraftStep[];
+}
+
+/** A plan as somebody wrote it down, before it has ids and the machines have had their say. */
+export interface Draft {
+  tasks: DraftTask[];
+  tick?: string;
+}
+
+/** The draft that changes nothing, to be edited. */
+export function draftOf({ tasks }: Plan): Draft {
+  return {
+    tasks: tasks.map(({ id, title, steps }) => ({
+      id,
+      text: title,
+      steps: steps.map((step) => ({ id: step.id, text: step.description })),
+    })),
+  };
+}

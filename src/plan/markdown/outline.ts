@@ -1,0 +1,137 @@
+import { isKnownMarker } from '../markers.ts';
+import type { Block } from './blocks.ts';
+import { commandLineOf, type CommandKind, type CommandLine } from './commands.ts';
+import { splitItemLine } from './item-line.ts';
+import { unescapeText } from './wording.ts';
+
+/** A heading or a list item, with all that is written under it. */
+export interface Entry {
+  kind: 'heading' | 'numbered' | 'bullet';
+  line: number;
+  indent: number;
+  checkbox: string | null;
+  text: string;
+  notes: string[];
+  commands: Record<CommandKind, string[]>;
+  children: Entry[];
+}
+
+export interface Outline {
+  /** Headings, and the items that are under no other item. */
+  entries: Entry[];
+  /** Lines that hold a `check:` which is under no item. */
+  strayChecks: number[];
+}
+
+function indentOf(source: string): number {
+  let column = 0;
+  for (const char of /^[\s>]*/.exec(source)?.[0] ?? '') column += char === '\t' ? 4 - (column % 4) : 1;
+  return column;
+}
+
+/** Nests by indentation alone, as the eye does. CommonMark would unnest three spaces under `10.`. */
+class Outliner implements Outline {
+  readonly entries: Entry[] = [];
+  readonly strayChecks: number[] = [];
+  /** The newest item and its ancestors. */
+  private open: Entry[] = [];
+  /** The last line that belonged to the newest item. */
+  private last = -2;
+  /** The item whose own words may go on in the next line. */
+  private wrapping?: Entry;
+  /** Commands whose last one awaits its fence, or the line after its backslash. */
+  private unfinished?: string[];
+
+  take(block: Block): void {
+    const { unfinished, wrapping } = this;
+    this.unfinished = this.wrapping = undefined;
+    if (block.kind === 'fence') {
+      if (unfinished?.at(-1) === '') unfinished.push(block.content.trim());
+      return;
+    }
+    const { source, line } = block;
+    const follows = line === this.last + 1;
+    if (unfinished && (unfinished.at(-1) ? follows : block.kind === 'text' && this.ownerOf(block))) {
+      if (unfinished.at(-1) || !commandLineOf(source.trim())) return this.continueCommand(unfinished, block);
+    }
+    const { prefix, checkbox, text } = splitItemLine(source);
+    const isItem = block.kind === 'item' || isKnownMarker(checkbox) || prefix.includes('•');
+    const written = (isItem ? text : source.replace(/^[\s>]*/, '')).trim();
+    const command = block.kind === 'heading' ? undefined : commandLineOf(written);
+    const owner = this.ownerOf(block);
+
+    if (block.kind === 'heading') this.addHeading(block);
+    else if (command && checkbox === null && (owner || follows || !isItem)) {
+      const target = follows && !(isItem && owner) ? this.open.at(-1) : owner;
+      if (target) this.addCommand(target, command, line);
+      else if (command.kind === 'check') this.strayChecks.push(line);
+    } else if (isItem) {
+      const entry = this.addItem(block, /^[\s>]*\d/.test(prefix) ? 'numbered' : 'bullet');
+      if (command?.isExplicit) this.addCommand(entry, command, line);
+      else this.wrapping = entry;
+    } else if (owner) {
+      if (follows && owner === wrapping)
+        [owner.text, this.wrapping] = [`${owner.text} ${unescapeText(written)}`, owner];
+      else owner.notes.push(unescapeText(written));
+      if (owner === this.open.at(-1)) this.last = line;
+    }
+  }
+
+  private ownerOf({ source }: Block): Entry | undefined {
+    const indent = indentOf(source);
+    return this.open.findLast((entry) => entry.indent < indent);
+  }
+
+  private entryOf({ source, line }: Block, kind: Entry['kind']): Entry {
+    const { box, checkbox, text } = splitItemLine(source);
+    // In a heading, `[1]` or `[a]` is a label.
+    const isLabel = kind === 'heading' && !isKnownMarker(checkbox);
+    const words = { checkbox: isLabel ? null : checkbox, text: unescapeText(isLabel ? box + text : text) };
+    return {
+      kind,
+      line,
+      indent: indentOf(source),
+      ...words,
+      notes: [],
+      commands: { run: [], check: [] },
+      children: [],
+    };
+  }
+
+  private addHeading(block: Block): void {
+    const entry = this.entryOf(block, 'heading');
+    this.entries.push({ ...entry, text: entry.text.replace(/ #+$/, '') });
+    [this.open, this.last] = [[], -2];
+  }
+
+  private addItem(block: Block, kind: Entry['kind']): Entry {
+    const entry = this.entryOf(block, kind);
+    // One space more is a slip, not a level, unless it sets a bullet under a number.
+    const isUnder = (above: Entry): boolean => entry.indent - above.indent >= (above.kind === kind ? 2 : 1);
+    this.open.length = this.open.findLastIndex(isUnder) + 1;
+    (this.open.at(-1)?.children ?? this.entries).push(entry);
+    this.open.push(entry);
+    this.last = block.line;
+    return entry;
+  }
+
+  private addCommand({ commands }: Entry, { kind, command }: CommandLine, line: number): void {
+    commands[kind].push(command);
+    if (command === '' || command.endsWith('\\')) this.unfinished = commands[kind];
+    this.last = line;
+  }
+
+  private continueCommand(commands: string[], { source, line }: Block): void {
+    const begun = commands.pop();
+    const command = begun ? `${begun}\n${source.trim()}` : (commandLineOf(`run: ${source}`)?.command ?? '');
+    commands.push(command);
+    if (command.endsWith('\\')) this.unfinished = commands;
+    this.last = line;
+  }
+}
+
+export function outlineOf(blocks: readonly Block[]): Outline {
+  const outliner = new Outliner();
+  for (const block of blocks) outliner.take(block);
+  return outliner;
+}

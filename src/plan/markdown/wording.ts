@@ -1,0 +1,20 @@
+import { commandLineOf } from './commands.ts';
+
+const CODE_OR_COMMENT = /(`[^`]*`)|<!--(?:(?!<!--).)*?-->/g;
+const ESCAPED = /^([a-z\d ]*)\\(?=[!-/:-@[-`{-~•：])/i;
+const READS_AS_STRUCTURE = /^(?:(?:[-+*•]|\d+[.)]|#+)(?:\s|$|\[)|>|```|~~~|<!--|\[\s*.?\ufe0f?\s*\](?!\()|[-*_= ]+$)/u;
+
+/** An item's text as the plan keeps it: one line, without comments. */
+export function tidy(text: string): string {
+  return text.replace(CODE_OR_COMMENT, '$1').replace(/\s+/g, ' ').trim();
+}
+
+export function unescapeText(written: string): string {
+  return tidy(written).replace(ESCAPED, '$1');
+}
+
+/** Keeps a text that starts like a bullet, a marker or a command from being read as one. */
+export function escapeText(text: string): string {
+  const isAmbiguous = READS_AS_STRUCTURE.test(text) || ESCAPED.test(text) || commandLineOf(text);
+  return isAmbiguous ? text.replace(/^[a-z\d ]*/i, '$&\\') : text;
+}

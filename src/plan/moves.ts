@@ -1,0 +1,77 @@
+import { Refusal } from '../../machines/refusal.ts';
+import { moveStep, type StepMove, type StepState } from '../../machines/step.ts';
+import { followSteps } from '../../machines/task.ts';
+import { markerFor, statusOfMarker } from './markers.ts';
+import type { PlanStatus, Step, Task } from './model.ts';
+
+/** What every change is made with: its time, and the plan's own style of tick. */
+export interface Pen {
+  time: number;
+  tick?: string;
+}
+
+const STATES: Record<StepState, { status: PlanStatus; words: string }> = {
+  todo: { status: 'TODO', words: 'still to do' },
+  doing: { status: 'IN_PROGRESS', words: 'in progress' },
+  checking: { status: 'IN_PROGRESS', words: 'being checked' },
+  mending: { status: 'IN_PROGRESS', words: 'being mended' },
+  completed: { status: 'COMPLETED', words: 'completed already' },
+  verified: { status: 'COMPLETED', words: 'verified already' },
+  failed: { status: 'FAILED', words: 'failed' },
+  blocked: { status: 'BLOCKED', words: 'blocked' },
+  held: { status: 'BLOCKED', words: 'blocked by an earlier step' },
+};
+
+const MOVES = { TODO: 'REOPEN', IN_PROGRESS: 'START', COMPLETED: 'CLAIM', FAILED: 'FAIL', BLOCKED: 'BLOCK' } as const;
+
+export function standing(state: StepState): Pick<Step, 'state' | 'status' | 'verified'> {
+  return { state, status: STATES[state].status, verified: state === 'verified' };
+}
+
+/** The moves that take a step towards `status`. A claim of a checked step gets only as far as its check. */
+export function movesTo(step: Step, status: PlanStatus): StepMove[] {
+  if (step.status === status) return [];
+  const isClosed = step.status === 'COMPLETED' || step.status === 'BLOCKED';
+  return isClosed && status !== 'TODO' ? ['REOPEN', MOVES[status]] : [MOVES[status]];
+}
+
+/** Only an outcome changes a marker: "in progress" and "blocked" would outlive their causes in a file. */
+function markerAfter(status: PlanStatus, checkbox: string | null, tick?: string): string | null {
+  return status === 'IN_PROGRESS' || status === 'BLOCKED' ? checkbox : markerFor(status, checkbox, tick);
+}
+
+export function moved(step: Step, moves: readonly StepMove[], { time, tick }: Pen): Step {
+  return moves.reduce((from, move) => {
+    try {
+      const to = standing(moveStep(from.state, { hasCheck: from.check !== null }, move));
+      // With no marker of its own, a reopened step would be read as done again under a ticked task.
+      const checkbox = from.checkbox ?? (from.status === 'COMPLETED' ? ' ' : null);
+      return { ...from, ...to, checkbox: markerAfter(to.status, checkbox, tick), updatedAt: time };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      throw new Refusal(`Step ${from.id} is ${STATES[from.state].words}, so that can't be done to it.`);
+    }
+  }, step);
+}
+
+function markerOfTask(task: Task, status: PlanStatus, steps: readonly Step[], tick?: string): string | null {
+  const { checkbox } = task;
+  if (checkbox === null || status === task.status) return checkbox;
+  if (status === 'COMPLETED') return markerFor(status, checkbox, tick);
+  const standsForSteps = steps.some((step) => step.checkbox === null && step.status === 'COMPLETED');
+  if (standsForSteps) return checkbox;
+  if (status === 'FAILED') return markerFor(status, checkbox);
+  return ['COMPLETED', 'FAILED'].includes(statusOfMarker(checkbox)) ? ' ' : checkbox;
+}
+
+/** The task that follows from these steps, which are as `stepsOf` gives them. */
+export function withSteps(task: Task, steps: Step[], { time, tick }: Pen): Task {
+  const { status, phase } = followSteps(
+    task,
+    steps.map(({ state }) => state),
+  );
+  const next = { ...task, status, phase, updatedAt: time };
+  const [own] = steps;
+  if (own?.id === task.id) return { ...next, state: own.state, checkbox: own.checkbox, steps: [] };
+  return { ...next, state: null, checkbox: markerOfTask(task, status, steps, tick), steps };
+}

@@ -1,0 +1,64 @@
+import { Refusal } from '../../machines/refusal.ts';
+import type { StepMove } from '../../machines/step.ts';
+import type { Draft } from './draft.ts';
+import { findItem, firstOpen, stepsOf, withItem, type TaskHead } from './items.ts';
+import { loadPlan } from './load.ts';
+import type { Plan, PlanSource, Step } from './model.ts';
+import { moved, withSteps, type Pen } from './moves.ts';
+import { describeCheckChanges, revise } from './revise.ts';
+
+/** A change that is asked of a plan. It names moves and drafts, and never a resulting status. */
+export type PlanProposal =
+  | { type: 'load_plan'; draft: Draft; source?: PlanSource }
+  /** `approved` is what the user said yes to, if the draft changes checks. */
+  | { type: 'revise_plan'; draft: Draft; afresh?: boolean; approved?: string }
+  /** `editedCheck` is what the user made of the check at its prompt. */
+  | { type: 'move_step'; id: string; moves: readonly StepMove[]; editedCheck?: string }
+  /** Shows what is still to do after a step as blocked by it. */
+  | { type: 'hold_steps'; after: string };
+
+export type PlanChange = { type: 'plan'; plan: Plan } | { type: 'plan_item'; task: TaskHead; step?: Step };
+
+function moveEach(plan: Plan, move: StepMove, applies: (step: Step) => boolean, pen: Pen): PlanChange {
+  const tasks = plan.tasks.map((task) => {
+    const before = stepsOf(task);
+    const steps = before.map((step) => (applies(step) ? moved(step, [move], pen) : step));
+    return steps.some((step, index) => step !== before[index]) ? withSteps(task, steps, pen) : task;
+  });
+  return { type: 'plan', plan: { ...plan, tasks } };
+}
+
+function moveOne(plan: Plan, proposal: PlanProposal & { type: 'move_step' }, pen: Pen): PlanChange {
+  const { id, moves, editedCheck } = proposal;
+  const item = findItem(plan, id);
+  if (!item) throw new Refusal(`There is no step ${id}.`);
+  const step = moved({ ...item.step, check: editedCheck ?? item.step.check }, moves, pen);
+  const steps = stepsOf(item.task).map((other) => (other.id === id ? step : other));
+  const { steps: _steps, ...task } = withSteps(item.task, steps, pen);
+
+  const next = withItem(plan, task, step);
+  const isFreed = firstOpen(next)?.step.state === 'held';
+  if (isFreed) return moveEach(next, 'REOPEN', ({ state }) => state === 'held', pen);
+  return { type: 'plan_item', task, step: id === task.id ? undefined : step };
+}
+
+/** The one way that a plan changes. Throws a `Refusal` for what the machines don't allow. */
+export function propose(plan: Plan | undefined, proposal: PlanProposal, time: number): PlanChange {
+  if (proposal.type === 'load_plan') {
+    const { draft, source } = proposal;
+    return { type: 'plan', plan: { ...loadPlan(draft, time), ...(source && { source }) } };
+  }
+  if (proposal.type === 'revise_plan') {
+    const revision = revise(plan, proposal.draft, time, proposal.afresh);
+    if (revision.checkChanges.length && describeCheckChanges(revision.checkChanges) !== proposal.approved) {
+      throw new Refusal("That changes or removes a check, which needs the user's approval.");
+    }
+    return { type: 'plan', plan: revision.plan };
+  }
+  if (!plan) throw new Refusal('There is no plan.');
+  const pen = { time, tick: plan.tick };
+  if (proposal.type === 'move_step') return moveOne(plan, proposal, pen);
+  const steps = plan.tasks.flatMap(stepsOf).map(({ id }) => id);
+  const later = new Set(steps.slice(steps.indexOf(proposal.after) + 1));
+  return moveEach(plan, 'HOLD', ({ id, state }) => state === 'todo' && later.has(id), pen);
+}

@@ -1,0 +1,113 @@
+import { NEW_STEP } from '../../machines/step.ts';
+import type { Draft, DraftStep, DraftTask } from './draft.ts';
+import { stepsOf } from './items.ts';
+import { newStep, newTask } from './load.ts';
+import { statusOfMarker } from './markers.ts';
+import { matchDraft, type Matches } from './match.ts';
+import type { Plan, Step, Task } from './model.ts';
+import { moved, movesTo, withSteps, type Pen } from './moves.ts';
+
+/** A check that would no longer stand between a step and its tick. */
+export interface CheckChange {
+  step: Step;
+  /** Null if the check or its step is removed. */
+  to: string | null;
+}
+
+export interface Revision {
+  plan: Plan;
+  /** Ticked steps that have a check. They stay open until each has been claimed. */
+  claims: string[];
+  /** Steps that were there before, as they were, whose status the draft wants changed. */
+  disturbed: Step[];
+  checkChanges: CheckChange[];
+}
+
+/** Hands out the numbers after the highest in use, so that no new item takes over an old one's id. */
+function numbering(items: readonly { id: string }[], prefix = ''): () => string {
+  let last = items.reduce((highest, { id }) => Math.max(highest, Number(id.slice(prefix.length))), 0);
+  return () => `${prefix}${++last}`;
+}
+
+function stamped<Item extends Step | Task>(next: Item, old: Item | undefined, time: number): Item {
+  const same = old && JSON.stringify({ ...next, updatedAt: 0 }) === JSON.stringify({ ...old, updatedAt: 0 });
+  return same ? old : { ...next, updatedAt: time };
+}
+
+class Reviser {
+  readonly claims: string[] = [];
+  readonly disturbed: Step[] = [];
+  /** The check that each surviving step ends up with. */
+  readonly checks = new Map<Step, string | null>();
+
+  constructor(
+    private readonly matches: Matches,
+    private readonly pen: Pen,
+  ) {}
+
+  task(draft: DraftTask, nextId: () => string): Task {
+    const old = this.matches.tasks.get(draft);
+    const task = old ?? newTask(nextId(), draft, this.pen.time);
+    const nextStepId = numbering(task.steps, `${task.id}.`);
+    const steps = draft.steps.map((step) => {
+      const before = this.matches.steps.get(step);
+      return this.step(before?.id.startsWith(`${task.id}.`) ? before.id : nextStepId(), step, before);
+    });
+    if (!steps.length) steps.push(this.step(task.id, draft, old?.state ? stepsOf(old)[0] : undefined));
+    const next = withSteps({ ...task, title: draft.text, notes: draft.notes ?? task.notes }, steps, this.pen);
+    const checkbox = draft.steps.length ? (draft.checkbox ?? next.checkbox) : next.checkbox;
+    return stamped({ ...next, checkbox }, old, this.pen.time);
+  }
+
+  private step(id: string, draft: DraftStep, old: Step | undefined): Step {
+    const step = old ? this.reworded({ ...old, id }, draft) : newStep(id, draft, NEW_STEP, this.pen.time);
+    if (old) this.checks.set(old, step.check);
+    const wanted = draft.status ?? step.status;
+    if (old && wanted !== old.status) this.disturbed.push(old);
+
+    const needsProof = wanted === 'COMPLETED' && step.status !== wanted && step.check !== null;
+    if (needsProof) this.claims.push(id);
+    // A check that is running has the last word on its step.
+    const moves = step.state === 'checking' ? [] : movesTo(step, wanted).slice(0, needsProof ? -1 : undefined);
+    const next = moved(step, moves, this.pen);
+    const written = draft.checkbox ?? next.checkbox;
+    const isUnproved = statusOfMarker(written) === 'COMPLETED' && next.status !== 'COMPLETED';
+    return stamped({ ...next, checkbox: isUnproved ? ' ' : written }, old, this.pen.time);
+  }
+
+  private reworded(old: Step, draft: DraftStep): Step {
+    const { text: description, run = old.run, notes = old.notes, links = old.codeFileLinks } = draft;
+    // A done step keeps its check, which costs nothing now and still guards it if it is reopened.
+    const check = draft.check === undefined || (old.status === 'COMPLETED' && !draft.check) ? old.check : draft.check;
+    const step = { ...old, description, run, check, notes, codeFileLinks: links };
+    if (check === old.check) return step;
+    // Whatever the old check proved, or was about to, says nothing of the new one.
+    if (old.state === 'checking') return moved(step, ['ABANDON'], this.pen);
+    return old.status === 'COMPLETED' ? moved(step, ['REOPEN'], this.pen) : step;
+  }
+}
+
+/** What a draft makes of a plan. What stays keeps its id and state; with `afresh`, nothing stays. */
+export function revise(old: Plan | undefined, draft: Draft, time: number, afresh = false): Revision {
+  const base = afresh ? undefined : old;
+  const tick = base?.tick ?? (base ? undefined : draft.tick);
+  const reviser = new Reviser(matchDraft(base, draft), { time, tick });
+  const nextId = numbering(base?.tasks ?? []);
+  const plan = { ...base, tasks: draft.tasks.map((task) => reviser.task(task, nextId)), ...(tick && { tick }) };
+
+  const carriedOver = new Set(afresh ? plan.tasks.flatMap(({ steps }) => steps.map(({ check }) => check)) : []);
+  const checkChanges = (old?.tasks ?? [])
+    .flatMap(({ steps }) => steps)
+    .filter((step) => step.check !== null && !carriedOver.has(step.check))
+    .filter((step) => reviser.checks.has(step) || step.status !== 'COMPLETED')
+    .map((step) => ({ step, to: reviser.checks.get(step) ?? null }))
+    .filter(({ step, to }) => to !== step.check);
+  return { plan, claims: reviser.claims, disturbed: reviser.disturbed, checkChanges };
+}
+
+/** The words that the user is asked to approve, and that the approval then has to match. */
+export function describeCheckChanges(changes: readonly CheckChange[]): string {
+  return changes
+    .map(({ step, to }) => `Step ${step.id}: ${step.description}\n  was: ${step.check}\n  now: ${to ?? '(no check)'}`)
+    .join('\n');
+}

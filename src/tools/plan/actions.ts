@@ -1,0 +1,136 @@
+import { Refusal } from '../../../machines/refusal.ts';
+import { describePlan } from '../../plan/describe.ts';
+import { draftOf, type Draft } from '../../plan/draft.ts';
+import { firstOpen, stepsOf } from '../../plan/items.ts';
+import { fileLinksIn } from '../../plan/markdown/links.ts';
+import { planFenceIn, readDraft } from '../../plan/markdown/read.ts';
+import { tidy } from '../../plan/markdown/wording.ts';
+import type { Plan, PlanStatus, Step, Task } from '../../plan/model.ts';
+import { tally } from '../../plan/queries.ts';
+import { plural } from '../../text/format.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import type { Call } from '../context.ts';
+import type { Outcome } from '../tool.ts';
+import type { PlanArguments } from './arguments.ts';
+import { claimStep, isDone, type Claim } from './claim.ts';
+import { applyModelDraft, requireMovable, requireReshapable } from './model-changes.ts';
+import { planOf } from './session-plan.ts';
+
+function wordsOf(text: string): { text: string; links: Step['codeFileLinks'] } {
+  if (!tidy(text)) throw new Refusal('A task needs a title, and a step a description.');
+  return { text: tidy(text), links: fileLinksIn(text) };
+}
+
+function draftFrom({ action, tasks, markdown, title, description }: PlanArguments): Draft {
+  const titled = action === 'add_task' && title ? [{ title, steps: description ? [{ description }] : [] }] : [];
+  const given: PlanArguments['tasks'] = tasks?.length ? tasks : titled;
+  if (given.length) {
+    return {
+      tasks: given.map((task) => ({
+        text: wordsOf(task.title).text,
+        steps: (task.steps ?? []).map((step) => ({ ...wordsOf(step.description), check: step.check?.trim() || null })),
+      })),
+    };
+  }
+  const draft = readDraft(planFenceIn(markdown ?? '') ?? markdown ?? '');
+  if (!draft.tasks.length) throw new Refusal(`${action} needs tasks, or markdown such as "1. Task\\n   - [ ] Step".`);
+  return draft;
+}
+
+/** Takes `stepId` as `2.1`, or as `1` beside `taskId` 2. */
+function target(plan: Plan, { taskId, stepId }: PlanArguments): { task: Task; step?: Step } {
+  const wantedTask = taskId || stepId?.split('.')[0];
+  if (!wantedTask) throw new Refusal('Give a taskId or a stepId.');
+  const task = plan.tasks.find(({ id }) => id === wantedTask);
+  if (!task) throw new Refusal(`There is no task ${wantedTask}.`);
+  if (!stepId) return { task, step: task.steps.length ? undefined : stepsOf(task)[0] };
+  const step = stepsOf(task).find(({ id }) => id === stepId || (taskId && id === `${taskId}.${stepId}`));
+  if (!step) throw new Refusal(`Task ${task.id} has no step ${stepId}.`);
+  return { task, step };
+}
+
+/** A task's status follows from its steps, so one that is asked of it goes to the first that is open. */
+function stepFor(task: Task, status: PlanStatus): Step | undefined {
+  if (task.status === status) return undefined;
+  const open = task.steps.filter((step) => step.status !== 'COMPLETED');
+  if (open.length && status !== 'COMPLETED') return open[0];
+  const remedy = open.length ? `Complete each of ${open.map(({ id }) => id).join(', ')}.` : 'Give a stepId.';
+  throw new Refusal(`The status of task ${task.id} follows from its steps. ${oneLine(remedy)}`);
+}
+
+async function updateTask(args: PlanArguments, call: Call): Promise<Claim[]> {
+  const plan = planOf(call.session);
+  const { task, step } = target(plan.current, args);
+  const text = step && step.id !== task.id ? args.description || args.title : args.title || args.description;
+  if (!text && !args.status) throw new Refusal('update_task needs a title, a description or a status.');
+  const moving = args.status && (step ?? stepFor(task, args.status));
+  const needsMove = moving && moving.status !== args.status;
+
+  if (!text && args.status !== 'COMPLETED') {
+    if (needsMove) requireMovable(call.session, moving);
+    if (needsMove && args.status) plan.moveTo(moving.id, args.status);
+    return [];
+  }
+  if (!text) return needsMove ? completeStep({ ...args, stepId: moving.id }, call) : [];
+  requireReshapable(call.session);
+  const draft = draftOf(plan.current);
+  for (const item of draft.tasks.flatMap((each) => [each, ...each.steps])) {
+    if (item.id === (step ?? task).id) Object.assign(item, wordsOf(text));
+    if (item.id === moving?.id) item.status = args.status;
+  }
+  return applyModelDraft(call, draft);
+}
+
+async function completeStep(args: PlanArguments, call: Call): Promise<Claim[]> {
+  const { task, step = task.steps.length === 1 ? task.steps[0] : undefined } = target(
+    planOf(call.session).current,
+    args,
+  );
+  if (!step) throw new Refusal(`Give the stepId of one of the steps of task ${task.id}.`);
+  requireMovable(call.session, step);
+  return [await claimStep(call, step, 'model')];
+}
+
+function change(args: PlanArguments, call: Call): Promise<Claim[]> | Claim[] {
+  const { action } = args;
+  if (action === 'view') return [];
+  if (action === 'update_task') return updateTask(args, call);
+  if (action === 'complete_step') return completeStep(args, call);
+  requireReshapable(call.session);
+  const draft = draftFrom(args);
+  if (action !== 'add_task') return applyModelDraft(call, draft, action === 'create');
+  return applyModelDraft(call, { tasks: [...draftOf(planOf(call.session).current).tasks, ...draft.tasks] });
+}
+
+/** After one step's change the model knows the rest, so it is told only what comes next. */
+function whatNext(call: Call, claims: readonly Claim[]): string {
+  const { current, isRunning } = planOf(call.session);
+  if (!claims.every(isDone)) return '';
+  if (isRunning) return claims.length ? 'Now end your reply: Wilk goes on to the next step.' : 'Noted.';
+  const next = firstOpen(current)?.step;
+  return next ? `First open step: ${next.id} ${next.description}` : 'Every step is done.';
+}
+
+export async function act(args: PlanArguments, call: Call): Promise<Outcome> {
+  const plan = planOf(call.session);
+  try {
+    const claims = await change(args, call);
+    call.signal.throwIfAborted();
+    const isOneStep = args.action === 'complete_step' || args.action === 'update_task';
+    const told = [
+      ...claims.map(({ report }) => report),
+      isOneStep ? whatNext(call, claims) : describePlan(plan.current),
+    ];
+    const setback = claims.find((claim) => !isDone(claim));
+    const { done, total } = tally(plan.current.tasks);
+    return {
+      status: setback ? (setback.result === 'unchecked' ? 'skipped' : 'failed') : 'completed',
+      summary: (setback ?? (isOneStep ? claims[0] : undefined))?.summary ?? `${done} of ${plural(total, 'step')} done`,
+      result: told.filter(Boolean).join('\n'),
+    };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const result = `${error.message}\nNothing was changed. ${describePlan(plan.current)}`;
+    return { status: 'failed', summary: oneLine(error.message.split('\n')[0] ?? ''), result };
+  }
+}

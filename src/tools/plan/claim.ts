@@ -1,0 +1,96 @@
+import type { Step } from '../../plan/model.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { runCommandRow } from '../command.ts';
+import { perSession, type Place, type Session } from '../context.ts';
+import { planOf } from './session-plan.ts';
+
+const TRIES = 3;
+
+/** The model's claims are counted, and its misses are for it to mend. Anybody else's miss fails the step. */
+export type Claimant = 'model' | 'user' | 'run';
+
+export interface Claim {
+  /** `unchecked` is a check that gave no verdict: declined, not allowed or interrupted. */
+  result: 'completed' | 'verified' | 'missed' | 'failed' | 'unchecked';
+  summary: string;
+  /** For the model, with the check's output. */
+  report: string;
+}
+
+const missesOf = perSession(() => new Map<string, number>());
+
+function missKey({ state }: Session, { id, check }: Step): string {
+  return JSON.stringify([state.turn?.node.id, id, check]);
+}
+
+export function triesLeft(session: Session, step: Step): number {
+  return TRIES - (missesOf(session).get(missKey(session, step)) ?? 0);
+}
+
+function miss(session: Session, step: Step, claimant: Claimant): Pick<Claim, 'result' | 'report'> {
+  if (claimant !== 'model') return { result: 'failed', report: 'The step is FAILED.' };
+  const left = triesLeft(session, step) - 1;
+  missesOf(session).set(missKey(session, step), TRIES - left);
+  if (left > 0)
+    return { result: 'missed', report: `Mend the cause, then claim it again (${left} of ${TRIES} tries left).` };
+  return { result: 'failed', report: 'That was the last try, so the step is FAILED. Tell the user what is wrong.' };
+}
+
+/** Claims a step. If it has a check, that runs in a row at `place`, and only its exit code 0 completes the step. */
+export async function claimStep(place: Place, step: Step, claimant: Claimant): Promise<Claim> {
+  const { session } = place;
+  const { id, check } = step;
+  const plan = planOf(session);
+  plan.move(id, 'CLAIM');
+  if (check === null)
+    return { result: 'completed', summary: `Step ${id} completed`, report: `Step ${id} is completed.` };
+
+  const isFromFile = plan.current.source !== undefined && (plan.isRunning || claimant !== 'model');
+  const note = `The check of step ${id}: ${oneLine(step.description)}`;
+  const outcome = await runCommandRow(
+    { ...place, stepId: id },
+    { command: check, origin: isFromFile ? 'plan' : 'model', note },
+  );
+  const unchecked = (why: string): Claim => ({
+    result: 'unchecked',
+    summary: `Step ${id} was not checked`,
+    report: `Step ${id} stays open, since its check gave no verdict. ${why}`,
+  });
+  const now = plan.step(id);
+  if (now?.state !== 'checking' || now.check !== check) return unchecked('The step was changed meanwhile.');
+  if (outcome.status === 'skipped' || outcome.status === 'interrupted') {
+    plan.move(id, 'ABANDON');
+    plan.moveTo(id, step.status);
+    return unchecked(outcome.result);
+  }
+
+  const ran = outcome.command ?? check;
+  const editedCheck = ran === check ? undefined : ran;
+  if (outcome.status === 'completed' && outcome.exitCode === 0) {
+    plan.change({ type: 'move_step', id, moves: ['PASS'], editedCheck });
+    return { result: 'verified', summary: `Step ${id} verified`, report: `Step ${id} is verified: \`${ran}\` passed.` };
+  }
+  const { result, report } = miss(session, { ...step, check: ran }, claimant);
+  plan.change({ type: 'move_step', id, moves: [result === 'missed' ? 'MISS' : 'LAST_MISS'], editedCheck });
+  return {
+    result,
+    summary: `The check of step ${id} failed (${outcome.summary})`,
+    report: `Step ${id} is not done: its check failed.\n$ ${ran}\n${outcome.result}\n${report}`,
+  };
+}
+
+/** Claims those of these steps that are still waiting for it, in order. */
+export async function claimSteps(place: Place, ids: readonly string[], claimant: Claimant): Promise<Claim[]> {
+  const claims: Claim[] = [];
+  for (const id of ids) {
+    place.signal.throwIfAborted();
+    const step = planOf(place.session).step(id);
+    const isClaimable = step && ['todo', 'doing', 'mending', 'failed'].includes(step.state);
+    if (isClaimable) claims.push(await claimStep(place, step, claimant));
+  }
+  return claims;
+}
+
+export function isDone({ result }: Claim): boolean {
+  return result === 'completed' || result === 'verified';
+}

@@ -1,0 +1,56 @@
+// What the model may do to a plan, whether by the tool or by a fence.
+import { Refusal } from '../../../machines/refusal.ts';
+import { draftOf, type Draft, type DraftItem } from '../../plan/draft.ts';
+import { findItem } from '../../plan/items.ts';
+import { matchDraft } from '../../plan/match.ts';
+import type { Plan, Step } from '../../plan/model.ts';
+import type { Revision } from '../../plan/revise.ts';
+import type { Call, Place, Session } from '../context.ts';
+import { claimSteps, triesLeft, type Claim } from './claim.ts';
+import { redraft } from './redraft.ts';
+import { planOf } from './session-plan.ts';
+
+/** Refuses a change to the status of a step that is not the model's to move. */
+export function requireMovable(session: Session, step: Step): void {
+  const { current, isRunning } = planOf(session);
+  const markers = [step.checkbox, findItem(current, step.id)?.task.checkbox];
+  if (triesLeft(session, step) <= 0) {
+    throw new Refusal(`Step ${step.id} has had all its tries for this turn. Tell the user what is wrong.`);
+  }
+  if (current.source && step.state === 'blocked' && markers.includes('B')) {
+    throw new Refusal(`The user marked step ${step.id} as blocked, so leave it to them.`);
+  }
+  if (isRunning && step.run !== null) throw new Refusal(`Wilk runs step ${step.id} itself, when its turn comes.`);
+}
+
+export function requireReshapable(session: Session): void {
+  const plan = planOf(session);
+  if (!plan.isRunning || !plan.current.source) return;
+  const { name } = plan.fileAt(plan.current.source.path);
+  throw new Refusal(`Wilk is working through ${name}, which is the plan. Just do the step that you were given.`);
+}
+
+/** The plan as it is, with the statuses that a draft wants for the items which it shares with it. */
+export function statusesOnly(plan: Plan, draft: Draft): Draft {
+  const { tasks, steps } = matchDraft(plan, draft);
+  const wanted = new Map([...tasks, ...steps].map(([{ status }, { id }]) => [id, status]));
+  const want = <Item extends DraftItem>(item: Item): Item => ({ ...item, status: wanted.get(item.id ?? '') });
+  return { tasks: draftOf(plan).tasks.map((task) => ({ ...want(task), steps: task.steps.map(want) })) };
+}
+
+/** A file keeps its own style of marker, whatever the model's is. */
+function withoutMarkers({ tasks }: Draft): Draft {
+  const bare = <Item extends DraftItem>(item: Item): Item => ({ ...item, checkbox: undefined });
+  return { tasks: tasks.map((task) => ({ ...bare(task), steps: task.steps.map(bare) })) };
+}
+
+/** Applies the model's draft whole or not at all, and then runs the checks of what it ticked. */
+export async function applyModelDraft(place: Place | Call, draft: Draft, afresh = false): Promise<Claim[]> {
+  const { session } = place;
+  const vet = ({ plan, disturbed, claims }: Revision): void => {
+    const claimed = claims.flatMap((id) => findItem(plan, id)?.step ?? []);
+    for (const step of [...disturbed, ...claimed]) requireMovable(session, step);
+  };
+  const fitted = !afresh && planOf(session).current.source ? withoutMarkers(draft) : draft;
+  return claimSteps(place, await redraft(place, fitted, { author: 'The model', afresh, vet }), 'model');
+}
