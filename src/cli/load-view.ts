@@ -20,14 +20,17 @@ export async function loadEvents(name: string): Promise<Event[]> {
 
   const recorder = new Recorder();
   for (const event of events) recorder.fold(event);
-  const time = recorder.state.updatedAt;
-  recorder.onEvent((event) => events.push({ ...event, time }));
+  recorder.onEvent((event) => events.push(event));
   recover(recorder);
   return events;
 }
 
-export async function loadView(name: string): Promise<View> {
+export function viewOf(events: readonly Event[]): View {
   const view = new View();
-  for (const event of await loadEvents(name)) view.take({ kind: 'event', event });
+  for (const event of events) view.take({ kind: 'event', event });
   return view;
+}
+
+export async function loadView(name: string): Promise<View> {
+  return viewOf(await loadEvents(name));
 }

@@ -1,16 +1,11 @@
-import { existsSync, watch, type FSWatcher } from 'node:fs';
-import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { journalFile, sessionFolder } from '../journal/folders.ts';
-import { reachEngine } from '../journal/lock.ts';
-import { JournalReader } from '../journal/reader.ts';
-import type { Event } from '../protocol/events.ts';
-import { lineSplitter, type Frame } from '../protocol/frames.ts';
+import { UNCONFIGURED } from '../protocol/handshake.ts';
 import type { Intent, Invocation, Reply } from '../protocol/intents.ts';
-import { WILK_VERSION } from '../protocol/version.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
+import { Connection, type Heard } from './connection.ts';
+import { JournalFeed } from './journal-feed.ts';
 import type { Link, Update } from './link.ts';
-import { Requests } from './requests.ts';
+import { errorOf } from './requests.ts';
 import { startEngine } from './start-engine.ts';
 
 export interface LocalSession {
@@ -22,39 +17,45 @@ export interface LocalSession {
   takesOver: boolean;
 }
 
-const START_TRIES = 40;
+const START_TRIES = 10;
 const RETRY_MS = 50;
 
-/** Follows a session on this machine: the past from its journal, the present from its engine, if it has one. */
+/**
+ * Follows a session on this machine: the past from its journal, the present from its engine, if it has one.
+ * Work that a killed engine left open is closed by starting another, which runs nothing.
+ */
 export class LocalLink implements Link {
-  private readonly reader: JournalReader;
-  private onUpdate: (update: Update) => void = () => {};
-  private seq = 0;
-  private connection?: { socket: Socket; requests: Requests };
-  private mustConfigure: boolean;
-  private otherVersion?: string;
-  private watcher?: FSWatcher;
+  private readonly feed: JournalFeed;
+  private onUpdate?: (update: Update) => void;
+  private connection?: Connection;
+  /** The engine that this viewer has given its settings to. */
+  private configuredPid?: number;
+  private recoveredAt?: number;
+  private isFollowDue = false;
   private isClosed = false;
   /** Connecting is done one attempt at a time. */
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly session: LocalSession) {
-    this.reader = new JournalReader(journalFile(session.id));
-    this.mustConfigure = session.takesOver;
+    this.feed = new JournalFeed(session.id, (event) => this.tell({ kind: 'event', event }));
   }
 
   async open(onUpdate: (update: Update) => void): Promise<void> {
     this.onUpdate = onUpdate;
     await this.inTurn(() => this.follow());
-    const damage = this.reader.damageReport();
-    if (damage) onUpdate({ kind: 'notice', level: 'warning', text: damage });
+    const text = this.feed.damageReport;
+    if (text) this.tell({ kind: 'notice', level: 'warning', text });
   }
 
   async send(intent: Intent): Promise<Reply> {
     try {
       if (intent.type === 'stop')
-        return (await this.inTurn(async () => this.connection))?.requests.send(intent) ?? { ok: true };
-      return await (await this.inTurn(() => this.engine())).send(intent);
+        return (await (await this.inTurn(() => this.connection))?.send(intent)) ?? { ok: true };
+      const connection = await this.inTurn(() => this.engine());
+      const reply = await connection.send(intent);
+      if (reply.ok || reply.text !== UNCONFIGURED) return reply;
+      await this.configure(connection);
+      return await connection.send(intent);
     } catch (error) {
       return { ok: false, text: messageOf(error), usage: error instanceof UsageError };
     }
@@ -62,110 +63,104 @@ export class LocalLink implements Link {
 
   close(): void {
     this.isClosed = true;
-    this.watcher?.close();
-    this.connection?.socket.end();
+    this.feed.unwatch();
+    this.connection?.close();
   }
 
-  private inTurn<Value>(job: () => Promise<Value>): Promise<Value> {
+  private tell(update: Update): void {
+    if (!this.isClosed) this.onUpdate?.(update);
+  }
+
+  private inTurn<Value>(job: () => Value | Promise<Value>): Promise<Value> {
     const result = this.queue.then(job);
     this.queue = result.catch(() => {});
     return result;
   }
 
-  private async engine(): Promise<Requests> {
-    for (let tries = 0; !this.connection; tries++) {
-      await this.follow();
-      if (this.connection) break;
-      if (this.otherVersion) throw new Error(this.versionNotice());
-      if (tries === START_TRIES) throw new Error("The session's engine doesn't answer. Try again in a moment.");
-      if (tries > 1) await sleep(RETRY_MS);
-      await startEngine(this.session.id, this.session.cwd);
-      this.mustConfigure = true;
+  private later(job: () => Promise<unknown>): void {
+    this.inTurn(job).catch((error: unknown) => this.tell({ kind: 'notice', level: 'error', text: messageOf(error) }));
+  }
+
+  private async engine(): Promise<Connection> {
+    const { id, cwd, takesOver } = this.session;
+    let hasStarted = false;
+    for (let tries = 0; ; tries++) {
+      if (!this.connection) await this.follow();
+      if (this.isClosed) throw new Error('This viewer has left the session.');
+      const { connection } = this;
+      if (connection && (takesOver || hasStarted) && connection.pid !== this.configuredPid)
+        await this.configure(connection);
+      if (connection) return connection;
+      if (this.feed.wasDeleted) throw new Error('This session has been deleted. Run "wilk" to start another.');
+      if (tries === START_TRIES)
+        throw new Error(`The engine doesn't answer. Run "wilk tasks stop ${id}", and try again.`);
+      if (tries) await sleep(RETRY_MS * tries);
+      hasStarted = await startEngine(id, cwd);
     }
-    const { requests } = this.connection;
-    if (this.mustConfigure) {
-      const reply = await requests.send({ type: 'configure', invocation: this.session.invocation() });
-      if (!reply.ok) throw reply.usage ? new UsageError(reply.text) : new Error(reply.text);
-      this.mustConfigure = false;
-    }
-    return requests;
+  }
+
+  private async configure(connection: Connection): Promise<void> {
+    const reply = await connection.send({ type: 'configure', invocation: this.session.invocation() });
+    if (!reply.ok) throw errorOf(reply);
+    this.configuredPid = connection.pid;
   }
 
   /** Connects if there is an engine; otherwise reads the journal, and watches for one. */
   private async follow(): Promise<void> {
-    if (this.connection || this.isClosed) return;
-    const folder = sessionFolder(this.session.id);
-    if (!this.watcher && existsSync(folder))
-      this.watcher = watch(folder, () => this.followLater()).on('error', () => {});
-    const holder = await reachEngine(this.session.id);
-    if (holder && (await this.greet(holder.socket))) {
-      this.watcher?.close();
-      this.watcher = undefined;
-    } else {
-      if (!holder) this.otherVersion = undefined;
-      this.readJournal();
-      this.onUpdate({ kind: 'flight', updates: [] });
+    if (this.isClosed || this.hasUsableEngine()) return;
+    if (this.onUpdate) this.feed.watch(() => this.followSoon());
+    if (!this.connection) await this.connect();
+    if (this.isClosed) return this.close();
+    if (this.hasUsableEngine()) this.feed.unwatch();
+    else if (this.onUpdate) {
+      this.feed.read();
+      this.tell({ kind: 'flight', updates: [] });
+      this.later(() => this.recover());
     }
-    if (this.isClosed) this.close();
-    else this.onUpdate({ kind: 'caught_up', engine: Boolean(this.connection ?? this.otherVersion) });
+    this.tell({ kind: 'caught_up', engine: this.connection !== undefined });
   }
 
-  private followLater(): void {
-    this.inTurn(() => this.follow()).catch((error: unknown) => {
-      this.onUpdate({ kind: 'notice', level: 'error', text: messageOf(error) });
+  private hasUsableEngine(): boolean {
+    return this.connection !== undefined && !this.connection.obstacle;
+  }
+
+  private followSoon(): void {
+    if (this.isFollowDue) return;
+    this.isFollowDue = true;
+    this.later(() => {
+      this.isFollowDue = false;
+      return this.follow();
     });
   }
 
-  /** The engine sends every event after its `hello`, so reading the journal then leaves no gap. */
-  private greet(socket: Socket): Promise<boolean> {
-    const requests = new Requests((line) => socket.write(line));
-    return new Promise((resolve) => {
-      const take = (frame: Frame): void => {
-        if (frame.kind === 'hello') this.meet(frame.version, socket);
-        else if (socket.destroyed) return;
-        else if (frame.kind === 'event') this.deliver(frame.event);
-        else if (frame.kind === 'reply') requests.settle(frame.id, frame.reply);
-        else if (frame.kind === 'fatal') this.onUpdate({ kind: 'notice', level: 'error', text: frame.text });
-        else this.onUpdate(frame);
-        if (frame.kind !== 'flight') return;
-        this.connection = { socket, requests };
-        resolve(true);
-      };
-      socket.setEncoding('utf8').on(
-        'data',
-        lineSplitter((line) => take(JSON.parse(line) as Frame)),
-      );
-      socket.on('close', () => {
-        resolve(false);
-        if (this.connection?.socket !== socket) return;
-        this.connection = undefined;
-        if (!this.isClosed) this.readJournal();
-        requests.abandon('The engine stopped before it answered.');
-        this.followLater();
+  /** Once for each death, so that an engine which can't start is not tried for ever. */
+  private async recover(): Promise<void> {
+    if (this.isClosed || this.connection || !this.feed.hasOpenWork || this.recoveredAt === this.feed.seq) return;
+    this.recoveredAt = this.feed.seq;
+    await this.engine();
+  }
+
+  private async connect(): Promise<void> {
+    const connection = await Connection.open(this.session.id, this.onUpdate && ((frame) => this.take(frame)));
+    this.connection = connection;
+    if (connection?.obstacle) {
+      this.tell({
+        kind: 'notice',
+        level: 'warning',
+        text: `${connection.obstacle} Until then, this is its journal only.`,
       });
+    }
+    void connection?.closed.then(() => {
+      this.connection = undefined;
+      this.followSoon();
     });
   }
 
-  private meet(version: string, socket: Socket): void {
-    if (version === WILK_VERSION) return this.readJournal();
-    socket.destroy();
-    if (this.otherVersion === version) return;
-    this.otherVersion = version;
-    this.onUpdate({ kind: 'notice', level: 'warning', text: this.versionNotice() });
-  }
-
-  private versionNotice(): string {
-    const remedy = `To act on it, run "wilk tasks stop ${this.session.id}" and resume it.`;
-    return `This session's engine is Wilk ${this.otherVersion}, and this is ${WILK_VERSION}: showing its journal only. ${remedy}`;
-  }
-
-  private readJournal(): void {
-    this.reader.read((event) => this.deliver(event));
-  }
-
-  private deliver(event: Event): void {
-    if (event.seq <= this.seq) return;
-    this.seq = event.seq;
-    this.onUpdate({ kind: 'event', event });
+  private take(frame: Heard): void {
+    // Reading further would put events ahead of the live updates that they end.
+    if (frame.kind === 'hello') this.feed.read(frame.journalBytes);
+    else if (frame.kind === 'event') this.feed.deliver(frame.event);
+    else if (frame.kind === 'fatal') this.tell({ kind: 'notice', level: 'error', text: frame.text });
+    else this.tell(frame);
   }
 }

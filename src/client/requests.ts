@@ -1,5 +1,10 @@
 import { encodeLine, type Request } from '../protocol/frames.ts';
 import type { Intent, Reply } from '../protocol/intents.ts';
+import { UsageError } from '../text/errors.ts';
+
+export function errorOf({ text, usage }: { text: string; usage?: boolean }): Error {
+  return usage ? new UsageError(text) : new Error(text);
+}
 
 /** Matches replies to the intents that were sent down one connection. */
 export class Requests {
@@ -21,9 +26,9 @@ export class Requests {
     this.waiting.delete(id);
   }
 
-  /** The connection has closed, which is all that a `stop` asked for. */
-  abandon(text: string): void {
+  /** The connection has closed. If that was the engine ending, it is all that a `stop` asked for. */
+  abandon(text: string, { endedEngine = true } = {}): void {
     for (const [id, { intent }] of this.waiting)
-      this.settle(id, intent.type === 'stop' ? { ok: true } : { ok: false, text });
+      this.settle(id, endedEngine && intent.type === 'stop' ? { ok: true } : { ok: false, text });
   }
 }

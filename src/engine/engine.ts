@@ -9,6 +9,7 @@ import type { Live } from '../protocol/live.ts';
 import type { Conversations } from '../session/conversation.ts';
 import type { SessionState } from '../session/state.ts';
 import type { ConfirmRequest, Session, Verdict } from '../tools/context.ts';
+import { Memory } from './memory.ts';
 import { Questions } from './questions.ts';
 import type { Recorder } from './recorder.ts';
 import { Turns } from './turns.ts';
@@ -23,6 +24,8 @@ export class Engine implements Session {
   readonly questions: Questions;
   readonly turns = new Turns(this);
   invocation: Invocation = { settings: DEFAULTS, env: {} };
+  isConfigured = false;
+  private readonly memory: Memory;
   private readonly cleanUps: (() => void | Promise<void>)[] = [];
 
   constructor(
@@ -33,6 +36,8 @@ export class Engine implements Session {
     this.folder = sessionFolder(id);
     this.state = recorder.state;
     this.conversations = recorder.conversations;
+    // Before the viewers: whoever hears that a turn is over may read the memory file at once.
+    this.memory = new Memory(id, recorder);
     this.viewers = new Viewers(recorder);
     this.questions = new Questions(recorder);
     recorder.onEvent(({ type }) => {
@@ -60,20 +65,29 @@ export class Engine implements Session {
     this.cleanUps.push(cleanUp);
   }
 
+  /** Refused, with the settings left as they were, if its memory file doesn't parse. */
   configure(invocation: Invocation): void {
-    this.invocation = invocation;
     this.recorder.secrets.learn(invocation);
-    const mode = modeOf(invocation);
-    if (JSON.stringify(mode) !== JSON.stringify(this.state.mode)) this.commit({ type: 'mode', mode });
+    this.memory.use(invocation.memory);
+    this.adopt(invocation);
+    this.isConfigured = true;
   }
 
   /** For the rest of this invocation. */
   changeSettings(changed: Partial<Settings>): void {
-    this.configure({ ...this.invocation, settings: { ...this.invocation.settings, ...changed } });
+    this.adopt({ ...this.invocation, settings: { ...this.invocation.settings, ...changed } });
+    this.recorder.secrets.learn(this.invocation);
   }
 
   /** Ends the turn, and whatever else the session started. */
   async close(): Promise<void> {
     await Promise.allSettled([this.turns.interrupt(), ...this.cleanUps.splice(0).map(async (cleanUp) => cleanUp())]);
+    this.memory.save();
+  }
+
+  private adopt(invocation: Invocation): void {
+    this.invocation = invocation;
+    const mode = modeOf(invocation);
+    if (JSON.stringify(mode) !== JSON.stringify(this.state.mode)) this.commit({ type: 'mode', mode });
   }
 }

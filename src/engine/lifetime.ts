@@ -1,9 +1,11 @@
 import type { Server, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { lineSplitter } from '../protocol/frames.ts';
+import { UNCONFIGURED, greeting } from '../protocol/handshake.ts';
 import type { Intent, Reply } from '../protocol/intents.ts';
+import { answerRequest, parseJsonLine } from '../protocol/requests.ts';
 import type { Engine } from './engine.ts';
 import { dispatch } from './intents/dispatch.ts';
-import { readRequests } from './server.ts';
 
 const FIRST_VIEWER_MS = 15_000;
 const UNWATCHED_MS = 300;
@@ -21,48 +23,60 @@ export class Lifetime {
   ) {
     server.on('connection', (socket) => this.serve(socket));
     engine.onEvent(() => this.exitIfIdleAfter(UNWATCHED_MS));
+    engine.viewers.onLeave(() => this.exitIfIdleAfter(UNWATCHED_MS));
     for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => void this.end(0));
     this.exitIfIdleAfter(FIRST_VIEWER_MS);
   }
 
-  /** For a fault that can't be journalled, such as a full disk. */
-  fail(text: string): void {
-    if (this.isEnding) return;
-    this.engine.viewers.broadcast({ kind: 'fatal', text });
+  /** `text` is for a fault that can't be journalled, such as a full disk. */
+  fail(text?: string): void {
+    if (text) this.engine.viewers.broadcast({ kind: 'fatal', text });
     void this.end(1);
   }
 
+  private get isIdle(): boolean {
+    const { state, viewers } = this.engine;
+    return !viewers.count && !this.unanswered && !state.isWorking && !state.questions.size && !state.hasLiveJobs;
+  }
+
+  /** Whoever sends anything but a greeting and then requests is disconnected. */
   private serve(socket: Socket): void {
-    if (this.isEnding) return void socket.destroy();
     const { viewers } = this.engine;
-    viewers.add(socket);
-    socket.on('close', () => this.exitIfIdleAfter(UNWATCHED_MS));
-    readRequests(socket, ({ id, intent }) => {
+    const takeRequest = (line: string): void => {
+      const replying = answerRequest(line, (intent) => this.answer(intent));
+      if (!replying) return void socket.destroy();
       this.unanswered++;
-      void this.answer(intent).then((reply) => {
+      void replying.then((frame) => {
         this.unanswered--;
-        viewers.send(socket, { kind: 'reply', id, reply });
+        viewers.send(socket, frame);
+        this.exitIfIdleAfter(UNWATCHED_MS);
       });
-    });
+    };
+    let take = (line: string): void => {
+      const { data } = greeting.safeParse(parseJsonLine(line));
+      if (!data) socket.destroy();
+      // One that comes while the engine ends is left to wait for that, and then starts the next.
+      take = data && !this.isEnding && viewers.admit(socket, data) ? takeRequest : () => {};
+    };
+    const split = lineSplitter((line) => socket.destroyed || take(line));
+    socket.setEncoding('utf8').on('data', split);
   }
 
   private async answer(intent: Intent): Promise<Reply> {
+    const { engine } = this;
+    if (intent.type === 'stop') {
+      // The reply to a stop that takes effect is the socket closing.
+      if (!intent.onlyIfAlone || engine.viewers.count <= 1) await this.end(0);
+      return { ok: true };
+    }
     if (this.isEnding) return { ok: false, text: 'The session is ending. Try again in a moment.' };
-    if (intent.type !== 'stop') return dispatch(this.engine, intent);
-    // The reply to a stop that takes effect is the socket closing.
-    if (!intent.onlyIfAlone || this.engine.viewers.count <= 1) await this.end(0);
-    return { ok: true };
+    if (!engine.isConfigured && intent.type !== 'configure') return { ok: false, text: UNCONFIGURED };
+    return dispatch(engine, intent);
   }
 
   private exitIfIdleAfter(ms: number): void {
-    const { state, viewers } = this.engine;
-    const isIdle = (): boolean => !viewers.count && !state.isWorking && !state.hasLiveJobs;
     clearTimeout(this.timer);
-    if (!isIdle()) return;
-    this.timer = setTimeout(() => {
-      if (this.unanswered) this.exitIfIdleAfter(ms);
-      else if (isIdle()) void this.end(0);
-    }, ms);
+    if (this.isIdle) this.timer = setTimeout(() => this.isIdle && void this.end(0), ms);
   }
 
   private async end(code: number): Promise<void> {

@@ -1,39 +1,65 @@
 // The engine's process: `wilk --engine <session>`, started by a viewer in the project's folder.
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { socketFolder } from '../config/paths.ts';
+import { removeSession } from '../journal/catalogue.ts';
 import { journalFile, sessionFolder } from '../journal/folders.ts';
-import { takeLock } from '../journal/lock.ts';
+import { socketName, takeLock } from '../journal/lock.ts';
 import { JournalReader } from '../journal/reader.ts';
 import { openJournal } from '../journal/writer.ts';
 import { JOURNAL_VERSION, WILK_VERSION } from '../protocol/version.ts';
 import { messageOf } from '../text/errors.ts';
 import { Engine } from './engine.ts';
 import { Lifetime } from './lifetime.ts';
+import { notifyWhenUnwatched } from './notifier.ts';
 import { Recorder } from './recorder.ts';
 import { recover } from './recovery.ts';
 import { listen } from './server.ts';
 import { keepSummary } from './summary-keeper.ts';
 
-async function start(id: string): Promise<void> {
-  mkdirSync(sessionFolder(id), { recursive: true, mode: 0o700 });
-  const { server, path } = await listen(id);
-  if (!(await takeLock(id, path))) process.exit(0);
-
+function openRecorder(id: string, cwd: string): Recorder {
   const recorder = new Recorder();
   const reader = new JournalReader(journalFile(id));
   reader.read((event) => recorder.fold(event));
   recorder.journal = openJournal(journalFile(id), reader.offset);
-  const cwd = process.cwd();
-  if (!recorder.state.id) recorder.commit({ type: 'session', version: JOURNAL_VERSION, id, cwd, wilk: WILK_VERSION });
+  // An engine that only listed models or completed a path leaves nothing behind.
+  process.on('exit', () => {
+    if (!recorder.state.turn && !reader.damaged.length && !recorder.fault) removeSession(id);
+  });
   recover(recorder);
-
-  const engine = new Engine(id, cwd, recorder);
-  keepSummary(engine);
-  const lifetime = new Lifetime(engine, server);
-  process.on('uncaughtException', (error) => lifetime.fail(`The engine had to stop: ${messageOf(error)}`));
+  if (!recorder.state.id) recorder.commit({ type: 'session', version: JOURNAL_VERSION, id, cwd, wilk: WILK_VERSION });
+  return recorder;
 }
 
-// The viewer reads one line of standard output: an empty one means ready, and any other is why not.
+async function start(id: string): Promise<void> {
+  if (!/^\w[\w.-]*$/.test(id)) throw new Error('Wilk starts its engines itself. See "wilk --help".');
+  mkdirSync(sessionFolder(id), { recursive: true, mode: 0o700 });
+  const socket = join(socketFolder(), socketName(id, process.pid));
+  const server = await listen(socket);
+  process.on('exit', () => rmSync(socket, { force: true }));
+  if (!(await takeLock(id, socket))) process.exit(0);
+
+  // Viewers can find the engine from here on, so nothing is awaited until it serves them.
+  const cwd = process.cwd();
+  const recorder = openRecorder(id, cwd);
+  const engine = new Engine(id, cwd, recorder);
+  keepSummary(id, recorder);
+  notifyWhenUnwatched(engine, engine.viewers);
+  const lifetime = new Lifetime(engine, server);
+  // Not at once: the change that failed is still being committed.
+  recorder.onFault = ({ message }) =>
+    queueMicrotask(() => lifetime.fail(`${message} Work has stopped. Mend that, then run "wilk --resume ${id}".`));
+  process.on('uncaughtException', (error) => {
+    const text = `The engine had to stop: ${messageOf(error)}`;
+    engine.commit({ type: 'notice', level: 'error', text });
+    lifetime.fail();
+  });
+}
+
 process.stdout.on('error', () => {});
+// Past a limit on file size, a write should fail as it does on a full disk, and not kill the process.
+process.on('SIGXFSZ', () => {});
+// The viewer reads one line of standard output: an empty one means ready, and any other is why not.
 start(process.argv[3] ?? '').then(
   () => process.stdout.write('\n'),
   (error: unknown) => process.stdout.write(`${messageOf(error)}\n`, () => process.exit(1)),

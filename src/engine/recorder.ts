@@ -1,16 +1,20 @@
 import type { Journal } from '../journal/writer.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
-import { encodeLine } from '../protocol/frames.ts';
+import { MAIN } from '../protocol/messages.ts';
 import { Conversations } from '../session/conversation.ts';
+import { MEMORY } from '../session/recollection.ts';
 import { SessionState } from '../session/state.ts';
 import { isBusy } from '../session/tree.ts';
+import { messageOf } from '../text/errors.ts';
 import { decide } from './decide.ts';
 import { Secrets } from './secrets.ts';
 
+const startsWork = (event: Event): boolean => event.type === 'node' && event.status === 'running';
+
 /** A command must not start, nor a turn be reported as over, on the strength of a write that a crash can lose. */
 function mustReachDisk(event: Event): boolean {
-  if (event.type === 'node') return event.status === 'running' && event.command !== undefined;
+  if (event.type === 'node') return startsWork(event) && event.command !== undefined;
   return event.type === 'turn' && !isBusy(event);
 }
 
@@ -19,31 +23,47 @@ export class Recorder {
   readonly state = new SessionState();
   readonly conversations = new Conversations();
   readonly secrets = new Secrets();
+  latest?: Event;
   /** Without one, changes are folded and not kept. */
   journal?: Journal;
+  /** Why the journal can't be written. From then on work can wind down, unrecorded and untold, but none can start. */
+  fault?: Error;
+  onFault: (fault: Error) => void = (fault) => {
+    throw fault;
+  };
   private readonly listeners = new Set<(event: Event) => void>();
   private readonly untold: Event[] = [];
 
   fold(event: Event): void {
+    this.latest = event;
     this.state.apply(event);
-    this.conversations.apply(event);
+    this.conversations.apply(event.type === 'message' && event.agent === MEMORY ? { ...event, agent: MAIN } : event);
   }
 
-  commit(change: Change): Event {
-    const time = Date.now();
-    const line = this.secrets.mask(encodeLine({ seq: this.state.seq + 1, time, ...decide(this.state, change, time) }));
+  commit(change: Change, time = Date.now()): Event {
+    const line = this.secrets.encodeLine({ seq: this.state.seq + 1, time, ...decide(this.state, change, time) });
     // Folding what was written, not what was meant, keeps this state the same as every viewer's.
     const event = JSON.parse(line) as Event;
-    this.journal?.append(line);
-    if (mustReachDisk(event)) this.journal?.sync();
+    if (!this.fault) this.write(line, mustReachDisk(event));
+    if (this.fault && startsWork(event)) throw this.fault;
     this.fold(event);
-    this.tell(event);
+    if (!this.fault) this.tell(event);
     return event;
   }
 
   onEvent(listener: (event: Event) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  }
+
+  private write(line: string, toDisk: boolean): void {
+    try {
+      this.journal?.append(line);
+      if (toDisk) this.journal?.sync();
+    } catch (error) {
+      this.fault = new Error(`The session's journal can't be written (${messageOf(error)}).`);
+      this.onFault(this.fault);
+    }
   }
 
   /** A listener may commit too, and every listener still hears events in their order. */

@@ -1,23 +1,35 @@
+import type { Change } from '../protocol/changes.ts';
+import { MAIN } from '../protocol/messages.ts';
+import type { TreeNode } from '../session/tree.ts';
 import type { Recorder } from './recorder.ts';
 
 const LOST = 'Wilk stopped while this was running. It may or may not have taken effect: look before you repeat it.';
 const NOT_BEGUN = 'Wilk stopped before this began, so it was not done.';
+const MID_TURN = 'The engine stopped in mid-turn. Nothing was run again.';
+
+function endingsOf({ id, kind, status, command, answers }: TreeNode): Change[] {
+  const row = { type: 'move_node', id } as const;
+  // An earlier turn is open only if its last line was damaged.
+  if (kind === 'task') return [{ ...row, move: 'LOSE' }];
+  if (kind === 'subtask') return [{ ...row, move: 'INTERRUPT' }];
+  if (status !== 'running') return [{ ...row, move: 'INTERRUPT', summary: 'Never began', result: NOT_BEGUN }];
+  const lost: Change = { ...row, move: 'LOSE', summary: 'Outcome unknown', result: LOST };
+  if (answers || command === undefined) return [lost];
+  // A `run:` line, a check or a job answers no call, so the model would never hear of it.
+  return [lost, { type: 'message', agent: MAIN, role: 'note', text: `$ ${command}\n${LOST}` }];
+}
 
 /** Closes whatever a dead engine left open. It runs nothing. */
 export function recover(recorder: Recorder): void {
-  const { state } = recorder;
-  for (const id of state.questions.keys()) recorder.commit({ type: 'settle', id, move: { type: 'WITHDRAW' } });
-  for (const { id, kind, status } of [...state.tree.unfinished].reverse()) {
-    if (kind === 'task') continue;
-    const isLost = status === 'running' && kind !== 'subtask';
-    const facts = isLost ? { summary: 'Outcome unknown', result: LOST } : { result: NOT_BEGUN };
-    recorder.commit({ type: 'move_node', id, move: isLost ? 'LOSE' : 'INTERRUPT', ...facts });
-  }
-  if (state.isWorking) {
-    recorder.commit({
-      type: 'move_turn',
-      move: 'INTERRUPT',
-      reason: 'The engine stopped in mid-turn. Nothing was run again.',
-    });
-  }
+  const { state, latest } = recorder;
+  // Dated when the engine was last heard of, so that a night with the machine off is no part of a duration.
+  const commit = (change: Change): void => void recorder.commit(change, state.updatedAt);
+
+  const [queued] = state.queue;
+  const wasDelivered = latest?.type === 'message' && latest.role === 'user' && latest.text === queued?.text;
+  if (queued && wasDelivered) commit({ type: 'unqueued', entry: queued.seq });
+  for (const id of state.questions.keys()) commit({ type: 'settle', id, move: { type: 'WITHDRAW' } });
+  const rows = [...state.tree.unfinished].filter((node) => node !== state.turn?.node).reverse();
+  for (const change of rows.flatMap(endingsOf)) commit(change);
+  if (state.isWorking) commit({ type: 'move_turn', move: 'INTERRUPT', reason: MID_TURN });
 }

@@ -1,20 +1,21 @@
-import { writeSummary } from '../journal/catalogue.ts';
+import { writeSummary } from '../journal/summaries.ts';
 import { summarise } from '../session/summary.ts';
-import type { Session } from '../tools/context.ts';
+import type { Recorder } from './recorder.ts';
 
 const REFRESH_MS = 500;
 
 /** Keeps the session's entry in the list current: its status at once, its activity a little later. */
-export function keepSummary(session: Session): void {
+export function keepSummary(id: string, recorder: Recorder): void {
   let timer: NodeJS.Timeout | undefined;
   const write = (): void => {
     clearTimeout(timer);
     timer = undefined;
-    writeSummary(summarise(session.state));
+    if (!recorder.fault) writeSummary({ ...summarise(recorder.state), id }, recorder.journal?.length ?? 0);
   };
   write();
-  session.onEvent(({ type }) => {
+  recorder.onEvent(({ type }) => {
     if (type === 'turn' || type === 'turn_opened') write();
     else timer ??= setTimeout(write, REFRESH_MS);
   });
+  process.on('exit', () => timer && write());
 }

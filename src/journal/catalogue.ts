@@ -1,65 +1,67 @@
-import { existsSync, readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { SessionState } from '../session/state.ts';
-import { sessionSummary, summarise, type SessionSummary } from '../session/summary.ts';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import type { SessionSummary } from '../session/summary.ts';
 import { isBusy } from '../session/tree.ts';
 import { UsageError } from '../text/errors.ts';
 import { journalFile, sessionFolder, sessionsFolder } from './folders.ts';
 import { enginePid } from './lock.ts';
-import { JournalReader } from './reader.ts';
+import { readSummary, rebuildSummary } from './summaries.ts';
 
 export interface ListedSession extends SessionSummary {
   pid: number | null;
 }
 
-const summaryFile = (id: string): string => join(sessionFolder(id), 'summary.json');
+const newestFirst = (a: SessionSummary, b: SessionSummary): number => b.createdAt - a.createdAt;
 
-/** A cache of the journal, so that a list needn't read every one. */
-export function writeSummary(summary: SessionSummary): void {
-  const file = summaryFile(summary.id);
-  writeFileSync(`${file}.new`, JSON.stringify(summary), { mode: 0o600 });
-  renameSync(`${file}.new`, file);
+function sessionIds(prefix = ''): string[] {
+  const names = existsSync(sessionsFolder()) ? readdirSync(sessionsFolder()) : [];
+  return names.filter((id) => id.startsWith(prefix) && existsSync(journalFile(id)));
 }
 
-function readSummary(id: string): SessionSummary {
-  try {
-    return sessionSummary.parse(JSON.parse(readFileSync(summaryFile(id), 'utf8')));
-  } catch {
-    const state = new SessionState();
-    new JournalReader(journalFile(id)).read((event) => state.apply(event));
-    return { ...summarise(state), id };
-  }
+/** With `mayLag`, a cache that is behind its journal will do. */
+function summaryOf(id: string, mayLag: boolean): SessionSummary {
+  const cached = readSummary(id);
+  if (cached?.summary.title && mayLag) return cached.summary;
+  const { size = 0, mtimeMs: time = 0 } = statSync(journalFile(id), { throwIfNoEntry: false }) ?? {};
+  if (cached?.journalBytes === size) return cached.summary;
+  const unknown = { id, title: '', cwd: '', status: 'interrupted', createdAt: time, updatedAt: time } as const;
+  return rebuildSummary(id, size, cached?.summary ?? unknown);
 }
 
-function summaries(): SessionSummary[] {
-  const ids = existsSync(sessionsFolder()) ? readdirSync(sessionsFolder()) : [];
-  return ids
-    .filter((id) => existsSync(journalFile(id)))
-    .map(readSummary)
-    .sort((a, b) => b.createdAt - a.createdAt);
+async function listed(id: string): Promise<ListedSession> {
+  const pid = (await enginePid(id)) ?? null;
+  const summary = summaryOf(id, pid !== null);
+  if (pid !== null) return { ...summary, pid };
+  return { ...summary, pid, status: isBusy(summary) ? 'interrupted' : summary.status, activity: undefined };
+}
+
+/** Newest first, with those that have had no turn, which no list shows. */
+export async function everySession(): Promise<ListedSession[]> {
+  return (await Promise.all(sessionIds().map(listed))).sort(newestFirst);
 }
 
 /** Newest first. Work that was under way when its engine died is `interrupted`. */
-export function listSessions(): Promise<ListedSession[]> {
-  return Promise.all(
-    summaries().map(async (summary): Promise<ListedSession> => {
-      const pid = (await enginePid(summary.id)) ?? null;
-      return pid === null && isBusy(summary)
-        ? { ...summary, pid, status: 'interrupted', activity: undefined }
-        : { ...summary, pid };
-    }),
-  );
+export async function listSessions(): Promise<ListedSession[]> {
+  return (await everySession()).filter(({ title }) => title);
+}
+
+/** In `cwd`, or without it in any folder. */
+export function newestSession(cwd?: string): SessionSummary | undefined {
+  return sessionIds()
+    .map((id) => summaryOf(id, true))
+    .sort(newestFirst)
+    .find((session) => session.title && (cwd === undefined || session.cwd === cwd));
 }
 
 /** By id, unique prefix, or `last`: the newest in `cwd`. */
 export function findSession(name: string, cwd: string): SessionSummary {
-  const all = summaries();
-  const [found, ...others] =
-    name === 'last'
-      ? all.filter((session) => session.cwd === cwd).slice(0, 1)
-      : all.filter(({ id }) => name && id.startsWith(name));
-  if (found && !others.length) return found;
-  if (found) throw new UsageError(`"${name}" begins ${others.length + 1} session ids. Type more of it.`);
+  const [id, ...others] = name && name !== 'last' ? sessionIds(name.toLowerCase()) : [];
+  if (others.length) throw new UsageError(`"${name}" begins ${others.length + 1} session ids. Type more of it.`);
+  const found = name === 'last' ? newestSession(cwd) : id && summaryOf(id, true);
+  if (found) return { ...found, cwd: found.cwd || cwd };
   const missing = name === 'last' ? 'There is no session in this folder yet' : `There is no session "${name}"`;
   throw new UsageError(`${missing}. "wilk tasks list" shows them all.`);
+}
+
+export function removeSession(id: string): void {
+  rmSync(sessionFolder(id), { recursive: true, force: true, maxRetries: 3 });
 }

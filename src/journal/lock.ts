@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { codeOf } from '../text/errors.ts';
 import { sessionFolder } from './folders.ts';
 
@@ -21,22 +21,29 @@ function lockNumbers(id: string): number[] {
 const newestLock = (id: string): number => Math.max(0, ...lockNumbers(id));
 const lockPath = (id: string, number: number): string => join(sessionFolder(id), `engine.${number}`);
 
+export function isOwnFolder(folder: string): boolean {
+  const stats = lstatSync(folder);
+  return stats.isDirectory() && stats.uid === process.getuid?.();
+}
+
 function socketOf(lock: string): string | undefined {
   try {
-    return existsSync(lock) ? readlinkSync(lock) : undefined;
+    const path = existsSync(lock) ? readlinkSync(lock) : undefined;
+    // After a reboot anybody may make that folder, and a viewer hands its keys to whatever answers in it.
+    return path && isOwnFolder(dirname(path)) && lstatSync(path).isSocket() ? path : undefined;
   } catch {
     // Its successor has just removed it.
     return undefined;
   }
 }
 
-function reach(lock: string): Promise<Holder | undefined> {
-  const path = socketOf(lock);
+function reach(path: string | undefined): Promise<Holder | undefined> {
   if (!path) return Promise.resolve(undefined);
   return new Promise((resolve) => {
-    const socket = connect(path);
-    socket.once('connect', () => resolve({ socket, pid: Number(/(\d+)\.sock$/.exec(path)?.[1]) }));
-    socket.on('error', () => resolve(undefined));
+    const holder = { socket: connect(path), pid: Number(/(\d+)\.sock$/.exec(path)?.[1]) };
+    holder.socket.once('connect', () => resolve(holder));
+    // An engine that is too busy to accept is still alive.
+    holder.socket.on('error', (error) => resolve(codeOf(error) === 'EAGAIN' ? holder : undefined));
   });
 }
 
@@ -46,7 +53,7 @@ export function socketName(id: string, pid: number): string {
 
 /** Connects to the session's engine, if it has one. */
 export function reachEngine(id: string): Promise<Holder | undefined> {
-  return reach(lockPath(id, newestLock(id)));
+  return reach(socketOf(lockPath(id, newestLock(id))));
 }
 
 export async function enginePid(id: string): Promise<number | undefined> {
@@ -57,8 +64,13 @@ export async function enginePid(id: string): Promise<number | undefined> {
 
 /** Makes the caller, who already listens on `socketPath`, the session's one writer. False if another is. */
 export async function takeLock(id: string, socketPath: string): Promise<boolean> {
+  // A dead engine may have had the caller's process id, and so its socket's path.
+  const othersSocket = (number: number): string | undefined => {
+    const path = socketOf(lockPath(id, number));
+    return path === socketPath ? undefined : path;
+  };
   const previous = newestLock(id);
-  const holder = await reach(lockPath(id, previous));
+  const holder = await reach(othersSocket(previous));
   holder?.socket.destroy();
   if (holder) return false;
   try {
@@ -69,8 +81,8 @@ export async function takeLock(id: string, socketPath: string): Promise<boolean>
   }
   if (newestLock(id) !== previous + 1) return false;
   for (const stale of lockNumbers(id).filter((number) => number <= previous)) {
-    const leftover = socketOf(lockPath(id, stale));
-    if (leftover && leftover !== socketPath) rmSync(leftover, { force: true });
+    const leftover = othersSocket(stale);
+    if (leftover) rmSync(leftover, { force: true });
     rmSync(lockPath(id, stale), { force: true });
   }
   return true;

@@ -1,18 +1,22 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
-import { eventBody, eventStamp, type Event } from '../protocol/events.ts';
+import { eventBody, type Event } from '../protocol/events.ts';
+import { parseJsonLine } from '../protocol/requests.ts';
 import { JOURNAL_VERSION } from '../protocol/version.ts';
 import { plural } from '../text/format.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 0x0a;
+const LINES_NAMED = 5;
 
-function parseEvent(line: string): Event | undefined {
-  try {
-    const value: unknown = JSON.parse(line);
-    return eventStamp.safeParse(value).success && eventBody.safeParse(value).success ? (value as Event) : undefined;
-  } catch {
-    return undefined;
-  }
+export function isEvent(value: unknown): value is Event {
+  if (!eventBody.safeParse(value).success) return false;
+  const { seq, time } = value as Partial<Event>;
+  return Number.isSafeInteger(seq) && Number.isFinite(time);
+}
+
+function parseEvent(line = ''): Event | undefined {
+  const value = parseJsonLine(line);
+  return isEvent(value) ? value : undefined;
 }
 
 /** Reads a journal, and on each later call what has been added. A last line with no end is not yet an event. */
@@ -22,18 +26,20 @@ export class JournalReader {
   /** The numbers of the lines that were skipped. */
   readonly damaged: number[] = [];
   private lineCount = 0;
+  private seq = 0;
 
   constructor(private readonly file: string) {}
 
-  read(onEvent: (event: Event) => void): void {
+  /** Reads no further than `limit` bytes into the file. */
+  read(onEvent: (event: Event) => void, limit = Infinity): void {
     if (!existsSync(this.file)) return;
     const descriptor = openSync(this.file, 'r');
     try {
-      for (let size = CHUNK_BYTES; ;) {
+      for (let size = CHUNK_BYTES; this.offset < limit;) {
         const buffer = Buffer.allocUnsafe(size);
-        const length = readSync(descriptor, buffer, 0, size, this.offset);
+        const length = readSync(descriptor, buffer, 0, Math.min(size, limit - this.offset), this.offset);
         const end = buffer.subarray(0, length).lastIndexOf(NEWLINE);
-        if (end >= 0) for (const line of buffer.toString('utf8', 0, end).split('\n')) this.take(line, onEvent);
+        if (end >= 0) this.take(buffer.toString('utf8', 0, end).split('\n'), onEvent);
         this.offset += end + 1;
         if (length < size) return;
         size = end < 0 ? size * 2 : CHUNK_BYTES;
@@ -44,18 +50,30 @@ export class JournalReader {
   }
 
   damageReport(): string | undefined {
-    if (!this.damaged.length) return undefined;
-    const where = this.damaged.slice(0, 5).join(', ') + (this.damaged.length > 5 ? ', …' : '');
-    return `Skipped ${plural(this.damaged.length, 'damaged line')} of ${this.file} (line ${where}). The rest is whole.`;
+    const { damaged } = this;
+    if (!damaged.length) return undefined;
+    const where = damaged.slice(0, LINES_NAMED).join(', ') + (damaged.length > LINES_NAMED ? ', …' : '');
+    return `Skipped ${plural(damaged.length, 'damaged line')} of ${this.file} (line ${where}). The rest is whole.`;
   }
 
-  private take(line: string, onEvent: (event: Event) => void): void {
-    this.lineCount++;
-    const event = parseEvent(line);
-    if (event?.type === 'session' && event.version > JOURNAL_VERSION) {
-      throw new Error(`This session was written by Wilk ${event.wilk}, in a newer format. Upgrade Wilk to open it.`);
+  private take(lines: string[], onEvent: (event: Event) => void): void {
+    for (const [index, line] of lines.entries()) {
+      this.lineCount++;
+      const event = parseEvent(line);
+      if (event?.type === 'session' && event.version > JOURNAL_VERSION) {
+        throw new Error(`This session was written by Wilk ${event.wilk}, in a newer format. Upgrade Wilk to open it.`);
+      }
+      if (event && this.isInOrder(event, lines[index + 1])) {
+        this.seq = event.seq;
+        onEvent(event);
+      } else if (line.trim()) this.damaged.push(this.lineCount);
     }
-    if (event) onEvent(event);
-    else this.damaged.push(this.lineCount);
+  }
+
+  /** A gap is a lost line, unless the next line falls into it: then this one's number is what is wrong. */
+  private isInOrder({ seq }: Event, nextLine?: string): boolean {
+    if (seq <= this.seq + 1) return seq > this.seq;
+    const next = parseEvent(nextLine)?.seq ?? Infinity;
+    return next > seq || next <= this.seq;
   }
 }

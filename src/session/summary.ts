@@ -6,6 +6,7 @@ import { isBusy } from './tree.ts';
 
 export const sessionSummary = z.object({
   id: z.string(),
+  /** Empty until the first turn. */
   title: z.string(),
   cwd: z.string(),
   status: z.enum(['running', 'waiting', 'completed', 'failed', 'interrupted']),
@@ -18,14 +19,14 @@ export const sessionSummary = z.object({
 export type SessionSummary = z.infer<typeof sessionSummary>;
 
 export function summarise(state: SessionState): SessionSummary {
-  const { id, title, cwd, status, createdAt, updatedAt, plan } = state;
+  const { id, cwd, status, createdAt, updatedAt, plan } = state;
   const busy = [...state.tree.unfinished].findLast(
     (node) => isBusy(node) && node.kind !== 'task' && node.kind !== 'subtask',
   );
   const activity = busy?.name ?? state.question?.prompt;
   return {
     id,
-    title,
+    title: state.turn ? state.title || 'Untitled' : '',
     cwd,
     status,
     createdAt,

@@ -1,0 +1,97 @@
+import { reachEngine, type Holder } from '../journal/lock.ts';
+import { encodeLine, lineSplitter, type Frame } from '../protocol/frames.ts';
+import type { Greeting, Hello } from '../protocol/handshake.ts';
+import type { Intent, Reply } from '../protocol/intents.ts';
+import { WILK_VERSION } from '../protocol/version.ts';
+import { Requests } from './requests.ts';
+
+/** Longer than an engine takes to end. */
+const HELLO_MS = 10_000;
+
+export type Heard = Hello | Exclude<Frame, { kind: 'hello' | 'reply' }>;
+
+/** One connection to a session's engine. */
+export class Connection {
+  readonly pid: number;
+  /** Why the engine, though alive, can't be used. */
+  obstacle?: string;
+  readonly closed: Promise<void>;
+  private readonly requests = new Requests((line) => this.holder.socket.write(line));
+
+  private constructor(
+    private readonly id: string,
+    private readonly holder: Holder,
+  ) {
+    this.pid = holder.pid;
+    this.closed = new Promise((resolve) =>
+      holder.socket.on('close', () => {
+        resolve();
+        this.requests.abandon('The engine stopped before it answered.');
+      }),
+    );
+  }
+
+  /** Undefined if the session has no engine. With `onFrame`, this is a viewer; without, it only calls in. */
+  static async open(id: string, onFrame?: (frame: Heard) => void): Promise<Connection | undefined> {
+    const holder = await reachEngine(id);
+    if (!holder || holder.socket.destroyed) return undefined;
+    const connection = new Connection(id, holder);
+    return (await connection.greet(onFrame)) ? connection : undefined;
+  }
+
+  async send(intent: Intent): Promise<Reply> {
+    if (this.obstacle) return { ok: false, text: this.obstacle };
+    const reply = this.requests.send(intent);
+    if (this.holder.socket.destroyed) this.requests.abandon('The engine has just stopped. Try again.');
+    return reply;
+  }
+
+  close(): void {
+    this.holder.socket.destroySoon();
+  }
+
+  private greet(onFrame?: (frame: Heard) => void): Promise<boolean> {
+    const { socket } = this.holder;
+    socket.write(encodeLine({ version: WILK_VERSION, watching: onFrame !== undefined } satisfies Greeting));
+    return new Promise((resolve, reject) => {
+      const giveUp = (why: string): void => {
+        this.obstacle = `This session's engine ${why}. To act on it, run "wilk tasks stop ${this.id}" and resume it.`;
+        resolve(true);
+      };
+      const timer = setTimeout(() => giveUp(`(process ${this.pid}) doesn't answer`), HELLO_MS);
+      const meet = (hello: Hello): void => {
+        clearTimeout(timer);
+        // It has woken up after all, and the next connection starts afresh.
+        if (this.obstacle) return void socket.destroy();
+        if (hello.version !== WILK_VERSION) return giveUp(`is Wilk ${hello.version}, and this is ${WILK_VERSION}`);
+        try {
+          onFrame?.(hello);
+        } catch (error) {
+          reject(error);
+          socket.destroy();
+        }
+      };
+      const take = (frame: Frame): void => {
+        if (frame.kind === 'hello') return meet(frame as Hello);
+        if (this.obstacle) return;
+        if (frame.kind === 'reply') return this.requests.settle(frame.id, frame.reply);
+        onFrame?.(frame);
+        if (frame.kind === 'flight') resolve(true);
+      };
+      const split = lineSplitter((line) => socket.destroyed || take(JSON.parse(line) as Frame));
+      socket.setEncoding('utf8').on('data', split);
+      socket.on('close', () => {
+        clearTimeout(timer);
+        resolve(false);
+      });
+    });
+  }
+}
+
+/** Sends one intent to a running engine. Undefined if there is none, and none is started. */
+export async function callEngine(id: string, intent: Intent): Promise<Reply | undefined> {
+  const connection = await Connection.open(id);
+  const reply = await connection?.send(intent);
+  connection?.close();
+  return reply;
+}

@@ -1,0 +1,51 @@
+import { spawn } from 'node:child_process';
+import { closingParts } from '../session/wording.ts';
+import { isBusy } from '../session/tree.ts';
+import { oneLine } from '../text/sanitise.ts';
+import type { Session } from '../tools/context.ts';
+import type { Viewers } from './viewers.ts';
+
+function notify(session: Session, status: string, text: string): void {
+  const { settings, env } = session.invocation;
+  const command = settings['notify.command'];
+  if (!command) return;
+  // The text is the model's, so it travels in the environment and is never part of what the shell parses.
+  const facts = {
+    WILK_STATUS: status,
+    WILK_TEXT: oneLine(text),
+    WILK_TITLE: session.state.title,
+    WILK_SESSION: session.id,
+    WILK_CWD: session.cwd,
+  };
+  const complain = (why: string): void =>
+    void session.commit({ type: 'notice', level: 'warning', text: `notify.command ${why}. Try it in a shell.` });
+  spawn(command, { shell: true, env: { ...env, ...facts }, detached: true, stdio: 'ignore' })
+    .on('error', ({ message }) => complain(`could not start (${message})`))
+    .on('exit', (code) => code && complain(`exited with ${code}`))
+    .unref();
+}
+
+/** Runs `notify.command` when a question waits or the work ends, and nobody is there to see it. */
+export function notifyWhenUnwatched(session: Session, viewers: Viewers): void {
+  const { state } = session;
+  let toldOf: string | undefined;
+  const tellQuestion = (): void => {
+    const { question } = state;
+    if (!question || question.id === toldOf || viewers.isWatched) return;
+    toldOf = question.id;
+    notify(session, 'waiting', `${question.prompt} ${question.subject}`);
+  };
+  const tellEnding = (): void => {
+    const { turn, queue } = state;
+    // Whoever interrupted it knows, and a queued message starts the next turn.
+    if (!turn || turn.status === 'interrupted' || queue.length || viewers.isWatched) return;
+    notify(session, turn.status, [closingParts(turn)[0], turn.reason ?? turn.reply].filter(Boolean).join(': '));
+  };
+
+  // A question may have appeared on a screen whose link was already dead.
+  viewers.onLeave(tellQuestion);
+  session.onEvent((event) => {
+    if (event.type === 'question' || event.type === 'answer') setImmediate(tellQuestion);
+    if (event.type === 'turn' && !isBusy(event)) tellEnding();
+  });
+}
