@@ -1,4 +1,66 @@
-/** SEAM */
-export async function relay(_name: string, _after: number): Promise<void> {
-  throw new Error('SEAM');
+import type { Link } from '../../client/link.ts';
+import { LocalLink } from '../../client/local-link.ts';
+import { HEARTBEAT_MS, type RelayHello, type RelayLine } from '../../client/relay-lines.ts';
+import { findSession, newestSession } from '../../journal/catalogue.ts';
+import { encodeLine, lineSplitter } from '../../protocol/frames.ts';
+import { answerRequest } from '../../protocol/requests.ts';
+import { WILK_VERSION } from '../../protocol/version.ts';
+import type { SessionSummary } from '../../session/summary.ts';
+import { UsageError, messageOf } from '../../text/errors.ts';
+import { attachedTo } from '../attached-session.ts';
+
+const MISSED_HEARTBEATS = 4;
+
+let unsent = '';
+
+/** A write for each event would take most of the time that catching up does. */
+function print(line: RelayLine | RelayHello): void {
+  if (!unsent) queueMicrotask(flush);
+  unsent += encodeLine(line);
+}
+
+function flush(): void {
+  process.stdout.write(unsent);
+  unsent = '';
+}
+
+/** A command that ssh runs starts in the home folder, so here `last` is the newest in any folder. */
+function find(name: string): SessionSummary {
+  return (name === 'last' && newestSession()) || findSession(name, process.cwd());
+}
+
+/** Over a dead link no end of input comes, and a relay that stayed would count as somebody watching. */
+function serveUntilSilence(link: Link): Promise<void> {
+  let missed = 0;
+  const split = lineSplitter((line) => {
+    missed = 0;
+    void answerRequest(line, (intent) => link.send(intent))?.then(print);
+  });
+  return new Promise((resolve) => {
+    setInterval(() => ++missed > MISSED_HEARTBEATS && resolve(), HEARTBEAT_MS).unref();
+    process.stdin.setEncoding('utf8').on('data', split).on('end', resolve);
+  });
+}
+
+/** The far end of `attach --host`: a link's updates on standard output, and its intents on standard input. */
+export async function relay(name: string, after: number): Promise<void> {
+  // A login script's last line may have no end.
+  process.stdout.write('\n');
+  let session: SessionSummary;
+  try {
+    session = find(name);
+  } catch (error) {
+    return print({ kind: 'wilk-relay', refusal: messageOf(error), usage: error instanceof UsageError });
+  }
+  print({ kind: 'wilk-relay', version: WILK_VERSION, id: session.id });
+  const link = new LocalLink(attachedTo(session));
+  try {
+    await link.open((update) => {
+      if (update.kind !== 'event' || update.event.seq > after) print(update);
+    });
+    await serveUntilSilence(link);
+  } finally {
+    link.close();
+    process.stdin.destroy();
+  }
 }

@@ -1,6 +1,40 @@
+import { writeFileSync } from 'node:fs';
+import { extname } from 'node:path';
+import type { View } from '../../client/view.ts';
+import { maskKeyShapes } from '../../report/export/key-shapes.ts';
 import { publicSession } from '../../report/public-json.ts';
-import { loadView } from '../load-view.ts';
+import { messageOf } from '../../text/errors.ts';
+import { mapStrings } from '../../text/map-strings.ts';
+import { sanitise } from '../../text/sanitise.ts';
+import { loadEvents, viewOf } from '../load-view.ts';
 
-export async function exportSession(name: string, _flags: { format?: string; output?: string }): Promise<void> {
-  process.stdout.write(`${JSON.stringify(publicSession((await loadView(name)).state), null, 2)}\n`);
+const FORMATS = {
+  json: (view: View) => `${JSON.stringify(publicSession(view.state), null, 2)}\n`,
+  md: async (view: View) => (await import('../../report/export/markdown.ts')).markdownOf(view),
+  html: async (view: View) => (await import('../../report/export/html.ts')).htmlOf(view),
+};
+type Format = keyof typeof FORMATS;
+
+const BY_EXTENSION: Record<string, Format> = { '.md': 'md', '.markdown': 'md', '.html': 'html', '.htm': 'html' };
+
+/** Colours can split a key, as `grep` does, so a text that hides one that way loses its colours. */
+function masked(text: string): string {
+  const plain = sanitise(text);
+  const hidden = maskKeyShapes(plain);
+  return hidden === plain ? text : hidden;
+}
+
+export async function exportSession(name: string, flags: { format?: string; output?: string }): Promise<void> {
+  const format =
+    (flags.format as Format | undefined) ?? BY_EXTENSION[extname(flags.output ?? '').toLowerCase()] ?? 'json';
+  const view = viewOf((await loadEvents(name)).map((event) => mapStrings(event, masked)));
+  const text = await FORMATS[format](view);
+  const { output = `wilk-${view.state.id}.${format}` } = flags;
+  if (output === '-') return void process.stdout.write(text);
+  try {
+    writeFileSync(output, text);
+  } catch (error) {
+    throw new Error(`The export could not be written (${messageOf(error)}). Name another file with --output.`);
+  }
+  process.stdout.write(`${output}\n`);
 }

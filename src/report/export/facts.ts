@@ -1,0 +1,55 @@
+import { basename } from 'node:path';
+import type { Step } from '../../plan/model.ts';
+import type { FileChange } from '../../protocol/nodes.ts';
+import type { SessionState } from '../../session/state.ts';
+import type { TreeNode } from '../../session/tree.ts';
+import { formatCount, formatDuration, plural } from '../../text/format.ts';
+import { sanitise } from '../../text/sanitise.ts';
+
+export function durationOf({ startTime, endTime }: TreeNode): string {
+  return endTime === undefined ? '' : formatDuration(endTime - startTime);
+}
+
+/** What an expanded row shows. A row's name has only the start of a long command, on one line. */
+export function bodyOf({ name, command, detail, result, summary }: TreeNode): string {
+  const shown = detail ?? (result === summary ? '' : result);
+  const whole = command !== undefined && !name.includes(command) && `$ ${command}`;
+  return sanitise([whole, shown].filter(Boolean).join('\n')).replace(/^\n+/, '').trimEnd();
+}
+
+export function proofOf({ status, verified, check }: Step): string {
+  if (verified) return 'verified by';
+  return check === null ? '' : status === 'COMPLETED' ? 'not verified by' : 'check:';
+}
+
+export function* rowsUnder(nodes: readonly TreeNode[]): Generator<TreeNode> {
+  for (const node of nodes) {
+    yield node;
+    yield* rowsUnder(node.children);
+  }
+}
+
+export function changedFiles(state: SessionState): Map<string, FileChange['change']> {
+  const files = new Map<string, FileChange['change']>();
+  for (const [path, change] of state.turns.flatMap((turn) => [...turn.files])) {
+    if (files.get(path) !== 'created' || change === 'deleted') files.set(path, change);
+  }
+  return files;
+}
+
+/** The line under an export's title. It names the project, but not where that is on this machine. */
+export function headline(state: SessionState): string[] {
+  const { cwd, createdAt, mode, turns, usage, tree } = state;
+  const worked = turns.reduce((total, { node }) => total + (node.endTime ?? state.updatedAt) - node.startTime, 0);
+  const calls = [...tree.nodes.values()].filter(({ kind }) => kind === 'tool_use').length;
+  const tokens = usage.input + usage.output;
+  return [
+    basename(cwd),
+    `${new Date(createdAt).toISOString().slice(0, 16).replace('T', ' ')} UTC`,
+    mode?.model ?? '',
+    plural(turns.length, 'turn'),
+    plural(calls, 'tool use'),
+    formatDuration(worked),
+    tokens ? `${formatCount(tokens)} tokens` : '',
+  ].filter(Boolean);
+}

@@ -1,0 +1,102 @@
+import MarkdownIt from 'markdown-it';
+import type { View } from '../../client/view.ts';
+import type { Plan, PlanStatus } from '../../plan/model.ts';
+import { tally } from '../../plan/queries.ts';
+import type { LogEntry } from '../../session/transcript.ts';
+import type { TreeNode } from '../../session/tree.ts';
+import { rowStatusOf } from '../../session/turn.ts';
+import { MARKS, closingParts } from '../../session/wording.ts';
+import { oneLine, sanitise } from '../../text/sanitise.ts';
+import { bodyOf, changedFiles, durationOf, headline, proofOf } from './facts.ts';
+
+const STEP_NOTES: Partial<Record<PlanStatus, string>> = {
+  IN_PROGRESS: 'in progress',
+  FAILED: 'failed',
+  BLOCKED: 'blocked',
+};
+const parser = new MarkdownIt({ html: true });
+
+const escape = (text: string): string => oneLine(text, 2000).replace(/[\\`*_[\]<>&~|#$@]/g, '\\$&');
+const prefixed = (text: string, prefix: string): string => text.replace(/^/gm, prefix);
+const ticksFor = (text: string, least: number): string =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), least));
+
+function code(text: string): string {
+  const line = oneLine(text);
+  const ticks = ticksFor(line, 1);
+  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
+}
+
+function fenced(text: string, language = 'text'): string {
+  const ticks = ticksFor(text, 3);
+  return `${ticks}${language}\n${text}\n${ticks}`;
+}
+
+/** A quote ends whatever the text leaves open. Text with HTML, or an image that a reader would fetch, is not rendered. */
+function quoted(message: string): string {
+  const text = sanitise(message).trim();
+  const quote = prefixed(text, '> ');
+  const tokens = parser.parse(quote, {}).flatMap((token) => [token, ...(token.children ?? [])]);
+  const isLive = tokens.some(
+    ({ type, content }) => type.startsWith('html') || (type === 'inline' && content.includes('![')),
+  );
+  return isLive ? prefixed(fenced(text), '> ') : quote;
+}
+
+function checklist({ tasks }: Plan): string {
+  const item = (status: PlanStatus, text: string): string =>
+    `- [${status === 'COMPLETED' ? 'x' : ' '}] ${text}${STEP_NOTES[status] ? ` (${STEP_NOTES[status]})` : ''}`;
+  return tasks
+    .flatMap(({ status, title, steps }) => [
+      item(status, `**${escape(title)}**`),
+      ...steps.map((step) => {
+        const proof = step.check === null ? '' : ` · ${proofOf(step)} ${code(step.check)}`;
+        return `  ${item(step.status, escape(step.description) + proof)}`;
+      }),
+    ])
+    .join('\n');
+}
+
+function row(node: TreeNode): string {
+  const facts = [node.status === 'completed' ? '' : node.status, escape(node.summary ?? ''), durationOf(node)];
+  const body = bodyOf(node);
+  const inside = [body && fenced(body, node.view === 'diff' ? 'diff' : 'text'), ...node.children.map(row)];
+  return [
+    `- ${MARKS[node.status]} ${[code(node.name), ...facts].filter(Boolean).join(' · ')}`,
+    ...inside.filter(Boolean).map((text) => prefixed(text, '  ')),
+  ].join('\n');
+}
+
+function logEntry(entry: LogEntry): string {
+  switch (entry.kind) {
+    case 'user':
+      return `**User**\n\n${quoted(entry.text)}`;
+    case 'reply':
+      return entry.text.trim() && `**Wilk**\n\n${quoted(entry.text)}`;
+    case 'command':
+      return `${MARKS[entry.node.status]} ${code(`$ ${entry.node.command}`)} · ${escape(entry.node.summary ?? entry.node.status)}`;
+    case 'notice':
+      return `*${escape(entry.text)}*`;
+    case 'closing': {
+      const { turn } = entry;
+      return `${MARKS[rowStatusOf(turn.status)]} ${escape([...closingParts(turn), turn.reason].filter(Boolean).join(' · '))}`;
+    }
+  }
+}
+
+export function markdownOf({ state, transcript }: View): string {
+  const { plan } = state;
+  const { done, total } = tally(plan?.tasks ?? []);
+  const files = [...changedFiles(state)].map(([path, change]) => `- ${code(path)} ${change}`);
+  const blocks = [
+    `# ${escape(state.title)}`,
+    `${MARKS[state.status]} **${state.status}** · ${escape(headline(state).join(' · '))}`,
+    plan && `## Plan (${done}/${total})\n\n${checklist(plan)}`,
+    files.length && `## Files\n\n${files.join('\n')}`,
+    '## Log',
+    ...transcript.entries.map(logEntry),
+    '## Tasks',
+    state.tree.roots.map(row).join('\n'),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,27 @@
+import MarkdownIt from 'markdown-it';
+import { sanitise } from '../../text/sanitise.ts';
+
+/** HTML that is safe as it stands. Any plain string is text. */
+export class Markup {
+  constructor(readonly source: string) {}
+}
+
+type Part = Markup | string | number | false | undefined | Part[];
+
+// An image would make whoever opens the page fetch an address of the model's choosing.
+const markdown = new MarkdownIt({ html: false }).disable('image');
+
+function sourceOf(part: Part): string {
+  if (part instanceof Markup) return part.source;
+  if (Array.isArray(part)) return part.map(sourceOf).join('');
+  return part === false || part === undefined ? '' : markdown.utils.escapeHtml(sanitise(String(part)));
+}
+
+/** A template in which every value is escaped, so that none can be forgotten. Attributes take double quotes. */
+export function markup(literals: TemplateStringsArray, ...parts: Part[]): Markup {
+  return new Markup(literals.map((literal, index) => literal + sourceOf(parts[index])).join(''));
+}
+
+export function prose(text: string): Markup {
+  return markup`<div class="prose">${new Markup(markdown.render(sanitise(text)))}</div>`;
+}

@@ -1,0 +1,40 @@
+import { homedir } from 'node:os';
+import stringWidth from 'string-width';
+import type { SessionSummary } from '../session/summary.ts';
+import { MARKS } from '../session/wording.ts';
+import { formatElapsed } from '../text/format.ts';
+import { oneLine } from '../text/sanitise.ts';
+
+const HEADINGS = ['ID', 'STATUS', 'UPDATED', 'PLAN', 'FOLDER', 'TITLE'];
+const LONGEST_FOLDER = 32;
+const SHORTEST_TITLE = 20;
+
+function shortFolder(cwd: string): string {
+  const home = homedir();
+  const path = oneLine(`${cwd}/`.startsWith(`${home}/`) ? `~${cwd.slice(home.length)}` : cwd);
+  return path.length > LONGEST_FOLDER ? `…${path.slice(1 - LONGEST_FOLDER).replace(/^[^/]+(?=\/)/, '')}` : path;
+}
+
+function cellsOf({ id, status, updatedAt, steps, cwd, title }: SessionSummary, now: number): string[] {
+  const age = `${formatElapsed(now - updatedAt).split(' ')[0]} ago`;
+  return [id, `${MARKS[status]} ${status}`, age, steps ? `${steps.done}/${steps.total}` : '', shortFolder(cwd), title];
+}
+
+function clip(text: string, columns: number): string {
+  let clipped = oneLine(text, Math.min(400, columns));
+  for (let length = columns; stringWidth(clipped) > columns;) clipped = oneLine(text, --length);
+  return clipped;
+}
+
+/** Titles are clipped to fit `columns`. Shell completion reads the ids from the first column. */
+export function sessionTable(sessions: readonly SessionSummary[], now: number, columns = Infinity): string {
+  const rows = [HEADINGS, ...sessions.map((session) => cellsOf(session, now))];
+  const heads = rows.map((row) => row.slice(0, -1).map((text) => ({ text, width: stringWidth(text) })));
+  const widths = HEADINGS.slice(0, -1).map((_, index) => Math.max(...heads.map((head) => head[index]?.width ?? 0)) + 2);
+  const room = Math.max(SHORTEST_TITLE, columns - widths.reduce((sum, width) => sum + width));
+  const lines = heads.map((head, index) => {
+    const padded = head.map(({ text, width }, column) => text + ' '.repeat((widths[column] ?? 0) - width));
+    return `${padded.join('')}${clip(rows[index]?.at(-1) ?? '', room)}\n`;
+  });
+  return lines.join('');
+}
