@@ -4,13 +4,13 @@ import type { Ending, Turn } from './agent.ts';
 
 /** The user's own `run:` line. The model hears of it with the next message. */
 export async function runOwnCommand(turn: Turn, command: string): Promise<Ending> {
-  const { status, summary, result, command: ran = command } = await runCommandRow(turn, { command, origin: 'user' });
-  turn.session.commit({
-    type: 'message',
-    agent: MAIN,
-    role: 'note',
-    text: `The user ran a command:\n$ ${ran}\n${result}`,
-  });
-  if (status === 'completed') return { status };
-  return { status: status === 'failed' ? 'failed' : 'stopped', reason: summary };
+  const { status, summary, result, exitCode } = await runCommandRow(turn, { command, origin: 'user' });
+  if (status === 'skipped') return { status: 'stopped', reason: summary };
+  const text = `The user ran a command:\n$ ${command}\n${result}`;
+  turn.session.commit({ type: 'message', agent: MAIN, role: 'note', text });
+  if (status === 'interrupted') return { status: 'stopped', reason: summary };
+  // The row already shows an exit code.
+  return status === 'failed'
+    ? { status, reason: exitCode === undefined ? summary : undefined }
+    : { status: 'completed' };
 }

@@ -1,8 +1,50 @@
+import * as z from 'zod';
+import type { Proposal } from '../policy/proposals.ts';
+import type { ToolCall } from '../protocol/messages.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { commandRow, runCommandRow } from '../tools/command.ts';
+import { runRow } from '../tools/row.ts';
+import type { Outcome } from '../tools/tool.ts';
 import type { Agent } from './agent.ts';
 import type { Done } from './calls.ts';
 import type { ModelReply } from './request.ts';
+import { placeOf } from './subtasks.ts';
 
-/** SEAM: runs the reply's `run:` lines, and commits a note with their results. */
-export async function runProposedCommands(_agent: Agent, _reply: ModelReply): Promise<Done[]> {
-  return [];
+const UNFINISHED: Outcome = {
+  status: 'failed',
+  summary: 'Not run: it is unfinished',
+  result: 'Not run: a quote, a heredoc or a block in it is never closed.',
+};
+
+const shellArguments = z.object({ command: z.string().trim() });
+
+function commandOf({ name, arguments: json }: ToolCall): string | undefined {
+  try {
+    return name === 'shell_exec' ? shellArguments.parse(JSON.parse(json)).command : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function runProposal(agent: Agent, { command, isUnfinished }: Proposal): Promise<Outcome> {
+  if (isUnfinished) return runRow(placeOf(agent), commandRow(command), async () => ({ ...UNFINISHED, command }));
+  return runCommandRow(placeOf(agent), { command, origin: 'model' });
+}
+
+/** Runs the reply's `run:` lines in order, and tells the model how each went. What is returned earns a further request. */
+export async function runProposedCommands(agent: Agent, { text, calls }: ModelReply): Promise<Done[]> {
+  const { session, tools } = agent;
+  if (!/run[*_`]*:/i.test(text) || !tools.some(({ name }) => name === 'shell_exec')) return [];
+  const { proposalsIn } = await import('../policy/proposals.ts');
+  const called = calls.map(commandOf);
+  const done: Done[] = [];
+  for (const proposal of proposalsIn(text).filter(({ command }) => !called.includes(command))) {
+    const executes = session.invocation.settings['commands.auto_execute'];
+    const outcome = await runProposal(agent, proposal);
+    // A note for each, so that a crash during the next command does not lose this one's result.
+    const note = `$ ${oneLine(proposal.command, 200)}\n${outcome.result}`;
+    session.commit({ type: 'message', agent: agent.id, role: 'note', text: note });
+    if (executes) done.push({ request: `run: ${proposal.command}`, outcome });
+  }
+  return done;
 }

@@ -1,39 +1,79 @@
+import type { Approval } from '../../machines/confirmation.ts';
+import { formatBytes } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { withCheckpoint } from './checkpoints.ts';
+import type { CommandRequest } from './commands/request.ts';
 import type { Call, Place } from './context.ts';
 import { runRow } from './row.ts';
-import { notApproved, type Outcome } from './tool.ts';
+import type { Outcome } from './tool.ts';
 
-export interface CommandRequest {
-  command: string;
-  /** `plan` is a `run:` or `check:` of a plan file; `model` includes the checks that a model wrote. */
-  origin: 'model' | 'user' | 'plan';
-  timeoutSeconds?: number;
-  background?: boolean;
-  /** Shown with the question, such as which step this is the check of. */
-  note?: string;
-}
+export type { CommandRequest };
+
+/** Linux takes no argument over 128 kB, and the command is one. */
+const LONGEST_COMMAND_BYTES = 120_000;
+
+const ONLY_SHOWN: Outcome = {
+  status: 'skipped',
+  summary: 'Not run: auto-execute is off',
+  result: 'Not run: auto-execute is off, so commands are only shown to the user. Say what they should run, and stop.',
+};
 
 export function shellLabel(command: string): string {
   return `Shell(${oneLine(command)})`;
 }
 
-/** Confirms and runs a command in the row of `call`. The outcome's `command` is what really ran. */
-export async function runCommand(call: Call, { command, origin }: CommandRequest): Promise<Outcome> {
-  const { settings } = call.session.invocation;
-  const ruling = origin === 'user' || !settings['commands.confirm'] ? 'allow' : 'ask';
-  const verdict = await call.confirm({ kind: 'command', prompt: 'Execute this command?', subject: command, ruling });
-  if (verdict.status !== 'approved') return { ...notApproved(verdict), command };
-  const { text } = verdict.approval;
-  call.start({ command: text, name: shellLabel(text) });
-  const { execute } = await import('./commands/execute.ts');
-  const outcome = await execute(call, verdict.approval, undefined);
-  const edit = text === command ? '' : `The user changed the command to: ${text}\n`;
-  return { ...outcome, result: edit + outcome.result, command: text };
+function requireRunnable(command: string): void {
+  if (command.includes('\0')) throw new Error("A command can't hold a NUL character, so nothing ran.");
+  if (Buffer.byteLength(command) <= LONGEST_COMMAND_BYTES) return;
+  throw new Error(`The command is over ${formatBytes(LONGEST_COMMAND_BYTES)}, so nothing ran. Put its text in a file.`);
 }
 
-/** A command that is not a model's tool call gets a row of its own. */
+async function inForeground(
+  call: Call,
+  approval: Approval,
+  request: CommandRequest,
+  needsCheckpoint: boolean,
+): Promise<Outcome> {
+  const { execute } = await import('./commands/execute.ts');
+  const usual = request.origin === 'model' ? call.session.invocation.settings['commands.timeout_s'] : undefined;
+  const run = (): Promise<Outcome> => execute(call, approval, request.timeoutSeconds ?? usual);
+  const command = approval.text;
+  call.start({ command, name: shellLabel(command) });
+  return { ...(await (needsCheckpoint ? withCheckpoint(call, run) : run())), command };
+}
+
+/** The job's own row carries the command, so that the log and the history have it once. */
+async function inBackground(call: Call, approval: Approval, { timeoutSeconds }: CommandRequest): Promise<Outcome> {
+  const { startJob } = await import('./commands/jobs.ts');
+  call.start({ name: shellLabel(approval.text) });
+  return startJob(call, approval, timeoutSeconds);
+}
+
+/** Confirms and runs a command in the row of `call`. The outcome's `command` is what really ran. */
+export async function runCommand(call: Call, request: CommandRequest): Promise<Outcome> {
+  const { command, origin, background } = request;
+  if (origin === 'model' && !call.session.invocation.settings['commands.auto_execute'])
+    return { ...ONLY_SHOWN, command };
+  requireRunnable(command);
+  const { approve } = await import('./commands/approve.ts');
+  const decision = await approve(call, request);
+  if (decision.refusal) return decision.refusal;
+
+  const { approval, needsCheckpoint } = decision;
+  requireRunnable(approval.text);
+  const outcome = await (background
+    ? inBackground(call, approval, request)
+    : inForeground(call, approval, request, needsCheckpoint));
+  if (approval.text === command) return outcome;
+  return { ...outcome, result: `The user changed the command to: ${approval.text}\n${outcome.result}` };
+}
+
+/** What a row needs to know of a command that is not a model's tool call. */
+export function commandRow(command: string): Parameters<typeof runRow>[1] {
+  return { kind: 'tool_use', name: shellLabel(command), toolName: 'shell_exec', toolArgs: { command } };
+}
+
+/** Such a command gets a row of its own. */
 export function runCommandRow(place: Place, request: CommandRequest): Promise<Outcome> {
-  const { command } = request;
-  const spec = { kind: 'tool_use', name: shellLabel(command), toolName: 'shell_exec', toolArgs: { command } } as const;
-  return runRow(place, spec, (call) => runCommand(call, request));
+  return runRow(place, commandRow(request.command), (call) => runCommand(call, request));
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { PROJECT_FILE, configFolder, socketFolder, stateFolder } from '../../config/paths.ts';
+import { isWithin } from '../location.ts';
 import { ISOLATION, OWN_DEVICES, requireSandbox } from '../sandbox.ts';
 
 /** Replaced by empty folders. Most of the machine's sockets are in them. */
@@ -10,8 +11,6 @@ const OWN_TEMPORARY_FOLDER = ['--setenv', 'TMPDIR', '/tmp'];
 const STILL_NEEDED = ['/run/current-system'];
 /** What these say is later run, or obeyed, outside the sandbox. */
 const READ_ONLY_IN_PROJECT = ['.git/hooks', '.git/config', PROJECT_FILE, '.wilk'];
-
-const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(join(folder, '/'));
 
 /** The real paths of those that exist and can be reached, which is all that bubblewrap can mount on. */
 function existing(paths: string[], isWanted: (stats: Stats) => boolean = () => true): string[] {
@@ -34,7 +33,7 @@ function socketsOnDisk(): string[] {
 function projectMounts(project: string): string[] {
   // As a mount of its own, .git can't be renamed to get at what is read-only in it.
   const git = existing([join(project, '.git')], (stats) => stats.isDirectory());
-  const own = (paths: string[]): string[] => paths.filter((path) => isWithin(path, project));
+  const own = (paths: string[]): string[] => paths.filter((path) => isWithin(project, path));
   for (const folder of own(git)) mkdirSync(join(folder, 'hooks'), { recursive: true });
   const gitLink = git.length ? [] : ['.git'];
   const readOnly = existing([...gitLink, ...READ_ONLY_IN_PROJECT].map((path) => join(project, path)));
@@ -48,11 +47,11 @@ function projectMounts(project: string): string[] {
 export function confinement(project: string, env: Record<string, string>): string[] {
   const emptied = existing([...PRIVATE_FOLDERS, env.XDG_RUNTIME_DIR ?? '']);
   const isVisible = (path: string): boolean =>
-    isWithin(path, project) || !emptied.some((folder) => isWithin(path, folder));
+    isWithin(project, path) || !emptied.some((folder) => isWithin(folder, path));
   // Where the project holds it, a command could otherwise make the folder and write settings there.
-  if (isWithin(configFolder(), project)) mkdirSync(configFolder(), { recursive: true });
+  if (isWithin(project, configFolder())) mkdirSync(configFolder(), { recursive: true });
   const hidden = existing([stateFolder(), configFolder(), socketFolder()]).filter(isVisible);
-  const sockets = socketsOnDisk().filter((path) => isVisible(path) && !hidden.some((folder) => isWithin(path, folder)));
+  const sockets = socketsOnDisk().filter((path) => isVisible(path) && !hidden.some((folder) => isWithin(folder, path)));
   return [
     requireSandbox(env),
     ...ISOLATION,

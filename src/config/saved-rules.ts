@@ -1,0 +1,38 @@
+import { writeFileSync } from 'atomically';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
+import { UsageError } from '../text/errors.ts';
+import { parseSettingsText } from './json.ts';
+import { stateFolder } from './paths.ts';
+
+const content = z.object({ allow: z.array(z.string()).default([]) });
+
+/** Outside the repository, so that neither a commit nor the agent's edits can bring rules with them. */
+export function savedRulesFile(project: string): string {
+  const digest = createHash('sha256').update(project).digest('hex').slice(0, 16);
+  return join(
+    stateFolder(),
+    'rules',
+    `${basename(project)
+      .replace(/[^\w.-]/g, '_')
+      .slice(0, 40)}-${digest}.json`,
+  );
+}
+
+/** The allow rules that answers of "always" have saved for a project. */
+export function savedRules(project: string): string[] {
+  const file = savedRulesFile(project);
+  if (!existsSync(file)) return [];
+  const { data } = content.safeParse(parseSettingsText(file, readFileSync(file, 'utf8')));
+  if (!data) throw new UsageError(`${file}: "allow" must be a list of rules, such as ["git diff"]. Mend or delete it.`);
+  return data.allow;
+}
+
+export function saveRules(project: string, rules: string[]): void {
+  const file = savedRulesFile(project);
+  const allow = [...new Set([...savedRules(project), ...rules])];
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(file, `${JSON.stringify({ project, allow }, null, 2)}\n`);
+}

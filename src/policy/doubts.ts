@@ -1,0 +1,94 @@
+import type { SyntaxNode, Word as WordSyntax } from 'unbash';
+import { oneLine } from '../text/sanitise.ts';
+import { canRedirectPrograms } from './variables.ts';
+import { programOf, type Word } from './word.ts';
+
+/** Why a command can't be fully understood. No allow rule covers such a command. */
+export interface Doubt {
+  reason: string;
+  /** A command that could not be seen may run, so a deny rule may have been missed. */
+  hidesCommands?: boolean;
+}
+
+const NUMBER = /^\s*-?(?:\d+|0x[\da-f]+)?\s*$/i;
+const NUMERIC_TESTS = ['-eq', '-ne', '-lt', '-le', '-gt', '-ge', '-v'];
+const BASH_ONLY = ['AnsiCQuoted', 'LocaleString', 'TestCommand', 'ArithmeticCommand'];
+
+export const quoted = (text: string): string => `"${oneLine(text, 60)}"`;
+
+// In arithmetic and in subscripts, bash takes a variable's value for an expression, and runs any `a[$(…)]` in it.
+function evaluates(text: string): Doubt {
+  return { reason: `bash evaluates what ${quoted(text)} holds, and that can run a command` };
+}
+
+function evaluatesAny(...words: (WordSyntax | undefined)[]): Doubt | undefined {
+  const word = words.find((candidate) => candidate && !NUMBER.test(candidate.value) && !/^[@*]$/.test(candidate.text));
+  return word && evaluates(word.text);
+}
+
+function sets(name: string | undefined): Doubt | undefined {
+  if (name === undefined || !canRedirectPrograms(name, false)) return undefined;
+  return { reason: `it sets ${name}, which can change what other commands do` };
+}
+
+/** What in a piece of syntax does more than can be read from it. */
+export function doubtAboutSyntax(node: SyntaxNode, shell: string): Doubt | undefined {
+  const isBashOnly = BASH_ONLY.includes(node.type) || (node.type === 'Redirect' && node.operator.startsWith('&'));
+  if (isBashOnly && shell !== 'bash')
+    return { reason: `${shell} may read it otherwise than bash`, hidesCommands: true };
+  switch (node.type) {
+    case 'Script': {
+      const [error] = node.errors ?? [];
+      return error && { reason: `it does not parse (${error.message})`, hidesCommands: true };
+    }
+    case 'CommandExpansion':
+    case 'ProcessSubstitution':
+      return node.script ? undefined : { reason: 'it is nested too deeply to read', hidesCommands: true };
+    case 'Word':
+      return /\w\[(?:\$\(|`)/.test(node.value) ? { ...evaluates(node.text), hidesCommands: true } : undefined;
+    case 'ArithmeticWord':
+      return NUMBER.test(node.value) ? undefined : evaluates(node.value);
+    case 'ArithmeticCommandExpansion':
+      return evaluates(node.text);
+    case 'Slice':
+      return evaluatesAny(node.offset, node.length);
+    case 'TestBinary':
+      return NUMERIC_TESTS.includes(node.operator) ? evaluatesAny(node.left, node.right) : undefined;
+    case 'TestUnary':
+      return NUMERIC_TESTS.includes(node.operator) ? evaluatesAny(node.operand) : undefined;
+    case 'Assignment':
+      return evaluatesAny(node.index);
+    case 'ArrayValue':
+      return evaluatesAny(...node.elements.filter(({ text }) => text.startsWith('[')));
+    case 'ParameterExpansion': {
+      const { prefix, operation, parameter, index, text } = node;
+      if (prefix === '!' || operation?.type === 'Transform' || operation?.type === 'Unknown') return evaluates(text);
+      return evaluatesAny(index) ?? sets(operation?.operator.endsWith('=') ? parameter : undefined);
+    }
+    case 'For':
+    case 'Select':
+    case 'Coproc':
+      return sets(node.name?.value);
+    case 'FileDescriptorVariable':
+      return sets(node.name);
+    case 'Function':
+      return { reason: `it defines ${quoted(node.name.value)}, which can stand in for a program` };
+    case 'Redirect':
+      return /^\/dev\/(?:tcp|udp)\//.test(node.target?.value ?? '') ? { reason: 'it opens a connection' } : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** With `-v`, these builtins take a variable's name, subscript and all. */
+export function doubtAboutBuiltin(words: Word[]): Doubt | undefined {
+  const [, first] = words;
+  const program = programOf(words);
+  const takesName =
+    program === 'printf'
+      ? first && (first.start.startsWith('-v') || (first.kind === 'unknown' && !first.start))
+      : ['test', '['].includes(program) && words.some(({ text }) => text === '-v');
+  return takesName
+    ? { reason: `${program} may be given the name of a variable, and that can run a command` }
+    : undefined;
+}

@@ -1,0 +1,118 @@
+import { forEachChild, parse, type SyntaxNode } from 'unbash';
+
+const FENCE = /^(\s*)(`{3,}|~{3,})\s*([^\s`]*)[^`]*$/;
+const SHELL_FENCE = /^(?:|sh|bash|zsh|shell|console|shell-session)$/i;
+const RUN_LINE = /^( *)([*_`]*)run([*_`]*):(.*)$/i;
+/** As in Markdown, a line that is indented further is part of something else, such as YAML. */
+const DEEPEST_INDENT = 3;
+const LONGEST_CONTINUATION = 300;
+
+export interface Proposal {
+  command: string;
+  /** The reply ended, or moved on, inside a quote, a heredoc or the like. */
+  isUnfinished?: boolean;
+}
+
+interface Fence {
+  indent: number;
+  marker: string;
+  isShell: boolean;
+}
+
+function fenceOpenedBy(line = ''): Fence | undefined {
+  const [, indent, marker, label = ''] = FENCE.exec(line) ?? [];
+  return marker ? { indent: indent?.length ?? 0, marker, isShell: SHELL_FENCE.test(label) } : undefined;
+}
+
+function closes(line: string, { marker }: Fence): boolean {
+  return /^\s*(?:`+|~+)\s*$/.test(line) && line.trim().startsWith(marker);
+}
+
+const unindented = (line: string, indent: number): string => line.replace(new RegExp(`^ {0,${indent}}`), '');
+
+/** Takes off the emphasis and code marks: those opened before `run`, and those around the command. */
+function withoutMarkup(opened: string, closed: string, afterColon: string): string {
+  const owed = opened.split('').reverse().join('').slice(closed.length);
+  const closedAtColon = [owed, owed.charAt(0)].find((marks) => afterColon.startsWith(marks)) ?? '';
+  const atEnd = owed.slice(closedAtColon.length);
+  const end = atEnd ? afterColon.lastIndexOf(atEnd) : -1;
+  const text = afterColon.slice(closedAtColon.length, end < 0 ? undefined : end).trim();
+  const bare = /^\*\*(.+)\*\*$/.exec(text)?.[1] ?? text;
+  // What follows a code span is prose, unless it reads as the arguments of a substituted program.
+  return /^(`+)(?!`)(.+?)\1(?:$|[.,;:!]|\s+(?:[\p{L}(—–]|- ))/u.exec(bare)?.[2]?.trim() ?? bare;
+}
+
+function openHeredocIn(node: SyntaxNode): string | undefined {
+  if (node.type === 'HereDoc' && !node.closing) return node.delimiter?.value;
+  let delimiter: string | undefined;
+  forEachChild(node, (child) => void (delimiter ??= openHeredocIn(child)));
+  return delimiter;
+}
+
+/** What the text still waits for: a heredoc's delimiter, or just more. */
+function awaitedBy(text: string): { delimiter?: string } | undefined {
+  const script = parse(text);
+  const delimiter = openHeredocIn(script);
+  const isOpen = script.errors?.some(({ message }) => /^(?:unterminated|expected)/.test(message));
+  return delimiter !== undefined || isOpen || /(?<!\\)(?:\\\\)*\\$/.test(text) ? { delimiter } : undefined;
+}
+
+/** A command that begins as `first` and goes on through as many of `following` as bash would take. */
+function continued(first: string, following: string[]): Proposal & { linesTaken: number } {
+  let linesTaken = 0;
+  for (let steps = 0; steps < LONGEST_CONTINUATION; steps++) {
+    const command = [first, ...following.slice(0, linesTaken)].join('\n');
+    const awaited = awaitedBy(command);
+    if (!awaited) return { command, linesTaken };
+    if (awaited.delimiter === undefined) {
+      if (linesTaken === following.length || FENCE.test(following[linesTaken] as string)) break;
+      linesTaken++;
+    } else {
+      const end = following.findIndex((line, index) => index >= linesTaken && line.trim() === awaited.delimiter);
+      // The rest of the reply is the heredoc's text, so none of it is a command.
+      if (end < 0) return { command: first, isUnfinished: true, linesTaken: following.length };
+      linesTaken = end + 1;
+    }
+  }
+  return { command: first, isUnfinished: true, linesTaken: 0 };
+}
+
+/** The fenced block that follows a bare `run:`. */
+function block(following: string[]): (Proposal & { linesTaken: number }) | undefined {
+  const start = following.findIndex((line) => line.trim());
+  const fence = fenceOpenedBy(following[start]);
+  if (!fence?.isShell) return undefined;
+  const lines = following.slice(start + 1).map((line) => unindented(line, fence.indent));
+  if (RUN_LINE.test(lines[0] ?? '')) return undefined;
+  const inHeredoc = (index: number): boolean => awaitedBy(lines.slice(0, index).join('\n'))?.delimiter !== undefined;
+  const end = lines.findIndex((line, index) => closes(line, fence) && !inHeredoc(index));
+  const body = end < 0 ? lines : lines.slice(0, end);
+  // In a transcript, the lines without a prompt are output.
+  const typed = body[0]?.startsWith('$ ') ? body.flatMap((line) => /^[$>] (.*)/.exec(line)?.[1] ?? []) : body;
+  return { command: typed.join('\n').trim(), isUnfinished: end < 0 || undefined, linesTaken: start + body.length + 2 };
+}
+
+/** The commands that a reply proposes with `run:` lines, in order. */
+export function proposalsIn(reply: string): Proposal[] {
+  const lines = reply.split(/\r?\n/);
+  const proposals: Proposal[] = [];
+  let fence: Fence | undefined;
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] as string;
+    const [, indent, opened = '', closed = '', afterColon = ''] = RUN_LINE.exec(line) ?? [];
+    if (indent === undefined) {
+      fence = fence ? (closes(line, fence) ? undefined : fence) : fenceOpenedBy(line);
+      continue;
+    }
+    if (fence?.isShell === false || indent.length - (fence?.indent ?? 0) > DEEPEST_INDENT) continue;
+    const first = withoutMarkup(opened, closed, afterColon);
+    const following = lines.slice(at + 1).map((next) => unindented(next, indent.length));
+    const opensBlock = !fence && (!first || FENCE.test(first));
+    const found = opensBlock ? block([first, ...following]) : continued(first, following);
+    if (!found) continue;
+    const { linesTaken, ...proposal } = found;
+    if (proposal.command) proposals.push(proposal);
+    at += opensBlock ? linesTaken - 1 : linesTaken;
+  }
+  return proposals;
+}

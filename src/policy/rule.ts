@@ -1,0 +1,87 @@
+import { parse } from 'unbash';
+import type { Part } from './reading.ts';
+import { isOption, literal, programOf, wordOf, type Word } from './word.ts';
+
+/** The leading words of a command. */
+export type Rule = string[];
+
+export type Likeness = 'yes' | 'maybe' | 'no';
+
+/** Undefined for a text that is not the start of one simple command. A closing `*` says what a rule means anyway. */
+export function parseRule(text: string): Rule | undefined {
+  const { commands, errors } = parse(text.replace(/[ :]\*$/, ''));
+  const command = commands[0]?.command;
+  if (errors?.length || commands.length !== 1 || command?.type !== 'Command' || command.redirects.length)
+    return undefined;
+  const variables = command.prefix.filter((item) => item.type === 'Assignment');
+  const words = [...variables, ...(command.name ? [command.name] : []), ...command.args].map(wordOf);
+  return words.every(({ kind }) => kind === 'literal') ? words.map((word) => word.text) : undefined;
+}
+
+export function ruleText(rule: Rule): string {
+  return rule.map((word) => (/^[\w@%+=:,./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+}
+
+/** All the words that an allow rule is held against. */
+export function wordsOf({ variables, words }: Part): Word[] {
+  return [...variables, ...words];
+}
+
+/** An allow rule is read narrowly: these very words, in this order, at the start. */
+export function begins(words: Word[], rule: Rule): boolean {
+  return rule.every((text, index) => words[index]?.kind === 'literal' && words[index].text === text);
+}
+
+const best = (found: Likeness[]): Likeness =>
+  found.includes('yes') ? 'yes' : found.includes('maybe') ? 'maybe' : 'no';
+const worst = (found: Likeness[]): Likeness =>
+  found.includes('no') ? 'no' : found.includes('maybe') ? 'maybe' : 'yes';
+
+function hasOption(args: Word[], option: string): Likeness {
+  const end = args.findIndex(({ text }) => text === '--');
+  const isLetter = option.length === 2;
+  const likeness = ({ text, kind, start }: Word): Likeness => {
+    if (text === option || start.startsWith(`${option}=`)) return 'yes';
+    if (isLetter && /^-[A-Za-z0-9]*/.exec(start)?.[0].includes(option.charAt(1))) return 'yes';
+    // Many programs take any unambiguous beginning of a long option.
+    if (kind === 'literal') return /^--../.test(text) && option.startsWith(text) ? 'maybe' : 'no';
+    return kind === 'unknown' && option.startsWith(start) ? 'maybe' : 'no';
+  };
+  return best(args.slice(0, end < 0 ? undefined : end).map(likeness));
+}
+
+/** `-rf` is also there as `-f -r`. */
+function hasOptions(args: Word[], option: string): Likeness {
+  const letters = /^-[A-Za-z]{2,4}$/.test(option) ? option.slice(1).split('') : [];
+  const apart = letters.length ? worst(letters.map((letter) => hasOption(args, `-${letter}`))) : 'no';
+  return best([hasOption(args, option), apart]);
+}
+
+function beginsWithOperands(args: Word[], wanted: string[]): Likeness {
+  let found = 0;
+  for (const [index, word] of args.entries()) {
+    const next = wanted[found];
+    if (next === undefined) break;
+    const before = args[index - 1];
+    const mayBeValue = before && isOption(before) && !before.text.includes('=');
+    if (word.text === next) found++;
+    else if (word.kind !== 'literal' && next.startsWith(word.start) && (word.splits || !mayBeValue)) return 'maybe';
+    else if (!isOption(word) && !mayBeValue) return 'no';
+  }
+  return found === wanted.length ? 'yes' : 'no';
+}
+
+/** A deny rule or a risk is read widely: the program by any path, its options anywhere and in any grouping. */
+export function resembles(words: Word[], [name = '', ...rest]: Rule): Likeness {
+  if (programOf(words) !== programOf([literal(name)])) return 'no';
+  const args = words.slice(1);
+  const options = rest.filter((text) => isOption(literal(text)));
+  const operands = rest.filter((text) => !options.includes(text));
+  return worst([beginsWithOperands(args, operands), ...options.map((option) => hasOptions(args, option))]);
+}
+
+/** For the policy's own tables, whose `patterns` are rules without quotes, separated by commas. */
+export function resemblesAny(words: Word[], patterns: string): Likeness {
+  if (!patterns.includes(programOf(words))) return 'no';
+  return best(patterns.split(/,\s+/).map((pattern) => resembles(words, pattern.split(' '))));
+}

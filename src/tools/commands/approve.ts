@@ -1,0 +1,68 @@
+import type { Approval } from '../../../machines/confirmation.ts';
+import { saveRules, savedRulesFile } from '../../config/saved-rules.ts';
+import { judge } from '../../policy/judge.ts';
+import { onlyReads } from '../../policy/readers.ts';
+import { readCommand } from '../../policy/reading.ts';
+import { messageOf } from '../../text/errors.ts';
+import { checkpointWarning } from '../checkpoints.ts';
+import type { Call, Session } from '../context.ts';
+import { notApproved, type Outcome } from '../tool.ts';
+import type { CommandRequest } from './request.ts';
+import { policyOf } from './session-policy.ts';
+
+const IN_BACKGROUND = 'It will run in the background, and what it changes there has no checkpoint.';
+
+export type Decision = { approval: Approval; needsCheckpoint: boolean; refusal?: undefined } | { refusal: Outcome };
+
+const listed = (rules: string[]): string => rules.map((rule) => `"${rule}"`).join(', ');
+
+/** The command was approved, so it runs even if its rule can't be kept. */
+function remember(session: Session, rules: string[]): void {
+  try {
+    saveRules(session.cwd, rules);
+    const text = `Allowed ${listed(rules)} for this project, in ${savedRulesFile(session.cwd)}`;
+    session.commit({ type: 'notice', level: 'info', text });
+  } catch (error) {
+    session.commit({ type: 'notice', level: 'warning', text: `The rule was not saved: ${messageOf(error)}` });
+  }
+}
+
+/** Undo is for the agent's work, and a job never reaches the moment at which to compare. */
+function takesCheckpoint({ origin, background }: CommandRequest): boolean {
+  return origin !== 'user' && !background;
+}
+
+/** Takes a command through the rules and, where they don't settle it, to the user. */
+export async function approve(call: Call, request: CommandRequest): Promise<Decision> {
+  const { session } = call;
+  const { command, origin, note, background } = request;
+  const reading = readCommand(command);
+  const { ruling, deniedBy, warnings, notes = [], always } = judge(reading, origin, policyOf(session));
+  const needsCheckpoint = takesCheckpoint(request) && !onlyReads(reading);
+  const undoNote = ruling === 'ask' && needsCheckpoint ? await checkpointWarning(session) : undefined;
+  const verdict = await call.confirm({
+    kind: 'command',
+    prompt: 'Execute this command?',
+    subject: command,
+    ruling,
+    warnings,
+    notes: [note, ...notes, background ? IN_BACKGROUND : undoNote].filter((line) => line !== undefined),
+    always: always && `commands that begin ${listed(always)} in this project`,
+  });
+
+  if (verdict.status !== 'approved') {
+    const refusal = { ...notApproved(verdict), command };
+    if (verdict.status !== 'denied') return { refusal };
+    return {
+      refusal: { ...refusal, summary: `Denied by "${deniedBy}"`, result: `${refusal.result} Rule: ${deniedBy}` },
+    };
+  }
+  if (verdict.always && always) remember(session, always);
+  const { approval } = verdict;
+  if (approval.text === command) return { approval, needsCheckpoint };
+
+  // The user wrote the new text, so only a deny rule can still stand in its way.
+  const edited = readCommand(approval.text);
+  if (judge(edited, 'user', policyOf(session)).deniedBy) return approve(call, { ...request, command: approval.text });
+  return { approval, needsCheckpoint: takesCheckpoint(request) && !onlyReads(edited) };
+}

@@ -1,0 +1,123 @@
+import type { Approval } from '../../../machines/confirmation.ts';
+import { MAIN } from '../../protocol/messages.ts';
+import { isBusy, type TreeNode } from '../../session/tree.ts';
+import { formatElapsed, plural } from '../../text/format.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import type { Room } from '../../workspace/output/excerpt.ts';
+import { perSession, type Call, type Session } from '../context.ts';
+import { interruptRow, runRow } from '../row.ts';
+import type { Outcome } from '../tool.ts';
+import { execute } from './execute.ts';
+import { outputForModel } from './report.ts';
+import { Watch } from './watch.ts';
+
+const MOST_RUNNING = 16;
+/** A job is watched this long, so that one that fails at once is not reported as started. */
+const START_MS = 500;
+/** A job is looked at again and again, so each look is short. */
+const LOOK: Room = { head: 1000, tail: 4000 };
+
+interface Job {
+  row: TreeNode;
+  /** While it runs. */
+  running?: { call: Call; watch: Watch; ended: Promise<Outcome> };
+  /** The model knows that it is ending, and needs no note of that. */
+  isAwaited?: boolean;
+}
+
+/** By id, with those of earlier runs of the session. */
+const jobsOf = perSession((session) => {
+  const jobs = new Map<string, Job>();
+  for (const row of session.state.tree.nodes.values()) if (row.jobId) jobs.set(row.jobId, { row });
+  session.onClose(async () => {
+    await Promise.all([...jobs.values()].map((job) => end(session, job)));
+  });
+  return jobs;
+});
+
+async function end(session: Session, { row, running }: Job): Promise<void> {
+  interruptRow(session, row.id);
+  await running?.ended;
+}
+
+function describe({ row }: Job): string {
+  const state = isBusy(row) ? `running for ${formatElapsed(Date.now() - row.startTime)}` : (row.summary ?? row.status);
+  return `Job ${row.jobId} (${state}): ${oneLine(row.command ?? '', 200)}`;
+}
+
+function outputOf({ row, running }: Job): string {
+  if (!running) return row.result ?? '';
+  return outputForModel(running.call, running.watch.output, LOOK) || '[no output yet]';
+}
+
+function find(session: Session, id: string | undefined): Job {
+  const jobs = jobsOf(session);
+  const job = jobs.get(id ?? (jobs.size === 1 ? '1' : ''));
+  if (job) return job;
+  throw new Error(
+    `${id === undefined ? 'Give the id of a job' : `There is no job ${id}`}.\n${listJobs(session).result}`,
+  );
+}
+
+function launch({ session, stepId, parent }: Call, approval: Approval, timeoutSeconds?: number): Job {
+  const jobId = String(jobsOf(session).size + 1);
+  const spec = { kind: 'operation', name: `Job ${jobId}(${oneLine(approval.text)})`, jobId } as const;
+  // Directly under the turn and with a signal of its own, it outlives the call, the agent and the turn.
+  const place = {
+    session,
+    stepId,
+    parent: session.state.turn?.node.id ?? parent,
+    signal: new AbortController().signal,
+  };
+  let begun!: { call: Call; watch: Watch };
+  const ended = runRow(place, spec, (call) => {
+    begun = { call, watch: new Watch(call) };
+    call.start({ command: approval.text });
+    return execute(call, approval, timeoutSeconds, begun.watch);
+  });
+  const row = session.state.tree.nodes.get(begun.call.node) as TreeNode;
+  const job: Job = { row, running: { ...begun, ended }, isAwaited: true };
+  jobsOf(session).set(jobId, job);
+  void ended.then(() => {
+    job.running = undefined;
+    if (!job.isAwaited) session.commit({ type: 'message', agent: MAIN, role: 'note', text: `Ended: ${describe(job)}` });
+  });
+  return job;
+}
+
+/** Starts an approved command in a row of its own. The outcome is that of the call that asked for it. */
+export async function startJob(call: Call, approval: Approval, timeoutSeconds?: number): Promise<Outcome> {
+  if ([...jobsOf(call.session).values()].filter(({ running }) => running).length >= MOST_RUNNING)
+    throw new Error(`${MOST_RUNNING} jobs are running already, so this one was not started. Stop one first.`);
+  const job = launch(call, approval, timeoutSeconds);
+  await Promise.race([job.running?.ended, new Promise((resolve) => setTimeout(resolve, START_MS))]);
+  job.isAwaited = false;
+  const { jobId, status, summary } = job.row;
+  const result = `${describe(job)}\n${outputOf(job)}`;
+  if (job.running) return { summary: `Started job ${jobId}`, result };
+  return {
+    status: status === 'completed' ? status : 'failed',
+    summary: `Job ${jobId} ended at once: ${summary}`,
+    result,
+  };
+}
+
+export function listJobs(session: Session): Outcome {
+  const jobs = [...jobsOf(session).values()];
+  return { summary: plural(jobs.length, 'job'), result: jobs.map(describe).join('\n') || 'There are no jobs.' };
+}
+
+export function readJob(session: Session, id?: string): Outcome {
+  const job = find(session, id);
+  return { summary: describe(job), result: `${describe(job)}\n${outputOf(job)}`, view: 'output' };
+}
+
+export async function stopJob(session: Session, id?: string): Promise<Outcome> {
+  const job = find(session, id);
+  const { running, row } = job;
+  if (!running) return { summary: `Job ${row.jobId} had ended`, result: `It had already ended. ${describe(job)}` };
+  job.isAwaited = true;
+  await end(session, job);
+  const result = `Stopped job ${row.jobId}.\n${outputForModel(running.call, running.watch.output, LOOK)}`;
+  return { summary: `Stopped job ${row.jobId}`, result, view: 'output' };
+}

@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { savedRules } from '../../config/saved-rules.ts';
+import type { Policy } from '../../policy/judge.ts';
+import type { Surroundings } from '../../policy/paths.ts';
+import { parseRule, type Rule } from '../../policy/rule.ts';
+import { messageOf } from '../../text/errors.ts';
+import { locate } from '../../workspace/location.ts';
+import { isSecret, runsLater } from '../../workspace/sensitive.ts';
+import { perSession, type Session } from '../context.ts';
+
+const warnedOf = perSession(() => new Set<string>());
+
+function warnOnce(session: Session, text: string): [] {
+  if (!warnedOf(session).has(text)) session.commit({ type: 'notice', level: 'warning', text });
+  warnedOf(session).add(text);
+  return [];
+}
+
+function rulesFrom(session: Session, texts: string[], source: string): Rule[] {
+  return texts.flatMap((text) => {
+    const rule = parseRule(text);
+    const fault = `Ignoring "${text}" in ${source}: a rule is the plain leading words of one command, such as "git diff".`;
+    return rule ? [rule] : warnOnce(session, fault);
+  });
+}
+
+/** A damaged file only means more questions. */
+function readSaved(session: Session): string[] {
+  try {
+    return savedRules(session.cwd);
+  } catch (error) {
+    return warnOnce(session, messageOf(error));
+  }
+}
+
+export function surroundingsOf(project: string, home: string): Surroundings {
+  const follow: Surroundings['follow'] = (path) => {
+    try {
+      return locate(project, path);
+    } catch {
+      return { path, isOutside: !path.startsWith(`${project}/`) };
+    }
+  };
+  return { project, home, follow, exists: existsSync, isSecret, runsLater };
+}
+
+/** The rules as they stand now, since settings can be switched and another session can save a rule. */
+export function policyOf(session: Session): Policy {
+  const { settings, env } = session.invocation;
+  const confirms = settings['commands.confirm'] && !settings['commands.sandbox'];
+  return {
+    allow: rulesFrom(session, settings['commands.allow'], 'commands.allow'),
+    deny: rulesFrom(session, settings['commands.deny'], 'commands.deny'),
+    saved: confirms ? rulesFrom(session, readSaved(session), 'the saved rules') : [],
+    confirms,
+    around: surroundingsOf(session.cwd, env.HOME ?? homedir()),
+  };
+}
