@@ -1,5 +1,6 @@
 import { MAIN } from '../protocol/messages.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { warn } from '../tools/warn.ts';
 import type { Agent } from './agent.ts';
 import { useTool } from './calls.ts';
 import { mentionedPaths, type PathMention } from './mentions.ts';
@@ -19,12 +20,11 @@ async function attach(main: Agent, { path, kind }: PathMention): Promise<string>
  */
 export async function attachPaths(main: Agent, text: string): Promise<string> {
   const { session } = main;
-  const warn = (warning: string): void => void session.commit({ type: 'notice', level: 'warning', text: warning });
   const mentions = mentionedPaths(text, session.cwd);
   const missing = mentions.filter(({ kind }) => kind === 'missing').map(({ path }) => path);
   const present = mentions.filter(({ kind }) => kind !== 'missing');
-  if (missing.length) warn(`Not attached, as there is no such file: ${oneLine(missing.join(', '))}`);
-  if (present.splice(MOST_ATTACHED).length) warn(`Only the first ${MOST_ATTACHED} paths are attached.`);
+  if (missing.length) warn(session, `Not attached, as there is no such file: ${oneLine(missing.join(', '))}`);
+  if (present.splice(MOST_ATTACHED).length) warn(session, `Only the first ${MOST_ATTACHED} paths are attached.`);
   if (!present.length) return '';
 
   const attached = (await Promise.all(present.map((mention) => attach(main, mention)))).join('\n');

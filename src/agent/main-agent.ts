@@ -1,18 +1,10 @@
 import { MAIN } from '../protocol/messages.ts';
 import { toolsFor } from '../tools/catalogue.ts';
-import { perSession, type Session } from '../tools/context.ts';
+import { warnOnce } from '../tools/warn.ts';
 import type { Agent, Turn } from './agent.ts';
 import { delegateFrom } from './delegation.ts';
 import { readProjectRules } from './project-rules.ts';
 import { loadRoster } from './roster/roster.ts';
-
-const warningsGiven = perSession(() => new Set<string>());
-
-function warnOnce(session: Session, text: string): void {
-  const given = warningsGiven(session);
-  if (!given.has(text)) session.commit({ type: 'notice', level: 'warning', text });
-  given.add(text);
-}
 
 /** Agent files and AGENTS.md are read for each turn, so that an edit counts from the next message. */
 export async function mainAgent(turn: Turn): Promise<Agent> {

@@ -1,7 +1,6 @@
 import { statSync, type Stats } from 'node:fs';
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import { UsageError } from '../text/errors.ts';
+import { locate } from '../workspace/location.ts';
 import { AGENT_NAME } from './roster/agent-file.ts';
 import { findAgent, isOnRoster, type Roster } from './roster/roster.ts';
 
@@ -21,13 +20,10 @@ const LEADING_MENTIONS = /^(?:\s*@(?:"[^"\n]+"|(?:\\ |\S)+))*/;
 const CLOSING_PUNCTUATION = /(?:['’]s)?[.,:;!?)\]'"]{0,8}$/;
 const FILE_EXTENSION = /\.[a-z]\w{0,4}$/i;
 
-export function typedPath(cwd: string, path: string): string {
-  return resolve(cwd, path.replace(/^~(?=\/)/, homedir));
-}
-
-function statsOf(cwd: string, path: string): Stats | undefined {
+/** Undefined for whatever can't be a path. */
+export function statsOf(cwd: string, path: string): Stats | undefined {
   try {
-    return statSync(typedPath(cwd, path));
+    return statSync(locate(cwd, path).real);
   } catch {
     return undefined;
   }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
-import { join, relative, sep } from 'node:path';
+import { join, relative } from 'node:path';
 import { foldersUpToRepository } from '../config/paths.ts';
+import { isWithin } from '../workspace/location.ts';
 import { describeFault, readInstructions } from './instructions-file.ts';
 
 export interface ProjectRules {
@@ -13,7 +14,7 @@ export interface ProjectRules {
 async function readRules(path: string, root: string): Promise<string> {
   // The file goes to the model unasked, so a cloned project must not be able to link it to anything private.
   const target = await realpath(path);
-  if (relative(await realpath(root), target).split(sep)[0] === '..' || !/\.md$/i.test(target)) {
+  if (!isWithin(await realpath(root), target) || !/\.md$/i.test(target)) {
     throw new Error('It links to something other than a Markdown file in the repository.');
   }
   return readInstructions(target);

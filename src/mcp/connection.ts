@@ -1,0 +1,124 @@
+// This file brings in the SDK, so it is imported only once a server is configured.
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import { ErrorCode, McpError, type CallToolResult, type Tool } from '@modelcontextprotocol/sdk/types.js';
+import { WILK_VERSION } from '../protocol/version.ts';
+import { codeOf, messageOf } from '../text/errors.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { resultText } from './content.ts';
+import { transportFor, type ServerSpec } from './transport.ts';
+
+export type ServerTool = Pick<Tool, 'name' | 'description' | 'inputSchema'>;
+
+export interface CallOptions {
+  signal: AbortSignal;
+  /** For how long the server may be silent. */
+  timeoutMs: number;
+  onProgress: (current: number, total: number) => void;
+}
+
+/** `npx` may have to download the server first. */
+const START_MS = 60_000;
+const MOST_PAGES = 50;
+const STDERR_KEPT = 600;
+
+function isMcpError(error: unknown, code: number): boolean {
+  return error instanceof McpError && error.code === code;
+}
+
+/** One run of one MCP server. Whatever it throws is a sentence about that server. */
+export class Connection {
+  isOpen = false;
+  private readonly client = new Client({ name: 'wilk', version: WILK_VERSION });
+  private stderr = '';
+  private isProbing = false;
+
+  constructor(
+    private readonly spec: ServerSpec,
+    onLost: (why: string) => void,
+  ) {
+    this.client.onclose = () => {
+      if (this.isOpen) onLost(this.ending());
+      this.isOpen = false;
+    };
+    if ('url' in spec.config) this.client.onerror = () => void this.closeIfGone();
+  }
+
+  /** Gives the server's tools. */
+  async open(signal: AbortSignal): Promise<ServerTool[]> {
+    const transport = transportFor(this.spec, (text) => (this.stderr = (this.stderr + text).slice(-STDERR_KEPT)));
+    try {
+      const options = { signal, timeout: START_MS };
+      await this.client.connect(transport, options);
+      const tools = this.client.getServerCapabilities()?.tools ? await this.listTools(options) : [];
+      this.isOpen = true;
+      return tools;
+    } catch (error) {
+      void this.close();
+      throw this.explain(error, START_MS);
+    }
+  }
+
+  async call(
+    name: string,
+    args: Record<string, unknown>,
+    options: CallOptions,
+  ): Promise<{ text: string; isError: boolean }> {
+    const { signal, timeoutMs, onProgress } = options;
+    try {
+      const result = (await this.client.callTool({ name, arguments: args }, undefined, {
+        signal,
+        timeout: timeoutMs,
+        resetTimeoutOnProgress: true,
+        onprogress: ({ progress, total }) => total && onProgress(Math.min(progress, total), total),
+      })) as CallToolResult;
+      return { text: resultText(result), isError: result.isError === true };
+    } catch (error) {
+      throw this.explain(error, timeoutMs);
+    }
+  }
+
+  close(): Promise<void> {
+    this.isOpen = false;
+    return this.client.close();
+  }
+
+  private async listTools(options: RequestOptions): Promise<ServerTool[]> {
+    const tools: Tool[] = [];
+    let cursor: string | undefined;
+    for (let pages = 0; pages === 0 || (cursor && pages < MOST_PAGES); pages++) {
+      const page = await this.client.listTools({ cursor }, options);
+      tools.push(...page.tools);
+      cursor = page.nextCursor;
+    }
+    // Tasks are an experimental part of the protocol, and such a tool refuses a plain call.
+    return tools.filter(({ execution }) => execution?.taskSupport !== 'required');
+  }
+
+  /** Over HTTP nothing says that a server has gone, and a call under way would wait out its time. */
+  private async closeIfGone(): Promise<void> {
+    if (!this.isOpen || this.isProbing) return;
+    this.isProbing = true;
+    await this.client.ping().catch((error: unknown) => (error instanceof McpError ? undefined : this.client.close()));
+    this.isProbing = false;
+  }
+
+  private ending(): string {
+    if ('url' in this.spec.config) return 'The connection was lost.';
+    return `It exited.${this.stderr.trim() && ` Its last output: ${oneLine(this.stderr, STDERR_KEPT)}`}`;
+  }
+
+  private explain(error: unknown, timeoutMs: number): Error {
+    const { config } = this.spec;
+    const code = codeOf(error);
+    if (isMcpError(error, ErrorCode.ConnectionClosed)) return new Error(this.ending());
+    if (isMcpError(error, ErrorCode.RequestTimeout)) return new Error(`It was silent for ${timeoutMs / 1000} s.`);
+    if (code && 'url' in config) return new Error(`${new URL(config.url).host} can't be reached (${code}).`);
+    if (code && 'command' in config) {
+      return new Error(
+        `"${config.command}" can't be run (${code}). "command" is the program alone, and "args" the rest.`,
+      );
+    }
+    return new Error(oneLine(messageOf(error), 2000));
+  }
+}

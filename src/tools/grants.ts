@@ -1,0 +1,42 @@
+import type { QuestionSpec } from '../protocol/questions.ts';
+import { perSession, type Call } from './context.ts';
+import { Slots } from './slots.ts';
+import { notApproved, type Outcome } from './tool.ts';
+
+export interface Action extends Pick<QuestionSpec, 'prompt' | 'subject' | 'notes' | 'warnings'> {
+  /** What "always" allows for the rest of the session, in words. The same words are the same grant. */
+  always: string;
+  /** What a plain yes allows for the rest of the session, if that is more than this call. */
+  yes?: string;
+}
+
+const grantsOf = perSession(() => ({ given: new Set<string>(), asking: new Map<string, Slots>() }));
+
+/**
+ * Confirms a web request or an MCP call as a command would be, except that the sandbox, which holds neither, excuses none.
+ * Gives the call's outcome if it may not go ahead.
+ */
+export function refusalToAct(
+  call: Call,
+  { always, yes, notes = [], ...question }: Action,
+): Promise<Outcome | undefined> {
+  const { given, asking } = grantsOf(call.session);
+  const topic = yes ?? always;
+  // Calls that one answer could settle wait for that answer, and don't each ask.
+  const line = asking.get(topic) ?? new Slots(1);
+  asking.set(topic, line);
+  return line.use(call.signal, async () => {
+    const isGranted = !call.session.invocation.settings['commands.confirm'] || given.has(always) || given.has(topic);
+    const verdict = await call.confirm({
+      ...question,
+      kind: 'action',
+      notes: yes ? [...notes, `"yes" allows ${yes} for this session`] : notes,
+      always: `${always} for this session`,
+      ruling: isGranted ? 'allow' : 'ask',
+    });
+    if (verdict.status !== 'approved') return notApproved(verdict);
+    if (verdict.always) given.add(always);
+    else if (yes && !isGranted) given.add(yes);
+    return undefined;
+  });
+}
