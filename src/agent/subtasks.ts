@@ -9,6 +9,10 @@ function openSubtasks(session: Session): TreeNode[] {
   return [...session.state.tree.unfinished].filter(({ kind }) => kind === 'subtask');
 }
 
+function nameOf({ title }: Task): string {
+  return `Subtask(${oneLine(title)})`;
+}
+
 function move(session: Session, id: string, to: NodeMove): void {
   session.commit({ type: 'move_node', id, move: to });
 }
@@ -18,7 +22,7 @@ export function placeUnder(turn: Place, task: Task, stepId?: string): Place {
   const { session, parent } = turn;
   let id = openSubtasks(session).find(({ taskId }) => taskId === task.id)?.id;
   if (id === undefined) {
-    const name = `Subtask(${oneLine(task.title)})`;
+    const name = nameOf(task);
     id = String(session.commit({ type: 'open_node', parent, kind: 'subtask', name, taskId: task.id }).seq);
     move(session, id, 'START');
   }
@@ -37,9 +41,11 @@ export function placeOf(place: Place): Place {
  * ends; `ending` is what then becomes of those that are merely open.
  */
 export function settleSubtasks(session: Session, ending?: 'SET_ASIDE' | 'INTERRUPT'): void {
-  for (const { id, taskId } of openSubtasks(session)) {
-    const status = session.state.plan?.tasks.find((task) => task.id === taskId)?.status;
-    if (status === 'COMPLETED') move(session, id, 'COMPLETE');
-    else if (ending) move(session, id, status === 'FAILED' ? 'FAIL' : ending);
+  for (const { id, name, taskId } of openSubtasks(session)) {
+    const task = session.state.plan?.tasks.find((candidate) => candidate.id === taskId);
+    // A new plan gives the same ids to other tasks.
+    if (!task || nameOf(task) !== name) move(session, id, 'SET_ASIDE');
+    else if (task.status === 'COMPLETED') move(session, id, 'COMPLETE');
+    else if (ending) move(session, id, task.status === 'FAILED' ? 'FAIL' : ending);
   }
 }

@@ -12,9 +12,11 @@ import { oneLine } from '../../text/sanitise.ts';
 import type { Call } from '../context.ts';
 import type { Outcome } from '../tool.ts';
 import type { PlanArguments } from './arguments.ts';
-import { claimStep, isDone, type Claim } from './claim.ts';
+import { claimStep, claimSteps, isDone, summaryOf, type Claim } from './claim.ts';
 import { applyModelDraft, requireMovable, requireReshapable } from './model-changes.ts';
 import { planOf } from './session-plan.ts';
+
+const STEPS_VIEWED = 200;
 
 function wordsOf(text: string): { text: string; links: Step['codeFileLinks'] } {
   if (!tidy(text)) throw new Refusal('A task needs a title, and a step a description.');
@@ -35,6 +37,10 @@ function draftFrom({ action, tasks, markdown, title, description }: PlanArgument
   const draft = readDraft(planFenceIn(markdown ?? '') ?? markdown ?? '');
   if (!draft.tasks.length) throw new Refusal(`${action} needs tasks, or markdown such as "1. Task\\n   - [ ] Step".`);
   return draft;
+}
+
+async function apply(call: Call, draft: Draft, afresh?: boolean): Promise<Claim[]> {
+  return claimSteps(call, await applyModelDraft(call, draft, afresh), 'model');
 }
 
 /** Takes `stepId` as `2.1`, or as `1` beside `taskId` 2. */
@@ -78,7 +84,7 @@ async function updateTask(args: PlanArguments, call: Call): Promise<Claim[]> {
     if (item.id === (step ?? task).id) Object.assign(item, wordsOf(text));
     if (item.id === moving?.id) item.status = args.status;
   }
-  return applyModelDraft(call, draft);
+  return apply(call, draft);
 }
 
 async function completeStep(args: PlanArguments, call: Call): Promise<Claim[]> {
@@ -98,8 +104,8 @@ function change(args: PlanArguments, call: Call): Promise<Claim[]> | Claim[] {
   if (action === 'complete_step') return completeStep(args, call);
   requireReshapable(call.session);
   const draft = draftFrom(args);
-  if (action !== 'add_task') return applyModelDraft(call, draft, action === 'create');
-  return applyModelDraft(call, { tasks: [...draftOf(planOf(call.session).current).tasks, ...draft.tasks] });
+  if (action !== 'add_task') return apply(call, draft, action === 'create');
+  return apply(call, { tasks: [...draftOf(planOf(call.session).current).tasks, ...draft.tasks] });
 }
 
 /** After one step's change the model knows the rest, so it is told only what comes next. */
@@ -117,15 +123,18 @@ export async function act(args: PlanArguments, call: Call): Promise<Outcome> {
     const claims = await change(args, call);
     call.signal.throwIfAborted();
     const isOneStep = args.action === 'complete_step' || args.action === 'update_task';
+    const excerpt =
+      args.action === 'view' ? { most: STEPS_VIEWED, around: args.stepId || args.taskId || undefined } : {};
     const told = [
       ...claims.map(({ report }) => report),
-      isOneStep ? whatNext(call, claims) : describePlan(plan.current),
+      isOneStep ? whatNext(call, claims) : describePlan(plan.current, excerpt),
     ];
     const setback = claims.find((claim) => !isDone(claim));
+    const shown = setback ?? (isOneStep ? claims[0] : undefined);
     const { done, total } = tally(plan.current.tasks);
     return {
       status: setback ? (setback.result === 'unchecked' ? 'skipped' : 'failed') : 'completed',
-      summary: (setback ?? (isOneStep ? claims[0] : undefined))?.summary ?? `${done} of ${plural(total, 'step')} done`,
+      summary: shown ? summaryOf(shown) : `${done} of ${plural(total, 'step')} done`,
       result: told.filter(Boolean).join('\n'),
     };
   } catch (error) {

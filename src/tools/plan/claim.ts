@@ -10,9 +10,11 @@ const TRIES = 3;
 export type Claimant = 'model' | 'user' | 'run';
 
 export interface Claim {
+  id: string;
   /** `unchecked` is a check that gave no verdict: declined, not allowed or interrupted. */
   result: 'completed' | 'verified' | 'missed' | 'failed' | 'unchecked';
-  summary: string;
+  /** How the check's command ended, such as `exit 1`. */
+  cause?: string;
   /** For the model, with the check's output. */
   report: string;
 }
@@ -42,8 +44,7 @@ export async function claimStep(place: Place, step: Step, claimant: Claimant): P
   const { id, check } = step;
   const plan = planOf(session);
   plan.move(id, 'CLAIM');
-  if (check === null)
-    return { result: 'completed', summary: `Step ${id} completed`, report: `Step ${id} is completed.` };
+  if (check === null) return { id, result: 'completed', report: `Step ${id} is completed.` };
 
   const isFromFile = plan.current.source !== undefined && (plan.isRunning || claimant !== 'model');
   const note = `The check of step ${id}: ${oneLine(step.description)}`;
@@ -51,30 +52,33 @@ export async function claimStep(place: Place, step: Step, claimant: Claimant): P
     { ...place, stepId: id },
     { command: check, origin: isFromFile ? 'plan' : 'model', note },
   );
-  const unchecked = (why: string): Claim => ({
+  const unchecked = (cause: string, why: string): Claim => ({
+    id,
     result: 'unchecked',
-    summary: `Step ${id} was not checked`,
+    cause,
     report: `Step ${id} stays open, since its check gave no verdict. ${why}`,
   });
   const now = plan.step(id);
-  if (now?.state !== 'checking' || now.check !== check) return unchecked('The step was changed meanwhile.');
+  if (now?.state !== 'checking' || now.check !== check)
+    return unchecked('Changed meanwhile', 'The step was changed meanwhile.');
   if (outcome.status === 'skipped' || outcome.status === 'interrupted') {
     plan.move(id, 'ABANDON');
     plan.moveTo(id, step.status);
-    return unchecked(outcome.result);
+    return unchecked(outcome.summary, outcome.result);
   }
 
   const ran = outcome.command ?? check;
   const editedCheck = ran === check ? undefined : ran;
   if (outcome.status === 'completed' && outcome.exitCode === 0) {
     plan.change({ type: 'move_step', id, moves: ['PASS'], editedCheck });
-    return { result: 'verified', summary: `Step ${id} verified`, report: `Step ${id} is verified: \`${ran}\` passed.` };
+    return { id, result: 'verified', report: `Step ${id} is verified: \`${ran}\` passed.` };
   }
   const { result, report } = miss(session, { ...step, check: ran }, claimant);
   plan.change({ type: 'move_step', id, moves: [result === 'missed' ? 'MISS' : 'LAST_MISS'], editedCheck });
   return {
+    id,
     result,
-    summary: `The check of step ${id} failed (${outcome.summary})`,
+    cause: outcome.summary,
     report: `Step ${id} is not done: its check failed.\n$ ${ran}\n${outcome.result}\n${report}`,
   };
 }
@@ -93,4 +97,9 @@ export async function claimSteps(place: Place, ids: readonly string[], claimant:
 
 export function isDone({ result }: Claim): boolean {
   return result === 'completed' || result === 'verified';
+}
+
+export function summaryOf({ id, result, cause }: Claim): string {
+  if (result === 'unchecked') return `Step ${id} was not checked (${cause})`;
+  return cause === undefined ? `Step ${id} ${result}` : `The check of step ${id} failed (${cause})`;
 }

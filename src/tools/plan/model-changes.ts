@@ -6,7 +6,7 @@ import { matchDraft } from '../../plan/match.ts';
 import type { Plan, Step } from '../../plan/model.ts';
 import type { Revision } from '../../plan/revise.ts';
 import type { Call, Place, Session } from '../context.ts';
-import { claimSteps, triesLeft, type Claim } from './claim.ts';
+import { triesLeft } from './claim.ts';
 import { redraft } from './redraft.ts';
 import { planOf } from './session-plan.ts';
 
@@ -44,13 +44,13 @@ function withoutMarkers({ tasks }: Draft): Draft {
   return { tasks: tasks.map((task) => ({ ...bare(task), steps: task.steps.map(bare) })) };
 }
 
-/** Applies the model's draft whole or not at all, and then runs the checks of what it ticked. */
-export async function applyModelDraft(place: Place | Call, draft: Draft, afresh = false): Promise<Claim[]> {
+/** Applies the model's draft whole or not at all. Gives the ticked steps that have yet to be claimed. */
+export function applyModelDraft(place: Place | Call, draft: Draft, afresh = false): Promise<string[]> {
   const { session } = place;
   const vet = ({ plan, disturbed, claims }: Revision): void => {
     const claimed = claims.flatMap((id) => findItem(plan, id)?.step ?? []);
     for (const step of [...disturbed, ...claimed]) requireMovable(session, step);
   };
   const fitted = !afresh && planOf(session).current.source ? withoutMarkers(draft) : draft;
-  return claimSteps(place, await redraft(place, fitted, { author: 'The model', afresh, vet }), 'model');
+  return redraft(place, fitted, { author: 'The model', afresh, vet });
 }

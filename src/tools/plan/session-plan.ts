@@ -17,7 +17,7 @@ export class SessionPlan {
   /** Whether `wilk run` is working through it. */
   isRunning = false;
   private opened?: PlanFile;
-  private lastComplaint = '';
+  private readonly complaints = new Set<string>();
 
   constructor(private readonly session: Session) {}
 
@@ -72,8 +72,8 @@ export class SessionPlan {
 
   /** Says it once, however many steps run into it. */
   complain(text: string): void {
-    if (text !== this.lastComplaint) this.session.commit({ type: 'notice', level: 'warning', text });
-    this.lastComplaint = text;
+    if (!this.complaints.has(text)) this.session.commit({ type: 'notice', level: 'warning', text });
+    this.complaints.add(text);
   }
 }
 

@@ -1,0 +1,27 @@
+import { oneLine } from '../../text/sanitise.ts';
+import { runCommandRow } from '../../tools/command.ts';
+import { planOf } from '../../tools/plan/session-plan.ts';
+import { pickUpEdits } from './file-edits.ts';
+import { afterCheck, finish, type Job, type Setback } from './job.ts';
+
+/** A step with `run:`, which needs no model. */
+export async function byCommand(job: Job, command: string): Promise<Setback | undefined> {
+  const { turn, file, id, place } = job;
+  const plan = planOf(turn.session);
+  const note = `Step ${id}: ${oneLine(plan.step(id)?.description ?? '')}`;
+  const {
+    status,
+    summary,
+    result,
+    command: ran = command,
+  } = await runCommandRow(place, { command, origin: 'plan', note });
+  if (status === 'skipped' || status === 'interrupted')
+    return { reason: `Its command did not run through: ${summary}.` };
+  if (status === 'failed') {
+    await afterCheck(turn, id);
+    plan.moveTo(id, 'FAILED');
+    return { reason: `its command ended with ${summary}.`, report: `Step ${id} failed.\n$ ${ran}\n${result}` };
+  }
+  await pickUpEdits(turn, file);
+  return finish(job);
+}

@@ -1,0 +1,47 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import type { Step } from '../../plan/model.ts';
+import type { Verdict } from '../../tools/context.ts';
+import { planOf } from '../../tools/plan/session-plan.ts';
+import { hasEdits, pickUpEdits } from './file-edits.ts';
+import { afterCheck, finish, type Job, type Setback } from './job.ts';
+
+const WATCH_MS = 500;
+const NO_MODEL = 'It has no "run:", and no model is set.';
+
+/** The question is withdrawn when the step moves or the file changes, since either may be the answer. */
+async function ask({ turn, file }: Job, step: Step, why: string): Promise<Verdict> {
+  const { session, signal } = turn;
+  const controller = new AbortController();
+  const withdraw = (): void => controller.abort();
+  const onTouch = (): void => void (hasEdits(session, file) && withdraw());
+  const stopListening = session.onEvent(({ type }) => {
+    if (type.startsWith('plan') && planOf(session).step(step.id)?.state !== step.state) withdraw();
+  });
+  signal.addEventListener('abort', withdraw);
+  watchFile(file.path, { interval: WATCH_MS, persistent: false }, onTouch);
+  try {
+    const subject = [`Step ${step.id}: ${step.description}`, ...step.notes.map((note) => `  ${note}`)].join('\n');
+    const notes = [`${why} Do it, then answer here or tick it.`];
+    const question = { kind: 'step', ruling: 'ask', prompt: 'Is this step done?', subject, notes } as const;
+    return await session.confirm(question, controller.signal);
+  } finally {
+    stopListening();
+    signal.removeEventListener('abort', withdraw);
+    unwatchFile(file.path, onTouch);
+  }
+}
+
+/** Waits for the user to do a step and say so: by an answer, by Space, or by a tick in the file. */
+export async function byHand(job: Job, why = NO_MODEL): Promise<Setback | undefined> {
+  const { turn, file, id } = job;
+  for (;;) {
+    turn.signal.throwIfAborted();
+    await pickUpEdits(turn, file);
+    const step = await afterCheck(turn, id);
+    if (step?.status !== 'IN_PROGRESS' && step?.status !== 'TODO') return undefined;
+    turn.signal.throwIfAborted();
+    const { status } = await ask(job, step, why);
+    if (status === 'approved') return finish(job);
+    if (status !== 'withdrawn') return { reason: `${why} Do it, tick it in ${file.name}, and run that again.` };
+  }
+}

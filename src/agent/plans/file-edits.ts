@@ -1,0 +1,57 @@
+import { Refusal } from '../../../machines/refusal.ts';
+import { describePlan } from '../../plan/describe.ts';
+import { messageOf } from '../../text/errors.ts';
+import type { Session } from '../../tools/context.ts';
+import type { Claim, Claimant } from '../../tools/plan/claim.ts';
+import type { PlanFile } from '../../tools/plan/plan-file.ts';
+import { describeDoubts } from '../../tools/plan/read-file.ts';
+import { redraft } from '../../tools/plan/redraft.ts';
+import { planOf } from '../../tools/plan/session-plan.ts';
+import type { Turn } from '../agent.ts';
+import { claimUnderTasks } from './claims.ts';
+import { tellModel, warnUser } from './notes.ts';
+
+/** A file that is gone, or caught empty in the middle of a save, is not an edit to the plan. */
+export function hasEdits(session: Session, file: PlanFile): boolean {
+  try {
+    file.refresh();
+  } catch (error) {
+    planOf(session).complain(`The run goes on with the plan as it was. ${messageOf(error)}`);
+    return false;
+  }
+  return file.isEdited && file.reading.tasks.length > 0;
+}
+
+/** The next run would take such a tick at its word, so it must not stay in the file. */
+export function withdrawUnprovedTicks(session: Session, file: PlanFile): void {
+  const plan = planOf(session);
+  const items = file.itemsIn(plan.current);
+  const open = plan.current.tasks.flatMap(({ steps }) => steps).filter(({ status }) => status !== 'COMPLETED');
+  plan.save(open.filter(({ id, check }) => check !== null && items.get(id)?.status === 'COMPLETED'));
+}
+
+/** Takes in what somebody else has changed in the file. Whoever that was, a new tick runs its check. */
+export async function pickUpEdits(turn: Turn, file: PlanFile, claimant: Claimant = 'run'): Promise<Claim[]> {
+  const { session } = turn;
+  if (!hasEdits(session, file)) return [];
+  const plan = planOf(session);
+  const { reading } = file;
+  let ticked: string[] = [];
+  try {
+    ticked = await redraft(turn, file.edits(plan.current), { author: `An edit to ${file.name}` });
+    session.commit({ type: 'notice', level: 'info', text: `Picked up an edit to ${file.name}.` });
+    for (const doubt of describeDoubts(file.name, reading)) plan.complain(doubt);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    warnUser(session, `The edit to ${file.name} changes a check, so the run goes on with the plan as it was.`);
+  }
+  file.acknowledge(plan.current, reading);
+  withdrawUnprovedTicks(session, file);
+
+  const claims = await claimUnderTasks(turn, ticked, claimant);
+  tellModel(
+    session,
+    [`${file.name} was edited.`, ...claims.map(({ report }) => report), describePlan(plan.current)].join('\n'),
+  );
+  return claims;
+}
