@@ -41,6 +41,12 @@ export async function fetchModels(server: Server, patienceMs = PATIENCE_MS): Pro
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
+/** A name may leave out the list's `models/` or `:latest`, or add a router's `:variant`. */
+export function findModel(models: readonly ListedModel[], name: string): ListedModel | undefined {
+  const spellings = [name, `models/${name}`, `${name}:latest`, name.replace(/:\w+$/, '')];
+  return spellings.map((spelling) => models.find((model) => model.name === spelling)).find(Boolean);
+}
+
 /** Throws a sentence with the remedy. */
 export async function modelNames(server: Server): Promise<string[]> {
   try {

@@ -4,7 +4,7 @@ import { isLocal } from '../net/address.ts';
 import type { Retry } from '../protocol/live.ts';
 import { explain } from './explain.ts';
 import { ModelFault } from './fault.ts';
-import { fetchModels, type ListedModel } from './listing.ts';
+import { fetchModels, findModel, type ListedModel } from './listing.ts';
 import { quirkBehind, type Quirks } from './quirks.ts';
 import { nextTry } from './retry.ts';
 import type { Server } from './server.ts';
@@ -60,7 +60,7 @@ export class Model {
   async listedWindow(): Promise<number | undefined> {
     const models = await this.models();
     // A server with one model answers to any name.
-    return (models.length === 1 ? models[0] : models.find(({ name }) => name === this.name))?.window;
+    return (models.length === 1 ? models[0] : findModel(models, this.name))?.window;
   }
 
   /** Tries until there is a whole reply. Throws an `Overflow`, the signal's reason, or a sentence with the remedy. */

@@ -1,0 +1,66 @@
+import { explain } from '../../llm/explain.ts';
+import { ModelFault } from '../../llm/fault.ts';
+import { fetchModels, findModel, onlyModel, type ListedModel } from '../../llm/listing.ts';
+import { Model } from '../../llm/model.ts';
+import { serverOf, type Server } from '../../llm/server.ts';
+import type { Invocation } from '../../protocol/intents.ts';
+import { fault, fine, warning, type Finding, type Result } from './finding.ts';
+import { roundTrip } from './round-trip.ts';
+
+const TOPICS = ['server', 'model', 'tools', 'context'];
+const SMALL_WINDOW = 16_000;
+
+/** Undefined where something answers, but has no list. The round trip then shows whether it is a model server. */
+async function listModels(server: Server, isModelNamed: boolean): Promise<ListedModel[] | undefined> {
+  try {
+    return await fetchModels(server);
+  } catch (error) {
+    if (!(error instanceof ModelFault)) throw error;
+    if (error.kind === 'address' && isModelNamed) return undefined;
+    throw new Error(explain(error, server).join(' '));
+  }
+}
+
+function describeServer({ address, api, key, keyName, proxy }: Server): string {
+  const parts = [address, api === 'chat' ? 'chat completions' : 'Responses API', key ? `key in ${keyName}` : 'no key'];
+  return [...parts, ...(proxy ? [`through ${proxy.host}`] : [])].join(', ');
+}
+
+function checkWindow(set: number | undefined, listed: number | undefined): Result {
+  const window = set ?? listed;
+  if (!window)
+    return warning("The server doesn't say how large its window is. Set context_window, to compact before it fills.");
+  if (listed && window > listed)
+    return warning(`context_window is ${window}, but the server has ${listed}. Unset it, or lower it.`);
+  if (window < SMALL_WINDOW)
+    return warning(`${window} tokens will fill after a few files. Give the server 32768 or more.`);
+  return fine(`${window} tokens, from ${set ? 'context_window' : 'the server'}`);
+}
+
+/** A result for each of `TOPICS` in turn. It throws at the first fault, since the later checks depend on the earlier. */
+async function* results(invocation: Invocation): AsyncGenerator<Result> {
+  const { model: named, context_window: window, reasoning_effort: effort } = invocation.settings;
+  const server = serverOf(invocation);
+  const models = await listModels(server, named !== undefined);
+  yield models ? fine(describeServer(server)) : warning(`${server.address} lists no models. Check base_url.`);
+
+  const names = models?.map(({ name }) => name) ?? [];
+  const name = named ?? onlyModel(server, names);
+  const listed = findModel(models ?? [], name);
+  if (models && !listed) throw new Error(explain(new ModelFault('model', ''), server, name, names).join(' '));
+  yield listed ? fine(name) : { verdict: 'unchecked', text: name };
+
+  yield await roundTrip(new Model(server, name), effort);
+  yield checkWindow(window, listed?.window);
+}
+
+export async function* checkServer(invocation: Invocation): AsyncGenerator<Finding> {
+  const left = [...TOPICS];
+  const next = (result: Result): Finding => ({ topic: left.shift() ?? '', ...result });
+  try {
+    for await (const result of results(invocation)) yield next(result);
+  } catch (error) {
+    yield next(fault(error));
+    while (left.length) yield next({ verdict: 'unchecked', text: 'not checked' });
+  }
+}
