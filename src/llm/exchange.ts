@@ -1,5 +1,5 @@
-import type { IncomingMessage } from 'node:http';
 import type { OpenAI } from 'openai';
+import { readPaced } from '../net/paced.ts';
 import { formatElapsed } from '../text/format.ts';
 import { chat } from './chat/transport.ts';
 import { bodyOf } from './client.ts';
@@ -10,8 +10,6 @@ import type { Server } from './server.ts';
 import type { ModelRequest, OnDelta, Reply, Transport } from './transport.ts';
 
 const TRANSPORTS: Record<Server['api'], Transport> = { chat, responses };
-/** After the last event, how long the body gets to end by itself, which lets its connection be used again. */
-const LINGER_MS = 1000;
 
 export interface Exchange {
   api: Server['api'];
@@ -20,24 +18,6 @@ export interface Exchange {
   silenceMs: number;
   signal: AbortSignal;
   onDelta: OnDelta;
-}
-
-/** Resolves when `take` returns true, or the body ends in whatever way. */
-function read(body: IncomingMessage, take: (text: string) => boolean): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const onData = (text: string): void => {
-      try {
-        if (!take(text)) return;
-        const linger = setTimeout(() => body.destroy(), LINGER_MS).unref();
-        body.off('data', onData).once('close', () => clearTimeout(linger));
-        resolve();
-      } catch (error) {
-        reject(error as Error);
-        body.destroy();
-      }
-    };
-    body.setEncoding('utf8').on('data', onData).on('close', resolve);
-  });
 }
 
 /** One try: sends the request and reads its reply to the end. Throws a `ModelFault`, or the signal's reason. */
@@ -51,7 +31,7 @@ export async function exchange(client: OpenAI, { api, request, silenceMs, signal
   const reader = TRANSPORTS[api].reader(onDelta);
   const events = new EventStream((event) => reader.take(event));
   try {
-    await read(await bodyOf(TRANSPORTS[api].send(client, request, controller.signal)), (text) => {
+    await readPaced(await bodyOf(TRANSPORTS[api].send(client, request, controller.signal)), (text) => {
       watchdog.refresh();
       events.write(text);
       // Chat completions go on after their finish, with usage or an error. Responses have no end marker.

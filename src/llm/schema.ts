@@ -2,7 +2,16 @@ import * as z from 'zod';
 import type { Fields } from './loose.ts';
 
 /** Arguments are checked here anyway, and a model needs none of these to get them right. */
-const NEEDLESS = ['minLength', 'maxLength', 'minItems', 'minimum', 'exclusiveMinimum', 'maximum', 'propertyNames'];
+const NEEDLESS = [
+  'pattern',
+  'minLength',
+  'maxLength',
+  'minItems',
+  'minimum',
+  'exclusiveMinimum',
+  'maximum',
+  'propertyNames',
+];
 
 /** A tool's arguments as JSON Schema, in as few tokens as will do. */
 export function leanSchema(schema: z.ZodType): Fields {

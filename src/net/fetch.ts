@@ -61,7 +61,9 @@ async function textOf(body: IncomingMessage): Promise<string> {
  */
 export async function fetchVia(env: Environment, address: string | URL, options: FetchOptions = {}): Promise<Fetched> {
   const { body: sent, ...head } = options;
-  const request = await open(new URL(address), env, head);
+  // With no buffer to fill, a body that is paused stops its socket being read at all.
+  const unbuffered = { ...head, highWaterMark: 1 };
+  const request = await open(new URL(address), env, unbuffered);
   try {
     const body = await responseTo(request, sent);
     const status = body.statusCode ?? 0;

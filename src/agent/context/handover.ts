@@ -1,6 +1,7 @@
 import { describeCall } from '../../llm/history.ts';
 import type { Prompt } from '../../llm/transport.ts';
-import type { Plan, Task } from '../../plan/model.ts';
+import { describePlan } from '../../plan/describe.ts';
+import type { Plan } from '../../plan/model.ts';
 import type { Message } from '../../protocol/messages.ts';
 import type { Entry } from '../../session/conversation.ts';
 import { clip, fitTogether, sizeOf } from '../../text/fit.ts';
@@ -34,22 +35,6 @@ export function summaryPrompt(entries: readonly Entry[], bytes: number): Prompt 
   return { system: SUMMARISE, tools: [], messages: [{ role: 'user', text }] };
 }
 
-function outline({ id, title, status, steps }: Task): string[] {
-  const lines = steps.map((step) => {
-    const check = step.check ? ` (check: ${step.check})` : '';
-    return `  ${step.id} ${step.status} ${step.description}${check}`;
-  });
-  return [`${id} ${status} ${title}`, ...lines];
-}
-
-/** A plan that is too long loses its finished tasks first, and then its end. */
-function planText({ tasks }: Plan, bytes: number): string {
-  const whole = tasks.flatMap(outline).join('\n');
-  if (sizeOf(whole) <= bytes) return whole;
-  const open = tasks.filter(({ status }) => status !== 'COMPLETED').flatMap(outline);
-  return clip(['(Shortened. The plan tool shows all of it.)', ...open].join('\n'), bytes);
-}
-
 export interface Handover {
   instructions: readonly string[];
   plan?: Plan;
@@ -62,14 +47,14 @@ export function handover(room: number, { instructions, plan, notes, latest }: Ha
   const bytesFor = (part: keyof typeof SHARES): number => Math.min(room * SHARES[part], MOST_BYTES);
   const section = (title: string, text?: string): string[] => (text ? [`## ${title}\n${text}`] : []);
   const notesText = clip(notes, bytesFor('notes'));
-  const planOutline = plan ? planText(plan, bytesFor('plan')) : '';
+  const planOutline = plan ? clip(describePlan(plan), bytesFor('plan')) : '';
   // The user's words get whatever the others leave.
   const left = bytesFor('instructions') + bytesFor('notes') + bytesFor('plan') - sizeOf(notesText + planOutline);
   return [
     'The conversation was shortened to fit your context. Carry on from here.',
     ...section('What the user wrote, oldest first', fitTogether(instructions, left, '\n---\n')),
     ...section('Notes on the work so far', notesText),
-    ...section('The plan', planOutline),
+    ...section('Progress', planOutline),
     ...section('The latest, cut to fit (read large things in smaller parts)', latest),
   ].join('\n\n');
 }
