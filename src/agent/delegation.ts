@@ -2,8 +2,8 @@ import { messageOf } from '../text/errors.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { perSession, type Call } from '../tools/context.ts';
-import { Slots } from '../tools/slots.ts';
 import type { Outcome, Tool } from '../tools/tool.ts';
+import { Slots } from '../workspace/slots.ts';
 import type { Agent, Ending, Turn } from './agent.ts';
 import { runLoop } from './loop.ts';
 import type { AgentDefinition } from './roster/agent-file.ts';
@@ -79,7 +79,7 @@ export function delegateFrom(team: Team, depth: number): Agent['delegate'] {
       delegate: delegateFrom(team, depth + 1),
     };
     const ending = await slots
-      .use(signal, () => work(agent, row, prompt))
+      .run(() => work(agent, row, prompt), signal)
       .catch((error: unknown): Ending =>
         signal.aborted
           ? { status: 'stopped', reason: 'The user interrupted it.' }

@@ -1,8 +1,6 @@
 import { MAIN } from '../protocol/messages.ts';
 import type { Agent } from './agent.ts';
-
-const PLAN_GUIDANCE = 'For work of several steps, first make a plan with the plan tool, and keep it current.';
-const PLAN_FENCE_GUIDANCE = 'For work of several steps, first write a numbered checklist in a `plan` fence.';
+import { PLAN_FENCE_GUIDANCE, PLAN_GUIDANCE } from './plans/prompt.ts';
 
 const RULES = `- Read code before you edit it, and follow its conventions. Do what was asked, no more.
 - Verify changes by running the tests or the program. Report only what you saw, failures too.

@@ -1,5 +1,6 @@
 // This file brings in the SDK, so it is imported only once a server is configured.
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import { ErrorCode, McpError, type CallToolResult, type Tool } from '@modelcontextprotocol/sdk/types.js';
 import { WILK_VERSION } from '../protocol/version.ts';
@@ -21,6 +22,12 @@ export interface CallOptions {
 const START_MS = 60_000;
 const MOST_PAGES = 50;
 const STDERR_KEPT = 600;
+const WRONG_ADDRESS = 'The address must be its Streamable HTTP endpoint, which often ends in /mcp.';
+const HTTP_HINTS: Record<number, string> = {
+  401: "Wilk can't sign in: reach it through a local program that can.",
+  404: WRONG_ADDRESS,
+  405: WRONG_ADDRESS,
+};
 
 function isMcpError(error: unknown, code: number): boolean {
   return error instanceof McpError && error.code === code;
@@ -113,6 +120,9 @@ export class Connection {
     const code = codeOf(error);
     if (isMcpError(error, ErrorCode.ConnectionClosed)) return new Error(this.ending());
     if (isMcpError(error, ErrorCode.RequestTimeout)) return new Error(`It was silent for ${timeoutMs / 1000} s.`);
+    if (error instanceof StreamableHTTPError && (error.code ?? 0) > 0) {
+ return new Error(`It answered HTTP ${error.code}. ${HTTP_HINTS[error.code ?? 0] ?? ''}`.trim());
+}
     if (code && 'url' in config) return new Error(`${new URL(config.url).host} can't be reached (${code}).`);
     if (code && 'command' in config) {
       return new Error(

@@ -5,6 +5,7 @@ import { delegateTool, type Delegate } from './delegate.ts';
 import { FILE_TOOLS } from './file-tools.ts';
 import { mcpTools } from './mcp/tools.ts';
 import { planTool } from './plan/tool.ts';
+import { ragSearch } from './rag-search.ts';
 import type { Tool } from './tool.ts';
 import { webFetch } from './web/fetch.ts';
 import { webSearchTools } from './web/search.ts';
@@ -15,6 +16,7 @@ export async function toolsFor(place: Place, agents: readonly Delegate[]): Promi
     ...FILE_TOOLS,
     ...COMMAND_TOOLS,
     planTool,
+    ragSearch,
     ...webSearchTools(place.session),
     webFetch,
     askUser,

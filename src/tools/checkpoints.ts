@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { changesSomething, fileChangeOf } from '../session/revisions.ts';
 import { messageOf } from '../text/errors.ts';
-import { oneLine } from '../text/sanitise.ts';
 import { compare, type Changes } from '../workspace/checkpoints/compare.ts';
 import { Snapshots } from '../workspace/checkpoints/snapshots.ts';
 import { Store } from '../workspace/checkpoints/store.ts';
 import type { Location } from '../workspace/location.ts';
 import { Mutex } from '../workspace/mutex.ts';
 import { perSession, type Call, type Session } from './context.ts';
+import { outcomeOfError } from './row.ts';
 import type { Outcome } from './tool.ts';
 
 /** Records the state of some files, and gives a function that tells what has changed since. */
@@ -58,18 +58,12 @@ function recordMissing({ session, node }: Call, error: unknown): void {
   reportedOf(session).add(missing);
 }
 
-function outcomeOfError(call: Call, error: unknown): Outcome {
-  if (call.signal.aborted)
-    return { status: 'interrupted', summary: 'Interrupted', result: 'The user interrupted this.' };
-  return { status: 'failed', summary: oneLine(messageOf(error)), result: messageOf(error) };
-}
-
 function watched(call: Call, watch: Watch, change: () => Promise<Outcome>): Promise<Outcome> {
   const { session, node, signal } = call;
   return writeLockOf(session).run(async () => {
     const changesSince = await watch().catch((error: unknown) => () => Promise.reject(error));
     signal.throwIfAborted();
-    const outcome = await change().catch((error: unknown) => outcomeOfError(call, error));
+    const outcome = await change().catch((error: unknown) => outcomeOfError(signal, error));
     const changes = await changesSince().catch((error: unknown) => recordMissing(call, error));
     if (!changes || !(changes.revisions.length + changes.uncopied.length)) return outcome;
     const { revisions, uncopied } = changes;

@@ -1,6 +1,6 @@
 import type { QuestionSpec } from '../protocol/questions.ts';
+import { Slots } from '../workspace/slots.ts';
 import { perSession, type Call } from './context.ts';
-import { Slots } from './slots.ts';
 import { notApproved, type Outcome } from './tool.ts';
 
 export interface Action extends Pick<QuestionSpec, 'prompt' | 'subject' | 'notes' | 'warnings'> {
@@ -25,7 +25,7 @@ export function refusalToAct(
   // Calls that one answer could settle wait for that answer, and don't each ask.
   const line = asking.get(topic) ?? new Slots(1);
   asking.set(topic, line);
-  return line.use(call.signal, async () => {
+  return line.run(async () => {
     const isGranted = !call.session.invocation.settings['commands.confirm'] || given.has(always) || given.has(topic);
     const verdict = await call.confirm({
       ...question,
@@ -38,5 +38,5 @@ export function refusalToAct(
     if (verdict.always) given.add(always);
     else if (yes && !isGranted) given.add(yes);
     return undefined;
-  });
+  }, call.signal);
 }

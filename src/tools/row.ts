@@ -18,6 +18,12 @@ export function interruptRow(session: Session, node: string): boolean {
   return controllersOf(session).has(node);
 }
 
+/** Whatever interrupted work throws, it was interrupted. */
+export function outcomeOfError(signal: AbortSignal, error: unknown): Outcome {
+  const result = messageOf(error);
+  return signal.aborted ? INTERRUPTED : { status: 'failed', summary: oneLine(result), result };
+}
+
 function callFor(place: Place, node: string, signal: AbortSignal): Call {
   const { session, asker } = place;
   const status = (): string | undefined => session.state.tree.nodes.get(node)?.status;
@@ -65,8 +71,7 @@ export async function runRow(
   try {
     outcome = call.signal.aborted ? NOT_BEGUN : await work(call);
   } catch (error) {
-    const result = messageOf(error);
-    outcome = call.signal.aborted ? INTERRUPTED : { status: 'failed', summary: oneLine(result), result };
+    outcome = outcomeOfError(call.signal, error);
   }
   place.signal.removeEventListener('abort', follow);
   controllersOf(session).delete(id);

@@ -3,9 +3,9 @@ import type { Connection, ServerTool } from '../../mcp/connection.ts';
 import type { ServerSpec } from '../../mcp/transport.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
+import { Slots } from '../../workspace/slots.ts';
 import { perSession, type Place, type Session } from '../context.ts';
 import { runRow } from '../row.ts';
-import { Slots } from '../slots.ts';
 import { warn } from '../warn.ts';
 
 /** A configured server, through however many runs. */
@@ -36,7 +36,7 @@ export class McpServer {
   }
 
   connected(signal: AbortSignal): Promise<Connection> {
-    return this.starting.use(signal, async () => (this.connection?.isOpen ? this.connection : this.start(signal)));
+    return this.starting.run(async () => (this.connection?.isOpen ? this.connection : this.start(signal)), signal);
   }
 
   async close(): Promise<void> {

@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
+import { DEFAULTS, type Settings } from '../../src/config/settings.ts';
+import { Engine } from '../../src/engine/engine.ts';
+import { dispatch } from '../../src/engine/intents/dispatch.ts';
+import { Recorder } from '../../src/engine/recorder.ts';
+import { scriptedModel, type Script } from './model.ts';
+import { API_KEY, scratchFolder } from './project.ts';
+import { until } from './until.ts';
+
+export const UNASKED = { 'commands.confirm': false, 'files.confirm': false };
+
+interface Options {
+  script?: Script;
+  files?: Record<string, string | Buffer>;
+  settings?: Partial<Settings>;
+  env?: Record<string, string>;
+}
+
+/** An engine in this process, talking to a scripted model in a scratch project. */
+export async function conversation({ script = [], files = {}, settings, env }: Options = {}) {
+  const root = scratchFolder();
+  const cwd = join(root, 'project');
+  const write = (file: string, content: string | Buffer) => {
+    fs.mkdirSync(dirname(resolve(cwd, file)), { recursive: true });
+    fs.writeFileSync(resolve(cwd, file), content);
+  };
+  fs.mkdirSync(cwd);
+  for (const [file, content] of Object.entries(files)) write(file, content);
+  vi.stubEnv('XDG_CONFIG_HOME', join(root, 'config'));
+  vi.stubEnv('XDG_STATE_HOME', join(root, 'state'));
+
+  const model = await scriptedModel(script);
+  const engine = new Engine('0123456789', cwd, new Recorder());
+  fs.mkdirSync(engine.folder, { recursive: true });
+  engine.configure({
+    settings: { ...DEFAULTS, model: 'test-model', base_url: model.url, ...settings },
+    env: { PATH: process.env.PATH!, HOME: root, OPENAI_API_KEY: API_KEY, ...env },
+  });
+  const { state } = engine;
+  const notices: string[] = [];
+  engine.onEvent((event) => event.type === 'notice' && notices.push(event.text));
+  onTestFinished(async () => {
+    await engine.close();
+    model.close();
+    vi.unstubAllEnvs();
+  });
+
+  const send = (intent) => dispatch(engine, intent);
+  const rows = () => [...state.tree.nodes.values()].filter(({ kind }) => kind !== 'task');
+  const begin = async (text: string) => {
+    const reply = await send({ type: 'prompt', text });
+    if (!reply.ok) throw new Error(reply.text);
+  };
+  const ended = async () => {
+    await until(
+      () => !state.isWorking,
+      () => `still working: ${JSON.stringify(state.question ?? rows().map(({ name, status }) => [name, status]))}`,
+    );
+    return state.turn!;
+  };
+  return {
+    root,
+    cwd,
+    engine,
+    state,
+    model,
+    notices,
+    write,
+    send,
+    rows,
+    begin,
+    ended,
+    has: (file: string) => fs.existsSync(resolve(cwd, file)),
+    row: (name: string) => rows().findLast((row) => row.name.startsWith(name))!,
+    /** One whole turn. */
+    ask: (text: string) => begin(text).then(ended),
+    /** Waits for a question, answers it and gives it. */
+    async answer(answer: string | object) {
+      const question = await until(() => state.question, 'nothing was asked');
+      await send({ type: 'answer', id: question.id, answer: typeof answer === 'string' ? { kind: answer } : answer });
+      return question;
+    },
+  };
+}
+
+/** Holds a scripted reply back until it is opened. */
+export function gate() {
+  let open!: () => void;
+  const opened = new Promise<void>((done) => (open = done));
+  return { open, opened };
+}
