@@ -13,7 +13,9 @@ async function ask({ turn, file }: Job, step: Step, why: string): Promise<Verdic
   const { session, signal } = turn;
   const controller = new AbortController();
   const withdraw = (): void => controller.abort();
-  const onTouch = (): void => void (hasEdits(session, file) && withdraw());
+  const onTouch = (): void => {
+    if (hasEdits(session, file)) withdraw();
+  };
   const stopListening = session.onEvent(({ type }) => {
     if (type.startsWith('plan') && planOf(session).step(step.id)?.state !== step.state) withdraw();
   });

@@ -1,8 +1,9 @@
 import { commandLineOf } from './commands.ts';
+import { splitItemLine } from './item-line.ts';
 
 const CODE_OR_COMMENT = /(`[^`]*`)|<!--(?:(?!<!--).)*?-->/g;
 const ESCAPED = /^([a-z\d ]*)\\(?=[!-/:-@[-`{-~•：])/i;
-const READS_AS_STRUCTURE = /^(?:(?:[-+*•]|\d+[.)]|#+)(?:\s|$|\[)|>|```|~~~|<!--|\[\s*.?\ufe0f?\s*\](?!\()|[-*_= ]+$)/u;
+const OPENS_BLOCK = /^(?:```|~~~|<!--|[-*_= ]+$)/;
 
 /** An item's text as the plan keeps it: one line, without comments. */
 export function tidy(text: string): string {
@@ -15,6 +16,7 @@ export function unescapeText(written: string): string {
 
 /** Keeps a text that starts like a bullet, a marker or a command from being read as one. */
 export function escapeText(text: string): string {
-  const isAmbiguous = READS_AS_STRUCTURE.test(text) || ESCAPED.test(text) || commandLineOf(text);
+  const isAmbiguous =
+    splitItemLine(text).text !== text || OPENS_BLOCK.test(text) || ESCAPED.test(text) || commandLineOf(text);
   return isAmbiguous ? text.replace(/^[a-z\d ]*/i, '$&\\') : text;
 }
