@@ -18,7 +18,8 @@ export interface PathMention {
 const MENTION = /(?<=^|[\s([])@(?:"([^"\n]+)"|((?:\\ |\S)+))/g;
 const LEADING_MENTIONS = /^(?:\s*@(?:"[^"\n]+"|(?:\\ |\S)+))*/;
 const CLOSING_PUNCTUATION = /(?:['’]s)?[.,:;!?)\]'"]{0,8}$/;
-const FILE_EXTENSION = /\.[a-z]\w{0,4}$/i;
+// Narrow enough to leave out most decorators and domains, such as `@pytest.mark.skip` and `@example.com`.
+const FILE_EXTENSION = /\.(?!com$|org$|net$)(?:[a-z]\w{0,2}|json|yaml|toml|html|java)$/i;
 
 /** Undefined for whatever can't be a path. */
 export function statsOf(cwd: string, path: string): Stats | undefined {

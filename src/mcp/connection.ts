@@ -1,8 +1,9 @@
 // This file brings in the SDK, so it is imported only once a server is configured.
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import { ErrorCode, McpError, type CallToolResult, type Tool } from '@modelcontextprotocol/sdk/types.js';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { codeOf, messageOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -20,6 +21,7 @@ export interface CallOptions {
 
 /** `npx` may have to download the server first. */
 const START_MS = 60_000;
+const FAREWELL_MS = 1000;
 const MOST_PAGES = 50;
 const STDERR_KEPT = 600;
 const WRONG_ADDRESS = 'The address must be its Streamable HTTP endpoint, which often ends in /mcp.';
@@ -85,9 +87,13 @@ export class Connection {
     }
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    const { transport } = this.client;
     this.isOpen = false;
-    return this.client.close();
+    if (transport instanceof StreamableHTTPClientTransport) {
+      await Promise.race([transport.terminateSession().catch(() => {}), sleep(FAREWELL_MS, undefined, { ref: false })]);
+    }
+    await this.client.close();
   }
 
   private async listTools(options: RequestOptions): Promise<ServerTool[]> {
@@ -121,8 +127,8 @@ export class Connection {
     if (isMcpError(error, ErrorCode.ConnectionClosed)) return new Error(this.ending());
     if (isMcpError(error, ErrorCode.RequestTimeout)) return new Error(`It was silent for ${timeoutMs / 1000} s.`);
     if (error instanceof StreamableHTTPError && (error.code ?? 0) > 0) {
- return new Error(`It answered HTTP ${error.code}. ${HTTP_HINTS[error.code ?? 0] ?? ''}`.trim());
-}
+      return new Error(`It answered HTTP ${error.code}. ${HTTP_HINTS[error.code ?? 0] ?? ''}`.trim());
+    }
     if (code && 'url' in config) return new Error(`${new URL(config.url).host} can't be reached (${code}).`);
     if (code && 'command' in config) {
       return new Error(

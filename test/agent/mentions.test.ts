@@ -27,6 +27,7 @@ describe('an @ in a message', () => {
     ['list @src/', ['src/']],
     ['mail me@a.txt or see https://example.com/@a.txt', []],
     ['ask @researcher about @types/node, `@a.txt` and @test @ noon', []],
+    ['why is @pytest.mark.skip used by anybody @example.com?', []],
     ['review @-', []],
   ])('%j attaches %j and runs no agent', async (text, attached) => {
     const wilk = await conversation({ files });

@@ -27,9 +27,9 @@ export async function everythingOverHttp(port = 0) {
   const child = spawn(process.execPath, ['-e', ON_LOOPBACK, EVERYTHING], { env: { PORT: String(port) } });
   const exited = once(child, 'exit');
   const kill = async () => {
-child.kill('SIGKILL');
-await exited;
-};
+    child.kill('SIGKILL');
+    await exited;
+  };
   onTestFinished(kill);
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
@@ -39,5 +39,5 @@ await exited;
       () => output,
     ),
   );
-  return { port: taken, url: `http://127.0.0.1:${taken}/mcp`, kill };
+  return { port: taken, url: `http://127.0.0.1:${taken}/mcp`, kill, output: () => output };
 }

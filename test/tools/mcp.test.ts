@@ -137,9 +137,11 @@ test('a server over HTTP drives the gauge, is reported when it dies, and is foun
   await server.kill();
   await wilk.ended();
   expect(wilk.notices).toEqual([expect.stringContaining('The connection was lost.')]);
-  await everythingOverHttp(server.port);
+  const again = await everythingOverHttp(server.port);
   await wilk.ask('again');
   expect(wilk.model.results()).toEqual(['Echo: hi', 'The connection was lost.', 'Echo: back']);
+  await wilk.engine.close();
+  await expect.poll(again.output).toContain('session termination request');
 });
 
 test.each([
