@@ -8,9 +8,7 @@ import { askInPlain } from './ask.ts';
 import type { InputLines } from './input-lines.ts';
 import { eventLine, resultLine, sessionLine } from './json-lines.ts';
 import { ProgressPrinter, closingText } from './progress.ts';
-
-const EXIT_CODES = { completed: 0, failed: 1, usage: 2, stopped: 3, interrupted: 130 } as const;
-type Result = keyof typeof EXIT_CODES;
+import { exitCodeOf, resultOf, type RunResult } from './result.ts';
 
 const toStderr = (text: string): void => void process.stderr.write(text);
 
@@ -26,7 +24,7 @@ export class PlainViewer {
   private readonly printer = new ProgressPrinter(this.view.state, toStderr);
   private asking?: { id: string; controller: AbortController };
   private wentUnanswered = false;
-  private last?: { result: Result; text: string; turn?: Turn };
+  private last?: { result: RunResult; text: string; turn?: Turn };
   private hasNamedSession = false;
   private wake?: () => void;
 
@@ -65,22 +63,20 @@ export class PlainViewer {
     if (this.json) printJson(resultLine(this.view.state, turn, result === 'usage' ? 'failed' : result, text));
   }
 
-  private fail(result: Result, text: string): number {
+  private fail(result: RunResult, text: string): number {
     toStderr(`wilk: ${sanitise(text)}\n`);
     this.last = { result, text };
-    return EXIT_CODES[result];
+    return exitCodeOf(result);
   }
 
   private report(turn: Turn): number {
-    let result: Result = turn.status === 'running' || turn.status === 'waiting' ? 'failed' : turn.status;
-    if (result === 'completed' && this.wentUnanswered) result = 'stopped';
-    if (result === 'completed' && turn.failedSteps && turn.touchedPlan) result = 'failed';
+    const result = turn.status === 'completed' && this.wentUnanswered ? 'stopped' : resultOf(turn);
     this.last = { result, turn, text: turn.status === 'completed' ? turn.reply : (turn.reason ?? turn.reply) };
     if (!this.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);
     toStderr(`${closingText(turn)}\n`);
     if (this.wentUnanswered)
       toStderr('A question went unanswered. Answer on standard input, or see --no-confirm and --sandbox.\n');
-    return EXIT_CODES[this.hasQuit ? 'completed' : result];
+    return exitCodeOf(this.hasQuit ? 'completed' : result);
   }
 
   private take(update: Update): void {

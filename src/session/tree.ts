@@ -13,11 +13,13 @@ export interface TreeNode extends NodeFacts, Omit<NodeSpec, 'parent' | 'kind' | 
   children: TreeNode[];
   /** Its place among its siblings. */
   index: number;
+  /** Goes up whenever a child appears or changes its status. */
+  revision: number;
   /** What an agent or a turn has used. */
   tokens?: number;
 }
 
-type Opening = Omit<TreeNode, 'children' | 'index' | 'parent'>;
+type Opening = Omit<TreeNode, 'children' | 'index' | 'parent' | 'revision'>;
 
 export function isBusy({ status }: { status: string }): boolean {
   return status === 'running' || status === 'waiting';
@@ -33,8 +35,9 @@ export class Tree {
     // A parent that was lost with a damaged line must not take its children with it.
     const parent = parentId === undefined ? undefined : (this.nodes.get(parentId) ?? this.roots.at(-1));
     const siblings = parent?.children ?? this.roots;
-    const node: TreeNode = { ...opening, parent, children: [], index: siblings.length };
+    const node: TreeNode = { ...opening, parent, children: [], index: siblings.length, revision: 0 };
     siblings.push(node);
+    if (parent) parent.revision++;
     this.nodes.set(node.id, node);
     this.unfinished.add(node);
     return node;
@@ -46,6 +49,7 @@ export class Tree {
     // The time that a call spent waiting for its answer is not the time that it took.
     if (status === 'running' && node.kind === 'tool_use' && !node.children.length) node.startTime = time;
     Object.assign(node, facts, { status, endTime: isBusy({ status }) ? undefined : time });
+    if (node.parent) node.parent.revision++;
     if (isBusy(node)) this.unfinished.add(node);
     else this.unfinished.delete(node);
     return node;

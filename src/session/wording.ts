@@ -1,7 +1,7 @@
 import type { TurnStatus } from '../protocol/events.ts';
 import type { NodeStatus, Progress } from '../protocol/nodes.ts';
+import type { QuestionSpec } from '../protocol/questions.ts';
 import { formatBytes, formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
-import type { Question } from './state.ts';
 import type { Turn } from './turn.ts';
 
 /** Each outcome has a mark of its own, so that none depends on colour. */
@@ -55,7 +55,7 @@ export function describeProgress({ current, total, unit, secondsLeft }: Progress
   return (unit === '%' ? percent : `${amount} (${percent})`) + left;
 }
 
-export function promptOf({ kind, prompt, options = [] }: Question): string {
+export function promptOf({ kind, prompt, options = [] }: QuestionSpec): string {
   if (kind === 'choice') return `Choose (1-${options.length + 1}):`;
   return `${prompt} ${kind === 'command' ? '(y/n/edit)' : '(y/n)'}:`;
 }

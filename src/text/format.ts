@@ -17,6 +17,11 @@ export function formatElapsed(ms: number): string {
   return ms < 60_000 ? `${Math.floor(Math.max(0, ms) / 1000)}s` : formatDuration(ms);
 }
 
+/** In its largest unit alone, for a column. */
+export function formatAge(ms: number): string {
+  return formatElapsed(ms).split(' ')[0] ?? '';
+}
+
 function scaled(value: number, units: string[]): string {
   const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, value)) / 3));
   const number = value / 1000 ** power;

@@ -1,14 +1,75 @@
 import type { Link } from '../../client/link.ts';
 import type { LocalSession } from '../../client/local-link.ts';
-import type { LoadedSettings } from '../../config/load.ts';
+import { untrustedNotice, type LoadedSettings } from '../../config/load.ts';
+import type { SettingsFile } from '../../config/read.ts';
+import { describeValues, guardedValues, trust } from '../../config/trust.ts';
+import { sendIntent } from '../../dashboard/actions/send.ts';
+import { Dashboard } from '../../dashboard/dashboard.ts';
+import type { Mode } from '../../protocol/events.ts';
 import type { Intent } from '../../protocol/intents.ts';
+import { modeOf } from '../../protocol/mode.ts';
+import { exitCodeOf, resultOf } from '../../report/result.ts';
+import { sanitise } from '../../text/sanitise.ts';
+import { perform, stageFor } from './stage.ts';
 
-/** SEAM */
+async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile): Promise<void> {
+  const notes = [`${file.path} sets what a project may set only with your trust:`];
+  const asked = questions.confirm({
+    prompt: 'Trust these settings?',
+    subject: describeValues(guardedValues(file)).join('\n'),
+    notes,
+  });
+  screen.stage.drawNow();
+  if (await asked) trust(file);
+  else screen.take({ kind: 'notice', level: 'warning', text: untrustedNotice(file) });
+}
+
+/** Runs until the user leaves, and then says how to come back. */
+async function run(dashboard: Dashboard, comeBack: string, begin?: () => Promise<void>): Promise<void> {
+  const { stage, view } = dashboard.screen;
+  await perform(stage, dashboard, () => {
+    const opened = dashboard.open().then(begin);
+    return Promise.race([dashboard.left, opened.then(() => dashboard.left)]);
+  });
+  (await dashboard.open()).close();
+  const { state, hasEngine } = view;
+  const isGoingOn = hasEngine && (state.isWorking || state.hasLiveJobs);
+  if (state.turn)
+    process.stdout.write(
+      `${isGoingOn ? 'The work goes on. Come back with' : 'Carry on with'}: ${sanitise(comeBack)}\n`,
+    );
+}
+
 export async function showLocalDashboard(
-  _session: LocalSession,
-  _loaded: LoadedSettings,
-  _intent?: Intent,
-): Promise<void> {}
+  session: LocalSession,
+  { settings, untrusted }: LoadedSettings,
+  intent?: Intent,
+): Promise<void> {
+  let mode = modeOf({ settings, env: process.env as Record<string, string> });
+  const connect = async (): Promise<Link> => new (await import('../../client/local-link.ts')).LocalLink(session);
+  const dashboard = new Dashboard(stageFor(settings), { settings, mode: () => mode, isLocal: true, connect });
+  const { view } = dashboard.screen;
+  await run(dashboard, `wilk attach ${session.id}`, async () => {
+    if (untrusted && (session.takesOver || !view.hasEngine)) {
+      await askForTrust(dashboard, untrusted);
+      mode = modeOf(session.invocation());
+    }
+    if (intent) await sendIntent(dashboard, intent);
+    dashboard.screen.stage.drawNow();
+  });
+  const { turn, isWorking } = view.state;
+  if (intent?.type === 'run_plan' && turn && !isWorking) process.exitCode = exitCodeOf(resultOf(turn));
+}
 
-/** SEAM: `comeBack` is the command that reopens it. */
-export async function showRemoteDashboard(_link: Link, _loaded: LoadedSettings, _comeBack: string): Promise<void> {}
+/** `comeBack` is the command that reopens it. */
+export function showRemoteDashboard(link: Link, { settings }: LoadedSettings, comeBack: string): Promise<void> {
+  // This machine's settings say nothing of the other's model, so the journal's last mode stands in.
+  const mode = (): Mode => dashboard.screen.view.state.mode ?? modeOf({ settings, env: {} });
+  const dashboard: Dashboard = new Dashboard(stageFor(settings), {
+    settings,
+    mode,
+    isLocal: false,
+    connect: async () => link,
+  });
+  return run(dashboard, comeBack);
+}

@@ -1,0 +1,28 @@
+import type { Controls } from '../controls.ts';
+
+/** Ends the session, after asking if that would cut work short. */
+export async function quit(controls: Controls): Promise<void> {
+  const { state } = controls.screen.view;
+  if (state.isWorking || state.hasLiveJobs) {
+    const subject = `${state.isWorking ? 'A turn is under way' : 'A background job is running'}. Ctrl+D leaves it running instead.`;
+    if (!(await controls.questions.confirm({ prompt: 'Stop it and quit?', subject }))) return;
+  }
+  if (await controls.request({ type: 'stop' })) controls.leave();
+}
+
+const AGAIN_TO_QUIT = 'Press Ctrl+C again to quit.';
+
+/** Ctrl+C ends the nearest thing: the turn, or else a dialog, the draft, and at last the session. */
+export async function interrupt(controls: Controls): Promise<void> {
+  const { screen, composer, questions } = controls;
+  const hadDialog = screen.dialogs.current !== undefined;
+  screen.dialogs.close();
+  const hadQuestion = questions.declineOwn();
+  if (screen.view.state.isWorking) await controls.request({ type: 'interrupt' });
+  else if (screen.lastFlash === AGAIN_TO_QUIT) await quit(controls);
+  else if (!hadDialog && !hadQuestion) {
+    composer.history.add(composer.buffer.text);
+    composer.clear();
+    screen.flash = AGAIN_TO_QUIT;
+  }
+}

@@ -1,0 +1,63 @@
+import { diffLines } from '../../../widgets/text/code.ts';
+import { muted, span, type Line } from '../../../widgets/text/line.ts';
+import type { IntentOf } from '../../protocol/intents.ts';
+import { SLASH_COMMANDS, switchIntent, type SlashCommand } from '../../session/slash.ts';
+import type { TreeNode } from '../../session/tree.ts';
+import { oneLine, reveal } from '../../text/sanitise.ts';
+import type { Controls } from '../controls.ts';
+import { pick } from '../input/picker.ts';
+import { mark } from '../marks.ts';
+import { toggleStatistics } from '../pane-keys.ts';
+import { TextPane } from '../panes/text-pane.ts';
+import { quit } from './ending.ts';
+import { chooseModel } from './setup.ts';
+
+export const COMMANDS = {
+  ...SLASH_COMMANDS,
+  history: { about: 'Search the commands that have run, and run one again' },
+  stats: { about: 'Show statistics' },
+  exit: { about: 'End the session; so do exit and quit' },
+} satisfies Record<string, SlashCommand>;
+
+async function previewThenApply(controls: Controls, intent: IntentOf<'undo' | 'redo'>, prompt: string): Promise<void> {
+  const preview = await controls.request(intent);
+  if (preview && (await controls.questions.confirm({ prompt, subject: preview.text ?? '' })))
+    await controls.request({ ...intent, apply: true });
+}
+
+async function showDiff(controls: Controls): Promise<void> {
+  const diff = await controls.request({ type: 'diff' });
+  if (diff)
+    controls.screen.panes.sheet = new TextPane('Changes', (width) =>
+      diffLines(reveal(diff.text || 'No file has changed.'), width),
+    );
+}
+
+/** The chosen command goes to the input, so that it is seen whole, and can be changed, before it runs. */
+async function recallCommand({ screen, composer }: Controls): Promise<void> {
+  const commands = screen.view.transcript.commands.toReversed();
+  const describe = ({ status, command = '', summary = '' }: TreeNode): Line => [
+    mark(status),
+    span(oneLine(command)),
+    muted(`  ${summary}`),
+  ];
+  if (!commands.length) throw new Error('No command has run in this session yet.');
+  const chosen = await pick(screen.dialogs, 'Commands, newest first', commands, describe, 'put in the input');
+  if (chosen) composer.restore(`run: ${chosen.command}`);
+}
+
+export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, argument: string) => unknown> = {
+  model: (controls, model) =>
+    model && controls.mode.connected ? controls.request({ type: 'use_model', model }) : chooseModel(controls, true),
+  'auto-execute': (controls, word) => controls.request(switchIntent('autoExecute', word, controls.mode.autoExecute)),
+  confirm: (controls, word) => controls.request(switchIntent('confirm', word, controls.mode.confirm)),
+  undo: (controls, step) =>
+    previewThenApply(controls, { type: 'undo', toStep: step || undefined, apply: false }, 'Undo this?'),
+  redo: (controls) => previewThenApply(controls, { type: 'redo', apply: false }, 'Redo this?'),
+  diff: showDiff,
+  compact: (controls) => controls.request({ type: 'compact' }),
+  help: (controls) => controls.showHelp(),
+  history: recallCommand,
+  stats: toggleStatistics,
+  exit: quit,
+};

@@ -1,0 +1,20 @@
+import type { Mode } from '../protocol/events.ts';
+import type { Intent, Result } from '../protocol/intents.ts';
+import type { Composer } from './input/composer.ts';
+import type { Questions } from './input/questions.ts';
+import type { SessionScreen } from './session-screen.ts';
+
+/** What the dashboard's keys and commands act on. */
+export interface Controls {
+  screen: SessionScreen;
+  composer: Composer;
+  questions: Questions;
+  readonly mode: Mode;
+  /** Whether the session's files are on this machine. */
+  isLocal: boolean;
+  /** Undefined if the engine refused, in which case the user has been told why. */
+  request(intent: Intent): Promise<Result | undefined>;
+  showHelp(): void;
+  /** Closes the dashboard, and leaves the session as it is. */
+  leave(): void;
+}

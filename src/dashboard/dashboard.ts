@@ -1,0 +1,129 @@
+import { dispatch, hintsOf } from '../../widgets/bindings.ts';
+import type { Scene } from '../../widgets/display.ts';
+import { edit } from '../../widgets/editor/keys.ts';
+import type { InputView } from '../../widgets/editor/view.ts';
+import type { Performer, Stage } from '../../widgets/stage.ts';
+import type { Key } from '../../widgets/terminal/keyboard.ts';
+import type { Link, Update } from '../client/link.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Event, Mode } from '../protocol/events.ts';
+import type { Intent, Result } from '../protocol/intents.ts';
+import { isBusy } from '../session/tree.ts';
+import { sendLine } from './actions/send.ts';
+import { COMMANDS } from './actions/slash-commands.ts';
+import type { Controls } from './controls.ts';
+import { toggleHelp } from './help.ts';
+import { Composer } from './input/composer.ts';
+import { Questions } from './input/questions.ts';
+import { ALWAYS_KEYS, HELP, KEYS } from './keys.ts';
+import { SessionScreen } from './session-screen.ts';
+
+export interface DashboardOptions {
+  settings: Settings;
+  /** The mode that an engine would start in, shown until there is one. */
+  mode(): Mode;
+  isLocal: boolean;
+  /** Called once the first frame is up, so that no one waits for it. */
+  connect(): Promise<Link>;
+}
+
+/** A turn shorter than this ended under the user's eyes. */
+const WORTH_A_BELL_MS = 3000;
+
+/** The live dashboard: updates from a link go to the screen, and keys go through the key table. */
+export class Dashboard implements Performer, Controls {
+  readonly screen: SessionScreen;
+  readonly questions: Questions;
+  readonly composer: Composer;
+  readonly isLocal: boolean;
+  /** Resolves when the user leaves. */
+  readonly left: Promise<void>;
+  leave = (): void => {};
+  private link?: Promise<Link>;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly options: DashboardOptions,
+  ) {
+    this.isLocal = options.isLocal;
+    this.screen = new SessionScreen(stage, options.settings, Date.now);
+    const { view, dialogs } = this.screen;
+    this.questions = new Questions(
+      view.state,
+      dialogs,
+      (id, answer) => void this.request({ type: 'answer', id, answer }),
+    );
+    this.composer = new Composer(this.questions, {
+      commands: COMMANDS,
+      mentions: async (prefix) => (await this.request({ type: 'complete', prefix }))?.items ?? [],
+      send: (line) => void sendLine(this, line),
+      flash: (text) => (this.screen.flash = text),
+    });
+    this.left = new Promise((resolve) => (this.leave = resolve));
+  }
+
+  get mode(): Mode {
+    const { hasEngine, state } = this.screen.view;
+    return (hasEngine && state.mode) || this.options.mode();
+  }
+
+  /** Resolves once the session so far is on screen. */
+  open(): Promise<Link> {
+    return (this.link ??= this.options.connect().then(async (link) => {
+      await link.open((update) => this.take(update));
+      return link;
+    }));
+  }
+
+  async request(intent: Intent): Promise<Result | undefined> {
+    const reply = await (await this.open()).send(intent);
+    if (!reply.ok) this.screen.take({ kind: 'notice', level: 'error', text: reply.text });
+    this.stage.drawSoon();
+    return reply.ok ? reply : undefined;
+  }
+
+  showHelp(): void {
+    toggleHelp(this.screen.panes, HELP);
+  }
+
+  key(key: Key): void {
+    const { screen, composer } = this;
+    screen.clearFlash();
+    composer.noteKey();
+    if (key.at) screen.panes.point(key);
+    else if (dispatch(screen.dialogs.current ? ALWAYS_KEYS : KEYS, this, key)) return;
+    else if (screen.dialogs.current) screen.dialogs.key(key);
+    else edit(composer.buffer, key);
+  }
+
+  scene(columns: number, rows: number): Scene {
+    const { screen, composer, mode } = this;
+    const placeholder = screen.view.state.isWorking ? 'type to steer the agent' : '';
+    composer.hide();
+    const input = (width: number, height: number): InputView => composer.view(width, height, placeholder);
+    return screen.scene(columns, rows, { mode, input, hints: () => hintsOf(KEYS, this) });
+  }
+
+  tickMs(): number | undefined {
+    return this.screen.tickMs;
+  }
+
+  private take(update: Update): void {
+    const { screen } = this;
+    const isNews = screen.view.hasEngine !== undefined;
+    screen.take(update);
+    if (update.kind === 'event') this.notice(update.event, isNews);
+    if (isNews || update.kind === 'caught_up') this.stage.drawSoon();
+  }
+
+  private notice(event: Event, isNews: boolean): void {
+    const { screen } = this;
+    const { turn, questions } = screen.view.state;
+    if (event.type === 'message' && event.role === 'user' && !isNews) this.composer.history.add(event.text);
+    if (event.type === 'answer' && this.questions.dropStaleEdit())
+      screen.flash = 'That question was answered elsewhere.';
+    const hasFinished = event.type === 'turn' && !isBusy(event) && event.status !== 'interrupted';
+    const tookLong = event.time - (turn?.node.startTime ?? 0) >= WORTH_A_BELL_MS;
+    if (isNews && ((event.type === 'question' && questions.size === 1) || (hasFinished && tookLong))) this.stage.ring();
+  }
+}

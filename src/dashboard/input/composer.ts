@@ -1,0 +1,102 @@
+import { TextBuffer } from '../../../widgets/editor/buffer.ts';
+import { editorView, type InputView } from '../../../widgets/editor/view.ts';
+import { muted, span, type Line } from '../../../widgets/text/line.ts';
+import { THEME, bold } from '../../../widgets/text/style.ts';
+import { wrap } from '../../../widgets/text/wrap.ts';
+import { parseSlash, type SlashCommand } from '../../session/slash.ts';
+import { isExit, parseAnswer } from '../../session/typed.ts';
+import { promptOf } from '../../session/wording.ts';
+import { Completion } from './completion.ts';
+import { stack } from './dialogs.ts';
+import { History } from './history.ts';
+import type { Asked, Questions } from './questions.ts';
+
+export interface ComposerHost {
+  commands: Record<string, SlashCommand>;
+  mentions(prefix: string): Promise<string[]>;
+  /** A message, a `run:` line, a slash command or `exit`. */
+  send(text: string): void;
+  flash(text: string): void;
+}
+
+const MOST_DRAFT_LINES = 10;
+
+/** The input line: a draft, or the answer to the question that was on screen when it was begun. */
+export class Composer {
+  readonly buffer = new TextBuffer();
+  readonly history = new History();
+  readonly completion: Completion;
+  private begunFor?: Asked;
+  private onScreen?: Asked;
+
+  constructor(
+    private readonly questions: Questions,
+    private readonly host: ComposerHost,
+  ) {
+    this.completion = new Completion(this.buffer, host.commands, (prefix) => host.mentions(prefix));
+  }
+
+  get isEmpty(): boolean {
+    return this.buffer.text === '';
+  }
+
+  /** The question that the keys now answer. */
+  get answering(): Asked | undefined {
+    const asked = this.questions.current;
+    return asked === (this.isEmpty ? this.onScreen : this.begunFor) ? asked : undefined;
+  }
+
+  /** Call before each key, since any of them may begin a draft. */
+  noteKey(): void {
+    if (this.isEmpty) this.begunFor = this.onScreen;
+  }
+
+  /** Text that comes back, or that the user didn't type here, answers nothing. */
+  restore(text: string): void {
+    this.buffer.set(this.isEmpty ? text : `${text}\n${this.buffer.text}`);
+    this.begunFor = undefined;
+  }
+
+  clear(): void {
+    this.buffer.set('');
+    this.history.reset();
+  }
+
+  submit(): void {
+    const { text } = this.buffer;
+    const { begunFor, answering, host } = this;
+    const isCommand = isExit(text) || parseSlash(text) !== undefined;
+    if (answering && !isCommand) {
+      if (this.questions.answer(answering, text)) this.clear();
+      else host.flash('That is no answer. "n <reason>" declines, and tells the model why.');
+    } else if (begunFor && !isCommand) {
+      this.begunFor = undefined;
+      if (parseAnswer(text, begunFor.view.question)) this.clear();
+      host.flash('That question was answered elsewhere, so your answer was not used.');
+    } else {
+      this.clear();
+      this.history.add(text.trim());
+      if (text.trim()) host.send(text.trim());
+    }
+  }
+
+  view(width: number, height: number, placeholder: string): InputView {
+    const asked = (this.onScreen = this.questions.current);
+    const prompt = asked ? [span(`${promptOf(asked.view.question)} `, bold(THEME.attention))] : [];
+    const label = this.answering ? prompt : [span('› ', bold(THEME.accent))];
+    const most = Math.max(1, Math.min(MOST_DRAFT_LINES, asked ? Math.floor(height / 3) : height));
+    const input = editorView(this.buffer, label, width, most, asked ? '' : placeholder);
+    const held: Line[] =
+      asked && !this.answering ? wrap([...prompt, muted('send or clear your draft first')], width).slice(0, 1) : [];
+    let room = height - input.lines.length;
+    const take = (lines: Line[]): Line[] => lines.slice(0, Math.max(0, (room -= lines.length) + lines.length));
+    const [waiting, offers] = [take(held), take(this.completion.lines(width, Math.max(0, room)))];
+    const question = asked?.view.lines(width, Math.max(0, room)) ?? take([[]]);
+    return stack([...question, ...waiting, ...offers], input);
+  }
+
+  /** While a dialog has the input, no question is on screen. */
+  hide(): void {
+    this.onScreen = undefined;
+  }
+}

@@ -1,0 +1,168 @@
+import type { Binding } from '../../widgets/bindings.ts';
+import { EDITOR_KEYS } from '../../widgets/editor/keys.ts';
+import { isBusy } from '../session/tree.ts';
+import { interrupt } from './actions/ending.ts';
+import { openInEditor } from './actions/external-editor.ts';
+import { COMMANDS } from './actions/slash-commands.ts';
+import type { Controls } from './controls.ts';
+import { keySection, type HelpSection } from './help.ts';
+import { PANE_KEYS, VIEW_KEYS } from './pane-keys.ts';
+import type { Subject } from './panes/pane.ts';
+
+type Table = Binding<Controls>[];
+
+function only(condition: (controls: Controls) => boolean, table: Table): Table {
+  return table.map((binding) => ({
+    ...binding,
+    when: (controls) => condition(controls) && (binding.when?.(controls) ?? true),
+  }));
+}
+
+const selected = ({ screen }: Controls): Subject | undefined => screen.panes.focused.selected;
+
+function stoppable(controls: Controls): string | undefined {
+  const node = selected(controls)?.node;
+  return node && isBusy(node) && node.kind !== 'task' && node.kind !== 'subtask' ? node.id : undefined;
+}
+
+const hasMenu = ({ composer }: Controls): boolean =>
+  composer.isEmpty && composer.answering?.view.question.kind === 'choice';
+
+function choose({ composer: { answering }, questions }: Controls): void {
+  if (answering) questions.answer(answering, `${answering.view.choice + 1}`);
+}
+
+async function takeBack(controls: Controls): Promise<void> {
+  const text = (await controls.request({ type: 'take_back' }))?.text;
+  if (text) controls.composer.restore(text);
+}
+
+const QUESTION_KEYS: Table = [
+  {
+    keys: ['pageup', 'pagedown'],
+    about: 'Scroll a long command or diff',
+    hint: 'scroll',
+    when: ({ questions }) => questions.current?.view.overflows === true,
+    run: ({ questions }, key) => questions.current?.view.scroll(key === 'pageup' ? -1 : 1),
+  },
+  {
+    keys: ['up', 'down'],
+    about: 'Move in a menu',
+    hint: 'select',
+    when: hasMenu,
+    run: ({ composer }, key) => composer.answering?.view.moveChoice(key === 'up' ? -1 : 1),
+  },
+  { keys: ['enter'], about: "Take a menu's selected entry", hint: 'choose', when: hasMenu, run: choose },
+];
+
+const ROW_KEYS: Table = [
+  {
+    keys: ['space'],
+    about: 'Tick or untick the selected step',
+    hint: 'tick',
+    when: (controls) => selected(controls)?.stepId !== undefined,
+    run: (controls) => controls.request({ type: 'tick', id: selected(controls)?.stepId ?? '' }),
+  },
+  {
+    keys: ['ctrl+x'],
+    about: 'Stop the selected job, agent or call, and nothing else',
+    hint: 'stop it',
+    when: (controls) => stoppable(controls) !== undefined,
+    run: (controls) => controls.request({ type: 'interrupt', node: stoppable(controls) }),
+  },
+];
+
+const LEAVING_KEYS: Table = [
+  { keys: ['ctrl+d'], about: 'Leave. Work in progress goes on', hint: 'leave', run: (controls) => controls.leave() },
+  { keys: ['?'], about: 'Show or hide this help', hint: 'help', run: (controls) => controls.showHelp() },
+];
+
+const DRAFT_KEYS: Table = [
+  {
+    keys: ['enter'],
+    about: 'Send. During a turn, the message is queued and steers the next request',
+    hint: ({ composer, screen }) => (composer.answering ? 'answer' : screen.view.state.isWorking ? 'queue' : 'send'),
+    run: ({ composer }) => composer.submit(),
+  },
+  {
+    keys: ['tab'],
+    about: 'Complete a /command, an @agent or an @path',
+    hint: ({ composer }) => /^\/\S*$|@\S*$/.test(composer.buffer.before) && 'complete',
+    run: ({ composer, screen }) => composer.completion.complete().then(() => screen.stage.drawNow()),
+  },
+];
+
+const MESSAGE_KEYS: Table = [
+  {
+    keys: ['ctrl+p', 'ctrl+n'],
+    about: 'Recall an earlier or later message',
+    run: ({ composer }, key) => composer.history.recall(composer.buffer, key === 'ctrl+p' ? -1 : 1),
+  },
+  {
+    keys: ['ctrl+q'],
+    about: 'Take back the last queued message',
+    hint: 'take back',
+    when: ({ screen }) => screen.view.state.queue.length > 0,
+    run: takeBack,
+  },
+];
+
+const SESSION_KEYS: Table = [
+  {
+    keys: ['ctrl+c'],
+    about: 'Interrupt the turn. When idle, clear the input; twice, quit',
+    hint: ({ screen, composer }) => (screen.view.state.isWorking ? 'interrupt' : !composer.isEmpty && 'clear'),
+    run: interrupt,
+  },
+  {
+    keys: ['ctrl+g'],
+    about: "Open the draft, or the selected row's file, in $EDITOR",
+    hint: (controls) =>
+      controls.composer.isEmpty ? selected(controls)?.file && 'open file' : !controls.composer.answering && 'editor',
+    run: openInEditor,
+  },
+];
+
+const isEmpty = ({ composer }: Controls): boolean => composer.isEmpty;
+
+/** The keys that a dialog leaves to the dashboard. */
+export const ALWAYS_KEYS: Table = [...SESSION_KEYS, ...VIEW_KEYS.filter(({ keys }) => !keys.includes('escape'))];
+
+/** The first row that has a key and applies takes it. What none takes goes to the editor. */
+export const KEYS: Table = [
+  ...QUESTION_KEYS,
+  ...only(isEmpty, ROW_KEYS),
+  ...only((controls) => !isEmpty(controls), DRAFT_KEYS),
+  ...MESSAGE_KEYS,
+  ...only(isEmpty, PANE_KEYS),
+  ...SESSION_KEYS,
+  ...VIEW_KEYS,
+  ...only(isEmpty, LEAVING_KEYS),
+];
+
+export const HELP: HelpSection[] = [
+  keySection('While the input is empty', [...PANE_KEYS, ...ROW_KEYS, ...LEAVING_KEYS]),
+  keySection('Always', [...SESSION_KEYS, ...VIEW_KEYS, ...MESSAGE_KEYS]),
+  keySection('At a question', QUESTION_KEYS),
+  keySection('In the input', [...DRAFT_KEYS, ...EDITOR_KEYS]),
+  {
+    title: 'Commands',
+    rows: [
+      ['run: <command>', 'Run a command of your own, with no question and no model'],
+      ...Object.entries(COMMANDS).map(([name, command]): [string, string] => [
+        'argument' in command ? `/${name} ${command.argument}` : `/${name}`,
+        command.about,
+      ]),
+    ],
+  },
+  {
+    title: 'Marks',
+    rows: [
+      ['✓✓', 'A step that its check has proved'],
+      ['✓', 'Completed. On a step: claimed or ticked, and not proved'],
+      ['○ ⋯ ?', 'To do, running, waiting for your answer'],
+      ['✗ ⊘', 'Failed; skipped (declined) or blocked'],
+      ['■ ◇', 'Interrupted; outcome unknown, after a crash'],
+    ],
+  },
+];

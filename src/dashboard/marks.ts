@@ -1,0 +1,25 @@
+import { span, type Span } from '../../widgets/text/line.ts';
+import { THEME, bold, type Style } from '../../widgets/text/style.ts';
+import type { NodeStatus } from '../protocol/nodes.ts';
+import { MARKS } from '../session/wording.ts';
+
+export const STATUS_STYLES: Record<NodeStatus, Style> = {
+  pending: THEME.muted,
+  waiting: bold(THEME.attention),
+  running: THEME.active,
+  completed: THEME.good,
+  failed: THEME.bad,
+  skipped: THEME.muted,
+  interrupted: THEME.cutShort,
+  unknown: THEME.attention,
+};
+
+/** With the space that follows it. */
+export function mark(status: NodeStatus): Span {
+  return span(`${MARKS[status]} `, STATUS_STYLES[status]);
+}
+
+/** An outcome's words take its colour, unless all went well. */
+export function outcomeStyle(status: NodeStatus): Style {
+  return status === 'completed' || status === 'running' ? THEME.muted : STATUS_STYLES[status];
+}

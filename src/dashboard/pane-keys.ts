@@ -1,0 +1,109 @@
+import type { Binding } from '../../widgets/bindings.ts';
+import { plural } from '../text/format.ts';
+import { searchDialog } from './input/search.ts';
+import { TextPane } from './panes/text-pane.ts';
+import type { SessionScreen } from './session-screen.ts';
+
+interface HasScreen {
+  screen: SessionScreen;
+}
+
+const directionOf = (key: string): 1 | -1 => (/up$|left$|^shift/.test(key) ? -1 : 1);
+
+function open({ screen }: HasScreen): void {
+  const { panes } = screen;
+  const stepId = panes.focused.selected?.stepId;
+  if (stepId === undefined) panes.focused.toggleSelected();
+  else if (panes.tasks.showCallsOf(stepId)) panes.focusOn('tasks');
+  else screen.flash = `No tool has been used for step ${stepId} yet.`;
+}
+
+function copy({ screen }: HasScreen): void {
+  const text = screen.panes.focused.selected?.text ?? '';
+  screen.stage.copy(text);
+  screen.flash = `Sent ${plural(text.split('\n').length, 'line')} to the terminal's clipboard.`;
+}
+
+export async function toggleStatistics({ screen }: HasScreen): Promise<void> {
+  const { statistics } = await import('./statistics.ts');
+  const { panes, view, requests, stage } = screen;
+  const sheet = new TextPane(
+    'Statistics',
+    (width) => statistics(view.state, requests, width),
+    () => requests.length + view.state.status,
+  );
+  panes.sheet = panes.sheet?.name === sheet.name ? undefined : sheet;
+  stage.drawNow();
+}
+
+/** Keys for the panes, which they get while the input is empty. */
+export const PANE_KEYS: Binding<HasScreen>[] = [
+  {
+    keys: ['up', 'down'],
+    about: 'Move in the focused pane. Moving up stops following new output',
+    hint: 'select',
+    run: ({ screen }, key) => screen.panes.focused.viewport.move(directionOf(key)),
+  },
+  {
+    keys: ['pageup', 'pagedown'],
+    about: 'Move by a page',
+    run: ({ screen: { panes } }, key) =>
+      panes.focused.viewport.move(directionOf(key) * Math.max(2, panes.focused.viewport.height - 1)),
+  },
+  { keys: ['home'], about: 'Go to the start', run: ({ screen }) => screen.panes.focused.toStart() },
+  { keys: ['end'], about: 'Follow new output again', run: ({ screen }) => screen.panes.focused.toEnd() },
+  {
+    keys: ['left', 'right'],
+    about: 'Focus the previous or next pane',
+    hint: 'pane',
+    run: ({ screen }, key) => screen.panes.moveFocus(directionOf(key)),
+  },
+  {
+    keys: ['tab', 'shift+tab'],
+    about: 'Select the next or previous expandable row',
+    hint: ({ screen }) => !screen.panes.focused.viewport.cursor && 'next',
+    run: ({ screen }, key) => screen.panes.focused.selectExpandable(directionOf(key)),
+  },
+  {
+    keys: ['enter'],
+    about: 'Expand or collapse the selected row; on a step, show its tool uses',
+    hint: ({ screen: { panes } }) =>
+      panes.focused.viewport.cursor && (panes.focused === panes.plan ? 'open' : 'expand'),
+    run: open,
+  },
+  {
+    keys: ['ctrl+f'],
+    about: 'Search the focused pane',
+    run: ({ screen: { dialogs, panes } }) => dialogs.open(searchDialog(panes, () => dialogs.close())),
+  },
+  {
+    keys: ['ctrl+y'],
+    about: 'Copy the selected row, over ssh too',
+    when: ({ screen }) => screen.panes.focused.viewport.cursor !== undefined,
+    run: copy,
+  },
+];
+
+/** Keys for the view, whatever is in the input. */
+export const VIEW_KEYS: Binding<HasScreen>[] = [
+  {
+    keys: ['ctrl+r'],
+    about: 'Expand all rows, or collapse them again',
+    hint: ({ screen }) => (screen.panes.tasks.outline.isAllExpanded ? 'collapse all' : 'expand all'),
+    run: ({ screen }) => screen.panes.expandAll(),
+  },
+  {
+    keys: ['ctrl+o'],
+    about: 'Zoom the focused pane',
+    run: ({ screen: { panes } }) => (panes.isZoomed = !panes.isZoomed),
+  },
+  { keys: ['ctrl+t'], about: 'Fold the plan to a strip, or unfold it', run: ({ screen }) => screen.panes.foldPlan() },
+  { keys: ['ctrl+s'], about: 'Show statistics', run: toggleStatistics },
+  {
+    keys: ['escape'],
+    about: 'Go back: close a sheet, end a zoom, drop the selection',
+    run: ({ screen }) => screen.panes.back(),
+  },
+  { keys: ['ctrl+l'], about: 'Repaint', run: ({ screen }) => screen.stage.repaint() },
+  { keys: ['ctrl+z'], about: 'Suspend; fg comes back', run: ({ screen }) => screen.stage.terminal.suspend() },
+];

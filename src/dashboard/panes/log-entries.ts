@@ -1,0 +1,100 @@
+import { highlight } from '../../../widgets/text/highlight.ts';
+import { blank, clip, muted, span, spread, widthOf, type Line } from '../../../widgets/text/line.ts';
+import { FLAGS, PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
+import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
+import type { TreeNode } from '../../session/tree.ts';
+import { rowStatusOf, type Turn } from '../../session/turn.ts';
+import { closingParts } from '../../session/wording.ts';
+import { plural } from '../../text/format.ts';
+import { oneLine, reveal } from '../../text/sanitise.ts';
+import { STATUS_STYLES, mark, outcomeStyle } from '../marks.ts';
+
+export const FOLDED_LINES = 8;
+const NOTICES = { info: span('• ', THEME.muted), warning: span('⚠ ', THEME.attention), error: span('✗ ', THEME.bad) };
+
+const moreLines = (count: number, which: string): Line => [muted(`… ${plural(count, `${which} line`)}`)];
+
+function firstOf(lines: Line[], most: number, isExpanded: boolean): Line[] {
+  return isExpanded || lines.length <= most + 1
+    ? lines
+    : [...lines.slice(0, most), moreLines(lines.length - most, 'more')];
+}
+
+export function userLines(text: string, width: number, isExpanded: boolean): Line[] {
+  const lines = firstOf(paragraphs(text.trimEnd(), width - 2, bold()), FOLDED_LINES, isExpanded);
+  return indent(lines, [span('› ', bold(THEME.accent))]);
+}
+
+/** Folded, it is one line: while it streams, its newest words. */
+export function reasoningLines(reasoning: string, width: number, state: 'folded' | 'streaming' | 'expanded'): Line[] {
+  const style = THEME.muted | FLAGS.italic;
+  if (state === 'expanded')
+    return [[muted('▾ Reasoning')], ...indent(paragraphs(reasoning.trim(), width - 2, style), [blank(2)])];
+  const words =
+    state === 'streaming'
+      ? reasoning
+          .trimEnd()
+          .slice(-2000)
+          .split(/(?<=[.!?])\s+|\n/)
+          .at(-1)
+      : reasoning;
+  return [clip([muted('▸ Reasoning  '), span(oneLine(words ?? ''), style)], width)];
+}
+
+export function commandText(command: string, width: number): Line[] {
+  const lines = highlight(reveal(command), 'bash').flatMap((line) => wrap(line, width - 2));
+  return indent(lines, [span('$ ', bold(THEME.accent))]);
+}
+
+/** The command with its outcome at the right, then the end of its output. */
+export function commandLines(node: TreeNode, output: Line[], time: string, width: number, isExpanded: boolean): Line[] {
+  const outcome = [node.summary && oneLine(node.summary, Math.floor(width / 2)), time].filter(Boolean).join(' · ');
+  const right = [span(outcome, outcomeStyle(node.status))];
+  const [first = [], ...rest] = firstOf(
+    commandText(node.command ?? '', Math.max(12, width - widthOf(right) - 4)),
+    2,
+    isExpanded,
+  );
+  const hidden = isExpanded || output.length <= FOLDED_LINES + 1 ? 0 : output.length - FOLDED_LINES;
+  const shown = hidden ? [moreLines(hidden, 'earlier'), ...output.slice(hidden)] : output;
+  return [
+    spread([mark(node.status), ...first], right, width),
+    ...indent(rest, [blank(2)]),
+    ...indent(shown, [blank(4)]),
+  ];
+}
+
+export function noticeLines(level: keyof typeof NOTICES, text: string, width: number): Line[] {
+  return indent(paragraphs(text.trimEnd(), width - 2, level === 'info' ? PLAIN : NOTICES[level].style), [
+    NOTICES[level],
+  ]);
+}
+
+export function closingLines(turn: Turn, width: number): Line[] {
+  const status = rowStatusOf(turn.status);
+  const [outcome = '', ...parts] = closingParts(turn);
+  const styleOf = (part: string): number =>
+    part.endsWith('failed') ? THEME.bad : part.endsWith('open') ? THEME.attention : THEME.muted;
+  const line = [
+    span(outcome, bold(STATUS_STYLES[status])),
+    ...parts.flatMap((part) => [muted(' · '), span(part, styleOf(part))]),
+  ];
+  const reason = turn.reason ? paragraphs(turn.reason, width - 2, STATUS_STYLES[status]) : [];
+  return indent([...wrap(line, width - 2), ...reason], [mark(status)]);
+}
+
+export function welcome(hasModel: boolean, width: number): Line[] {
+  const examples = [
+    ['fix the failing test', hasModel ? 'ask the agent' : 'ask the agent; the first message sets up a model'],
+    ['@code-analyzer audit src', 'give it to a named agent'],
+    ['run: git status', 'run a command of your own'],
+    ['/', 'see the commands; ? shows the keys'],
+  ];
+  return [
+    [span('Type what you want done, and press Enter.', bold())],
+    [],
+    ...examples.map(([typed = '', does = '']) =>
+      clip([span(`  ${typed.padEnd(27)}`, THEME.active), muted(does)], width),
+    ),
+  ];
+}

@@ -1,0 +1,156 @@
+import { spinner } from '../../../widgets/gauge.ts';
+import { muted, type Line } from '../../../widgets/text/line.ts';
+import { GrowingMarkdown, markdown } from '../../../widgets/text/markdown.ts';
+import { MAIN } from '../../protocol/messages.ts';
+import type { StreamingReply } from '../../session/flight.ts';
+import type { LogEntry } from '../../session/transcript.ts';
+import type { TreeNode } from '../../session/tree.ts';
+import { closingParts } from '../../session/wording.ts';
+import { formatElapsed } from '../../text/format.ts';
+import { sanitise } from '../../text/sanitise.ts';
+import { detailLines, detailOf, subjectOfNode } from './details.ts';
+import {
+  FOLDED_LINES,
+  closingLines,
+  commandLines,
+  noticeLines,
+  reasoningLines,
+  userLines,
+  welcome,
+} from './log-entries.ts';
+import { IndexedPane, type PaneContext, type Subject } from './pane.ts';
+import { Recent } from './recent.ts';
+import { timeOf } from './task-row.ts';
+
+/** A request that is answered sooner than this isn't worth a flicker. */
+const NOTICEABLE_MS = 400;
+
+/** The conversation. A reply that is still streaming is the item after the last entry, where it will land. */
+export class LogPane extends IndexedPane {
+  readonly name = 'Log';
+  hasModel = true;
+  private isAllExpanded = false;
+  private readonly chosen = new Map<number, boolean>();
+  private readonly drawn = new Recent<number>();
+  private readonly growing = new GrowingMarkdown();
+
+  constructor(private readonly context: PaneContext) {
+    super();
+  }
+
+  private get entries(): LogEntry[] {
+    return this.context.view.transcript.entries;
+  }
+
+  private get streaming(): StreamingReply | undefined {
+    const reply = this.context.view.state.flight.replies.get(MAIN);
+    return reply?.text.trim() || reply?.reasoning ? reply : undefined;
+  }
+
+  protected get count(): number {
+    return this.entries.length + (this.streaming ? 1 : 0);
+  }
+
+  setAll(isExpanded: boolean): void {
+    this.isAllExpanded = isExpanded;
+    this.chosen.clear();
+  }
+
+  override status(): Line {
+    const reply = this.context.view.state.flight.replies.get(MAIN);
+    const now = this.context.now();
+    if (!reply || reply.text || reply.retry || now - reply.since < NOTICEABLE_MS) return [];
+    return [spinner(now), muted(` thinking ${formatElapsed(now - reply.since)}`)];
+  }
+
+  rows(index: number): Line[] {
+    const { width, streaming } = this;
+    const entry = this.entries[index];
+    const isExpanded = this.isExpanded(index);
+    const isTight =
+      !index || (entry?.kind === 'command' && this.entries[index - 1]?.kind === 'command') || entry?.kind === 'closing';
+    const spaced = (lines: Line[]): Line[] => (isTight && lines.length ? lines : [[], ...lines]);
+    if (!entry) {
+      const { text = '', reasoning = '' } = streaming ?? {};
+      return this.drawn.linesFor(index, [text, reasoning, width, isExpanded], () => {
+        const thoughts = reasoning
+          ? reasoningLines(reasoning, width, isExpanded ? 'expanded' : text ? 'folded' : 'streaming')
+          : [];
+        return spaced([...thoughts, ...this.growing.render(text, width)]);
+      });
+    }
+    const changing = entry.kind === 'command' ? this.stateOf(entry.node) : [];
+    return this.drawn.linesFor(index, [entry, width, isExpanded, ...changing], () =>
+      spaced(this.entryLines(entry, isExpanded)),
+    );
+  }
+
+  subjectOf(index: number): Subject {
+    const entry = this.entries[index] ?? { kind: 'reply', text: this.streaming?.text ?? '' };
+    if (entry.kind === 'command') return subjectOfNode(entry.node, this.context.view.state);
+    if (entry.kind === 'closing')
+      return { text: [closingParts(entry.turn).join(' · '), entry.turn.reason ?? ''].join('\n').trim() };
+    const thoughts = entry.kind === 'reply' && (this.isExpanded(index) || !entry.text) ? entry.reasoning : undefined;
+    return { text: sanitise([thoughts, entry.text].filter(Boolean).join('\n\n')) };
+  }
+
+  protected override whenEmpty(): Line[] {
+    return this.context.view.state.turn ? [] : welcome(this.hasModel, this.width);
+  }
+
+  protected override isExpandable(index: number): boolean {
+    const entry = this.entries[index];
+    if (!entry) return Boolean(this.streaming?.reasoning);
+    if (entry.kind === 'reply') return Boolean(entry.reasoning);
+    return (
+      (entry.kind === 'command' || entry.kind === 'user') &&
+      this.rows(index).length > (entry.kind === 'user' ? FOLDED_LINES : 2)
+    );
+  }
+
+  protected override toggle(index: number): void {
+    this.chosen.set(index, !this.isExpanded(index));
+  }
+
+  protected override expand(index: number): void {
+    this.chosen.set(index, true);
+  }
+
+  private isExpanded(index: number): boolean {
+    return this.chosen.get(index) ?? this.isAllExpanded;
+  }
+
+  private stateOf(node: TreeNode): [status: string, output: string, time: string] {
+    // What the model was told of a command that never ran is no output.
+    const output = node.status === 'skipped' ? '' : detailOf(node, this.context.view.state);
+    return [node.status, output, node.status === 'running' ? '' : timeOf(node, this.context)];
+  }
+
+  private entryLines(entry: LogEntry, isExpanded: boolean): Line[] {
+    const { width } = this;
+    switch (entry.kind) {
+      case 'user':
+        return userLines(entry.text, width, isExpanded);
+      case 'reply': {
+        const thoughts = entry.reasoning
+          ? reasoningLines(entry.reasoning, width, isExpanded ? 'expanded' : 'folded')
+          : [];
+        return [...thoughts, ...markdown(entry.text, width)];
+      }
+      case 'command': {
+        const [, output, time] = this.stateOf(entry.node);
+        return commandLines(
+          entry.node,
+          detailLines(entry.node, output, Math.max(10, width - 4)),
+          time,
+          width,
+          isExpanded,
+        );
+      }
+      case 'notice':
+        return noticeLines(entry.level, entry.text, width);
+      case 'closing':
+        return closingLines(entry.turn, width);
+    }
+  }
+}

@@ -1,0 +1,144 @@
+import { insideOf, type Area, type Panel } from '../../../widgets/display.ts';
+import type { Key } from '../../../widgets/terminal/keyboard.ts';
+import { blank, fit, markMatches, muted, restyle, span, type Line } from '../../../widgets/text/line.ts';
+import { FLAGS, THEME, bold } from '../../../widgets/text/style.ts';
+import type { Layout, PaneName, Slot, Wishes } from '../layout.ts';
+import { LogPane } from './log-pane.ts';
+import type { Pane, PaneContext } from './pane.ts';
+import { PlanPane } from './plan-pane.ts';
+import { TasksPane } from './tasks-pane.ts';
+import type { TextPane } from './text-pane.ts';
+
+const ORDER: PaneName[] = ['plan', 'tasks', 'log'];
+const WHEEL_LINES = 3;
+
+export function selectedLine(line: Line, width: number): Line {
+  return restyle(fit(line, width), (style) => THEME.selected | (style & (FLAGS.bold | FLAGS.underline)));
+}
+
+/** The three panes, and which has the focus. A sheet, such as the help, covers them all until it is closed. */
+export class Panes {
+  readonly plan: PlanPane;
+  readonly tasks: TasksPane;
+  readonly log: LogPane;
+  sheet?: TextPane;
+  isZoomed = false;
+  isPlanFolded = false;
+  /** What is being searched for. */
+  query = '';
+  private focus: PaneName = 'tasks';
+  private readonly shown = new Map<PaneName, { area: Area; firstRow: number }>();
+
+  constructor(context: PaneContext) {
+    this.plan = new PlanPane(context);
+    this.tasks = new TasksPane(context);
+    this.log = new LogPane(context);
+  }
+
+  get focused(): Pane<unknown> {
+    return this.sheet ?? this[this.focus];
+  }
+
+  get wishes(): Pick<Wishes, 'showsPlan' | 'zoomed'> {
+    return {
+      showsPlan: this.plan.hasItems && !this.isPlanFolded,
+      zoomed: this.isZoomed || this.sheet ? this.focus : undefined,
+    };
+  }
+
+  focusOn(name: PaneName): void {
+    if (name === this.focus) return;
+    // The plan goes back to following the work as soon as the user has left it.
+    this.plan.viewport.follow();
+    this.focus = name;
+    if (name !== 'plan') return;
+    this.isPlanFolded = false;
+    this.plan.viewport.move(1);
+  }
+
+  moveFocus(direction: 1 | -1): void {
+    const names = ORDER.filter((name) => name !== 'plan' || this.plan.hasItems);
+    this.sheet = undefined;
+    this.focusOn(names.at((names.indexOf(this.focus) + direction) % names.length) ?? 'tasks');
+  }
+
+  foldPlan(): void {
+    if (this.focus === 'plan') this.focusOn('tasks');
+    this.isPlanFolded = !this.isPlanFolded;
+  }
+
+  expandAll(isExpanded = !this.tasks.outline.isAllExpanded): void {
+    this.tasks.outline.setAll(isExpanded);
+    this.log.setAll(isExpanded);
+  }
+
+  /** Undoes one thing: a sheet, a zoom, or having scrolled. */
+  back(): void {
+    if (this.sheet) this.sheet = undefined;
+    else if (this.isZoomed) this.isZoomed = false;
+    else this.toPresent();
+  }
+
+  /** Follows the work again, in every pane. */
+  toPresent(): void {
+    this.sheet = undefined;
+    for (const name of ORDER) this[name].viewport.follow();
+  }
+
+  /** A click selects a row, and another expands it. The wheel scrolls the pane under the pointer. */
+  point({ name: action, at = { x: 0, y: 0 } }: Key): void {
+    for (const [name, { area, firstRow }] of this.shown) {
+      if (at.x < area.x || at.x >= area.x + area.width || at.y < area.y || at.y >= area.y + area.height) continue;
+      const pane: Pane<unknown> = this.sheet ?? this[name];
+      if (action !== 'click') return pane.viewport.scroll(action === 'wheelup' ? -WHEEL_LINES : WHEEL_LINES);
+      const spot = pane.viewport.spotAt(at.y - firstRow);
+      const isAgain = pane === this.focused && spot !== undefined && spot.item === pane.viewport.cursor?.item;
+      this.focusOn(name);
+      if (isAgain) pane.toggleSelected();
+      else if (spot) pane.viewport.select(spot.item, spot.line);
+    }
+  }
+
+  panels(layout: Layout): Panel[] {
+    this.shown.clear();
+    return ORDER.flatMap((name) => (layout[name] ? this.panel(name, layout[name]) : []));
+  }
+
+  private panel(name: PaneName, { area, frame }: Slot): Panel {
+    const pane: Pane<unknown> = this.sheet ?? this[name];
+    const isFocused = pane === this.focused;
+    const { y, width, height } = insideOf(area, frame);
+    const { lines: rendered, cursorRow } = height ? pane.render(width, height) : { lines: [], cursorRow: -1 };
+    const lines = rendered.map((line, row) => {
+      const shown = isFocused && row === cursorRow ? selectedLine(line, width) : line;
+      return isFocused && this.query
+        ? markMatches(shown, this.query, bold(THEME.attention) | FLAGS.inverse | FLAGS.underline)
+        : shown;
+    });
+    // The conversation sits next to the input, as in a terminal.
+    const gap = pane === this.log ? Math.max(0, height - lines.length) : 0;
+    this.shown.set(name, { area, firstRow: y + gap });
+    if (pane === this.plan) this.plan.isStrip = height === 0;
+    const status = pane.status(area.width);
+    const title = [
+      span(pane.name, isFocused ? bold(THEME.accent) | FLAGS.underline : bold()),
+      ...(status.length ? [blank(1), ...status] : []),
+    ];
+    return {
+      area,
+      frame,
+      title,
+      aside: this.asideOf(pane),
+      isFocused,
+      lines: [...Array<Line>(gap).fill([]), ...lines],
+    };
+  }
+
+  private asideOf(pane: Pane<unknown>): Line {
+    if (pane === this.sheet) return [muted('esc closes')];
+    const notes = [this.isZoomed && 'zoomed', !pane.viewport.isFollowing && pane !== this.plan && 'end follows'].filter(
+      Boolean,
+    );
+    return notes.length ? [muted(notes.join(' · '))] : [];
+  }
+}

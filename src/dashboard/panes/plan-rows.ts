@@ -1,0 +1,76 @@
+import { gauge } from '../../../widgets/gauge.ts';
+import {
+  blank,
+  clip,
+  muted,
+  restyle,
+  span,
+  spread,
+  widthOf,
+  type Line,
+  type Span,
+} from '../../../widgets/text/line.ts';
+import { inlineMarkdown } from '../../../widgets/text/markdown-inline.ts';
+import { FLAGS, PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
+import { indent, wrap } from '../../../widgets/text/wrap.ts';
+import type { PlanStatus, Step, Task } from '../../plan/model.ts';
+import { tally } from '../../plan/queries.ts';
+import type { NodeStatus } from '../../protocol/nodes.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { mark } from '../marks.ts';
+
+const AS_ROW_STATUS: Record<PlanStatus, NodeStatus> = {
+  TODO: 'pending',
+  IN_PROGRESS: 'running',
+  COMPLETED: 'completed',
+  FAILED: 'failed',
+  BLOCKED: 'skipped',
+};
+const PHASE_STYLES = { PLAN: THEME.muted, DO: THEME.active, CHECK: THEME.accent, ACT: THEME.attention };
+const MOST_STEP_LINES = 3;
+const LONGEST_TEXT = 1000;
+
+/** Three cells. One tick is a claim; two mean that the check passed. */
+function planMark(status: PlanStatus, isVerified: boolean): Span[] {
+  return isVerified ? [span('✓✓ ', bold(THEME.good))] : [mark(AS_ROW_STATUS[status]), blank(1)];
+}
+
+export interface PlanLook {
+  width: number;
+  showsGauge: boolean;
+}
+
+export function taskRow(task: Task, { width, showsGauge }: PlanLook): Line {
+  const { id, title, status, phase, steps } = task;
+  const { done, total } = tally([task]);
+  const count = steps.length ? [muted(` (${done}/${total})`)] : [];
+  const word =
+    status === 'COMPLETED' ? [] : status === 'BLOCKED' ? [muted('blocked')] : [span(phase, PHASE_STYLES[phase])];
+  const start = [...planMark(status, steps.length > 0 && steps.every(({ verified }) => verified)), muted(`${id} `)];
+  const name = inlineMarkdown(oneLine(title, LONGEST_TEXT), status === 'COMPLETED' ? PLAIN : bold());
+  const room = width - widthOf([...start, ...count, ...word]) - 1;
+  const hasGauge = showsGauge && steps.length > 1 && status !== 'COMPLETED' && (room - 6 >= widthOf(name) || room > 30);
+  const bar = hasGauge ? [...gauge(done / total, 5, THEME.good), blank(1)] : [];
+  return spread([...start, ...clip(name, room - widthOf(bar)), ...count], [...bar, ...word], width);
+}
+
+/** `isWhole` shows all of a step, for when it is selected. */
+export function stepRows(step: Step, width: number, isWhole: boolean): Line[] {
+  const { status, verified, description, run, check, notes } = step;
+  const room = Math.max(8, width - 5);
+  const text = inlineMarkdown(oneLine(description, LONGEST_TEXT), status === 'FAILED' ? THEME.bad : PLAIN);
+  const isPast = status === 'COMPLETED' || status === 'BLOCKED';
+  const lines = wrap(isPast ? restyle(text, (style) => (style & ~FLAGS.bold) | FLAGS.dim) : text, room);
+  const shown = isWhole
+    ? lines
+    : [...lines.slice(0, MOST_STEP_LINES - 1), clip(lines.slice(MOST_STEP_LINES - 1).flat(), room)];
+  const commands = isPast && !isWhole ? [] : [run && `run: ${run}`, check && `check: ${check}`];
+  const extras = [...commands, ...(isWhole ? notes.map((note) => `• ${note}`) : [])].flatMap((extra) => {
+    if (!extra) return [];
+    return isWhole ? wrap([muted(oneLine(extra, LONGEST_TEXT))], room) : [clip([muted(oneLine(extra))], room)];
+  });
+  return indent(
+    [...shown.filter((line, index) => !index || line.length), ...extras],
+    [blank(2), ...planMark(status, verified)],
+  );
+}

@@ -1,0 +1,134 @@
+import { dispatch, hintsOf, type Binding } from '../../../widgets/bindings.ts';
+import type { Scene } from '../../../widgets/display.ts';
+import type { InputView } from '../../../widgets/editor/view.ts';
+import type { Performer, Stage } from '../../../widgets/stage.ts';
+import type { Key } from '../../../widgets/terminal/keyboard.ts';
+import { muted, span, widthOf, type Line } from '../../../widgets/text/line.ts';
+import { THEME, bold } from '../../../widgets/text/style.ts';
+import type { Settings } from '../../config/settings.ts';
+import { promptOf } from '../../session/wording.ts';
+import { formatElapsed } from '../../text/format.ts';
+import { keySection, toggleHelp, type HelpSection } from '../help.ts';
+import { QuestionView } from '../input/question-view.ts';
+import { PANE_KEYS, VIEW_KEYS } from '../pane-keys.ts';
+import { SessionScreen } from '../session-screen.ts';
+import type { Player } from './player.ts';
+
+const TICK_MS = 100;
+
+const PLAYER_KEYS: Binding<Replay>[] = [
+  {
+    keys: ['space'],
+    about: 'Play or pause',
+    hint: ({ player }) => (player.isPlaying ? 'pause' : 'play'),
+    run: ({ player }) => player.toggle(),
+  },
+  {
+    keys: [',', '.'],
+    about: 'Go back or forward one event',
+    hint: 'event',
+    run: ({ player }, key) => player.seek(player.position + (key === ',' ? -1 : 1)),
+  },
+  {
+    keys: ['[', ']'],
+    about: 'Jump to the previous or next step or turn',
+    hint: 'step',
+    run: ({ player }, key) => player.jump(key === '[' ? -1 : 1),
+  },
+  {
+    keys: ['-', '+'],
+    about: 'Halve or double the speed',
+    hint: 'speed',
+    run: ({ player }, key) => player.changeSpeed(key === '-' ? 0.5 : 2),
+  },
+  { keys: ['q', 'ctrl+c', 'ctrl+d'], about: 'Quit', hint: 'quit', run: (replay) => replay.leave() },
+];
+
+const HELP_KEY: Binding<Replay> = {
+  keys: ['?'],
+  about: 'Help',
+  hint: 'help',
+  run: ({ screen }) => toggleHelp(screen.panes, HELP),
+};
+const KEYS = [...PLAYER_KEYS, ...PANE_KEYS, ...VIEW_KEYS, HELP_KEY];
+
+export const REPLAY_HELP = keySection('In a replay', PLAYER_KEYS);
+const HELP: HelpSection[] = [REPLAY_HELP, keySection('The panes', [...PANE_KEYS, ...VIEW_KEYS])];
+
+/** The track has a notch for each step or turn. */
+function timeline({ events, position, milestones, isPlaying, isAtEnd, speed, time }: Player, width: number): Line {
+  const state = isPlaying ? `▶ Replay ${speed}x ` : isAtEnd ? '■ Replay ended ' : `‖ Replay paused ${speed}x `;
+  const label = span(state, bold(THEME.accent));
+  const count = muted(` ${position}/${events.length} · ${formatElapsed(time - (events[0]?.time ?? 0))}`);
+  const length = Math.max(0, width - widthOf([label, count]));
+  const cellOf = (at: number): number => Math.round((at / Math.max(1, events.length)) * (length - 1));
+  const notches = new Set(milestones.map(cellOf));
+  const head = cellOf(position);
+  const track = Array.from({ length }, (_, cell) =>
+    cell === head
+      ? span('●', bold(THEME.active))
+      : span(notches.has(cell) ? '┼' : '─', cell < head ? THEME.active : THEME.muted),
+  );
+  return [label, ...track, count];
+}
+
+/** The dashboard's panes over a recording. It has no link, so nothing can run. */
+export class Replay implements Performer {
+  screen: SessionScreen;
+  readonly left: Promise<void>;
+  leave = (): void => {};
+  private folded = 0;
+  private advancedAt = Date.now();
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly settings: Settings,
+    readonly player: Player,
+  ) {
+    this.screen = this.newScreen();
+    this.left = new Promise((resolve) => (this.leave = resolve));
+  }
+
+  key(key: Key): void {
+    const { screen } = this;
+    this.catchUp();
+    screen.clearFlash();
+    if (key.at) screen.panes.point(key);
+    else if (screen.dialogs.current && key.name !== 'ctrl+c') screen.dialogs.key(key);
+    else dispatch(KEYS, this, key);
+  }
+
+  scene(columns: number, rows: number): Scene {
+    this.catchUp();
+    const { question, mode } = this.screen.view.state;
+    const input = (width: number, height: number): InputView => {
+      const asked = question
+        ? [...new QuestionView(question).lines(width, height - 2), [span(promptOf(question), THEME.attention)]]
+        : [[]];
+      return { lines: [...asked, timeline(this.player, width)].slice(-height) };
+    };
+    return this.screen.scene(columns, rows, { mode, input, hints: () => hintsOf(KEYS, this) });
+  }
+
+  tickMs(): number | undefined {
+    return this.player.isPlaying ? TICK_MS : undefined;
+  }
+
+  private newScreen(): SessionScreen {
+    return new SessionScreen(this.stage, this.settings, () => this.player.time);
+  }
+
+  /** Folds only go forward, so going back folds afresh. */
+  private catchUp(): void {
+    const { player } = this;
+    player.advance(Date.now() - this.advancedAt);
+    this.advancedAt = Date.now();
+    if (player.position < this.folded) {
+      const isAllExpanded = this.screen.panes.tasks.outline.isAllExpanded;
+      Object.assign(this, { screen: this.newScreen(), folded: 0 });
+      if (isAllExpanded) this.screen.panes.expandAll(true);
+    }
+    for (const event of player.events.slice(this.folded, player.position)) this.screen.take({ kind: 'event', event });
+    this.folded = player.position;
+  }
+}

@@ -1,0 +1,99 @@
+import type { Hint } from '../../widgets/bindings.ts';
+import type { Scene } from '../../widgets/display.ts';
+import type { InputView } from '../../widgets/editor/view.ts';
+import { SPINNER_MS } from '../../widgets/gauge.ts';
+import type { Stage } from '../../widgets/stage.ts';
+import { clip, span } from '../../widgets/text/line.ts';
+import { THEME } from '../../widgets/text/style.ts';
+import type { Update } from '../client/link.ts';
+import { View } from '../client/view.ts';
+import type { Settings } from '../config/settings.ts';
+import type { EventOf, Mode } from '../protocol/events.ts';
+import { formatElapsed } from '../text/format.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { footer, header } from './bars.ts';
+import { Dialogs, stack } from './input/dialogs.ts';
+import { layOut, roomForPrompt } from './layout.ts';
+import { Panes } from './panes/panes.ts';
+import { statusLines } from './status-lines.ts';
+
+/** What differs between the live dashboard and a replay. */
+export interface Surround {
+  mode?: Mode;
+  hints(): Hint[];
+  input(width: number, height: number): InputView;
+}
+
+const TITLE_WORDS = { running: '⋯', waiting: '? Answer needed ·', completed: '✓', failed: '✗', interrupted: '■' };
+
+/** A session's folds, and the scene that shows them. */
+export class SessionScreen {
+  readonly view = new View();
+  readonly dialogs = new Dialogs();
+  readonly panes: Panes;
+  /** One for each model request. */
+  readonly requests: EventOf<'usage'>[] = [];
+  /** Stands in for the footer until the next key. */
+  flash?: string;
+  /** What the key that is being handled has just cleared. */
+  lastFlash?: string;
+
+  constructor(
+    readonly stage: Stage,
+    private readonly settings: Settings,
+    private readonly clock: () => number,
+  ) {
+    this.panes = new Panes({ view: this.view, settings, now: () => this.now });
+  }
+
+  /** A session that only waits for the user is still, and so are its clocks. */
+  get tickMs(): number | undefined {
+    const { state, hasEngine } = this.view;
+    if (hasEngine === false) return undefined;
+    const rows = [...state.tree.unfinished].filter(({ status, kind }) => status === 'running' && kind !== 'subtask');
+    if (state.flight.replies.size || rows.some(({ jobId, kind }) => !jobId && kind !== 'agent')) return SPINNER_MS;
+    return rows.some(({ jobId }) => jobId) ? 1000 : undefined;
+  }
+
+  private get now(): number {
+    return this.tickMs ? this.clock() : this.view.state.updatedAt;
+  }
+
+  clearFlash(): void {
+    this.lastFlash = this.flash;
+    this.flash = undefined;
+  }
+
+  take(update: Update): void {
+    this.view.take(update);
+    if (update.kind === 'event' && update.event.type === 'usage') this.requests.push(update.event);
+    if (update.kind === 'live' && update.update.type === 'expand_all') this.panes.expandAll(true);
+  }
+
+  scene(columns: number, rows: number, surround: Surround): Scene {
+    const { state } = this.view;
+    const width = Math.max(1, columns - 2);
+    const height = roomForPrompt(rows);
+    const status = statusLines(this.view, this.now, width).slice(0, Math.floor(height / 3));
+    const input = stack(
+      status,
+      this.dialogs.view(width, height - status.length) ?? surround.input(width, height - status.length),
+    );
+    const layout = layOut({ columns, rows, promptHeight: input.lines.length, ...this.panes.wishes });
+    const hints = this.dialogs.current ? this.dialogs.hints : surround.hints();
+    const bottom = this.flash ? clip([span(this.flash, THEME.attention)], width) : footer(hints, width);
+    const turn = this.settings['tasks.show_timing'] && state.isWorking ? state.turn : undefined;
+    const elapsed = turn ? formatElapsed(this.now - turn.node.startTime) : '';
+    this.panes.log.hasModel = surround.mode?.connected ?? false;
+    return {
+      panels: [
+        { area: layout.header, lines: [header(state, surround.mode, elapsed, width)] },
+        ...this.panes.panels(layout),
+        { area: layout.prompt, lines: input.lines },
+        { area: layout.footer, lines: [bottom] },
+      ],
+      cursor: input.cursor && { x: Math.min(columns - 1, input.cursor.x + 1), y: layout.prompt.y + input.cursor.y },
+      windowTitle: state.turn ? `${TITLE_WORDS[state.status]} wilk · ${oneLine(state.title, 60)}` : 'wilk',
+    };
+  }
+}

@@ -1,0 +1,124 @@
+import { donut, lineChart, sparkline } from '../../widgets/charts.ts';
+import { gauge } from '../../widgets/gauge.ts';
+import { blank, clip, fit, muted, span, type Line } from '../../widgets/text/line.ts';
+import { bold } from '../../widgets/text/style.ts';
+import type { EventOf } from '../protocol/events.ts';
+import { MAIN } from '../protocol/messages.ts';
+import type { SessionState } from '../session/state.ts';
+import type { TreeNode } from '../session/tree.ts';
+import { formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
+import { mark } from './marks.ts';
+
+const MOST_ROWS = 6;
+const CHART_ROWS = 9;
+const SIDE_WIDTH = 26;
+const POINTS = 48;
+
+const heading = (title: string, note = ''): Line => [span(title, bold()), muted(note && `  ${note}`)];
+const durationOf = ({ startTime, endTime = startTime }: TreeNode): number => endTime - startTime;
+
+function sideBySide(left: Line[], right: Line[], leftWidth: number): Line[] {
+  const rows = Math.max(left.length, right.length);
+  return Array.from({ length: rows }, (_, row) => [
+    ...fit(left[row] ?? [], leftWidth),
+    blank(3),
+    ...(right[row] ?? []),
+  ]);
+}
+
+/** The running total at even steps of time. */
+function tokensOverTime(
+  { usage, createdAt }: SessionState,
+  requests: readonly EventOf<'usage'>[],
+  width: number,
+): Line[] {
+  const note = `${formatCount(usage.input)} in (${formatCount(usage.cached)} cached) · ${formatCount(usage.output)} out`;
+  const last = requests.at(-1);
+  if (!last) return [heading('Tokens over time'), [muted('No model request yet.')]];
+  const length = Math.max(1, last.time - createdAt);
+  const times = Array.from({ length: POINTS + 1 }, (_, point) => (length * point) / POINTS);
+  const totals = times.map((time) =>
+    requests.reduce(
+      (sum, request) => sum + (request.time - createdAt <= time ? request.usage.input + request.usage.output : 0),
+      0,
+    ),
+  );
+  const sizes = requests.map((request) => request.usage.input + request.usage.output);
+  const label = `${plural(requests.length, 'request')} by size  `;
+  return [
+    heading('Tokens over time', note),
+    ...lineChart(times.map(length < 10_000 ? formatDuration : formatElapsed), totals, width, CHART_ROWS),
+    [muted(label), ...sparkline(sizes, width - label.length)],
+  ];
+}
+
+function contextUsed({ context }: SessionState): Line[] {
+  if (!context?.window) {
+    const known = context
+      ? [[span(`${formatCount(context.tokens)} tokens`)], [muted('Set context_window')], [muted('to see its share.')]]
+      : [];
+    return [heading('Context used'), ...known];
+  }
+  return [
+    heading('Context used', `${formatCount(context.tokens)} of ${formatCount(context.window)}`),
+    ...donut(context.tokens / context.window),
+  ];
+}
+
+function timeByTool(calls: readonly TreeNode[], width: number): Line[] {
+  const totals = new Map<string, { ms: number; count: number }>();
+  for (const call of calls) {
+    const { ms = 0, count = 0 } = totals.get(call.toolName ?? '') ?? {};
+    totals.set(call.toolName ?? '', { ms: ms + durationOf(call), count: count + 1 });
+  }
+  const ranked = [...totals].sort(([, a], [, b]) => b.ms - a.ms).slice(0, MOST_ROWS);
+  const longest = Math.max(1, ranked[0]?.[1].ms ?? 0);
+  const rows = ranked.map(([name, { ms, count }]) => [
+    ...fit([span(name)], 12),
+    ...gauge(ms / longest, Math.max(4, width - 27)),
+    span(formatDuration(ms).padStart(8)),
+    muted(` x${count}`),
+  ]);
+  return [heading('Time by tool'), ...rows];
+}
+
+function slowest(calls: readonly TreeNode[], width: number): Line[] {
+  const ranked = calls.toSorted((a, b) => durationOf(b) - durationOf(a)).slice(0, MOST_ROWS);
+  const rows = ranked.map((call) =>
+    clip([span(`${formatDuration(durationOf(call)).padStart(7)} `), mark(call.status), span(call.name)], width),
+  );
+  return [heading('Slowest calls'), ...rows];
+}
+
+function tokensByAgent({ usageByAgent, tree }: SessionState): Line[] {
+  if ([...usageByAgent.keys()].every((agent) => agent === MAIN)) return [];
+  const rows = [...usageByAgent].map(([agent, { input, output, cached }]) => [
+    ...fit([span(tree.nodes.get(agent)?.name ?? 'Main conversation')], 30),
+    muted(`${formatCount(input)} in (${formatCount(cached)} cached) · ${formatCount(output)} out`),
+  ]);
+  return [[], heading('Tokens by agent'), ...rows];
+}
+
+export function statistics(state: SessionState, requests: readonly EventOf<'usage'>[], width: number): Line[] {
+  const calls = [...state.tree.nodes.values()].filter(
+    ({ kind, status }) => kind === 'tool_use' && status !== 'skipped',
+  );
+  const pair = (left: (width: number) => Line[], right: (width: number) => Line[], leftWidth: number): Line[] =>
+    width < 70
+      ? [...left(Math.max(30, width)), [], ...right(width)]
+      : sideBySide(left(leftWidth), right(width - leftWidth - 3), leftWidth);
+  return [
+    ...pair(
+      (room) => tokensOverTime(state, requests, room),
+      () => contextUsed(state),
+      width - SIDE_WIDTH - 3,
+    ),
+    [],
+    ...pair(
+      (room) => timeByTool(calls, room),
+      (room) => slowest(calls, room),
+      Math.floor(width / 2) - 1,
+    ),
+    ...tokensByAgent(state),
+  ];
+}

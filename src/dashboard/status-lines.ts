@@ -1,0 +1,24 @@
+import { clip, muted, span, type Line } from '../../widgets/text/line.ts';
+import { THEME } from '../../widgets/text/style.ts';
+import type { View } from '../client/view.ts';
+import { MAIN } from '../protocol/messages.ts';
+import { formatElapsed, plural } from '../text/format.ts';
+import { oneLine } from '../text/sanitise.ts';
+
+const MOST_QUEUED = 3;
+
+/** What stands just above the input while it lasts: a lost link, a countdown, queued messages. */
+export function statusLines({ state, outage }: View, now: number, width: number): Line[] {
+  const lines: Line[] = outage ? [[span(`⚠ ${oneLine(outage)}`, THEME.attention)]] : [];
+  const retry = (state.flight.replies.get(MAIN) ?? state.flight.replies.values().next().value)?.retry;
+  if (retry && retry.at > now) {
+    const wait = `Trying again in ${formatElapsed(retry.at - now + 999)} (${retry.attempt} of ${retry.attempts})`;
+    lines.push([span(`⚠ ${wait}`, THEME.attention), muted(` · ^C gives up · ${oneLine(retry.reason)}`)]);
+  }
+  if (state.queue.length > MOST_QUEUED) lines.push([muted(`… ${state.queue.length - MOST_QUEUED} more queued`)]);
+  for (const { text } of state.queue.slice(-MOST_QUEUED))
+    lines.push([span('queued › ', THEME.active), span(oneLine(text))]);
+  if (state.questions.size > 1)
+    lines.push([muted(`${plural(state.questions.size - 1, 'more question')} after this one`)]);
+  return lines.map((line) => clip(line, width));
+}

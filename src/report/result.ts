@@ -1,0 +1,15 @@
+import type { Turn } from '../session/turn.ts';
+
+const EXIT_CODES = { completed: 0, failed: 1, usage: 2, stopped: 3, interrupted: 130 } as const;
+
+export type RunResult = keyof typeof EXIT_CODES;
+
+export function exitCodeOf(result: RunResult): number {
+  return EXIT_CODES[result];
+}
+
+/** Of a turn that has ended. */
+export function resultOf({ status, failedSteps, touchedPlan }: Turn): RunResult {
+  if (status === 'running' || status === 'waiting') return 'failed';
+  return status === 'completed' && failedSteps && touchedPlan ? 'failed' : status;
+}

@@ -1,0 +1,93 @@
+import { graphemes } from '../text/width.ts';
+
+// No grapheme or word that matters is longer, and looking further would make keys slow in a huge paste.
+const NEARBY = 256;
+const WORD_BEFORE = /[\p{L}\p{N}_]*[^\p{L}\p{N}_]*$/u;
+const WORD_AFTER = /^[^\p{L}\p{N}_]*[\p{L}\p{N}_]*/u;
+
+/** Text of any number of lines, and a cursor in it. Each `…At` getter is a place that the cursor can go to. */
+export class TextBuffer {
+  text = '';
+  cursor = 0;
+  private killed = '';
+
+  constructor(text = '') {
+    this.set(text);
+  }
+
+  get before(): string {
+    return this.text.slice(Math.max(0, this.cursor - NEARBY), this.cursor);
+  }
+
+  get after(): string {
+    return this.text.slice(this.cursor, this.cursor + NEARBY);
+  }
+
+  get previousAt(): number {
+    return this.cursor - (graphemes(this.before).at(-1)?.length ?? 0);
+  }
+
+  get nextAt(): number {
+    return this.cursor + (graphemes(this.after)[0]?.length ?? 0);
+  }
+
+  get wordStartAt(): number {
+    return this.cursor - (WORD_BEFORE.exec(this.before)?.[0].length ?? 0);
+  }
+
+  get wordEndAt(): number {
+    return this.cursor + (WORD_AFTER.exec(this.after)?.[0].length ?? 0);
+  }
+
+  /** The start of the run of non-spaces before the cursor. */
+  get tokenStartAt(): number {
+    return this.cursor - (/\S*\s*$/.exec(this.before)?.[0].length ?? 0);
+  }
+
+  get lineStartAt(): number {
+    return this.cursor ? this.text.lastIndexOf('\n', this.cursor - 1) + 1 : 0;
+  }
+
+  get lineEndAt(): number {
+    const end = this.text.indexOf('\n', this.cursor);
+    return end < 0 ? this.text.length : end;
+  }
+
+  set(text: string): void {
+    this.text = text;
+    this.cursor = text.length;
+  }
+
+  insert(text: string): void {
+    this.text = this.text.slice(0, this.cursor) + text + this.text.slice(this.cursor);
+    this.cursor += text.length;
+  }
+
+  /** Removes what lies between the cursor and `place`, and gives it. */
+  deleteTo(place: number): string {
+    const [from, to] = [Math.min(place, this.cursor), Math.max(place, this.cursor)];
+    const removed = this.text.slice(from, to);
+    this.text = this.text.slice(0, from) + this.text.slice(to);
+    this.cursor = from;
+    return removed;
+  }
+
+  killTo(place: number): void {
+    this.killed = this.deleteTo(place) || this.killed;
+  }
+
+  yank(): void {
+    this.insert(this.killed);
+  }
+
+  /** To the same column of the line above or below. False if there is no such line. */
+  moveLine(direction: 1 | -1): boolean {
+    const column = graphemes(this.text.slice(this.lineStartAt, this.cursor)).length;
+    const target = direction < 0 ? this.lineStartAt - 1 : this.lineEndAt + 1;
+    if (target < 0 || target > this.text.length) return false;
+    this.cursor = target;
+    this.cursor = this.lineStartAt;
+    this.cursor += graphemes(this.text.slice(this.cursor, this.lineEndAt)).slice(0, column).join('').length;
+    return true;
+  }
+}

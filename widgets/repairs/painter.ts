@@ -1,0 +1,97 @@
+import { PLAIN } from '../text/style.ts';
+import { hasCertainWidth } from '../text/width.ts';
+import type { Cell } from './offscreen.ts';
+import { Pen, type Look } from './pen.ts';
+import { scrollDistance, type Band } from './scroll.ts';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+// Below these, sending the cells themselves takes fewer bytes than a sequence that stands for them.
+const SHORTEST_ERASE = 8;
+const SHORTEST_JUMP = 4;
+
+const blankRow = (width: number): Cell[] => Array.from({ length: width }, () => [PLAIN, ' ']);
+const isBlank = (cell?: Cell): boolean => cell?.[1] === ' ' && cell[0] === PLAIN;
+const differ = (a?: Cell, b?: Cell): boolean => a?.[0] !== b?.[0] || a?.[1] !== b?.[1];
+
+/** Takes the place of blessed's draw step: the fewest bytes that turn what is shown into what is wanted. */
+export class Painter {
+  private shown: Cell[][] = [];
+  private cursor?: Point;
+  private readonly pen: Pen;
+
+  constructor(look: Look) {
+    this.pen = new Pen(look);
+  }
+
+  forget(): void {
+    this.shown = [];
+  }
+
+  /** Empty if nothing has changed. */
+  paint(wanted: readonly Cell[][], bands: readonly Band[], cursor?: Point): string {
+    const { pen } = this;
+    const width = wanted[0]?.length ?? 0;
+    if (this.shown.length !== wanted.length || this.shown[0]?.length !== width) {
+      this.shown = wanted.map(() => blankRow(width));
+      this.cursor = undefined;
+      pen.use(PLAIN);
+      pen.send('\x1b[0m\x1b[?25l\x1b[2J');
+    }
+    for (const band of bands) this.scroll(band, scrollDistance(this.shown, wanted, band));
+    wanted.forEach((row, y) => this.paintRow(row, this.shown[y] ?? [], y));
+    if (cursor) pen.moveTo(cursor.x, cursor.y);
+    const visibility = Boolean(cursor) === Boolean(this.cursor) ? '' : `\x1b[?25${cursor ? 'h' : 'l'}`;
+    this.cursor = cursor;
+    const bytes = pen.take() + visibility;
+    // Synchronised output shows a frame all at once. An echoed key needs none.
+    return bytes.length > 64 ? `\x1b[?2026h${bytes}\x1b[?2026l` : bytes;
+  }
+
+  private scroll({ top, height }: Band, distance: number): void {
+    if (!distance) return;
+    const count = Math.abs(distance);
+    const [edge, step] = distance > 0 ? [top + height, '\n'] : [top + 1, '\x1bM'];
+    this.pen.use(PLAIN);
+    this.pen.send(`\x1b[${top + 1};${top + height}r\x1b[${edge}H${step.repeat(count)}\x1b[r`);
+    const gone = this.shown.splice(distance > 0 ? top : top + height - count, count);
+    this.shown.splice(distance > 0 ? top + height - count : top, 0, ...gone.map(({ length }) => blankRow(length)));
+  }
+
+  private paintRow(row: readonly Cell[], shown: Cell[], y: number): void {
+    const { pen } = this;
+    let lastPut = -SHORTEST_JUMP;
+    // The terminal may give an emoji more cells than Wilk does, so nothing after one can be taken as shown.
+    let isUnsure = false;
+    for (let x = 0; x < row.length; x++) {
+      const cell = row[x];
+      const old = shown[x];
+      if (!cell || !old) return;
+      const isBridge = x === lastPut + 1 && cell[0] === row[lastPut]?.[0] && differ(row[x + 1], shown[x + 1]);
+      if (!isUnsure && !isBridge && !differ(cell, old)) continue;
+      isUnsure ||= !hasCertainWidth(old[1]);
+      let blanks = 0;
+      while (isBlank(row[x + blanks])) blanks++;
+      const width = blanks >= SHORTEST_ERASE ? blanks : row[x + 1]?.[1] === '' ? 2 : 1;
+      pen.moveTo(x, y);
+      if (blanks >= SHORTEST_ERASE) pen.erase(blanks);
+      else isUnsure = this.put(cell, width) || isUnsure;
+      for (let at = x; at < x + width; at++) shown[at] = [row[at]?.[0] ?? PLAIN, row[at]?.[1] ?? ' '];
+      x += width - 1;
+      if (blanks < SHORTEST_ERASE) lastPut = x;
+    }
+  }
+
+  /** True if the terminal may disagree about where that leaves the cursor. */
+  private put([style, text]: Cell, width: number): boolean {
+    const isUnsure = !hasCertainWidth(text);
+    if (isUnsure) this.pen.erase(width);
+    this.pen.use(style);
+    this.pen.put(text, width);
+    if (isUnsure) this.pen.send('');
+    return isUnsure;
+  }
+}

@@ -1,0 +1,110 @@
+import type { Token } from 'markdown-it';
+import { sanitise } from '../../src/text/sanitise.ts';
+import { diffLines } from './code.ts';
+import { highlight } from './highlight.ts';
+import { muted, span, type Line } from './line.ts';
+import { inlineLines, markdownParser } from './markdown-inline.ts';
+import { PLAIN, THEME, bold, type Style } from './style.ts';
+import { table, type Alignment } from './table.ts';
+import { indent, wrap } from './wrap.ts';
+
+interface Block {
+  token: Token;
+  children: Block[];
+}
+
+const NARROWEST = 8;
+
+function nest(tokens: readonly Token[]): Block[] {
+  const levels: Block[][] = [[]];
+  for (const token of tokens) {
+    const children: Block[] = [];
+    if (token.nesting === -1) levels.pop();
+    else levels.at(-1)?.push({ token, children });
+    if (token.nesting === 1) levels.push(children);
+  }
+  return levels[0] ?? [];
+}
+
+const textIn = ({ children }: Block, style: Style): Line[] => inlineLines(children[0]?.token.children ?? [], style);
+
+function code({ content, info }: Token, width: number): Line[] {
+  const label = info.trim().split(/\s/)[0] ?? '';
+  const text = content.replace(/\n$/, '');
+  const isDiff = label === 'diff' && /^@@ -\d/m.test(text);
+  const lines = isDiff ? diffLines(text, width - 2) : highlight(text, label).flatMap((line) => wrap(line, width - 2));
+  return indent(lines, [muted('│ ')], [muted('│ ')]);
+}
+
+function list({ token, children }: Block, width: number): Line[] {
+  const first = Number(token.attrGet('start') ?? 1);
+  const digits = `${first + children.length - 1}`.length;
+  return children.flatMap((item, index) => {
+    const marker = token.tag === 'ol' ? `${`${first + index}`.padStart(digits)}. ` : '• ';
+    const lines = item.children.flatMap((block) => renderBlock(block, width - marker.length));
+    return indent(lines.length ? lines : [[]], [span(marker, THEME.accent)]);
+  });
+}
+
+function grid({ children: parts }: Block, width: number): Line[] {
+  const rows = parts.flatMap(({ children }) => children);
+  const cells = rows.map((row, index) => row.children.map((cell) => textIn(cell, index ? PLAIN : bold()).flat()));
+  const alignments = (rows[0]?.children ?? []).map(
+    ({ token }) => String(token.attrGet('style') ?? ':left').split(':')[1],
+  );
+  return table(cells, alignments as Alignment[], width);
+}
+
+function renderBlock(block: Block, room: number): Line[] {
+  const { token } = block;
+  const width = Math.max(NARROWEST, room);
+  switch (token.type) {
+    case 'heading_open':
+      return textIn(block, bold(token.tag <= 'h2' ? THEME.accent : PLAIN)).flatMap((line) => wrap(line, width));
+    case 'fence':
+    case 'code_block':
+      return code(token, width);
+    case 'bullet_list_open':
+    case 'ordered_list_open':
+      return list(block, width);
+    case 'blockquote_open':
+      return indent(renderBlocks(block.children, width - 2), [muted('▎ ')], [muted('▎ ')]);
+    case 'table_open':
+      return grid(block, width);
+    case 'hr':
+      return [[muted('─'.repeat(Math.min(width, 40)))]];
+    default:
+      return textIn(block, PLAIN).flatMap((line) => wrap(line, width));
+  }
+}
+
+function renderBlocks(blocks: readonly Block[], width: number): Line[] {
+  return blocks.flatMap((block, index) => (index ? [[], ...renderBlock(block, width)] : renderBlock(block, width)));
+}
+
+const parse = (text: string): Block[] => nest(markdownParser().parse(text, {}));
+
+export function markdown(text: string, width: number): Line[] {
+  return renderBlocks(parse(sanitise(text)), width);
+}
+
+/** Renders a reply as it grows. Finished blocks are kept, so a frame costs the same however long the reply is. */
+export class GrowingMarkdown {
+  private width = 0;
+  private settledText = '';
+  private settled: Line[] = [];
+
+  render(text: string, width: number): Line[] {
+    if (width !== this.width || !text.startsWith(this.settledText))
+      Object.assign(this, { width, settledText: '', settled: [] });
+    const rows = text.slice(this.settledText.length).split('\n');
+    const blocks = parse(rows.map(sanitise).join('\n'));
+    // A last line that is still being written may yet join the block before it, as "2" does on becoming "2. Next".
+    const firstOpen = blocks.findLastIndex(({ token }) => (token.map?.[0] ?? 0) < rows.length - 1);
+    if (firstOpen > 0) {
+      this.settled.push(...renderBlocks(blocks.slice(0, firstOpen), width), []);
+      this.settledText += `${rows.slice(0, blocks[firstOpen]?.token.map?.[0]).join('\n')}\n`;
+    }
+    return [...this.settled, ...renderBlocks(blocks.slice(Math.max(0, firstOpen)), width)];
+  }
+}

@@ -1,0 +1,44 @@
+import { blank, joinLines, muted, widthOf, type Line } from './line.ts';
+import { wrap } from './wrap.ts';
+
+export type Alignment = 'left' | 'right' | 'center';
+
+const NARROWEST = 3;
+
+/** Takes from the widest columns until the table fits. */
+function columnWidths(rows: readonly Line[][], width: number): number[] {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? [])), 1),
+  );
+  const room = width - 3 * (widths.length - 1);
+  const total = (limit: number): number => widths.reduce((sum, each) => sum + Math.min(each, limit), 0);
+  let limit = Math.max(NARROWEST, room);
+  while (limit > NARROWEST && total(limit) > room) limit--;
+  return widths.map((each) => Math.min(each, limit));
+}
+
+function withoutHangingSpace(line: Line): Line {
+  return line.map((part, index) => (index === line.length - 1 ? { ...part, text: part.text.trimEnd() } : part));
+}
+
+function align(cell: Line, width: number, alignment: Alignment = 'left'): Line {
+  const spare = width - widthOf(cell);
+  const before = { left: 0, right: spare, center: Math.floor(spare / 2) }[alignment];
+  return [blank(before), ...cell, blank(spare - before)];
+}
+
+/** The first row is the head. Cells that don't fit wrap. */
+export function table(rows: readonly Line[][], alignments: readonly Alignment[], width: number): Line[] {
+  const widths = columnWidths(rows, width);
+  const rule = [muted(widths.map((each) => '─'.repeat(each)).join('─┼─'))];
+  return rows.flatMap((row, index) => {
+    const cells = widths.map((each, column) => wrap(row[column] ?? [], each).map(withoutHangingSpace));
+    const lines = Array.from({ length: Math.max(...cells.map(({ length }) => length)) }, (_, y) =>
+      joinLines(
+        widths.map((each, column) => align(cells[column]?.[y] ?? [], each, alignments[column])),
+        muted(' │ '),
+      ),
+    );
+    return index ? lines : [...lines, rule];
+  });
+}

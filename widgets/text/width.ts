@@ -1,0 +1,49 @@
+import stringWidth from 'string-width';
+
+// Latin text and Wilk's own symbols: one code unit and one cell each, in every terminal.
+const NARROW =
+  /^[\x20-\x7e\xa0-\xac\xae-\u02ff\u2010-\u2027\u2039\u203a\u2190-\u2193\u2212\u2298\u22ef\u2500-\u25fc\u2713\u2717\u2800-\u28ff]*$/;
+const KNOWN_WIDTH = /^[\u0370-\u0482\u3001-\u3029\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff\uac00-\ud7a3]$/;
+// Segmenting takes more than linear time, so long text goes a piece at a time.
+const PIECE = 256;
+const MOST_REMEMBERED = 5000;
+
+let segmenter: Intl.Segmenter | undefined;
+const widths = new Map<string, number>();
+
+export function isNarrow(text: string): boolean {
+  return NARROW.test(text);
+}
+
+/** Terminals disagree about emoji and combining marks. */
+export function hasCertainWidth(grapheme: string): boolean {
+  return NARROW.test(grapheme) || KNOWN_WIDTH.test(grapheme);
+}
+
+export function graphemes(text: string): string[] {
+  if (isNarrow(text)) return text.split('');
+  segmenter ??= new Intl.Segmenter();
+  const found: string[] = [];
+  for (let at = 0; at < text.length;) {
+    const piece = Array.from(segmenter.segment(text.slice(at, at + PIECE)), ({ segment }) => segment);
+    // The piece's end may have cut its last graphemes, so those are read again with the next.
+    if (at + PIECE < text.length && piece.length > 2) piece.length -= 2;
+    for (const grapheme of piece) at += grapheme.length;
+    found.push(...piece);
+  }
+  return found;
+}
+
+export function graphemeWidth(grapheme: string): number {
+  if (grapheme.length === 1 && isNarrow(grapheme)) return 1;
+  let width = widths.get(grapheme);
+  if (width === undefined) {
+    if (widths.size > MOST_REMEMBERED) widths.clear();
+    widths.set(grapheme, (width = Math.min(2, stringWidth(grapheme))));
+  }
+  return width;
+}
+
+export function textWidth(text: string): number {
+  return isNarrow(text) ? text.length : graphemes(text).reduce((sum, grapheme) => sum + graphemeWidth(grapheme), 0);
+}
