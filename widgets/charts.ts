@@ -1,4 +1,3 @@
-/// <reference path="./contrib.d.ts" />
 import type { Widgets } from 'blessed';
 import LineChart from 'blessed-contrib/lib/widget/charts/line.js';
 import Donut from 'blessed-contrib/lib/widget/donut.js';

@@ -1,14 +1,20 @@
 const USED_WIDGETS = ['Node', 'Screen', 'Element', 'Box'];
 
-/** blessed requires its 34 widgets by computed names, which a bundler can't follow. Wilk and its charts use four. */
+const widgetIndex = USED_WIDGETS.map((name) => {
+  const file = name.toLowerCase();
+  return `exports.${name} = exports.${file} = require('./widgets/${file}');`;
+}).join('\n');
+
+/**
+ * blessed requires its 34 widgets by computed names, which a bundler can't follow; Wilk and its charts use four.
+ * Its terminal driver is left out too, since widgets/repairs/offscreen.ts never starts it.
+ */
 export const slimBlessed = {
   name: 'slim-blessed',
   load: {
-    filter: { id: /blessed[\\/]lib[\\/]widget\.js$/ },
-    handler: () =>
-      USED_WIDGETS.map((name) => {
-        const file = name.toLowerCase();
-        return `exports.${name} = exports.${file} = require('./widgets/${file}');`;
-      }).join('\n'),
+    filter: { id: /blessed[\\/]lib[\\/](widget|program|tput)\.js$/ },
+    handler: (id) => (id.endsWith('widget.js') ? widgetIndex : 'module.exports = {};'),
   },
+  // The charts' canvas writes Escape in octal, which strict mode forbids.
+  transform: { filter: { id: /drawille/ }, handler: (code) => code.replaceAll('\\033', '\\x1b') },
 };
