@@ -30,7 +30,10 @@ function flagsFor({ pattern, glob }: Query): string[] {
 
 /** Searches a file or folder. The text of a secret is searched only if `place` is itself one. */
 export async function find(project: string, place: Location, query: Query, signal: AbortSignal): Promise<Findings> {
-  const isFolder = statSync(place.real).isDirectory();
+  const stats = statSync(place.real);
+  const isFolder = stats.isDirectory();
+  if (!isFolder && !stats.isFile())
+    throw new Error(`${place.name} is a device, pipe or socket, so it can't be searched.`);
   const folder = isFolder ? place.real : dirname(place.real);
   // A glob with a slash in it is read from the project, unless it fits only when read from the searched folder.
   const isFromProject = !place.isOutside && query.glob?.startsWith(`${place.path}/`) === true;

@@ -34,6 +34,10 @@ export function resolveLinks(path: string): string {
   return target ? resolveLinks(target) : last;
 }
 
+export function holdsHome(folder: string): boolean {
+  return isWithin(folder, resolveLinks(homedir()));
+}
+
 function shorten(project: string, path: string): string {
   return isWithin(project, path) ? relative(project, path) || '.' : path;
 }

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
 import { plainText } from '../../workspace/edit.ts';
 import { fileError } from '../../workspace/file-errors.ts';
-import { locate, type Location } from '../../workspace/location.ts';
+import { resolveLinks, type Location } from '../../workspace/location.ts';
 import { LARGEST_FILE, readTextFile, replaceFile, requireWritable } from '../../workspace/text-file.ts';
 import { withFileCheckpoint } from '../checkpoints.ts';
 import type { Call } from '../context.ts';
@@ -17,7 +18,7 @@ async function textIfAny(file: Location): Promise<string | undefined> {
 }
 
 async function requireStill(call: Call, file: Location, text: string | undefined): Promise<void> {
-  if (locate(call.session.cwd, file.name).real === file.real && (await textIfAny(file)) === text) return;
+  if (resolveLinks(resolve(call.session.cwd, file.name)) === file.real && (await textIfAny(file)) === text) return;
   throw new Error(`${file.name} changed while this call waited, so nothing was written. Read it again.`);
 }
 

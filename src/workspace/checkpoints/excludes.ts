@@ -1,15 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { foldersUpToRepository, stateFolder } from '../../config/paths.ts';
-import { isWithin, resolveLinks } from '../location.ts';
+import { holdsHome, isWithin, resolveLinks } from '../location.ts';
 
 /** Left out even where no ignore file says so: large, and made again by a command. */
 const INSTALLED = ['node_modules/', '.venv/', '__pycache__/'];
-
-export function holdsHome(folder: string): boolean {
-  return isWithin(folder, resolveLinks(homedir()));
-}
 
 /** The rules of an ignore file above the project, as they read from inside it. */
 function rulesFrom(file: string, below: string): string[] {

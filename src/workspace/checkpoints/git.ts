@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { isAbsolute } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { codeOf } from '../../text/errors.ts';
+import { holdsHome, isWithin } from '../location.ts';
 
 export interface GitRun {
   input?: string;
@@ -10,11 +12,17 @@ export interface GitRun {
   mayBePartial?: boolean;
 }
 
+/** Git runs outside the sandbox, so it must not be found where a command can write, such as node_modules/.bin. */
+function pathOutside(project: string): string | undefined {
+  const isSafe = (folder: string): boolean => isAbsolute(folder) && !isWithin(project, folder);
+  return holdsHome(project) ? process.env.PATH : process.env.PATH?.split(':').filter(isSafe).join(':') || undefined;
+}
+
 /** None of the user's configuration applies: it could convert files, run programs or point at their repository. */
-function environment(): NodeJS.ProcessEnv {
-  const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
+function environment(project: string): NodeJS.ProcessEnv {
+  const { HOME, XDG_CONFIG_HOME } = process.env;
   return {
-    PATH,
+    PATH: pathOutside(project),
     HOME,
     XDG_CONFIG_HOME,
     GIT_CONFIG_GLOBAL: '/dev/null',
@@ -24,7 +32,7 @@ function environment(): NodeJS.ProcessEnv {
 }
 
 export async function git(cwd: string, args: string[], { input, signal, mayBePartial }: GitRun = {}): Promise<Buffer> {
-  const child = spawn('git', ['-c', 'core.fsmonitor=false', ...args], { cwd, env: environment(), signal });
+  const child = spawn('git', ['-c', 'core.fsmonitor=false', ...args], { cwd, env: environment(cwd), signal });
   child.stdin.on('error', () => {}).end(input);
   try {
     const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);

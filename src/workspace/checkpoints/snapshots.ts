@@ -1,13 +1,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
+import { holdsHome } from '../location.ts';
 import { Mutex } from '../mutex.ts';
 import { LARGEST_FILE } from '../text-file.ts';
-import { excludesFor, holdsHome } from './excludes.ts';
+import { excludesFor } from './excludes.ts';
 import { fieldsOf, git } from './git.ts';
 import { blobId, statsOf, type Store } from './store.ts';
 
-export const LIMITS = { files: 50_000, bytes: 200_000_000, storeBytes: 1_000_000_000, seconds: 30 };
+const LIMITS = { files: 50_000, bytes: 200_000_000, storeBytes: 1_000_000_000, seconds: 30 };
 /** From this many files on they go into one pack, which takes a third of the room. */
 const PACKED_FROM = 100;
 const REMEDY = 'name its large folders in .gitignore';

@@ -1,0 +1,97 @@
+import { execFile, execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { onTestFinished, vi } from 'vitest';
+import { DEFAULTS } from '../../src/config/settings.ts';
+import { Engine } from '../../src/engine/engine.ts';
+import { dispatch } from '../../src/engine/intents/dispatch.ts';
+import { Recorder } from '../../src/engine/recorder.ts';
+import { withCheckpoint } from '../../src/tools/checkpoints.ts';
+import { FILE_TOOLS } from '../../src/tools/file-tools.ts';
+import { ragSearch } from '../../src/tools/rag-search.ts';
+import { runRow } from '../../src/tools/row.ts';
+import { scratchFolder } from './project.ts';
+
+export const UNASKED = { 'files.confirm': false };
+
+/** An engine in this process, on a scratch project, whose file tools a test calls with no model in between. */
+export function workbench(files = {}, settings = {}, folder = 'project') {
+  const root = scratchFolder();
+  const [cwd, home] = [join(root, folder), join(root, 'home')];
+  for (const made of [cwd, home]) fs.mkdirSync(made, { recursive: true });
+  vi.stubEnv('HOME', home).stubEnv('XDG_STATE_HOME', '').stubEnv('XDG_CONFIG_HOME', '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const path = (file: string) => resolve(cwd, file);
+  const write = (file: string, content) => {
+    fs.mkdirSync(dirname(path(file)), { recursive: true });
+    fs.writeFileSync(path(file), content);
+  };
+  for (const [file, content] of Object.entries(files)) write(file, content);
+
+  const events = [] as ReturnType<typeof JSON.parse>[];
+  const startEngine = () => {
+    const recorder = new Recorder();
+    for (const event of events) recorder.fold(event);
+    const engine = new Engine('bench', cwd, recorder);
+    fs.mkdirSync(engine.folder, { recursive: true });
+    engine.onEvent((event) => {
+      events.push(event);
+      if (event.type === 'question') setImmediate(() => engine.questions.answer(event.id, bench.answer(event)));
+    });
+    engine.configure({ settings: { ...DEFAULTS, ...settings }, env: {} });
+    return engine;
+  };
+  const row = (work, place = {}) => {
+    const session = bench.engine;
+    if (!session.state.isWorking)
+      session.commit({ type: 'open_turn', title: `turn ${session.state.turns.length + 1}` });
+    const inTurn = { session, parent: session.state.turn!.node.id, signal: new AbortController().signal };
+    return runRow({ ...inTurn, ...place }, { kind: 'tool_use', name: 'Row' }, work);
+  };
+
+  const bench = {
+    root,
+    cwd,
+    home,
+    path,
+    write,
+    row,
+    engine: undefined as unknown as Engine,
+    /** Replace it to answer otherwise. */
+    answer: (_question): ReturnType<typeof JSON.parse> => ({ kind: 'yes' }),
+    events: (type: string) => events.filter((event) => event.type === type),
+    read: (file: string) => fs.readFileSync(path(file), 'utf8'),
+    has: (file: string) => fs.existsSync(path(file)),
+    /** As the user, outside Wilk. */
+    sh: (command: string) => execFileSync('sh', ['-ec', command], { cwd, encoding: 'utf8', stdio: 'pipe' }),
+    /** As the agent, between checkpoints. */
+    command: (command: string, place?: object) =>
+      row((call) => {
+        call.start();
+        return withCheckpoint(call, async () => {
+          await promisify(execFile)('sh', ['-ec', command], { cwd, signal: call.signal });
+          return { summary: 'Ran', result: '' };
+        });
+      }, place),
+    use: (name: string, args: object, place?: object) => {
+      const tool = [...FILE_TOOLS, ragSearch].find((candidate) => candidate.name === name)!;
+      return row((call) => {
+        if (!tool.asksFirst) call.start();
+        return tool.run(tool.schema.parse(args) as never, call);
+      }, place);
+    },
+    endTurn() {
+      if (bench.engine.state.isWorking) bench.engine.commit({ type: 'move_turn', move: 'COMPLETE' });
+    },
+    /** Ends the turn first. */
+    send(intent) {
+      bench.endTurn();
+      return dispatch(bench.engine, intent);
+    },
+    /** A new engine on the same session. */
+    restart: () => void (bench.engine = startEngine()),
+  };
+  bench.restart();
+  return bench;
+}
