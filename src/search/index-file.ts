@@ -4,20 +4,36 @@ import { appendFile, mkdir, readdir, rm, stat, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { stateFolder } from '../config/paths.ts';
-import { lineSplitter } from '../protocol/frames.ts';
+import { encodeLine, lineSplitter } from '../protocol/frames.ts';
+import type { Passage } from './passages.ts';
 
 /** Raised whenever passages or terms come out differently, so that older indexes are built again. */
-const FORMAT = 1;
+const FORMAT = 2;
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 const FILES_A_WRITE = 100;
 
-const indexedFile = z.object({
+export interface IndexedFile {
+  path: string;
+  size: number;
+  changedAt: number;
+  passages: Passage[];
+}
+
+const storedTerms = z.string().transform((text) => new Int32Array(new Uint8Array(Buffer.from(text, 'base64')).buffer));
+const storedFile = z.object({
   path: z.string(),
-  /** Changes whenever the file does. */
-  stamp: z.string(),
-  passages: z.array(z.object({ first: z.number(), last: z.number(), size: z.number(), terms: z.string() })),
+  size: z.number(),
+  changedAt: z.number(),
+  passages: z.array(z.object({ first: z.number(), last: z.number(), terms: storedTerms })),
 });
-export type IndexedFile = z.infer<typeof indexedFile>;
+
+function lineFor(file: IndexedFile): string {
+  const passages = file.passages.map((passage) => ({
+    ...passage,
+    terms: Buffer.from(passage.terms.buffer).toString('base64'),
+  }));
+  return encodeLine({ ...file, passages });
+}
 
 /**
  * A project's index on disk, shared by its sessions: a line for each file, of which the last one counts. It is only
@@ -39,10 +55,10 @@ export class IndexFile {
       const take = lineSplitter((line) => {
         this.lines++;
         try {
-          const file = indexedFile.parse(JSON.parse(line));
+          const file = storedFile.parse(JSON.parse(line));
           files.set(file.path, file);
         } catch {
-          // See above.
+          // Its file will be indexed again.
         }
       });
       for await (const chunk of createReadStream(this.path, { encoding: 'utf8', highWaterMark: 256 * 1024 }))
@@ -61,7 +77,7 @@ export class IndexFile {
     this.lines = (isStale ? 0 : this.lines) + files.length;
     if (files.length) await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
     for (let from = 0; from < files.length; from += FILES_A_WRITE) {
-      const lines = files.slice(from, from + FILES_A_WRITE).map((file) => `${JSON.stringify(file)}\n`);
+      const lines = files.slice(from, from + FILES_A_WRITE).map(lineFor);
       await appendFile(this.path, lines.join(''), { mode: 0o600 });
     }
   }

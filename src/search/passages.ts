@@ -9,10 +9,8 @@ const HEADING = /^#{1,6} /;
 export interface Passage {
   first: number;
   last: number;
-  /** How many different terms it has. */
-  size: number;
-  /** ` term:count term:count`, which takes a small part of the memory that a map would. */
-  terms: string;
+  /** A pair of numbers for each different term: the term, and how often it occurs. */
+  terms: Int32Array;
 }
 
 /** Ends a passage before a heading, at a blank line once it is long enough, or else where it gets too long. */
@@ -39,16 +37,14 @@ export function* passagesOf(path: string, text: string, counter: TermCounter): G
   const lines = text.split('\n');
   for (const [from, to] of spansOf(lines, PROSE.test(path))) {
     const counts = counter.count(`${path} ${lines.slice(from, to).join(' ')}`);
-    const terms = [''];
-    for (const [term, count] of counts) terms.push(`${term}:${count}`);
-    yield { first: from + 1, last: to, size: counts.size, terms: terms.join(' ') };
+    const terms = new Int32Array(counts.size * 2);
+    let next = 0;
+    counts.forEach((count, term) => {
+      terms[next++] = term;
+      terms[next++] = count;
+    });
+    yield { first: from + 1, last: to, terms };
   }
 }
 
-export function countIn({ terms }: Passage, term: string): number {
-  for (let at = terms.indexOf(term); at >= 0; at = terms.indexOf(term, at + 1)) {
-    const end = at + term.length;
-    if (terms[at - 1] === ' ' && terms[end] === ':') return Number.parseInt(terms.slice(end + 1, end + 8));
-  }
-  return 0;
-}
+export const distinctTerms = ({ terms }: Passage): number => terms.length / 2;

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { IndexFile, type IndexedFile } from './index-file.ts';
 import { Pacer } from './pacer.ts';
 import { passagesOf } from './passages.ts';
@@ -17,7 +17,7 @@ export interface Found {
   text: string;
 }
 
-export interface Staleness {
+interface Staleness {
   /** Files that are new or changed, with no passages yet. */
   stale: IndexedFile[];
   /** How many files are beyond the limits on the whole. */
@@ -38,7 +38,17 @@ export class SearchIndex {
     return new SearchIndex(project, disk, await disk.load(), limits);
   }
 
-  /** Forgets every file that is not among `paths` as it was indexed, and says which must be read. */
+  /** Comes before `compareWith`. It is apart so that it can run while the files are being listed. */
+  async forgetChanged(signal: AbortSignal): Promise<void> {
+    const pacer = new Pacer(signal);
+    for (const { path, size, changedAt } of this.files.values()) {
+      const stats = this.attempt(path, (file) => lstatSync(file));
+      if (stats?.size !== size || stats.ctimeMs !== changedAt) this.files.delete(path);
+      if (pacer.isDue) await pacer.pause();
+    }
+  }
+
+  /** Forgets every file that is not among `paths`, and says which of those must be read. */
   async compareWith(paths: string[], signal: AbortSignal): Promise<Staleness> {
     const pacer = new Pacer(signal);
     const fresh = new Map<string, IndexedFile>();
@@ -46,15 +56,13 @@ export class SearchIndex {
     let [bytes, seen] = [0, 0];
     for (const path of paths) {
       if (fresh.size + stale.length === this.limits.files || bytes > this.limits.bytes) break;
-      if (pacer.isDue) await pacer.pause();
       seen++;
-      const stats = this.attempt(path, (file) => lstatSync(file));
-      if (!stats?.isFile() || stats.size > this.limits.fileBytes) continue;
-      const stamp = `${stats.size} ${stats.ctimeMs}`;
       const known = this.files.get(path);
-      if (known?.stamp === stamp) fresh.set(path, known);
-      else stale.push({ path, stamp, passages: [] });
-      bytes += stats.size;
+      const file = known ?? this.unread(path);
+      if (known) fresh.set(path, known);
+      else if (file) stale.push(file);
+      bytes += file?.size ?? 0;
+      if (pacer.isDue) await pacer.pause();
     }
     this.files = fresh;
     return { stale, leftOut: paths.length - seen };
@@ -91,6 +99,12 @@ export class SearchIndex {
     });
   }
 
+  private unread(path: string): IndexedFile | undefined {
+    const stats = this.attempt(path, (file) => lstatSync(file));
+    if (!stats?.isFile() || stats.size > this.limits.fileBytes) return undefined;
+    return { path, size: stats.size, changedAt: stats.ctimeMs, passages: [] };
+  }
+
   /** Empty for a file that is not text. */
   private textOf(path: string): string {
     const bytes = this.attempt(path, (file) => readFileSync(file));
@@ -100,7 +114,7 @@ export class SearchIndex {
   /** A file may have gone since it was listed, or be closed to this user. */
   private attempt<Value>(path: string, read: (file: string) => Value): Value | undefined {
     try {
-      return read(resolve(this.project, path));
+      return read(isAbsolute(path) ? path : `${this.project}/${path}`);
     } catch {
       return undefined;
     }

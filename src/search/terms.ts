@@ -26,20 +26,28 @@ function identifierTerms(word: string): string[] {
   return (parts.length > 1 ? [...parts, parts.join('')] : parts).map((part) => stemmer(part));
 }
 
-function termsOfWord(word: string): string[] {
+/** FNV-1a. Numbers are smaller than words and quicker to find, and a rare collision costs one stray passage. */
+function hash(term: string): number {
+  let value = 0x811c9dc5 | 0;
+  for (let index = 0; index < term.length; index++) value = Math.imul(value ^ term.charCodeAt(index), 0x01000193);
+  return value;
+}
+
+function termsOfWord(word: string): number[] {
   return word
     .normalize('NFKC')
     .split(UNSPACED)
-    .flatMap((run, index) => (index % 2 ? unspacedTerms(run) : identifierTerms(run)));
+    .flatMap((run, index) => (index % 2 ? unspacedTerms(run) : identifierTerms(run)))
+    .map(hash);
 }
 
 /** Counts terms. It remembers the words that it has met, since most of them come again. */
 export class TermCounter {
-  private readonly known = new Map<string, string[]>();
+  private readonly known = new Map<string, number[]>();
 
-  count(text: string): Map<string, number> {
+  count(text: string): Map<number, number> {
     if (this.known.size > MOST_REMEMBERED) this.known.clear();
-    const counts = new Map<string, number>();
+    const counts = new Map<number, number>();
     for (const word of text.match(WORD) ?? []) {
       let terms = this.known.get(word);
       if (!terms) this.known.set(word, (terms = termsOfWord(word)));
@@ -49,7 +57,7 @@ export class TermCounter {
   }
 }
 
-export function queryTerms(query: string): string[] {
+export function queryTerms(query: string): number[] {
   const words: string[] = query.match(WORD) ?? [];
   const telling = words.filter((word) => !FILLERS.has(word.toLowerCase()));
   return [...new Set((telling.length ? telling : words).flatMap(termsOfWord))].slice(0, MOST_QUERY_TERMS);

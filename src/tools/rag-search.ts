@@ -31,10 +31,13 @@ function describe({ path, first, last, score, text }: Found): string {
 
 async function search(call: Call, query: string): Promise<Outcome> {
   const { session, signal } = call;
-  const { paths, faults } = await ragSources(session.cwd, session.invocation.settings['rag.paths'], signal);
-  if (faults.length && !paths.length) throw new Error(faults.join('\n'));
   const { SearchIndex } = await import('../search/search-index.ts');
   const index = (libraryOf(session).index ??= await SearchIndex.open(session.cwd));
+  const [{ paths, faults }] = await Promise.all([
+    ragSources(session.cwd, session.invocation.settings['rag.paths'], signal),
+    index.forgetChanged(signal),
+  ]);
+  if (faults.length && !paths.length) throw new Error(faults.join('\n'));
   const { stale, leftOut } = await index.compareWith(paths, signal);
   if (stale.length) await indexUnderGauge(call, index, stale);
 

@@ -125,19 +125,29 @@ test('passages hold each line that has text exactly once', () => {
   );
 });
 
-test('scores are those of a whole MiniSearch index', () => {
-  const words = fc.array(fc.constantFrom('cat', 'catfish', 'fish', 'dog', 'owl'), { minLength: 1 });
-  fc.assert(
-    fc.property(fc.array(words, { minLength: 1, maxLength: 10 }), words, (texts, query) => {
-      const whole = new MiniSearch({ fields: ['text'] });
-      whole.addAll(texts.map((text, id) => ({ id, text: text.join(' ') })));
-      const files = texts.map((text, id) => ({
-        path: String(id),
-        stamp: '',
-        passages: [...passagesOf('', text.join(' '), new TermCounter())],
-      }));
-      const expected = whole.search([...new Set(query)].join(' ')).map(({ score }) => expect.closeTo(score, 6));
-      expect(rank(files, query.join(' ')).map(({ score }) => score)).toEqual(expected);
-    }),
-  );
+describe('scores are those of a whole MiniSearch index', () => {
+  const words = fc.array(fc.constantFrom('cat', 'catfish', 'fish', 'dog', 'owl', 'eel', 'yak', 'elk'), {
+    minLength: 1,
+  });
+  const expectSame = (texts: string[][], query: string[]) => {
+    const whole = new MiniSearch({ fields: ['text'] });
+    whole.addAll(texts.map((text, id) => ({ id, text: text.join(' ') })));
+    const files = texts.map((text, id) => ({
+      path: String(id),
+      size: 0,
+      changedAt: 0,
+      passages: [...passagesOf('', text.join(' '), new TermCounter())],
+    }));
+    const best = whole.search([...new Set(query)].join(' ')).slice(0, 10);
+    const scores = rank(files, query.join(' ')).map(({ score }) => score);
+    expect(scores).toEqual(best.map(({ score }) => expect.closeTo(score, 6)));
+  };
+
+  test('for a few passages', () => {
+    fc.assert(fc.property(fc.array(words, { maxLength: 12 }), words, expectSame));
+  });
+
+  test('for more than the shortlist holds', () => {
+    expectSame(fc.sample(words, 3000), ['cat', 'dog', 'owl']);
+  });
 });
