@@ -5,21 +5,21 @@ import { compare, type Changes } from '../workspace/checkpoints/compare.ts';
 import { Snapshots } from '../workspace/checkpoints/snapshots.ts';
 import { Store } from '../workspace/checkpoints/store.ts';
 import type { Location } from '../workspace/location.ts';
-import { Mutex } from '../workspace/mutex.ts';
+import { Slots } from '../workspace/slots.ts';
 import { perSession, type Call, type Session } from './context.ts';
 import { outcomeOfError } from './row.ts';
 import type { Outcome } from './tool.ts';
+import { warnOnce } from './warn.ts';
 
 /** Records the state of some files, and gives a function that tells what has changed since. */
 type Watch = () => Promise<() => Promise<Changes>>;
 
 export const storeOf = perSession((session) => new Store(session.cwd, join(session.folder, 'checkpoints')));
 /** Held by whatever writes files for the agent, so that each change belongs to one call. */
-export const writeLockOf = perSession(() => new Mutex());
+export const writeLockOf = perSession(() => new Slots(1));
 const snapshotsOf = perSession((session) => new Snapshots(storeOf(session)));
 /** The last reason that there was no snapshot. It stands for the rest of its turn, since finding it can be slow. */
 const setbackOf = perSession((): { reason?: string; turn?: string } => ({}));
-const reportedOf = perSession(() => new Set<string>());
 
 const warningFor = (error: unknown): string => `No checkpoint, so this can't be undone: ${messageOf(error)}.`;
 
@@ -52,10 +52,8 @@ export function fileCheckpointWarning(session: Session): Promise<string | undefi
 
 /** The user may have seen no question, and so no warning: each reason is also a notice, once. */
 function recordMissing({ session, node }: Call, error: unknown): void {
-  const missing = messageOf(error);
-  session.commit({ type: 'checkpoint', node, revisions: [], missing });
-  if (!reportedOf(session).has(missing)) session.commit({ type: 'notice', level: 'warning', text: warningFor(error) });
-  reportedOf(session).add(missing);
+  session.commit({ type: 'checkpoint', node, revisions: [], missing: messageOf(error) });
+  warnOnce(session, warningFor(error));
 }
 
 function watched(call: Call, watch: Watch, change: () => Promise<Outcome>): Promise<Outcome> {

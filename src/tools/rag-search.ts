@@ -3,7 +3,7 @@ import type { IndexedFile } from '../search/index-file.ts';
 import type { Found, SearchIndex } from '../search/search-index.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { Mutex } from '../workspace/mutex.ts';
+import { Slots } from '../workspace/slots.ts';
 import { perSession, type Call } from './context.ts';
 import { ragSources } from './rag-sources.ts';
 import { runRow } from './row.ts';
@@ -11,7 +11,7 @@ import { defineTool, type Outcome } from './tool.ts';
 
 const LONGEST_PASSAGE = 2400;
 
-const libraryOf = perSession((): { index?: SearchIndex; lock: Mutex } => ({ lock: new Mutex() }));
+const libraryOf = perSession((): { index?: SearchIndex; lock: Slots } => ({ lock: new Slots(1) }));
 
 async function indexUnderGauge(call: Call, index: SearchIndex, stale: IndexedFile[]): Promise<void> {
   const total = stale.length;

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
 import { holdsHome } from '../location.ts';
-import { Mutex } from '../mutex.ts';
+import { Slots } from '../slots.ts';
 import { LARGEST_FILE } from '../text-file.ts';
 import { excludesFor } from './excludes.ts';
 import { fieldsOf, git } from './git.ts';
@@ -32,7 +32,7 @@ interface Survey extends Pick<Snapshot, 'ignored' | 'large'> {
 export class Snapshots {
   private tree?: string;
   private isPrepared = false;
-  private readonly index = new Mutex();
+  private readonly index = new Slots(1);
 
   constructor(
     private readonly store: Store,
