@@ -1,10 +1,15 @@
+import { hideKeys, keysOf } from '../config/keys.ts';
 import { formatCount } from '../text/format.ts';
+import { saveLog } from '../workspace/output/logs.ts';
+import type { Call } from './context.ts';
 
 const MOST_CHARACTERS = 30_000;
 
-/** Keeps one answer from a web page or a server from filling the model's context. */
-export function clip(text: string): string {
-  if (text.length <= MOST_CHARACTERS) return text;
+/** Keeps one answer from a web page or a server from filling the model's context, and says where to read on. */
+export function clip({ session, node }: Call, answer: string): string {
+  if (answer.length <= MOST_CHARACTERS) return answer;
+  const text = hideKeys(answer, keysOf(session.invocation));
   const kept = text.slice(0, MOST_CHARACTERS).replace(/[\ud800-\udbff]$/, '');
-  return `${kept}\n[Cut here: ${formatCount(text.length - kept.length)} more characters.]`;
+  const cut = `Cut at line ${kept.split('\n').length}, with ${formatCount(text.length - kept.length)} characters to go`;
+  return `${kept}\n[${cut}. All of it is in ${saveLog(session.folder, node, text)}]`;
 }

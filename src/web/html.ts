@@ -1,4 +1,5 @@
-import type { FormatCallback, SelectorDefinition } from 'html-to-text';
+import type { FormatCallback, HtmlToTextOptions, SelectorDefinition } from 'html-to-text';
+import { runInNewContext } from 'node:vm';
 
 const SKIPPED = [
   'nav',
@@ -16,6 +17,7 @@ const SKIPPED = [
 const HEADINGS = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'];
 /** The library recurses, and a page's nesting has no bound. */
 const DEEPEST = 200;
+const MOST_MS = 5000;
 
 const heading: FormatCallback = (element, walk, builder) => {
   builder.openBlock({ leadingLineBreaks: 2 });
@@ -30,9 +32,20 @@ const cell: FormatCallback = (element, walk, builder) => {
   builder.addInline(' | ');
 };
 
-/** A page's main content, without its menus and scripts. Links are kept, as whole addresses. */
-export async function pageText(html: string, address: URL): Promise<string> {
+/** The parser is quadratic in unclosed tags and holds the engine meanwhile. Only `vm` can stop code that never yields. */
+async function toText(html: string, options: HtmlToTextOptions, timeout = MOST_MS): Promise<string> {
   const { convert } = await import('html-to-text');
+  const run = (): string => convert(html, { wordwrap: false, limits: { maxDepth: DEEPEST }, ...options });
+  try {
+    return (runInNewContext('run()', { run }, { timeout }) as string).trim();
+  } catch (error) {
+    // The timeout's error is made in the other context, and so is no `Error` of this one.
+    throw error instanceof Error ? error : new Error(`The page's HTML could not be read in ${timeout / 1000} s.`);
+  }
+}
+
+/** A page's main content, without its menus and scripts. Links are kept, as whole addresses. */
+export function pageText(html: string, address: URL, timeoutMs?: number): Promise<string> {
   const pathRewrite = (href: string): string => {
     const link = URL.canParse(href, address.href) ? new URL(href, address).href : '';
     return link.startsWith('http') ? link : '';
@@ -45,17 +58,11 @@ export async function pageText(html: string, address: URL): Promise<string> {
     ...['dt', 'dd'].map((selector) => ({ selector, format: 'block' })),
     ...['th', 'td'].map((selector) => ({ selector, format: 'cell' })),
   ];
-  return convert(html, {
-    wordwrap: false,
-    baseElements: { selectors: ['main'], returnDomByDefault: true },
-    limits: { maxDepth: DEEPEST },
-    formatters: { markedHeading: heading, cell },
-    selectors,
-  }).trim();
+  const baseElements = { selectors: ['main'], returnDomByDefault: true };
+  return toText(html, { baseElements, formatters: { markedHeading: heading, cell }, selectors }, timeoutMs);
 }
 
 /** For a title or a snippet. */
-export async function withoutMarkup(html: string): Promise<string> {
-  const { convert } = await import('html-to-text');
-  return convert(html, { wordwrap: false, limits: { maxDepth: DEEPEST } });
+export function withoutMarkup(html: string): Promise<string> {
+  return toText(html, {});
 }

@@ -56,12 +56,23 @@ test('a host that was fetched unasked is still new once confirmation is on', asy
   expect((await wilk.answer('no')).prompt).toBe('Fetch this page?');
 });
 
-test('a long page has a gauge, and the model gets its beginning', async () => {
-  const { url } = await site(serve('text/plain', 'x'.repeat(900_000), 200, { 'content-length': 900_000 }));
-  const wilk = await fetching([url], UNASKED);
+test('a long page has a gauge, and the model gets its beginning and can read on unasked', async () => {
+  const text = Array.from({ length: 9000 }, (_, index) => `${index + 1}`.padEnd(99, '.') + '\n').join('');
+  const { url } = await site(serve('text/plain', text, 200, { 'content-length': text.length }));
+  const wilk = await conversation({
+    script({ messages }, number) {
+      const [, line, path] = /Cut at line (\d+), with 870k .* in (.*)\]$/.exec(messages.at(-1).content) ?? [];
+      return [use('web_fetch', { url }), use('file_read', { path, offset: Number(line), limit: 1 })][number];
+    },
+  });
+  await wilk.begin('go');
+  await wilk.answer('yes');
   await wilk.ended();
   expect(wilk.row('Fetch').progress).toEqual({ current: 900_000, total: 900_000, unit: 'bytes' });
-  expect(wilk.model.results()[0]).toMatch(/\nx{30000}\n\[Cut here: 870k more characters.\]$/);
+  expect(wilk.model.results()).toEqual([
+    expect.stringMatching(/\n300\.+\n\n\[Cut/),
+    expect.stringMatching(/^301\t301\./),
+  ]);
 });
 
 test('an interrupt ends a fetch that hangs', async () => {

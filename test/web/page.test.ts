@@ -28,6 +28,11 @@ describe('a page as text', () => {
     expect(await textOf('<div>Cookies?</div><main><p>Content</main>')).toBe('Content');
   });
 
+  test('is given up if it would hold the engine for minutes', async () => {
+    const reading = pageText('<b>'.repeat(500_000) + '</i>'.repeat(350_000), new URL('https://example.com'), 100);
+    await expect(reading).rejects.toThrow('could not be read in 0.1 s');
+  });
+
   test('survives endless nesting', async () => {
     expect(await textOf(`<p>Top</p>${'<div>'.repeat(20_000)}deep`)).toMatch(/^Top/);
   });

@@ -40,7 +40,7 @@ async function callTool(call: Call, server: McpServer, tool: string, args: Args)
   return {
     status: isError ? 'failed' : 'completed',
     summary: oneLine(text, 100) || 'No output',
-    result: `${isError ? 'The tool failed. ' : ''}${clip(text) || 'No output.'}`,
+    result: `${isError ? 'The tool failed. ' : ''}${clip(call, text) || 'No output.'}`,
   };
 }
 

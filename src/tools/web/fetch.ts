@@ -23,12 +23,12 @@ function refusalToVisit(call: Call, url: URL, from?: URL): Promise<Outcome | und
   });
 }
 
-function outcomeOf({ url, title, text, bytes, isCut }: Page): Outcome {
+function outcomeOf(call: Call, { url, title, text, bytes, isCut }: Page): Outcome {
   const size = `${isCut ? 'the first ' : ''}${formatBytes(bytes)}`;
   const head = [oneLine(title), url.href, isCut && `[Only ${size} were fetched.]`].filter(Boolean).join('\n');
   return {
     summary: `Fetched ${size}${title ? `: ${oneLine(title, 80)}` : ''}`,
-    result: `${head}\n\n${clip(text) || 'The page has no text. It may need JavaScript, which is not run.'}`,
+    result: `${head}\n\n${clip(call, text) || 'The page has no text. It may need JavaScript, which is not run.'}`,
   };
 }
 
@@ -52,6 +52,6 @@ export const webFetch = defineTool({
         if (total > GAUGE_FROM) call.progress({ current, total, unit: 'bytes' });
       },
     });
-    return 'refusal' in page ? page.refusal : outcomeOf(page);
+    return 'refusal' in page ? page.refusal : outcomeOf(call, page);
   },
 });
