@@ -3,6 +3,7 @@ import { encodeLine, lineSplitter, type Frame } from '../protocol/frames.ts';
 import type { Greeting, Hello } from '../protocol/handshake.ts';
 import type { Intent, Reply } from '../protocol/intents.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
+import { parseJson } from '../text/json.ts';
 import { Requests } from './requests.ts';
 
 /** Longer than an engine takes to end. */
@@ -71,14 +72,15 @@ export class Connection {
           socket.destroy();
         }
       };
-      const take = (frame: Frame): void => {
+      const take = (frame: Frame | undefined): void => {
+        if (!frame) return;
         if (frame.kind === 'hello') return meet(frame as Hello);
         if (this.obstacle) return;
         if (frame.kind === 'reply') return this.requests.settle(frame.id, frame.reply);
         onFrame?.(frame);
         if (frame.kind === 'flight') resolve(true);
       };
-      const split = lineSplitter((line) => socket.destroyed || take(JSON.parse(line) as Frame));
+      const split = lineSplitter((line) => socket.destroyed || take(parseJson(line) as Frame | undefined));
       socket.setEncoding('utf8').on('data', split);
       socket.on('close', () => {
         clearTimeout(timer);

@@ -1,8 +1,8 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { lineSplitter } from '../protocol/frames.ts';
-import { parseJsonLine } from '../protocol/requests.ts';
 import { UsageError, codeOf, messageOf } from '../text/errors.ts';
+import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { HEARTBEAT_MS, relayHello, type RelayHello } from './relay-lines.ts';
 
@@ -76,8 +76,8 @@ export class SshProcess {
       .finally(() => clearInterval(heartbeat));
     this.hello = new Promise((resolve, reject) => {
       const take = (line: string): void => {
-        if (this.hasMet) return call.onLine(parseJsonLine(line));
-        const { data } = relayHello.safeParse(parseJsonLine(line));
+        if (this.hasMet) return call.onLine(parseJson(line));
+        const { data } = relayHello.safeParse(parseJson(line));
         this.hasMet = data !== undefined;
         if (data) resolve(data);
       };

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { lineSplitter } from '../protocol/frames.ts';
 import { UNCONFIGURED, greeting } from '../protocol/handshake.ts';
 import type { Intent, Reply } from '../protocol/intents.ts';
-import { answerRequest, parseJsonLine } from '../protocol/requests.ts';
+import { answerRequest } from '../protocol/requests.ts';
+import { parseJson } from '../text/json.ts';
 import type { Engine } from './engine.ts';
 import { dispatch } from './intents/dispatch.ts';
 
@@ -53,7 +54,7 @@ export class Lifetime {
       });
     };
     let take = (line: string): void => {
-      const { data } = greeting.safeParse(parseJsonLine(line));
+      const { data } = greeting.safeParse(parseJson(line));
       if (!data) socket.destroy();
       // One that comes while the engine ends is left to wait for that, and then starts the next.
       take = data && !this.isEnding && viewers.admit(socket, data) ? takeRequest : () => {};

@@ -1,6 +1,8 @@
 import type { Change } from '../protocol/changes.ts';
+import type { Event } from '../protocol/events.ts';
 import { MAIN } from '../protocol/messages.ts';
 import type { TreeNode } from '../session/tree.ts';
+import { abandonChecks } from './decide-plan.ts';
 import type { Recorder } from './recorder.ts';
 
 const LOST = 'Wilk stopped while this was running. It may or may not have taken effect: look before you repeat it.';
@@ -23,13 +25,15 @@ function endingsOf({ id, kind, status, command, answers }: TreeNode): Change[] {
 export function recover(recorder: Recorder): void {
   const { state, latest } = recorder;
   // Dated when the engine was last heard of, so that a night with the machine off is no part of a duration.
-  const commit = (change: Change): void => void recorder.commit(change, state.updatedAt);
+  const commit = (change: Change): Event => recorder.commit(change, state.updatedAt);
 
-  const [queued] = state.queue;
-  const wasDelivered = latest?.type === 'message' && latest.role === 'user' && latest.text === queued?.text;
-  if (queued && wasDelivered) commit({ type: 'unqueued', entry: queued.seq });
+  // A queued message enters the conversation first, and leaves the queue second.
+  const said = latest?.type === 'message' && latest.role === 'user' ? latest.text : undefined;
+  const delivered = state.queue.find(({ text }) => text === said);
+  if (delivered) commit({ type: 'unqueued', entry: delivered.seq });
   for (const id of state.questions.keys()) commit({ type: 'settle', id, move: { type: 'WITHDRAW' } });
   const rows = [...state.tree.unfinished].filter((node) => node !== state.turn?.node).reverse();
   for (const change of rows.flatMap(endingsOf)) commit(change);
+  abandonChecks({ state, commit });
   if (state.isWorking) commit({ type: 'move_turn', move: 'INTERRUPT', reason: MID_TURN });
 }

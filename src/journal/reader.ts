@@ -1,8 +1,8 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { eventBody, type Event } from '../protocol/events.ts';
-import { parseJsonLine } from '../protocol/requests.ts';
 import { JOURNAL_VERSION } from '../protocol/version.ts';
 import { plural } from '../text/format.ts';
+import { parseJson } from '../text/json.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 0x0a;
@@ -15,7 +15,7 @@ export function isEvent(value: unknown): value is Event {
 }
 
 function parseEvent(line = ''): Event | undefined {
-  const value = parseJsonLine(line);
+  const value = parseJson(line);
   return isEvent(value) ? value : undefined;
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJson } from '../text/json.ts';
 import { intent, type Intent, type Reply } from './intents.ts';
 
 const envelope = z.object({ id: z.number(), intent: z.unknown() });
@@ -8,20 +9,12 @@ const NOT_UNDERSTOOD: Reply = {
   text: "The session's Wilk does not understand that request. Install the same version at both ends.",
 };
 
-export function parseJsonLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Has `answer` reply to a line that is a request. Undefined if it is none. */
 export function answerRequest(
   line: string,
   answer: (intent: Intent) => Promise<Reply>,
 ): Promise<{ kind: 'reply'; id: number; reply: Reply }> | undefined {
-  const request = envelope.safeParse(parseJsonLine(line)).data;
+  const request = envelope.safeParse(parseJson(line)).data;
   if (!request) return undefined;
   const wanted = intent.safeParse(request.intent).data;
   const replying = wanted ? answer(wanted) : Promise.resolve(NOT_UNDERSTOOD);

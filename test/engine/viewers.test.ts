@@ -1,0 +1,104 @@
+import { Duplex } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
+import { setImmediate as settle } from 'node:timers/promises';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { View } from '../../src/client/view.ts';
+import { Recorder } from '../../src/engine/recorder.ts';
+import { Viewers } from '../../src/engine/viewers.ts';
+import { encodeLine, lineSplitter } from '../../src/protocol/frames.ts';
+import { answerRequest } from '../../src/protocol/requests.ts';
+import { WILK_VERSION } from '../../src/protocol/version.ts';
+
+/** A viewer's end of a socket, which can stop reading. */
+function join(viewers: Viewers, version = WILK_VERSION) {
+  const [view, kinds] = [new View(), [] as string[]];
+  let [isStalled, resume] = [false, () => {}];
+  const socket = new Duplex({
+    highWaterMark: 100,
+    read() {},
+    write(line, _encoding, done) {
+      const frame = JSON.parse(line);
+      kinds.push(frame.kind);
+      view.take(frame);
+      if (isStalled) resume = done;
+      else done();
+    },
+  });
+  viewers.admit(socket, { version, watching: true });
+  const stall = (wanted: boolean) => {
+    const held = resume;
+    isStalled = wanted;
+    resume = wanted ? held : () => {};
+    if (!wanted) held();
+  };
+  return { view, kinds, socket, stall };
+}
+
+function engine() {
+  const recorder = new Recorder();
+  const viewers = new Viewers(recorder);
+  return { recorder, viewers, notice: (text = 'n') => recorder.commit({ type: 'notice', level: 'info', text }) };
+}
+
+test('frames survive being cut anywhere, inside a character too', () => {
+  fc.assert(
+    fc.property(fc.array(fc.jsonValue({ stringUnit: 'binary' })), fc.array(fc.nat(30)), (values, sizes) => {
+      const bytes = Buffer.from(values.map(encodeLine).join(''));
+      const [lines, decoder] = [[] as string[], new StringDecoder()];
+      const take = lineSplitter((line) => lines.push(line));
+      let at = 0;
+      for (const size of [...sizes, bytes.length]) take(decoder.write(bytes.subarray(at, (at += size))));
+      expect(lines).toEqual(values.map((value) => JSON.stringify(value)));
+    }),
+  );
+});
+
+test('an intent that is not understood is refused, and a line that is no request is not answered', async () => {
+  const answer = async () => ({ ok: true }) as const;
+  expect(await answerRequest('{"id":4,"intent":{"type":"fly"}}', answer)).toMatchObject({
+    id: 4,
+    reply: { ok: false },
+  });
+  for (const line of ['', 'null', '{"intent":{"type":"diff"}}']) expect(answerRequest(line, answer)).toBeUndefined();
+});
+
+test('a viewer that stalls at any moment gets every event, and ends with the text that is in flight', async () => {
+  const steps = fc.array(fc.constantFrom('request', 'delta', 'delta', 'output', 'notice', 'reply', 'stall', 'resume'), {
+    maxLength: 60,
+    size: 'max',
+  });
+  await fc.assert(
+    fc.asyncProperty(steps, async (names) => {
+      const { recorder, viewers, notice } = engine();
+      const slow = join(viewers);
+      for (const [index, name] of [...names, 'resume', 'notice'].entries()) {
+        if (name === 'request') viewers.live({ type: 'request', agent: 'main', since: index });
+        if (name === 'delta') viewers.live({ type: 'delta', agent: 'main', text: `${index} `, reasoning: '' });
+        if (name === 'output') viewers.live({ type: 'output', node: '1', text: `${index}`, firstLine: index });
+        if (name === 'reply') recorder.commit({ type: 'message', agent: 'main', role: 'assistant', text: 'done' });
+        if (name === 'notice') notice();
+        if (name === 'stall' || name === 'resume') slow.stall(name === 'stall');
+        await settle();
+      }
+      expect(slow.kinds.filter((kind) => kind === 'event')).toHaveLength(recorder.state.seq);
+      expect(slow.view.state.flight.snapshot()).toEqual(recorder.state.flight.snapshot());
+    }),
+  );
+});
+
+test('a viewer that falls far behind is dropped, and the others go on', async () => {
+  const { viewers, notice } = engine();
+  const [slow, quick] = [join(viewers), join(viewers)];
+  slow.stall(true);
+  for (let count = 0; count < 6; count++) notice('x'.repeat(1 << 20));
+  await settle();
+  expect([slow.socket.destroyed, quick.view.state.seq, viewers.count]).toEqual([true, 6, 1]);
+});
+
+test("a viewer of another version is told the engine's, and is not counted", () => {
+  const { viewers, notice } = engine();
+  const other = join(viewers, '99.0.0');
+  notice();
+  expect([other.kinds, viewers.count]).toEqual([['hello'], 0]);
+});

@@ -1,0 +1,107 @@
+import fc from 'fast-check';
+import MarkdownIt from 'markdown-it';
+import { expect, test } from 'vitest';
+import { viewOf } from '../../src/cli/load-view.ts';
+import { expandedTree } from '../../src/report/expanded-tree.ts';
+import { htmlOf } from '../../src/report/export/html.ts';
+import { maskKeyShapes } from '../../src/report/export/key-shapes.ts';
+import { markdownOf } from '../../src/report/export/markdown.ts';
+import { FORMAT_1, readEvents } from '../support/journals.ts';
+
+const recorded = () => viewOf(readEvents(FORMAT_1));
+const rendered = (markdown: string) => new MarkdownIt({ html: true }).render(markdown);
+
+const FREE_TEXT =
+  /^(?:title|name|summary|result|detail|command|text|reasoning|description|check|path|reason|model|cwd)$/;
+
+/** The recorded session, with `text` in every field that comes from outside. */
+function saturatedWith(text: string) {
+  const json = JSON.stringify(readEvents(FORMAT_1));
+  return viewOf(JSON.parse(json, (name, value) => (typeof value === 'string' && FREE_TEXT.test(name) ? text : value)));
+}
+
+const MARKUP = [
+  '<script>x</script>',
+  '<img src=x>',
+  '" onclick="x',
+  '![x](http://example.com/x)',
+  '[x](javascript:x)',
+  '</pre>',
+  '</title>',
+  '<!--',
+];
+const SYNTAX = ['`', '```', '~~~', '\n', '\n\n', '\r', '\t', '    ', '> ', '- ', '\\', '|', '\x1b[2J', '\u202e', '# '];
+const awkward = fc
+  .array(fc.constantFrom(...MARKUP, ...SYNTAX), { minLength: 1, maxLength: 8 })
+  .map((parts) => parts.join(''));
+const LIVE = /<(?:script|img|!--)|" onclick="|href="javascript|\x1b|\u202e/;
+
+test('outside text stays text in the page', () => {
+  fc.assert(
+    fc.property(awkward, (text) => {
+      const page = htmlOf(saturatedWith(text));
+      expect(page).not.toMatch(LIVE);
+      expect(page.split('</pre>').length).toBe(page.split('<pre>').length);
+      expect(page.split('</title>')).toHaveLength(2);
+    }),
+  );
+});
+
+test('outside text stays text in Markdown, and swallows no section', () => {
+  fc.assert(
+    fc.property(awkward, (text) => {
+      const page = rendered(markdownOf(saturatedWith(text)));
+      expect(page).not.toMatch(LIVE);
+      expect(page).toMatch(/<h2>Log<\/h2>[^]*<h2>Tasks<\/h2>/);
+    }),
+  );
+});
+
+test('the page has the plan, the timeline, the tree with its diffs, and the log, and refers to nothing outside', () => {
+  const page = htmlOf(recorded());
+  expect([...page.matchAll(/<h2>(\w+)/g)].map(([, title]) => title)).toEqual([
+    'Plan',
+    'Files',
+    'Timeline',
+    'Tasks',
+    'Log',
+  ]);
+  expect(page).toMatch(/verified by <code>sh test.sh/);
+  expect(page).toMatch(/class="removed">-.*19\$year[^]*class="added">\+.*20\$year/);
+  expect(page).toMatch(/<a class="bar failed"[^>]*title="Shell\(sleep/);
+  expect(page).toContain('<td>2024</td>');
+  const targets = [...page.matchAll(/(?:href|src)="(.*?)"/g)].map(([, target]) => target);
+  expect(targets.filter((target) => !page.includes(`id="${target.slice(1)}"`))).toEqual([]);
+  expect(page).not.toContain('/home/user');
+});
+
+test('the Markdown has the checklist, the replies and the nested tree', () => {
+  const markdown = markdownOf(recorded());
+  expect(markdown).toContain('  - [x] Handle two-digit years · verified by `sh test.sh`\n');
+  expect(markdown).toContain('> Two-digit years are now read as **20xx**.');
+  expect(markdown).toMatch(/^ {4}- ⊘ `Shell\(git tag v1.0.1\)` · skipped/m);
+  expect(rendered(markdown)).toContain('class="language-diff"');
+});
+
+test('the expanded tree has every row, and no control character', () => {
+  const { tree } = recorded().state;
+  const text = expandedTree(tree.roots);
+  expect([...tree.nodes.values()].filter(({ name }) => !text.includes(name))).toEqual([]);
+  expect(text).toContain('24 is read as 1924');
+  expect(expandedTree(saturatedWith('a\x1b]0;x\x07\rb').state.tree.roots)).not.toMatch(/[\x1b\x07\r]/);
+});
+
+test.each([
+  `sk-ant-${'a1'.repeat(20)}`,
+  `ghp_${'a1'.repeat(18)}`,
+  `AKIA${'A1'.repeat(8)}`,
+  `eyJ${'a'.repeat(20)}.eyJ${'b'.repeat(20)}.${'c'.repeat(20)}`,
+  ['-----BEGIN EC PRIVATE', ' KEY-----\nAAAA\n-----END EC PRIVATE', ' KEY-----'].join(''),
+])('key shape %# is hidden', (key) => {
+  expect(maskKeyShapes(`key: ${key}, and on`)).toBe('key: [secret hidden], and on');
+});
+
+test('ordinary text is not taken for a key', () => {
+  const text = `task-0123456789012345678901 npm_config_registry_of_the_project sk-learn http://localhost:3000/a@b ${'0a'.repeat(20)}`;
+  expect(maskKeyShapes(text)).toBe(text);
+});
