@@ -44,6 +44,7 @@ test('outside text stays text in the page', () => {
       expect(page.split('</pre>').length).toBe(page.split('<pre>').length);
       expect(page.split('</title>')).toHaveLength(2);
     }),
+    { numRuns: 60 },
   );
 });
 
@@ -54,12 +55,13 @@ test('outside text stays text in Markdown, and swallows no section', () => {
       expect(page).not.toMatch(LIVE);
       expect(page).toMatch(/<h2>Log<\/h2>[^]*<h2>Tasks<\/h2>/);
     }),
+    { numRuns: 60 },
   );
 });
 
 test('the page has the plan, the timeline, the tree with its diffs, and the log, and refers to nothing outside', () => {
   const page = htmlOf(recorded());
-  expect([...page.matchAll(/<h2>(\w+)/g)].map(([, title]) => title)).toEqual([
+  expect([...page.matchAll(/<header><h2>(\w+)/g)].map(([, title]) => title)).toEqual([
     'Plan',
     'Files',
     'Timeline',

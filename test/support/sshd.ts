@@ -45,7 +45,7 @@ export async function sshdFor(wilk, { checkHostKey = 'accept-new' } = {}) {
   };
   for (const key of ['host', 'user']) execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', file(key)]);
   script('remote/wilk', `exec '${WILK.join("' '")}' "$@"`);
-  const exports = Object.entries({ ...wilk.env, PATH: file('remote') }).map(
+  const exports = Object.entries<string>({ ...wilk.env, PATH: file('remote') }).map(
     ([name, value]) => `export ${name}='${value}'`,
   );
   const login = (more: string) =>

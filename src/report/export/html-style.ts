@@ -34,7 +34,7 @@ footer { text-align: center; }
 #files { flex: 1 1 260px; }
 section { min-width: 0; margin-bottom: 20px; border: 1px solid var(--line); border-radius: 10px; background: var(--card); }
 section > header {
-  display: flex; justify-content: space-between; align-items: center; padding: 10px 18px;
+  display: flex; justify-content: space-between; align-items: center; height: 42px; padding: 0 18px;
   border-bottom: 1px solid var(--line); color: var(--quiet); font-size: 13px;
 }
 header h2 { margin: 0; font-size: 12px; letter-spacing: 0.07em; text-transform: uppercase; }
@@ -93,7 +93,7 @@ pre:has(.lines) { padding: 6px 0; }
 
 .user { margin: 8px 0 12px; padding: 8px 14px; border-left: 3px solid var(--blue); border-radius: 0 6px 6px 0; background: var(--well); white-space: pre-wrap; }
 #log .row { padding-left: 0; }
-#log .name { white-space: pre-wrap; }
+#log .name, .notice { white-space: pre-wrap; }
 .closing { margin: 10px 0 20px; padding-top: 8px; border-top: 1px solid var(--line); }
 .closing:last-child { margin-bottom: 0; }
 .notice, .prose p, .prose ul, .prose ol { margin: 8px 0; }
