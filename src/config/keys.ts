@@ -2,6 +2,7 @@ import type { Settings } from './settings.ts';
 
 // Shorter "keys", such as Ollama's `ollama`, are placeholders, and masking them would garble ordinary text.
 const SHORTEST_KEY = 12;
+const KEY_NAME = /(?:^|_)(?:API_?KEY|ACCESS_KEY|SECRET_KEY|SECRET|TOKEN)$/i;
 const MASK = '[key hidden]';
 
 interface Source {
@@ -13,14 +14,20 @@ function ownKeyNames({ settings }: Source): string[] {
   return [settings.api_key_env, settings['web.api_key_env'] ?? ''];
 }
 
-function keysNamed(names: string[], { env }: Source): string[] {
+function keysNamed(names: string[], env: Source['env']): string[] {
   return names.map((name) => env[name]?.trim() ?? '').filter((key) => key.length >= SHORTEST_KEY);
 }
 
-/** The keys that are never stored or shown: Wilk's own, and any other `*_API_KEY`. */
+/** The keys that are never stored or shown: Wilk's own, and others by their names. Longest first, as one may hold another. */
 export function keysOf(source: Source): string[] {
-  const others = Object.keys(source.env).filter((name) => name.endsWith('_API_KEY'));
-  return keysNamed([...ownKeyNames(source), ...others], source);
+  const servers = Object.values(source.settings.mcp_servers).map((server) => ('env' in server && server.env) || {});
+  const others = [source.env, ...servers].flatMap((env) =>
+    keysNamed(
+      Object.keys(env).filter((name) => KEY_NAME.test(name)),
+      env,
+    ),
+  );
+  return [...keysNamed(ownKeyNames(source), source.env), ...others].sort((a, b) => b.length - a.length);
 }
 
 export function hideKeys(text: string, keys: Iterable<string>): string {
@@ -30,7 +37,7 @@ export function hideKeys(text: string, keys: Iterable<string>): string {
 /** The environment without the keys that Wilk itself uses, under whatever name they are there. */
 export function withoutOwnKeys(source: Source): Record<string, string> {
   const names = ownKeyNames(source);
-  const keys = keysNamed(names, source);
+  const keys = keysNamed(names, source.env);
   const kept = Object.entries(source.env).filter(
     ([name, value]) => !names.includes(name) && !keys.some((key) => value.includes(key)),
   );

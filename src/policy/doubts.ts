@@ -14,6 +14,8 @@ const NUMBER = /^\s*-?(?:\d+|0x[\da-f]+)?\s*$/i;
 const NUMERIC_TESTS = ['-eq', '-ne', '-lt', '-le', '-gt', '-ge', '-v'];
 const BASH_ONLY = ['AnsiCQuoted', 'LocaleString', 'TestCommand', 'ArithmeticCommand'];
 
+export const TOO_DEEP = 'it is nested too deeply to read';
+
 export const quoted = (text: string): string => `"${oneLine(text, 60)}"`;
 
 // In arithmetic and in subscripts, bash takes a variable's value for an expression, and runs any `a[$(…)]` in it.
@@ -43,7 +45,7 @@ export function doubtAboutSyntax(node: SyntaxNode, shell: string): Doubt | undef
     }
     case 'CommandExpansion':
     case 'ProcessSubstitution':
-      return node.script ? undefined : { reason: 'it is nested too deeply to read', hidesCommands: true };
+      return node.script ? undefined : { reason: TOO_DEEP, hidesCommands: true };
     case 'Word':
       return /\w\[(?:\$\(|`)/.test(node.value) ? { ...evaluates(node.text), hidesCommands: true } : undefined;
     case 'ArithmeticWord':
@@ -62,6 +64,8 @@ export function doubtAboutSyntax(node: SyntaxNode, shell: string): Doubt | undef
       return evaluatesAny(...node.elements.filter(({ text }) => text.startsWith('[')));
     case 'ParameterExpansion': {
       const { prefix, operation, parameter, index, text } = node;
+      // Within double quotes, bash decodes such a quote and then expands the result, which the parser does not.
+      if (text.includes("$'")) return { ...evaluates(text), hidesCommands: true };
       if (prefix === '!' || operation?.type === 'Transform' || operation?.type === 'Unknown') return evaluates(text);
       return evaluatesAny(index) ?? sets(operation?.operator.endsWith('=') ? parameter : undefined);
     }

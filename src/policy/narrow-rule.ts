@@ -15,6 +15,7 @@ const RUNS_ANOTHER = /^(?:run|run-script|exec|x|dlx|tool|workspace|submodule|bis
 function lengthOfKind(words: Word[]): number {
   const program = programOf(words);
   const [, first, second] = words;
+  if (program === 'cd' || program === 'pushd') return words.length;
   if (readerLength(words) && !escapes(words)) return readerLength(words);
   if (CHECKERS.test(program)) return 1;
   if (program.startsWith('python') && first?.text === '-m' && CHECKERS.test(second?.text ?? '')) return 3;

@@ -1,4 +1,5 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { DEEPEST_NESTING } from './reading.ts';
 
 const FENCE = /^(\s*)(`{3,}|~{3,})\s*([^\s`]*)[^`]*$/;
 const SHELL_FENCE = /^(?:|sh|bash|zsh|shell|console|shell-session)$/i;
@@ -42,10 +43,10 @@ function withoutMarkup(opened: string, closed: string, afterColon: string): stri
   return /^(`+)(?!`)(.+?)\1(?:$|[.,;:!]|\s+(?:[\p{L}(—–]|- ))/u.exec(bare)?.[2]?.trim() ?? bare;
 }
 
-function openHeredocIn(node: SyntaxNode): string | undefined {
+function openHeredocIn(node: SyntaxNode, depth = 0): string | undefined {
   if (node.type === 'HereDoc' && !node.closing) return node.delimiter?.value;
   let delimiter: string | undefined;
-  forEachChild(node, (child) => void (delimiter ??= openHeredocIn(child)));
+  if (depth < DEEPEST_NESTING) forEachChild(node, (child) => void (delimiter ??= openHeredocIn(child, depth + 1)));
   return delimiter;
 }
 

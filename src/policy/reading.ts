@@ -1,10 +1,12 @@
 import { forEachChild, parse, type Command, type Redirect, type SyntaxNode } from 'unbash';
-import { doubtAboutBuiltin, doubtAboutSyntax, quoted, type Doubt } from './doubts.ts';
+import { TOO_DEEP, doubtAboutBuiltin, doubtAboutSyntax, quoted, type Doubt } from './doubts.ts';
 import { canRedirectPrograms } from './variables.ts';
 import { isSystemProgram, literal, operandsOf, programOf, wordOf, type Word } from './word.ts';
 import { SHELLS, unwrap } from './wrappers.ts';
 
-const DEEPEST_WRAPPING = 12;
+/** In nodes of the syntax tree, of which a substitution takes about five. A wrapper counts for as many. */
+export const DEEPEST_NESTING = 150;
+const WRAPPER_DEPTH = 5;
 const DOWNLOADERS = ['curl', 'wget', 'fetch', 'http', 'https'];
 const SHELLS_LIKE_BASH = ['bash', 'sh', 'dash', 'ash'];
 const NOT_A_FILE = /^\/dev\/(?:null|stdout|stderr|fd\/[12])$/;
@@ -56,8 +58,10 @@ class Reader {
   private downloads = 0;
   private moves: Moves;
 
-  visit(node: SyntaxNode, scope: Scope): void {
+  visit(node: SyntaxNode, outer: Scope): void {
+    if (outer.depth > DEEPEST_NESTING) return this.hidden(TOO_DEEP);
     const { downloads, moves } = this;
+    const scope = { ...outer, depth: outer.depth + 1 };
     const fed = (): Scope => (this.downloads > downloads ? { ...scope, takesDownload: true } : scope);
     this.doubt(doubtAboutSyntax(node, scope.shell));
     forEachChild(node, (child) => this.visit(child, node.type === 'Pipeline' ? fed() : scope));
@@ -93,7 +97,7 @@ class Reader {
   private part(words: Word[], variables: Word[], scope: Scope, input?: Word): void {
     const [name] = words;
     if (!name && !variables.length) return;
-    if (scope.depth > DEEPEST_WRAPPING) return this.hidden('it is nested too deeply to read');
+    if (scope.depth > DEEPEST_NESTING) return this.hidden(TOO_DEEP);
     if (name && name.kind !== 'literal') this.hidden(`the program ${quoted(name.text)} is known only once it runs`);
     this.doubt(doubtAboutBuiltin(words));
 
@@ -107,7 +111,7 @@ class Reader {
     if (program === 'cd' || program === 'pushd')
       this.moves = { to: operandsOf(words.slice(1))[0] ?? literal('~'), after: this.moves };
 
-    const inner = { ...scope, depth: scope.depth + 1 };
+    const inner = { ...scope, depth: scope.depth + WRAPPER_DEPTH };
     if (wrapped.isUnsure) this.hidden(`what ${program} will run can't be told from its arguments`);
     for (const command of wrapped.commands ?? []) this.part(command, [...variables, ...set], inner, input);
     if (script?.kind === 'literal') this.script(script.text, program, inner);

@@ -73,7 +73,8 @@ function beginsWithOperands(args: Word[], wanted: string[]): Likeness {
 
 /** A deny rule or a risk is read widely: the program by any path, its options anywhere and in any grouping. */
 export function resembles(words: Word[], [name = '', ...rest]: Rule): Likeness {
-  if (programOf(words) !== programOf([literal(name)])) return 'no';
+  // On macOS, `RM` finds rm.
+  if (programOf(words).toLowerCase() !== programOf([literal(name)]).toLowerCase()) return 'no';
   const args = words.slice(1);
   const options = rest.filter((text) => isOption(literal(text)));
   const operands = rest.filter((text) => !options.includes(text));

@@ -40,7 +40,8 @@ function prefix(options: string, { operands = 0, isTransparent = false, setsVari
     const variables = setsVariables ? rest.slice(0, firstOther < 0 ? undefined : firstOther) : [];
     const command = rest.slice(operands + variables.length);
     const canShift = rest.slice(0, operands).some(({ kind }) => kind !== 'literal') || variables.some((v) => v.splits);
-    const isUnsure = !isSure || canShift;
+    // To env, a lone dash is one more option.
+    const isUnsure = !isSure || canShift || command[0]?.text === '-';
     return command.length ? { commands: [command], variables, isTransparent, isUnsure } : { isUnsure };
   };
 }
@@ -128,7 +129,7 @@ const WRAPPERS = new Map<string, Unwrap>([
   ['su', withCommandOption()],
   ['script', withCommandOption()],
   ['watch', watch],
-  ['parallel', () => ({ isUnsure: true })],
+  ...['parallel', 'alias', 'hash'].map((name): [string, Unwrap] => [name, (args) => ({ isUnsure: args.length > 0 })]),
   ['find', finder(/^-(?:exec|ok)(?:dir)?$/)],
   ['fd', finder(/^(?:-[xX]|--exec(?:-batch)?)$/)],
   ['eval', (args) => ({ script: joined(args[0]?.text === '--' ? args.slice(1) : args) })],

@@ -13,11 +13,6 @@ const shellExec = defineTool({
     timeout_s: SETTINGS['commands.timeout_s'].schema.optional(),
     background: z.boolean().optional(),
   }),
-  parameters: {
-    type: 'object',
-    properties: { command: { type: 'string' }, timeout_s: { type: 'number' }, background: { type: 'boolean' } },
-    required: ['command'],
-  },
   asksFirst: true,
   label: ({ command }) => shellLabel(command),
   run: ({ command, timeout_s: timeoutSeconds, background }, call) =>

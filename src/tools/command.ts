@@ -1,7 +1,7 @@
-import type { Approval } from '../../machines/confirmation.ts';
 import { formatBytes } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { withCheckpoint } from './checkpoints.ts';
+import type { Approved } from './commands/approve.ts';
 import type { CommandRequest } from './commands/request.ts';
 import type { Call, Place } from './context.ts';
 import { runRow } from './row.ts';
@@ -30,9 +30,8 @@ function requireRunnable(command: string): void {
 
 async function inForeground(
   call: Call,
-  approval: Approval,
+  { approval, needsCheckpoint }: Approved,
   request: CommandRequest,
-  needsCheckpoint: boolean,
 ): Promise<Outcome> {
   const { execute } = await import('./commands/execute.ts');
   const usual = request.origin === 'model' ? call.session.invocation.settings['commands.timeout_s'] : undefined;
@@ -43,7 +42,7 @@ async function inForeground(
 }
 
 /** The job's own row carries the command, so that the log and the history have it once. */
-async function inBackground(call: Call, approval: Approval, { timeoutSeconds }: CommandRequest): Promise<Outcome> {
+async function inBackground(call: Call, { approval }: Approved, { timeoutSeconds }: CommandRequest): Promise<Outcome> {
   const { startJob } = await import('./commands/jobs.ts');
   call.start({ name: shellLabel(approval.text) });
   return startJob(call, approval, timeoutSeconds);
@@ -52,20 +51,16 @@ async function inBackground(call: Call, approval: Approval, { timeoutSeconds }: 
 /** Confirms and runs a command in the row of `call`. The outcome's `command` is what really ran. */
 export async function runCommand(call: Call, request: CommandRequest): Promise<Outcome> {
   const { command, origin, background } = request;
-  if (origin === 'model' && !call.session.invocation.settings['commands.auto_execute'])
-    return { ...ONLY_SHOWN, command };
+  const { settings } = call.session.invocation;
+  if (origin !== 'user' && !settings['commands.auto_execute']) return { ...ONLY_SHOWN, command };
   requireRunnable(command);
   const { approve } = await import('./commands/approve.ts');
   const decision = await approve(call, request);
-  if (decision.refusal) return decision.refusal;
-
-  const { approval, needsCheckpoint } = decision;
-  requireRunnable(approval.text);
-  const outcome = await (background
-    ? inBackground(call, approval, request)
-    : inForeground(call, approval, request, needsCheckpoint));
-  if (approval.text === command) return outcome;
-  return { ...outcome, result: `The user changed the command to: ${approval.text}\n${outcome.result}` };
+  const text = decision.refusal ? decision.refusal.command : decision.approval.text;
+  const outcome = decision.refusal ?? (await (background ? inBackground : inForeground)(call, decision, request));
+  return text === command
+    ? outcome
+    : { ...outcome, result: `The user changed the command to: ${text}\n${outcome.result}` };
 }
 
 /** What a row needs to know of a command that is not a model's tool call. */

@@ -12,7 +12,13 @@ import { policyOf } from './session-policy.ts';
 
 const IN_BACKGROUND = 'It will run in the background, and what it changes there has no checkpoint.';
 
-export type Decision = { approval: Approval; needsCheckpoint: boolean; refusal?: undefined } | { refusal: Outcome };
+export interface Approved {
+  approval: Approval;
+  needsCheckpoint: boolean;
+  refusal?: undefined;
+}
+
+type Decision = Approved | { refusal: Outcome };
 
 const listed = (rules: string[]): string => rules.map((rule) => `"${rule}"`).join(', ');
 

@@ -21,12 +21,13 @@ const shellsOf = perSession((session) => {
   return shells;
 });
 
-function start({ session }: Call, approval: Approval, watch: Watch): Shell {
+function start({ session, node }: Call, approval: Approval, watch: Watch): Shell {
   const { cwd, invocation } = session;
   const shell = startShell(approval, {
     cwd,
     env: environmentFor(approval.text, cwd, withoutOwnKeys(invocation)),
     sandbox: invocation.settings['commands.sandbox'] ? confinement(cwd, invocation.env) : undefined,
+    awaitsBackground: session.state.tree.nodes.get(node)?.jobId !== undefined,
     onData: (chunk) => watch.add(chunk),
   });
   shellsOf(session).add(shell);

@@ -17,8 +17,11 @@ export interface Room {
 /** The leading lines that fit, and the room that they leave. */
 function fitting(lines: Line[], room: number): { whole: Line[]; next?: Line; left: number } {
   let left = room;
-  const count = lines.findIndex((line) => sizeOf(line) > left || void (left -= sizeOf(line)));
-  return { whole: count < 0 ? lines : lines.slice(0, count), next: lines[count], left };
+  for (const [count, next] of lines.entries()) {
+    if (sizeOf(next) > left) return { whole: lines.slice(0, count), next, left };
+    left -= sizeOf(next);
+  }
+  return { whole: lines, left };
 }
 
 /** A cut or an overwrite can leave half of a surrogate pair, which servers refuse. */

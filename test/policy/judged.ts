@@ -1,0 +1,34 @@
+import { judge, type Origin } from '../../src/policy/judge.ts';
+import { readCommand } from '../../src/policy/reading.ts';
+import { parseRule } from '../../src/policy/rule.ts';
+import { surroundingsOf } from '../../src/tools/commands/session-policy.ts';
+
+interface Options {
+  allow?: string[];
+  saved?: string[];
+  deny?: string[];
+  confirms?: boolean;
+  origin?: Origin;
+  project?: string;
+}
+
+/** What the policy says of a command. Nothing is run. */
+export function judged(command: string, options: Options = {}) {
+  const {
+    allow = [],
+    saved = [],
+    deny = [],
+    confirms = true,
+    origin = 'model',
+    project = '/srv/wilk-none/app',
+  } = options;
+  const rules = (texts: string[]) => texts.map((text) => parseRule(text)!);
+  const around = surroundingsOf(project, '/srv/wilk-none');
+  return judge(readCommand(command), origin, {
+    allow: rules(allow),
+    saved: rules(saved),
+    deny: rules(deny),
+    confirms,
+    around,
+  });
+}
