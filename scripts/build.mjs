@@ -2,40 +2,40 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
-import { slimBlessed } from './build/slim-blessed.mjs';
-import { writeCodeCaches } from './build/code-cache.mjs';
+import { oneByteSource, writeCodeCaches } from './build/code-cache.mjs';
+import { leanOpenai } from './build/lean-openai.mjs';
 import { licenceNotices } from './build/notices.mjs';
+import { slimBlessed } from './build/slim-blessed.mjs';
 
-const program = (input, output) =>
+// The viewer and the engine are bundled apart, so that neither loads the parts of a library that only the other uses.
+const program = (name, input) =>
   build({
-    input,
+    input: { main: input },
     platform: 'node',
     // cosmiconfig would load it for a settings file in TypeScript, which Wilk never reads.
     external: ['typescript'],
-    plugins: [slimBlessed],
+    plugins: [slimBlessed, leanOpenai, oneByteSource],
     transform: { target: 'node20' },
-    checks: { pluginTimings: false },
+    checks: { pluginTimings: false, ineffectiveDynamicImport: false },
     output: {
-      dir: 'dist',
+      dir: `dist/${name}`,
       format: 'cjs',
       minify: true,
       comments: false,
       dynamicImportInCjs: false,
       entryFileNames: '[name].cjs',
       chunkFileNames: '[name]-[hash].cjs',
-      ...output,
     },
   });
 
 rmSync('dist', { recursive: true, force: true });
 const bundles = await Promise.all([
-  program({ cli: 'src/cli/main.ts' }),
-  // One file, read once: an upgrade may replace dist/ under an engine that runs for days.
-  program({ engine: 'src/engine/main.ts' }, { codeSplitting: false }),
+  program('viewer', 'src/cli/main.ts'),
+  program('engine', 'src/engine/main.ts'),
   build({ input: 'src/plan/index.ts', platform: 'browser', output: { file: 'dist/plan.js', format: 'esm' } }),
 ]);
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'src/plan'], { stdio: 'inherit' });
 writeFileSync('dist/NOTICES.txt', licenceNotices(bundles));
-writeCodeCaches('dist');
+for (const folder of ['dist/viewer', 'dist/engine']) writeCodeCaches(folder);
 copyFileSync('scripts/build/launcher.cjs', 'dist/wilk.cjs');
 chmodSync('dist/wilk.cjs', 0o755);

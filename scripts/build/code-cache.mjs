@@ -13,3 +13,12 @@ export function writeCodeCaches(folder) {
     );
   }
 }
+
+/** V8 keeps a chunk's source in memory, at two bytes a character if even one is not Latin. */
+export const oneByteSource = {
+  name: 'one-byte-source',
+  generateBundle(_, files) {
+    const escape = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    for (const chunk of Object.values(files)) chunk.code = chunk.code.replace(/[\x80-\uffff]/g, escape);
+  },
+};

@@ -1,22 +1,28 @@
 #!/usr/bin/env node
 // Loads the bundle's chunks with their V8 code caches. A Node other than the one that built them ignores the caches.
-const { readFileSync } = require('node:fs');
+const { existsSync, openSync, readFileSync, readdirSync } = require('node:fs');
 const Module = require('node:module');
 const { Script } = require('node:vm');
 
-const loaded = new Map();
+const folder = `${__dirname}/${process.argv[2] === '--engine' ? 'engine' : 'viewer'}`;
+// An upgrade replaces these files under a process that runs for days. Held open, each can still be read when needed.
+const chunks = new Map(
+  readdirSync(folder)
+    .filter((file) => file.endsWith('.cjs'))
+    .map((file) => [`./${file}`, { descriptor: openSync(`${folder}/${file}`, 'r'), filename: `${folder}/${file}` }]),
+);
 
 function load(name) {
-  if (!name.startsWith('./')) return require(name);
-  if (!loaded.has(name)) {
-    const filename = __dirname + name.slice(1);
-    const cachedData = readFileSync(`${filename}.cache`);
-    const run = new Script(Module.wrap(readFileSync(filename, 'utf8')), { filename, cachedData }).runInThisContext();
-    const chunk = { exports: {} };
-    loaded.set(name, chunk);
-    run(chunk.exports, load, chunk, filename, __dirname);
+  const chunk = chunks.get(name);
+  if (!chunk) return require(name);
+  if (!chunk.exports) {
+    const { descriptor, filename } = chunk;
+    const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
+    const run = new Script(Module.wrap(readFileSync(descriptor, 'utf8')), { filename, cachedData }).runInThisContext();
+    chunk.exports = {};
+    run(chunk.exports, load, chunk, filename, folder);
   }
-  return loaded.get(name).exports;
+  return chunk.exports;
 }
 
-load(process.argv[2] === '--engine' ? './engine.cjs' : './cli.cjs');
+load('./main.cjs');

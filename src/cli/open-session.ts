@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { LocalSession } from '../client/local-link.ts';
 import { untrustedNotice } from '../config/load.ts';
 import type { Intent } from '../protocol/intents.ts';
@@ -31,6 +32,7 @@ export async function openSession({ flags, intent, usedStdin }: Opening): Promis
   const loaded = settingsFor(session.cwd, flags);
   if (loaded.settings['commands.sandbox'])
     (await import('../workspace/sandbox.ts')).requireSandbox(session.invocation().env);
+  if (flags.memory) (await import('../journal/memory-file.ts')).readMemoryFile(resolve(flags.memory));
   if (!flags.plain && !flags.json && !flags.detach && canShowDashboard()) {
     return (await import('./viewers/dashboard.ts')).showLocalDashboard(session, loaded, intent);
   }

@@ -9,7 +9,7 @@ import { formatCount } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 
 export const DOT = muted(' · ');
-const TITLE_ROOM = 16;
+const TITLE_ROOM = 22;
 
 function contextPart({ context }: SessionState, gaugeWidth: number): Line {
   if (!context) return [];

@@ -15,6 +15,7 @@ import { footer, header } from './bars.ts';
 import { Dialogs, stack } from './input/dialogs.ts';
 import { layOut, roomForPrompt } from './layout.ts';
 import { Panes } from './panes/panes.ts';
+import { isAtWork } from './panes/task-row.ts';
 import { statusLines } from './status-lines.ts';
 
 /** What differs between the live dashboard and a replay. */
@@ -50,9 +51,9 @@ export class SessionScreen {
   get tickMs(): number | undefined {
     const { state, hasEngine } = this.view;
     if (hasEngine === false) return undefined;
-    const rows = [...state.tree.unfinished].filter(({ status, kind }) => status === 'running' && kind !== 'subtask');
-    if (state.flight.replies.size || rows.some(({ jobId, kind }) => !jobId && kind !== 'agent')) return SPINNER_MS;
-    return rows.some(({ jobId }) => jobId) ? 1000 : undefined;
+    const moving = [...state.tree.unfinished].filter((node) => isAtWork(node, state));
+    if (state.flight.replies.size || moving.some(({ jobId }) => !jobId)) return SPINNER_MS;
+    return moving.length ? 1000 : undefined;
   }
 
   private get now(): number {

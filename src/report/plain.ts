@@ -41,7 +41,7 @@ export class PlainViewer {
   /** Sends an intent, or with none follows the turn under way, and reports how that ends. Gives the exit code. */
   async work(intent?: Intent): Promise<number> {
     const { state } = this.view;
-    const earlier = state.isWorking ? undefined : state.turn;
+    const earlier = intent && !state.isWorking ? state.turn : undefined;
     this.wentUnanswered = false;
     const reply = intent && (await this.link.send(intent));
     if (reply && !reply.ok) return this.fail(reply.usage ? 'usage' : 'failed', reply.text);
@@ -111,7 +111,9 @@ export class PlainViewer {
     const answer = await askInPlain(question, this.input, toStderr, controller.signal);
     if (controller.signal.aborted) return;
     if (answer === 'exit') this.hasQuit = true;
-    else if (answer.kind === 'nobody') this.wentUnanswered = true;
+    // A limit or a step by hand ends the turn with a reason of its own.
+    else if (answer.kind === 'nobody' && question.kind !== 'limit' && question.kind !== 'step')
+      this.wentUnanswered = true;
     const reply = await this.link.send(
       answer === 'exit' ? { type: 'interrupt' } : { type: 'answer', id: question.id, answer },
     );

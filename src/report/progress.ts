@@ -13,6 +13,12 @@ function indentOf(node: TreeNode): string {
   return node.parent?.parent ? `  ${indentOf(node.parent)}` : '';
 }
 
+/** The rows of parallel agents interleave, so each says whose it is. */
+function ownerOf({ parent }: TreeNode): string {
+  if (!parent) return '';
+  return parent.kind === 'agent' ? `${parent.name.replace(/^Agent\((.*)\)$/, '$1')}: ` : ownerOf(parent);
+}
+
 export function questionText(question: Question): string {
   const { kind, prompt, subject, asker, warnings = [], notes = [], always, options = [] } = question;
   const menu = [prompt, subject, ...[CUSTOM_PROMPT, ...options].map((option, index) => `  ${index + 1}. ${option}`)];
@@ -83,7 +89,9 @@ export class ProgressPrinter {
       if (rest) this.line(`  ${rest}`);
       this.printed.delete(node.id);
     }
-    this.line(`${indentOf(node)}${MARKS[node.status]} ${node.name}${node.summary ? `  ${oneLine(node.summary)}` : ''}`);
+    this.line(
+      `${indentOf(node)}${ownerOf(node)}${MARKS[node.status]} ${node.name}${node.summary ? `  ${oneLine(node.summary)}` : ''}`,
+    );
   }
 
   private plan(): void {

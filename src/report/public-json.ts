@@ -53,7 +53,7 @@ export function publicUsage(state: SessionState, total: Usage, rows: readonly Tr
   const rootOf = (node: TreeNode): TreeNode => (node.parent ? rootOf(node.parent) : node);
   const agents = [...state.usageByAgent].flatMap(([id, usage]) => {
     const node = state.tree.nodes.get(id);
-    return node && rows.includes(rootOf(node)) ? [{ id, name: node.name, ...tokens(usage) }] : [];
+    return node?.kind === 'agent' && rows.includes(rootOf(node)) ? [{ id, name: node.name, ...tokens(usage) }] : [];
   });
   return { ...tokens(total), agents };
 }

@@ -33,6 +33,8 @@ export function offscreen(columns: number, rows: number): Offscreen {
     setupTput: nothing,
     on: nothing,
     clear: nothing,
+    // What a tag stands for. A chart's tags only colour its title.
+    _attr: () => '',
   };
   Object.assign(blessed.screen, { _bound: true });
   const screen = blessed.screen({ program } as unknown as Widgets.IScreenOptions);

@@ -7,6 +7,8 @@ export interface Span {
   readonly style: Style;
 }
 
+const GAP = 2;
+
 export type Line = readonly Span[];
 
 /** The one way from a string to the screen, so nothing gets there unsanitised. */
@@ -68,8 +70,8 @@ export function fit(line: Line, width: number): Line {
 
 /** `left`, clipped as need be, and `right` at the far edge. */
 export function spread(left: Line, right: Line, width: number): Line {
-  const room = width - widthOf(right) - 1;
-  return right.length && room > 3 ? [...fit(left, room), blank(1), ...right] : clip(left, width);
+  const room = width - widthOf(right) - GAP;
+  return right.length && room > 3 ? [...fit(left, room), blank(GAP), ...right] : clip(left, width);
 }
 
 /** Restyles each place where `query` occurs, in any letter case. */

@@ -51,7 +51,7 @@ export function commandLines(node: TreeNode, output: Line[], time: string, width
   const outcome = [node.summary && oneLine(node.summary, Math.floor(width / 2)), time].filter(Boolean).join(' · ');
   const right = [span(outcome, outcomeStyle(node.status))];
   const [first = [], ...rest] = firstOf(
-    commandText(node.command ?? '', Math.max(12, width - widthOf(right) - 4)),
+    commandText(node.command ?? '', Math.max(12, width - widthOf(right) - 5)),
     2,
     isExpanded,
   );

@@ -67,8 +67,8 @@ export class LogPane extends IndexedPane {
     const { width, streaming } = this;
     const entry = this.entries[index];
     const isExpanded = this.isExpanded(index);
-    const isTight =
-      !index || (entry?.kind === 'command' && this.entries[index - 1]?.kind === 'command') || entry?.kind === 'closing';
+    const followsCommand = this.entries[index - 1]?.kind === 'command';
+    const isTight = !index || (followsCommand && (entry?.kind === 'command' || entry?.kind === 'closing'));
     const spaced = (lines: Line[]): Line[] => (isTight && lines.length ? lines : [[], ...lines]);
     if (!entry) {
       const { text = '', reasoning = '' } = streaming ?? {};

@@ -5,7 +5,7 @@ import type { Plan, Step, Task } from '../../plan/model.ts';
 import { activeItem, tally, type Tally } from '../../plan/queries.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { Pane, type PaneContext, type Subject } from './pane.ts';
-import { stepRows, taskRow } from './plan-rows.ts';
+import { stepRows, taskRows } from './plan-rows.ts';
 import { Recent } from './recent.ts';
 
 interface Entry {
@@ -98,7 +98,7 @@ export class PlanPane extends Pane<string> {
     const isSelected = id === this.viewport.cursor?.item;
     if (step) return this.drawn.linesFor(id, [step, width, isSelected], () => stepRows(step, width, isSelected));
     const showsGauge = this.context.settings['tasks.show_progress'];
-    return task ? this.drawn.linesFor(id, [task, width], () => [taskRow(task, { width, showsGauge })]) : [[]];
+    return task ? this.drawn.linesFor(id, [task, width], () => taskRows(task, { width, showsGauge })) : [[]];
   }
 
   subjectOf(id: string): Subject {

@@ -6,6 +6,7 @@ import {
   restyle,
   span,
   spread,
+  textOf,
   widthOf,
   type Line,
   type Span,
@@ -40,18 +41,28 @@ export interface PlanLook {
   showsGauge: boolean;
 }
 
-export function taskRow(task: Task, { width, showsGauge }: PlanLook): Line {
+/** The gauge, and then the phase of a task that has not begun, give way to the title. */
+export function taskRows(task: Task, { width, showsGauge }: PlanLook): Line[] {
   const { id, title, status, phase, steps } = task;
   const { done, total } = tally([task]);
+  const start = [...planMark(status, steps.length > 0 && steps.every(({ verified }) => verified)), muted(`${id} `)];
+  const name = inlineMarkdown(oneLine(title, LONGEST_TEXT), status === 'COMPLETED' ? PLAIN : bold());
   const count = steps.length ? [muted(` (${done}/${total})`)] : [];
   const word =
     status === 'COMPLETED' ? [] : status === 'BLOCKED' ? [muted('blocked')] : [span(phase, PHASE_STYLES[phase])];
-  const start = [...planMark(status, steps.length > 0 && steps.every(({ verified }) => verified)), muted(`${id} `)];
-  const name = inlineMarkdown(oneLine(title, LONGEST_TEXT), status === 'COMPLETED' ? PLAIN : bold());
-  const room = width - widthOf([...start, ...count, ...word]) - 1;
-  const hasGauge = showsGauge && steps.length > 1 && status !== 'COMPLETED' && (room - 6 >= widthOf(name) || room > 30);
-  const bar = hasGauge ? [...gauge(done / total, 5, THEME.good), blank(1)] : [];
-  return spread([...start, ...clip(name, room - widthOf(bar)), ...count], [...bar, ...word], width);
+  const hasGauge = showsGauge && steps.length > 1 && status !== 'COMPLETED';
+  const right = [...(hasGauge ? [...gauge(done / total, 5, THEME.good), blank(1)] : []), ...word];
+  const room = Math.max(8, width - widthOf(start));
+  const fitting = [right, word, ...(phase === 'PLAN' ? [[]] : [])].find(
+    (end) => widthOf([...name, ...count, ...end]) + (end.length && 2) <= room,
+  );
+  if (fitting) return indent([spread([...name, ...count], fitting, room)], start);
+  const [first = [], ...rest] = wrap(name, room);
+  const tail = rest.length ? [...count, ...(word.length ? [blank(2), ...word] : [])] : [];
+  const second = rest.length
+    ? [...clip(rest.flat(), room - widthOf(tail)), ...tail]
+    : spread([muted(textOf(count).trim())], right, room);
+  return indent([first, second], start);
 }
 
 /** `isWhole` shows all of a step, for when it is selected. */

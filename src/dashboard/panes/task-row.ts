@@ -2,15 +2,17 @@ import { gauge, spinner } from '../../../widgets/gauge.ts';
 import { blank, clip, joinLines, muted, span, spread, widthOf, type Line } from '../../../widgets/text/line.ts';
 import { PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
 import type { Progress } from '../../protocol/nodes.ts';
+import type { SessionState } from '../../session/state.ts';
 import { isBusy, type TreeNode } from '../../session/tree.ts';
 import { describeProgress } from '../../session/wording.ts';
-import { formatCount, formatDuration, formatElapsed } from '../../text/format.ts';
+import { formatCount, formatDuration, formatElapsed, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { DOT } from '../bars.ts';
 import { mark, outcomeStyle } from '../marks.ts';
 import type { PaneContext } from './pane.ts';
 
-const SHORTEST_NAME = 18;
+const SHORTEST_NAME = 28;
+const SHORTEST_NOTE = 14;
 
 /** Empty for what hasn't run. */
 export function timeOf({ status, startTime, endTime }: TreeNode, context: PaneContext): string {
@@ -31,12 +33,18 @@ function gaugeOf(progress: Progress, room: number): Line {
   return [muted('['), ...gauge(progress.current / progress.total, width), muted('] '), span(words)];
 }
 
-/** For a row that hides its children: what is going on inside. */
-function activityOf(node: TreeNode, { view }: PaneContext): string {
-  const busy = node.children.findLast(isBusy);
-  if (busy) return busy.name;
-  const retry = view.state.flight.replies.get(node.id)?.retry;
-  return retry ? `retrying: ${retry.reason}` : 'thinking';
+/** Running, and not merely holding rows that are. */
+export function isAtWork(node: TreeNode, { tree }: SessionState): boolean {
+  if (node.status !== 'running') return false;
+  return ![...tree.unfinished].some((other) => other.parent === node && isBusy(other));
+}
+
+/** For an agent that hides its calls: what is going on inside. */
+function activityOf(node: TreeNode, { tree, flight }: SessionState): Line {
+  const busy = [...tree.unfinished].findLast((other) => other.parent === node && isBusy(other));
+  if (busy?.status === 'waiting') return [mark(busy.status), span(busy.name, THEME.attention)];
+  const retry = flight.replies.get(node.id)?.retry;
+  return [muted(busy?.name ?? (retry ? `retrying: ${retry.reason}` : 'thinking'))];
 }
 
 export interface RowLook {
@@ -45,30 +53,38 @@ export interface RowLook {
   hint: string;
 }
 
-export function rowHead(node: TreeNode, context: PaneContext, { width, hidesChildren, hint }: RowLook): Line {
-  const { status, kind, tokens, summary } = node;
-  const progress = context.settings['tasks.show_progress'] ? context.view.state.flight.gauges.get(node.id) : undefined;
-  const spins = status === 'running' && !progress && !node.jobId && (kind === 'tool_use' || kind === 'operation');
-  const time = timeOf(node, context);
+function noteOf(node: TreeNode, state: SessionState, hidesChildren: boolean): Line {
+  const { kind, status, summary, children } = node;
+  if (kind === 'agent' && isBusy(node)) return hidesChildren ? activityOf(node, state) : [];
+  if (status === 'waiting' && kind !== 'task') return [span('needs your answer', THEME.attention)];
+  if (summary) return [span(oneLine(summary), outcomeStyle(status))];
+  return hidesChildren ? [muted(`▸ ${plural(children.length, 'row')}`)] : [];
+}
+
+function measuresOf(node: TreeNode, context: PaneContext, hasGauge: boolean): Line {
+  const { kind, tokens, jobId } = node;
   const spent = tokens && kind === 'agent' ? `${formatCount(tokens)} tokens` : '';
   const measures = joinLines(
-    [time, spent].map((text) => (text ? [muted(text)] : [])),
+    [timeOf(node, context), spent].map((text) => (text ? [muted(text)] : [])),
     DOT,
   );
-  const right = spins ? [spinner(context.now()), blank(1), ...measures] : measures;
+  const spins =
+    !hasGauge && !jobId && (kind === 'tool_use' || kind === 'operation') && isAtWork(node, context.view.state);
+  return spins ? [spinner(context.now()), blank(1), ...measures] : measures;
+}
 
+/** In a narrow pane the name gives way to a gauge, and a summary gives way to the name. */
+export function rowHead(node: TreeNode, context: PaneContext, { width, hidesChildren, hint }: RowLook): Line {
+  const { state } = context.view;
+  const progress = context.settings['tasks.show_progress'] ? state.flight.gauges.get(node.id) : undefined;
+  const right = measuresOf(node, context, progress !== undefined);
   const name = nameOf(node);
-  const room = width - widthOf(right) - 5;
-  const note = (): Line => {
-    if (progress) return gaugeOf(progress, room - Math.min(widthOf(name), SHORTEST_NAME + 6));
-    if (kind === 'agent' && isBusy(node)) return hidesChildren ? [muted(activityOf(node, context))] : [];
-    if (status === 'waiting' && kind !== 'task') return [span('needs your answer', THEME.attention)];
-    return summary ? [span(oneLine(summary), outcomeStyle(status))] : [];
-  };
-  const after = [...note(), ...(hidesChildren && kind !== 'agent' ? [muted(`▸ ${node.children.length} inside`)] : [])];
-  // A name gives way to a gauge, but only so far to a summary.
-  const nameRoom = Math.max(progress ? 8 : Math.max(SHORTEST_NAME, room / 2), room - widthOf(after));
-  const left = [mark(status), ...clip(name, Math.floor(nameRoom)), blank(2), ...after];
-  const hinted = widthOf(left) + hint.length <= room + 3 ? [...left, muted(after.length ? ` ${hint}` : hint)] : left;
-  return spread(widthOf(after) || hint ? hinted : left.slice(0, -1), right, width);
+  const room = width - 4 - (right.length ? widthOf(right) + 2 : 0);
+  const wanted = progress
+    ? gaugeOf(progress, room - Math.min(widthOf(name), SHORTEST_NAME))
+    : noteOf(node, state, hidesChildren);
+  const noteRoom = progress ? room - 5 : room - Math.min(widthOf(name), Math.max(SHORTEST_NAME, Math.floor(room / 2)));
+  const note = noteRoom >= Math.min(widthOf(wanted), SHORTEST_NOTE) ? clip(wanted, noteRoom) : [];
+  const left = [mark(node.status), ...(note.length ? [...clip(name, room - widthOf(note)), blank(2), ...note] : name)];
+  return spread(hint && widthOf(left) + hint.length < room + 4 ? [...left, muted(` ${hint}`)] : left, right, width);
 }
