@@ -69,15 +69,15 @@ describe('long output', () => {
   });
 
   test('is kept whole up to three megabytes, and then by its ends', () => {
-    expect(outputOf(numbered(400_000)).tape.text() === numbered(400_000)).toBe(true);
+    expect([...outputOf(numbered(400_000)).tape.text()].join('') === numbered(400_000)).toBe(true);
     const all = numbered(1_000_000);
     const kept = `${all.slice(0, 1_000_000)}\n[… 3.9 MB not kept …]\n${all.slice(-2_000_000)}`;
-    expect(outputOf(all, 50_001).tape.text() === kept).toBe(true);
+    expect([...outputOf(all, 50_001).tape.text()].join('') === kept).toBe(true);
   });
 
   test("of earlier commands makes room in the session's folder", () => {
     const folder = scratchFolder();
-    for (const node of ['1', '2', '3']) saveLog(folder, node, 'x'.repeat(11_000_000));
+    for (const node of ['1', '2', '3']) saveLog(folder, node, ['x'.repeat(11_000_000)], []);
     expect(readdirSync(join(folder, 'output'))).toEqual([expect.anything(), '3.log']);
   });
 });

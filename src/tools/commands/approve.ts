@@ -7,6 +7,7 @@ import { messageOf } from '../../text/errors.ts';
 import { checkpointWarning } from '../checkpoints.ts';
 import type { Call, Session } from '../context.ts';
 import { notApproved, type Outcome } from '../tool.ts';
+import { warn } from '../warn.ts';
 import type { CommandRequest } from './request.ts';
 import { policyOf } from './session-policy.ts';
 
@@ -29,7 +30,7 @@ function remember(session: Session, rules: string[]): void {
     const text = `Allowed ${listed(rules)} for this project, in ${savedRulesFile(session.cwd)}`;
     session.commit({ type: 'notice', level: 'info', text });
   } catch (error) {
-    session.commit({ type: 'notice', level: 'warning', text: `The rule was not saved: ${messageOf(error)}` });
+    warn(session, `The rule was not saved: ${messageOf(error)}`);
   }
 }
 

@@ -1,4 +1,4 @@
-import { hideKeys, keysOf } from '../../config/keys.ts';
+import { keysOf } from '../../config/keys.ts';
 import { messageOf } from '../../text/errors.ts';
 import { formatBytes, plural } from '../../text/format.ts';
 import { excerpt, lineCount, type Room } from '../../workspace/output/excerpt.ts';
@@ -14,7 +14,7 @@ const LONGEST_STORED_TWICE = 2000;
 
 function whereToReadMore({ session, node }: Call, { tape }: Output): string {
   try {
-    const file = saveLog(session.folder, node, hideKeys(tape.text(), keysOf(session.invocation)));
+    const file = saveLog(session.folder, node, tape.text(), keysOf(session.invocation));
     return `[${formatBytes(tape.length)} of output. ${tape.isWhole ? 'All' : 'More'} of it is in ${file}]`;
   } catch (error) {
     return `[The rest of the output could not be kept: ${messageOf(error)}]`;

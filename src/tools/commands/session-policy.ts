@@ -7,21 +7,15 @@ import { parseRule, type Rule } from '../../policy/rule.ts';
 import { messageOf } from '../../text/errors.ts';
 import { locate } from '../../workspace/location.ts';
 import { isSecret, runsLater } from '../../workspace/sensitive.ts';
-import { perSession, type Session } from '../context.ts';
-
-const warnedOf = perSession(() => new Set<string>());
-
-function warnOnce(session: Session, text: string): [] {
-  if (!warnedOf(session).has(text)) session.commit({ type: 'notice', level: 'warning', text });
-  warnedOf(session).add(text);
-  return [];
-}
+import type { Session } from '../context.ts';
+import { warnOnce } from '../warn.ts';
 
 function rulesFrom(session: Session, texts: string[], source: string): Rule[] {
   return texts.flatMap((text) => {
     const rule = parseRule(text);
     const fault = `Ignoring "${text}" in ${source}: a rule is the plain leading words of one command, such as "git diff".`;
-    return rule ? [rule] : warnOnce(session, fault);
+    if (!rule) warnOnce(session, fault);
+    return rule ? [rule] : [];
   });
 }
 
@@ -30,7 +24,8 @@ function readSaved(session: Session): string[] {
   try {
     return savedRules(session.cwd);
   } catch (error) {
-    return warnOnce(session, messageOf(error));
+    warnOnce(session, messageOf(error));
+    return [];
   }
 }
 

@@ -1,14 +1,16 @@
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { hideKeys } from '../../config/keys.ts';
 
 const SESSION_BYTES = 30_000_000;
 
 /** Keeps a row's output as a file in the session's folder, and gives its path. The oldest make room for it. */
-export function saveLog(sessionFolder: string, node: string, text: string): string {
+export function saveLog(sessionFolder: string, node: string, pieces: Iterable<string>, keys: string[]): string {
   const folder = join(sessionFolder, 'output');
   const file = join(folder, `${node}.log`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileSync(file, text, { mode: 0o600 });
+  writeFileSync(file, '', { mode: 0o600 });
+  for (const piece of pieces) appendFileSync(file, hideKeys(piece, keys));
 
   const logs = readdirSync(folder).map((name) => ({ path: join(folder, name), stats: statSync(join(folder, name)) }));
   let total = 0;

@@ -3,8 +3,8 @@ import { countLineEnds } from './line-ends.ts';
 import { Screen } from './screen.ts';
 import { Tape } from './tape.ts';
 
-/** Drawing is the costly part, so between two looks only this much is drawn as it comes, and as much again at the look. */
-const DRAWN_BYTES = 48_000;
+/** Drawing is the costly part. Between two looks, at most this much is drawn as it comes, and as much at the look. */
+const DRAWN_BYTES = 24_000;
 
 /** A command's output, in bounded memory and at a bounded cost whatever its size. */
 export class Output {
@@ -32,7 +32,8 @@ export class Output {
       this.draw(newest);
     }
     this.undrawn = { bytes: 0, lineEnds: 0 };
-    this.allowance = DRAWN_BYTES;
+    // In a flood, what is drawn as it comes would only be passed over again.
+    this.allowance = bytes > DRAWN_BYTES ? 0 : DRAWN_BYTES;
     return this.screen;
   }
 

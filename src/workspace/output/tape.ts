@@ -3,6 +3,7 @@ import { readable } from './readable.ts';
 
 const HEAD_BYTES = 1_000_000;
 const TAIL_BYTES = 2_000_000;
+const BATCH_BYTES = 16_000;
 
 /** The bytes of some output: the first megabyte and the last two, however much passes. */
 export class Tape {
@@ -37,11 +38,17 @@ export class Tape {
     return Buffer.concat(wanted.reverse());
   }
 
-  /** As plain text, in which each state of a progress bar is a line. */
-  text(): string {
+  /**
+   * As plain text, in which each state of a progress bar is a line. It comes some whole lines at a time, since cleaning
+   * megabytes of binary data at once takes many times their size in memory.
+   */
+  *text(): Generator<string> {
     const gap = `\n[… ${formatBytes(this.length - HEAD_BYTES - TAIL_BYTES)} not kept …]\n`;
     const bytes = Buffer.concat([...this.head, Buffer.from(this.isWhole ? '' : gap), ...this.tail()]);
-    return readable(bytes.toString().replace(/\r\n?/g, '\n'));
+    for (let start = 0, end = 0; start < bytes.length; start = end) {
+      end = bytes.indexOf('\n', start + BATCH_BYTES) + 1 || bytes.length;
+      yield readable(bytes.toString('utf8', start, end).replace(/\r\n?/g, '\n'));
+    }
   }
 
   private tail(): Buffer[] {
