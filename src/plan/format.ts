@@ -3,7 +3,7 @@ import { markerFor, statusOfMarker } from './markers.ts';
 import type { Plan, Step, Task } from './model.ts';
 
 export interface FormatOptions {
-  /** Puts each step's id before its text, and numbers tasks by theirs. */
+  /** For reading, not for reading back: every task and step is shown with its id. */
   ids?: boolean;
 }
 
@@ -22,7 +22,9 @@ function stepLines(step: Step, { ids }: FormatOptions, tick?: string): string[] 
   const marker = markerFor(step.status, step.checkbox, tick) ?? (ids || !step.description ? ' ' : null);
   const notes = step.notes.map((note) => `- ${escapeText(note)}`);
   const body = [...commandLines('run', step.run), ...commandLines('check', step.check), ...notes];
-  const text = ids ? `${step.id} ${step.description}` : escapeText(step.description);
+  const { id, description } = step;
+  const withId = description.startsWith(`${id} `) ? description : `${id} ${description}`;
+  const text = ids ? withId : escapeText(description);
   return [itemLine('-', marker, text), ...body.map((line) => `  ${line}`)];
 }
 
@@ -36,11 +38,11 @@ function markerOfTask({ status, checkbox, steps }: Task, tick?: string): string 
 export function formatPlan({ tasks, tick }: Plan, options: FormatOptions = {}): string {
   const lines = tasks.flatMap((task, index) => {
     const number = `${options.ids ? task.id : index + 1}.`;
-    const notes = task.notes.flatMap((note) => ['', escapeText(note)]);
+    const notes = task.notes.flatMap((note) => (options.ids ? [note] : ['', escapeText(note)]));
     const body = [...notes, ...task.steps.flatMap((step) => stepLines(step, options, tick))];
     const indent = ' '.repeat(number.length + 1);
     return [
-      itemLine(number, markerOfTask(task, tick), escapeText(task.title)),
+      itemLine(number, options.ids && task.steps.length ? null : markerOfTask(task, tick), escapeText(task.title)),
       ...body.map((line) => line && indent + line),
     ];
   });

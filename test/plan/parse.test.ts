@@ -86,7 +86,7 @@ test.each([
     ],
   ],
   ['deep checkboxes', '1. T\n   - [ ] a\n     - note\n       - [ ] b\n   - c', [['T', 'a', 'b', 'c']]],
-  ['numbered checkboxes', '- [x] 1. A\n  - note\n- [ ] 2. B\n  - [ ]* 2.1 b', [['A'], ['B', '* 2.1 b']]],
+  ['numbered checkboxes', '- [x] 1. A\n  - note\n- [ ] 2. B\n  - [ ]* 2.1 b', [['A'], ['B', '2.1 b (optional)']]],
   ['a task without steps', '1. A\n   - [ ] a\n2. B', [['A', 'a'], ['B']]],
   ['numbered prose beside a checklist', '# A\n- [ ] a\n# Notes\n1. one\n2. two', [['A', 'a']]],
   ['numbered prose before a checklist', '# A\n1. one\n2. two\n\n- [ ] a', [['A', 'a']]],

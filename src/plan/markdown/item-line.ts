@@ -3,7 +3,7 @@ import { isKnownMarker } from '../markers.ts';
 // Quotes, bullets, numbers and hashes, in any order. People leave out the space before a checkbox.
 const PREFIX = /^[\s>]*(?:(?:[-+*•]|\d{1,9}[.)]|#{1,6})(?:\s+|$|(?=\[.\])))*/u;
 // `[x](…)` is a link. People also type `[]` and `[ x]`.
-const BOX = /^\[\s*([^\s\]]?)\ufe0f?\s*\](?!\()/u;
+const BOX = /^\[\s{0,3}([^\s\]]?)\ufe0f?\s{0,3}\](?!\()/u;
 
 export interface ItemLine {
   prefix: string;

@@ -23,6 +23,9 @@ export interface Outline {
   strayChecks: number[];
 }
 
+/** Kiro marks an optional item as `[ ]*`. */
+const OPTIONAL = /^\\?\* (.*)/;
+
 function indentOf(source: string): number {
   let column = 0;
   for (const char of /^[\s>]*/.exec(source)?.[0] ?? '') column += char === '\t' ? 4 - (column % 4) : 1;
@@ -86,7 +89,8 @@ class Outliner implements Outline {
     const { box, checkbox, text } = splitItemLine(source);
     // In a heading, `[1]` or `[a]` is a label.
     const isLabel = kind === 'heading' && !isKnownMarker(checkbox);
-    const words = { checkbox: isLabel ? null : checkbox, text: unescapeText(isLabel ? box + text : text) };
+    const named = box ? text.replace(OPTIONAL, '$1 (optional)') : text;
+    const words = { checkbox: isLabel ? null : checkbox, text: unescapeText(isLabel ? box + text : named) };
     return {
       kind,
       line,

@@ -31,8 +31,9 @@ export function readPlanBytes(path: string, name: string): Buffer {
 }
 
 export function readPlanFile(path: string, name: string, bytes = readPlanBytes(path, name)): Reading {
+  if (!isUtf8(bytes)) throw new UsageError(`${name} is not UTF-8 text. Save it as UTF-8.`);
   // UTF-16 with no byte order mark is valid UTF-8, but for its zeros.
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new UsageError(`${name} is not UTF-8 text. Save it as UTF-8.`);
+  if (bytes.includes(0)) throw new UsageError(`${name} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.`);
   return readDraft(bytes.toString());
 }
 
