@@ -176,6 +176,7 @@ test.each([
 
 test.each([
   ['one task', (n) => `- [ ] Step ${n} of [a](a.ts)\n  check: true\n`],
+  ['quotes between prose', (n) => `> - [ ] Step ${n}\nProse\n`],
   ['a task each', (n) => `${n}. Task\n   - [ ] Same\n`],
 ])('reads 5,000 steps in %s within a second of processor time', (_name, line) => {
   const markdown = Array.from({ length: 5000 }, (_, index) => line(index + 1)).join('');

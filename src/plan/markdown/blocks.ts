@@ -35,7 +35,8 @@ function comment(state: StateBlock, line: number, end: number): boolean {
 }
 
 /** A paragraph would swallow the items that CommonMark doesn't let interrupt it, so each line stands alone. */
-function singleLine(state: StateBlock, line: number, end: number): boolean {
+function singleLine(state: StateBlock, line: number, end: number, isProbe: boolean): boolean {
+  if (isProbe) return true;
   const isUnderlined = state.level === 0 && line + 1 < end && /^(?:=+|-{2,})\s*$/.test(textOf(state, line + 1));
   state.line = line + (isUnderlined ? 2 : 1);
   state.push(isUnderlined ? 'heading_open' : 'text', '', 0).map = [line, state.line];
@@ -46,7 +47,8 @@ function singleLine(state: StateBlock, line: number, end: number): boolean {
 const parser = new MarkdownIt({ maxNesting: 2 * DEEPEST + 2 }).disable(['table', 'reference', 'lheading']);
 parser.block.ruler.at('code', overIndented);
 parser.block.ruler.at('html_block', comment);
-parser.block.ruler.at('paragraph', singleLine);
+// Any unquoted line ends a quote. Otherwise each quote looks ahead to the next blank line, which is quadratic.
+parser.block.ruler.at('paragraph', singleLine, { alt: ['blockquote'] });
 
 function blockOf({ type, level, info, content }: Token, line: number, source: string): Block | undefined {
   if (level > 2 * DEEPEST) throw new UsageError(`Line ${line + 1} is nested over ${DEEPEST} deep. Flatten it.`);

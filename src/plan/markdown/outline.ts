@@ -129,7 +129,7 @@ class Outliner implements Outline {
     const begun = commands.pop();
     const command = begun ? `${begun}\n${source.trim()}` : (commandLineOf(`run: ${source}`)?.command ?? '');
     commands.push(command);
-    if (command.endsWith('\\')) this.unfinished = commands;
+    if (source.trimEnd().endsWith('\\')) this.unfinished = commands;
     this.last = line;
   }
 }
