@@ -15,7 +15,9 @@ const OPTIONS = [
   'RemoteCommand=none',
   'ClearAllForwardings=yes',
 ];
+const RELAY_FAILED = 1;
 const NOT_FOUND = 127;
+const LAST_WORDS_MS = 1000;
 const NEEDS_A_PERSON = /Permission denied|Host key verification failed|Too many authentication failures/;
 
 /** Trying again would not help, and may get the user's address banned. */
@@ -65,6 +67,8 @@ export class SshProcess {
       this.lastWords = (this.lastWords + text).slice(-2000);
       if (!this.hasMet) call.onTalk?.(text);
     });
+    // A proxy or a master connection that outlives ssh may hold its pipes open.
+    this.child.on('exit', () => setTimeout(() => this.end(), LAST_WORDS_MS).unref());
     const heartbeat = setInterval(() => this.write('\n'), HEARTBEAT_MS);
     this.ended = once(this.child, 'close')
       .then(([code]) => this.whyEnded(code as number | null))
@@ -107,6 +111,7 @@ export class SshProcess {
           `both into /usr/local/bin or set PATH at the top of ~/.bashrc. "ssh ${destination} wilk --version" must work.`,
       );
     }
+    if (this.hasMet && code === RELAY_FAILED) return new LastingFailure(`Wilk failed on ${destination} (${said}).`);
     if (this.hasMet) return new Error(`The link to ${destination} dropped.`);
     const text = `ssh did not reach Wilk on ${destination}${said && ` (${said})`}.`;
     return NEEDS_A_PERSON.test(this.lastWords) ? new LastingFailure(text) : new Error(text);

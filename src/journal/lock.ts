@@ -14,7 +14,8 @@ export interface Holder {
 }
 
 function lockNumbers(id: string): number[] {
-  const names = existsSync(sessionFolder(id)) ? readdirSync(sessionFolder(id)) : [];
+  const folder = sessionFolder(id);
+  const names = existsSync(folder) ? readdirSync(folder) : [];
   return names.flatMap((name) => LOCK.exec(name)?.[1] ?? []).map(Number);
 }
 

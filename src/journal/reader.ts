@@ -1,4 +1,5 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import * as z from 'zod';
 import { eventBody, type Event } from '../protocol/events.ts';
 import { JOURNAL_VERSION } from '../protocol/version.ts';
 import { plural } from '../text/format.ts';
@@ -9,7 +10,7 @@ const NEWLINE = 0x0a;
 const LINES_NAMED = 5;
 
 export function isEvent(value: unknown): value is Event {
-  if (!eventBody.safeParse(value).success) return false;
+  if (!z.validate(eventBody, value)) return false;
   const { seq, time } = value as Partial<Event>;
   return Number.isSafeInteger(seq) && Number.isFinite(time);
 }

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
-import stringWidth from 'string-width';
+import { clip, span, textOf } from '../../widgets/text/line.ts';
+import { textWidth } from '../../widgets/text/width.ts';
 import type { SessionSummary } from '../session/summary.ts';
 import { MARKS } from '../session/wording.ts';
 import { formatElapsed } from '../text/format.ts';
@@ -20,21 +21,15 @@ function cellsOf({ id, status, updatedAt, steps, cwd, title }: SessionSummary, n
   return [id, `${MARKS[status]} ${status}`, age, steps ? `${steps.done}/${steps.total}` : '', shortFolder(cwd), title];
 }
 
-function clip(text: string, columns: number): string {
-  let clipped = oneLine(text, Math.min(400, columns));
-  for (let length = columns; stringWidth(clipped) > columns;) clipped = oneLine(text, --length);
-  return clipped;
-}
-
 /** Titles are clipped to fit `columns`. Shell completion reads the ids from the first column. */
 export function sessionTable(sessions: readonly SessionSummary[], now: number, columns = Infinity): string {
   const rows = [HEADINGS, ...sessions.map((session) => cellsOf(session, now))];
-  const heads = rows.map((row) => row.slice(0, -1).map((text) => ({ text, width: stringWidth(text) })));
+  const heads = rows.map((row) => row.slice(0, -1).map((text) => ({ text, width: textWidth(text) })));
   const widths = HEADINGS.slice(0, -1).map((_, index) => Math.max(...heads.map((head) => head[index]?.width ?? 0)) + 2);
   const room = Math.max(SHORTEST_TITLE, columns - widths.reduce((sum, width) => sum + width));
   const lines = heads.map((head, index) => {
     const padded = head.map(({ text, width }, column) => text + ' '.repeat((widths[column] ?? 0) - width));
-    return `${padded.join('')}${clip(rows[index]?.at(-1) ?? '', room)}\n`;
+    return `${padded.join('')}${textOf(clip([span(oneLine(rows[index]?.at(-1) ?? ''))], room))}\n`;
   });
   return lines.join('');
 }

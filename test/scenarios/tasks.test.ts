@@ -141,6 +141,16 @@ describe('attach without a terminal', () => {
     expect([await ended, wilk.has('made')]).toMatchObject([{ code: 0, stdout: 'Made it.\n' }, true]);
   });
 
+  test('leaves open a question that is only for a dashboard', async () => {
+    const wilk = await project({ script: [sh('true'), say('Went on.')] });
+    await wilk.ok(['--detach', '--no-confirm', '--max-steps', '1', 'go']);
+    await sessionThatIs(wilk, 'waiting');
+    const { output, ended } = wilk.start(['attach']);
+    await until(() => output.stderr.includes('wilk tasks approve'));
+    await wilk.ok(['tasks', 'approve']);
+    expect(await ended).toMatchObject({ code: 0, stdout: 'Went on.\n' });
+  });
+
   test('answers from its input', async () => {
     const { wilk } = await waiting([sh('touch made'), say('Made it.')]);
     expect([await wilk.ok(['attach'], 'y\n'), wilk.has('made')]).toEqual(['Made it.\n', true]);

@@ -1,15 +1,12 @@
-import type { Link } from '../../client/link.ts';
 import { LocalLink } from '../../client/local-link.ts';
-import { HEARTBEAT_MS, type RelayHello, type RelayLine } from '../../client/relay-lines.ts';
+import type { RelayHello, RelayLine } from '../../client/relay-lines.ts';
+import { serveLink } from '../../client/serve-link.ts';
 import { findSession, newestSession } from '../../journal/catalogue.ts';
-import { encodeLine, lineSplitter } from '../../protocol/frames.ts';
-import { answerRequest } from '../../protocol/requests.ts';
+import { encodeLine } from '../../protocol/frames.ts';
 import { WILK_VERSION } from '../../protocol/version.ts';
 import type { SessionSummary } from '../../session/summary.ts';
 import { UsageError, messageOf } from '../../text/errors.ts';
 import { attachedTo } from '../attached-session.ts';
-
-const MISSED_HEARTBEATS = 4;
 
 let unsent = '';
 
@@ -29,19 +26,6 @@ function find(name: string): SessionSummary {
   return (name === 'last' && newestSession()) || findSession(name, process.cwd());
 }
 
-/** Over a dead link no end of input comes, and a relay that stayed would count as somebody watching. */
-function serveUntilSilence(link: Link): Promise<void> {
-  let missed = 0;
-  const split = lineSplitter((line) => {
-    missed = 0;
-    void answerRequest(line, (intent) => link.send(intent))?.then(print);
-  });
-  return new Promise((resolve) => {
-    setInterval(() => ++missed > MISSED_HEARTBEATS && resolve(), HEARTBEAT_MS).unref();
-    process.stdin.setEncoding('utf8').on('data', split).on('end', resolve);
-  });
-}
-
 /** The far end of `attach --host`: a link's updates on standard output, and its intents on standard input. */
 export async function relay(name: string, after: number): Promise<void> {
   // A login script's last line may have no end.
@@ -58,7 +42,7 @@ export async function relay(name: string, after: number): Promise<void> {
     await link.open((update) => {
       if (update.kind !== 'event' || update.event.seq > after) print(update);
     });
-    await serveUntilSilence(link);
+    await serveLink(link, process.stdin, print);
   } finally {
     link.close();
     process.stdin.destroy();

@@ -4,6 +4,8 @@ import { InputLines } from '../../report/input-lines.ts';
 import { PlainViewer } from '../../report/plain.ts';
 import { oneLine } from '../../text/sanitise.ts';
 
+const WAITING = '(waiting for a dashboard, or for "wilk tasks approve" or "deny")';
+
 const say = (text: string): void => void process.stderr.write(`${text}\n`);
 
 /** The session is not this viewer's, so the end of its input is no answer: the question waits for another's. */
@@ -11,7 +13,7 @@ class PatientInput extends InputLines {
   override async next(signal?: AbortSignal): Promise<string | undefined> {
     const line = await super.next(signal);
     if (line !== undefined || !signal || signal.aborted) return line;
-    process.stderr.write('(waiting for a dashboard, or for "wilk tasks approve" or "deny")');
+    process.stderr.write(WAITING);
     await once(signal, 'abort');
     return undefined;
   }
@@ -19,10 +21,16 @@ class PatientInput extends InputLines {
 
 /** Plain mode turns down at once the questions that are only for a dashboard, so it must not see them. */
 function forFollower(link: Link): Link {
+  const open = new Set<string>();
   const passes = (update: Update): boolean => {
     if (update.kind === 'reconnecting') say(oneLine(update.text));
-    if (update.kind !== 'event' || update.event.type !== 'question') return true;
-    return update.event.kind !== 'step' && update.event.kind !== 'limit';
+    const event = update.kind === 'event' ? update.event : undefined;
+    if (event?.type === 'answer') open.delete(event.id);
+    if (event?.type !== 'question' || (event.kind !== 'step' && event.kind !== 'limit')) return true;
+    open.add(event.id);
+    // Later, since a question from the past has its answer right behind it.
+    setImmediate(() => open.has(event.id) && say(`${oneLine(`${event.subject} ${event.prompt}`)} ${WAITING}`));
+    return false;
   };
   return {
     open: (onUpdate) => link.open((update) => passes(update) && onUpdate(update)),

@@ -74,7 +74,8 @@ label input { vertical-align: -2px; }
 
 pre { max-height: 32em; margin: 4px 0 10px; padding: 8px 12px; overflow: auto; border: 1px solid var(--line); border-radius: 6px; background: var(--well); tab-size: 4; }
 .inside > pre, .inside > .prose { margin-left: 20px; }
-pre:has(.lines) { padding: 6px 0; }
+pre { white-space: pre-wrap; }
+pre:has(.lines) { padding: 6px 0; white-space: pre; }
 .lines { width: max-content; min-width: 100%; }
 .lines > span { display: block; padding: 0 12px; }
 .lines i { display: inline-block; width: 4ch; margin-right: 2ch; color: var(--quiet); font-style: normal; text-align: right; user-select: none; }
