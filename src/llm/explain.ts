@@ -29,8 +29,9 @@ export function explain(
   models: readonly string[] = [],
 ): [cause: string, remedy: string] {
   const { address, keyName, key, api, proxy } = server;
-  const said = quote(fault, server);
   const { status, waitMs } = fault.facts;
+  // A 401 often quotes a part of the key.
+  const said = status === 401 ? '' : quote(fault, server);
   const later = waitMs ? `It asks for a wait of ${formatElapsed(waitMs)}: try again then` : 'Try again later';
   switch (fault.kind) {
     case 'unreachable':
@@ -53,10 +54,12 @@ export function explain(
         'Give the server a larger context window, or choose a model that has one.',
       ];
     case 'key':
-      // A 401 often quotes a part of the key.
       return key
-        ? [`${address} refused the key in ${keyName}${status === 401 ? '' : said}.`, 'Put a valid key there.']
-        : [`${address} wants a key, and ${keyName} is not set.`, 'Set it, or name another variable in api_key_env.'];
+        ? [`${address} refused the key in ${keyName}${said}.`, 'Put a valid key there.']
+        : [
+            `${address} wants a key${said}, and ${keyName} is not set.`,
+            'Set it, or name another variable in api_key_env.',
+          ];
     case 'quota':
       return [`The account has run out of credit${said}.`, 'Add some, or use another server.'];
     case 'model':

@@ -93,6 +93,7 @@ function waitAskedIn(headers: Pick<Headers, 'get'>): number | undefined {
 
 function kindOf(text: string, status = 0): FaultKind {
   if (status === 401) return 'key';
+  if (status === 407) return 'unreachable';
   if (status === 413 || OVER_ALLOWANCE.test(text)) return 'overflow';
   if (status === 402 || QUOTA.test(text)) return 'quota';
   if (status === 429 || RATE_LIMIT.test(text)) return 'rate_limit';

@@ -22,14 +22,14 @@ function windowOf(model: Fields): number | undefined {
 }
 
 /** The server's chat models, by name. Throws a `ModelFault`. */
-export async function fetchModels(server: Server, patienceMs = PATIENCE_MS): Promise<ListedModel[]> {
+export async function fetchModels(server: Server): Promise<ListedModel[]> {
   const { bodyOf, clientFor } = await import('./client.ts');
-  const signal = AbortSignal.timeout(patienceMs);
+  const signal = AbortSignal.timeout(PATIENCE_MS);
   let content: unknown;
   try {
     content = parseJson(await readText(await bodyOf(clientFor(server).get('/models', { signal }).asResponse())));
   } catch (error) {
-    if (signal.aborted) throw new ModelFault('stalled', formatElapsed(patienceMs));
+    if (signal.aborted) throw new ModelFault('stalled', formatElapsed(PATIENCE_MS));
     throw error instanceof ModelFault ? error : new ModelFault('cut', '');
   }
   const entries = Array.isArray(content) ? content : fieldsOf(content).data;

@@ -13,7 +13,7 @@ import type { OnDelta, Prompt, Reply } from './transport.ts';
 /** A model on a CPU can take many minutes over a long prompt, and says nothing meanwhile. */
 const LOCAL_SILENCE_MS = 15 * 60_000;
 const REMOTE_SILENCE_MS = 5 * 60_000;
-/** The list is only a help here, so it may not hold up a request for long. */
+/** The list is only a help here, so one that comes later than this serves the next request. */
 const LISTING_MS = 2000;
 
 export interface Asking {
@@ -41,7 +41,8 @@ export class Model {
   readonly origin: string;
   private quirks: Quirks = new Set();
   private client?: OpenAI;
-  private listing?: Promise<ListedModel[]>;
+  private listed: ListedModel[] = [];
+  private listing?: Promise<unknown>;
   private hasAnswered = false;
 
   constructor(
@@ -79,8 +80,12 @@ export class Model {
     }
   }
 
-  private models(): Promise<ListedModel[]> {
-    return (this.listing ??= fetchModels(this.server, LISTING_MS).catch(() => []));
+  private async models(): Promise<ListedModel[]> {
+    await (this.listing ??= new Promise((resolve) => {
+      setTimeout(resolve, LISTING_MS).unref();
+      fetchModels(this.server).then((models) => resolve((this.listed = models)), resolve);
+    }));
+    return this.listed;
   }
 
   private async tryOnce(asking: Asking, quirks: Quirks): Promise<Reply> {

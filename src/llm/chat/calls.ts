@@ -23,7 +23,7 @@ function opensAgain(call: Piece, piece: Piece): boolean {
 function beginsAnother(call: Piece, piece: Piece): boolean {
   if (!piece.name || !call.name) return false;
   const isBetweenCalls = !call.arguments || isWhole(call.arguments);
-  if (piece.id && call.id && piece.id !== call.id) return isBetweenCalls;
+  if (piece.id && call.id && piece.id !== call.id) return isBetweenCalls || /^\s*(?:\{|$)/.test(piece.arguments);
   if (piece.name !== call.name) return call.arguments ? isBetweenCalls : !call.id || Boolean(piece.id);
   const isRestated = Boolean(call.id) && (call.arguments === '{}' || call.arguments === piece.arguments);
   return opensAgain(call, piece) && !isRestated;
