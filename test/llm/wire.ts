@@ -1,0 +1,60 @@
+import { onTestFinished } from 'vitest';
+import { DEFAULTS } from '../../src/config/settings.ts';
+import { Model } from '../../src/llm/model.ts';
+import { serverOf } from '../../src/llm/server.ts';
+import { scriptedModel, type Reply, type Script } from '../support/model.ts';
+
+export const KEY = 'sk-wire-0123456789';
+export const TOOL = { name: 'look', description: 'Look.', parameters: { type: 'object', properties: {} } };
+export const DONE = '[DONE]';
+
+export const frame = (event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`;
+export const body = (text: string): Reply => ({ raw: (response) => response.end(text) });
+export const events = (...all) => body(all.map(frame).join(''));
+export const delta = (fields, finish_reason?: string) => ({ choices: [{ delta: fields, finish_reason }] });
+export const finish = (reason = 'stop') => delta({}, reason);
+export const fragment = ({ name, args, ...rest }: Record<string, unknown>) =>
+  delta({ tool_calls: [{ ...rest, function: { name, arguments: args } }] });
+
+export const serverAt = (url?: string, settings = {}, env: Record<string, string> = { OPENAI_API_KEY: KEY }) =>
+  serverOf({ settings: { ...DEFAULTS, base_url: url, ...settings }, env });
+
+/** Asks as an agent would, and keeps what a viewer would be shown. */
+export function asker(model: Model) {
+  const seen = { text: '', reasoning: '', retries: [] };
+  const ask = ({
+    messages = [{ role: 'user', text: 'Go.' }],
+    onRetry = () => {},
+    ...rest
+  }: Record<string, never> = {}) =>
+    model.ask({
+      prompt: (hasTools) => ({ system: 'Be brief.', messages, tools: hasTools ? [TOOL] : [] }),
+      signal: new AbortController().signal,
+      onTry(retry) {
+        Object.assign(seen, { text: '', reasoning: '' });
+        if (!retry) return;
+        seen.retries.push(retry);
+        onRetry();
+      },
+      onDelta(text, reasoning) {
+        seen.text += text;
+        seen.reasoning += reasoning;
+      },
+      ...rest,
+    });
+  /** The history that follows `reply`, each of its calls answered. */
+  const after = ({ text, calls, carried }) => [
+    { role: 'user', text: 'Go.' },
+    { role: 'assistant', text, calls, carried: carried && { server: model.origin, fields: carried } },
+    ...calls.map(({ id }) => ({ role: 'tool', callId: id, text: 'Seen.' })),
+  ];
+  return { model, seen, ask, after };
+}
+
+export async function wire(script: Script, settings = {}) {
+  const server = await scriptedModel(script);
+  onTestFinished(() => server.close());
+  return { server, ...asker(new Model(serverAt(server.url, settings), 'test-model')) };
+}
+
+export const replyTo = async (reply: Reply) => (await wire([reply])).ask();
