@@ -11,7 +11,7 @@ import { startEngine } from './start-engine.ts';
 export interface LocalSession {
   id: string;
   cwd: string;
-  /** The settings for an engine that this viewer starts. */
+  /** The settings for an engine that has none yet. */
   invocation(): Invocation;
   /** Whether they also replace those of an engine that is running: yes to resume, no to attach. */
   takesOver: boolean;
@@ -51,11 +51,7 @@ export class LocalLink implements Link {
     try {
       if (intent.type === 'stop')
         return (await (await this.inTurn(() => this.connection))?.send(intent)) ?? { ok: true };
-      const connection = await this.inTurn(() => this.engine());
-      const reply = await connection.send(intent);
-      if (reply.ok || reply.text !== UNCONFIGURED) return reply;
-      await this.configure(connection);
-      return await connection.send(intent);
+      return await this.sendTo(await this.inTurn(() => this.engine()), intent);
     } catch (error) {
       return { ok: false, text: messageOf(error), usage: error instanceof UsageError };
     }
@@ -83,20 +79,25 @@ export class LocalLink implements Link {
 
   private async engine(): Promise<Connection> {
     const { id, cwd, takesOver } = this.session;
-    let hasStarted = false;
     for (let tries = 0; ; tries++) {
       if (!this.connection) await this.follow();
       if (this.isClosed) throw new Error('This viewer has left the session.');
       const { connection } = this;
-      if (connection && (takesOver || hasStarted) && connection.pid !== this.configuredPid)
-        await this.configure(connection);
+      if (connection && takesOver && connection.pid !== this.configuredPid) await this.configure(connection);
       if (connection) return connection;
       if (this.feed.wasDeleted) throw new Error('This session has been deleted. Run "wilk" to start another.');
       if (tries === START_TRIES)
         throw new Error(`The engine doesn't answer. Run "wilk tasks stop ${id}", and try again.`);
       if (tries) await sleep(RETRY_MS * tries);
-      hasStarted = await startEngine(id, cwd);
+      await startEngine(id, cwd);
     }
+  }
+
+  private async sendTo(connection: Connection, intent: Intent): Promise<Reply> {
+    const reply = await connection.send(intent);
+    if (reply.ok || reply.text !== UNCONFIGURED) return reply;
+    await this.configure(connection);
+    return connection.send(intent);
   }
 
   private async configure(connection: Connection): Promise<void> {
@@ -137,7 +138,8 @@ export class LocalLink implements Link {
   private async recover(): Promise<void> {
     if (this.isClosed || this.connection || !this.feed.hasOpenWork || this.recoveredAt === this.feed.seq) return;
     this.recoveredAt = this.feed.seq;
-    await this.engine();
+    // Switching nothing gives the new engine settings, unless another viewer has, so that the header tells the truth.
+    await this.sendTo(await this.engine(), { type: 'switch' });
   }
 
   private async connect(): Promise<void> {

@@ -151,6 +151,14 @@ describe('attach without a terminal', () => {
     expect(await ended).toMatchObject({ code: 0, stdout: 'Went on.\n' });
   });
 
+  test('reports a turn that has ended as if it had followed it', async () => {
+    const wilk = await project({ script: [say('Early.')] });
+    await wilk.ok(['go']);
+    expect(await wilk.ok(['attach'])).toBe('Early.\n');
+    await wilk.run(['--continue', 'run: false']);
+    expect((await wilk.run(['attach'])).code).toBe(1);
+  });
+
   test('answers from its input', async () => {
     const { wilk } = await waiting([sh('touch made'), say('Made it.')]);
     expect([await wilk.ok(['attach'], 'y\n'), wilk.has('made')]).toEqual(['Made it.\n', true]);
