@@ -30,7 +30,7 @@ function linesOf<Widget extends Widgets.BoxElement>(
 
 export function lineChart(labels: string[], values: number[], width: number, height: number): Line[] {
   const options = {
-    width: width + 6,
+    width,
     height: height + 3,
     xPadding: 2,
     xLabelPadding: 3,
@@ -44,7 +44,9 @@ export function lineChart(labels: string[], values: number[], width: number, hei
 
 export function donut(fraction: number): Line[] {
   const options = { width: 22, height: 14, radius: 16, arcWidth: 4, yPadding: 0, remainColor: FAINT, fill: 'normal' };
-  return linesOf(Donut, options, (chart) => chart.setData([{ percent: Math.min(1, fraction), label: '', color: INK }]));
+  return linesOf(Donut, options, (chart) =>
+    chart.setData([{ percent: Math.min(1, fraction), label: ' ', color: INK }]),
+  );
 }
 
 export function sparkline(values: number[], width: number): Line {

@@ -1,7 +1,7 @@
 // `npm run pictures`: drives the built program in tmux and draws each state. The README's picture is one of them.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'vitest';
-import { refuse, say, use } from '../../test/support/model.ts';
+import { refuse, use } from '../../test/support/model.ts';
 import { project } from '../../test/support/project.ts';
 import { until } from '../../test/support/until.ts';
 import { FILES, FIX, PLAN } from './demo.ts';
@@ -87,7 +87,7 @@ describe.each([
       if (messages.length < 3) return use('file_search', { pattern: 'parseDate' });
       if (messages.length < 5 && messages[0].content.includes('secur'))
         return use('file_read', { path: '../home/notes.txt' });
-      return { pieces: [() => until(() => areAgentsDrawn), ...[say('Nothing is validated.').text!]] };
+      return { pieces: [() => until(() => areAgentsDrawn), 'Nothing is validated.'] };
     };
     const wilk = await project({ files: { ...FILES, '../home/notes.txt': 'notes' }, script });
     const terminal = wilk.open(['@code-analyzer', '@security-expert', '@researcher', 'audit the date parser'], size);

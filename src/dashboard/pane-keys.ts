@@ -29,7 +29,7 @@ export async function toggleStatistics({ screen }: HasScreen): Promise<void> {
   const { panes, view, requests, stage } = screen;
   const sheet = new TextPane(
     'Statistics',
-    (width) => statistics(view.state, requests, width),
+    (width, height) => statistics(view.state, requests, width, height),
     () => requests.length + view.state.status,
   );
   panes.sheet = panes.sheet?.name === sheet.name ? undefined : sheet;

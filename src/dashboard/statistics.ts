@@ -10,7 +10,8 @@ import { formatCount, formatDuration, formatElapsed, plural } from '../text/form
 import { mark } from './marks.ts';
 
 const MOST_ROWS = 6;
-const CHART_ROWS = 9;
+const CHART_ROWS = { least: 9, most: 20 };
+const OTHER_ROWS = 17;
 const SIDE_WIDTH = 26;
 const POINTS = 48;
 
@@ -31,6 +32,7 @@ function tokensOverTime(
   { usage, createdAt }: SessionState,
   requests: readonly EventOf<'usage'>[],
   width: number,
+  height: number,
 ): Line[] {
   const note = `${formatCount(usage.input)} in (${formatCount(usage.cached)} cached) · ${formatCount(usage.output)} out`;
   const last = requests.at(-1);
@@ -47,7 +49,12 @@ function tokensOverTime(
   const label = `${plural(requests.length, 'request')} by size  `;
   return [
     heading('Tokens over time', note),
-    ...lineChart(times.map(length < 10_000 ? formatDuration : formatElapsed), totals, width, CHART_ROWS),
+    ...lineChart(
+      times.map(length < 10_000 ? formatDuration : formatElapsed),
+      totals,
+      width,
+      Math.max(CHART_ROWS.least, Math.min(CHART_ROWS.most, height - OTHER_ROWS)),
+    ),
     [muted(label), ...sparkline(sizes, width - label.length)],
   ];
 }
@@ -99,9 +106,15 @@ function tokensByAgent({ usageByAgent, tree }: SessionState): Line[] {
   return [[], heading('Tokens by agent'), ...rows];
 }
 
-export function statistics(state: SessionState, requests: readonly EventOf<'usage'>[], width: number): Line[] {
+export function statistics(
+  state: SessionState,
+  requests: readonly EventOf<'usage'>[],
+  width: number,
+  height: number,
+): Line[] {
+  // A call that holds others, as a claim holds its check, would count their time twice.
   const calls = [...state.tree.nodes.values()].filter(
-    ({ kind, status }) => kind === 'tool_use' && status !== 'skipped',
+    ({ kind, status, children }) => kind === 'tool_use' && status !== 'skipped' && !children.length,
   );
   const pair = (left: (width: number) => Line[], right: (width: number) => Line[], leftWidth: number): Line[] =>
     width < 70
@@ -109,7 +122,7 @@ export function statistics(state: SessionState, requests: readonly EventOf<'usag
       : sideBySide(left(leftWidth), right(width - leftWidth - 3), leftWidth);
   return [
     ...pair(
-      (room) => tokensOverTime(state, requests, room),
+      (room) => tokensOverTime(state, requests, room, height),
       () => contextUsed(state),
       width - SIDE_WIDTH - 3,
     ),

@@ -60,6 +60,8 @@ export class Tty implements Terminal {
     for (const ending of ['exit', 'uncaughtExceptionMonitor']) this.listen(process, ending, () => this.release());
     this.listen(process, 'SIGCONT', () => this.retake());
     this.listen(process.stdout, 'resize', onRepaint);
+    // Node prints its warnings, such as the charts' use of `new Buffer`, right over the screen.
+    process.removeAllListeners('warning');
     this.take();
     setImmediate(() => (cookedUntil &&= Date.now() + TYPED_AHEAD_MS));
   }

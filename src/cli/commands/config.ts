@@ -45,11 +45,12 @@ function wasTrusted(file: string): boolean {
 }
 
 /** The user's own change keeps a project trusted, but vouches for nothing else in the file. */
-function change(key: string, value: unknown, scope: Scope): void {
+function change(key: string, value: unknown, scope: Scope): boolean {
   const file = fileFor(scope);
   const staysTrusted = scope.project && wasTrusted(file);
-  writeSetting(file, key, value);
+  const hasChanged = writeSetting(file, key, value);
   if (staysTrusted) trust(readSettingsFile(file));
+  return hasChanged;
 }
 
 export function setConfig(name: string, typed: string, scope: Scope): void {
@@ -57,8 +58,9 @@ export function setConfig(name: string, typed: string, scope: Scope): void {
   change(key, typedValue(key, typed), scope);
 }
 
+/** A misspelt key that is in the file can be removed too. */
 export function unsetConfig(name: string, scope: Scope): void {
-  change(knownKey(name), undefined, scope);
+  if (!change(name, undefined, scope)) knownKey(name);
 }
 
 export function getConfig(name: string, scope: Scope): void {

@@ -38,8 +38,7 @@ export async function openInEditor(controls: Controls): Promise<void> {
   const { screen, composer, isLocal } = controls;
   const file = composer.isEmpty && !screen.dialogs.current ? screen.panes.focused.selected?.file : undefined;
   if (file === undefined) await editDraft(controls);
-  else if (isLocal)
-    await runEditor(controls, resolve(screen.view.state.cwd, file.replace(/(#L|:)\d+([-:]L?\d+)?$/, '')));
+  else if (isLocal) await runEditor(controls, resolve(screen.view.state.cwd, file));
   else screen.flash = `${file} is on the other machine.`;
   screen.stage.drawNow();
 }

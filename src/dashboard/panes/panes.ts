@@ -49,11 +49,11 @@ export class Panes {
   focusOn(name: PaneName): void {
     if (name === this.focus) return;
     // The plan goes back to following the work as soon as the user has left it.
-    this.plan.viewport.follow();
+    if (this.focus === 'plan') this.plan.viewport.follow();
     this.focus = name;
     if (name !== 'plan') return;
     this.isPlanFolded = false;
-    this.plan.viewport.move(1);
+    if (!this.plan.viewport.cursor) this.plan.viewport.move(1);
   }
 
   moveFocus(direction: 1 | -1): void {
@@ -93,9 +93,9 @@ export class Panes {
       if (action !== 'click') return pane.viewport.scroll(action === 'wheelup' ? -WHEEL_LINES : WHEEL_LINES);
       const spot = pane.viewport.spotAt(at.y - firstRow);
       const isAgain = pane === this.focused && spot !== undefined && spot.item === pane.viewport.cursor?.item;
-      this.focusOn(name);
       if (isAgain) pane.toggleSelected();
       else if (spot) pane.viewport.select(spot.item, spot.line);
+      if (name !== 'plan' || this.plan.hasItems) this.focusOn(name);
     }
   }
 

@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { DEFAULTS } from '../../src/config/settings.ts';
+import { Player } from '../../src/dashboard/replay/player.ts';
+import { Replay } from '../../src/dashboard/replay/replay.ts';
+import { recording, staged } from '../support/dashboard.ts';
+
+async function replay() {
+  const session = recording();
+  const events = [] as never[];
+  session.recorder.onEvent((event) => events.push(event as never));
+  for (const name of ['first', 'second']) {
+    session.turn(name);
+    session.wait(1000);
+    session.call(`Shell(${name})`);
+    session.end();
+    session.wait(3_600_000);
+  }
+  return { ...(await staged((stage) => new Replay(stage, DEFAULTS, new Player(events, 1)))), wait: session.wait };
+}
+
+test('plays by the recorded clock, shortens a long wait, and stays open at the end', async () => {
+  const ui = await replay();
+  ui.wait(900);
+  expect(await ui.shot()).not.toContain('Shell(first)');
+  ui.wait(300);
+  expect(await ui.shot()).toContain('✓ Shell(first)');
+  ui.wait(3200);
+  expect(await ui.shot()).toMatch(/✓ Shell\(second\)[^]*Replay ended/);
+  expect(ui.performer.tickMs()).toBeUndefined();
+});
+
+test('pauses, and changes speed', async () => {
+  const ui = await replay();
+  await ui.press(' ');
+  ui.wait(9000);
+  expect(await ui.press('+', '+', ' ')).not.toContain('Shell(first)');
+  ui.wait(300);
+  expect(await ui.shot()).toMatch(/Shell\(first\)[^]*Replay 4x/);
+});
+
+test('steps by event and jumps by turn, both ways', async () => {
+  const ui = await replay();
+  expect(await ui.press(']')).toMatch(/✓ Task\(first\)[^]*⋯ Task\(second\)/);
+  expect(await ui.press(',', ',', ',')).toContain('⋯ Shell(first)');
+  expect(await ui.press('.')).toContain('✓ Shell(first)');
+  expect(await ui.press('[')).not.toContain('Shell(first)');
+});

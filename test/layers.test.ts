@@ -1,0 +1,64 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+
+/** From the ground up. docs/architecture.md has the same table, with each room's job. */
+const FLOORS = [
+  ['text'],
+  ['machines', 'widgets'],
+  ['plan', 'config'],
+  ['protocol'],
+  ['session', 'policy', 'net'],
+  ['journal', 'llm', 'workspace', 'web', 'search', 'mcp'],
+  ['tools', 'client'],
+  ['agent', 'report'],
+  ['engine', 'dashboard'],
+  ['cli'],
+];
+const VIEWER = ['dashboard', 'client', 'report', 'widgets'];
+const ENGINE = ['engine', 'agent', 'tools', 'llm', 'workspace', 'web', 'search', 'mcp', 'machines'];
+
+const roomOf = (path: string) => path.replace(/^src\//, '').split('/')[0];
+const floorOf = (room: string) => FLOORS.findIndex((rooms) => rooms.includes(room));
+
+const imports = ['src', 'machines', 'widgets']
+  .flatMap((top) => readdirSync(top, { recursive: true }).map((file) => join(top, String(file))))
+  .filter((file) => file.endsWith('.ts'))
+  .flatMap((file) =>
+    [...readFileSync(file, 'utf8').matchAll(/(?:\bfrom |\bimport\()'([^'\s]+)'/g)].map(([, target]) => ({
+      file,
+      from: roomOf(file),
+      to: target.startsWith('.') ? roomOf(join(dirname(file), target)) : target,
+      isLocal: target.startsWith('.') && target.endsWith('.ts'),
+    })),
+  );
+const offenders = (isWrong) => imports.filter(isWrong).map(({ file, to }) => `${file} imports ${to}`);
+
+test('every room has its floor', () => {
+  expect(new Set(imports.filter(({ isLocal }) => isLocal).flatMap(({ from, to }) => [from, to]))).toEqual(
+    new Set(FLOORS.flat()),
+  );
+});
+
+test('imports point down', () => {
+  expect(offenders(({ isLocal, from, to }) => isLocal && from !== to && floorOf(to) >= floorOf(from))).toEqual([]);
+});
+
+test("the viewer's side and the engine's never import each other", () => {
+  const crosses = (from, to) => VIEWER.includes(from) && ENGINE.includes(to);
+  expect(offenders(({ from, to }) => crosses(from, to) || crosses(to, from))).toEqual([]);
+});
+
+test.each([
+  [/^blessed/, 'widgets'],
+  [/^xstate/, 'machines'],
+  [/^openai/, 'llm'],
+  [/^cosmiconfig/, 'config'],
+])('%s is used in %s alone', (library, room) => {
+  expect(new Set(imports.filter(({ to }) => library.test(to)).map(({ from }) => from))).toEqual(new Set([room]));
+});
+
+test('the pure rooms do no input or output', () => {
+  const pure = ['text', 'machines', 'plan', 'protocol', 'session', 'policy'];
+  expect(offenders(({ from, to }) => pure.includes(from) && to.startsWith('node:') && to !== 'node:path')).toEqual([]);
+});

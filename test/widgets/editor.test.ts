@@ -1,0 +1,61 @@
+import { describe, expect, test } from 'vitest';
+import { TextBuffer } from '../../widgets/editor/buffer.ts';
+import { edit } from '../../widgets/editor/keys.ts';
+import { editorView } from '../../widgets/editor/view.ts';
+import { keyDecoder } from '../../widgets/terminal/keyboard.ts';
+import { span, textOf } from '../../widgets/text/line.ts';
+import { KEYS, ctrl } from '../support/emulator.ts';
+
+function typed(bytes: string) {
+  const buffer = new TextBuffer();
+  keyDecoder((key) => edit(buffer, key))(bytes);
+  return buffer;
+}
+
+test.each([
+  [`one two${ctrl('a')}>${ctrl('e')}<`, '>one two<|'],
+  [`one two/three${ctrl('w')}`, 'one |'],
+  ['one two/three\x1b\x7f', 'one two/|'],
+  ['one two\x1bb\x1bb\x1bd', '| two'],
+  [`one two\x1bb${ctrl('k')}${ctrl('a')}${ctrl('y')}`, 'two|one '],
+  [`a👨‍👩‍👧é${KEYS.left}${KEYS.backspace}`, 'a|é'],
+  [`first\nse${KEYS.up}`, 'fi|rst\nse'],
+  [`first\nse${KEYS.up}${KEYS.end}${KEYS.down}`, 'first\nse|'],
+  [`a\nb${ctrl('u')}${ctrl('u')}`, 'a|'],
+  [`ab${KEYS.home}${ctrl('d')}`, '|b'],
+])('%j leaves %j', (bytes, expected) => {
+  const { text, cursor } = typed(bytes);
+  expect(`${text.slice(0, cursor)}|${text.slice(cursor)}`).toBe(expected);
+});
+
+describe('the decoder', () => {
+  const names = (...chunks: (string | Buffer)[]) => {
+    const keys = [] as string[];
+    const decode = keyDecoder(({ name, text }) => keys.push(name === 'paste' ? `paste ${text}` : name));
+    for (const chunk of chunks) decode(chunk);
+    return keys;
+  };
+
+  test('joins sequences and characters that arrive in pieces', () => {
+    const emoji = Buffer.from('👍');
+    expect(names('\x1b', '[', 'A', emoji.subarray(0, 2), emoji.subarray(2), '\r', '\x1b\r')).toEqual([
+      'up',
+      '👍',
+      'enter',
+      'alt+enter',
+    ]);
+  });
+
+  test('gives a paste as one key, whatever is in it', () => {
+    expect(names('\x1b[200~y\r\nrm\r\x03', '\x1b[201~')).toEqual(['paste y\nrm\n\x03']);
+  });
+});
+
+test('the view wraps under its label, and keeps the cursor in sight', () => {
+  const { lines, cursor } = editorView(typed('one 漢字 three four five'), [span('> ')], 14, 2);
+  expect([lines.map((line) => textOf(line).trimEnd()), cursor]).toEqual([['  three four', '  five'], { x: 6, y: 1 }]);
+});
+
+test('of a huge paste, only the part near the cursor is laid out', () => {
+  expect(editorView(new TextBuffer('x'.repeat(5_000_000)), [span('> ')], 80, 1000).lines.length).toBeLessThan(100);
+});

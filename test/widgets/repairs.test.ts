@@ -1,0 +1,53 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Display } from '../../widgets/display.ts';
+import { offscreen } from '../../widgets/repairs/offscreen.ts';
+import { span, textOf } from '../../widgets/text/line.ts';
+import { PLAIN, THEME } from '../../widgets/text/style.ts';
+import { Emulator } from '../support/emulator.ts';
+
+const sceneOf = (lines, width: number, height: number) => ({
+  panels: [{ area: { x: 0, y: 0, width, height }, lines }],
+  windowTitle: '',
+});
+const display = () => new Display({ colour: true, ascii: false });
+
+test('a blessed screen takes no signal or exit handler of the process', () => {
+  const counts = () => ['SIGINT', 'SIGTERM', 'exit', 'uncaughtException'].map((event) => process.listenerCount(event));
+  const before = counts();
+  expect(offscreen(4, 2).render()).toHaveLength(2);
+  expect(counts()).toEqual(before);
+});
+
+test('after any run of frames, the terminal shows the last one, with its styles', async () => {
+  const part = fc.tuple(
+    fc.constantFrom('a', 'bc', ' ', '          ', '漢', '{a,b}'),
+    fc.constantFrom(PLAIN, THEME.bad, THEME.selected),
+  );
+  const line = fc.array(part, { maxLength: 4 }).map((parts) => parts.map(([text, style]) => span(text, style)));
+  const frames = fc.tuple(
+    fc.array(line, { minLength: 12, maxLength: 12 }),
+    fc.array(fc.nat(6), { minLength: 6, maxLength: 6 }),
+  );
+  const holds = async ([lines, tops]) => {
+    const [terminal, shown] = [new Emulator(44, 6), display()];
+    await terminal.write(tops.map((top) => shown.show(sceneOf(lines.slice(top), 44, 6), 44, 6)).join(''));
+    const last = lines.slice(tops.at(-1), tops.at(-1) + 6);
+    expect(terminal.lines()).toEqual(last.map((each) => ` ${textOf(each)}`.trimEnd()));
+    expect(last.map((_, y) => Boolean(terminal.cell(1, y).isInverse()))).toEqual(
+      last.map((each) => each[0]?.style === THEME.selected),
+    );
+  };
+  await fc.assert(fc.asyncProperty(frames, holds), { numRuns: 100 });
+});
+
+test('a full-width pane scrolls in the terminal, and an unchanged one costs nothing', () => {
+  const lines = Array.from({ length: 41 }, (_, n) => [span(`${n * 7919} `.repeat(12))]);
+  const shown = display();
+  const cost = (top: number) => shown.show(sceneOf(lines.slice(top), 120, 40), 120, 40).length;
+  expect([cost(0) > 2000, cost(1) < 160, cost(1), cost(0) < 160]).toEqual([true, true, 0, true]);
+});
+
+test('the cursor is placed afresh after a grapheme of uncertain width', () => {
+  expect(display().show(sceneOf([[span('👍🏽x')]], 20, 1), 20, 1)).toContain('👍🏽\x1b[1;4Hx');
+});
