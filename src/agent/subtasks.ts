@@ -1,9 +1,11 @@
 import type { NodeMove } from '../../machines/node.ts';
-import type { Task } from '../plan/model.ts';
+import { findItem } from '../plan/items.ts';
+import type { Plan, Task } from '../plan/model.ts';
 import { activeItem } from '../plan/queries.ts';
 import type { TreeNode } from '../session/tree.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { Place, Session } from '../tools/context.ts';
+import { idNamedIn, planArguments } from '../tools/plan/arguments.ts';
 
 function openSubtasks(session: Session): TreeNode[] {
   return [...session.state.tree.unfinished].filter(({ kind }) => kind === 'subtask');
@@ -29,11 +31,23 @@ export function placeUnder(turn: Place, task: Task, stepId?: string): Place {
   return { ...turn, parent: id, stepId };
 }
 
-/** Work directly under a turn hangs under whatever the plan has active. An agent's stays under that agent. */
-export function placeOf(place: Place): Place {
+function itemNamedIn(plan: Plan, args: unknown): ReturnType<typeof activeItem> {
+  const { data } = planArguments.safeParse(args);
+  const id = data && idNamedIn(data);
+  const item = id === undefined ? undefined : findItem(plan, id);
+  // A subtask that has ended is not opened again for a call that will be refused.
+  return item?.task.status === 'COMPLETED' ? undefined : item;
+}
+
+/**
+ * Work directly under a turn hangs under whatever the plan has active, and a `plan` call under the step that it names.
+ * An agent's stays under that agent.
+ */
+export function placeOf(place: Place, call?: { toolName: string; args: unknown }): Place {
   const { plan, turn } = place.session.state;
-  const active = plan && place.parent === turn?.node.id ? activeItem(plan) : undefined;
-  return active ? placeUnder(place, active.task, active.step?.id) : place;
+  if (!plan || place.parent !== turn?.node.id) return place;
+  const item = (call?.toolName === 'plan' && itemNamedIn(plan, call.args)) || activeItem(plan);
+  return item ? placeUnder(place, item.task, item.step?.id ?? item.task.id) : place;
 }
 
 /**

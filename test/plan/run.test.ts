@@ -106,6 +106,12 @@ describe('a step stays open', () => {
     expect([session.states(), session.read()]).toEqual([['todo'], markdown]);
   });
 
+  test('and is no new failure, if it failed before and is declined now', async () => {
+    const session = await started(markdown.replace('[ ]', '[!]'), { settings: { 'commands.confirm': true } });
+    await session.answer('no');
+    expect([(await session.ended()).status, session.states()]).toEqual(['stopped', ['failed']]);
+  });
+
   test('with auto-execute off', async () => {
     const session = await ran(markdown, { settings: { 'commands.auto_execute': false } });
     expect([session.states(), session.has('a')]).toEqual([['todo'], false]);
@@ -167,6 +173,11 @@ describe('an edit during the run', () => {
     expect((await session.question()).kind).toBe('action');
     await session.answer('no');
     expect([(await session.ended()).status, session.states()]).toEqual(['failed', ['completed', 'failed']]);
+  });
+
+  test('that changes a check as the run fails is reported', async () => {
+    const session = await ran(item('a', `${edit('/false$/m', 'true')}; exit 1`) + item('b', 'true', 'false'));
+    expect(session.notices.at(-1)).toContain('A check in plan.md was changed');
   });
 
   test('that changes a check is taken once it is approved', async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { PLAN_FENCE_GUIDANCE, PLAN_GUIDANCE } from '../../src/agent/plans/prompt.ts';
+import { placeOf } from '../../src/agent/subtasks.ts';
 import { planFenceIn, readDraft } from '../../src/plan/markdown/read.ts';
 import { planTool } from '../../src/tools/plan/tool.ts';
 import { say, sh } from '../support/model.ts';
@@ -76,6 +77,8 @@ test('a failed check goes to the model, which mends it: CHECK, ACT, CHECK', asyn
   expect(session.model.results()[1]).toMatch(/No such file[^]*2 of 3 tries left/);
   expect(session.events.flatMap(({ task }) => task?.phase ?? [])).toEqual(['CHECK', 'ACT', 'CHECK', 'DO']);
   expect(session.states()).toEqual(['todo', 'verified', 'todo']);
+  const claims = session.rows().filter(({ name }) => name === 'Plan(claim 1.2)');
+  expect(claims.map(({ summary }) => summary)).toEqual(['check failed (try 1 of 3)', 'verified']);
   const rows = [...session.state.tree.nodes.values()].filter(({ command }) => command);
   expect(rows.map(({ stepId }) => stepId)).toEqual(['1.2', '1.2', '1.2']);
 });
@@ -181,4 +184,12 @@ test("a new plan's work does not hang under the old plan's subtask", async () =>
   await session.ended();
   const rows = [...session.state.tree.nodes.values()].filter(({ command }) => command);
   expect(rows.map(({ parent }) => parent.name)).toEqual(['Subtask(Old)', 'Subtask(New)']);
+});
+
+test('a call that names a step goes under that step', async () => {
+  const session = await turn([create]);
+  const { node } = await session.ended();
+  const place = { session: session.engine, parent: node.id, signal: new AbortController().signal };
+  const { parent, stepId } = placeOf(place, { toolName: 'plan', args: { action: 'complete_step', taskId: '2' } });
+  expect([session.state.tree.nodes.get(parent).name, stepId]).toEqual(['Subtask(Tell)', '2']);
 });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parsePlan } from '../../src/plan/index.ts';
+import { lacks } from '../support/programs.ts';
 import { project } from '../support/project.ts';
 
 const RUNBOOK = `# Release
@@ -80,5 +81,16 @@ describe('the examples', () => {
     const steps = parsePlan(fs.readFileSync(`examples/${name}`, 'utf8')).tasks.flatMap((task) => task.steps);
     expect(steps.length).toBeGreaterThan(2);
     expect(steps.filter(({ status, run, check }) => status !== 'TODO' || !(run ?? check))).toEqual([]);
+  });
+});
+
+describe.skipIf(lacks('tmux'))('in the dashboard', () => {
+  test('a run waits at a step in prose, and goes on when it is answered', async () => {
+    const wilk = await project({ files: { 'plan.md': RUNBOOK, uploaded: '' } });
+    const screen = wilk.open(['run', 'plan.md', '--no-confirm']);
+    await screen.see(/Ship \(1\/2\)[^]*Is this step done\?/);
+    screen.enter('y');
+    await screen.see(/Ship \(2\/2\)[^]*Done in/);
+    expect(wilk.read('plan.md')).toBe(RUNBOOK.replaceAll('[ ]', '[x]'));
   });
 });

@@ -16,11 +16,15 @@ export async function byCommand(job: Job, command: string): Promise<Setback | un
     command: ran = command,
   } = await runCommandRow(place, { command, origin: 'plan', note });
   if (status === 'skipped' || status === 'interrupted')
-    return { reason: `Its command did not run through: ${summary}.` };
+    return { status: 'stopped', reason: `Its command did not run through (${summary}).` };
   if (status === 'failed') {
     await afterCheck(turn, id);
     plan.moveTo(id, 'FAILED');
-    return { reason: `its command ended with ${summary}.`, report: `Step ${id} failed.\n$ ${ran}\n${result}` };
+    return {
+      status,
+      reason: `Its command did not succeed (${summary}).`,
+      report: `Step ${id} failed.\n$ ${ran}\n${result}`,
+    };
   }
   await pickUpEdits(turn, file);
   return finish(job);

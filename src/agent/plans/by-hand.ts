@@ -1,11 +1,10 @@
-import { unwatchFile, watchFile } from 'node:fs';
 import type { Step } from '../../plan/model.ts';
 import type { Verdict } from '../../tools/context.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import { hasEdits, pickUpEdits } from './file-edits.ts';
 import { afterCheck, finish, type Job, type Setback } from './job.ts';
 
-const WATCH_MS = 500;
+const POLL_MS = 500;
 const NO_MODEL = 'It has no "run:", and no model is set.';
 
 /** The question is withdrawn when the step moves or the file changes, since either may be the answer. */
@@ -13,14 +12,12 @@ async function ask({ turn, file }: Job, step: Step, why: string): Promise<Verdic
   const { session, signal } = turn;
   const controller = new AbortController();
   const withdraw = (): void => controller.abort();
-  const onTouch = (): void => {
-    if (hasEdits(session, file)) withdraw();
-  };
   const stopListening = session.onEvent(({ type }) => {
     if (type.startsWith('plan') && planOf(session).step(step.id)?.state !== step.state) withdraw();
   });
   signal.addEventListener('abort', withdraw);
-  watchFile(file.path, { interval: WATCH_MS, persistent: false }, onTouch);
+  // A watcher would miss a save made as it starts, and lose the file to an editor that saves by renaming.
+  const poll = setInterval(() => hasEdits(session, file) && withdraw(), POLL_MS);
   try {
     const subject = [`Step ${step.id}: ${step.description}`, ...step.notes.map((note) => `  ${note}`)].join('\n');
     const notes = [`${why} Do it, then answer here or tick it.`];
@@ -29,7 +26,7 @@ async function ask({ turn, file }: Job, step: Step, why: string): Promise<Verdic
   } finally {
     stopListening();
     signal.removeEventListener('abort', withdraw);
-    unwatchFile(file.path, onTouch);
+    clearInterval(poll);
   }
 }
 
@@ -44,6 +41,7 @@ export async function byHand(job: Job, why = NO_MODEL): Promise<Setback | undefi
     turn.signal.throwIfAborted();
     const { status } = await ask(job, step, why);
     if (status === 'approved') return finish(job);
-    if (status !== 'withdrawn') return { reason: `${why} Do it, tick it in ${file.name}, and run that again.` };
+    if (status !== 'withdrawn')
+      return { status: 'stopped', reason: `${why} Do it, tick it in ${file.name}, and run that again.` };
   }
 }

@@ -1,5 +1,6 @@
 import { Refusal } from '../../../machines/refusal.ts';
 import { describePlan } from '../../plan/describe.ts';
+import { revise } from '../../plan/revise.ts';
 import { messageOf } from '../../text/errors.ts';
 import type { Session } from '../../tools/context.ts';
 import type { Claim, Claimant } from '../../tools/plan/claim.ts';
@@ -10,6 +11,8 @@ import { planOf } from '../../tools/plan/session-plan.ts';
 import type { Turn } from '../agent.ts';
 import { claimUnderTasks } from './claims.ts';
 import { tellModel, warnUser } from './notes.ts';
+
+const NEXT_RUN = 'The next run will take the file as it stands, so look at it first.';
 
 /** A file that is gone, or caught empty in the middle of a save, is not an edit to the plan. */
 export function hasEdits(session: Session, file: PlanFile): boolean {
@@ -23,7 +26,7 @@ export function hasEdits(session: Session, file: PlanFile): boolean {
 }
 
 /** The next run would take such a tick at its word, so it must not stay in the file. */
-export function withdrawUnprovedTicks(session: Session, file: PlanFile): void {
+function withdrawUnprovedTicks(session: Session, file: PlanFile): void {
   const plan = planOf(session);
   const items = file.itemsIn(plan.current);
   const open = plan.current.tasks.flatMap(({ steps }) => steps).filter(({ status }) => status !== 'COMPLETED');
@@ -43,7 +46,7 @@ export async function pickUpEdits(turn: Turn, file: PlanFile, claimant: Claimant
     for (const doubt of describeDoubts(file.name, reading)) plan.complain(doubt);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    warnUser(session, `The edit to ${file.name} changes a check, so the run goes on with the plan as it was.`);
+    warnUser(session, `The edit to ${file.name} changes a check, so this run goes on without it. ${NEXT_RUN}`);
   }
   file.acknowledge(plan.current, reading);
   withdrawUnprovedTicks(session, file);
@@ -54,4 +57,13 @@ export async function pickUpEdits(turn: Turn, file: PlanFile, claimant: Claimant
     [`${file.name} was edited.`, ...claims.map(({ report }) => report), describePlan(plan.current)].join('\n'),
   );
   return claims;
+}
+
+/** For a run that ends with edits which it never took in. */
+export function leaveFile(session: Session, file: PlanFile): void {
+  if (!hasEdits(session, file)) return;
+  const { current } = planOf(session);
+  const { checkChanges } = revise(current, file.edits(current), Date.now());
+  if (checkChanges.length) warnUser(session, `A check in ${file.name} was changed during the run. ${NEXT_RUN}`);
+  withdrawUnprovedTicks(session, file);
 }

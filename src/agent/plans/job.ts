@@ -3,7 +3,7 @@ import type { Place } from '../../tools/context.ts';
 import { claimStep, isDone, type Claim } from '../../tools/plan/claim.ts';
 import type { PlanFile } from '../../tools/plan/plan-file.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
-import type { Ending, Turn } from '../agent.ts';
+import type { Turn } from '../agent.ts';
 
 /** One step of a run. The step itself can change at any `await`, so it is held by its id. */
 export interface Job {
@@ -16,8 +16,8 @@ export interface Job {
 
 /** Why a step was not completed. */
 export interface Setback {
-  /** How the run ends if the step is left open. `stopped` unless given. */
-  status?: Ending['status'];
+  /** How the run ends. */
+  status: 'failed' | 'stopped';
   reason: string;
   /** For the model, should the user ask it to mend this. */
   report?: string;
@@ -39,12 +39,8 @@ export async function afterCheck({ session }: Turn, id: string): Promise<Step | 
 
 export function setbackOf(claim: Claim): Setback | undefined {
   if (isDone(claim)) return undefined;
-  return {
-    reason:
-      claim.result === 'unchecked'
-        ? `Its check gave no verdict: ${claim.cause}.`
-        : `its check ended with ${claim.cause}.`,
-  };
+  if (claim.result === 'unchecked') return { status: 'stopped', reason: `Its check gave no verdict (${claim.cause}).` };
+  return { status: 'failed', reason: `Its check did not pass (${claim.cause}).` };
 }
 
 /** Claims the step, unless a tick has settled it meanwhile. */

@@ -13,7 +13,7 @@ import { placeUnder } from '../subtasks.ts';
 import { byCommand } from './by-command.ts';
 import { byHand } from './by-hand.ts';
 import { byModel } from './by-model.ts';
-import { hasEdits, pickUpEdits, withdrawUnprovedTicks } from './file-edits.ts';
+import { leaveFile, pickUpEdits } from './file-edits.ts';
 import { tellModel, warnUser } from './notes.ts';
 import { afterCheck, type Job, type Setback } from './job.ts';
 
@@ -44,17 +44,18 @@ async function work(turn: Turn, file: PlanFile, { task, step }: Item): Promise<E
   if (!after || after.status === 'COMPLETED') return undefined;
 
   if (setback?.report) tellModel(session, setback.report);
-  const name = nameOf(after);
-  if (after.status !== 'FAILED' && after.status !== 'BLOCKED') {
-    return { status: setback?.status ?? 'stopped', reason: `${name} is still open. ${setback?.reason ?? ''}`.trim() };
-  }
+  const ending = (status: Setback['status'], ...words: (string | undefined)[]): Ending => ({
+    status,
+    reason: [nameOf(after), ...words].filter(Boolean).join(' '),
+  });
+  // A step that failed in an earlier run, and was not tried in this one, has not failed again.
+  const hasFailed = after.status === 'FAILED' && setback?.status !== 'stopped';
+  if (!hasFailed && after.status !== 'BLOCKED')
+    return ending(setback?.status ?? 'stopped', 'is not done.', setback?.reason);
   planOf(session).change({ type: 'hold_steps', after: after.id });
-  if (after.status === 'FAILED') {
-    const why = setback ? `: ${setback.reason}` : '.';
-    return { status: 'failed', reason: `${name} failed${why} Mend that, and run ${file.name} again.` };
-  }
-  const remedy = step.state === 'blocked' ? `Clear its [B] in ${file.name} to go on.` : 'The reply says why.';
-  return { status: 'stopped', reason: `${name} is blocked. ${remedy}` };
+  if (hasFailed) return ending('failed', 'failed.', setback?.reason, `Mend that, and run ${file.name} again.`);
+  const isMarked = [after.checkbox, task.checkbox].includes('B');
+  return ending('stopped', 'is blocked.', isMarked ? `Clear its [B] in ${file.name} to go on.` : 'The reply says why.');
 }
 
 async function workThrough(turn: Turn, file: PlanFile): Promise<Ending> {
@@ -110,7 +111,7 @@ export async function runPlanFile(turn: Turn, file: PlanFile, save: boolean): Pr
     return await workThrough(turn, file);
   } finally {
     plan.isRunning = false;
-    if (hasEdits(session, file)) withdrawUnprovedTicks(session, file);
+    leaveFile(session, file);
     tellModel(session, `The user's run of ${file.name} has ended. ${describePlan(plan.current)}`);
   }
 }

@@ -33,5 +33,8 @@ export async function tickChecked(turn: Turn, { task, step }: Item): Promise<End
   const claim = await claimStep(placeUnder(turn, task, step.id), step, 'user');
   tellModel(turn.session, `The user ticked step ${step.id} of the plan: ${step.description}\n${claim.report}`);
   if (isDone(claim)) return { status: 'completed' };
-  return { status: claim.result === 'unchecked' ? 'stopped' : 'failed', reason: `${summaryOf(claim)}.` };
+  return {
+    status: claim.result === 'unchecked' ? 'stopped' : 'failed',
+    reason: `Step ${step.id}: ${summaryOf(claim)} (${claim.cause}).`,
+  };
 }

@@ -1,22 +1,16 @@
 import { Refusal } from '../../../machines/refusal.ts';
-import { describePlan } from '../../plan/describe.ts';
 import { draftOf, type Draft } from '../../plan/draft.ts';
-import { firstOpen, stepsOf } from '../../plan/items.ts';
+import { stepsOf } from '../../plan/items.ts';
 import { fileLinksIn } from '../../plan/markdown/links.ts';
 import { planFenceIn, readDraft } from '../../plan/markdown/read.ts';
 import { tidy } from '../../plan/markdown/wording.ts';
 import type { Plan, PlanStatus, Step, Task } from '../../plan/model.ts';
-import { tally } from '../../plan/queries.ts';
-import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { Call } from '../context.ts';
-import type { Outcome } from '../tool.ts';
 import type { PlanArguments } from './arguments.ts';
-import { claimStep, claimSteps, isDone, summaryOf, type Claim } from './claim.ts';
+import { claimStep, claimSteps, type Claim } from './claim.ts';
 import { applyModelDraft, requireMovable, requireReshapable } from './model-changes.ts';
 import { planOf } from './session-plan.ts';
-
-const STEPS_VIEWED = 200;
 
 function wordsOf(text: string): { text: string; links: Step['codeFileLinks'] } {
   if (!tidy(text)) throw new Refusal('A task needs a title, and a step a description.');
@@ -97,7 +91,8 @@ async function completeStep(args: PlanArguments, call: Call): Promise<Claim[]> {
   return [await claimStep(call, step, 'model')];
 }
 
-function change(args: PlanArguments, call: Call): Promise<Claim[]> | Claim[] {
+/** Does what the call asks, or throws a `Refusal`. Gives the claims that it made. */
+export function change(args: PlanArguments, call: Call): Promise<Claim[]> | Claim[] {
   const { action } = args;
   if (action === 'view') return [];
   if (action === 'update_task') return updateTask(args, call);
@@ -106,40 +101,4 @@ function change(args: PlanArguments, call: Call): Promise<Claim[]> | Claim[] {
   const draft = draftFrom(args);
   if (action !== 'add_task') return apply(call, draft, action === 'create');
   return apply(call, { tasks: [...draftOf(planOf(call.session).current).tasks, ...draft.tasks] });
-}
-
-/** After one step's change the model knows the rest, so it is told only what comes next. */
-function whatNext(call: Call, claims: readonly Claim[]): string {
-  const { current, isRunning } = planOf(call.session);
-  if (!claims.every(isDone)) return '';
-  if (isRunning) return claims.length ? 'Now end your reply: Wilk goes on to the next step.' : 'Noted.';
-  const next = firstOpen(current)?.step;
-  return next ? `First open step: ${next.id} ${next.description}` : 'Every step is done.';
-}
-
-export async function act(args: PlanArguments, call: Call): Promise<Outcome> {
-  const plan = planOf(call.session);
-  try {
-    const claims = await change(args, call);
-    call.signal.throwIfAborted();
-    const isOneStep = args.action === 'complete_step' || args.action === 'update_task';
-    const excerpt =
-      args.action === 'view' ? { most: STEPS_VIEWED, around: args.stepId || args.taskId || undefined } : {};
-    const told = [
-      ...claims.map(({ report }) => report),
-      isOneStep ? whatNext(call, claims) : describePlan(plan.current, excerpt),
-    ];
-    const setback = claims.find((claim) => !isDone(claim));
-    const shown = setback ?? (isOneStep ? claims[0] : undefined);
-    const { done, total } = tally(plan.current.tasks);
-    return {
-      status: setback ? (setback.result === 'unchecked' ? 'skipped' : 'failed') : 'completed',
-      summary: shown ? summaryOf(shown) : `${done} of ${plural(total, 'step')} done`,
-      result: told.filter(Boolean).join('\n'),
-    };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    const result = `${error.message}\nNothing was changed. ${describePlan(plan.current)}`;
-    return { status: 'failed', summary: oneLine(error.message.split('\n')[0] ?? ''), result };
-  }
 }

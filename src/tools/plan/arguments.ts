@@ -22,3 +22,8 @@ export const planArguments = z.object({
   status: status.optional(),
 });
 export type PlanArguments = z.infer<typeof planArguments>;
+
+/** The task or step that a call is about. A `stepId` of `1` beside a `taskId` of `2` is `2.1`. */
+export function idNamedIn({ taskId, stepId }: PlanArguments): string | undefined {
+  return taskId && stepId && !stepId.includes('.') ? `${taskId}.${stepId}` : stepId || taskId || undefined;
+}

@@ -15,6 +15,8 @@ export interface Claim {
   result: 'completed' | 'verified' | 'missed' | 'failed' | 'unchecked';
   /** How the check's command ended, such as `exit 1`. */
   cause?: string;
+  /** Which of the model's tries this miss was. */
+  attempt?: number;
   /** For the model, with the check's output. */
   report: string;
 }
@@ -29,13 +31,18 @@ export function triesLeft(session: Session, step: Step): number {
   return TRIES - (missesOf(session).get(missKey(session, step)) ?? 0);
 }
 
-function miss(session: Session, step: Step, claimant: Claimant): Pick<Claim, 'result' | 'report'> {
+function miss(session: Session, step: Step, claimant: Claimant): Pick<Claim, 'result' | 'attempt' | 'report'> {
   if (claimant !== 'model') return { result: 'failed', report: 'The step is FAILED.' };
   const left = triesLeft(session, step) - 1;
-  missesOf(session).set(missKey(session, step), TRIES - left);
-  if (left > 0)
-    return { result: 'missed', report: `Mend the cause, then claim it again (${left} of ${TRIES} tries left).` };
-  return { result: 'failed', report: 'That was the last try, so the step is FAILED. Tell the user what is wrong.' };
+  const attempt = TRIES - left;
+  missesOf(session).set(missKey(session, step), attempt);
+  return left > 0
+    ? { result: 'missed', attempt, report: `Mend the cause, then claim it again (${left} of ${TRIES} tries left).` }
+    : {
+        result: 'failed',
+        attempt,
+        report: 'That was the last try, so the step is FAILED. Tell the user what is wrong.',
+      };
 }
 
 /** Claims a step. If it has a check, that runs in a row at `place`, and only its exit code 0 completes the step. */
@@ -73,11 +80,12 @@ export async function claimStep(place: Place, step: Step, claimant: Claimant): P
     plan.change({ type: 'move_step', id, moves: ['PASS'], editedCheck });
     return { id, result: 'verified', report: `Step ${id} is verified: \`${ran}\` passed.` };
   }
-  const { result, report } = miss(session, { ...step, check: ran }, claimant);
+  const { result, attempt, report } = miss(session, { ...step, check: ran }, claimant);
   plan.change({ type: 'move_step', id, moves: [result === 'missed' ? 'MISS' : 'LAST_MISS'], editedCheck });
   return {
     id,
     result,
+    attempt,
     cause: outcome.summary,
     report: `Step ${id} is not done: its check failed.\n$ ${ran}\n${outcome.result}\n${report}`,
   };
@@ -99,7 +107,9 @@ export function isDone({ result }: Claim): boolean {
   return result === 'completed' || result === 'verified';
 }
 
-export function summaryOf({ id, result, cause }: Claim): string {
-  if (result === 'unchecked') return `Step ${id} was not checked (${cause})`;
-  return cause === undefined ? `Step ${id} ${result}` : `The check of step ${id} failed (${cause})`;
+/** For a row that names the step already. */
+export function summaryOf({ result, attempt }: Claim): string {
+  if (result === 'missed' || result === 'failed')
+    return `check failed${attempt ? ` (try ${attempt} of ${TRIES})` : ''}`;
+  return { completed: 'done', verified: 'verified', unchecked: 'not checked' }[result];
 }

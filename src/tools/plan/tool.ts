@@ -1,6 +1,8 @@
 import { oneLine } from '../../text/sanitise.ts';
 import { defineTool } from '../tool.ts';
-import { planArguments } from './arguments.ts';
+import { idNamedIn, planArguments } from './arguments.ts';
+
+const VERBS: Record<string, string> = { add_task: 'add', update_task: 'update', complete_step: 'claim' };
 
 export const planTool = defineTool({
   name: 'plan',
@@ -8,7 +10,6 @@ export const planTool = defineTool({
     'The checklist that the user sees. create, add_task and update (replaces it) take tasks or markdown. ' +
     'update_task changes a task, or with stepId (like "2.1") a step. complete_step runs the step\'s check, a shell command.',
   schema: planArguments,
-  label: ({ action, stepId, taskId }) =>
-    `Plan(${oneLine(`${action.replace('_', ' ')} ${stepId || taskId || ''}`, 60)})`,
-  run: async (args, call) => (await import('./actions.ts')).act(args, call),
+  label: (args) => `Plan(${oneLine(`${VERBS[args.action] ?? args.action} ${idNamedIn(args) ?? ''}`, 60)})`,
+  run: async (args, call) => (await import('./answer.ts')).answer(args, call),
 });
