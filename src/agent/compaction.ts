@@ -16,6 +16,6 @@ export async function compactNow(agent: Agent): Promise<Ending> {
   const gauge = await gaugeFor(agent, model, prompt);
   if (!gauge.hasRoomIn(prompt))
     return { status: 'failed', reason: 'The context window has no room for a conversation. Use a larger one.' };
-  await compact(agent, model, { gauge, room: gauge.roomIn(prompt), isAsked: true });
+  await compact(agent, model, { gauge, room: gauge.roomIn(prompt), cause: 'asked' });
   return { status: 'completed' };
 }

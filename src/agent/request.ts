@@ -64,7 +64,7 @@ export async function requestReply(agent: Agent): Promise<ModelReply> {
   const model = await modelFor(agent);
   let sent = promptFor(agent, model.hasTools);
   const gauge = await gaugeFor(agent, model, sent);
-  if (gauge.isNearlyFull(sent)) await compact(agent, model, { gauge, room: gauge.roomIn(sent) });
+  if (gauge.isNearlyFull(sent)) await compact(agent, model, { gauge, room: gauge.roomIn(sent), cause: 'nearly_full' });
 
   for (let compactions = 0; ; compactions++) {
     try {
@@ -75,7 +75,7 @@ export async function requestReply(agent: Agent): Promise<ModelReply> {
       if (!(error instanceof Overflow) || compactions === COMPACTIONS_FOR_ONE_REQUEST) throw error;
       const room = gauge.overflowed(sent, error.window);
       if (!room) throw error;
-      await compact(agent, model, { gauge, room });
+      await compact(agent, model, { gauge, room, cause: 'overflow' });
     }
   }
 }

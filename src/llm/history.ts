@@ -9,6 +9,10 @@ export function carriedFor({ origin }: ModelRequest, { carried }: Said): Fields 
   return carried?.server === origin ? carried.fields : {};
 }
 
+export function toolChoiceOf({ tools, forbidsCalls, quirks }: ModelRequest): 'none' | undefined {
+  return forbidsCalls && tools.length && !quirks.has('noToolChoice') ? 'none' : undefined;
+}
+
 /** Nine letters and digits: the one form of id that every server takes. */
 export function portableId(seed: string): string {
   return createHash('sha256').update(seed).digest('hex').slice(0, 9);

@@ -4,6 +4,7 @@ import type { ModelFault } from './fault.ts';
 const REFUSALS = {
   noTools:
     /(?:not|n't) support (?:tools?\b|function.call)|support tool use|tool(?:s|.?call\w*|.use)? (?:is |are )?(?:not |un)supported|tools param requires|enable-auto-tool-choice/i,
+  noToolChoice: /tool_choice/i,
   noStreamOptions: /stream_options|include_usage/i,
   /** Calls that another model made, which came with no reasoning. */
   needsReasoning: /missing.{0,3}reasoning_content|reasoning_content.{0,40}(?:must be passed|is missing)/i,

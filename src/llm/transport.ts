@@ -13,6 +13,8 @@ export interface Prompt {
   system: string;
   messages: Message[];
   tools: ToolSpec[];
+  /** The tools are listed only to keep the server's cache. Not every server heeds this. */
+  forbidsCalls?: boolean;
 }
 
 export interface ModelRequest extends Prompt {

@@ -86,7 +86,7 @@ describe('a compaction', () => {
   test("of an agent's conversation hangs under that agent, and keeps its task", async () => {
     let reads = 0;
     const script = (request, number) => {
-      if (!request.tools) return say('Notes.');
+      if (request.tool_choice === 'none') return say('Notes.');
       if (isMain(request)) return number ? say('Done.') : { calls: [delegate('Study the kestrel')] };
       return reads < 6 ? use('file_read', { path: 'long.txt', offset: ++reads }) : say('Studied.');
     };

@@ -10,9 +10,11 @@ const PLAN = use('plan', {
 const tokensIn = (request) => JSON.stringify(request).length / 4;
 const count = (number: number, lines = 500) => sh(`seq ${number + 1}0000 ${(number + 1) * 10_000 + lines}`);
 
-/** A script in which requests for a summary, which have no tools, don't use up `replies`. */
+const isSummary = (request) => !request.tools || request.tool_choice === 'none';
+
+/** A script in which requests for a summary don't use up `replies`. */
 function working(replies, summarise = (_request) => say('Notes: counted.')) {
-  return (request) => (request.tools ? (replies.shift() ?? say('Done.')) : summarise(request));
+  return (request) => (isSummary(request) ? summarise(request) : (replies.shift() ?? say('Done.')));
 }
 const operations = async (wilk) => (await wilk.exported()).nodes.filter(({ type }) => type === 'operation');
 
@@ -29,7 +31,7 @@ test("a long turn stays in the window, and keeps the plan and the user's words t
   const rows = await operations(wilk);
   expect(rows.length).toBeGreaterThan(2);
   expect(rows.at(-1)).toMatchObject({ status: 'completed', summary: expect.stringMatching(/k → .*k tokens/) });
-  expect(wilk.model.requests.findLast(({ tools }) => !tools).messages[1].content).toContain('Notes: counted');
+  expect(wilk.model.requests.findLast(isSummary).messages[1].content).toContain('Notes: counted');
 });
 
 test('a window that nobody named is learned from one overflow, and a summary request shrinks until it fits', async () => {
@@ -37,13 +39,13 @@ test('a window that nobody named is learned from one overflow, and a summary req
   const refused = [];
   const wilk = await project({
     script(request) {
-      if (tokensIn(request) < (request.tools ? 8000 : 2000)) return script(request);
+      if (tokensIn(request) < (isSummary(request) ? 2000 : 8000)) return script(request);
       refused.push(request);
       return OVERFLOW;
     },
   });
   expect(await wilk.ok(['--no-confirm', 'count'])).toBe('Done.\n');
-  expect(refused.filter(({ tools }) => tools)).toHaveLength(1);
+  expect(refused.filter((request) => !isSummary(request))).toHaveLength(1);
   expect(refused.length).toBeGreaterThan(1);
 });
 
@@ -71,6 +73,15 @@ test('/compact lasts across a restart, and has nothing to do at first', async ()
   await wilk.ok(['--continue', 'and?']);
   expect(wilk.model.heard()).toMatch(/count[^]*Notes: counted\.\nCounted\.\nand\?$/);
   expect(wilk.model.heard()).not.toContain('10250');
+});
+
+test('the summary is asked for after the cached conversation, and from a transcript if the model makes a call', async () => {
+  const summarise = ({ tools }) => (tools ? sh('touch ran') : say('From the transcript.'));
+  const wilk = await project({ script: working([count(0), say('Counted.')], summarise) });
+  await wilk.ok(['--no-confirm'], 'count\n/compact\nand?\n');
+  const [, before, inPlace] = wilk.model.requests;
+  expect({ ...inPlace, messages: inPlace.messages.slice(0, 4) }).toEqual({ ...before, tool_choice: 'none' });
+  expect([wilk.has('ran'), wilk.model.heard()]).toEqual([false, expect.stringContaining('From the transcript.')]);
 });
 
 test('a compaction that fails loses nothing', async () => {

@@ -26,7 +26,7 @@ const TEMPLATE = String.raw`
 {%- endfor -%}
 {%- if add_generation_prompt -%}
   {{ '${OPEN}assistant\n' }}
-  {%- if not tools %}<|sum up|>{% elif messages[-1].role == 'tool' %}<|answer|>{% else %}<|act|>{% endif -%}
+  {%- if not tools or 'write the notes' in (messages[-1].content or '') %}<|sum up|>{% elif messages[-1].role == 'tool' %}<|answer|>{% else %}<|act|>{% endif -%}
 {%- endif -%}`;
 
 const WIDTH = 32;

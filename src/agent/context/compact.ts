@@ -1,4 +1,4 @@
-import { Overflow, type Model } from '../../llm/model.ts';
+import type { Model } from '../../llm/model.ts';
 import { MAIN } from '../../protocol/messages.ts';
 import type { Entry } from '../../session/conversation.ts';
 import { formatCount } from '../../text/format.ts';
@@ -6,52 +6,36 @@ import type { Call } from '../../tools/context.ts';
 import { runRow } from '../../tools/row.ts';
 import type { Outcome } from '../../tools/tool.ts';
 import type { Agent } from '../agent.ts';
-import { streamReply } from '../stream.ts';
 import { placeOf } from '../subtasks.ts';
 import type { Gauge } from './gauge.ts';
-import { handover, summaryPrompt, transcriptOf } from './handover.ts';
+import { handover } from './handover.ts';
 import { promptFor } from './prompt-for.ts';
 import { sizeOfFixed, sizeOfMessages, sizeOfPrompt } from './size.ts';
+import { summarise } from './summarise.ts';
+import { transcriptOf } from './transcript.ts';
 
 /** Shares of the room. With the handover's own, a compacted conversation takes up two thirds at the very most. */
 const RECENT_SHARE = 0.2;
 const LATEST_SHARE = 0.35;
-const SUMMARY_REQUEST_SHARE = 0.7;
 /** More than this of a large window is better spent on new work. */
 const MOST_RECENT_BYTES = 80_000;
-const SMALLER_TRIES = 3;
 
 export interface Compaction {
   gauge: Gauge;
   /** Bytes that the conversation may take up. */
   room: number;
-  /** The user asked. Otherwise a request is waiting, and the newest entry has not been seen by the model yet. */
-  isAsked?: boolean;
+  /** Unless the user asked, a request is waiting, and the model has not seen the newest entry yet. */
+  cause: 'asked' | 'nearly_full' | 'overflow';
 }
 
 /** How many of the newest entries stay as they are. Never all of them. */
-function countKept(entries: readonly Entry[], { room, isAsked }: Compaction): number {
+function countKept(entries: readonly Entry[], { room, cause }: Compaction): number {
   const sizes = entries.map(({ messages }) => sizeOfMessages(messages));
   const total = sizes.reduce((sum, size) => sum + size, 0);
   let left = Math.min(Math.min(room, total) * RECENT_SHARE, MOST_RECENT_BYTES);
   const kept = sizes.length - 1 - sizes.findLastIndex((size) => (left -= size) < 0);
-  const keepsLatest = !isAsked && sizes.length > 1 && (sizes.at(-1) ?? 0) <= room * LATEST_SHARE;
+  const keepsLatest = cause !== 'asked' && sizes.length > 1 && (sizes.at(-1) ?? 0) <= room * LATEST_SHARE;
   return kept || Number(keepsLatest);
-}
-
-/** The model's own account of `entries`. A request for it that overflows is made again at half the size. */
-async function summarise(row: Call, model: Model, entries: Entry[], { gauge, room }: Compaction): Promise<string> {
-  for (let tried = 0, bytes = room * SUMMARY_REQUEST_SHARE; ; tried++) {
-    const prompt = summaryPrompt(entries, bytes);
-    try {
-      const reply = await streamReply(row, row.node, model, () => prompt);
-      row.session.commit({ type: 'usage', agent: row.node, usage: gauge.usageOf(prompt, reply) });
-      return reply.text.trim() || transcriptOf(entries, bytes);
-    } catch (error) {
-      if (!(error instanceof Overflow) || tried === SMALLER_TRIES) throw error;
-      bytes = Math.min(bytes, sizeOfPrompt(prompt)) / 2;
-    }
-  }
 }
 
 /** An entry that the model must see next but that can't stay whole. */
@@ -65,14 +49,15 @@ function shortened({ session }: Agent, entry: Entry, room: number): string {
 
 async function replaceOlder(agent: Agent, row: Call, model: Model, compaction: Compaction): Promise<Outcome> {
   const { session, id } = agent;
-  const { gauge, room, isAsked } = compaction;
+  const { gauge, room, cause } = compaction;
   const entries = session.conversations.entriesOf(id);
   const prompt = promptFor(agent, model.hasTools);
   const kept = countKept(entries, compaction);
   const older = entries.slice(0, entries.length - kept);
   const replaced = older.length;
-  const latest = kept || isAsked ? undefined : older.pop();
-  const notes = older.length ? await summarise(row, model, older, compaction) : '';
+  const latest = kept || cause === 'asked' ? undefined : older.pop();
+  const usual = cause === 'overflow' ? undefined : prompt;
+  const notes = older.length ? await summarise({ row, model, gauge, entries: older, room, usual }) : '';
 
   // Entries may have been added meanwhile, such as the result of the user's own command.
   const recent = entries.slice(replaced);

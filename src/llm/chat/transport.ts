@@ -1,6 +1,6 @@
 import type { ChatCompletionCreateParamsStreaming, ChatCompletionMessageParam } from 'openai/resources';
 import type { Message } from '../../protocol/messages.ts';
-import { carriedFor, historyOf } from '../history.ts';
+import { carriedFor, historyOf, toolChoiceOf } from '../history.ts';
 import { listOf } from '../loose.ts';
 import type { ModelRequest, Transport } from '../transport.ts';
 import { ChatReader } from './reader.ts';
@@ -43,6 +43,7 @@ function bodyFor(request: ModelRequest): ChatCompletionCreateParamsStreaming {
     stream_options: quirks.has('noStreamOptions') ? undefined : { include_usage: true },
     reasoning_effort: effort as ChatCompletionCreateParamsStreaming['reasoning_effort'],
     tools: tools.length ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+    tool_choice: toolChoiceOf(request),
     messages: params,
   };
 }

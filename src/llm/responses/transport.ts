@@ -1,7 +1,7 @@
 import type { ReasoningEffort } from 'openai/resources';
 import type { ResponseCreateParamsStreaming, ResponseInputItem } from 'openai/resources/responses/responses';
 import type { Message } from '../../protocol/messages.ts';
-import { carriedFor, historyOf } from '../history.ts';
+import { carriedFor, historyOf, toolChoiceOf } from '../history.ts';
 import { listOf } from '../loose.ts';
 import type { ModelRequest, Transport } from '../transport.ts';
 import { ResponsesReader } from './reader.ts';
@@ -31,6 +31,7 @@ function bodyFor(request: ModelRequest): ResponseCreateParamsStreaming {
     reasoning: effort ? { effort: effort as ReasoningEffort, summary } : undefined,
     // Strict, which is the default here, would make every optional argument a required one.
     tools: tools.length ? tools.map((tool) => ({ type: 'function', ...tool, strict: false })) : undefined,
+    tool_choice: toolChoiceOf(request),
     instructions: system || undefined,
     input: messages.flatMap((message) => toItems(message, request)) as ResponseInputItem[],
   };
