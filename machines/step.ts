@@ -1,17 +1,6 @@
 import { setup } from 'xstate';
 import { advance } from './advance.ts';
-
-/** `held` is blocked only by what comes before it. `completed` was claimed, and `verified` was proved. */
-export type StepState =
-  | 'todo'
-  | 'doing'
-  | 'checking'
-  | 'mending'
-  | 'completed'
-  | 'verified'
-  | 'failed'
-  | 'blocked'
-  | 'held';
+import type { StepState } from './plan-states.ts';
 
 /** `MISS` is a failed check with tries left, `LAST_MISS` one without, and `ABANDON` a check that gave no verdict. */
 export type StepMove =

@@ -1,9 +1,7 @@
 import { setup } from 'xstate';
 import { advance } from './advance.ts';
-import type { StepState } from './step.ts';
+import type { Phase, StepState, TaskStatus } from './plan-states.ts';
 
-export type TaskStatus = 'TODO' | 'IN_PROGRESS' | 'COMPLETED' | 'FAILED' | 'BLOCKED';
-export type Phase = 'PLAN' | 'DO' | 'CHECK' | 'ACT';
 export type TaskState = { status: TaskStatus; phase: Phase };
 
 const DONE: StepState[] = ['completed', 'verified'];

@@ -1,7 +1,6 @@
-import type { StepState } from '../../machines/step.ts';
 import { NEW_TASK } from '../../machines/task.ts';
 import type { Draft, DraftItem, DraftStep } from './draft.ts';
-import type { Plan, PlanStatus, Step, Task } from './model.ts';
+import type { Plan, PlanStatus, Step, StepState, Task } from './model.ts';
 import { standing, withSteps } from './moves.ts';
 
 // A file keeps no proof, so what it calls done is completed and never verified.

@@ -1,5 +1,4 @@
-import type { StepState } from '../../machines/step.ts';
-import type { Phase, TaskStatus } from '../../machines/task.ts';
+import type { Phase, StepState, TaskStatus } from '../../machines/plan-states.ts';
 
 export type { Phase, StepState };
 export type PlanStatus = TaskStatus;

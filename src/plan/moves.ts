@@ -1,8 +1,8 @@
 import { Refusal } from '../../machines/refusal.ts';
-import { moveStep, type StepMove, type StepState } from '../../machines/step.ts';
+import { moveStep, type StepMove } from '../../machines/step.ts';
 import { followSteps } from '../../machines/task.ts';
 import { markerFor, statusOfMarker } from './markers.ts';
-import type { PlanStatus, Step, Task } from './model.ts';
+import type { PlanStatus, Step, StepState, Task } from './model.ts';
 
 /** What every change is made with: its time, and the plan's own style of tick. */
 export interface Pen {

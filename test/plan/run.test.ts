@@ -81,6 +81,7 @@ test('a failure blocks what follows, until that step is mended', async () => {
     reason: expect.stringMatching(/1\.1 \(a\) failed.*exit 1/),
   });
   expect(session.steps().map(({ status }) => status)).toEqual(['FAILED', 'BLOCKED', 'BLOCKED']);
+  expect(session.notices).toEqual(['Now blocked: 1.2 b; 2.1 c']);
   expect(session.notes().join()).toContain('No such file');
   session.write('proof', '');
   await session.tick('1.1');

@@ -1,9 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { describePlan } from '../../src/plan/describe.ts';
 import { PlanStore, Refusal, formatPlan, parsePlan } from '../../src/plan/index.ts';
+import { scratchFolder } from '../support/project.ts';
 
 const PLAN = '1. Build\n   - [ ] Fetch\n   - [ ] Compile\n     check: make\n2. Ship\n';
 
@@ -148,4 +151,17 @@ test('the built library works in a bare JavaScript context', async () => {
   await store.setStatus('1.2', 'COMPLETED');
   expect(library.formatPlan(store.plan)).toContain('- [x] Compile');
   expect(stepsIn(store)[0].codeFileLinks[0].displayText).toBe('a & b');
+});
+
+test('its types hold where nothing else is installed', () => {
+  const folder = scratchFolder();
+  for (const part of ['package.json', 'dist/types'])
+    cpSync(part, join(folder, 'node_modules/wilk', part), { recursive: true });
+  const use = `import { PlanStore, parsePlan, type Phase } from 'wilk/plan';
+    export const phase: Phase | undefined = parsePlan('').tasks[0]?.phase;
+    // @ts-expect-error
+    new PlanStore().on('stepCompleted', (step) => step.title);`;
+  writeFileSync(join(folder, 'use.mts'), use);
+  const tsc = [resolve('node_modules/typescript/bin/tsc'), '--strict', '--noEmit', '--module', 'nodenext', 'use.mts'];
+  expect(spawnSync(process.execPath, tsc, { cwd: folder, encoding: 'utf8' })).toMatchObject({ stdout: '', status: 0 });
 });

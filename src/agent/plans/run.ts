@@ -1,5 +1,5 @@
 import { describePlan } from '../../plan/describe.ts';
-import { firstOpen, type Item } from '../../plan/items.ts';
+import { firstOpen, stepsOf, type Item } from '../../plan/items.ts';
 import type { Step } from '../../plan/model.ts';
 import { modeOf } from '../../protocol/mode.ts';
 import { UsageError } from '../../text/errors.ts';
@@ -17,6 +17,8 @@ import { leaveFile, pickUpEdits } from './file-edits.ts';
 import { tellModel, warnUser } from './notes.ts';
 import { afterCheck, type Job, type Setback } from './job.ts';
 
+const HELD_NAMED = 3;
+
 function nameOf({ id, description }: Step): string {
   return `Step ${id} (${oneLine(description, 80)})`;
 }
@@ -32,6 +34,15 @@ async function attempt(job: Job, step: Step): Promise<Setback | undefined> {
     // Nobody is at work on it any more, and it has no outcome.
     if (plan.step(step.id)?.state === 'doing') plan.moveTo(step.id, step.status);
   }
+}
+
+function holdTheRest(session: Session, { id }: Step): void {
+  const plan = planOf(session);
+  plan.change({ type: 'hold_steps', after: id });
+  const held = plan.current.tasks.flatMap(stepsOf).filter(({ state }) => state === 'held');
+  const named = held.slice(0, HELD_NAMED).map((step) => `${step.id} ${oneLine(step.description, 60)}`);
+  const more = held.length > HELD_NAMED ? `, and ${held.length - HELD_NAMED} more` : '';
+  if (held.length) warnUser(session, `Now blocked: ${named.join('; ')}${more}`);
 }
 
 /** Works one step. Gives an ending if the run can't go on past it. */
@@ -52,7 +63,7 @@ async function work(turn: Turn, file: PlanFile, { task, step }: Item): Promise<E
   const hasFailed = after.status === 'FAILED' && setback?.status !== 'stopped';
   if (!hasFailed && after.status !== 'BLOCKED')
     return ending(setback?.status ?? 'stopped', 'is not done.', setback?.reason);
-  planOf(session).change({ type: 'hold_steps', after: after.id });
+  holdTheRest(session, after);
   if (hasFailed) return ending('failed', 'failed.', setback?.reason, `Mend that, and run ${file.name} again.`);
   const isMarked = [after.checkbox, task.checkbox].includes('B');
   return ending('stopped', 'is blocked.', isMarked ? `Clear its [B] in ${file.name} to go on.` : 'The reply says why.');
