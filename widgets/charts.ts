@@ -32,7 +32,7 @@ export function lineChart(labels: string[], values: number[], width: number, hei
   const options = {
     width,
     height: height + 3,
-    xPadding: 2,
+    xPadding: 4,
     xLabelPadding: 3,
     wholeNumbersOnly: true,
     numYLabels: 4,
@@ -53,5 +53,5 @@ export function sparkline(values: number[], width: number): Line {
   const lines = linesOf(Sparkline, { width: width + 2, height: 5, tags: true, style: { fg: INK } }, (chart) =>
     chart.setData([''], [values.slice(-width)]),
   );
-  return lines.at(-1) ?? [];
+  return lines.at(-1)?.slice(0, width) ?? [];
 }

@@ -47,11 +47,15 @@ function check({ name, arguments: json }: ToolCall, tools: Tool[]): Checked {
 function runCall(agent: Agent, toolName: string, checked: Checked, answers?: NodeSpec['answers']): Promise<Outcome> {
   const { tool, args, fault } = checked;
   const name = tool ? tool.label(args) : `${oneLine(toolName, 60)}(…)`;
-  return runRow(placeOf(agent), { kind: tool?.kind ?? 'tool_use', name, toolName, toolArgs: args, answers }, (row) => {
-    if (!tool) throw new Error(fault);
-    if (!tool.asksFirst) row.start();
-    return tool.run(args, { ...row, delegate: (delegate, prompt) => agent.delegate(row, delegate, prompt) });
-  });
+  return runRow(
+    placeOf(agent, { toolName, args }),
+    { kind: tool?.kind ?? 'tool_use', name, toolName, toolArgs: args, answers },
+    (row) => {
+      if (!tool) throw new Error(fault);
+      if (!tool.asksFirst) row.start();
+      return tool.run(args, { ...row, delegate: (delegate, prompt) => agent.delegate(row, delegate, prompt) });
+    },
+  );
 }
 
 /** Uses a tool on the user's behalf. It has a row like any call, and answers no call of the model's. */

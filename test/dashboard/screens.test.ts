@@ -125,7 +125,7 @@ describe.each([
     session.recorder.onEvent((event) => events.push(event as never));
     STATES.failed(session);
     const ui = await staged((stage) => new Replay(stage, DEFAULTS, new Player(events, 1)), { columns, rows });
-    expect(await ui.press(']', ...'.'.repeat(7))).toMatchSnapshot();
+    expect(await ui.press(']', '.'.repeat(7))).toMatchSnapshot();
   });
 
   test('the board', async () => {

@@ -78,7 +78,7 @@ test('a frame looks at as few rows after 20,000 calls as after 100', async () =>
 test('random keys, clicks and resizes in a busy session leave the screen as a fresh paint would', async () => {
   const keys = [
     ...Object.values(KEYS),
-    ...[...'rotsfyuwkpnqxae'].map(ctrl),
+    ...'rotsfyuwkpnqxae'.split('').map(ctrl),
     'escape',
     '?',
     ' ',

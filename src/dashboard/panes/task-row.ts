@@ -28,7 +28,8 @@ function nameOf({ kind, name }: TreeNode): Line {
 }
 
 function gaugeOf(progress: Progress, room: number): Line {
-  const words = describeProgress(progress);
+  const whole = describeProgress(progress);
+  const words = whole.length + 8 <= room ? whole : describeProgress({ ...progress, unit: '%', secondsLeft: undefined });
   const width = Math.max(5, Math.min(20, room - words.length - 3));
   return [muted('['), ...gauge(progress.current / progress.total, width), muted('] '), span(words)];
 }
@@ -81,7 +82,7 @@ export function rowHead(node: TreeNode, context: PaneContext, { width, hidesChil
   const name = nameOf(node);
   const room = width - 4 - (right.length ? widthOf(right) + 2 : 0);
   const wanted = progress
-    ? gaugeOf(progress, room - Math.min(widthOf(name), SHORTEST_NAME))
+    ? gaugeOf(progress, room - Math.min(widthOf(name), SHORTEST_NOTE + 2))
     : noteOf(node, state, hidesChildren);
   const noteRoom = progress ? room - 5 : room - Math.min(widthOf(name), Math.max(SHORTEST_NAME, Math.floor(room / 2)));
   const note = noteRoom >= Math.min(widthOf(wanted), SHORTEST_NOTE) ? clip(wanted, noteRoom) : [];

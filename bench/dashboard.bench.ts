@@ -1,0 +1,107 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { test as bench } from 'vitest';
+import { say, sh } from '../test/support/model.ts';
+import { WILK, project, scratchFolder } from '../test/support/project.ts';
+import { cpuMs, megabytes, percentile, report } from './measure.ts';
+import { READY, openPty } from './pty.ts';
+import { echoTimes, streamedReply, warmSession } from './session.ts';
+
+const diskMegabytes = (folder: string) => parseInt(execFileSync('du', ['-sk', folder], { encoding: 'utf8' })) / 1024;
+const oneCommand = (command: string) => (_, number: number) => (number ? say('Done.') : sh(command));
+
+bench('launch', async () => {
+  const wilk = await project();
+  const firstEcho = async (argv: string[]) => {
+    const pty = openPty(argv, wilk);
+    const start = await pty.written(READY);
+    pty.type('Ω');
+    const time = (await pty.written('Ω')) - start;
+    pty.close();
+    await sleep(100);
+    return time;
+  };
+  const bare = ['sh', '-c', `${process.execPath} -e 0; printf Ω`];
+  await report(
+    'Launch to first echoed key / bare `node -e 0`, ms',
+    'bare + 75',
+    async () => [await firstEcho(WILK), await firstEcho(bare)],
+    15,
+  );
+});
+
+bench('idle', () =>
+  report('Idle after one turn: MB; then for 10 s: CPU ms / terminal kB', '125 / 10 / 0', async () => {
+    const { pty } = await warmSession(() => say(''));
+    await sleep(1000);
+    const [memory, cpu, bytes] = [megabytes(pty.pid), cpuMs(pty.pid), pty.bytes];
+    await sleep(10_000);
+    return [memory, cpuMs(pty.pid) - cpu, (pty.bytes - bytes) / 1000];
+  }));
+
+bench('waiting', () =>
+  report('Waiting on `sleep 10`: terminal kB', '5', async () =>
+    (await (await warmSession(oneCommand('sleep 10'))).turn()).slice(1),
+  ));
+
+bench('echo', () =>
+  report('Key echo while a reply streams: p99 ms', '10', async () => {
+    const { pty, turn } = await warmSession(streamedReply);
+    const ended = turn();
+    await sleep(500);
+    const times = await echoTimes(pty);
+    await ended;
+    return [percentile(times, 0.99)];
+  }));
+
+bench('stream', () =>
+  report('2,000 tokens of Markdown at 200 a second: terminal kB / CPU ms', '100 / 900', async () => {
+    const { pty, turn } = await warmSession(streamedReply);
+    const cpu = cpuMs(pty.pid);
+    const [, kilobytes] = await turn();
+    return [kilobytes, cpuMs(pty.pid) - cpu];
+  }));
+
+bench('flood', () =>
+  report('`yes \\| head -c 200000000`: s / peak MB / MB left on disk', '1 / 180 / 10', async () => {
+    const { pty, turn, wilk } = await warmSession(oneCommand('yes | head -c 200000000'));
+    const [seconds] = await turn();
+    return [seconds, megabytes(pty.pid, 'VmHWM'), diskMegabytes(wilk.sessionsFolder)];
+  }));
+
+bench.each([
+  [500, '6 / 150'],
+  [5000, 'ten times that'],
+])('%i calls', (calls, target) =>
+  report(
+    `${calls.toLocaleString('en')} \`echo\` calls in a row: s / terminal kB / MB at the end`,
+    target,
+    async () => {
+      let made = 0;
+      const script = ({ tools }) => (tools && made < calls ? sh(`echo call ${++made}`) : say('Done.'));
+      const { pty, turn } = await warmSession(script, { settings: { context_window: 32_000 } });
+      return [...(await turn()), megabytes(pty.pid)];
+    },
+    calls > 500 ? 1 : undefined,
+  ),
+);
+
+bench('first request', async () => {
+  const wilk = await project({ script: [], settings: { web: { provider: 'searxng', url: 'http://127.0.0.1:9' } } });
+  await wilk.ok(['hello']);
+  await report(
+    'First request with every built-in tool: tokens, at 4 bytes of JSON each',
+    '2,000',
+    async () => [JSON.stringify(wilk.model.requests[0]).length / 4],
+    1,
+  );
+});
+
+bench('installed', async () => {
+  const folder = scratchFolder();
+  const npm = (...args: string[]) =>
+    execFileSync('npm', [...args, '--silent', '--ignore-scripts'], { encoding: 'utf8' }).trim();
+  npm('install', '-g', '--prefix', folder, join(folder, npm('pack', '--pack-destination', folder)));
+  await report('Installed: MB', '15', async () => [diskMegabytes(join(folder, 'lib'))], 1);
+});
