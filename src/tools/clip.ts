@@ -11,5 +11,5 @@ export function clip({ session, node }: Call, answer: string): string {
   const text = hideKeys(answer, keysOf(session.invocation));
   const kept = text.slice(0, MOST_CHARACTERS).replace(/[\ud800-\udbff]$/, '');
   const cut = `Cut at line ${kept.split('\n').length}, with ${formatCount(text.length - kept.length)} characters to go`;
-  return `${kept}\n[${cut}. All of it is in ${saveLog(session.folder, node, text)}]`;
+  return `${kept}\n[${cut}. All of it is in ${saveLog(session.folder, node, [text], [])}]`;
 }
