@@ -66,6 +66,7 @@ bench('attach', async () => {
     ];
   });
   saveSession(wilk, 'long', { more });
+  await wilk.sessions();
   await report('Attaching to 100,000 events: ms', '1,000', async () => {
     const pty = openPty([...WILK, 'attach'], wilk);
     const start = await pty.written(READY);

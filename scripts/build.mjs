@@ -36,6 +36,7 @@ const bundles = await Promise.all([
 ]);
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'src/plan'], { stdio: 'inherit' });
 writeFileSync('dist/NOTICES.txt', licenceNotices(bundles));
-for (const folder of ['dist/viewer', 'dist/engine']) writeCodeCaches(folder);
 copyFileSync('scripts/build/launcher.cjs', 'dist/wilk.cjs');
+copyFileSync('scripts/build/heap.cjs', 'dist/heap.cjs');
 chmodSync('dist/wilk.cjs', 0o755);
+await writeCodeCaches();

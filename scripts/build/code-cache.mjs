@@ -1,17 +1,34 @@
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import Module from 'node:module';
-import { join } from 'node:path';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { Script } from 'node:vm';
 
-/** Compiles each chunk ahead of time, for the launcher. */
-export function writeCodeCaches(folder) {
+function compileChunks(folder) {
   for (const name of readdirSync(folder).filter((file) => file.endsWith('.cjs'))) {
     const filename = join(folder, name);
-    writeFileSync(
-      `${filename}.cache`,
-      new Script(Module.wrap(readFileSync(filename, 'utf8')), { filename }).createCachedData(),
-    );
+    const script = new Script(Module.wrap(readFileSync(filename, 'utf8')), { filename });
+    writeFileSync(`${filename}.cache`, script.createCachedData());
   }
+}
+
+/** Opens the dashboard in a scratch home, types a key and leaves. No engine starts. */
+function warmUp() {
+  const home = mkdtempSync(join(tmpdir(), 'wilk-build-'));
+  writeFileSync(join(home, '.wilkrc.json'), '{ "model": "none", "tasks": { "max_children": 3 } }');
+  const args = ['-r', resolve('scripts/build/warm-up.cjs'), resolve('dist/wilk.cjs')];
+  const { status, stderr } = spawnSync(process.execPath, args, { cwd: home, env: { HOME: home }, input: 'x' });
+  rmSync(home, { recursive: true });
+  // The end of its input is a hang-up to the dashboard.
+  if (status !== 129) throw new Error(`The built program did not start: ${stderr.toString()}`);
+}
+
+/** Compiles each chunk ahead of time, for the launcher. */
+export async function writeCodeCaches() {
+  await import('./heap.cjs');
+  for (const folder of ['dist/viewer', 'dist/engine']) compileChunks(folder);
+  warmUp();
 }
 
 /** V8 keeps a chunk's source in memory, at two bytes a character if even one is not Latin. */

@@ -4,6 +4,8 @@ const { existsSync, openSync, readFileSync, readdirSync } = require('node:fs');
 const Module = require('node:module');
 const { Script } = require('node:vm');
 
+require('./heap.cjs');
+
 const folder = `${__dirname}/${process.argv[2] === '--engine' ? 'engine' : 'viewer'}`;
 // An upgrade replaces these files under a process that runs for days. Held open, each can still be read when needed.
 const chunks = new Map(

@@ -9,11 +9,13 @@ export interface Point {
   y: number;
 }
 
-// Below these, sending the cells themselves takes fewer bytes than a sequence that stands for them.
+// Fewer blanks take fewer bytes as spaces than as a sequence that erases them.
 const SHORTEST_ERASE = 8;
-const SHORTEST_JUMP = 4;
 
-const blankRow = (width: number): Cell[] => Array.from({ length: width }, () => [PLAIN, ' ']);
+// Cells that are shown are replaced and never changed, so the blank ones can all be this one.
+const BLANK: Cell = [PLAIN, ' '];
+
+const blankRow = (width: number): Cell[] => Array<Cell>(width).fill(BLANK);
 const isBlank = (cell?: Cell): boolean => cell?.[1] === ' ' && cell[0] === PLAIN;
 const differ = (a?: Cell, b?: Cell): boolean => a?.[0] !== b?.[0] || a?.[1] !== b?.[1];
 
@@ -40,8 +42,9 @@ export class Painter {
       this.cursor = undefined;
       pen.use(PLAIN);
       pen.send('\x1b[0m\x1b[?25l\x1b[2J');
+    } else {
+      for (const band of bands) this.scroll(band, scrollDistance(this.shown, wanted, band));
     }
-    for (const band of bands) this.scroll(band, scrollDistance(this.shown, wanted, band));
     wanted.forEach((row, y) => this.paintRow(row, this.shown[y] ?? [], y));
     if (cursor) pen.moveTo(cursor.x, cursor.y);
     const visibility = Boolean(cursor) === Boolean(this.cursor) ? '' : `\x1b[?25${cursor ? 'h' : 'l'}`;
@@ -63,25 +66,30 @@ export class Painter {
 
   private paintRow(row: readonly Cell[], shown: Cell[], y: number): void {
     const { pen } = this;
-    let lastPut = -SHORTEST_JUMP;
+    let lastPut = -Infinity;
     // The terminal may give an emoji more cells than Wilk does, so nothing after one can be taken as shown.
     let isUnsure = false;
     for (let x = 0; x < row.length; x++) {
-      const cell = row[x];
-      const old = shown[x];
-      if (!cell || !old) return;
-      const isBridge = x === lastPut + 1 && cell[0] === row[lastPut]?.[0] && differ(row[x + 1], shown[x + 1]);
-      if (!isUnsure && !isBridge && !differ(cell, old)) continue;
+      const cell = row[x] ?? BLANK;
+      const old = shown[x] ?? BLANK;
+      const isSame = !isUnsure && cell[0] === old[0] && cell[1] === old[1];
+      // One unchanged cell between two changed ones is cheaper to send again than to jump over.
+      if (isSame && !(x === lastPut + 1 && cell[0] === row[lastPut]?.[0] && differ(row[x + 1], shown[x + 1]))) continue;
       isUnsure ||= !hasCertainWidth(old[1]);
+      pen.moveTo(x, y);
       let blanks = 0;
       while (isBlank(row[x + blanks])) blanks++;
-      const width = blanks >= SHORTEST_ERASE ? blanks : row[x + 1]?.[1] === '' ? 2 : 1;
-      pen.moveTo(x, y);
-      if (blanks >= SHORTEST_ERASE) pen.erase(blanks);
-      else isUnsure = this.put(cell, width) || isUnsure;
-      for (let at = x; at < x + width; at++) shown[at] = [row[at]?.[0] ?? PLAIN, row[at]?.[1] ?? ' '];
-      x += width - 1;
-      if (blanks < SHORTEST_ERASE) lastPut = x;
+      if (blanks >= SHORTEST_ERASE) {
+        pen.erase(blanks);
+        shown.fill(BLANK, x, x + blanks);
+        x += blanks - 1;
+        continue;
+      }
+      const isWide = row[x + 1]?.[1] === '';
+      isUnsure = this.put(cell, isWide ? 2 : 1) || isUnsure;
+      shown[x] = [cell[0], cell[1]];
+      if (isWide) shown[++x] = [cell[0], ''];
+      lastPut = x;
     }
   }
 

@@ -6,9 +6,12 @@ export interface Band {
   height: number;
 }
 
+/** What a scroll itself costs. */
+const SCROLL_BYTES = 24;
+
 function fingerprint(row: readonly Cell[]): number {
   let hash = 0;
-  for (const [style, text] of row) hash = (Math.imul(hash, 31) + style + (text.charCodeAt(0) || 0)) | 0;
+  for (const cell of row) hash = (Math.imul(hash, 31) + cell[0] + (cell[1].charCodeAt(0) || 0)) | 0;
   return hash;
 }
 
@@ -26,7 +29,6 @@ export function scrollDistance(shown: readonly Cell[][], wanted: readonly Cell[]
   const weights = rows.map(ink);
   const kept = (distance: number): number =>
     after.reduce((sum, hash, y) => sum + (hash === before[y + distance] ? (weights[y] ?? 0) : 0), 0);
-  const SCROLL_BYTES = 24;
   let best = { distance: 0, kept: kept(0) + SCROLL_BYTES };
   for (let distance = 1 - height; distance < height; distance++) {
     if (kept(distance) > best.kept) best = { distance, kept: kept(distance) };

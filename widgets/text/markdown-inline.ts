@@ -1,4 +1,4 @@
-import MarkdownIt, { type Token } from 'markdown-it';
+import type { default as MarkdownIt, Token } from 'markdown-it';
 import { muted, span, type Line, type Span } from './line.ts';
 import { FLAGS, PLAIN, THEME, foregroundOf, withForeground, type Style } from './style.ts';
 
@@ -7,7 +7,8 @@ const EMPHASIS: Record<string, number> = { strong: FLAGS.bold, em: FLAGS.italic,
 let parser: InstanceType<typeof MarkdownIt> | undefined;
 
 export function markdownParser(): InstanceType<typeof MarkdownIt> {
-  return (parser ??= new MarkdownIt());
+  // Required on first use: an import would have it unpack its entity table before the first frame.
+  return (parser ??= new (require('markdown-it') as typeof MarkdownIt)());
 }
 
 /** A line for each break. With `showsAddresses`, a link is followed by where it leads, so its text can't hide that. */

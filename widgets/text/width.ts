@@ -1,15 +1,16 @@
-import stringWidth from 'string-width';
+import { eastAsianWidth } from 'get-east-asian-width';
 
-// Latin text and Wilk's own symbols: one code unit and one cell each, in every terminal.
+// Latin, Greek, Cyrillic, and Wilk's own symbols: one code unit and one cell each, in every terminal.
 const NARROW =
-  /^[\x20-\x7e\xa0-\xac\xae-\u02ff\u2010-\u2027\u2039\u203a\u2190-\u2193\u2212\u2298\u22ef\u2500-\u25fc\u2713\u2717\u2800-\u28ff]*$/;
-const KNOWN_WIDTH = /^[\u0370-\u0482\u3001-\u3029\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff\uac00-\ud7a3]$/;
+  /^[\x20-\x7e\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2039\u203a\u2190-\u2193\u2212\u2298\u22ef\u2500-\u25fc\u2713\u2717\u2800-\u28ff]*$/;
+const KNOWN_WIDTH = /^[\u3001-\u3029\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff\uac00-\ud7a3]$/;
+// string-width would do, but compiling its table of every emoji sequence takes as long as the rest of the start-up.
+const EMOJI = /^(?:\p{Emoji_Presentation}|\p{Emoji}[\ufe0f\u200d\p{Emoji_Modifier}])/u;
+const INVISIBLE = /^[\p{Mn}\p{Me}\p{Cf}\p{Cc}\p{Default_Ignorable_Code_Point}]+$/u;
 // Segmenting takes more than linear time, so long text goes a piece at a time.
 const PIECE = 256;
-const MOST_REMEMBERED = 5000;
 
 let segmenter: Intl.Segmenter | undefined;
-const widths = new Map<string, number>();
 
 export function isNarrow(text: string): boolean {
   return NARROW.test(text);
@@ -36,12 +37,8 @@ export function graphemes(text: string): string[] {
 
 export function graphemeWidth(grapheme: string): number {
   if (grapheme.length === 1 && isNarrow(grapheme)) return 1;
-  let width = widths.get(grapheme);
-  if (width === undefined) {
-    if (widths.size > MOST_REMEMBERED) widths.clear();
-    widths.set(grapheme, (width = Math.min(2, stringWidth(grapheme))));
-  }
-  return width;
+  if (INVISIBLE.test(grapheme)) return 0;
+  return EMOJI.test(grapheme) ? 2 : eastAsianWidth(grapheme.codePointAt(0) ?? 0);
 }
 
 export function textWidth(text: string): number {
