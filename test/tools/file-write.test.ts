@@ -127,6 +127,16 @@ describe('which writes ask', () => {
     expect([asked, PATHS.every(bench.has)]).toEqual([expected, true]);
   });
 
+  test('"always" outlasts a switch of model or mode', async () => {
+    const bench = workbench();
+    bench.answer = () => ({ kind: 'always' });
+    await bench.use('file_write', { path: 'a', content: 'x' });
+    bench.engine.changeSettings({ model: 'another' });
+    await bench.send({ type: 'switch', autoExecute: false });
+    await bench.use('file_write', { path: 'b', content: 'x' });
+    expect([bench.events('question').length, bench.has('b')]).toEqual([1, true]);
+  });
+
   test('"always" ends with its invocation', async () => {
     const bench = workbench();
     bench.answer = () => ({ kind: 'always' });

@@ -8,8 +8,11 @@ import { notApproved, type Outcome } from '../tool.ts';
 const OUTSIDE = 'is outside the project';
 const SECRET = 'may hold secrets';
 
-/** Those in which the user answered "always". A resume or a switch of mode makes a new one, which asks again. */
-const writingFreely = new WeakSet<Invocation>();
+/**
+ * The invocations in which the user answered "always". Each is known by its environment, which a switch of model or
+ * mode keeps and a resume replaces.
+ */
+const writingFreely = new WeakSet<Invocation['env']>();
 
 /** Such as the full output of a command. */
 export function isSessionsOwn(session: Session, file: Location): boolean {
@@ -42,7 +45,9 @@ export async function refusalToWrite(call: Call, file: Location, diff: string): 
     file.isOutside && OUTSIDE,
     [file.name, file.path].some(runsLater) && 'can make code run later, unasked',
   ].filter((warning) => warning !== false);
-  const asks = warnings.length ? confirms || isSandboxed : confirms && !isSandboxed && !writingFreely.has(invocation);
+  const asks = warnings.length
+    ? confirms || isSandboxed
+    : confirms && !isSandboxed && !writingFreely.has(invocation.env);
   const note = asks && (await fileCheckpointWarning(call.session));
   const verdict = await call.confirm({
     kind: 'write',
@@ -54,7 +59,7 @@ export async function refusalToWrite(call: Call, file: Location, diff: string): 
     ruling: asks ? 'ask' : 'allow',
   });
   if (verdict.status !== 'approved') return notApproved(verdict);
-  if (verdict.always) writingFreely.add(call.session.invocation);
+  if (verdict.always) writingFreely.add(call.session.invocation.env);
   call.start();
   return undefined;
 }
