@@ -1,4 +1,5 @@
 import { plural } from '../text/format.ts';
+import { lineAt, whyAbsent } from './near-miss.ts';
 
 const BOM = '\ufeff';
 const LINES_NAMED = 5;
@@ -35,16 +36,6 @@ function placesOf(text: string, find: string, stride: number): number[] {
   const places: number[] = [];
   for (let at = text.indexOf(find); at >= 0; at = text.indexOf(find, at + stride)) places.push(at);
   return places;
-}
-
-const lineAt = (text: string, place: number): number => text.slice(0, place).split('\n').length;
-
-function whyAbsent(text: string, find: string): string {
-  const squeeze = (spaced: string): string => spaced.replace(/\s+/g, '');
-  if (/^\d+\t/.test(find)) return 'Leave out the line numbers that file_read adds.';
-  if (squeeze(find) && squeeze(text).includes(squeeze(find)))
-    return 'It is there with other white space: copy its tabs, spaces and line breaks exactly.';
-  return 'Read the file, and copy the text exactly.';
 }
 
 function placesToEdit(name: string, text: string, find: string, everywhere = false): number[] {

@@ -16,6 +16,13 @@ interface Run {
   signal?: AbortSignal;
 }
 
+/** Of a bad pattern, ripgrep writes a dozen lines about its two engines. */
+function sentenceFrom(complaint: string): string {
+  const cause = /^error: (.*)/m.exec(complaint)?.[1];
+  if (!cause) return complaint.replace(/^rg: /, '').trim();
+  return `The pattern is not a valid regex: ${cause}. To find ( [ { or the like as text, put a backslash before it.`;
+}
+
 /** What ripgrep prints, a record at a time. Leaving the loop ends the program. */
 export async function* ripgrep({ cwd, flags, target = '.', separator, signal }: Run): AsyncGenerator<string> {
   const { rgPath } = await import('@vscode/ripgrep');
@@ -34,7 +41,7 @@ export async function* ripgrep({ cwd, flags, target = '.', separator, signal }: 
       for (const record of records) yield record.replace(/^\.\//, '');
     }
     const [complaint] = await ended;
-    if (complaint && child.exitCode === 2) throw new Error(complaint.replace(/^rg: /, '').trim());
+    if (complaint && child.exitCode === 2) throw new Error(sentenceFrom(complaint));
   } finally {
     child.kill();
   }

@@ -86,3 +86,12 @@ describe('file_read', () => {
     expect(bench.events('question')).toEqual([]);
   });
 });
+
+test.each([
+  ['file_read', {}],
+  ['file_edit', { old_text: 'a', new_text: 'b' }],
+])('%s says where a file is that it looked for in the wrong folder', async (tool, args) => {
+  const { use } = workbench({ 'lib/index.js': 'a', 'built/index.js': 'a', '.gitignore': 'built' });
+  const { result } = await use(tool, { path: 'src/index.js', ...args });
+  expect(result).toBe('src/index.js does not exist. Did you mean lib/index.js?');
+});

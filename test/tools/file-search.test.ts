@@ -51,6 +51,14 @@ describe('file_search', () => {
     expect((await bench.use('file_search', { pattern: 'hush', path })).status).toBe('skipped');
   });
 
+  test('tells a glob that fits no file from a text that is in none', async () => {
+    const { use } = workbench({ 'a.js': 'x' });
+    expect((await use('file_search', { pattern: 'x', glob: '*.ts' })).result).toMatch(
+      /^No file matches the glob \*\.ts/,
+    );
+    expect((await use('file_search', { pattern: 'y', glob: '*.js' })).result).toMatch(/^No matches/);
+  });
+
   test('is bounded, and says so', async () => {
     const { use } = workbench({ many: 'x\n'.repeat(100_000), wide: 'y'.repeat(100_000) });
     const { summary, result } = await use('file_search', { pattern: 'x' });
@@ -62,7 +70,7 @@ describe('file_search', () => {
   });
 
   test.each([
-    [{ pattern: 'call(' }, /unclosed group/],
+    [{ pattern: 'call(' }, /^The pattern is not a valid regex: unclosed group\. .*backslash before it\.$/],
     [{ glob: '[' }, /glob/],
     [{ path: 'scr' }, /does not exist\. Did you mean src/],
     [{ path: 'pipe', pattern: 'x' }, /pipe/],

@@ -19,7 +19,10 @@ describe('an edit', () => {
 
   test.each([
     ['aaa', 'aa', /occurs 2 times/],
-    ['\tif (a)', '  if (a)', /other white space/],
+    ['x\n\tif (a)\n\t\tb; c', '  if (a)\n    b;', /Line 2 has it with other white space: "\\tif \(a\)\\n\\t\\tb;"$/],
+    ['KEY = hush', 'KEY=', /white space: "KEY ="$/],
+    ['x\na\nb\nc\nd\n', 'a\nb\nC\nd', /begins at line 2, but differs from the file at line 4/],
+    ['a\n\nb', '\nc', /copy the text exactly/],
     ['one', '1\tone', /line numbers/],
   ])('of %j names the trouble with %j', (old, find, message) => {
     expect(() => replaceText('f', old, { find, put: '' })).toThrow(message);

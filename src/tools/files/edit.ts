@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { oneLine } from '../../text/sanitise.ts';
 import { replaceText } from '../../workspace/edit.ts';
 import { locate } from '../../workspace/location.ts';
-import { requireExisting } from '../../workspace/text-file.ts';
 import { defineTool } from '../tool.ts';
 import { changeFile } from './change.ts';
+import { requireFound } from './missing.ts';
 
 export const fileEdit = defineTool({
   name: 'file_edit',
@@ -17,9 +17,9 @@ export const fileEdit = defineTool({
   }),
   asksFirst: true,
   label: ({ path }) => `Edit(${oneLine(path)})`,
-  run({ path, old_text: find, new_text: put, replace_all: everywhere }, call) {
+  async run({ path, old_text: find, new_text: put, replace_all: everywhere }, call) {
     const file = locate(call.session.cwd, path);
-    requireExisting(file);
+    await requireFound(call, file);
     return changeFile(call, file, (old) => replaceText(file.name, old, { find, put, everywhere }));
   },
 });

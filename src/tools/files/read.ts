@@ -5,6 +5,7 @@ import { Excerpt } from '../../workspace/excerpt.ts';
 import { locate } from '../../workspace/location.ts';
 import { textPieces } from '../../workspace/text-file.ts';
 import { defineTool, type Outcome } from '../tool.ts';
+import { requireFound } from './missing.ts';
 import { isSessionsOwn, refusalToRead } from './permission.ts';
 import { newDigest, noteSeen } from './seen.ts';
 
@@ -38,6 +39,7 @@ export const fileRead = defineTool({
     const file = locate(call.session.cwd, path);
     const refusal = await refusalToRead(call, file, 'Read this file?');
     if (refusal) return refusal;
+    await requireFound(call, file);
 
     const first = offset || 1;
     const [excerpt, digest] = [new Excerpt(first, limit), newDigest()];

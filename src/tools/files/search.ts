@@ -23,7 +23,7 @@ function outcomeOf({ pattern }: Query, { hits, files, hasMore }: Findings): Outc
 
 export const fileSearch = defineTool({
   name: 'file_search',
-  description: 'Find lines matching a regex (ripgrep), or with no pattern list files.',
+  description: 'Find lines matching a regex (ripgrep; (?i) ignores case), or with no pattern list files.',
   schema: z.object({ pattern: z.string().optional(), glob: z.string().optional(), path: z.string().optional() }),
   concurrent: true,
   asksFirst: true,
@@ -34,6 +34,11 @@ export const fileSearch = defineTool({
     const refusal = await refusalToRead(call, place, 'Search here?');
     if (refusal) return refusal;
     requireExisting(place);
-    return outcomeOf(query, await find(cwd, place, query, call.signal));
+    const findings = await find(cwd, place, query, call.signal);
+    const { pattern, glob } = query;
+    // Else a wrong glob would pass for proof that the text is nowhere.
+    if (pattern && glob && !findings.hits.length && !(await find(cwd, place, { glob }, call.signal)).hits.length)
+      return { summary: 'No matches', result: `No file matches the glob ${glob}, so nothing was searched. ${SKIPPED}` };
+    return outcomeOf(query, findings);
   },
 });
