@@ -18,8 +18,13 @@ export function parseRule(text: string): Rule | undefined {
   return words.every(({ kind }) => kind === 'literal') ? words.map((word) => word.text) : undefined;
 }
 
+function quoted(word: string): string {
+  if (/^[\w@%+=:,./~-]+$/.test(word)) return word;
+  return word.includes("'") && !/["$`\\!]/.test(word) ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 export function ruleText(rule: Rule): string {
-  return rule.map((word) => (/^[\w@%+=:,./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+  return rule.map(quoted).join(' ');
 }
 
 /** All the words that an allow rule is held against. */

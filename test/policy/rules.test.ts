@@ -144,6 +144,8 @@ describe('"always"', () => {
     ['cd web && git diff --stat', ['cd web', 'git diff']],
     ['timeout 60 python -m pytest -x tests', ['python -m pytest']],
     ['python tools/report.py "last week"', ["python tools/report.py 'last week'"]],
+    [`node -e "require('./')"`, [`node -e "require('./')"`]],
+    [String.raw`./greet "it's \$5"`, [String.raw`./greet 'it'\''s $5'`]],
     ['PORT=80 npm start', ['PORT=80 npm start']],
     ['git -C web status', ['git -C web status']],
     ['sort -o out in', ['sort -o out in']],
