@@ -184,3 +184,11 @@ test.each([
   expect(steps(markdown)).toHaveLength(5000);
   expect(process.cpuUsage(before).user).toBeLessThan(1e6);
 });
+
+test.each([
+  ['a checkbox', '## T\n- [ ] a\n  - note\n  run: make\n  check: true\n- [ ] b\n'],
+  ['a plain step', '1. T\n   - a\n     - note\n     run: make\n     check: true\n   - b\n'],
+])('commands after the bulleted notes of %s are its own', (_name, markdown) => {
+  expect(outline(markdown)).toEqual([['T', 'a', 'b']]);
+  expect(steps(markdown)[0]).toMatchObject({ notes: ['note'], run: 'make', check: 'true' });
+});

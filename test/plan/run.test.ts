@@ -229,6 +229,30 @@ describe('a step in prose, with a model', () => {
     expect(session.states()).toEqual(['verified', 'completed']);
   });
 
+  const claiming = ({ messages }) => (messages.at(-1).role === 'tool' ? say('Done.') : plan('complete_step'));
+
+  test("comes with the file's prose, once, and with what the commands before it printed", async () => {
+    const file = `Keep to ES5.\n\n${item('Lint', 'echo $((6 * 7)) faults')}- [ ] Mend them\n- [ ] Sum up\n`;
+    const session = await ran(file, { script: claiming });
+    expect(session.model.heard()).toMatch(/42 faults[^]*Keep to ES5[^]*Do step 1\.2 now[^]*Do step 1\.3 now/);
+    expect(session.model.heard().match(/Keep to ES5/g)).toHaveLength(1);
+    expect(session.states()).toEqual(['completed', 'completed', 'completed']);
+  });
+
+  test('of a long file comes with the advice to read it', async () => {
+    const session = await ran(`${'Words. '.repeat(2000)}\n\n- [ ] a\n`, { script: claiming });
+    expect(session.model.heard()).toContain('Read the beginning of plan.md');
+    expect(session.model.heard()).not.toContain('Words.');
+  });
+
+  test("can't be claimed before its turn", async () => {
+    const script = (request, number) => (number ? claiming(request) : plan('complete_step', { stepId: '1.2' }));
+    const session = await started('- [ ] a\n- [ ] b\n', { script });
+    await session.question();
+    expect(session.model.results()).toEqual([expect.stringContaining('The run is at step 1.1')]);
+    expect(session.states()[1]).toBe('todo');
+  });
+
   test('fails after three tries', async () => {
     const session = await ran(markdown, { script: () => say('Done!') });
     expect([session.state.turn.status, session.states(), session.model.requests.length]).toEqual([

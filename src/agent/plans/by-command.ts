@@ -1,8 +1,13 @@
+import { modeOf } from '../../protocol/mode.ts';
+import { clip } from '../../text/fit.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { runCommandRow } from '../../tools/command.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import { pickUpEdits } from './file-edits.ts';
 import { afterCheck, finish, type Job, type Setback } from './job.ts';
+import { tellModel } from './notes.ts';
+
+const OUTPUT_BYTES_TOLD = 4000;
 
 /** A step with `run:`, which needs no model. */
 export async function byCommand(job: Job, command: string): Promise<Setback | undefined> {
@@ -26,6 +31,9 @@ export async function byCommand(job: Job, command: string): Promise<Setback | un
       report: `Step ${id} failed.\n$ ${ran}\n${result}`,
     };
   }
+  // A later step in prose may be about this output, as "fix what the linter found" is.
+  if (modeOf(turn.session.invocation).connected)
+    tellModel(turn.session, `Wilk ran step ${id}.\n$ ${ran}\n${clip(result, OUTPUT_BYTES_TOLD)}`);
   await pickUpEdits(turn, file);
   return finish(job);
 }

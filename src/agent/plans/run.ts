@@ -26,6 +26,7 @@ function nameOf({ id, description }: Step): string {
 async function attempt(job: Job, step: Step): Promise<Setback | undefined> {
   const { session } = job.turn;
   const plan = planOf(session);
+  plan.reached = step.id;
   plan.moveTo(step.id, 'IN_PROGRESS');
   try {
     if (step.run !== null) return await byCommand(job, step.run);
@@ -122,6 +123,7 @@ export async function runPlanFile(turn: Turn, file: PlanFile, save: boolean): Pr
     return await workThrough(turn, file);
   } finally {
     plan.isRunning = false;
+    plan.reached = undefined;
     leaveFile(session, file);
     tellModel(session, `The user's run of ${file.name} has ended. ${describePlan(plan.current)}`);
   }

@@ -65,7 +65,7 @@ class Outliner implements Outline {
 
     if (block.kind === 'heading') this.addHeading(block);
     else if (command && checkbox === null && (owner || follows || !isItem)) {
-      const target = follows && !(isItem && owner) ? this.open.at(-1) : owner;
+      const target = follows && !(isItem && owner) ? this.newestBesidesNotes(owner) : owner;
       if (target) this.addCommand(target, command, line);
       else if (command.kind === 'check') this.strayChecks.push(line);
     } else if (isItem) {
@@ -83,6 +83,16 @@ class Outliner implements Outline {
   private ownerOf({ source }: Block): Entry | undefined {
     const indent = indentOf(source);
     return this.open.findLast((entry) => entry.indent < indent);
+  }
+
+  /** A command that is flush with a step's bulleted notes is the step's, not the last note's. */
+  private newestBesidesNotes(owner?: Entry): Entry | undefined {
+    const at = owner ? this.open.indexOf(owner) : -1;
+    const isStep = owner?.kind === 'bullet' && (owner.checkbox !== null || this.open[at - 1]?.kind === 'numbered');
+    const areNotes = this.open
+      .slice(at + 1)
+      .every(({ checkbox, commands }) => checkbox === null && !commands.run.length);
+    return isStep && areNotes ? owner : this.open.at(-1);
   }
 
   private entryOf({ source, line }: Block, kind: Entry['kind']): Entry {

@@ -27,6 +27,10 @@ export class PlanFile {
     readonly name: string,
   ) {}
 
+  get text(): string {
+    return this.lines.join('');
+  }
+
   refresh(): void {
     const bytes = readPlanBytes(this.path, this.name);
     if (this.bytes?.equals(bytes)) return;

@@ -16,6 +16,8 @@ function itemsOf(tasks: readonly Task[]): (Task | Step)[] {
 export class SessionPlan {
   /** Whether `wilk run` is working through it. */
   isRunning = false;
+  /** The step that the run has reached. */
+  reached?: string;
   private opened?: PlanFile;
   private readonly complaints = new Set<string>();
 
