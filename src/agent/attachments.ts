@@ -8,9 +8,8 @@ import { mentionedPaths, type PathMention } from './mentions.ts';
 const MOST_ATTACHED = 20;
 
 async function attach(main: Agent, { path, kind }: PathMention): Promise<string> {
-  const { result } = await (kind === 'file'
-    ? useTool(main, 'file_read', { path })
-    : useTool(main, 'file_search', { path, glob: '*' }));
+  const [name, args] = kind === 'file' ? ['file_read', { path }] : ['file_search', { path, glob: '*' }];
+  const { result } = await useTool(main, { name, arguments: JSON.stringify(args) });
   return `<attached path=${JSON.stringify(path)}>\n${result}\n</attached>`;
 }
 

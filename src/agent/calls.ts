@@ -8,7 +8,9 @@ import { MCP_PREFIX } from '../tools/names.ts';
 import { runRow } from '../tools/row.ts';
 import type { Outcome, Tool } from '../tools/tool.ts';
 import type { Agent } from './agent.ts';
+import { signatureOf } from './signature.ts';
 import { placeOf } from './subtasks.ts';
+import type { WrittenCall } from './use-lines.ts';
 
 /** Something that the model asked for, and how it went. */
 export interface Done {
@@ -24,7 +26,13 @@ function withoutNulls(_key: string, value: unknown): unknown {
   return value ?? undefined;
 }
 
-function check({ name, arguments: json }: ToolCall, tools: Tool[]): Checked {
+/** An argument that was dropped in silence, such as a `cwd`, would make the call another than the model meant. */
+function unknownArguments({ schema, parameters }: Tool, args: unknown): string[] {
+  if (parameters || !(schema instanceof z.ZodObject) || !z.core.util.isPlainObject(args)) return [];
+  return Object.keys(args).filter((key) => !Object.hasOwn(schema.shape, key));
+}
+
+function check({ name, arguments: json }: WrittenCall, tools: Tool[]): Checked {
   const tool = tools.find((candidate) => candidate.name === name);
   if (!tool) {
     const names = tools.map((candidate) => candidate.name);
@@ -40,8 +48,18 @@ function check({ name, arguments: json }: ToolCall, tools: Tool[]): Checked {
     };
   }
   const parsed = tool.schema.safeParse(args);
-  if (parsed.success) return { tool, args: parsed.data };
-  return { args, fault: `Wrong arguments for ${name}, so nothing ran.\n${z.prettifyError(parsed.error)}` };
+  const unknown = unknownArguments(tool, args);
+  if (parsed.success && !unknown.length) return { tool, args: parsed.data };
+  const faults = [
+    ...unknown.map((key) => `${oneLine(key, 60)}: no such argument`),
+    ...(parsed.error?.issues ?? []).map(({ path, message }) =>
+      [z.core.toDotPath(path), message].filter(Boolean).join(': '),
+    ),
+  ];
+  return {
+    args,
+    fault: `Wrong arguments for ${name}, so nothing ran. ${faults.join('; ')}. It takes: ${signatureOf(tool)}`,
+  };
 }
 
 function runCall(agent: Agent, toolName: string, checked: Checked, answers?: NodeSpec['answers']): Promise<Outcome> {
@@ -58,9 +76,9 @@ function runCall(agent: Agent, toolName: string, checked: Checked, answers?: Nod
   );
 }
 
-/** Uses a tool on the user's behalf. It has a row like any call, and answers no call of the model's. */
-export function useTool(agent: Agent, name: string, args: object): Promise<Outcome> {
-  return runCall(agent, name, check({ id: '', name, arguments: JSON.stringify(args) }, agent.tools));
+/** Has a row like any call, but no id to answer: whoever uses it passes the result on. */
+export function useTool(agent: Agent, call: WrittenCall): Promise<Outcome> {
+  return runCall(agent, call.name, check(call, agent.tools));
 }
 
 /** Runs a reply's calls in order, neighbouring reads together. Each gets a result, even after an interrupt. */

@@ -6,9 +6,11 @@ import { commandRow, runCommandRow } from '../tools/command.ts';
 import { runRow } from '../tools/row.ts';
 import type { Outcome } from '../tools/tool.ts';
 import type { Agent } from './agent.ts';
-import type { Done } from './calls.ts';
+import { useTool, type Done } from './calls.ts';
+import { modelFor } from './model.ts';
 import type { ModelReply } from './request.ts';
 import { placeOf } from './subtasks.ts';
+import { callsWrittenIn } from './use-lines.ts';
 
 const UNFINISHED: Outcome = {
   status: 'failed',
@@ -31,10 +33,28 @@ function runProposal(agent: Agent, { command, isUnfinished }: Proposal): Promise
   return runCommandRow(placeOf(agent), { command, origin: 'model' });
 }
 
-/** Runs the reply's `run:` lines in order, and tells the model how each went. What is returned earns a further request. */
+async function runWrittenCalls(agent: Agent, text: string): Promise<Done[]> {
+  const calls = callsWrittenIn(text);
+  if (!calls.length || (await modelFor(agent)).hasTools) return [];
+  const done: Done[] = [];
+  for (const call of calls) {
+    const request = `use: ${call.name} ${call.arguments}`;
+    const outcome = await useTool(agent, call);
+    const note = `Result of ${oneLine(request, 200)}\n${outcome.result}`;
+    agent.session.commit({ type: 'message', agent: agent.id, role: 'note', text: note });
+    done.push({ request, outcome });
+  }
+  return done;
+}
+
+/**
+ * Runs the reply's `run:` lines (`use:` lines, for an agent without a shell) in order, and tells the model how each went.
+ * What is returned earns a further request.
+ */
 export async function runProposedCommands(agent: Agent, { text, calls }: ModelReply): Promise<Done[]> {
   const { session, tools } = agent;
-  if (!/run[*_`]*:/i.test(text) || !tools.some(({ name }) => name === 'shell_exec')) return [];
+  if (!tools.some(({ name }) => name === 'shell_exec')) return runWrittenCalls(agent, text);
+  if (!/run[*_`]*:/i.test(text)) return [];
   const { proposalsIn } = await import('../policy/proposals.ts');
   const called = calls.map(commandOf);
   const done: Done[] = [];

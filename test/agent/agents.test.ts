@@ -165,8 +165,12 @@ describe('several @names', () => {
   });
 
   test('that edit one file at once take turns, and the one that comes second is told to try again', async () => {
-    const edit = (old_text: string) => (_step, { messages }) =>
-      messages.at(-1).content.startsWith('Changed') ? say('Done.') : use('file_edit', { path: 'b.txt', old_text, new_text: old_text.toUpperCase() });
+    const edit =
+      (old_text: string) =>
+      (_step, { messages }) =>
+        messages.at(-1).content.startsWith('Changed')
+          ? say('Done.')
+          : use('file_edit', { path: 'b.txt', old_text, new_text: old_text.toUpperCase() });
     const wilk = await team({ left: edit('one'), right: edit('two') }, { settings: UNASKED });
     wilk.write('b.txt', 'one\ntwo\n');
     await wilk.ask('@left @right go');
@@ -213,5 +217,46 @@ describe('delegate', () => {
     held.open();
     await wilk.ended();
     expect(statuses()).toEqual([...Array(8).fill('completed'), 'interrupted', 'completed']);
+  });
+});
+
+describe('an agent without a shell', () => {
+  const head = 'tools: [file_read, file_search]';
+  const withoutTools =
+    (...replies: string[]): Part =>
+    (step, { tools }) =>
+      tools ? refuse(400, { error: 'does not support tools' }) : say(replies[step]);
+
+  test('on a model without tools, is taught use: lines and reads through them', async () => {
+    const lines = 'Looking.\r\nuse: file_read {"path": "a.txt"}\r\n**Use:** `file_search {"pattern": "al.*"}`';
+    const wilk = await team({ left: withoutTools(lines, 'Found it.') }, { head });
+    expect((await wilk.ask('@left go')).reply).toBe('Found it.');
+    const { messages } = wilk.model.requests.at(-1);
+    expect(messages[0].content).toMatch(/^use: [^]*^- file_read \(path, offset\?, limit\?\): Read/m);
+    expect(wilk.model.heard()).toMatch(/1\talpha[^]*a\.txt:1:alpha/);
+  });
+
+  test('gets no further by them than by calls', async () => {
+    const lines = [
+      'use: file_write {"path": "b", "content": ""}',
+      'use: shell_exec {"command": "touch b"}',
+      'run: touch b',
+      'use: file_read {"path": "a.t',
+      'use: file_read {"path": ".env"}',
+    ];
+    const wilk = await team({ left: withoutTools(lines.join('\n'), 'Stuck.') }, { head, settings: UNASKED });
+    wilk.write('.env', 'KEY=hush');
+    await wilk.begin('@left go');
+    expect((await wilk.answer('no')).prompt).toBe('Read this file?');
+    await wilk.ended();
+    expect(wilk.model.heard()).toMatch(/no tool "file_write"[^]*no tool "shell_exec"[^]*cut off[^]*declined/);
+    expect([wilk.has('b'), wilk.model.heard().includes('hush')]).toEqual([false, false]);
+  });
+
+  test('on a model with tools, may quote such a line, and hears no rules for editing', async () => {
+    const wilk = await team({ left: () => say('use: file_read {"path": "a.txt"}') }, { head });
+    await wilk.ask('@left go');
+    expect([wilk.model.requests.length, wilk.row('Agent(left)').children]).toEqual([1, []]);
+    expect(wilk.model.requests[0].messages[0].content).not.toMatch(/use:|before you edit|running the tests/);
   });
 });

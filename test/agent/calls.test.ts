@@ -69,7 +69,8 @@ test.each([
   ['read', '{"id": "a', /cut off or not JSON/],
   ['read', 'null', /Wrong arguments for read/],
   ['read', '[]', /expected object/],
-  ['read', { id: 7 }, /expected string[^]*at id/],
+  ['read', { id: 7 }, /id: .*expected string.* It takes: id, limit\?$/],
+  ['write', { id: 'quick', cwd: 'web' }, /nothing ran\. cwd: no such argument\. It takes: id, limit\?$/],
   ['read', { id: 'throws' }, /^It broke.$/],
 ])('the call %s %j fails with its fault, and the next still runs', async (name, args, fault) => {
   const wilk = await reply([name, args], ['write', { id: 'quick' }]);
