@@ -23,7 +23,7 @@ export async function warmSession(script: (request, number: number) => Reply | P
     wilk,
     pty,
     /** Sends a message, and gives the seconds and terminal kB until its turn has completed. */
-    async turn(text = 'go') {
+    turn: async (text = 'go') => {
       const [start, bytes] = [performance.now(), pty.bytes];
       const begun = pty.written('\x1b]2;⋯');
       pty.type(`${text}\r`);

@@ -22,6 +22,7 @@ export function invocationFor(cwd: string, flags: SessionFlags = {}): Invocation
   return {
     settings: settingsFor(cwd, flags).settings,
     env: { ...process.env } as Record<string, string>,
+    viewer: process.pid,
     maxSteps: flags.maxSteps,
     memory: flags.memory && resolve(flags.memory),
   };

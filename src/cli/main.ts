@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
-import { UsageError, codeOf, messageOf } from '../text/errors.ts';
+import { UsageError, messageOf } from '../text/errors.ts';
 import { sanitise } from '../text/sanitise.ts';
+import { onLostOutput } from './lost-output.ts';
 import { buildProgram } from './program.ts';
 
 function report(error: unknown): void {
@@ -12,8 +13,7 @@ function report(error: unknown): void {
   process.exitCode = error instanceof UsageError ? 2 : 1;
 }
 
-// A reader that has had enough, such as `head`, is no fault.
-process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
+onLostOutput((code) => process.exit(code));
 process.on('uncaughtException', (error) => {
   report(error);
   process.exit();

@@ -1,11 +1,17 @@
 import { Command, Option } from 'commander';
 import { WILK_VERSION } from '../protocol/version.ts';
+import { UsageError } from '../text/errors.ts';
+import { didYouMean } from '../text/suggest.ts';
 import { positive, withSessionFlags, type SessionFlags } from './flags.ts';
 
 type Flags<Names extends string, Value = boolean> = Partial<Record<Names, Value>>;
 
 function add(parent: Command, usage: string, description: string, example: string): Command {
-  return parent.command(usage).description(description).addHelpText('after', `\nExample:\n  ${example}`);
+  return parent
+    .command(usage)
+    .allowExcessArguments(false)
+    .description(description)
+    .addHelpText('after', `\nExample:\n  ${example}`);
 }
 
 function onSession(parent: Command, name: string, description: string, example: string): Command {
@@ -14,13 +20,19 @@ function onSession(parent: Command, name: string, description: string, example: 
 
 // Each command's code is loaded when it runs, so that none pays for another's.
 function addTasks(program: Command): void {
-  const tasks = add(program, 'tasks', 'show all sessions, live; Enter attaches', 'wilk tasks').action(async () =>
-    (await import('./commands/tasks-board.ts')).showBoard(),
-  );
+  const tasks = add(program, 'tasks', 'show all sessions, live; Enter attaches', 'wilk tasks');
+  tasks.allowExcessArguments().action(async () => {
+    const [word] = tasks.args;
+    if (word === undefined) return (await import('./commands/tasks-board.ts')).showBoard();
+    const names = tasks.commands.map((command) => command.name());
+    throw new UsageError(`There is no command "wilk tasks ${word}".${didYouMean(word, names)}`);
+  });
   add(tasks, 'list', 'list sessions, newest first', 'wilk tasks list --active --json')
     .option('--active', 'only those that are running or waiting')
     .option('--json', 'print JSON')
-    .action(async (flags: Flags<'active' | 'json'>) => (await import('./commands/tasks-list.ts')).listTasks(flags));
+    .action(async (_flags, command: Command) =>
+      (await import('./commands/tasks-list.ts')).listTasks(mergedFlags(command)),
+    );
   onSession(tasks, 'expand', 'print the tree with everything expanded', 'wilk tasks expand --all')
     .option('--all', 'expand every row, in attached dashboards too')
     .action(async (session: string) => (await import('./commands/tasks-expand.ts')).expandTasks(session));
@@ -107,7 +119,7 @@ function addSessions(program: Command): void {
 
 /** A flag counts whether it was typed before the command's name or after it. */
 function mergedFlags(command: Command): SessionFlags {
-  const typed = [command.parent, command].flatMap((level) =>
+  const typed = [command.parent?.parent, command.parent, command].flatMap((level) =>
     Object.entries(level?.opts() ?? {}).filter(([name]) => level?.getOptionValueSource(name) === 'cli'),
   );
   return Object.fromEntries(typed);
@@ -118,15 +130,16 @@ export function buildProgram(): Command {
     .description('A terminal dashboard for a coding agent.')
     .version(WILK_VERSION)
     .enablePositionalOptions()
+    .helpCommand(true)
     .exitOverride()
-    .showHelpAfterError('Add --help to see how it is used.')
+    .showHelpAfterError('Add --help to see how it is used. A prompt that begins like a command needs "quotes".')
     .addHelpText('after', '\nExample:\n  wilk "fix the failing test"');
   addSessions(program);
   const plan = add(program, 'plan', 'read plan files', 'wilk plan show TODO.md');
   add(plan, 'show <plan.md>', 'print a plan file as Wilk reads it', 'wilk plan show TODO.md --json')
     .option('--json', 'print JSON')
-    .action(async (file: string, flags: Flags<'json'>) =>
-      (await import('./commands/plan-show.ts')).showPlan(file, flags),
+    .action(async (file: string, _flags, command: Command) =>
+      (await import('./commands/plan-show.ts')).showPlan(file, mergedFlags(command)),
     );
   addTasks(program);
   addConfig(program);

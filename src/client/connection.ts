@@ -1,6 +1,6 @@
 import { reachEngine, type Holder } from '../journal/lock.ts';
 import { encodeLine, lineSplitter, type Frame } from '../protocol/frames.ts';
-import type { Greeting, Hello } from '../protocol/handshake.ts';
+import type { Greeting } from '../protocol/handshake.ts';
 import type { Intent, Reply } from '../protocol/intents.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { parseJson } from '../text/json.ts';
@@ -9,7 +9,7 @@ import { Requests } from './requests.ts';
 /** Longer than an engine takes to end. */
 const HELLO_MS = 10_000;
 
-export type Heard = Hello | Exclude<Frame, { kind: 'hello' | 'reply' }>;
+export type Heard = Exclude<Frame, { kind: 'reply' }>;
 
 /** One connection to a session's engine. */
 export class Connection {
@@ -60,7 +60,7 @@ export class Connection {
         resolve(true);
       };
       const timer = setTimeout(() => giveUp(`(process ${this.pid}) doesn't answer`), HELLO_MS);
-      const meet = (hello: Hello): void => {
+      const meet = (hello: Extract<Frame, { kind: 'hello' }>): void => {
         clearTimeout(timer);
         // It has woken up after all, and the next connection starts afresh.
         if (this.obstacle) return void socket.destroy();
@@ -74,7 +74,7 @@ export class Connection {
       };
       const take = (frame: Frame | undefined): void => {
         if (!frame) return;
-        if (frame.kind === 'hello') return meet(frame as Hello);
+        if (frame.kind === 'hello') return meet(frame);
         if (this.obstacle) return;
         if (frame.kind === 'reply') return this.requests.settle(frame.id, frame.reply);
         onFrame?.(frame);

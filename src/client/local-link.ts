@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Settings } from '../config/settings.ts';
 import { UNCONFIGURED } from '../protocol/handshake.ts';
 import type { Intent, Invocation, Reply } from '../protocol/intents.ts';
+import { settingsSwitchedBy } from '../protocol/mode.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
 import { Connection, type Heard } from './connection.ts';
 import { JournalFeed } from './journal-feed.ts';
@@ -17,6 +19,16 @@ export interface LocalSession {
   takesOver: boolean;
 }
 
+const NEED_OWN_SETTINGS: Intent['type'][] = [
+  'prompt',
+  'run_command',
+  'run_plan',
+  'tick',
+  'compact',
+  'switch',
+  'list_models',
+  'use_model',
+];
 const START_TRIES = 10;
 const RETRY_MS = 50;
 
@@ -28,8 +40,8 @@ export class LocalLink implements Link {
   private readonly feed: JournalFeed;
   private onUpdate?: (update: Update) => void;
   private connection?: Connection;
-  /** The engine that this viewer has given its settings to. */
-  private configuredPid?: number;
+  /** What the user has switched here, which must outlast the engine and other viewers' flags. */
+  private readonly switched: Partial<Settings> = {};
   private recoveredAt?: number;
   private isFollowDue = false;
   private isClosed = false;
@@ -51,7 +63,9 @@ export class LocalLink implements Link {
     try {
       if (intent.type === 'stop')
         return (await (await this.inTurn(() => this.connection))?.send(intent)) ?? { ok: true };
-      return await this.sendTo(await this.inTurn(() => this.engine()), intent);
+      const reply = await this.sendTo(await this.inTurn(() => this.engineFor(intent)), intent);
+      if (reply.ok) Object.assign(this.switched, settingsSwitchedBy(intent));
+      return reply;
     } catch (error) {
       return { ok: false, text: messageOf(error), usage: error instanceof UsageError };
     }
@@ -77,14 +91,19 @@ export class LocalLink implements Link {
     this.inTurn(job).catch((error: unknown) => this.tell({ kind: 'notice', level: 'error', text: messageOf(error) }));
   }
 
+  /** Work runs under the flags of whoever starts it, and the settings files as they are by then. */
+  private async engineFor({ type }: Intent): Promise<Connection> {
+    const connection = await this.engine();
+    if (this.session.takesOver && NEED_OWN_SETTINGS.includes(type)) await this.configure(connection);
+    return connection;
+  }
+
   private async engine(): Promise<Connection> {
-    const { id, cwd, takesOver } = this.session;
+    const { id, cwd } = this.session;
     for (let tries = 0; ; tries++) {
       if (!this.connection) await this.follow();
       if (this.isClosed) throw new Error('This viewer has left the session.');
-      const { connection } = this;
-      if (connection && takesOver && connection.pid !== this.configuredPid) await this.configure(connection);
-      if (connection) return connection;
+      if (this.connection) return this.connection;
       if (this.feed.wasDeleted) throw new Error('This session has been deleted. Run "wilk" to start another.');
       if (tries === START_TRIES)
         throw new Error(`The engine doesn't answer. Run "wilk tasks stop ${id}", and try again.`);
@@ -101,9 +120,10 @@ export class LocalLink implements Link {
   }
 
   private async configure(connection: Connection): Promise<void> {
-    const reply = await connection.send({ type: 'configure', invocation: this.session.invocation() });
+    const { settings, ...rest } = this.session.invocation();
+    const invocation = { ...rest, settings: { ...settings, ...this.switched } };
+    const reply = await connection.send({ type: 'configure', invocation });
     if (!reply.ok) throw errorOf(reply);
-    this.configuredPid = connection.pid;
   }
 
   /** Connects if there is an engine; otherwise reads the journal, and watches for one. */

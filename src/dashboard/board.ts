@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import { dispatch, hintsOf, type Binding } from '../../widgets/bindings.ts';
 import type { Area, Scene } from '../../widgets/display.ts';
 import { gauge } from '../../widgets/gauge.ts';
@@ -6,6 +5,7 @@ import type { Performer, Stage } from '../../widgets/stage.ts';
 import type { Key } from '../../widgets/terminal/keyboard.ts';
 import { blank, fit, joinLines, muted, span, spread, type Line } from '../../widgets/text/line.ts';
 import { PLAIN, THEME, bold } from '../../widgets/text/style.ts';
+import { shortFolder } from '../report/session-table.ts';
 import type { SessionSummary } from '../session/summary.ts';
 import { isBusy } from '../session/tree.ts';
 import { formatAge, plural } from '../text/format.ts';
@@ -35,12 +35,6 @@ const KEYS: Binding<Board>[] = [
   { keys: ['q', 'escape', 'ctrl+c', 'ctrl+d'], about: 'Quit', hint: 'quit', run: (board) => board.leave(undefined) },
 ];
 
-/** Its end tells folders apart, so that is what stays. */
-function folderOf(cwd: string, width: number): string {
-  const path = cwd === homedir() || cwd.startsWith(`${homedir()}/`) ? `~${cwd.slice(homedir().length)}` : cwd;
-  return path.length > width ? `…${path.slice(1 - width)}` : path;
-}
-
 function columnWidths(width: number): number[] {
   const [id, plan, age] = [width >= 100 ? 12 : 6, width >= 100 ? 16 : 11, 4];
   const rest = Math.max(12, width - id - plan - age - 10);
@@ -56,7 +50,7 @@ function cellsOf({ id, title, cwd, status, steps, activity, updatedAt }: Session
   return [
     [mark(status), muted(id.slice(0, idWidth - 2))],
     [span(title, isBusy({ status }) ? bold() : PLAIN)],
-    [muted(folderOf(cwd, folderWidth))],
+    [muted(shortFolder(cwd, folderWidth))],
     plan,
     [span(activity ?? status, status === 'completed' ? THEME.muted : STATUS_STYLES[status])],
     [muted(formatAge(Date.now() - updatedAt).padStart(4))],

@@ -1,6 +1,5 @@
 import { dispatch, hintsOf } from '../../widgets/bindings.ts';
 import type { Scene } from '../../widgets/display.ts';
-import { edit } from '../../widgets/editor/keys.ts';
 import type { InputView } from '../../widgets/editor/view.ts';
 import type { Performer, Stage } from '../../widgets/stage.ts';
 import type { Key } from '../../widgets/terminal/keyboard.ts';
@@ -39,6 +38,8 @@ export class Dashboard implements Performer, Controls {
   /** Resolves when the user leaves. */
   readonly left: Promise<void>;
   leave = (): void => {};
+  /** The mode after this viewer's last switch, which the next engine will have too. */
+  private ownMode?: Mode;
   private link?: Promise<Link>;
 
   constructor(
@@ -64,7 +65,7 @@ export class Dashboard implements Performer, Controls {
 
   get mode(): Mode {
     const { hasEngine, state } = this.screen.view;
-    return (hasEngine && state.mode) || this.options.mode();
+    return (hasEngine && state.mode) || (this.ownMode ?? this.options.mode());
   }
 
   /** Resolves once the session so far is on screen. */
@@ -78,6 +79,7 @@ export class Dashboard implements Performer, Controls {
   async request(intent: Intent): Promise<Result | undefined> {
     const reply = await (await this.open()).send(intent);
     if (!reply.ok) this.screen.take({ kind: 'notice', level: 'error', text: reply.text });
+    else if (intent.type === 'switch' || intent.type === 'use_model') this.ownMode = this.screen.view.state.mode;
     this.stage.drawSoon();
     return reply.ok ? reply : undefined;
   }
@@ -93,7 +95,7 @@ export class Dashboard implements Performer, Controls {
     if (key.at) screen.panes.point(key);
     else if (dispatch(screen.dialogs.current ? ALWAYS_KEYS : KEYS, this, key)) return;
     else if (screen.dialogs.current) screen.dialogs.key(key);
-    else edit(composer.buffer, key);
+    else composer.edit(key);
   }
 
   scene(columns: number, rows: number): Scene {
@@ -120,8 +122,7 @@ export class Dashboard implements Performer, Controls {
     const { screen } = this;
     const { turn, questions } = screen.view.state;
     if (event.type === 'message' && event.role === 'user' && !isNews) this.composer.history.add(event.text);
-    if (event.type === 'answer' && this.questions.dropStaleEdit())
-      screen.flash = 'That question was answered elsewhere.';
+    if (event.type === 'answer' && this.questions.dropStaleEdit()) screen.flash = 'That question is no longer open.';
     const hasFinished = event.type === 'turn' && !isBusy(event) && event.status !== 'interrupted';
     const tookLong = event.time - (turn?.node.startTime ?? 0) >= WORTH_A_BELL_MS;
     if (isNews && ((event.type === 'question' && questions.size === 1) || (hasFinished && tookLong))) this.stage.ring();

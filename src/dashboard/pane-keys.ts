@@ -67,8 +67,7 @@ export const PANE_KEYS: Binding<HasScreen>[] = [
   {
     keys: ['enter'],
     about: 'Expand or collapse the selected row; on a step, show its tool uses',
-    hint: ({ screen: { panes } }) =>
-      panes.focused.viewport.cursor && (panes.focused === panes.plan ? 'open' : 'expand'),
+    hint: ({ screen: { panes } }) => panes.focused.canToggle && (panes.focused === panes.plan ? 'open' : 'toggle'),
     run: open,
   },
   {

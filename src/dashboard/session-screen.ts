@@ -74,14 +74,18 @@ export class SessionScreen {
   scene(columns: number, rows: number, surround: Surround): Scene {
     const { state } = this.view;
     const width = Math.max(1, columns - 2);
+    const dialog = this.dialogs.current;
     const height = roomForPrompt(rows);
-    const status = statusLines(this.view, this.now, width).slice(0, Math.floor(height / 3));
+    const status = statusLines(this.view, this.now, width, Boolean(dialog && !dialog.isAnswer)).slice(
+      0,
+      Math.floor(height / 3),
+    );
     const input = stack(
       status,
       this.dialogs.view(width, height - status.length) ?? surround.input(width, height - status.length),
     );
     const layout = layOut({ columns, rows, promptHeight: input.lines.length, ...this.panes.wishes });
-    const hints = this.dialogs.current ? this.dialogs.hints : surround.hints();
+    const hints = dialog ? this.dialogs.hints : surround.hints();
     const bottom = this.flash ? clip([span(this.flash, THEME.attention)], width) : footer(hints, width);
     const turn = this.settings['tasks.show_timing'] && state.isWorking ? state.turn : undefined;
     const elapsed = turn ? formatElapsed(this.now - turn.node.startTime) : '';

@@ -8,7 +8,7 @@ import { oneLine } from '../text/sanitise.ts';
 const MOST_QUEUED = 3;
 
 /** What stands just above the input while it lasts: a lost link, a countdown, queued messages. */
-export function statusLines({ state, outage }: View, now: number, width: number): Line[] {
+export function statusLines({ state, outage }: View, now: number, width: number, hidesQuestion: boolean): Line[] {
   const lines: Line[] = outage ? [[span(`⚠ ${oneLine(outage)}`, THEME.attention)]] : [];
   const retry = (state.flight.replies.get(MAIN) ?? state.flight.replies.values().next().value)?.retry;
   if (retry && retry.at > now) {
@@ -17,8 +17,13 @@ export function statusLines({ state, outage }: View, now: number, width: number)
   }
   if (state.queue.length > MOST_QUEUED) lines.push([muted(`… ${state.queue.length - MOST_QUEUED} more queued`)]);
   for (const { text } of state.queue.slice(-MOST_QUEUED))
-    lines.push([span('queued › ', THEME.active), span(oneLine(text))]);
+    lines.push([
+      span(state.isWorking ? 'queued › ' : 'goes with your next message › ', THEME.active),
+      span(oneLine(text)),
+    ]);
   if (state.questions.size > 1)
     lines.push([muted(`${plural(state.questions.size - 1, 'more question')} after this one`)]);
+  if (hidesQuestion && state.question)
+    lines.push([span('? A question is waiting. Esc goes back to it.', THEME.attention)]);
   return lines.map((line) => clip(line, width));
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { DEFAULTS, type Settings } from '../config/settings.ts';
 import { settleSubtasks } from '../agent/subtasks.ts';
 import { sessionFolder } from '../journal/folders.ts';
@@ -24,7 +25,8 @@ export class Engine implements Session {
   readonly questions: Questions;
   readonly turns = new Turns(this);
   invocation: Invocation = { settings: DEFAULTS, env: {} };
-  isConfigured = false;
+  /** The invocation as it came, before any change of the engine's own. */
+  private received?: Invocation;
   private readonly memory: Memory;
   private readonly cleanUps: (() => void | Promise<void>)[] = [];
 
@@ -43,6 +45,10 @@ export class Engine implements Session {
     recorder.onEvent(({ type }) => {
       if (type === 'plan' || type === 'plan_item') settleSubtasks(this);
     });
+  }
+
+  get isConfigured(): boolean {
+    return this.received !== undefined;
   }
 
   commit(change: Change): Event {
@@ -67,10 +73,11 @@ export class Engine implements Session {
 
   /** Refused, with the settings left as they were, if its memory file doesn't parse. */
   configure(invocation: Invocation): void {
+    if (isDeepStrictEqual(invocation, this.received)) return;
     this.recorder.secrets.learn(invocation);
     this.memory.use(invocation.memory);
     this.adopt(invocation);
-    this.isConfigured = true;
+    this.received = invocation;
   }
 
   /** For the rest of this invocation. */

@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { Frame } from '../protocol/frames.ts';
-import type { Greeting, Hello } from '../protocol/handshake.ts';
+import type { Greeting } from '../protocol/handshake.ts';
 import type { Live } from '../protocol/live.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { LiveUpdates } from './live-updates.ts';
@@ -41,8 +41,7 @@ export class Viewers {
   /** A viewer of another version is told this one's, and no more: it must not keep an outdated engine alive. */
   admit(socket: Duplex, greeting: Greeting): boolean {
     this.flush();
-    const hello: Hello = { kind: 'hello', version: WILK_VERSION, journalBytes: this.recorder.journal?.length ?? 0 };
-    this.send(socket, hello);
+    this.send(socket, { kind: 'hello', version: WILK_VERSION, journalBytes: this.recorder.journal?.length ?? 0 });
     if (greeting.version !== WILK_VERSION) return false;
     this.sockets.set(socket, greeting);
     this.sendFlight(socket);

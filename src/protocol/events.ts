@@ -76,8 +76,6 @@ export const eventBody = z.discriminatedUnion('type', [
 ]);
 export type EventBody = z.infer<typeof eventBody>;
 
-export const eventStamp = z.object({ seq: z.int(), time: z.number() });
-
 /** One line of the journal. */
-export type Event = EventBody & z.infer<typeof eventStamp>;
+export type Event = EventBody & { seq: number; time: number };
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;

@@ -4,7 +4,8 @@ import type { Live } from './live.ts';
 
 /** From an engine to a viewer, a line of JSON each. `hello` keeps its shape in every version. */
 export type Frame =
-  | { kind: 'hello'; version: string }
+  /** The journal's first `journalBytes` are the past. Every later event comes down the connection. */
+  | { kind: 'hello'; version: string; journalBytes: number }
   | { kind: 'event'; event: Event }
   | { kind: 'live'; update: Live }
   /** All that is in flight, in place of whatever the viewer had. */

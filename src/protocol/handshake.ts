@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import type { Frame } from './frames.ts';
 
-// These two lines open every connection, and keep their shape in every version.
+// A greeting and the engine's `hello` open every connection, and keep their shape in every version.
 
 /** A connection that sends no greeting only asks whether the engine lives, and counts for nothing. */
 export const greeting = z.object({
@@ -10,9 +9,6 @@ export const greeting = z.object({
   watching: z.boolean(),
 });
 export type Greeting = z.infer<typeof greeting>;
-
-/** The journal's first `journalBytes` are the past. Every later event comes down the connection. */
-export type Hello = Extract<Frame, { kind: 'hello' }> & { journalBytes: number };
 
 /** The refusal of an engine that no viewer has given settings to. */
 export const UNCONFIGURED = 'The engine has no settings yet.';

@@ -6,6 +6,8 @@ import { answer } from './questions.ts';
 const invocation = z.object({
   settings: z.custom<Settings>((value) => typeof value === 'object' && value !== null),
   env: z.record(z.string(), z.string()),
+  /** Tells two runs with the same settings apart. */
+  viewer: z.number().optional(),
   maxSteps: z.number().optional(),
   /** An absolute path. */
   memory: z.string().optional(),

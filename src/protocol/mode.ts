@@ -1,5 +1,6 @@
+import type { Settings } from '../config/settings.ts';
 import type { Mode } from './events.ts';
-import type { Invocation } from './intents.ts';
+import type { Intent, Invocation } from './intents.ts';
 
 export function modeOf({ settings, env }: Pick<Invocation, 'settings' | 'env'>): Mode {
   return {
@@ -13,4 +14,15 @@ export function modeOf({ settings, env }: Pick<Invocation, 'settings' | 'env'>):
 
 export function describeMode({ autoExecute, confirm, sandbox }: Mode): string[] {
   return [autoExecute ? 'auto-execute' : 'no auto-execute', sandbox ? 'sandbox' : confirm ? 'confirm' : 'no confirm'];
+}
+
+/** The settings that an intent changes, for as long as its viewer is open. */
+export function settingsSwitchedBy(intent: Intent): Partial<Settings> {
+  if (intent.type === 'use_model') return { model: intent.model };
+  if (intent.type !== 'switch') return {};
+  const { autoExecute, confirm } = intent;
+  return {
+    ...(autoExecute === undefined ? {} : { 'commands.auto_execute': autoExecute }),
+    ...(confirm === undefined ? {} : { 'commands.confirm': confirm, 'files.confirm': confirm }),
+  };
 }

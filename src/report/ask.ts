@@ -24,7 +24,7 @@ export async function askInPlain(
   };
 
   if (input.takeTypedAhead().length) write('What was typed before this question does not answer it.\n');
-  for (let prompt = questionText(question); ; prompt = `${promptOf(question)} `) {
+  for (let prompt = questionText(question); ; prompt = `That is no answer. ${promptOf(question)} `) {
     const line = await readLine(prompt);
     if (line === undefined) return NOBODY;
     if (isExit(line)) return 'exit';

@@ -47,7 +47,7 @@ export class Chat {
   /** Gives the exit code of the last turn. */
   async run(): Promise<number> {
     say(banner(this.mode));
-    let code = 0;
+    let code = this.viewer.view.state.isWorking ? await this.viewer.work({ type: 'switch' }) : 0;
     while (!this.viewer.hasQuit) {
       if (this.input.isTyped) process.stderr.write('> ');
       const line = await this.input.next();
@@ -57,7 +57,7 @@ export class Chat {
       if (slash) await this.command(slash.name, slash.argument).catch((error: unknown) => say(messageOf(error)));
       else if (line.trim()) code = await this.viewer.work(messageIntent(line));
     }
-    return code;
+    return this.viewer.hasQuit ? 0 : code;
   }
 
   private async command(name: string, argument: string): Promise<void> {

@@ -6,7 +6,7 @@ import type { Turn } from '../session/turn.ts';
 import { sanitise } from '../text/sanitise.ts';
 import { askInPlain } from './ask.ts';
 import type { InputLines } from './input-lines.ts';
-import { eventLine, resultLine, sessionLine } from './json-lines.ts';
+import { eventLine, resultLine } from './json-lines.ts';
 import { ProgressPrinter, closingText } from './progress.ts';
 import { exitCodeOf, resultOf, type RunResult } from './result.ts';
 
@@ -25,7 +25,6 @@ export class PlainViewer {
   private asking?: { id: string; controller: AbortController };
   private wentUnanswered = false;
   private last?: { result: RunResult; text: string; turn?: Turn };
-  private hasNamedSession = false;
   private wake?: () => void;
 
   constructor(
@@ -76,7 +75,7 @@ export class PlainViewer {
     toStderr(`${closingText(turn)}\n`);
     if (this.wentUnanswered)
       toStderr('A question went unanswered. Answer on standard input, or see --no-confirm and --sandbox.\n');
-    return exitCodeOf(this.hasQuit ? 'completed' : result);
+    return exitCodeOf(result);
   }
 
   private take(update: Update): void {
@@ -84,10 +83,6 @@ export class PlainViewer {
     const { state } = this.view;
     this.view.take(update);
     if (update.kind === 'notice') toStderr(`${sanitise(update.text)}\n`);
-    if (this.json && state.id && !this.hasNamedSession) {
-      this.hasNamedSession = true;
-      printJson(sessionLine(state.id));
-    }
     if (isNew && update.kind === 'event') {
       if (this.json) printJson(eventLine(state, update.event));
       if (!this.json || update.event.type === 'notice') this.printer.event(update.event);

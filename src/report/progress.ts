@@ -3,7 +3,7 @@ import type { Event } from '../protocol/events.ts';
 import type { Live } from '../protocol/live.ts';
 import { MAIN } from '../protocol/messages.ts';
 import type { Question, SessionState } from '../session/state.ts';
-import { isBusy, type TreeNode } from '../session/tree.ts';
+import { agentOf, isBusy, type TreeNode } from '../session/tree.ts';
 import { rowStatusOf, type Turn } from '../session/turn.ts';
 import { CUSTOM_PROMPT, MARKS, closingParts, promptOf } from '../session/wording.ts';
 import { formatElapsed } from '../text/format.ts';
@@ -11,12 +11,6 @@ import { oneLine, reveal, sanitise } from '../text/sanitise.ts';
 
 function indentOf(node: TreeNode): string {
   return node.parent?.parent ? `  ${indentOf(node.parent)}` : '';
-}
-
-/** The rows of parallel agents interleave, so each says whose it is. */
-function ownerOf({ parent }: TreeNode): string {
-  if (!parent) return '';
-  return parent.kind === 'agent' ? `${parent.name.replace(/^Agent\((.*)\)$/, '$1')}: ` : ownerOf(parent);
 }
 
 export function questionText(question: Question): string {
@@ -90,7 +84,7 @@ export class ProgressPrinter {
       this.printed.delete(node.id);
     }
     this.line(
-      `${indentOf(node)}${ownerOf(node)}${MARKS[node.status]} ${node.name}${node.summary ? `  ${oneLine(node.summary)}` : ''}`,
+      `${indentOf(node)}${agentOf(node)}${MARKS[node.status]} ${node.name}${node.summary ? `  ${oneLine(node.summary)}` : ''}`,
     );
   }
 

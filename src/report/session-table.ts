@@ -3,21 +3,22 @@ import { clip, span, textOf } from '../../widgets/text/line.ts';
 import { textWidth } from '../../widgets/text/width.ts';
 import type { SessionSummary } from '../session/summary.ts';
 import { MARKS } from '../session/wording.ts';
-import { formatElapsed } from '../text/format.ts';
+import { formatAge } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 
 const HEADINGS = ['ID', 'STATUS', 'UPDATED', 'PLAN', 'FOLDER', 'TITLE'];
 const LONGEST_FOLDER = 32;
 const SHORTEST_TITLE = 20;
 
-function shortFolder(cwd: string): string {
+/** Its end tells folders apart, so that is what stays. */
+export function shortFolder(cwd: string, longest = LONGEST_FOLDER): string {
   const home = homedir();
   const path = oneLine(`${cwd}/`.startsWith(`${home}/`) ? `~${cwd.slice(home.length)}` : cwd);
-  return path.length > LONGEST_FOLDER ? `…${path.slice(1 - LONGEST_FOLDER).replace(/^[^/]+(?=\/)/, '')}` : path;
+  return path.length > longest ? `…${path.slice(1 - longest).replace(/^[^/]+(?=\/)/, '')}` : path;
 }
 
 function cellsOf({ id, status, updatedAt, steps, cwd, title }: SessionSummary, now: number): string[] {
-  const age = `${formatElapsed(now - updatedAt).split(' ')[0]} ago`;
+  const age = `${formatAge(now - updatedAt)} ago`;
   return [id, `${MARKS[status]} ${status}`, age, steps ? `${steps.done}/${steps.total}` : '', shortFolder(cwd), title];
 }
 

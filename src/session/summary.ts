@@ -13,6 +13,8 @@ export const sessionSummary = z.object({
   createdAt: z.number(),
   updatedAt: z.number(),
   steps: z.object({ done: z.number(), total: z.number() }).optional(),
+  /** The plan's file, if it has one. */
+  planFile: z.string().optional(),
   /** The call that runs or waits. */
   activity: z.string().optional(),
 });
@@ -32,6 +34,7 @@ export function summarise(state: SessionState): SessionSummary {
     createdAt,
     updatedAt,
     steps: plan && tally(plan.tasks),
+    planFile: plan?.source?.path,
     activity: activity && oneLine(activity),
   };
 }

@@ -1,7 +1,8 @@
 import type { Event } from '../protocol/events.ts';
 import { MAIN } from '../protocol/messages.ts';
+import { oneLine } from '../text/sanitise.ts';
 import type { SessionState } from './state.ts';
-import { isBusy, type TreeNode } from './tree.ts';
+import { agentOf, isBusy, type TreeNode } from './tree.ts';
 import type { Turn } from './turn.ts';
 
 export type LogEntry =
@@ -29,9 +30,18 @@ export class Transcript {
       this.entries.push({ kind: 'notice', level: event.level, text: event.text });
     } else if (event.type === 'node' && event.command !== undefined) {
       this.listCommand(this.state.tree.nodes.get(event.id));
+    } else if (event.type === 'node' && event.view === 'diff' && event.status === 'completed') {
+      const node = this.state.tree.nodes.get(event.id);
+      if (node) this.note(`${agentOf(node)}${node.name}  ${node.summary ?? ''}`);
+    } else if (event.type === 'plan_item' && event.step?.state === 'doing' && this.state.plan?.source) {
+      this.note(`Step ${event.step.id}: ${oneLine(event.step.description, 120)}`);
     } else if (event.type === 'turn' && !isBusy(event) && this.state.turn) {
       this.entries.push({ kind: 'closing', turn: this.state.turn });
     }
+  }
+
+  private note(text: string): void {
+    this.entries.push({ kind: 'notice', level: 'info', text });
   }
 
   private listCommand(node: TreeNode | undefined): void {

@@ -25,6 +25,12 @@ export function isBusy({ status }: { status: string }): boolean {
   return status === 'running' || status === 'waiting';
 }
 
+/** `name: ` for a row that belongs to an agent, where it is shown outside the tree. Otherwise empty. */
+export function agentOf({ parent }: TreeNode): string {
+  if (!parent) return '';
+  return parent.kind === 'agent' ? `${parent.name.replace(/^Agent\((.*)\)$/, '$1')}: ` : agentOf(parent);
+}
+
 export class Tree {
   readonly roots: TreeNode[] = [];
   readonly nodes = new Map<string, TreeNode>();

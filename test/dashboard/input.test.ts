@@ -78,6 +78,8 @@ describe('slash commands', () => {
     ['/confirm', { type: 'switch', confirm: false }],
     ['/auto-execute ON', { type: 'switch', autoExecute: true }],
     ['/model big', { type: 'use_model', model: 'big' }],
+    ['/run /srv/a.md', { type: 'run_plan', path: '/srv/a.md', save: true }],
+    ['/comp', { type: 'compact' }],
     ['/compact', { type: 'compact' }],
   ])('%s', async (line, intent) => {
     const ui = await dashboard();
@@ -157,4 +159,24 @@ describe('the first message with no model', () => {
     await ui.press('escape');
     expect(draftOf(ui)).toBe('hello');
   });
+});
+
+test('a space does not begin a draft, which would look empty and keep the keys', async () => {
+  const ui = await dashboard();
+  expect(await ui.press(' ', '?')).toContain('While the input is empty');
+});
+
+test('a line that is taken for a wrong command stays in the input', async () => {
+  const ui = await dashboard();
+  await ui.press('/etc is where it lives', KEYS.enter);
+  expect(draftOf(ui)).toBe('/etc is where it lives');
+});
+
+test("the set-up asks again for a key's variable that is no name, and keeps the address", async () => {
+  const ui = await dashboard({ mode: { connected: false } });
+  expect(await ui.press('hi', KEYS.enter, KEYS.up, KEYS.enter, 'box', KEYS.enter, 'sk-1', KEYS.enter)).toContain(
+    "not the key's value",
+  );
+  await ui.press(ctrl('u'), KEYS.enter);
+  expect(ui.sent[0]).toEqual({ type: 'list_models', server: { baseUrl: 'http://box' } });
 });

@@ -195,3 +195,17 @@ test('the log folds reasoning and long output, and Enter opens each', async () =
   expect(await ui.shot()).not.toMatch(/Deep thought|out-0\./);
   expect(await ui.press(KEYS.right, KEYS.tab, KEYS.enter, KEYS.tab, KEYS.enter)).toMatch(/Deep thought[^]*out-0\./);
 });
+
+test('a search leaves only its last match expanded', async () => {
+  const ui = await withReads(3);
+  expect((await ui.press(ctrl('f'), ...'inside-1'.split(''), KEYS.enter)).match(/inside-\d/g)).toEqual(['inside-1']);
+});
+
+test('the log names each file change, and the agent whose command it shows', async () => {
+  const ui = await dashboard();
+  ui.turn('go');
+  const parent = ui.start('Agent(left)', { kind: 'agent' });
+  ui.call('Edit(a.ts)', { summary: '+1 −1', view: 'diff' });
+  ui.call('Shell(ls)', { command: 'ls', summary: 'exit 0' }, { parent });
+  expect(await ui.shot()).toMatch(/• Edit\(a\.ts\) {2}\+1 −1[^]*\$ ls +left: exit 0/);
+});

@@ -70,7 +70,7 @@ test('an answer begun for one question neither answers the next nor becomes a me
   await ui.press('y');
   ui.settle(id);
   ui.ask('rm -rf src');
-  expect(await ui.press(KEYS.enter)).toContain('answered elsewhere');
+  expect(await ui.press(KEYS.enter)).toContain('no longer open');
   expect(ui.sent).toEqual([]);
 });
 
@@ -111,6 +111,7 @@ test.each([
   [[KEYS.down, KEYS.enter], 'Show'],
   [[KEYS.up, KEYS.enter], 'Fix'],
   [[KEYS.enter, 'my own', KEYS.enter], 'my own'],
+  [['do it differently', KEYS.enter], 'do it differently'],
   [['1', KEYS.enter, 'y', KEYS.enter], 'y'],
 ])('in a menu, %j chooses %j', async (keys, text) => {
   const { ui, answers } = await asked('Next?', { kind: 'choice', options: ['Show', 'Fix'] });
@@ -140,4 +141,22 @@ test('a question rings the bell and changes the title; so does the end of a long
   ui.end();
   await ui.shot();
   expect([bells(), ui.terminal.title]).toEqual([2, '✓ wilk · go']);
+});
+
+test('what was no answer is sent as a message once its question has gone', async () => {
+  const { ui, id } = await asked();
+  await ui.press('try pnpm', KEYS.enter);
+  ui.settle(id);
+  await ui.press(KEYS.enter);
+  expect(ui.sent).toEqual([{ type: 'prompt', text: 'try pnpm' }]);
+});
+
+test('a question that comes during a search is announced, and takes none of its keys', async () => {
+  const ui = await dashboard();
+  ui.turn('go');
+  await ui.press(ctrl('f'));
+  ui.ask('ls');
+  expect(await ui.press('y')).toContain('A question is waiting');
+  expect(await ui.press(KEYS.enter)).toContain('(y/n/edit)');
+  expect(ui.sent).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { say, sh, use } from '../support/model.ts';
 import { project } from '../support/project.ts';
@@ -107,3 +108,49 @@ test.each([[['--max-steps', '0', 'go']], [['--frobnicate']], [['--resume', 'nope
     expect([code, stderr]).toEqual([2, expect.not.stringContaining('    at ')]);
   },
 );
+
+test('"exit" at a question ends a one-shot run as interrupted, so that a script does not go on', async () => {
+  expect((await (await project({ script: [sh('true')] })).run(['go'], 'exit\n')).code).toBe(130);
+});
+
+test('--continue with no prompt first follows the turn that is under way', async () => {
+  const wilk = await project({ script: [sh('touch made'), say('Made.')] });
+  await wilk.ok(['--detach', 'go']);
+  expect([await wilk.ok(['--continue'], 'y\n'), wilk.has('made')]).toEqual(['Made.\n', true]);
+});
+
+test('SIGTERM ends the work, and --json still ends with its result', async () => {
+  const wilk = await project({ script: [sh('touch begun; exec sleep 60')] });
+  const { child, ended } = wilk.start(['--json', '--no-confirm', 'go']);
+  await until(() => wilk.has('begun'));
+  child.kill('SIGTERM');
+  expect(JSON.parse((await ended).stdout.trim().split('\n').at(-1)!)).toMatchObject({
+    type: 'result',
+    status: 'interrupted',
+  });
+});
+
+test('a reader that goes away ends the work too', async () => {
+  const wilk = await project({ script: (_, number) => sh(`echo ${number}`) });
+  const { child, ended, output } = wilk.start(['--json', '--no-confirm', 'go']);
+  await until(() => output.stdout.includes('Shell('));
+  child.stdout.destroy();
+  await ended;
+  expect(await wilk.sessions()).toMatchObject([{ status: 'interrupted', pid: null }]);
+});
+
+test.each([
+  [['help'], 'Usage: wilk'],
+  [['--json', 'tasks', 'list'], '[]'],
+  [['tasks', 'lst'], 'Did you mean list?'],
+  [['run', 'the', 'tests'], 'needs "quotes"'],
+])('wilk %j says %j', async (args, said) => {
+  const { stdout, stderr } = await (await project()).run(args);
+  expect(stdout + stderr).toContain(said);
+});
+
+test('a command in a folder that has gone says so', async () => {
+  const wilk = await project();
+  expect((await wilk.run([], 'run: mv ../project ../moved\nrun: ls\n')).stderr).toContain('is gone, so nothing ran');
+  renameSync(`${wilk.root}/moved`, wilk.cwd);
+});

@@ -101,7 +101,7 @@ test("attaching leaves an engine's settings alone, and resuming replaces them", 
   const attached = await viewerOf(wilk);
   await attached.link.send({ type: 'expand_all' });
   expect(attached.state.mode!.confirm).toBe(false);
-  await (await viewerOf(wilk, { takesOver: true })).link.send({ type: 'expand_all' });
+  await (await viewerOf(wilk, { takesOver: true })).link.send({ type: 'switch' });
   await expect.poll(() => first.state.mode!.confirm).toBe(true);
 });
 
@@ -180,5 +180,51 @@ describe('an engine', () => {
     );
     expect(modes).toEqual(['700', '700', '700', '600', '600', '600']);
     expect(fs.readFileSync(files[0], 'utf8')).not.toContain('from-the-environment');
+  });
+});
+
+describe("a viewer's own settings", () => {
+  const asks = async (viewer) => {
+    await viewer.link.send({ type: 'prompt', text: 'go' });
+    return (await viewer.question()).subject;
+  };
+  const script = ({ messages }) => (messages.at(-1).content === 'go' ? sh('touch made') : say('Fine.'));
+
+  test("hold for its next message, whatever another's flags were", async () => {
+    const wilk = await project({ script });
+    const viewer = await viewerOf(wilk, { takesOver: true });
+    await viewer.link.send({ type: 'prompt', text: 'hello' });
+    await wilk.ok(['--resume', 'aaaa', '--no-confirm', 'hello']);
+    expect(await asks(viewer)).toBe('touch made');
+  });
+
+  test('keep a switch when the engine is replaced', async () => {
+    const wilk = await project({ script });
+    const viewer = await viewerOf(wilk, { takesOver: true, settings: { 'commands.confirm': false } });
+    await viewer.link.send({ type: 'prompt', text: 'hello' });
+    await viewer.link.send({ type: 'switch', confirm: true });
+    await wilk.ok(['tasks', 'stop', 'aaaa']);
+    await until(() => viewer.view.hasEngine === false);
+    expect(await asks(viewer)).toBe('touch made');
+  });
+
+  test('are read again for each message', async () => {
+    const wilk = await project({ script });
+    const { child, output, ended } = wilk.start(['--no-confirm']);
+    child.stdin.write('hello\n');
+    await until(() => output.stdout.includes('Fine.'));
+    await wilk.ok(['config', 'set', 'commands.deny', 'touch']);
+    child.stdin.end('go\n');
+    expect([(await ended).stderr.includes('Denied'), wilk.has('made')]).toEqual([true, false]);
+  });
+});
+
+test('a plan file that is being run is not run a second time at once', async () => {
+  const wilk = await project({ files: { 'plan.md': '- [ ] Go\n  run: true\n' } });
+  const id = (await wilk.ok(['run', 'plan.md', '--detach'])).trim();
+  await sessionThatIs(wilk, 'waiting');
+  expect(await wilk.run(['run', 'plan.md'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`wilk attach ${id}`),
   });
 });

@@ -51,11 +51,22 @@ describe('the decoder', () => {
   });
 });
 
-test('the view wraps under its label, and keeps the cursor in sight', () => {
-  const { lines, cursor } = editorView(typed('one 漢字 three four five'), [span('> ')], 14, 2);
-  expect([lines.map((line) => textOf(line).trimEnd()), cursor]).toEqual([['  three four', '  five'], { x: 6, y: 1 }]);
+test('the view wraps under its label', () => {
+  const { lines, cursor } = editorView(typed('one 漢字 three four five'), [span('> ')], 14, 3);
+  expect([lines.map((line) => textOf(line).trimEnd()), cursor]).toEqual([
+    ['> one 漢字', '  three four', '  five'],
+    { x: 6, y: 2 },
+  ]);
 });
 
 test('of a huge paste, only the part near the cursor is laid out', () => {
   expect(editorView(new TextBuffer('x'.repeat(5_000_000)), [span('> ')], 80, 1000).lines.length).toBeLessThan(100);
+});
+
+test('a draft that is too long keeps its label and its cursor in sight, and says how long it is', () => {
+  const { lines, cursor } = editorView(typed('a\nb\nc\nd'), [span('> ')], 40, 2);
+  expect([lines.map((line) => textOf(line).trimEnd()), cursor]).toEqual([
+    ['> … more above, 4 lines in all', '  d'],
+    { x: 3, y: 1 },
+  ]);
 });

@@ -1,3 +1,4 @@
+import { plural } from '../../src/text/format.ts';
 import { reveal } from '../../src/text/sanitise.ts';
 import { blank, muted, span, widthOf, type Line } from '../text/line.ts';
 import { PLAIN } from '../text/style.ts';
@@ -49,5 +50,8 @@ export function editorView(
     ) ?? [],
   );
   const top = Math.max(0, y - height + 1);
-  return { lines: rows.slice(top, top + height), cursor: { x, y: y - top } };
+  const lines = rows.slice(top, top + height);
+  if (top && height > 1)
+    lines[0] = [...label, muted(`… more above, ${plural(buffer.text.split('\n').length, 'line')} in all`)];
+  return { lines, cursor: { x, y: y - top } };
 }

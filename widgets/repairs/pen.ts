@@ -16,7 +16,7 @@ const FLAG_CODES = [
 
 // One character for one, so the layout is the same. No two outcomes share a mark.
 const ASCII: Record<string, string> = Object.fromEntries(
-  '✓v ✗x ⋯~ ○o ⊘- ■! ◇# ●* ⚠! █# ░. │| ▎| ─- ┌+ ┐+ └` ┘+ ├| ┼+ ┃# •* ·. …~ −- ›> ▸> ▾v ▶> ‖= ↑^ ↓v ←< →> ▁_ ▂. ▃- ▄= ▅+ ▆* ▇% ⠋| ⠙/ ⠹- ⠸\\ ⠼| ⠴/ ⠦- ⠧\\ ⠇| ⠏/'
+  '✓v ✗x ⋯~ ○o ⊘- ■! ◇# ●* ⚠! █# ░. │| ▎| ─- ┌+ ┐+ └+ ┘+ ├| ┼+ ┃# •* ·. …. −- ›> ▸> ▾v ▶> ‖= ↑^ ↓v ←< →> ▁_ ▂. ▃- ▄= ▅+ ▆* ▇% ⠋| ⠙/ ⠹- ⠸\\ ⠼| ⠴/ ⠦- ⠧\\ ⠇| ⠏/'
     .split(' ')
     .map((pair) => [pair.charAt(0), pair.charAt(1)]),
 );

@@ -23,9 +23,11 @@ function keyOf({ name = '', sequence = '', ctrl, meta, shift }: Keypress): Key {
   };
 }
 
-function mouseKey(report: string): Key {
+/** A release, or another button, is no key. */
+function mouseKey(report: string): Key | undefined {
   const [, button = '', x, y] = /^(\d+);(\d+);(\d+)M$/.exec(report) ?? [];
-  return { name: MOUSE_BUTTONS[button] ?? 'mouse', at: { x: Number(x) - 1, y: Number(y) - 1 } };
+  const name = MOUSE_BUTTONS[button];
+  return name === undefined ? undefined : { name, at: { x: Number(x) - 1, y: Number(y) - 1 } };
 }
 
 /** Gives a function that takes a terminal's bytes. Node decodes them: blessed drops pastes and splits sequences. */
@@ -46,9 +48,9 @@ export function keyDecoder(onKey: (key: Key) => void): (bytes: Buffer | string) 
     else if (mouse === undefined) onKey(keyOf(press));
     else if (/^[\d;]$/.test(sequence)) mouse += sequence;
     else {
-      const report = mouse + sequence;
+      const key = mouseKey(mouse + sequence);
       mouse = undefined;
-      onKey(mouseKey(report));
+      if (key) onKey(key);
     }
   });
   return (bytes) => stream.emit('data', bytes);

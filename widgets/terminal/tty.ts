@@ -12,6 +12,7 @@ const MOUSE_ON = '\x1b[?1000h\x1b[?1006h';
 const LEAVE = '\x1b[?2026l\x1b[0m\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[2J\x1b[?1049l\x1b[?25h\x1b[23;0t';
 const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 const TYPED_AHEAD_MS = 50;
+const LATE_SIGNAL_MS = 200;
 
 const writeSome = promisify(write);
 
@@ -30,7 +31,7 @@ async function writeAll(text: string): Promise<void> {
 /** The process's own terminal. However the process ends, it is left as it was found. */
 export class Tty implements Terminal {
   private isTaken = false;
-  private isLent = false;
+  private lentUntil = 0;
   private written = Promise.resolve();
   private onRepaint = (): void => {};
   private readonly removals: (() => void)[] = [];
@@ -71,12 +72,13 @@ export class Tty implements Terminal {
   }
 
   async lend(work: () => Promise<unknown>): Promise<void> {
-    this.isLent = true;
+    this.lentUntil = Infinity;
     await this.drainAndRelease();
     try {
       await work();
     } finally {
-      this.isLent = false;
+      // The Ctrl+C that ended the borrower may be reported after its exit.
+      this.lentUntil = Date.now() + LATE_SIGNAL_MS;
       this.take();
       // A resize while it was lent was reported to another process.
       process.kill(process.pid, 'SIGWINCH');
@@ -105,7 +107,7 @@ export class Tty implements Terminal {
   }
 
   private endBy(signal: (typeof ENDING_SIGNALS)[number]): void {
-    const isMeantForBorrower = this.isLent && (signal === 'SIGINT' || signal === 'SIGQUIT');
+    const isMeantForBorrower = Date.now() < this.lentUntil && (signal === 'SIGINT' || signal === 'SIGQUIT');
     if (!isMeantForBorrower) process.exit(128 + constants.signals[signal]);
   }
 

@@ -56,10 +56,12 @@ function head(line: Line, width: number): { spans: Span[]; isWhole: boolean } {
   return { spans, isWhole: true };
 }
 
-/** Cuts a line that is too long, and marks the cut. */
+/** Cuts a line that is too long, and marks the cut unless only spaces go. */
 export function clip(line: Line, width: number): Line {
   if (width <= 0) return [];
-  return head(line, width).isWhole ? line : [...head(line, width - 1).spans, muted('…')];
+  const { spans, isWhole } = head(line, width);
+  if (isWhole) return line;
+  return textOf(spans).trimEnd() === textOf(line).trimEnd() ? spans : [...head(line, width - 1).spans, muted('…')];
 }
 
 /** Exactly `width` wide. */

@@ -32,6 +32,7 @@ export async function startOnPrompt(words: string[], flags: SessionFlags): Promi
   const text = words.join(' ').trim();
   if (!text) return openSession({ flags });
   if (STDIN_MARK.test(text)) {
+    if (process.stdin.isTTY) process.stderr.write('Reading standard input for @-. Ctrl+D ends it.\n');
     const attached = `<stdin>\n${await readStdin()}\n</stdin>`;
     return openSession({ flags, intent: messageIntent(text, attached), usedStdin: true });
   }

@@ -3,7 +3,7 @@ import type { LocalSession } from '../../client/local-link.ts';
 import { untrustedNotice, type LoadedSettings } from '../../config/load.ts';
 import type { SettingsFile } from '../../config/read.ts';
 import { describeValues, guardedValues, trust } from '../../config/trust.ts';
-import { sendIntent } from '../../dashboard/actions/send.ts';
+import { giveBack, sendIntent } from '../../dashboard/actions/send.ts';
 import { Dashboard } from '../../dashboard/dashboard.ts';
 import type { Mode } from '../../protocol/events.ts';
 import type { Intent } from '../../protocol/intents.ts';
@@ -12,7 +12,8 @@ import { exitCodeOf, resultOf } from '../../report/result.ts';
 import { sanitise } from '../../text/sanitise.ts';
 import { perform, stageFor } from './stage.ts';
 
-async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile): Promise<void> {
+/** False if the user cancels. */
+async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile): Promise<boolean> {
   const notes = [`${file.path} sets what a project may set only with your trust:`];
   const asked = questions.confirm({
     prompt: 'Trust these settings?',
@@ -20,8 +21,10 @@ async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile)
     notes,
   });
   screen.stage.drawNow();
-  if (await asked) trust(file);
+  const answer = await asked;
+  if (answer) trust(file);
   else screen.take({ kind: 'notice', level: 'warning', text: untrustedNotice(file) });
+  return answer !== undefined;
 }
 
 /** Runs until the user leaves, and then says how to come back. */
@@ -50,11 +53,13 @@ export async function showLocalDashboard(
   const dashboard = new Dashboard(stageFor(settings), { settings, mode: () => mode, isLocal: true, connect });
   const { view } = dashboard.screen;
   await run(dashboard, `wilk attach ${session.id}`, async () => {
-    if (untrusted && (session.takesOver || !view.hasEngine)) {
-      await askForTrust(dashboard, untrusted);
-      mode = modeOf(session.invocation());
-    }
-    if (intent) await sendIntent(dashboard, intent);
+    const isInCharge = session.takesOver || !view.hasEngine;
+    const goesOn = !untrusted || !isInCharge || (await askForTrust(dashboard, untrusted));
+    if (untrusted) mode = modeOf(session.invocation());
+    if (intent && goesOn) await sendIntent(dashboard, intent);
+    else if (intent) giveBack(dashboard, intent);
+    // Switching nothing hands this invocation's flags to an engine that is running.
+    else if (session.takesOver && view.hasEngine) await dashboard.request({ type: 'switch' });
     dashboard.screen.stage.drawNow();
   });
   const { turn, isWorking } = view.state;

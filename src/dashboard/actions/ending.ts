@@ -17,7 +17,7 @@ export async function interrupt(controls: Controls): Promise<void> {
   const { screen, composer, questions } = controls;
   const hadDialog = screen.dialogs.current !== undefined;
   screen.dialogs.close();
-  const hadQuestion = questions.declineOwn();
+  const hadQuestion = questions.cancelOwn();
   if (screen.view.state.isWorking) await controls.request({ type: 'interrupt' });
   else if (screen.lastFlash === AGAIN_TO_QUIT) await quit(controls);
   else if (!hadDialog && !hadQuestion) {

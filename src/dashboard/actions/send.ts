@@ -7,15 +7,27 @@ import { quit } from './ending.ts';
 import { chooseModel } from './setup.ts';
 import { RUN_COMMAND } from './slash-commands.ts';
 
-/** Sets up a model first, if a prompt needs one. A message that isn't taken goes back to the input. */
+/** Puts a message that was not sent back in the input. */
+export function giveBack({ composer }: Controls, intent: Intent): void {
+  if (intent.type === 'prompt') composer.restore(intent.text);
+  if (intent.type === 'run_command') composer.restore(`run: ${intent.command}`);
+}
+
+/** Sets up a model first, if a prompt needs one. */
 export async function sendIntent(controls: Controls, intent: Intent): Promise<void> {
-  const { mode, screen, composer } = controls;
+  const { mode, screen } = controls;
   const needsModel = intent.type === 'prompt' && !(mode.connected && mode.model) && !screen.view.state.isWorking;
   screen.panes.toPresent();
   const isTaken = (!needsModel || (await chooseModel(controls, false))) && (await controls.request(intent));
-  if (isTaken) return;
-  if (intent.type === 'prompt') composer.restore(intent.text);
-  if (intent.type === 'run_command') composer.restore(`run: ${intent.command}`);
+  if (!isTaken) giveBack(controls, intent);
+}
+
+/** The start of a name will do, if no other begins so. */
+function commandNamed(typed: string): keyof typeof RUN_COMMAND {
+  const names = Object.keys(RUN_COMMAND) as (keyof typeof RUN_COMMAND)[];
+  const [name, ...others] = names.filter((each) => each.startsWith(typed));
+  if (!name || others.length) throw unknownSlash(typed, names);
+  return name;
 }
 
 /** Acts on a line from the input. */
@@ -24,10 +36,10 @@ export async function sendLine(controls: Controls, line: string): Promise<void> 
   try {
     if (isExit(line)) await quit(controls);
     else if (!slash) await sendIntent(controls, messageIntent(line));
-    else if (!Object.hasOwn(RUN_COMMAND, slash.name)) throw unknownSlash(slash.name, Object.keys(RUN_COMMAND));
-    else await RUN_COMMAND[slash.name as keyof typeof RUN_COMMAND](controls, slash.argument);
+    else await RUN_COMMAND[commandNamed(slash.name)](controls, slash.argument);
   } catch (error) {
     controls.screen.flash = messageOf(error);
+    controls.composer.restore(line);
   }
   controls.screen.stage.drawNow();
 }

@@ -1,7 +1,9 @@
 import { muted, span, type Line } from '../../../widgets/text/line.ts';
+import { SETTINGS } from '../../config/settings.ts';
 import type { IntentOf } from '../../protocol/intents.ts';
 import type { Controls } from '../controls.ts';
 import { pick } from '../input/picker.ts';
+import type { SessionScreen } from '../session-screen.ts';
 
 type Server = NonNullable<IntentOf<'use_model'>['server']>;
 
@@ -22,17 +24,41 @@ function describe({ name, baseUrl = 'any OpenAI-compatible server', apiKeyEnv }:
   return [span(name.padEnd(17)), muted(apiKeyEnv ? `${baseUrl}, with $${apiKeyEnv}` : baseUrl)];
 }
 
-async function askForServer({ screen: { dialogs } }: Controls): Promise<Server | undefined> {
-  const provider = await pick(dialogs, 'No model is set yet. Where does yours run?', PROVIDERS, describe);
+/** Asks again, with the text kept, until `read` gives a value that the setting allows. */
+async function askSetting(
+  screen: SessionScreen,
+  key: 'base_url' | 'api_key_env',
+  label: string,
+  placeholder: string,
+  read: (typed: string) => string,
+  initial = '',
+): Promise<string | undefined> {
+  const typed = await screen.dialogs.ask(label, { placeholder, initial });
+  if (!typed || SETTINGS[key].schema.safeParse(read(typed)).success) return typed && read(typed);
+  screen.flash = `That must be ${SETTINGS[key].allowed}.`;
+  return askSetting(screen, key, label, placeholder, read, typed);
+}
+
+/** `last` is the server that was just tried, whose address is offered again. */
+async function askForServer({ screen }: Controls, last?: Server): Promise<Server | undefined> {
+  const provider = await pick(screen.dialogs, 'No model is set yet. Where does yours run?', PROVIDERS, describe);
   if (!provider) return undefined;
   if (provider.baseUrl) return { baseUrl: provider.baseUrl, apiKeyEnv: provider.apiKeyEnv };
-  const address = await dialogs.ask('Address:', { placeholder: 'such as http://localhost:8000/v1' });
-  if (!address) return undefined;
-  const variable = await dialogs.ask("The key's variable:", {
-    placeholder: 'its name, such as MY_API_KEY; empty if none is needed',
-  });
-  const baseUrl = address.includes('://') ? address : `http://${address}`;
-  return variable === undefined ? undefined : { baseUrl, apiKeyEnv: variable.replace(/^\$/, '') || undefined };
+  const withScheme = (typed: string): string => (typed.includes('://') ? typed : `http://${typed}`);
+  const baseUrl = await askSetting(
+    screen,
+    'base_url',
+    'Address:',
+    'such as http://localhost:8000/v1',
+    withScheme,
+    last?.baseUrl,
+  );
+  if (!baseUrl) return undefined;
+  const example = 'its name, such as MY_API_KEY; empty if none is needed';
+  const variable = await askSetting(screen, 'api_key_env', "The key's variable:", example, (typed) =>
+    typed.replace(/^\$/, ''),
+  );
+  return variable === undefined ? undefined : { baseUrl, apiKeyEnv: variable || undefined };
 }
 
 /** False if none was chosen. Unless `asksAlways`, a server's only model is taken unasked. */
@@ -52,8 +78,8 @@ async function chooseAmong(
 
 /** Sets up a server if there is none, and picks one of its models. Nothing is contacted before the user has chosen it. */
 export async function chooseModel(controls: Controls, asksAlways: boolean): Promise<boolean> {
-  for (;;) {
-    const server = controls.mode.connected ? undefined : await askForServer(controls);
+  for (let server: Server | undefined; ;) {
+    server = controls.mode.connected ? undefined : await askForServer(controls, server);
     if (!server && !controls.mode.connected) return false;
     const listed = await controls.request({ type: 'list_models', server });
     if (listed) return chooseAmong(controls, listed.items ?? [], asksAlways, server);

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { diffLines } from '../../../widgets/text/code.ts';
 import { muted, span, type Line } from '../../../widgets/text/line.ts';
 import type { IntentOf } from '../../protocol/intents.ts';
@@ -14,6 +15,7 @@ import { chooseModel } from './setup.ts';
 
 export const COMMANDS = {
   ...SLASH_COMMANDS,
+  run: { argument: '[plan.md]', about: 'Work through a plan file; with none named, the last one again' },
   history: { about: 'Search the commands that have run, and run one again' },
   stats: { about: 'Show statistics' },
   exit: { about: 'End the session; so do exit and quit' },
@@ -29,7 +31,7 @@ async function showDiff(controls: Controls): Promise<void> {
   const diff = await controls.request({ type: 'diff' });
   if (diff)
     controls.screen.panes.sheet = new TextPane('Changes', (width) =>
-      diffLines(reveal(diff.text || 'No file has changed.'), width),
+      diffLines(reveal(diff.text?.replaceAll('\r\n', '\n') || 'No file has changed.'), width),
     );
 }
 
@@ -46,6 +48,14 @@ async function recallCommand({ screen, composer }: Controls): Promise<void> {
   if (chosen) composer.restore(`run: ${chosen.command}`);
 }
 
+function runPlan(controls: Controls, file: string): Promise<unknown> {
+  const { plan, cwd } = controls.screen.view.state;
+  const source = file ? { path: resolve(cwd, file), save: true } : plan?.source;
+  if (!source) throw new Error('Name the file, as in /run TODO.md.');
+  controls.screen.panes.toPresent();
+  return controls.request({ type: 'run_plan', ...source });
+}
+
 export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, argument: string) => unknown> = {
   model: (controls, model) =>
     model && controls.mode.connected ? controls.request({ type: 'use_model', model }) : chooseModel(controls, true),
@@ -57,6 +67,7 @@ export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, arg
   diff: showDiff,
   compact: (controls) => controls.request({ type: 'compact' }),
   help: (controls) => controls.showHelp(),
+  run: runPlan,
   history: recallCommand,
   stats: toggleStatistics,
   exit: quit,

@@ -1,8 +1,11 @@
 import { TextBuffer } from '../../../widgets/editor/buffer.ts';
+import { edit } from '../../../widgets/editor/keys.ts';
+import type { Key } from '../../../widgets/terminal/keyboard.ts';
 import { editorView, type InputView } from '../../../widgets/editor/view.ts';
 import { muted, span, type Line } from '../../../widgets/text/line.ts';
 import { THEME, bold } from '../../../widgets/text/style.ts';
 import { wrap } from '../../../widgets/text/wrap.ts';
+import type { QuestionSpec } from '../../protocol/questions.ts';
 import { parseSlash, type SlashCommand } from '../../session/slash.ts';
 import { isExit, parseAnswer } from '../../session/typed.ts';
 import { promptOf } from '../../session/wording.ts';
@@ -20,6 +23,11 @@ export interface ComposerHost {
 }
 
 const MOST_DRAFT_LINES = 10;
+
+function choicesOf({ kind, always }: QuestionSpec): string {
+  if (kind === 'choice') return 'a number';
+  return ['y', kind === 'command' && 'edit', always && 'always'].filter(Boolean).join(', ');
+}
 
 /** The input line: a draft, or the answer to the question that was on screen when it was begun. */
 export class Composer {
@@ -51,6 +59,11 @@ export class Composer {
     if (this.isEmpty) this.begunFor = this.onScreen;
   }
 
+  /** A draft of spaces would look empty and yet keep the panes' keys, so none begins with one. */
+  edit(key: Key): void {
+    if (!this.isEmpty || key.text?.trim() !== '') edit(this.buffer, key);
+  }
+
   /** Text that comes back, or that the user didn't type here, answers nothing. */
   restore(text: string): void {
     this.buffer.set(this.isEmpty ? text : `${text}\n${this.buffer.text}`);
@@ -68,11 +81,11 @@ export class Composer {
     const isCommand = isExit(text) || parseSlash(text) !== undefined;
     if (answering && !isCommand) {
       if (this.questions.answer(answering, text)) this.clear();
-      else host.flash('That is no answer. "n <reason>" declines, and tells the model why.');
-    } else if (begunFor && !isCommand) {
-      this.begunFor = undefined;
-      if (parseAnswer(text, begunFor.view.question)) this.clear();
-      host.flash('That question was answered elsewhere, so your answer was not used.');
+      else
+        host.flash(`That is no answer. ^U clears it; type ${choicesOf(answering.view.question)}, or n and a reason.`);
+    } else if (begunFor && parseAnswer(text, begunFor.view.question)) {
+      this.clear();
+      host.flash('That question is no longer open, so your answer was not used.');
     } else {
       this.clear();
       this.history.add(text.trim());

@@ -6,12 +6,17 @@ import type { Key } from '../../../widgets/terminal/keyboard.ts';
 import { span, type Line } from '../../../widgets/text/line.ts';
 import { THEME, bold } from '../../../widgets/text/style.ts';
 
+/** So that a long command can't push its warnings off the screen. */
+const ROOM_ABOVE = 4;
+
 /** A use of the input line for something other than a message. Esc always goes back. */
 export interface Dialog {
   label: string;
   buffer: TextBuffer;
   keys: Binding<void>[];
   placeholder?: string;
+  /** It is part of answering the question, and so doesn't hide it. */
+  isAnswer?: boolean;
   above?(width: number, height: number): Line[];
   onEdit?(): void;
   onClose?(): void;
@@ -50,7 +55,7 @@ export class Dialogs {
   /** Asks for some text. Undefined if the user goes back. */
   ask(
     label: string,
-    options: { initial?: string; hint?: string } & Pick<Dialog, 'above' | 'placeholder'> = {},
+    options: { initial?: string; hint?: string } & Pick<Dialog, 'above' | 'placeholder' | 'isAnswer'> = {},
   ): Promise<string | undefined> {
     const buffer = new TextBuffer(options.initial);
     return new Promise((resolve) => {
@@ -78,7 +83,7 @@ export class Dialogs {
       dialog.buffer,
       [span(`${dialog.label} `, bold(THEME.accent))],
       width,
-      height,
+      Math.max(1, height - (dialog.above ? ROOM_ABOVE : 0)),
       dialog.placeholder,
     );
     const room = height - input.lines.length;

@@ -13,6 +13,13 @@ const WIDEST_MENU = 90;
 
 const said = (text: string, width: number, style: Style = PLAIN): Line[] => paragraphs(reveal(text), width, style);
 
+/** After the file's name, since the lines that matter may be out of sight. */
+function withTally(diff: string): string {
+  const [name, ...lines] = diff.split('\n');
+  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+  return [`${name}  +${count('+')} −${count('-')}`, ...lines].join('\n');
+}
+
 function boxed(title: string, lines: readonly Line[], inner: number): Line[] {
   const edge = (text: string): Line[number] => span(text, THEME.attention);
   const name = clip([span(` ${title} `, bold())], inner);
@@ -94,7 +101,7 @@ export class QuestionView {
     const { kind, subject } = this.question;
     const draw = (): Line[] => {
       if (kind === 'command') return commandText(subject, width);
-      return kind === 'write' ? diffLines(reveal(subject), width) : subject ? said(subject, width) : [];
+      return kind === 'write' ? diffLines(reveal(withTally(subject)), width) : subject ? said(subject, width) : [];
     };
     if (this.drawn?.width !== width) this.drawn = { width, lines: draw() };
     return this.drawn.lines;

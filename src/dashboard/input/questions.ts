@@ -1,8 +1,8 @@
 import type { Line } from '../../../widgets/text/line.ts';
 import type { Answer, QuestionSpec } from '../../protocol/questions.ts';
 import type { SessionState } from '../../session/state.ts';
-import { parseAnswer } from '../../session/typed.ts';
-import type { Dialog, Dialogs } from './dialogs.ts';
+import { parseAnswer, type TypedAnswer } from '../../session/typed.ts';
+import type { Dialogs } from './dialogs.ts';
 import { QuestionView } from './question-view.ts';
 
 export interface Asked {
@@ -14,7 +14,7 @@ export interface Asked {
 export class Questions {
   private own?: Asked;
   private engines?: Asked;
-  private typingFor?: { asked: Asked; dialog?: Dialog };
+  private typingFor?: Asked;
 
   constructor(
     private readonly state: SessionState,
@@ -33,28 +33,32 @@ export class Questions {
     return this.own ?? this.engines;
   }
 
-  /** A yes or no of the dashboard's own. */
-  confirm(question: Omit<QuestionSpec, 'kind'>): Promise<boolean> {
-    this.declineOwn();
+  /** A yes or no of the dashboard's own. Undefined if it is cancelled. */
+  confirm(question: Omit<QuestionSpec, 'kind'>): Promise<boolean | undefined> {
+    this.cancelOwn();
     return new Promise((resolve) => {
       const settle = ({ kind }: Answer): void => {
         this.own = undefined;
-        resolve(kind === 'yes');
+        resolve(kind === 'nobody' ? undefined : kind === 'yes');
       };
       this.own = { view: new QuestionView({ kind: 'action', ...question }), settle };
     });
   }
 
   /** False if there was none. */
-  declineOwn(): boolean {
+  cancelOwn(): boolean {
     const { own } = this;
-    own?.settle({ kind: 'no' });
+    own?.settle({ kind: 'nobody' });
     return own !== undefined;
   }
 
-  /** False if the line is no answer. */
+  /** False if the line is no answer. With a menu's custom prompt selected, a sentence is that prompt. */
   answer(asked: Asked, line: string): boolean {
-    const answer = parseAnswer(line, asked.view.question);
+    const { question, choice } = asked.view;
+    const isCustomPrompt = question.kind === 'choice' && choice === 0 && /\S\s+\S/.test(line);
+    const answer: TypedAnswer | undefined = isCustomPrompt
+      ? { kind: 'text', text: line.trim() }
+      : parseAnswer(line, question);
     if (answer?.kind === 'more') void this.takeText(asked);
     else if (answer) asked.settle(answer);
     return answer !== undefined;
@@ -62,8 +66,7 @@ export class Questions {
 
   /** Closes an edit whose question has been answered elsewhere. True if it did. */
   dropStaleEdit(): boolean {
-    const { asked, dialog } = this.typingFor ?? {};
-    if (!dialog || dialog !== this.dialogs.current || asked === this.current) return false;
+    if (!this.dialogs.current?.isAnswer || this.typingFor === this.current) return false;
     this.dialogs.close();
     return true;
   }
@@ -73,9 +76,9 @@ export class Questions {
     const above = (width: number): Line[] => [[], ...asked.view.cautions(width)];
     const typed =
       kind === 'command'
-        ? this.dialogs.ask('Edit $', { initial: subject, hint: 'run', above })
-        : this.dialogs.ask('Your prompt:', { placeholder: subject, hint: 'send' });
-    this.typingFor = { asked, dialog: this.dialogs.current };
+        ? this.dialogs.ask('Edit $', { initial: subject, hint: 'run', above, isAnswer: true })
+        : this.dialogs.ask('Your prompt:', { placeholder: subject, hint: 'send', isAnswer: true });
+    this.typingFor = asked;
     const text = await typed;
     if (text) asked.settle({ kind: 'text', text });
   }

@@ -7,6 +7,7 @@ export function searchDialog(panes: Panes, close: () => void): Dialog {
   const pane = panes.focused;
   const buffer = new TextBuffer();
   const inward = pane === panes.tasks || pane === panes.log ? -1 : 1;
+  const collapseAgain = pane.rememberExpanded();
   const find = (direction: 1 | -1, skip: boolean): void => {
     panes.query = buffer.text;
     const isMissing = buffer.text !== '' && !pane.find(buffer.text, direction, skip);
@@ -24,7 +25,11 @@ export function searchDialog(panes: Panes, close: () => void): Dialog {
       },
       { keys: ['enter'], about: 'Stay on this match', hint: 'done', run: close },
     ],
-    onEdit: () => find(inward, false),
+    onEdit() {
+      // What a part of the query matched must not stay open.
+      collapseAgain();
+      find(inward, false);
+    },
     onClose: () => (panes.query = ''),
   };
   return dialog;

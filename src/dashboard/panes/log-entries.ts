@@ -2,7 +2,7 @@ import { highlight } from '../../../widgets/text/highlight.ts';
 import { blank, clip, muted, span, spread, widthOf, type Line } from '../../../widgets/text/line.ts';
 import { FLAGS, PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
 import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
-import type { TreeNode } from '../../session/tree.ts';
+import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { rowStatusOf, type Turn } from '../../session/turn.ts';
 import { closingParts } from '../../session/wording.ts';
 import { plural } from '../../text/format.ts';
@@ -49,7 +49,7 @@ export function commandText(command: string, width: number): Line[] {
 /** The command with its outcome at the right, then the end of its output. */
 export function commandLines(node: TreeNode, output: Line[], time: string, width: number, isExpanded: boolean): Line[] {
   const outcome = [node.summary && oneLine(node.summary, Math.floor(width / 2)), time].filter(Boolean).join(' · ');
-  const right = [span(outcome, outcomeStyle(node.status))];
+  const right = [muted(agentOf(node)), span(outcome, outcomeStyle(node.status))];
   const [first = [], ...rest] = firstOf(
     commandText(node.command ?? '', Math.max(12, width - widthOf(right) - 5)),
     2,

@@ -30,7 +30,6 @@ export class LogPane extends IndexedPane {
   readonly name = 'Log';
   hasModel = true;
   private isAllExpanded = false;
-  private readonly chosen = new Map<number, boolean>();
   private readonly drawn = new Recent<number>();
   private readonly growing = new GrowingMarkdown();
 
@@ -110,10 +109,6 @@ export class LogPane extends IndexedPane {
 
   protected override toggle(index: number): void {
     this.chosen.set(index, !this.isExpanded(index));
-  }
-
-  protected override expand(index: number): void {
-    this.chosen.set(index, true);
   }
 
   private isExpanded(index: number): boolean {

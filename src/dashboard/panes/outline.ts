@@ -33,12 +33,12 @@ function positionFrom(nodes: readonly TreeNode[], index: number): number {
 export class Outline {
   /** Set by "expand all", and by undoing it. */
   private all?: boolean;
-  private readonly chosen = new Map<Row, boolean>();
   private readonly folds = new WeakMap<TreeNode, Fold>();
 
   constructor(
     private readonly tree: Tree,
     private readonly settings: Settings,
+    private readonly chosen: Map<Row, boolean>,
     private readonly selectedRow: () => Row | undefined,
   ) {}
 

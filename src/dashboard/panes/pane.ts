@@ -25,6 +25,8 @@ export interface Subject {
 export abstract class Pane<Item> implements Source<Item> {
   readonly viewport: Viewport<Item> = new Viewport(this);
   protected width = 0;
+  /** What the user has expanded or collapsed. */
+  protected readonly chosen = new Map<Item, boolean>();
 
   abstract readonly name: string;
   abstract neighbour(item: Item | undefined, direction: 1 | -1): Item | undefined;
@@ -47,6 +49,19 @@ export abstract class Pane<Item> implements Source<Item> {
     this.width = width;
     const shown = this.viewport.render(height);
     return shown.lines.length ? shown : { ...shown, lines: this.whenEmpty() };
+  }
+
+  get canToggle(): boolean {
+    return this.viewport.cursor !== undefined && this.isExpandable(this.viewport.cursor.item);
+  }
+
+  /** Gives a function that puts back what is expanded now. */
+  rememberExpanded(): () => void {
+    const before = [...this.chosen];
+    return () => {
+      this.chosen.clear();
+      for (const [item, isExpanded] of before) this.chosen.set(item, isExpanded);
+    };
   }
 
   toStart(): void {
@@ -87,7 +102,7 @@ export abstract class Pane<Item> implements Source<Item> {
     for (const [step, item] of [...items.slice(start), ...items.slice(0, start + 1)].entries()) {
       if (!this.subjectOf(item).text.toLowerCase().includes(wanted)) continue;
       this.reveal(item);
-      if (!this.linesWith(item, wanted).length) this.expand(item);
+      if (!this.linesWith(item, wanted).length) this.chosen.set(item, true);
       const found = this.linesWith(item, wanted);
       const line = (found.length ? found : [0]).filter((each) => step > 0 || ahead(each)).at(direction > 0 ? 0 : -1);
       if (line === undefined) continue;
@@ -106,8 +121,6 @@ export abstract class Pane<Item> implements Source<Item> {
   }
 
   protected toggle(_item: Item): void {}
-
-  protected expand(_item: Item): void {}
 
   /** Unfolds whatever the item is inside of. */
   protected reveal(_item: Item): void {}

@@ -72,6 +72,11 @@ export class Panes {
     this.log.setAll(isExpanded);
   }
 
+  arrangeLike({ focus, isZoomed, isPlanFolded, tasks }: Panes): void {
+    Object.assign(this, { focus, isZoomed, isPlanFolded });
+    if (tasks.outline.isAllExpanded) this.expandAll(true);
+  }
+
   /** Undoes one thing: a sheet, a zoom, or having scrolled. */
   back(): void {
     if (this.sheet) this.sheet = undefined;

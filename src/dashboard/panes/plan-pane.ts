@@ -45,7 +45,6 @@ export class PlanPane extends Pane<string> {
   /** Whether it has only its title row. */
   isStrip = false;
   private known = indexOf();
-  private readonly chosen = new Map<string, boolean>();
   private readonly drawn = new Recent<string>();
 
   constructor(private readonly context: PaneContext) {

@@ -18,7 +18,7 @@ import type { PlanStatus, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
 import type { NodeStatus } from '../../protocol/nodes.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { mark } from '../marks.ts';
+import { STATUS_STYLES, mark } from '../marks.ts';
 
 const AS_ROW_STATUS: Record<PlanStatus, NodeStatus> = {
   TODO: 'pending',
@@ -36,6 +36,14 @@ function planMark(status: PlanStatus, isVerified: boolean): Span[] {
   return isVerified ? [span('✓✓ ', bold(THEME.good))] : [mark(AS_ROW_STATUS[status]), blank(1)];
 }
 
+function phaseOf({ status, phase }: Task): Line {
+  if (status === 'COMPLETED') return [];
+  const hasStopped = status === 'BLOCKED' || (status === 'FAILED' && phase === 'DO');
+  return [
+    hasStopped ? span(status.toLowerCase(), STATUS_STYLES[AS_ROW_STATUS[status]]) : span(phase, PHASE_STYLES[phase]),
+  ];
+}
+
 export interface PlanLook {
   width: number;
   showsGauge: boolean;
@@ -48,8 +56,7 @@ export function taskRows(task: Task, { width, showsGauge }: PlanLook): Line[] {
   const start = [...planMark(status, steps.length > 0 && steps.every(({ verified }) => verified)), muted(`${id} `)];
   const name = inlineMarkdown(oneLine(title, LONGEST_TEXT), status === 'COMPLETED' ? PLAIN : bold());
   const count = steps.length ? [muted(` (${done}/${total})`)] : [];
-  const word =
-    status === 'COMPLETED' ? [] : status === 'BLOCKED' ? [muted('blocked')] : [span(phase, PHASE_STYLES[phase])];
+  const word = phaseOf(task);
   const hasGauge = showsGauge && steps.length > 1 && status !== 'COMPLETED';
   const right = [...(hasGauge ? [...gauge(done / total, 5, THEME.good), blank(1)] : []), ...word];
   const room = Math.max(8, width - widthOf(start));

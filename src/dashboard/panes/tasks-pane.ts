@@ -18,7 +18,12 @@ export class TasksPane extends Pane<Row> {
 
   constructor(private readonly context: PaneContext) {
     super();
-    this.outline = new Outline(context.view.state.tree, context.settings, () => this.viewport.cursor?.item);
+    this.outline = new Outline(
+      context.view.state.tree,
+      context.settings,
+      this.chosen,
+      () => this.viewport.cursor?.item,
+    );
   }
 
   override status(): Line {
@@ -81,10 +86,6 @@ export class TasksPane extends Pane<Row> {
 
   protected override toggle(row: Row): void {
     this.outline.set(row, !this.outline.isExpanded(row));
-  }
-
-  protected override expand(row: Row): void {
-    this.outline.set(row, true);
   }
 
   protected override reveal(row: Row): void {

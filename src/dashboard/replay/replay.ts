@@ -124,9 +124,9 @@ export class Replay implements Performer {
     player.advance(Date.now() - this.advancedAt);
     this.advancedAt = Date.now();
     if (player.position < this.folded) {
-      const isAllExpanded = this.screen.panes.tasks.outline.isAllExpanded;
+      const { panes } = this.screen;
       Object.assign(this, { screen: this.newScreen(), folded: 0 });
-      if (isAllExpanded) this.screen.panes.expandAll(true);
+      this.screen.panes.arrangeLike(panes);
     }
     for (const event of player.events.slice(this.folded, player.position)) this.screen.take({ kind: 'event', event });
     this.folded = player.position;

@@ -37,9 +37,10 @@ export const conversationHandlers: Handlers<'prompt' | 'take_back' | 'run_comman
   },
 
   async compact(engine) {
- await requireModel(engine);
- engine.turns.start('/compact', async (turn) => compactNow(await mainAgent(turn)));
-},
+    if (!engine.state.turn) throw new Refusal('There is no conversation to compact yet.');
+    await requireModel(engine);
+    engine.turns.start('/compact', async (turn) => compactNow(await mainAgent(turn)));
+  },
 
   complete: async (engine, { prefix }) => ({ items: await completions(engine.cwd, prefix) }),
 };

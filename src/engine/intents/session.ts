@@ -1,4 +1,5 @@
 import { Refusal } from '../../../machines/refusal.ts';
+import { settingsSwitchedBy } from '../../protocol/mode.ts';
 import { requireSandbox } from '../../workspace/sandbox.ts';
 import { interruptRow } from '../../tools/row.ts';
 import type { Handlers } from './handlers.ts';
@@ -9,10 +10,7 @@ export const sessionHandlers: Handlers<'configure' | 'switch' | 'answer' | 'inte
     engine.configure(invocation);
   },
 
-  switch(engine, { autoExecute, confirm }) {
-    if (autoExecute !== undefined) engine.changeSettings({ 'commands.auto_execute': autoExecute });
-    if (confirm !== undefined) engine.changeSettings({ 'commands.confirm': confirm, 'files.confirm': confirm });
-  },
+  switch: (engine, intent) => engine.changeSettings(settingsSwitchedBy(intent)),
 
   answer: (engine, { id, answer }) => engine.questions.answer(id, answer),
 

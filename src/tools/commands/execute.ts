@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Approval } from '../../../machines/confirmation.ts';
 import { withoutOwnKeys } from '../../config/keys.ts';
 import { formatDuration } from '../../text/format.ts';
@@ -23,6 +24,7 @@ const shellsOf = perSession((session) => {
 
 function start({ session, node }: Call, approval: Approval, watch: Watch): Shell {
   const { cwd, invocation } = session;
+  if (!existsSync(cwd)) throw new Error(`The project's folder, ${cwd}, is gone, so nothing ran.`);
   const shell = startShell(approval, {
     cwd,
     env: environmentFor(approval.text, cwd, withoutOwnKeys(invocation)),

@@ -20,7 +20,7 @@ function makePipes(): Ends[] {
   const paths = Array.from({ length: MADE_AT_ONCE }, (_, index) => join(folder, String(index)));
   try {
     // The system's own first: the project's folders can be on PATH, and this runs outside the sandbox.
-    execaSync('mkfifo', paths, { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` }, extendEnv: false });
+    execaSync('mkfifo', paths, { cwd: folder, env: { PATH: `/usr/bin:/bin:${process.env.PATH}` }, extendEnv: false });
     return paths.map((path) => ({
       read: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK),
       write: openSync(path, constants.O_WRONLY),
