@@ -2,6 +2,8 @@ import { isAbsolute, normalize } from 'node:path';
 import * as z from 'zod';
 
 interface Setting<Value> {
+  /** For the docs. */
+  about: string;
   schema: z.ZodType<Value>;
   /** What is allowed, for an error message. */
   allowed: string;
@@ -24,20 +26,26 @@ const variable = z.string().regex(/^[A-Za-z_]\w*$/);
 const VARIABLE = "the name of an environment variable (not the key's value)";
 
 function setting<Value>(
+  about: string,
   schema: z.ZodType<Value>,
   allowed: string,
   fallback: NoInfer<Value>,
   needsTrust: (value: Value) => boolean = never,
 ): Setting<Value> {
-  return { schema, allowed, fallback, needsTrust };
+  return { about, schema, allowed, fallback, needsTrust };
 }
 
-function optional<Value>(schema: z.ZodType<Value>, allowed: string, needsTrust = never): Setting<Value | undefined> {
-  return setting<Value | undefined>(schema, allowed, undefined, needsTrust);
+function optional<Value>(
+  about: string,
+  schema: z.ZodType<Value>,
+  allowed: string,
+  needsTrust = never,
+): Setting<Value | undefined> {
+  return setting<Value | undefined>(about, schema, allowed, undefined, needsTrust);
 }
 
-function toggle(fallback: boolean, needsTrust?: (value: boolean) => boolean): Setting<boolean> {
-  return setting(z.boolean(), 'true or false', fallback, needsTrust);
+function toggle(about: string, fallback: boolean, needsTrust?: (value: boolean) => boolean): Setting<boolean> {
+  return setting(about, z.boolean(), 'true or false', fallback, needsTrust);
 }
 
 const mcpServer = z.union([
@@ -51,32 +59,78 @@ const mcpServer = z.union([
 const RULES = 'a list of leading words, such as ["git diff"]';
 
 export const SETTINGS = {
-  model: optional(word, "a model's name"),
-  base_url: optional(address, ADDRESS, always),
-  api_key_env: setting(variable, VARIABLE, 'OPENAI_API_KEY', always),
-  api: setting(z.enum(['auto', 'chat', 'responses']), 'auto, chat or responses', 'auto'),
-  context_window: optional(z.int().min(2048), 'a whole number of tokens, 2048 or more'),
-  reasoning_effort: optional(word, 'a word that the server knows, such as low, medium or high'),
-  'tasks.auto_expand': toggle(false),
-  'tasks.max_children': setting(z.int().min(0), 'a whole number, 0 or more', 3),
-  'tasks.show_progress': toggle(true),
-  'tasks.show_timing': toggle(true),
-  'files.confirm': toggle(true, whenOff),
-  'commands.auto_execute': toggle(true, whenOn),
-  'commands.confirm': toggle(true, whenOff),
-  'commands.allow': setting(z.array(word), RULES, [], (rules) => rules.length > 0),
-  'commands.deny': setting(z.array(word), RULES, []),
-  'commands.timeout_s': setting(z.number().positive().max(2_000_000), 'seconds, above 0 and up to 2000000', 600),
+  model: optional("The model; without it, the server's only one", word, "a model's name"),
+  base_url: optional("The model server's address", address, ADDRESS, always),
+  api_key_env: setting("The variable that holds the server's key", variable, VARIABLE, 'OPENAI_API_KEY', always),
+  api: setting(
+    "`chat`, `responses`, or `auto`: Responses for OpenAI's own address",
+    z.enum(['auto', 'chat', 'responses']),
+    'auto, chat or responses',
+    'auto',
+  ),
+  context_window: optional(
+    "The model's window in tokens, where the server doesn't say",
+    z.int().min(2048),
+    'a whole number of tokens, 2048 or more',
+  ),
+  reasoning_effort: optional(
+    'Sent to the server only when set',
+    word,
+    'a word that the server knows, such as low, medium or high',
+  ),
+  'tasks.auto_expand': toggle('Whether rows start expanded', false),
+  'tasks.max_children': setting(
+    'How many tool uses show before older ones fold',
+    z.int().min(0),
+    'a whole number, 0 or more',
+    3,
+  ),
+  'tasks.show_progress': toggle('Whether gauges show', true),
+  'tasks.show_timing': toggle('Whether times show', true),
+  'files.confirm': toggle('Whether writes ask first', true, whenOff),
+  'commands.auto_execute': toggle("Whether the model's commands run, or are only shown", true, whenOn),
+  'commands.confirm': toggle('Whether commands ask first', true, whenOff),
+  'commands.allow': setting(
+    'Leading words of commands that run unasked',
+    z.array(word),
+    RULES,
+    [],
+    (rules) => rules.length > 0,
+  ),
+  'commands.deny': setting('Leading words of commands that the model may never run', z.array(word), RULES, []),
+  'commands.timeout_s': setting(
+    "Seconds until a model's command is ended",
+    z.number().positive().max(2_000_000),
+    'seconds, above 0 and up to 2000000',
+    600,
+  ),
   // Either value loosens something: on, commands run unasked; off, they run unconfined.
-  'commands.sandbox': toggle(false, always),
-  'web.provider': optional(z.enum(['searxng', 'brave', 'tavily']), 'searxng, brave or tavily', always),
-  'web.url': optional(address, ADDRESS, always),
-  'web.api_key_env': optional(variable, VARIABLE, always),
-  'rag.paths': setting(z.array(word), 'a list of files and folders, such as ["docs"]', [], leavesProject),
-  mcp_servers: setting(z.record(z.string(), mcpServer), '{name: {command, args, env}} or {name: {url}}', {}, always),
-  'notify.command': optional(word, 'a shell command', always),
-  'ui.ascii': toggle(false),
-  'ui.mouse': toggle(false),
+  'commands.sandbox': toggle('Whether commands run confined and unasked', false, always),
+  'web.provider': optional(
+    '`searxng`, `brave` or `tavily`, for `web_search`',
+    z.enum(['searxng', 'brave', 'tavily']),
+    'searxng, brave or tavily',
+    always,
+  ),
+  'web.url': optional("The search server's address", address, ADDRESS, always),
+  'web.api_key_env': optional('The variable that holds the search key', variable, VARIABLE, always),
+  'rag.paths': setting(
+    'What `rag_search` indexes; empty is the whole project',
+    z.array(word),
+    'a list of files and folders, such as ["docs"]',
+    [],
+    leavesProject,
+  ),
+  mcp_servers: setting(
+    '`{name: {command, args, env}}` or `{name: {url}}`',
+    z.record(z.string(), mcpServer),
+    '{name: {command, args, env}} or {name: {url}}',
+    {},
+    always,
+  ),
+  'notify.command': optional('Runs when Wilk needs you and nobody is attached', word, 'a shell command', always),
+  'ui.ascii': toggle('Whether the dashboard draws in ASCII alone', false),
+  'ui.mouse': toggle('Whether the dashboard takes the mouse', false),
 };
 
 export type SettingKey = keyof typeof SETTINGS;

@@ -78,7 +78,9 @@ async function replaceOlder(agent: Agent, row: Call, model: Model, compaction: C
 
 /** Replaces the older part of a conversation by a handover, as a row in the tree. If that fails, nothing is lost. */
 export async function compact(agent: Agent, model: Model, compaction: Compaction): Promise<void> {
-  const outcome = await runRow(placeOf(agent), { kind: 'operation', name: 'Compact(conversation)' }, (row) => {
+  // One that the user asked for is no work on the plan.
+  const place = agent.turn.requests ? placeOf(agent) : agent;
+  const outcome = await runRow(place, { kind: 'operation', name: 'Compact(conversation)' }, (row) => {
     row.start();
     return replaceOlder(agent, row, model, compaction);
   });
