@@ -141,7 +141,7 @@ describe('which writes ask', () => {
     const bench = workbench();
     bench.answer = () => ({ kind: 'always' });
     await bench.use('file_write', { path: 'a', content: 'x' });
-    bench.engine.configure({ settings: bench.engine.invocation.settings, env: {} });
+    bench.engine.configure({ settings: bench.engine.invocation.settings, viewer: 2, env: {} });
     await bench.use('file_write', { path: 'b', content: 'x' });
     expect(bench.events('question')).toHaveLength(2);
   });

@@ -37,7 +37,7 @@ export const conversationHandlers: Handlers<'prompt' | 'take_back' | 'run_comman
   },
 
   async compact(engine) {
-    if (!engine.state.turn) throw new Refusal('There is no conversation to compact yet.');
+    if (!engine.state.turn) throw new Refusal('There is nothing to compact yet.');
     await requireModel(engine);
     engine.turns.start('/compact', async (turn) => compactNow(await mainAgent(turn)));
   },
