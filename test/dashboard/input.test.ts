@@ -180,3 +180,10 @@ test("the set-up asks again for a key's variable that is no name, and keeps the 
   await ui.press(ctrl('u'), KEYS.enter);
   expect(ui.sent[0]).toEqual({ type: 'list_models', server: { baseUrl: 'http://box' } });
 });
+
+test('a paste past the limit is refused, and the draft is kept', async () => {
+  const ui = await dashboard();
+  await ui.press('see');
+  ui.performer.key({ name: 'paste', text: 'x'.repeat(1_000_000) });
+  expect([await ui.shot(), draftOf(ui)]).toEqual([expect.stringContaining('1M characters at most'), 'see']);
+});

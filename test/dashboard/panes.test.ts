@@ -209,3 +209,14 @@ test('the log names each file change, and the agent whose command it shows', asy
   ui.call('Shell(ls)', { command: 'ls', summary: 'exit 0' }, { parent });
   expect(await ui.shot()).toMatch(/• Edit\(a\.ts\) {2}\+1 −1[^]*\$ ls +left: exit 0/);
 });
+
+test('the reply of an agent that was named alone streams in the log', async () => {
+  const ui = await dashboard();
+  ui.turn('@left go');
+  const agent = ui.start('Agent(left)', { kind: 'agent' });
+  ui.live({ type: 'request', agent, since: Date.now() });
+  ui.live({ type: 'delta', agent, text: 'So far', reasoning: '' });
+  expect(await ui.shot()).toContain('So far');
+  ui.start('Agent(right)', { kind: 'agent' });
+  expect(await ui.shot()).not.toContain('So far');
+});

@@ -131,6 +131,14 @@ describe('Markdown', () => {
     for (let end = 1; end <= REPLY.length; end++)
       expect(growing.render(REPLY.slice(0, end), 30)).toEqual(markdown(REPLY.slice(0, end), 30));
   });
+
+  test('of a long fence, streaming lays out only the end again', () => {
+    const reply = `Here:\n\n\`\`\`js\n${Array.from({ length: 300 }, (_, n) => `let a${n} = ${n};\n\n`).join('')}\`\`\`\n\nDone.`;
+    const growing = new GrowingMarkdown();
+    const frames = [2000, 2001, 4000, reply.length].map((end) => growing.render(reply.slice(0, end), 30));
+    expect(frames[1][100]).toBe(frames[0][100]);
+    expect(texts(frames[3])).toEqual(texts(markdown(reply, 30)));
+  });
 });
 
 test('highlighting colours code and changes none of it', () => {

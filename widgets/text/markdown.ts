@@ -88,23 +88,38 @@ export function markdown(text: string, width: number): Line[] {
   return renderBlocks(parse(sanitise(text)), width);
 }
 
-/** Renders a reply as it grows. Finished blocks are kept, so a frame costs the same however long the reply is. */
+/** A block with more rows than this is settled in parts, which may look a little off until the reply is whole. */
+const MOST_OPEN_ROWS = 60;
+
+/** Renders a reply as it grows. What is finished is kept, so a frame costs the same however long the reply is. */
 export class GrowingMarkdown {
   private width = 0;
   private settledText = '';
   private settled: Line[] = [];
+  /** The opening row of a fence that was settled in part. */
+  private carried: string[] = [];
 
   render(text: string, width: number): Line[] {
-    if (width !== this.width || !text.startsWith(this.settledText))
-      Object.assign(this, { width, settledText: '', settled: [] });
-    const rows = text.slice(this.settledText.length).split('\n');
+    if (width !== this.width || !text.startsWith(this.settledText)) {
+      Object.assign(this, { width, settledText: '', settled: [], carried: [] });
+    }
+    const rows = [...this.carried, ...text.slice(this.settledText.length).split('\n')];
     const blocks = parse(rows.map(sanitise).join('\n'));
     // A last line that is still being written may yet join the block before it, as "2" does on becoming "2. Next".
     const firstOpen = blocks.findLastIndex(({ token }) => (token.map?.[0] ?? 0) < rows.length - 1);
-    if (firstOpen > 0) {
-      this.settled.push(...renderBlocks(blocks.slice(0, firstOpen), width), []);
-      this.settledText += `${rows.slice(0, blocks[firstOpen]?.token.map?.[0]).join('\n')}\n`;
-    }
-    return [...this.settled, ...renderBlocks(blocks.slice(Math.max(0, firstOpen)), width)];
+    const [start = 0, end = 0] = blocks[firstOpen]?.token.map ?? [];
+    if (firstOpen > 0) this.settle(rows.slice(0, start), [...renderBlocks(blocks.slice(0, firstOpen), width), []], []);
+    else if (end - start > MOST_OPEN_ROWS) {
+      const done = rows.slice(0, end - 2);
+      const opening = blocks[0]?.token.type === 'fence' ? rows.slice(start, start + 1) : [];
+      this.settle(done, markdown(`${done.join('\n')}\n`, width), opening);
+    } else return [...this.settled, ...renderBlocks(blocks, width)];
+    return this.render(text, width);
+  }
+
+  private settle(rows: string[], lines: Line[], carried: string[]): void {
+    this.settledText += `${rows.slice(this.carried.length).join('\n')}\n`;
+    this.settled = this.settled.concat(lines);
+    this.carried = carried;
   }
 }

@@ -9,6 +9,7 @@ import type { QuestionSpec } from '../../protocol/questions.ts';
 import { parseSlash, type SlashCommand } from '../../session/slash.ts';
 import { isExit, parseAnswer } from '../../session/typed.ts';
 import { promptOf } from '../../session/wording.ts';
+import { formatCount } from '../../text/format.ts';
 import { Completion } from './completion.ts';
 import { stack } from './dialogs.ts';
 import { History } from './history.ts';
@@ -23,6 +24,7 @@ export interface ComposerHost {
 }
 
 const MOST_DRAFT_LINES = 10;
+const LONGEST_DRAFT = 1_000_000;
 
 function choicesOf({ kind, always }: QuestionSpec): string {
   if (kind === 'choice') return 'a number';
@@ -61,7 +63,11 @@ export class Composer {
 
   /** A draft of spaces would look empty and yet keep the panes' keys, so none begins with one. */
   edit(key: Key): void {
-    if (!this.isEmpty || key.text?.trim() !== '') edit(this.buffer, key);
+    if (key.text && this.buffer.text.length + key.text.length > LONGEST_DRAFT) {
+      this.host.flash(
+        `A message holds ${formatCount(LONGEST_DRAFT)} characters at most. Save that to a file, and name it with @.`,
+      );
+    } else if (!this.isEmpty || key.text?.trim() !== '') edit(this.buffer, key);
   }
 
   /** Text that comes back, or that the user didn't type here, answers nothing. */

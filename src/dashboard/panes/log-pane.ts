@@ -18,12 +18,15 @@ import {
   userLines,
   welcome,
 } from './log-entries.ts';
+import { worksAlone } from './outline.ts';
 import { IndexedPane, type PaneContext, type Subject } from './pane.ts';
 import { Recent } from './recent.ts';
 import { timeOf } from './task-row.ts';
 
 /** A request that is answered sooner than this isn't worth a flicker. */
 const NOTICEABLE_MS = 400;
+
+const isSoleNamedAgent = (node?: TreeNode): boolean => node?.kind === 'agent' && !node.toolName && worksAlone(node);
 
 /** The conversation. A reply that is still streaming is the item after the last entry, where it will land. */
 export class LogPane extends IndexedPane {
@@ -42,7 +45,10 @@ export class LogPane extends IndexedPane {
   }
 
   private get streaming(): StreamingReply | undefined {
-    const reply = this.context.view.state.flight.replies.get(MAIN);
+    const { flight, tree } = this.context.view.state;
+    // An agent that the user named alone speaks for the turn.
+    const [speaker = MAIN] = [...flight.replies.keys()].filter((id) => isSoleNamedAgent(tree.nodes.get(id)));
+    const reply = flight.replies.get(speaker);
     return reply?.text.trim() || reply?.reasoning ? reply : undefined;
   }
 

@@ -18,6 +18,10 @@ const NEVER_FOLDED = ['pending', 'running', 'waiting', 'failed', 'unknown'];
 
 const isGroup = ({ kind }: TreeNode): boolean => kind === 'task' || kind === 'subtask';
 
+export function worksAlone({ parent, index }: TreeNode): boolean {
+  return [index - 1, index + 1].every((beside) => parent?.children[beside]?.kind !== 'agent');
+}
+
 /** The position of the first node whose index is `index` or more. */
 function positionFrom(nodes: readonly TreeNode[], index: number): number {
   let [low, high] = [0, nodes.length];
@@ -63,9 +67,7 @@ export class Outline {
   /** Agents that work side by side keep to a line each. One that works alone shows its calls. */
   showsChildren(node: TreeNode): boolean {
     if (node.kind !== 'agent') return !isGroup(node) || this.isExpanded(node);
-    const siblings = node.parent?.children ?? [];
-    const isAlone = [node.index - 1, node.index + 1].every((index) => siblings[index]?.kind !== 'agent');
-    return this.isExpanded(node) || (isAlone && !this.chosen.has(node));
+    return this.isExpanded(node) || (worksAlone(node) && !this.chosen.has(node));
   }
 
   reveal(row: Row): void {
