@@ -21,7 +21,7 @@ export const progress = z.object({
 });
 export type Progress = z.infer<typeof progress>;
 
-export const fileChange = z.object({ path: z.string(), change: z.enum(['created', 'modified', 'deleted']) });
+const fileChange = z.object({ path: z.string(), change: z.enum(['created', 'modified', 'deleted']) });
 export type FileChange = z.infer<typeof fileChange>;
 
 /** What is known of a row when it appears. */

@@ -21,7 +21,7 @@ const ASCII: Record<string, string> = Object.fromEntries(
     .map((pair) => [pair.charAt(0), pair.charAt(1)]),
 );
 
-export function asciiFor(grapheme: string): string {
+function asciiFor(grapheme: string): string {
   return ASCII[grapheme] ?? (/^[\u2800-\u28ff]$/.test(grapheme) ? '*' : grapheme);
 }
 

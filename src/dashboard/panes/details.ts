@@ -11,7 +11,7 @@ import type { Subject } from './pane.ts';
 
 const STREAMING_TAIL = 400;
 
-export function fileOf({ toolName, toolArgs }: TreeNode): string | undefined {
+function fileOf({ toolName, toolArgs }: TreeNode): string | undefined {
   const path = toolName?.startsWith('file_') ? (toolArgs as { path?: unknown } | undefined)?.path : undefined;
   return typeof path === 'string' ? path : undefined;
 }

@@ -26,6 +26,9 @@ import { timeOf } from './task-row.ts';
 /** A request that is answered sooner than this isn't worth a flicker. */
 const NOTICEABLE_MS = 400;
 
+/** Commands and notices run together, with no blank line between. */
+const isDeed = (entry?: LogEntry): boolean => entry?.kind === 'command' || entry?.kind === 'notice';
+
 const isSoleNamedAgent = (node?: TreeNode): boolean => node?.kind === 'agent' && !node.toolName && worksAlone(node);
 
 /** The conversation. A reply that is still streaming is the item after the last entry, where it will land. */
@@ -72,8 +75,7 @@ export class LogPane extends IndexedPane {
     const { width, streaming } = this;
     const entry = this.entries[index];
     const isExpanded = this.isExpanded(index);
-    const followsCommand = this.entries[index - 1]?.kind === 'command';
-    const isTight = !index || (followsCommand && (entry?.kind === 'command' || entry?.kind === 'closing'));
+    const isTight = !index || (isDeed(this.entries[index - 1]) && (isDeed(entry) || entry?.kind === 'closing'));
     const spaced = (lines: Line[]): Line[] => (isTight && lines.length ? lines : [[], ...lines]);
     if (!entry) {
       const { text = '', reasoning = '' } = streaming ?? {};

@@ -6,7 +6,6 @@ import {
   restyle,
   span,
   spread,
-  textOf,
   widthOf,
   type Line,
   type Span,
@@ -64,12 +63,10 @@ export function taskRows(task: Task, { width, showsGauge }: PlanLook): Line[] {
     (end) => widthOf([...name, ...count, ...end]) + (end.length && 2) <= room,
   );
   if (fitting) return indent([spread([...name, ...count], fitting, room)], start);
+  if (widthOf([...name, ...count]) <= room) return indent([[...name, ...count], spread([], right, room)], start);
   const [first = [], ...rest] = wrap(name, room);
-  const tail = rest.length ? [...count, ...(word.length ? [blank(2), ...word] : [])] : [];
-  const second = rest.length
-    ? [...clip(rest.flat(), room - widthOf(tail)), ...tail]
-    : spread([muted(textOf(count).trim())], right, room);
-  return indent([first, second], start);
+  const tail = [...count, ...(word.length ? [blank(2), ...word] : [])];
+  return indent([first, [...clip(rest.flat(), room - widthOf(tail)), ...tail]], start);
 }
 
 /** `isWhole` shows all of a step, for when it is selected. */

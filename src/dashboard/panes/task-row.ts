@@ -74,18 +74,27 @@ function measuresOf(node: TreeNode, context: PaneContext, hasGauge: boolean): Li
   return spins ? [spinner(context.now()), blank(1), ...measures] : measures;
 }
 
-/** In a narrow pane the name gives way to a gauge, and a summary gives way to the name. */
+/** A name gives way to a gauge, but to a summary only so far. A summary that would be a stump goes. */
+function shareRoom(name: Line, wanted: Line, room: number, isGauge: boolean): Line {
+  const noteRoom = room - (isGauge ? 5 : Math.min(widthOf(name), Math.max(SHORTEST_NAME, Math.floor(room / 2))));
+  const note = noteRoom >= Math.min(widthOf(wanted), SHORTEST_NOTE) ? clip(wanted, noteRoom) : [];
+  return note.length ? [...clip(name, room - widthOf(note)), blank(2), ...note] : name;
+}
+
 export function rowHead(node: TreeNode, context: PaneContext, { width, hidesChildren, hint }: RowLook): Line {
   const { state } = context.view;
   const progress = context.settings['tasks.show_progress'] ? state.flight.gauges.get(node.id) : undefined;
-  const right = measuresOf(node, context, progress !== undefined);
+  const measures = measuresOf(node, context, progress !== undefined);
+  const roomBeside = (right: Line): number => width - 4 - (right.length ? widthOf(right) + 2 : 0);
   const name = nameOf(node);
-  const room = width - 4 - (right.length ? widthOf(right) + 2 : 0);
-  const wanted = progress
-    ? gaugeOf(progress, room - Math.min(widthOf(name), SHORTEST_NOTE + 2))
+  const note = progress
+    ? gaugeOf(progress, roomBeside(measures) - Math.min(widthOf(name), SHORTEST_NOTE + 2))
     : noteOf(node, state, hidesChildren);
-  const noteRoom = progress ? room - 5 : room - Math.min(widthOf(name), Math.max(SHORTEST_NAME, Math.floor(room / 2)));
-  const note = noteRoom >= Math.min(widthOf(wanted), SHORTEST_NOTE) ? clip(wanted, noteRoom) : [];
-  const left = [mark(node.status), ...(note.length ? [...clip(name, room - widthOf(note)), blank(2), ...note] : name)];
-  return spread(hint && widthOf(left) + hint.length < room + 4 ? [...left, muted(` ${hint}`)] : left, right, width);
+  // The time of what took no time is worth less than its summary.
+  const wasInstant = (node.endTime ?? Infinity) - node.startTime < 1000;
+  const needed = widthOf([...name, ...note]);
+  const right = wasInstant && needed > roomBeside(measures) && needed <= roomBeside([]) ? [] : measures;
+  const left = [mark(node.status), ...shareRoom(name, note, roomBeside(right), progress !== undefined)];
+  const hasRoomForHint = hint !== '' && widthOf(left) + hint.length < roomBeside(right) + 4;
+  return spread(hasRoomForHint ? [...left, muted(` ${hint}`)] : left, right, width);
 }
