@@ -15,12 +15,16 @@ import { notifyWhenUnwatched } from './notifier.ts';
 import { Recorder } from './recorder.ts';
 import { recover } from './recovery.ts';
 import { listen } from './server.ts';
+import { shedEndedRow } from './shedding.ts';
 import { keepSummary } from './summary-keeper.ts';
 
 function openRecorder(id: string, cwd: string): Recorder {
   const recorder = new Recorder();
   const reader = new JournalReader(journalFile(id));
-  reader.read((event) => recorder.fold(event));
+  reader.read((event) => {
+    recorder.fold(event);
+    shedEndedRow(recorder.state.tree, event);
+  });
   recorder.journal = openJournal(journalFile(id), reader.offset);
   // An engine that only listed models or completed a path leaves nothing behind.
   process.on('exit', () => {
@@ -45,6 +49,8 @@ async function start(id: string): Promise<void> {
   const engine = new Engine(id, cwd, recorder);
   keepSummary(id, recorder);
   notifyWhenUnwatched(engine, engine.viewers);
+  // After the other listeners, which may still read the row.
+  recorder.onEvent((event) => shedEndedRow(recorder.state.tree, event));
   const lifetime = new Lifetime(engine, server);
   // Not at once: the change that failed is still being committed.
   recorder.onFault = ({ message }) =>
