@@ -6,7 +6,7 @@ import { expandedTree } from '../../src/report/expanded-tree.ts';
 import { htmlOf } from '../../src/report/export/html.ts';
 import { maskKeyShapes } from '../../src/report/export/key-shapes.ts';
 import { markdownOf } from '../../src/report/export/markdown.ts';
-import { FORMAT_1, readEvents } from '../support/journals.ts';
+import { FORMAT_1, readEvents, stamped } from '../support/journals.ts';
 
 const recorded = () => viewOf(readEvents(FORMAT_1));
 const rendered = (markdown: string) => new MarkdownIt({ html: true }).render(markdown);
@@ -83,6 +83,37 @@ test('the Markdown has the checklist, the replies and the nested tree', () => {
   expect(markdown).toContain('> Two-digit years are now read as **20xx**.');
   expect(markdown).toMatch(/^ {4}- ⊘ `Shell\(git tag v1.0.1\)` · skipped/m);
   expect(rendered(markdown)).toContain('class="language-diff"');
+});
+
+test('the list of files is the net effect of all turns, less what was undone', () => {
+  const events = readEvents(FORMAT_1);
+  const filesOf = (some) => markdownOf(viewOf(some)).match(/^- `.*` (?:created|modified|deleted)$/gm);
+  const [undone, redone] = events.filter(({ type }) => type === 'restored').map(({ seq }) => events.slice(0, seq));
+  expect([filesOf(undone), filesOf(redone)]).toEqual([null, ['- `NOTES.md` created', '- `src/year.sh` modified']]);
+
+  const turn = (id, ...files) => [
+    { type: 'turn_opened', id, status: 'running', title: 'go' },
+    { type: 'node', id, status: 'completed', files: files.map(([path, change]) => ({ path, change })) },
+  ];
+  const uncopied = [
+    ...turn('1', ['a', 'created'], ['b', 'created']),
+    ...turn('3', ['a', 'deleted'], ['b', 'modified']),
+  ];
+  expect(filesOf(stamped(uncopied))).toEqual(['- `b` created']);
+});
+
+test("the log keeps a notice's lines, and names the agent that ran a command", () => {
+  const view = viewOf(
+    stamped([
+      { type: 'turn_opened', id: '1', status: 'running', title: 'go' },
+      { type: 'node_opened', id: '2', status: 'pending', parent: '1', kind: 'agent', name: 'Agent(ann)' },
+      { type: 'node_opened', id: '3', status: 'pending', parent: '2', kind: 'tool_use', name: 'Shell(ls)' },
+      { type: 'node', id: '3', status: 'completed', command: 'ls', summary: 'exit 0' },
+      { type: 'notice', level: 'info', text: 'Deleted:\n  a.txt' },
+    ]),
+  );
+  for (const page of [htmlOf(view), rendered(markdownOf(view))])
+    expect(page).toMatch(/ann: exit 0[^]*Deleted:\n {2}a.txt/);
 });
 
 test('the expanded tree has every row, and no control character', () => {

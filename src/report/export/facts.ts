@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import type { Step } from '../../plan/model.ts';
-import type { FileChange } from '../../protocol/nodes.ts';
+import { changesSomething, fileChangeOf, runsByFile } from '../../session/revisions.ts';
 import type { SessionState } from '../../session/state.ts';
 import type { TreeNode } from '../../session/tree.ts';
+import { noteFiles, type Turn } from '../../session/turn.ts';
 import { formatCount, formatDuration, plural } from '../../text/format.ts';
 import { sanitise } from '../../text/sanitise.ts';
 
@@ -29,12 +30,19 @@ export function* rowsUnder(nodes: readonly TreeNode[]): Generator<TreeNode> {
   }
 }
 
-export function changedFiles(state: SessionState): Map<string, FileChange['change']> {
-  const files = new Map<string, FileChange['change']>();
-  for (const [path, change] of state.turns.flatMap((turn) => [...turn.files])) {
-    if (files.get(path) !== 'created' || change === 'deleted') files.set(path, change);
-  }
-  return files;
+/** The net effect of all turns. Where a file has checkpoints they decide, since they know what was undone. */
+export function changedFiles({ turn, turns, checkpoints }: SessionState): Turn['files'] {
+  if (!turn) return new Map();
+  const net: Turn = { ...turn, files: new Map() };
+  const revisions = checkpoints.flatMap((event) => event.revisions);
+  const copied = new Set(revisions.map(({ path }) => path));
+  const reported = turns.flatMap(({ files }) => [...files].map(([path, change]) => ({ path, change })));
+  noteFiles(net, runsByFile(revisions).flat().filter(changesSomething).map(fileChangeOf));
+  noteFiles(
+    net,
+    reported.filter(({ path }) => !copied.has(path)),
+  );
+  return net.files;
 }
 
 /** The line under an export's title. It names the project, but not where that is on this machine. */

@@ -5,6 +5,7 @@ import type { NodeStatus } from '../../protocol/nodes.ts';
 import { WILK_VERSION } from '../../protocol/version.ts';
 import type { SessionState } from '../../session/state.ts';
 import type { LogEntry } from '../../session/transcript.ts';
+import { agentOf } from '../../session/tree.ts';
 import { rowStatusOf } from '../../session/turn.ts';
 import { MARKS, closingParts } from '../../session/wording.ts';
 import { changedFiles, headline, proofOf } from './facts.ts';
@@ -68,7 +69,7 @@ function logEntry(entry: LogEntry): Markup {
     }
     case 'command': {
       const { id, status, command, summary } = entry.node;
-      return markup`<a class="row" href="#row-${id}">${mark(status)}<span class="name">$ ${command}</span><span class="told">${summary}</span></a>\n`;
+      return markup`<a class="row" href="#row-${id}">${mark(status)}<span class="name">$ ${command}</span><span class="told">${agentOf(entry.node)}${summary}</span></a>\n`;
     }
     case 'notice':
       return markup`<p class="notice ${entry.level}">${entry.text}</p>\n`;

@@ -3,7 +3,7 @@ import type { View } from '../../client/view.ts';
 import type { Plan, PlanStatus } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
 import type { LogEntry } from '../../session/transcript.ts';
-import type { TreeNode } from '../../session/tree.ts';
+import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { rowStatusOf } from '../../session/turn.ts';
 import { MARKS, closingParts } from '../../session/wording.ts';
 import { oneLine, sanitise } from '../../text/sanitise.ts';
@@ -73,10 +73,12 @@ function logEntry(entry: LogEntry): string {
       return `**User**\n\n${quoted(entry.text)}`;
     case 'reply':
       return entry.text.trim() && `**Wilk**\n\n${quoted(entry.text)}`;
-    case 'command':
-      return `${MARKS[entry.node.status]} ${code(`$ ${entry.node.command}`)} · ${escape(entry.node.summary ?? entry.node.status)}`;
+    case 'command': {
+      const { status, command, summary = status } = entry.node;
+      return `${MARKS[status]} ${code(`$ ${command}`)} · ${escape(agentOf(entry.node) + summary)}`;
+    }
     case 'notice':
-      return `*${escape(entry.text)}*`;
+      return entry.text.trim().includes('\n') ? fenced(sanitise(entry.text).trim()) : `*${escape(entry.text)}*`;
     case 'closing': {
       const { turn } = entry;
       return `${MARKS[rowStatusOf(turn.status)]} ${escape([...closingParts(turn), turn.reason].filter(Boolean).join(' · '))}`;
