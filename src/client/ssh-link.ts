@@ -78,7 +78,9 @@ export class SshLink implements Link {
     const { signal } = this.closing;
     for (let delay = FIRST_RETRY_MS, failure: unknown = await this.ssh?.ended; ;) {
       const isLasting = failure instanceof LastingFailure || failure instanceof UsageError;
-      this.outage = `${messageOf(failure)} ${isLasting ? 'Leave, and attach again.' : 'Reconnecting…'}`;
+      // The dashboard has one line for an outage, and cuts off its end.
+      const why = messageOf(failure);
+      this.outage = isLasting ? `${why} Leave with Ctrl+D, and attach again.` : `Reconnecting… ${why}`;
       this.requests.abandon(CUT_SHORT, { endedEngine: false });
       if (signal.aborted) return;
       if (isLasting) return this.giveUp(this.outage);

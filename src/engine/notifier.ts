@@ -33,7 +33,10 @@ export function notifyWhenUnwatched(session: Session, viewers: Viewers): void {
     const { question } = state;
     if (!question || question.id === toldOf || viewers.isWatched) return;
     toldOf = question.id;
-    notify(session, 'waiting', `${question.prompt} ${question.subject}`);
+    const { asker, prompt, subject, warnings = [] } = question;
+    // The text is clipped, so a long command must not push its warning out.
+    const parts = [asker && `${asker} asks:`, prompt, ...warnings.map((warning) => `⚠ ${warning}:`), subject];
+    notify(session, 'waiting', parts.filter(Boolean).join(' '));
   };
   const tellEnding = (): void => {
     const { turn, queue } = state;

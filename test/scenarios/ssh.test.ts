@@ -65,6 +65,32 @@ describe.skipIf(lacks('sshd') || lacks('ssh'))('over ssh', () => {
     expect([events(), wilk.read('ran')]).toEqual([readEvents(wilk.journal(id)), 'one\ntwo\n']);
   });
 
+  test.skipIf(lacks('tmux'))(
+    'the dashboard says that it is reconnecting, keeps a message, and catches up',
+    async () => {
+      const wilk = await project({ script: [sh('true'), say('Ran it.'), say('Heard you.')] });
+      const { wire } = await sshdFor(wilk);
+      await wilk.ok(['--detach', 'go']);
+      const terminal = wilk.open(['attach', '--host', 'box'], { columns: 80, rows: 24 });
+      await terminal.see('(y/n/edit)');
+      wire.unplug();
+      await terminal.see(/⚠ Reconnecting… ssh did not reach/);
+      await wilk.ok(['tasks', 'approve']);
+      wire.isPlugged = true;
+      await terminal.see('Ran it.');
+      await terminal.seeNo('Reconnecting');
+
+      wire.unplug();
+      await terminal.see('⚠ Reconnecting');
+      terminal.enter('still there?');
+      await terminal.see('Nothing was sent', '› still there?');
+      wire.isPlugged = true;
+      await terminal.seeNo('⚠ Reconnecting');
+      terminal.press('Enter');
+      await terminal.see('Heard you.');
+    },
+  );
+
   test('a message starts an engine at the far end', async () => {
     const wilk = await project({ script: [say('From afar.')] });
     await sshdFor(wilk);

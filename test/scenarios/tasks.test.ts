@@ -191,6 +191,14 @@ describe('notify.command', () => {
     expect(wilk.has('injected')).toBe(false);
   });
 
+  test('names the agent that asks and the risk, and so does the answer', async () => {
+    const files = { '.wilk/agents/ann.md': '---\ndescription: Tidies\ntools: [shell_exec]\n---\nTidy.' };
+    const wilk = await project({ files, settings, script: [sh('rm -rf dist')] });
+    await wilk.ok(['--detach', '@ann go']);
+    await expect.poll(() => told(wilk)[0]).toMatch(/\|ann asks: Execute this command\? ⚠ .*recursively: rm -rf dist$/);
+    expect(await wilk.ok(['tasks', 'deny'])).toMatch(/^Denied in \w+, for ann: .*\n⚠ .*recursively/);
+  });
+
   test('is silent while somebody watches, and speaks up when they leave a question behind', async () => {
     const wilk = await project({ script: [say('Seen.'), sh('true')] });
     const { link, idle, question } = await viewerOf(wilk, { settings: { 'notify.command': settings.notify.command } });

@@ -9,7 +9,7 @@ export async function answerSession(name: string, answer: { kind: 'yes' | 'no' }
   const { id } = findSession(name, process.cwd());
   const { question, status } = (await loadView(id)).state;
   if (!question) throw new Error(`No question is waiting in ${id}: its status is ${status}.`);
-  const { kind, prompt, subject, warnings = [] } = question;
+  const { kind, prompt, subject, asker, warnings = [] } = question;
   if (kind === 'choice' && answer.kind === 'yes') {
     throw new Error(`${id} asks for a choice, not a yes or no: ${prompt} Answer it with "wilk attach ${id}".`);
   }
@@ -17,7 +17,7 @@ export async function answerSession(name: string, answer: { kind: 'yes' | 'no' }
   if (!reply) throw new Error(`The engine of ${id} has just stopped. "wilk --resume ${id}" carries on from there.`);
   if (!reply.ok) throw errorOf(reply);
   const lines = [
-    `${answer.kind === 'yes' ? 'Approved' : 'Denied'} in ${id}: ${prompt}`,
+    `${answer.kind === 'yes' ? 'Approved' : 'Denied'} in ${id}${asker ? `, for ${asker}` : ''}: ${prompt}`,
     ...warnings.map((warning) => `⚠ ${warning}`),
     kind === 'command' ? `$ ${subject}` : subject,
   ];
