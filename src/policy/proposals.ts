@@ -14,6 +14,15 @@ export interface Proposal {
   isUnfinished?: boolean;
 }
 
+type Found = Proposal & { linesTaken: number };
+
+interface Opening {
+  /** The command's first line. */
+  first: string;
+  /** Marks that are still to be closed, on its last line. */
+  owed: string;
+}
+
 interface Fence {
   indent: number;
   marker: string;
@@ -31,16 +40,22 @@ function closes(line: string, { marker }: Fence): boolean {
 
 const unindented = (line: string, indent: number): string => line.replace(new RegExp(`^ {0,${indent}}`), '');
 
-/** Takes off the emphasis and code marks: those opened before `run`, and those around the command. */
-function withoutMarkup(opened: string, closed: string, afterColon: string): string {
+/** Takes off the bold, the code marks or the prompt around a command. */
+function unwrapped(text: string): string {
+  const bare = /^\*\*(.+)\*\*$/s.exec(text)?.[1] ?? text;
+  // What follows a code span is prose, unless it reads as the path or the options of a substituted program.
+  const span = /^(`+)(?!`)(.+?)\1(?:$|[.,;:!]|\s(?!\s*--?\w))/s.exec(bare)?.[2]?.trim();
+  return (span ?? bare).replace(/^\$ +/, '');
+}
+
+/** What follows the colon, less the marks that close those opened before `run`. */
+function openingOf(opened: string, closed: string, afterColon: string): Opening {
   const owed = opened.split('').reverse().join('').slice(closed.length);
   const closedAtColon = [owed, owed.charAt(0)].find((marks) => afterColon.startsWith(marks)) ?? '';
   const atEnd = owed.slice(closedAtColon.length);
   const end = atEnd ? afterColon.lastIndexOf(atEnd) : -1;
-  const text = afterColon.slice(closedAtColon.length, end < 0 ? undefined : end).trim();
-  const bare = /^\*\*(.+)\*\*$/.exec(text)?.[1] ?? text;
-  // What follows a code span is prose, unless it reads as the arguments of a substituted program.
-  return /^(`+)(?!`)(.+?)\1(?:$|[.,;:!]|\s+(?:[\p{L}(—–]|- ))/u.exec(bare)?.[2]?.trim() ?? bare;
+  const first = unwrapped(afterColon.slice(closedAtColon.length, end < 0 ? undefined : end).trim());
+  return { first, owed: end < 0 ? atEnd : '' };
 }
 
 function openHeredocIn(node: SyntaxNode, depth = 0): string | undefined {
@@ -58,28 +73,32 @@ function awaitedBy(text: string): { delimiter?: string } | undefined {
   return delimiter !== undefined || isOpen || /(?<!\\)(?:\\\\)*\\$/.test(text) ? { delimiter } : undefined;
 }
 
-/** A command that begins as `first` and goes on through as many of `following` as bash would take. */
-function continued(first: string, following: string[]): Proposal & { linesTaken: number } {
-  let linesTaken = 0;
+/** A command that goes on through as many of `following` as bash would take, within its `fence`. */
+function continued({ first, owed }: Opening, following: string[], fence: Fence | undefined): Found {
+  const unmarked = (text: string): string => (owed && text.endsWith(owed) ? text.slice(0, -owed.length) : text);
+  const unfinished = { command: first, isUnfinished: true };
+  let [command, linesTaken] = [first, 0];
   for (let steps = 0; steps < LONGEST_CONTINUATION; steps++) {
-    const command = [first, ...following.slice(0, linesTaken)].join('\n');
     const awaited = awaitedBy(command);
     if (!awaited) return { command, linesTaken };
-    if (awaited.delimiter === undefined) {
-      if (linesTaken === following.length || FENCE.test(following[linesTaken] as string)) break;
-      linesTaken++;
+    const { delimiter } = awaited;
+    if (delimiter === undefined) {
+      const next = following[linesTaken++];
+      if (next === undefined || (fence && closes(next, fence))) break;
     } else {
-      const end = following.findIndex((line, index) => index >= linesTaken && line.trim() === awaited.delimiter);
+      // Marks may follow the delimiter. Whether the line really ends the heredoc is for the parser to say.
+      const end = following.findIndex((line, index) => index >= linesTaken && line.trim().startsWith(delimiter));
       // The rest of the reply is the heredoc's text, so none of it is a command.
-      if (end < 0) return { command: first, isUnfinished: true, linesTaken: following.length };
+      if (end < 0) return { ...unfinished, linesTaken: following.length };
       linesTaken = end + 1;
     }
+    command = unwrapped(unmarked([first, ...following.slice(0, linesTaken)].join('\n')));
   }
-  return { command: first, isUnfinished: true, linesTaken: 0 };
+  return { ...unfinished, linesTaken: 0 };
 }
 
 /** The fenced block that follows a bare `run:`. */
-function block(following: string[]): (Proposal & { linesTaken: number }) | undefined {
+function block(following: string[]): Found | undefined {
   const start = following.findIndex((line) => line.trim());
   const fence = fenceOpenedBy(following[start]);
   if (!fence?.isShell) return undefined;
@@ -106,10 +125,10 @@ export function proposalsIn(reply: string): Proposal[] {
       continue;
     }
     if (fence?.isShell === false || indent.length - (fence?.indent ?? 0) > DEEPEST_INDENT) continue;
-    const first = withoutMarkup(opened, closed, afterColon);
+    const { first, owed } = openingOf(opened, closed, afterColon);
     const following = lines.slice(at + 1).map((next) => unindented(next, indent.length));
     const opensBlock = !fence && (!first || FENCE.test(first));
-    const found = opensBlock ? block([first, ...following]) : continued(first, following);
+    const found = opensBlock ? block([first, ...following]) : continued({ first, owed }, following, fence);
     if (!found) continue;
     const { linesTaken, ...proposal } = found;
     if (proposal.command) proposals.push(proposal);

@@ -11,6 +11,12 @@ test.each([
   ['run: `npm test` to check it\n`run: ls` lists them', ['npm test', 'ls']],
   ['run: echo `date`\nrun: `which node` --version', ['echo `date`', '`which node` --version']],
   ['run: ```ls```', ['ls']],
+  ['run: `ls` # lists\nrun: `pwd` -> where\nrun: `pwd`/x.sh\nrun: $ id', ['ls', 'pwd', '`pwd`/x.sh', 'id']],
+  ['run: `ls \\\n  -l`\n**run: ls \\\n  -a**\nrun: **ls \\\n  -t**', ['ls \\\n  -l', 'ls \\\n  -a', 'ls \\\n  -t']],
+  ["`run: echo 'a\nb'`\nprose", ["echo 'a\nb'"]],
+  ['run: `cat <<E\na\nE`\n`run: cat <<E\nb\nE`', ['cat <<E\na\nE', 'cat <<E\nb\nE']],
+  ['**run: cat <<E**\n**a**\nE', ['cat <<E\n**a**\nE']],
+  [`run: echo '# Use\n${F}\nmake\n${F}' > a.md`, [`echo '# Use\n${F}\nmake\n${F}' > a.md`]],
   [`${F}\nrun: ls\n${F}\n${F}bash\nrun: pwd\nid\n${F}`, ['ls', 'pwd']],
   ['1. List them:\n   run: ls', ['ls']],
   ['run: ls \\\n  -l\nrun: pwd', ['ls \\\n  -l', 'pwd']],
@@ -47,5 +53,6 @@ test.each([
 test('what is never closed is marked, and the text of an open heredoc is not taken for commands', () => {
   expect(proposalsIn('run: cat > a <<E\nrun: ls')).toEqual([{ command: 'cat > a <<E', isUnfinished: true }]);
   expect(proposalsIn('run: echo "a\nrun: ls')).toEqual([{ command: 'echo "a', isUnfinished: true }, { command: 'ls' }]);
+  expect(proposalsIn(`${F}\nrun: echo 'a\n${F}\nIt's done`)).toEqual([{ command: "echo 'a", isUnfinished: true }]);
   expect(proposalsIn(`run:\n${F}\nrm -r build`)).toEqual([{ command: 'rm -r build', isUnfinished: true }]);
 });
