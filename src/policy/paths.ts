@@ -25,6 +25,7 @@ const DESTINATIONS = new Map([
   ['curl', /^(?:-[a-zA-Z]*o|--output)$/],
   ['wget', /^(?:-[a-z]*[OP]|--output-document|--directory-prefix)$/],
   ['unzip', /^-d$/],
+  ['tar', /^(?:-C|--directory)$/],
   ['sort', /^(?:-o|--output)$/],
   ['dd', /^of$/],
 ]);
@@ -43,10 +44,13 @@ function destinationsOf(words: Word[]): Word[] {
 export function pathsChangedBy({ words }: Part): Word[] {
   const is = (patterns: string): boolean => resemblesAny(words, patterns) === 'yes';
   const operands = operandsOf(words.slice(1));
+  // Unless it extracts, tar only reads in its folder.
+  if (programOf(words) === 'tar' && !is('tar -x, tar --extract') && !operands[0]?.text.startsWith('x')) return [];
   const destinations = destinationsOf(words);
   if (is(CHANGE_EVERY_OPERAND)) return [...operands, ...destinations];
   if (is(CHANGE_LATER_OPERANDS)) return operands.slice(1);
   if (is('find -delete')) return operands.slice(0, 1);
+  if (is('git clone')) return operands.slice(2).slice(-1);
   return is(CHANGE_LAST_OPERAND) && !destinations.length && operands.length > 1 ? operands.slice(-1) : destinations;
 }
 

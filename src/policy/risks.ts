@@ -1,7 +1,7 @@
 import type { Part } from './reading.ts';
 import { resemblesAny } from './rule.ts';
 import { operandsOf, programOf, type Word } from './word.ts';
-import { SHELLS } from './wrappers.ts';
+import { SHELLS, unwrap } from './wrappers.ts';
 
 const FORCE_PUSH = 'force-pushes, which can overwrite commits on the remote';
 const REMOTE_DELETE = 'deletes branches or tags on the remote';
@@ -9,7 +9,12 @@ const DISCARD = 'discards uncommitted changes';
 
 /** What is said of a command, and the commands that it is said of. */
 const RISKS: [reason: string, patterns: string][] = [
-  ['deletes files recursively', 'rm -r, rm -R, rm --recursive, find -delete, rsync --delete, rimraf'],
+  ['deletes files recursively', 'rm -r, rm -R, rm --recursive, find -delete, rimraf'],
+  [
+    'deletes files recursively at its destination',
+    `rsync --delete, rsync --del, rsync --delete-before, rsync --delete-during, rsync --delete-delay,
+      rsync --delete-after, rsync --delete-excluded`,
+  ],
   ["runs with another user's rights, as sudo does", 'sudo, doas, su, pkexec'],
   [FORCE_PUSH, 'git push -f, git push --force, git push --force-with-lease, git push --mirror'],
   [REMOTE_DELETE, 'git push -d, git push --delete, git push --prune'],
@@ -39,19 +44,21 @@ export function isInterpreter(program: string): boolean {
 
 function runsDownload({ words, takesDownload }: Part): boolean {
   if (!takesDownload || !isInterpreter(programOf(words))) return false;
+  if (unwrap(words).runsInput) return true;
   const [, script] = operandsOf(words);
   return script?.kind !== 'literal' || words.some(({ text }) => /^(?:-s?|\/dev\/stdin)$/.test(text));
 }
 
 /** Git's risks that are written as operands. */
 function gitRisks(words: Word[]): (string | false)[] {
-  const is = (pattern: string): boolean => resemblesAny(words, pattern) === 'yes';
+  const is = (patterns: string): boolean => resemblesAny(words, patterns) === 'yes';
+  const onlyUnstages = is('git restore --staged, git restore -S') && !is('git restore --worktree, git restore -W');
   const has = (operand: RegExp): boolean => words.some(({ text }) => operand.test(text));
   return [
     is('git push') && has(/^\+/) && FORCE_PUSH,
     is('git push') && has(/^:./) && REMOTE_DELETE,
     is('git checkout') && has(/^(?:--|\.)$/) && DISCARD,
-    is('git restore') && (!is('git restore --staged') || is('git restore --worktree')) && DISCARD,
+    is('git restore') && !onlyUnstages && DISCARD,
   ];
 }
 

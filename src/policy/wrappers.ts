@@ -56,6 +56,13 @@ function withCommandOption(plain: Unwrap = () => undefined): Unwrap {
   };
 }
 
+/** From another folder, the same words are another command, so `env -C` needs a rule of its own. */
+const env: Unwrap = (args) => {
+  const known = 'i 0 v u= C= ignore-environment null debug unset= chdir=';
+  const { given } = leadingOptions(args, known);
+  return prefix(known, { isTransparent: !given.has('C') && !given.has('chdir'), setsVariables: true })(args);
+};
+
 const shell: Unwrap = (args) => {
   const { given, rest, isSure } = leadingOptions(args, 'c e u x v n f s l i o= O= login noprofile norc posix version');
   const [first] = rest;
@@ -105,7 +112,7 @@ const AS_ANOTHER_USER = 'A b E H i k n P S s C= D= g= h= p= T= u= group= user= l
 
 const WRAPPERS = new Map<string, Unwrap>([
   ...SHELLS.map((name): [string, Unwrap] => [name, shell]),
-  ['env', prefix('i 0 u= ignore-environment null unset=', { isTransparent: true, setsVariables: true })],
+  ['env', env],
   ['command', (args) => (/^-[vV]$/.test(args[0]?.text ?? '') ? undefined : transparent('p')(args))],
   ['builtin', transparent('')],
   ['exec', transparent('c')],

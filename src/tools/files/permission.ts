@@ -5,8 +5,8 @@ import { fileCheckpointWarning } from '../checkpoints.ts';
 import type { Call, Session } from '../context.ts';
 import { notApproved, type Outcome } from '../tool.ts';
 
-const OUTSIDE = 'is outside the project';
-const SECRET = 'may hold secrets';
+const OUTSIDE = 'this path is outside the project';
+const SECRET = 'this path may hold secrets';
 
 /**
  * The invocations in which the user answered "always". Each is known by its environment, which a switch of model or
@@ -43,7 +43,7 @@ export async function refusalToWrite(call: Call, file: Location, diff: string): 
   const { 'files.confirm': confirms, 'commands.sandbox': isSandboxed } = invocation.settings;
   const warnings = [
     file.isOutside && OUTSIDE,
-    [file.name, file.path].some(runsLater) && 'can make code run later, unasked',
+    [file.name, file.path].some(runsLater) && 'this file can make code run later, unasked',
   ].filter((warning) => warning !== false);
   const asks = warnings.length
     ? confirms || isSandboxed
