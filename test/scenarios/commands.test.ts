@@ -51,6 +51,12 @@ describe('running', () => {
     expect(statSync(wilk.journal((await wilk.sessions())[0].id)).size).toBeLessThan(30_000);
   });
 
+  test('says how much there was of a flood that draws next to nothing', async () => {
+    const wilk = await project({ script: [sh('head -c 20000000 /dev/zero')] });
+    await wilk.ok(['--no-confirm', 'go']);
+    expect(wilk.model.results()[0]).toContain('20 MB of output');
+  });
+
   test("shows the command's own progress as a gauge", async () => {
     const wilk = await project({ script: [sh('echo "[30/120] Building"; until test -e go; do sleep 0.02; done')] });
     const { output, ended } = wilk.start(['--no-confirm', 'go']);

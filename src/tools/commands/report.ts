@@ -24,7 +24,8 @@ function whereToReadMore({ session, node }: Call, { tape }: Output): string {
 /** The output so far as the model gets it, and where the rest of it is. */
 export function outputForModel(call: Call, output: Output, room = FOR_THE_MODEL): string {
   const { text, isCut } = excerpt(output.look(), room, false);
-  return isCut ? `${text}\n${whereToReadMore(call, output)}` : text;
+  // A flood without line ends can be passed over and still leave little on the screen.
+  return isCut || !output.tape.isWhole ? `${text}\n${whereToReadMore(call, output)}` : text;
 }
 
 /** `ending` is a few words for the row, such as `exit 0`. `told` is how the model hears it. */

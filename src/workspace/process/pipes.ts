@@ -4,7 +4,8 @@ import { Socket, type OnReadOpts, type SocketConstructorOpts } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const MADE_AT_ONCE = 16;
+/** Each batch costs a process. */
+const MADE_AT_ONCE = 64;
 const READ_BYTES = 1 << 16;
 
 interface Ends {
