@@ -1,7 +1,12 @@
 import * as z from 'zod';
 
 /** What a file held: a blob in the session's own git directory. */
-const version = z.object({ blob: z.string(), kind: z.enum(['file', 'executable', 'link']) });
+const version = z.object({
+  blob: z.string(),
+  kind: z.enum(['file', 'executable', 'link']),
+  /** Only its owner could read it. Of a mode, git keeps only whether it is executable. */
+  isPrivate: z.boolean().optional(),
+});
 export type Version = z.infer<typeof version>;
 
 /** A side is absent where there was no file. `path` is absolute only outside the project. */

@@ -3,6 +3,7 @@ import { codeOf } from '../text/errors.ts';
 const CAUSES: Record<string, string> = {
   ENOENT: 'does not exist.',
   ENOTDIR: "can't exist: a part of that path is a file, not a folder.",
+  ENOTEMPTY: 'is now a folder with files in it.',
   EACCES: 'is closed to this user: permission denied.',
   EPERM: 'is closed to this user: permission denied.',
   ELOOP: 'is a loop of symbolic links.',

@@ -37,6 +37,7 @@ describe.skipIf(lacks('git'))('undo and redo', () => {
   const FILES = {
     a: 'a\r\n',
     'dir/b': 'b',
+    'git~1': '',
     'odd \n*name': Buffer.from([0, 255]),
     '.gitattributes': '* text=auto ident',
   };
@@ -48,6 +49,7 @@ describe.skipIf(lacks('git'))('undo and redo', () => {
     'chmod +x a; ln -s a link',
     'rm a; ln -s dir/b a',
     'rm a; mkdir a; echo x > a/inner',
+    'rm a; mkdir -p a/empty/too',
     'rm -r dir; echo x > dir',
     'mv dir real; ln -s real dir',
     'git init -q sub; echo x > sub/file; git init -q empty; git init -q sub/inner; echo y > sub/inner/file',
@@ -163,6 +165,28 @@ describe.skipIf(lacks('git'))('undo and redo', () => {
     await bench.command('mkdir -p empty/x/y; touch empty/x/y/z');
     await bench.send(UNDO);
     expect(['empty', 'empty/x'].filter(bench.has)).toEqual(['empty']);
+  });
+
+  test('leaves nothing of a renamed folder, and keeps the empty one that it was moved into', async () => {
+    const bench = workbench({ 'old/inner/a': 'a', 'old/b': 'b' });
+    bench.sh('mkdir empty');
+    await clockToMoveOn();
+    await bench.command('mv old empty/new');
+    await bench.send(UNDO);
+    expect(['old/inner/a', 'empty', 'empty/new'].filter(bench.has)).toEqual(['old/inner/a', 'empty']);
+    await bench.send(REDO);
+    expect(['old', 'empty/new/inner/a'].filter(bench.has)).toEqual(['empty/new/inner/a']);
+  });
+
+  test('brings a private file back private, in a resumed session too', async () => {
+    const bench = workbench({ diary: 'a', tool: 'b' });
+    bench.sh('chmod 600 diary; chmod 700 tool');
+    await bench.command('true');
+    bench.endTurn();
+    bench.restart();
+    await bench.command('rm diary tool');
+    await bench.send(UNDO);
+    expect(['diary', 'tool'].map((name) => fs.statSync(bench.path(name)).mode & 0o777)).toEqual([0o600, 0o700]);
   });
 
   test('writes through no link that has appeared since, and brings a secret back private', async () => {

@@ -15,17 +15,18 @@ export interface Changes {
   uncopied: string[];
 }
 
-function versionOf(mode = '', blob = ''): Version | undefined {
+function versionIn(snapshot: Snapshot, path: string, mode = '', blob = ''): Version | undefined {
   const kind = KINDS[mode];
-  return kind && { blob, kind };
+  return kind && { blob, kind, isPrivate: snapshot.private.has(path) || undefined };
 }
 
-async function revisionsBetween(store: Store, from: string, to: string): Promise<Revision[]> {
-  const fields = from === to ? [] : fieldsOf(await store.git(['diff-tree', '-r', '-z', '--no-renames', from, to]));
+async function revisionsBetween(store: Store, from: Snapshot, to: Snapshot): Promise<Revision[]> {
+  if (from.tree === to.tree) return [];
+  const fields = fieldsOf(await store.git(['diff-tree', '-r', '-z', '--no-renames', from.tree, to.tree]));
   return fields.flatMap((path, index) => {
     if (index % 2 === 0) return [];
     const [oldMode, newMode, oldBlob, newBlob] = fields[index - 1]?.slice(1).split(' ') ?? [];
-    const [before, after] = [versionOf(oldMode, oldBlob), versionOf(newMode, newBlob)];
+    const [before, after] = [versionIn(from, path, oldMode, oldBlob), versionIn(to, path, newMode, newBlob)];
     return before || after ? { path, before, after } : [];
   });
 }
@@ -36,7 +37,7 @@ function wasIgnored({ ignored }: Snapshot, path: string): boolean {
 
 /** What happened between two snapshots. A file that merely came into view was not created, and undo must not delete it. */
 export async function compare(store: Store, before: Snapshot, after: Snapshot): Promise<Changes> {
-  const found = await revisionsBetween(store, before.tree, after.tree);
+  const found = await revisionsBetween(store, before, after);
   const since = before.time - CLOCK_SLACK_MS;
   const stats = (path: string): ReturnType<typeof statsOf> => statsOf(join(store.project, path));
   const copied = new Set(found.map((revision) => revision.before?.blob));

@@ -31,8 +31,11 @@ function environment(project: string): NodeJS.ProcessEnv {
   };
 }
 
+/** The second would leave out files with names such as `git~1`. */
+const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'core.protectNTFS=false'];
+
 export async function git(cwd: string, args: string[], { input, signal, mayBePartial }: GitRun = {}): Promise<Buffer> {
-  const child = spawn('git', ['-c', 'core.fsmonitor=false', ...args], { cwd, env: environment(cwd), signal });
+  const child = spawn('git', [...SETTINGS, ...args], { cwd, env: environment(cwd), signal });
   child.stdin.on('error', () => {}).end(input);
   try {
     const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);

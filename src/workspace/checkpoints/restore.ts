@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, rmSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Revision, Version } from '../../protocol/checkpoint-events.ts';
 import { isSameVersion } from '../../session/revisions.ts';
@@ -7,7 +7,7 @@ import { fileError } from '../file-errors.ts';
 import { resolveLinks } from '../location.ts';
 import { isSecret } from '../sensitive.ts';
 import { replaceFile } from '../text-file.ts';
-import { CLOCK_SLACK_MS } from './compare.ts';
+import { removeEmptyTree, removeFoldersOf } from './folders.ts';
 import { statsOf, versionAt, type Store } from './store.ts';
 
 export interface Restoration {
@@ -48,29 +48,15 @@ export function foresee(project: string, revisions: readonly Revision[]): Restor
   return restoration;
 }
 
-/** Also the folders that were made for the file, if it was the last thing in them. */
-function remove(project: string, path: string, since: number): void {
-  rmSync(path);
-  try {
-    for (let folder = dirname(path); folder !== project; folder = dirname(folder)) {
-      if (statSync(folder).birthtimeMs < since - CLOCK_SLACK_MS) return;
-      rmdirSync(folder);
-    }
-  } catch {
-    // The folder has something else in it.
-  }
-}
-
-async function put(path: string, { kind }: Version, bytes: Buffer): Promise<void> {
+async function put(path: string, { kind, isPrivate }: Version, bytes: Buffer): Promise<void> {
   const present = statsOf(path);
-  if (present?.isDirectory()) rmdirSync(path);
+  if (present?.isDirectory()) removeEmptyTree(path);
   else if (present && (kind === 'link' || present.isSymbolicLink())) rmSync(path);
   if (kind === 'link') {
     mkdirSync(dirname(path), { recursive: true });
     return symlinkSync(bytes, path);
   }
-  // Of a mode, git keeps only whether it is executable.
-  await replaceFile(path, bytes, !present?.isFile() && isSecret(path) ? 0o600 : undefined);
+  await replaceFile(path, bytes, !present?.isFile() && (isPrivate || isSecret(path)) ? 0o600 : undefined);
   const { mode } = statSync(path);
   if (Boolean(mode & 0o100) !== (kind === 'executable'))
     chmodSync(path, kind === 'executable' ? mode | ((mode & 0o444) >> 2) : mode & ~0o111);
@@ -95,8 +81,8 @@ export async function restore(store: Store, revisions: readonly Revision[], sinc
   };
 
   // Removals come first: a file may be where a folder has to go.
-  for (const revision of revisions)
-    if (!revision.after) await attempt(revision, (path) => remove(project, path, since));
+  for (const revision of revisions) if (!revision.after) await attempt(revision, rmSync);
+  removeFoldersOf(project, restoration.done, revisions, since);
   const writes = revisions.flatMap((revision) => (revision.after ? { revision, version: revision.after } : []));
   for await (const [{ revision, version }, bytes] of store.withBytes(writes, (write) => write.version.blob)) {
     if (bytes) await attempt(revision, (path) => put(path, version, bytes));

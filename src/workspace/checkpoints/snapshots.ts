@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
 import { holdsHome } from '../location.ts';
@@ -21,6 +21,8 @@ export interface Snapshot {
   ignored: Set<string>;
   /** Files too large to copy, each with a stamp that changes when it does. */
   large: Map<string, string>;
+  /** Files that only their owner could read when they were last copied. */
+  private: ReadonlySet<string>;
 }
 
 interface Survey extends Pick<Snapshot, 'ignored' | 'large'> {
@@ -32,6 +34,7 @@ interface Survey extends Pick<Snapshot, 'ignored' | 'large'> {
 export class Snapshots {
   private tree?: string;
   private isPrepared = false;
+  private readonly privateFiles = new Set<string>();
   private readonly index = new Slots(1);
 
   constructor(
@@ -50,7 +53,7 @@ export class Snapshots {
       const { changed, ignored, large } = await this.survey(inTime);
       if (changed) await this.add(changed, [...large.keys()], inTime);
       this.tree ??= (await this.store.git(['write-tree', '--missing-ok'], { signal: inTime })).toString().trim();
-      return { tree: this.tree, time, ignored, large };
+      return { tree: this.tree, time, ignored, large, private: new Set(this.privateFiles) };
     }, signal);
   }
 
@@ -77,12 +80,21 @@ export class Snapshots {
     if (holdsHome(project)) throw new Error('Wilk never copies the home folder (start it in a project)');
     await this.store.open();
     writeFileSync(join(folder, 'info/exclude'), excludesFor(project));
-    if (!existsSync(join(folder, 'index'))) {
+    if (existsSync(join(folder, 'index'))) {
+      for (const path of fieldsOf(await this.store.git(['ls-files', '-z']))) this.inspect(path);
+    } else {
       // The user's repository, if there is one, may track files that its own rules ignore.
       const forced = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
       await this.announce(await git(project, forced).then(fieldsOf, () => []));
     }
     this.isPrepared = true;
+  }
+
+  private inspect(path: string): Stats | undefined {
+    const stats = statsOf(join(this.store.project, path));
+    if (stats?.isFile() && !(stats.mode & 0o077)) this.privateFiles.add(path);
+    else this.privateFiles.delete(path);
+    return stats;
   }
 
   /** Puts paths in the index as empty files, for the next `add` to correct. */
@@ -112,7 +124,7 @@ export class Snapshots {
         survey.ignored.add(path);
         continue;
       }
-      const { size = 0, mtimeMs } = statsOf(join(this.store.project, path)) ?? {};
+      const { size = 0, mtimeMs } = this.inspect(path) ?? {};
       if (size > LARGEST_FILE) survey.large.set(path, `${size} ${mtimeMs}`);
       else if (++survey.changed > this.limits.files)
         throw new Error(`the project has over ${this.limits.files} files to copy (${REMEDY})`);
