@@ -1,4 +1,5 @@
 import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { codeOf } from '../text/errors.ts';
 import { proxyFor, type Environment } from './proxy.ts';
 
@@ -26,13 +27,21 @@ async function senderFor({ protocol }: URL): Promise<(url: URL, options: Request
   return (protocol === 'https:' ? await import('node:https') : await import('node:http')).request;
 }
 
+async function openInTunnel(url: URL, proxy: URL, options: RequestOptions): Promise<ClientRequest> {
+  const { HttpsProxyAgent } = await import('https-proxy-agent');
+  // A request can't be aborted before it has a socket, so the agent needs the signal too.
+  const agent = new HttpsProxyAgent(proxy, { signal: options.signal });
+  const request = (await senderFor(url))(url, { ...options, agent });
+  // The agent would pass the proxy's refusal off as the server's, and a 403 would then be blamed on the key.
+  return request.once('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+    if (statusCode !== 200) request.destroy(new Error(`the proxy answered HTTP ${statusCode}`));
+  });
+}
+
 async function open(url: URL, env: Environment, options: RequestOptions): Promise<ClientRequest> {
   const proxy = proxyFor(url, env);
   if (!proxy) return (await senderFor(url))(url, options);
-  if (url.protocol === 'https:') {
-    const { HttpsProxyAgent } = await import('https-proxy-agent');
-    return (await senderFor(url))(url, { ...options, agent: new HttpsProxyAgent(proxy) });
-  }
+  if (url.protocol === 'https:') return openInTunnel(url, proxy, options);
   const login = btoa(decodeURIComponent(`${proxy.username}:${proxy.password}`));
   const request = (await senderFor(proxy))(new URL(proxy.origin), { ...options, path: url.href });
   if (proxy.username) request.setHeader('proxy-authorization', `Basic ${login}`);
@@ -49,12 +58,6 @@ function responseTo(request: ClientRequest, body: string | undefined): Promise<I
   return new Promise((resolve, reject) => request.on('response', resolve).on('error', reject).end(body));
 }
 
-async function textOf(body: IncomingMessage): Promise<string> {
-  let text = '';
-  for await (const piece of body.setEncoding('utf8') as AsyncIterable<string>) text += piece;
-  return text;
-}
-
 /**
  * One HTTP request, through the proxy that `env` names. Node's own `fetch` knows no proxy, and gives up on a server
  * that is silent for five minutes. This waits until `signal` aborts, follows no redirect and asks for no compression.
@@ -68,7 +71,7 @@ export async function fetchVia(env: Environment, address: string | URL, options:
     const body = await responseTo(request, sent);
     const status = body.statusCode ?? 0;
     const headers = new Map(Object.entries(body.headers).map(([name, value]) => [name, String(value)]));
-    return { ok: status >= 200 && status < 300, status, headers, body, text: () => textOf(body) };
+    return { ok: status >= 200 && status < 300, status, headers, body, text: () => text(body) };
   } catch (error) {
     // The server closed an idle connection just as it was taken up again.
     if (request.reusedSocket && codeOf(error) === 'ECONNRESET') return fetchVia(env, address, options);

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { PassThrough } from 'node:stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -50,10 +51,23 @@ describe('a proxy', () => {
   }
   const LOGIN = `Basic ${btoa('me:p@ss')}`;
 
-  test('is asked for a tunnel to an https address', async () => {
+  test("is asked for a tunnel to an https address, and its refusal is not taken for the server's", async () => {
     const { address, asked } = await proxy();
-    const { status } = await fetchVia({ HTTPS_PROXY: address }, 'https://model.test/v1');
-    expect([status, asked]).toEqual([403, [`CONNECT model.test:443 model.test:443 ${LOGIN}`]]);
+    await expect(fetchVia({ HTTPS_PROXY: address }, 'https://model.test/v1')).rejects.toThrow(
+      'proxy answered HTTP 403',
+    );
+    expect(asked).toEqual([`CONNECT model.test:443 model.test:443 ${LOGIN}`]);
+  });
+
+  test('that never answers can be interrupted', async () => {
+    const server = createServer();
+    const env = { HTTPS_PROXY: `127.0.0.1:${await listen(server)}` };
+    const controller = new AbortController();
+    const fetching = fetchVia(env, 'https://model.test/v1', { signal: controller.signal });
+    const [, socket] = await once(server, 'connect');
+    onTestFinished(() => void socket.destroy());
+    controller.abort();
+    await expect(fetching).rejects.toThrow(/abort/);
   });
 
   test('is sent the whole request for an http address', async () => {
