@@ -21,6 +21,10 @@ export interface Done {
 
 type Checked = { args?: unknown } & ({ tool: Tool; fault?: undefined } | { tool?: undefined; fault: string });
 
+/** Other agents' tools ask for such a word to the user, so models add one from habit. It changes nothing in a call. */
+const REMARK =
+  /^_?(?:description|explanation|reason(?:ing)?|rationale|justification|purpose|intent|thoughts?|comment|notes?|summary|title)$/i;
+
 /** Many models write null for an argument that they mean to leave out. */
 function withoutNulls(_key: string, value: unknown): unknown {
   return value ?? undefined;
@@ -29,7 +33,7 @@ function withoutNulls(_key: string, value: unknown): unknown {
 /** An argument that was dropped in silence, such as a `cwd`, would make the call another than the model meant. */
 function unknownArguments({ schema, parameters }: Tool, args: unknown): string[] {
   if (parameters || !(schema instanceof z.ZodObject) || !z.core.util.isPlainObject(args)) return [];
-  return Object.keys(args).filter((key) => !Object.hasOwn(schema.shape, key));
+  return Object.keys(args).filter((key) => !Object.hasOwn(schema.shape, key) && !REMARK.test(key));
 }
 
 function check({ name, arguments: json }: WrittenCall, tools: Tool[]): Checked {
@@ -91,7 +95,8 @@ export async function runCalls(agent: Agent, calls: readonly ToolCall[]): Promis
     // An agent may write, so agents run beside each other, but not beside the reads around them.
     if (!(tool?.concurrent && previous?.concurrent && tool.kind === previous.kind)) await Promise.all(started);
     const running = runCall(agent, call.name, checked, { agent: agent.id, call: call.id });
-    started.push(running.then((outcome) => ({ request: `${call.name} ${call.arguments}`, outcome })));
+    const request = `${call.name} ${tool ? JSON.stringify(checked.args) : call.arguments}`;
+    started.push(running.then((outcome) => ({ request, outcome })));
     previous = tool;
   }
   return Promise.all(started);

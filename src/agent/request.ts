@@ -2,6 +2,7 @@ import { portableId } from '../llm/history.ts';
 import { Overflow, type Model } from '../llm/model.ts';
 import type { Prompt, Reply } from '../llm/transport.ts';
 import type { ToolCall } from '../protocol/messages.ts';
+import { warn } from '../tools/warn.ts';
 import type { Agent } from './agent.ts';
 import { compact } from './context/compact.ts';
 import { gaugeFor, type Gauge } from './context/gauge.ts';
@@ -35,7 +36,6 @@ function commitReply(agent: Agent, model: Model, gauge: Gauge, sent: Prompt, rep
   const { session } = agent;
   const { text, reasoning, stoppedBy } = reply;
   const calls = withOwnIds(agent, reply.calls, sent);
-  const warn = (warning: string): void => void session.commit({ type: 'notice', level: 'warning', text: warning });
   session.commit({
     type: 'message',
     agent: agent.id,
@@ -45,9 +45,10 @@ function commitReply(agent: Agent, model: Model, gauge: Gauge, sent: Prompt, rep
     calls,
     carried: reply.carried && { server: model.origin, fields: reply.carried },
   });
-  session.commit({ type: 'usage', agent: agent.id, usage: gauge.measure(sent, reply, warn), window: gauge.window });
-  if (stoppedBy) warn(SHORTFALLS[stoppedBy]);
-  else if (!text.trim() && !calls.length) warn(SHORTFALLS.empty);
+  const usage = gauge.measure(sent, reply, (warning) => warn(session, warning));
+  session.commit({ type: 'usage', agent: agent.id, usage, window: gauge.window });
+  if (stoppedBy) warn(session, SHORTFALLS[stoppedBy]);
+  else if (!text.trim() && !calls.length) warn(session, SHORTFALLS.empty);
   // Half of a `run:` line is another command than the whole.
   return { text: stoppedBy ? text.replace(/^\W*run\W*:.*$(?![^])/im, '') : text, calls };
 }

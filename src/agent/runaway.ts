@@ -1,11 +1,24 @@
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
+import type { Session } from '../tools/context.ts';
 import type { Agent, Ending, Turn } from './agent.ts';
 import type { Done } from './calls.ts';
 
 const REPEATS = 5;
 /** Going round two or three steps is as stuck as repeating one. */
 const CYCLES = [1, 2, 3];
+
+/** How long a command took, as Wilk and most test runners say it. */
+const TIMING = /\b(?:after|in|took|time|duration):? +\d[\d.]* ?(?:ms|s|m \d+s)\b/gi;
+
+/** A result without what is new each time: its timings, and the name of the log that holds the whole of it. */
+function gistOf(result: string, { folder }: Session): string {
+  return result
+    .replace(TIMING, '')
+    .split('\n')
+    .filter((line) => !line.includes(folder))
+    .join('\n');
+}
 
 /** A turn's `--max-steps`, which all its agents share. */
 interface Allowance {
@@ -26,7 +39,9 @@ export class RunawayGuard {
 
   /** A reply that asked for nothing is known by its `text`. */
   note(done: readonly Done[], text: string): void {
-    const step = done.map(({ request, outcome }) => `${request}\0${outcome.result}`).join('\0') || text;
+    const { session } = this.agent;
+    const step =
+      done.map(({ request, outcome }) => `${request}\0${gistOf(outcome.result, session)}`).join('\0') || text;
     this.steps = [...this.steps, step].slice(-REPEATS * Math.max(...CYCLES));
   }
 

@@ -83,6 +83,11 @@ test('null stands for an argument that is left out', async () => {
   expect(await wilk.results()).toEqual(['result quick']);
 });
 
+test.each(['description', 'explanation', 'Reasoning'])('a remark such as %s does not spoil a call', async (key) => {
+  const wilk = await reply(['write', { id: 'quick', [key]: 'To see what happens' }]);
+  expect(await wilk.results()).toEqual(['result quick']);
+});
+
 test('an interrupt gives every call a result, and says which never began', async () => {
   const wilk = await reply(['write', { id: 'quick' }], ['write', { id: 'b' }], ['write', { id: 'c' }]);
   await wilk.reached('quick', 'b');

@@ -38,6 +38,17 @@ describe('a limit', () => {
     expect([(await wilk.ended()).status, wilk.model.requests.length]).toEqual(['stopped', 10]);
   });
 
+  test.each([
+    ['its time', () => sh('sleep 0.0$RANDOM; echo "1 failed in 0.$RANDOM s"; false')],
+    ['its log', () => sh('seq 9000')],
+    ['a remark', (number) => use('shell_exec', { command: 'true', description: `Try ${number}` })],
+  ])('on repeats is reached by a command that differs only in %s', async (_what, reply) => {
+    const script = (_request, number) => (number < 5 ? reply(number) : say('Not stopped.'));
+    const wilk = await conversation({ script, settings: UNASKED });
+    await wilk.begin('go');
+    expect(await wilk.answer('no')).toMatchObject({ kind: 'limit', subject: expect.stringContaining('5 times') });
+  });
+
   test('on steps is shared by all agents, who ask one question between them', async () => {
     const script = (request, number) => (isMain(request) ? { calls: ['a', 'b', 'c'].map(delegate) } : search(number));
     const wilk = await conversation({ script });

@@ -5,6 +5,7 @@ import { formatCount } from '../../text/format.ts';
 import type { Call } from '../../tools/context.ts';
 import { runRow } from '../../tools/row.ts';
 import type { Outcome } from '../../tools/tool.ts';
+import { warn } from '../../tools/warn.ts';
 import type { Agent } from '../agent.ts';
 import { placeOf } from '../subtasks.ts';
 import type { Gauge } from './gauge.ts';
@@ -40,10 +41,8 @@ function countKept(entries: readonly Entry[], { room, cause }: Compaction): numb
 
 /** An entry that the model must see next but that can't stay whole. */
 function shortened({ session }: Agent, entry: Entry, room: number): string {
-  if (entry.origin === 'user') {
-    const text = "Your message is too long for the model's context window, so its middle was left out.";
-    session.commit({ type: 'notice', level: 'warning', text });
-  }
+  if (entry.origin === 'user')
+    warn(session, "Your message is too long for the model's context window, so its middle was left out.");
   return transcriptOf([entry], room * LATEST_SHARE);
 }
 
