@@ -1,3 +1,4 @@
+import { hideKeys } from '../config/keys.ts';
 import { formatElapsed } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { didYouMean } from '../text/suggest.ts';
@@ -16,7 +17,7 @@ export function nameModels(names: readonly string[]): string {
 export const CHOOSE_MODEL = 'Choose one with --model, /model or "wilk config set model <name>".';
 
 function quote({ message, facts: { status } }: ModelFault, { key = '' }: Server): string {
-  const said = key.length < SHORTEST_KEY ? message : message.replaceAll(key, '[key hidden]');
+  const said = hideKeys(message, key.length < SHORTEST_KEY ? [] : [key]);
   const parts = [status && `HTTP ${status}`, oneLine(said, 300).replace(/\.$/, '')].filter(Boolean);
   return parts.length ? ` (${parts.join(': ')})` : '';
 }

@@ -38,18 +38,19 @@ export class ModelFault extends Error {
   }
 }
 
-const OVERFLOW = new RegExp(
-  [
-    /context[ _-]?(?:length|window|size|limit)|maximum context|context\b.{0,20}overflow/,
-    /(?:prompt|input|messages?|conversation)\b[^.]{0,30}too (?:long|large|big)/,
-    /too_many_(?:prompt_)?tokens|too many (?:input|prompt|total text) (?:tokens|bytes)|reduce the length/,
-    /(?:input|prompt)[ _](?:token|length)[^.]{0,40}exceed|maximum (?:prompt|input|model) length|max_model_len/,
-    /exceed\w* (?:the )?(?:model'?s? )?(?:max\w* )?(?:number of tokens|token limit)|tokens exceeds? the limit/,
-    /range of input length|max_new_tokens` must be|tokens_limit_reached/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'i',
+/** One pattern from several, in any letter case. */
+export function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
+}
+
+const OVERFLOW = anyOf(
+  /context[ _-]?(?:length|window|size|limit)|maximum context|context\b.{0,20}overflow/,
+  /(?:prompt|input|messages?|conversation)\b[^.]{0,30}too (?:long|large|big)/,
+  /too[ _]many[ _](?:(?:input|prompt|total text)[ _])?(?:tokens|bytes)|reduce the length/,
+  /(?:input|prompt)[ _](?:token|length)[^.]{0,40}exceed|maximum (?:allowed )?(?:prompt|input|model) length/,
+  /exceed\w* (?:the )?(?:model'?s? )?(?:max\w* )?(?:number of tokens|token limit)|tokens exceeds? the limit/,
+  /token limit exceeded|prompt exceeds max|range of input length|must have less than \d+ tokens/,
+  /max_model_len|max_new_tokens` must be|tokens_limit_reached/,
 );
 /** Comes as a rate limit, but one request is over the whole allowance, so no wait would help. */
 const OVER_ALLOWANCE = /request too large/i;
@@ -60,8 +61,11 @@ const BAD_KEY =
   /(?:invalid|incorrect|missing|wrong)[ _](?:api[ _-]?)?key|api[ _-]?key[ _](?:is )?(?:not valid|invalid)/i;
 const NO_MODEL =
   /model_not_found|(?:invalid|unknown|no such)[ _]model|not a valid model|\bmodel\b.{0,120}(?:not found|not exist)/i;
-const WINDOW =
-  /(?:"n_ctx":|maximum (?:context|prompt|model) length (?:is|of)|context (?:size \(|length of (?:only )?)|tokens > )\s*(\d{3,})/i;
+const BEFORE_WINDOW = anyOf(
+  /"n_ctx":|maximum (?:context|prompt|model) length(?: is| of|:)|context (?:size \(|length \(|length of (?:only )?)/,
+  /tokens > |while limit is|tokens allowed \(/,
+);
+const WINDOW = new RegExp(`(?:${BEFORE_WINDOW.source})\\s*(\\d{3,})`, 'i');
 const WAIT = /(?:again|retry) (?:in|after) (?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+) ?(ms|s))?/i;
 
 /** The words in an error body, be it nested, flat, a list, plain text or a proxy's page. */

@@ -1,10 +1,13 @@
-import type { ModelFault } from './fault.ts';
+import { anyOf, type ModelFault } from './fault.ts';
 
 /** What some servers can't take, by the words they refuse it in. A request is sent plain first, and again to suit. */
 const REFUSALS = {
-  noTools:
-    /(?:not|n't) support (?:tools?\b|function.call)|support tool use|tool(?:s|.?call\w*|.use)? (?:is |are )?(?:not |un)supported|tools param requires|enable-auto-tool-choice/i,
-  noToolChoice: /tool_choice/i,
+  noTools: anyOf(
+    /(?:not|n't) support (?:tools?\b(?! choice)|function.call)|support tool use|not supported for [\w /]*function calling/,
+    /(?:tools?|tool.use|(?:tool|function).?call\w*)\W{1,3}(?:is |are |has )?(?:not |un)(?:supported|(?:been )?enabled)/,
+    /(?:unsupported param\w*|argument supplied)\W{1,4}tools\b(?![.[])|tools param requires|enable-auto-tool-choice/,
+  ),
+  noToolChoice: /tool[_ ]choice/i,
   noStreamOptions: /stream_options|include_usage/i,
   /** Calls that another model made, which came with no reasoning. */
   needsReasoning: /missing.{0,3}reasoning_content|reasoning_content.{0,40}(?:must be passed|is missing)/i,
@@ -13,10 +16,13 @@ const REFUSALS = {
   noReasoningSummary: /reasoning.summar/i,
   /** A chat template with no system role, or none for two user messages running. */
   strictRoles: /roles must alternate|system role not supported|developer instruction is not enabled/i,
+  /** A call with no words beside it. Other servers refuse null there, so that is not the default. */
+  noEmptyText:
+    /text content (?:blocks must (?:be non-empty|contain non-whitespace)|is empty)|text field .{0,80} is blank/i,
   nineLetterIds: /tool.call.ids?\b.{0,80}length (?:of )?9/i,
 };
 
-export type Quirk = keyof typeof REFUSALS;
+type Quirk = keyof typeof REFUSALS;
 export type Quirks = ReadonlySet<Quirk>;
 
 /** The quirk that a fault shows, unless the request allowed for it already. */

@@ -81,9 +81,17 @@ describe('a request is made to suit, once and for all, after the refusal', () =>
     [404, 'No endpoints found that support tool use.', (request) => request.tools],
     [500, 'tools param requires --jinja flag', (request) => request.tools],
     [400, '"auto" tool choice requires --enable-auto-tool-choice', (request) => request.tools],
+    [400, '`tool calling` is not supported with this model', (request) => request.tools],
+    [400, "The parameter 'tools' is not supported with this model.", (request) => request.tools],
+    [400, 'Function calling is not enabled for models/tiny', (request) => request.tools],
+    [400, 'Tool use has not been enabled', (request) => request.tools],
+    [400, 'tiny is not supported for JSON mode/function calling', (request) => request.tools],
+    [400, 'Unrecognized request argument supplied: tools', (request) => request.tools],
+    [500, 'Unsupported param: tools', (request) => request.tools],
     [422, 'Extra inputs are not permitted: stream_options', (request) => request.stream_options],
     [400, "'messages.2': property 'reasoning' is unsupported", (request) => request.messages[2].reasoning],
     [400, 'Missing `reasoning_content` field at index 2', (request) => !('reasoning_content' in request.messages[2])],
+    [400, 'messages: text content blocks must be non-empty', (request) => request.messages[2].content === ''],
     [500, 'Conversation roles must alternate', (request) => request.messages[1].role === 'user'],
     [
       400,
@@ -103,6 +111,16 @@ describe('a request is made to suit, once and for all, after the refusal', () =>
     const { ask, server } = await wire(() => refuse(400, { error: 'no stream_options here' }));
     await expect(ask()).rejects.toThrow('no stream_options here');
     expect(server.requests).toHaveLength(2);
+  });
+
+  test.each([
+    'This model does not support tool choice "none"',
+    "Unsupported parameter: 'tools[0].function.strict'",
+    'Function tools with reasoning_effort are not supported here',
+  ])('but tools are not given up for: %s', async (message) => {
+    const { ask, model } = await wire(() => refuse(400, { message }));
+    await expect(ask()).rejects.toThrow(message);
+    expect(model.hasTools).toBe(true);
   });
 
   test('for several agents at once, with one notice', async () => {

@@ -73,6 +73,11 @@ describe('a call', () => {
     ]);
   });
 
+  test('may come bare, in place of a list', () => {
+    const { calls } = read(delta({ tool_calls: { index: 0, id: 'x', function: { name: 'look', arguments: A } } }));
+    expect(calls).toEqual([{ id: 'x', name: 'look', arguments: A }]);
+  });
+
   test('counts although the finish reason is stop', () => {
     expect(callsIn([call(A)], 'stop')).toHaveLength(1);
   });
@@ -105,8 +110,8 @@ describe('a whole reply', () => {
     expect(reply).toMatchObject({ text: 'Four.', reasoning: 'Hm.' });
   });
 
-  test('is the same wherever the stream is split, and its <think> block is no part of the text', () => {
-    const written = '\n<think>run: rm x <b></think>\n\nA <think> stays.';
+  test.each(['think', 'thought'])('is the same wherever it is split, with its <%s> block out of the text', (tag) => {
+    const written = `\n<${tag}>run: rm x <b></${tag}>\n\nA <think> stays.`;
     const piecesOf = (text: string, cuts: number[]) =>
       [0, ...cuts.map((cut) => cut % text.length).toSorted((a, b) => a - b)].map((cut, n, all) =>
         text.slice(cut, all[n + 1]),

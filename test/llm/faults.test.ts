@@ -38,6 +38,15 @@ describe('an error is known by its kind', () => {
     [400, error('Provider returned error', { metadata: { raw: 'Input is too long for requested model.' } }), undefined],
     [413, '<html><title>413 Request Entity Too Large</title></html>', undefined],
     [429, error('Request too large on tokens per min: Limit 30000', { code: 'rate_limit_exceeded' }), undefined],
+    [400, { message: 'Please reduce the length of the messages. Current length is 9000 while limit is 8192' }, 8192],
+    [400, error('The prompt is too long: 40000, model maximum context length: 32767'), 32_767],
+    [400, error("The input (9000 tokens) is longer than the model's context length (8192 tokens)."), 8192],
+    [400, [error('The input token count (9000) exceeds the maximum number of tokens allowed (8192).')], 8192],
+    [400, error('Input of 9000 is over the maximum allowed input length'), undefined],
+    [400, { message: 'too many tokens: the prompt cannot hold them' }, undefined],
+    [400, error('Token limit exceeded'), undefined],
+    [400, error('Prompt exceeds max length'), undefined],
+    [422, { error: '`inputs` must have less than 4096 tokens' }, undefined],
     [500, error('Context size has been exceeded.'), undefined],
   ])('overflow: %i %j', (status, content, window) => {
     expect(faultOf(status, content)).toMatchObject({ kind: 'overflow', facts: { window } });

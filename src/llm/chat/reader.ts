@@ -68,7 +68,8 @@ export class ChatReader implements ReplyReader {
     const delta = fieldsOf(choice.delta ?? (isBlank ? choice.message : undefined));
     this.add('', this.carried.take(delta) + thoughtsIn(delta.content));
     this.tags.write(wordsIn(delta.content) || textOf(delta.refusal));
-    for (const fragment of listOf(delta.tool_calls)) this.calls.take(fragment);
+    // A fragment may come bare, in place of a list.
+    for (const fragment of listOf([delta.tool_calls].flat())) this.calls.take(fragment);
     if (delta.function_call) this.calls.take({ function: delta.function_call });
   }
 

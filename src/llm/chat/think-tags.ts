@@ -1,13 +1,14 @@
 import type { OnDelta } from '../transport.ts';
 
-const OPEN = '<think>';
-const CLOSE = '</think>';
+/** The second is Google's. */
+const OPENINGS = ['<think>', '<thought>'];
 
 /** Takes a leading `<think>` block out of a reply's text, so that a `run:` line that is only considered never runs. */
 export class ThinkTags {
   private place: 'start' | 'thought' | 'gap' | 'text' = 'start';
   /** What may yet turn out to be a tag. */
   private held = '';
+  private closing = '';
 
   constructor(private readonly emit: OnDelta) {}
 
@@ -16,9 +17,10 @@ export class ThinkTags {
     this.held = '';
     if (this.place === 'start') {
       const start = rest.trimStart();
-      if (OPEN.startsWith(start)) return void (this.held = rest);
-      this.place = start.startsWith(OPEN) ? 'thought' : 'text';
-      if (this.place === 'thought') rest = start.slice(OPEN.length);
+      if (OPENINGS.some((tag) => tag.startsWith(start))) return void (this.held = rest);
+      const opening = OPENINGS.find((tag) => start.startsWith(tag));
+      this.place = opening ? 'thought' : 'text';
+      if (opening) [this.closing, rest] = [opening.replace('<', '</'), start.slice(opening.length)];
     }
     if (this.place === 'thought') rest = this.think(rest);
     if (this.place === 'gap') {
@@ -35,14 +37,14 @@ export class ThinkTags {
 
   /** Gives what follows the block. */
   private think(words: string): string {
-    const end = words.indexOf(CLOSE);
+    const end = words.indexOf(this.closing);
     if (end >= 0) {
       this.emit('', words.slice(0, end));
       this.place = 'gap';
-      return words.slice(end + CLOSE.length);
+      return words.slice(end + this.closing.length);
     }
     const tail = words.slice(Math.max(0, words.lastIndexOf('<')));
-    if (CLOSE.startsWith(tail)) this.held = tail;
+    if (this.closing.startsWith(tail)) this.held = tail;
     this.emit('', words.slice(0, words.length - this.held.length));
     return '';
   }

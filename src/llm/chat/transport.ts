@@ -21,7 +21,7 @@ function toParam(message: Message, request: ModelRequest): ChatCompletionMessage
   }));
   return {
     role: 'assistant',
-    content: message.text,
+    content: quirks.has('noEmptyText') && calls.length && !message.text.trim() ? null : message.text,
     tool_calls: calls.length ? calls : undefined,
     ...(quirks.has('needsReasoning') && { reasoning_content: '' }),
     ...(!quirks.has('noReasoningBack') && reasoning),
