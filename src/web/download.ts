@@ -29,7 +29,6 @@ const NETWORK_FAULTS: Record<string, string> = {
   ECONNRESET: 'it broke the connection',
 };
 
-/** Hosts of static files send gzip whether it was asked for or not. */
 async function unpacked({ headers, body }: Fetched): Promise<Readable> {
   if (headers.get('content-encoding') !== 'gzip') return body;
   return pipeline(body, (await import('node:zlib')).createGunzip(), () => {});
@@ -57,7 +56,7 @@ export async function download(url: URL, options: DownloadOptions): Promise<Down
   const { env, method, body, wants = () => true, timeoutMs = MOST_MS } = options;
   const timeout = AbortSignal.timeout(timeoutMs);
   const signal = AbortSignal.any([options.signal, timeout]);
-  const headers = { 'user-agent': `wilk/${WILK_VERSION}`, ...options.headers };
+  const headers = { 'user-agent': `wilk/${WILK_VERSION}`, 'accept-encoding': 'gzip', ...options.headers };
   let response: Fetched | undefined;
   try {
     response = await fetchVia(env, url, { method, headers, body, signal });

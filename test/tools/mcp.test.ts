@@ -64,7 +64,7 @@ describe('a server over stdio', () => {
     expect(await wilk.answer('yes')).toMatchObject({
       kind: 'action',
       subject: 'demo:echo {\n  "message": "a"\n}',
-      warnings: ['runs outside the sandbox'],
+      warnings: ['this tool runs outside the sandbox'],
     });
     await wilk.answer('no');
     await wilk.answer('always');

@@ -51,7 +51,7 @@ async function confirmAndCall(call: Call, server: McpServer, tool: string, args:
   const refusal = await refusalToAct(call, {
     prompt: 'Use this tool?',
     subject,
-    warnings: settings['commands.sandbox'] ? ['runs outside the sandbox'] : [],
+    warnings: settings['commands.sandbox'] ? ['this tool runs outside the sandbox'] : [],
     always: `${server.name}:${tool}`,
   });
   if (refusal) return refusal;

@@ -16,7 +16,7 @@ function refusalToVisit(call: Call, url: URL, from?: URL): Promise<Outcome | und
     prompt: 'Fetch this page?',
     subject: url.href,
     notes: from ? [`${from.host} redirects here`] : [],
-    warnings: local ? ['is on this machine or its network'] : [],
+    warnings: local ? ['this address is on this machine or its network'] : [],
     yes: url.host,
     // Leave to read the web is no leave for a page to redirect the model into the user's own network.
     always: local ? 'every host on this machine or its network' : 'every host on the internet',
