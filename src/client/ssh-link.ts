@@ -80,7 +80,7 @@ export class SshLink implements Link {
       const isLasting = failure instanceof LastingFailure || failure instanceof UsageError;
       // The dashboard has one line for an outage, and cuts off its end.
       const why = messageOf(failure);
-      this.outage = isLasting ? `${why} Leave with Ctrl+D, and attach again.` : `Reconnecting… ${why}`;
+      this.outage = isLasting ? `${why} Leave, and attach again.` : `Reconnecting… ${why}`;
       this.requests.abandon(CUT_SHORT, { endedEngine: false });
       if (signal.aborted) return;
       if (isLasting) return this.giveUp(this.outage);

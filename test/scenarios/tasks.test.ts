@@ -83,6 +83,17 @@ test('delete refuses a session at work, and a viewer of a deleted one is told', 
   expect(fs.readdirSync(wilk.sessionsFolder)).toEqual([]);
 });
 
+test('delete refuses a session whose turn is over while its job runs', async () => {
+  const wilk = await project({ script: [use('shell_exec', { command: 'sleep 600', background: true }), say('Up.')] });
+  await wilk.ok(['--detach', '--no-confirm', 'go']);
+  await sessionThatIs(wilk, 'completed');
+  expect(await wilk.run(['tasks', 'delete', 'last'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/background job.*wilk tasks stop/),
+  });
+  expect(await wilk.sessions()).toHaveLength(1);
+});
+
 test('prune previews, deletes only when told to, and spares what is recent or has an engine', async () => {
   const { wilk, id } = await waiting([sh('true')]);
   for (const days of [2, 10, 40]) saveSession(wilk, `days${days}`, { start: Date.now() - days * DAY });
