@@ -102,7 +102,7 @@ describe.skipIf(lacks('sshd') || lacks('ssh'))('over ssh', () => {
 
   test.each([
     ['Permission denied', (box) => fs.writeFileSync(box.file('user.pub'), '')],
-    ['lost the session', (_box, journal) => fs.writeFileSync(journal, linesOf(readEvents(journal).slice(0, 2)))],
+    ['lost the session', (_box, journal) => fs.writeFileSync(journal, linesOf(readEvents(journal).slice(0, 1)))],
   ])('reconnecting gives up on "%s"', async (why, spoil) => {
     const wilk = await project();
     const box = await sshdFor(wilk);
