@@ -30,7 +30,7 @@ export const stepMachine = setup({
   initial: 'todo',
   states: {
     todo: { on: { START: 'doing', CLAIM, FAIL: 'failed', BLOCK: 'blocked', HOLD: 'held' } },
-    doing: { on: { CLAIM, FAIL: 'failed', BLOCK: 'blocked', REOPEN: 'todo' } },
+    doing: { on: { CLAIM, FAIL: 'failed', BLOCK: 'blocked', HOLD: 'held', REOPEN: 'todo' } },
     checking: { on: { PASS: 'verified', MISS: 'mending', LAST_MISS: 'failed', ABANDON: 'doing' } },
     mending: { on: { CLAIM, FAIL: 'failed', BLOCK: 'blocked', REOPEN: 'todo' } },
     completed: { on: { REOPEN: 'todo' } },

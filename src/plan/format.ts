@@ -1,3 +1,4 @@
+import { goesOn } from './markdown/commands.ts';
 import { escapeText } from './markdown/wording.ts';
 import { markerFor, statusOfMarker } from './markers.ts';
 import type { Plan, Step, Task } from './model.ts';
@@ -13,7 +14,7 @@ function itemLine(bullet: string, marker: string | null, text: string): string {
 
 function commandLines(label: string, command: string | null): string[] {
   if (command === null) return [];
-  if (!/^`|\n|\\$/.test(command)) return [`${label}: ${command}`];
+  if (!/^`|\n/.test(command) && !goesOn(command)) return [`${label}: ${command}`];
   const fence = '`'.repeat((command.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
   return [`${label}:`, `${fence}sh`, ...command.split('\n'), fence];
 }

@@ -46,7 +46,9 @@ export function moved(step: Step, moves: readonly StepMove[], { time, tick }: Pe
       const to = standing(moveStep(from.state, { hasCheck: from.check !== null }, move));
       // With no marker of its own, a reopened step would be read as done again under a ticked task.
       const checkbox = from.checkbox ?? (from.status === 'COMPLETED' ? ' ' : null);
-      return { ...from, ...to, checkbox: markerAfter(to.status, checkbox, tick), updatedAt: time };
+      // Being held wrote nothing, so neither does being freed.
+      const marker = from.state === 'held' ? checkbox : markerAfter(to.status, checkbox, tick);
+      return { ...from, ...to, checkbox: marker, updatedAt: time };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       throw new Refusal(`Step ${from.id} is ${STATES[from.state].words}, so that can't be done to it.`);

@@ -60,5 +60,5 @@ export function propose(plan: Plan | undefined, proposal: PlanProposal, time: nu
   if (proposal.type === 'move_step') return moveOne(plan, proposal, pen);
   const steps = plan.tasks.flatMap(stepsOf).map(({ id }) => id);
   const later = new Set(steps.slice(steps.indexOf(proposal.after) + 1));
-  return moveEach(plan, 'HOLD', ({ id, state }) => state === 'todo' && later.has(id), pen);
+  return moveEach(plan, 'HOLD', ({ id, state }) => (state === 'todo' || state === 'doing') && later.has(id), pen);
 }

@@ -87,6 +87,15 @@ class Reviser {
   }
 }
 
+/** The check that each open step has in a plan that starts afresh. It must be that step's, and not just anywhere. */
+function checksCarriedOver(old: Plan | undefined, draft: Draft): Map<Step, string | null> {
+  const open = (old?.tasks ?? []).map((task) => ({
+    ...task,
+    steps: task.steps.filter(({ status }) => status !== 'COMPLETED'),
+  }));
+  return new Map([...matchDraft({ tasks: open }, draft).steps].map(([{ check = null }, step]) => [step, check]));
+}
+
 /** What a draft makes of a plan. What stays keeps its id and state; with `afresh`, nothing stays. */
 export function revise(old: Plan | undefined, draft: Draft, time: number, afresh = false): Revision {
   const base = afresh ? undefined : old;
@@ -95,12 +104,11 @@ export function revise(old: Plan | undefined, draft: Draft, time: number, afresh
   const nextId = numbering(base?.tasks ?? []);
   const plan = { ...base, tasks: draft.tasks.map((task) => reviser.task(task, nextId)), ...(tick && { tick }) };
 
-  const carriedOver = new Set(afresh ? plan.tasks.flatMap(({ steps }) => steps.map(({ check }) => check)) : []);
+  const checks = afresh ? checksCarriedOver(old, draft) : reviser.checks;
   const checkChanges = (old?.tasks ?? [])
     .flatMap(({ steps }) => steps)
-    .filter((step) => step.check !== null && !carriedOver.has(step.check))
-    .filter((step) => reviser.checks.has(step) || step.status !== 'COMPLETED')
-    .map((step) => ({ step, to: reviser.checks.get(step) ?? null }))
+    .filter((step) => step.check !== null && (checks.has(step) || step.status !== 'COMPLETED'))
+    .map((step) => ({ step, to: checks.get(step) ?? null }))
     .filter(({ step, to }) => to !== step.check);
   return { plan, claims: reviser.claims, disturbed: reviser.disturbed, checkChanges };
 }

@@ -47,6 +47,11 @@ describe('the same plan as the clean file', () => {
     ['a fence', CLEAN.replace('Fetch\n', 'Fetch\n         ```\n         - [ ] no\n         ```\n')],
     ['Run: in capitals', CLEAN.replace('run:', 'RUN:').replace('check:', 'Check :')],
     ['bold labels', CLEAN.replace('run:', '**Run:**').replace('check:', '**Check**:')],
+    ['bold lines', CLEAN.replace(/(run|check): .*/g, '**$&**')],
+    ['outline numbers', CLEAN.replaceAll('- [', '1.1 [')],
+    ['letters', CLEAN.replaceAll('- [', 'a) [')],
+    ['front matter in another script', `---\nназва:\n  - [ ] no\n---\n${CLEAN}`],
+    ['a link definition', `${CLEAN}\n[x]: https://x.test\n`],
     ['commands in backticks', CLEAN.replace(/(run|check): (.*)/g, '$1: `$2` (of course)')],
     ['lines in backticks', CLEAN.replace(/(run|check): .*/g, '`$&`')],
     ['sub-bullets', CLEAN.replace(/run:|check:/g, '- $&')],
@@ -95,6 +100,7 @@ test.each([
   ['a bullet with a command', '- a\n  run: true\n- prose', [['Checklist', 'a']]],
   ["a task's own command", '1. [ ] T\n   run: true', [['T', 'T']]],
   ["a task's own check", '1. T\n   check: true\n   - [ ] a', [['T', 'a', 'T']]],
+  ['an item after a backslash', '- [ ] a\n  run: dir \\\n- [ ] b', [['Checklist', 'a', 'b']]],
   ['tags and links', '- [P] a\n- [x](b.md)\n- [c][ref]', []],
   ['a plan fence in a file', '```plan\n1. A\n```', []],
   ['a rule at the top', '---\n- [ ] a\n\n---\n', [['Checklist', 'a']]],
@@ -129,6 +135,12 @@ test.each([
   ['- [ ] a\n  - a note\n  check: ok', null, 'ok'],
   ['- [ ] a\n  - a note\n    - check: ok', null, 'ok'],
   ['- [ ] a\n  - a note\n  - [ ] b\n\n  check: ok', null, null],
+  ['- [ ] a\n  check: `one` && `two` | `wc`', null, 'one && two | wc'],
+  ['- [ ] a\n  check: `one`, `two` and then `three` pass', null, 'one && two && three'],
+  ['- [ ] a\n  check: `one` prints `ok`', null, 'one'],
+  ['- [ ] a\n  check: one &&\n    two |\n    wc', null, 'one &&\ntwo |\nwc'],
+  ['- [ ] a\n  run: make \\\n  check: ok\n- [ ] b', 'make \\', 'ok'],
+  ['- [ ] a\ncheck: ok\n---', null, 'ok'],
   ['- [ ] run: make', 'make', null],
   ['- [ ] Run: `make`', 'make', null],
   ['- [ ] Check: the links work', null, null],
@@ -143,6 +155,22 @@ test('no check is lost without a word', () => {
     { line: 0, text: expect.stringContaining('[?] is no known marker') },
     { line: 2, text: expect.stringContaining('never runs') },
   ]);
+});
+
+test.each([
+  ['- [ ] a\n  check:\n  - one\n  - two', 1, 'has no command'],
+  ['- [ ] a\n  ```sh\nmake\n  ```\n- [ ] b\n', 3, 'never closed'],
+  ['- [ ] a\n```\n- [ ] b', 1, 'never closed'],
+  ['| Done | What |\n|---|---|\n| [ ] | a |', 2, 'is no step'],
+  ['- **[ ] a**', 0, 'is no step'],
+  ['## Set up [ ]', 0, 'is no step'],
+])('what is left out of %j is named', (markdown, line, words) => {
+  expect(readDraft(markdown).doubts).toEqual([{ line, text: expect.stringContaining(words) }]);
+});
+
+test('nothing is doubted in a file that is read as it was meant', () => {
+  const fenced = '- [ ] a\n  check:\n\n  ```\n  ok\n  ```\n- [ ] b\n  check:\n    ok\n';
+  expect(readDraft(`Write \`| [ ]\`.\n${fenced}\`\`\`\n- [ ] no\n\n\`\`\``).doubts).toEqual([]);
 });
 
 test('finds links to files, and no others', () => {

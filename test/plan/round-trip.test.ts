@@ -6,7 +6,7 @@ import { tidy } from '../../src/plan/markdown/wording.ts';
 import { statusOfMarker } from '../../src/plan/markers.ts';
 
 const PIECES = ['a', 'Ж', '字', ' ', '-', '*', '#', '>', '1', '. ', ')', '[x]', '[ ]', '[', '`', '```', '~~~', '\\'];
-const MORE = ['run:', 'Check', ':', '<!--', '-->', '_', '=', '+', '•', '|'];
+const MORE = ['run:', 'Check', ':', '<!--', '-->', '_', '=', '+', '•', '|', '&&', '**', '1.1 '];
 const jumble = (...extra) =>
   fc.string({ unit: fc.constantFrom(...PIECES, ...MORE, ...extra), minLength: 1, maxLength: 6 });
 const text = jumble()

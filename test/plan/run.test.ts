@@ -75,7 +75,7 @@ describe('marks', () => {
 });
 
 test('a failure blocks what follows, until that step is mended', async () => {
-  const session = await ran(item('a', 'true', 'cat proof') + item('b', 'touch b') + '# Later\n- [ ] c');
+  const session = await ran(item('a', 'true', 'cat proof') + item('b', 'touch b') + '# Later\n- [~] c');
   expect(session.state.turn).toMatchObject({
     status: 'failed',
     reason: expect.stringMatching(/1\.1 \(a\) failed.*exit 1/),
@@ -87,6 +87,12 @@ test('a failure blocks what follows, until that step is mended', async () => {
   await session.tick('1.1');
   await session.ended();
   expect([session.states(), session.has('b')]).toEqual([['verified', 'todo', 'todo'], false]);
+  expect(session.read()).toContain('- [~] c');
+});
+
+test('[B] on a task with a check of its own stops the run in the same words', async () => {
+  const session = await ran('1. [B] T\n   check: true\n   - [ ] a\n');
+  expect(session.state.turn.reason).toContain('Clear its [B]');
 });
 
 test('[B] stops the run, and an unknown marker is named before it starts', async () => {
@@ -253,6 +259,21 @@ describe('a step in prose, with a model', () => {
     expect(session.states()[1]).toBe('todo');
   });
 
+  test.each([
+    ['a fence', say('```plan\n1. Checklist\n   - [ ] a\n   - [*] b\n   - [x] c\n```')],
+    ['a status', plan('update_task', { stepId: '1.3', status: 'FAILED' })],
+    ['reopening', plan('update_task', { stepId: '1.1', status: 'TODO' })],
+  ])('is the only one that %s can move', async (_name, reply) => {
+    const session = await started('- [x] a\n- [ ] b\n- [ ] c\n', { script: [reply] });
+    await session.question();
+    expect(session.states()).toEqual(['completed', 'doing', 'todo']);
+  });
+
+  test("comes with its task's notes", async () => {
+    const session = await ran('- [ ] 1. Parse\n  - Accept tabs\n  - [ ] 1.1 Test it\n', { script: claiming });
+    expect(session.model.heard()).toMatch(/Do step 1\.1 now[^]*Accept tabs/);
+  });
+
   test('fails after three tries', async () => {
     const session = await ran(markdown, { script: () => say('Done!') });
     expect([session.state.turn.status, session.states(), session.model.requests.length]).toEqual([
@@ -283,6 +304,32 @@ describe('a step in prose, with a model', () => {
     const session = await ran(`- [ ] a\n${item('b', 'touch b')}- [B] c\n`, { script });
     expect(session.model.results().map((result) => result.includes('Nothing was changed'))).toEqual([true, true, true]);
     expect(session.read()).toBe('- [x] a\n- [x] b\n  run: touch b\n- [B] c\n');
+  });
+});
+
+describe('after a run that failed, an edit by the model', () => {
+  const markdown = item('a', 'true', 'cat proof') + item('b', 'true', 'true');
+  async function mended(...script) {
+    const session = await ran(markdown, { script });
+    await session.begin('mend it');
+    await session.ended();
+    return session;
+  }
+
+  test('leaves no tick whose check fails', async () => {
+    const session = await mended(sh(edit('/. . a|.!. a/', '[x] a')), say('Ticked.'));
+    expect([session.states(), session.read()]).toEqual([['failed', 'held'], markdown.replace('[ ]', '[!]')]);
+    expect(session.model.heard()).toMatch(/has new ticks[^]*No such file/);
+  });
+
+  test('has its ticks verified', async () => {
+    const session = await mended(sh(`touch proof; ${edit('/- ... /g', '- [x] ')}`));
+    expect([session.states(), session.read()]).toEqual([['verified', 'verified'], markdown.replaceAll('[ ]', '[x]')]);
+  });
+
+  test('that weakens a check is reported', async () => {
+    const session = await mended(sh(edit('/cat proof/', 'true')));
+    expect(session.notices.at(-1)).toContain('The check of step 1.1 is not the same in plan.md');
   });
 });
 

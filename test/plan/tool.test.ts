@@ -112,6 +112,10 @@ describe('a failing check is not got round', () => {
     ['an update without it', plan('update', { tasks: [{ title: 'Make', steps: ['Look', 'Write'] }] })],
     ['a weaker one', plan('update', { markdown: TICKED.replace('cat proof', 'true') })],
     ['a new plan', plan('create', { markdown: '1. [x] All done' })],
+    [
+      'a new plan that has it on another step',
+      plan('create', { markdown: '1. Make\n   - [x] Write\n   - [ ] Some day\n     check: cat proof' }),
+    ],
     ['a fence without its step', fence('1. Make\n   - [x] Look\n')],
     ['a fence with another plan', fence('1. [x] All done\n')],
   ])('by %s, even when nothing else asks', async (_name, call) => {

@@ -5,7 +5,7 @@ import { planFenceIn, readDraft } from '../../plan/markdown/read.ts';
 import { matchDraft } from '../../plan/match.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { isDone } from '../../tools/plan/claim.ts';
-import { applyModelDraft, statusesOnly } from '../../tools/plan/model-changes.ts';
+import { applyModelDraft, statusOnly } from '../../tools/plan/model-changes.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import type { Agent, Turn } from '../agent.ts';
 import { claimUnderTasks } from './claims.ts';
@@ -23,8 +23,9 @@ function isWorthAnswering(turn: Turn): boolean {
 }
 
 function apply(agent: Agent, draft: Draft): Promise<string[]> {
-  const { current, isRunning } = planOf(agent.session);
-  if (isRunning) return applyModelDraft(agent, statusesOnly(current, draft));
+  const { current, reached } = planOf(agent.session);
+  // A fence repeats the whole plan, so in a run its other marks are passed over rather than refused.
+  if (reached) return applyModelDraft(agent, statusOnly(current, draft, reached));
   const { tasks, steps } = matchDraft(current, draft);
   return applyModelDraft(agent, draft, tasks.size + steps.size === 0);
 }
@@ -40,8 +41,6 @@ export async function applyFence(agent: Agent, text: string): Promise<boolean> {
     tellModel(session, [...setbacks.map(({ report }) => report), describePlan(session.state.plan)].join('\n\n'));
     return setbacks.some(({ result }) => result !== 'unchecked') || isWorthAnswering(turn);
   } catch (error) {
-    // The reply's calls still need their results, and the loop ends the turn after that.
-    if (agent.signal.aborted) return false;
     if (!(error instanceof Refusal)) throw error;
     warnUser(session, `The plan in that reply was not applied. ${oneLine(error.message)}`);
     tellModel(session, `Your plan fence was not applied. ${error.message}\n${describePlan(session.state.plan)}`);

@@ -1,4 +1,5 @@
 import { describePlan } from '../../plan/describe.ts';
+import { findItem } from '../../plan/items.ts';
 import type { Step } from '../../plan/model.ts';
 import type { PlanFile } from '../../tools/plan/plan-file.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
@@ -20,6 +21,8 @@ function introduction({ name, text }: PlanFile): string {
 export function briefing({ turn, file }: Job, { id, description, notes, check }: Step): string {
   const { current } = planOf(turn.session);
   const line = file.itemsIn(current).get(id)?.line;
+  const task = findItem(current, id)?.task;
+  const taskNotes = task?.id === id ? [] : (task?.notes ?? []);
   const isFirst = !introduced.has(turn);
   introduced.add(turn);
   return [
@@ -29,6 +32,7 @@ export function briefing({ turn, file }: Job, { id, description, notes, check }:
     '',
     `Do step ${id} now, and no other: ${description}`,
     ...notes.map((note) => `- ${note}`),
+    ...taskNotes.map((note) => `- Of its task as a whole: ${note}`),
     ...(line === undefined ? [] : [`It is at line ${line + 1} of the file, where the text around it may say more.`]),
     ...(check === null ? [] : [`Completing it runs this check, which must pass: ${check}`]),
     `Then complete step ${id} in the plan, or mark it FAILED or BLOCKED and say why. Wilk marks the file itself.`,

@@ -12,7 +12,7 @@ import type { Turn } from '../agent.ts';
 import { claimUnderTasks } from './claims.ts';
 import { tellModel, warnUser } from './notes.ts';
 
-const NEXT_RUN = 'The next run will take the file as it stands, so look at it first.';
+export const NEXT_RUN = 'The next run will take the file as it stands, so look at it first.';
 
 /** A file that is gone, or caught empty in the middle of a save, is not an edit to the plan. */
 export function hasEdits(session: Session, file: PlanFile): boolean {
@@ -26,7 +26,7 @@ export function hasEdits(session: Session, file: PlanFile): boolean {
 }
 
 /** The next run would take such a tick at its word, so it must not stay in the file. */
-function withdrawUnprovedTicks(session: Session, file: PlanFile): void {
+export function withdrawUnprovedTicks(session: Session, file: PlanFile): void {
   const plan = planOf(session);
   const items = file.itemsIn(plan.current);
   const open = plan.current.tasks.flatMap(({ steps }) => steps).filter(({ status }) => status !== 'COMPLETED');

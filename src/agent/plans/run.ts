@@ -66,7 +66,7 @@ async function work(turn: Turn, file: PlanFile, { task, step }: Item): Promise<E
     return ending(setback?.status ?? 'stopped', 'is not done.', setback?.reason);
   holdTheRest(session, after);
   if (hasFailed) return ending('failed', 'failed.', setback?.reason, `Mend that, and run ${file.name} again.`);
-  const isMarked = [after.checkbox, task.checkbox].includes('B');
+  const isMarked = step.state === 'blocked' || [after.checkbox, task.checkbox].includes('B');
   return ending('stopped', 'is blocked.', isMarked ? `Clear its [B] in ${file.name} to go on.` : 'The reply says why.');
 }
 

@@ -9,7 +9,7 @@ import { describeDoubts, noItemsIn, readPlanFile } from '../../tools/plan/read-f
 export async function showPlan(file: string, { json }: { json?: boolean }): Promise<void> {
   const reading = readPlanFile(file, file);
   const plan = loadPlan(reading, Date.now());
-  const remarks = plan.tasks.length ? describeDoubts(file, reading) : [noItemsIn(file)];
+  const remarks = [...describeDoubts(file, reading), ...(plan.tasks.length ? [] : [noItemsIn(file)])];
   for (const remark of remarks) process.stderr.write(`${reveal(remark)}\n`);
   if (json) process.stdout.write(`${JSON.stringify(publicPlan(plan), null, 2)}\n`);
   else if (plan.tasks.length) {

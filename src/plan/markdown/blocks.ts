@@ -3,11 +3,12 @@ import { UsageError } from '../../text/errors.ts';
 
 export type Block = { line: number; source: string } & (
   | { kind: 'item' | 'heading' | 'text' }
-  | { kind: 'fence'; language: string; content: string }
+  | { kind: 'fence'; language: string; content: string; isClosed: boolean }
 );
 
 const DEEPEST = 400;
-const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w"'-]+\s*[:=])[^]*?\n(?:\1|\.\.\.)[ \t]*(?=\n|$)/;
+const FRONT_MATTER =
+  /^(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)*[\p{L}\d_"'-]+\s*[:=])[^]*?\n(?:\1|\.\.\.)[ \t]*(?=\n|$)/u;
 // What is pasted from a page or typed on a CJK keyboard is indented with other spaces.
 const LINE_START = /^[ \t\u00a0\u3000>*+\-\d.)]+/gm;
 
@@ -50,10 +51,14 @@ parser.block.ruler.at('html_block', comment);
 // Any unquoted line ends a quote. Otherwise each quote looks ahead to the next blank line, which is quadratic.
 parser.block.ruler.at('paragraph', singleLine, { alt: ['blockquote'] });
 
-function blockOf({ type, level, info, content }: Token, line: number, source: string): Block | undefined {
+function blockOf({ type, level, info, content, map }: Token, line: number, source: string): Block | undefined {
   if (level > 2 * DEEPEST) throw new UsageError(`Line ${line + 1} is nested over ${DEEPEST} deep. Flatten it.`);
   if (type === 'list_item_open') return { kind: 'item', line, source };
-  if (type === 'fence') return { kind: 'fence', line, source, language: info.trim().toLowerCase(), content };
+  if (type === 'fence') {
+    // A closed fence spans two lines more than it holds.
+    const isClosed = (map?.[1] ?? 0) - line - (content.match(/.*\n|.+/g)?.length ?? 0) === 2;
+    return { kind: 'fence', line, source, language: info.trim().toLowerCase(), content, isClosed };
+  }
   if (type === 'heading_open' && level === 0 && !/^(?: {4}|\t)/.test(source)) return { kind: 'heading', line, source };
   return type === 'text' || type === 'heading_open' ? { kind: 'text', line, source } : undefined;
 }

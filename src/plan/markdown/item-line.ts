@@ -1,7 +1,9 @@
 import { isKnownMarker } from '../markers.ts';
 
 // Quotes, bullets, numbers and hashes, in any order. People leave out the space before a checkbox.
-const PREFIX = /^[\s>]*(?:(?:[-+*•]|\d{1,9}[.)]|#{1,6})(?:\s+|$|(?=\[.\])))*/u;
+const BULLETS = /^[\s>]*(?:(?:[-+*•]|\d{1,9}[.)]|#{1,6})(?:\s+|$|(?=\[.\])))*/u;
+// `1.2` and `a)` start no Markdown list, so they number an item only in front of a checkbox.
+const OUTLINE_NUMBER = /^(?:\d+(?:\.\d+)+\.?|[a-z][.)])\s+(?=\[[ xX✓!B*~]\])/;
 // `[x](…)` is a link. People also type `[]` and `[ x]`.
 const BOX = /^\[\s{0,3}([^\s\]]?)\ufe0f?\s{0,3}\](?!\()/u;
 
@@ -14,12 +16,16 @@ export interface ItemLine {
 }
 
 export function splitItemLine(line: string): ItemLine {
-  const prefix = PREFIX.exec(line)?.[0] ?? '';
+  const bullets = BULLETS.exec(line)?.[0] ?? '';
+  const prefix = bullets + (OUTLINE_NUMBER.exec(line.slice(bullets.length))?.[0] ?? '');
   const rest = line.slice(prefix.length);
   const [box, inside] = BOX.exec(rest) ?? [];
   const checkbox = inside || ' ';
   const isTagOrLink = !isKnownMarker(checkbox) && (/\p{Lu}/u.test(checkbox) || rest[box?.length ?? 0] === '[');
-  if (box === undefined || isTagOrLink) return { prefix, box: '', checkbox: null, text: rest };
+  const isDefinition = prefix.trim() === '' && /^\[.\]:/.test(rest);
+  if (box === undefined || isTagOrLink || isDefinition) {
+    return { prefix: bullets, box: '', checkbox: null, text: line.slice(bullets.length) };
+  }
   return { prefix, box, checkbox, text: rest.slice(box.length) };
 }
 

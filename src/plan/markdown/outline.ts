@@ -1,6 +1,6 @@
 import { isKnownMarker } from '../markers.ts';
 import type { Block } from './blocks.ts';
-import { commandLineOf, type CommandKind, type CommandLine } from './commands.ts';
+import { commandLineOf, goesOn, type CommandKind, type CommandLine } from './commands.ts';
 import { splitItemLine } from './item-line.ts';
 import { unescapeText } from './wording.ts';
 
@@ -21,6 +21,8 @@ export interface Outline {
   entries: Entry[];
   /** Lines that hold a `check:` which is under no item. */
   strayChecks: number[];
+  /** Lines that hold a `check:` with no command. */
+  emptyChecks: Set<number>;
 }
 
 /** Kiro marks an optional item as `[ ]*`. */
@@ -36,34 +38,37 @@ function indentOf(source: string): number {
 class Outliner implements Outline {
   readonly entries: Entry[] = [];
   readonly strayChecks: number[] = [];
+  readonly emptyChecks = new Set<number>();
   /** The newest item and its ancestors. */
   private open: Entry[] = [];
   /** The last line that belonged to the newest item. */
   private last = -2;
   /** The item whose own words may go on in the next line. */
   private wrapping?: Entry;
-  /** Commands whose last one awaits its fence, or the line after its backslash. */
+  /** Commands whose last one awaits its fence, or its next line. */
   private unfinished?: string[];
 
   take(block: Block): void {
     const { unfinished, wrapping } = this;
     this.unfinished = this.wrapping = undefined;
     if (block.kind === 'fence') {
-      if (unfinished?.at(-1) === '') unfinished.push(block.content.trim());
+      if (unfinished?.at(-1) === '') this.complete(unfinished, block.content.trim());
       return;
     }
     const { source, line } = block;
     const follows = line === this.last + 1;
-    if (unfinished && (unfinished.at(-1) ? follows : block.kind === 'text' && this.ownerOf(block))) {
-      if (unfinished.at(-1) || !commandLineOf(source.trim())) return this.continueCommand(unfinished, block);
-    }
     const { prefix, checkbox, text } = splitItemLine(source);
+    if (unfinished && checkbox === null && !commandLineOf(text.trim())) {
+      const continues = unfinished.at(-1) ? follows : block.kind === 'text' && this.ownerOf(block);
+      if (continues) return this.continueCommand(unfinished, block);
+    }
     const isItem = block.kind === 'item' || isKnownMarker(checkbox) || prefix.includes('•');
     const written = (isItem ? text : source.replace(/^[\s>]*/, '')).trim();
-    const command = block.kind === 'heading' ? undefined : commandLineOf(written);
+    const command = commandLineOf(written);
     const owner = this.ownerOf(block);
 
-    if (block.kind === 'heading') this.addHeading(block);
+    // A rule straight after a command underlines it, but makes no heading of it.
+    if (block.kind === 'heading' && !(command && follows)) this.addHeading(block);
     else if (command && checkbox === null && (owner || follows || !isItem)) {
       const target = follows && !(isItem && owner) ? this.newestBesidesNotes(owner) : owner;
       if (target) this.addCommand(target, command, line);
@@ -131,16 +136,22 @@ class Outliner implements Outline {
 
   private addCommand({ commands }: Entry, { kind, command }: CommandLine, line: number): void {
     commands[kind].push(command);
-    if (command === '' || command.endsWith('\\')) this.unfinished = commands[kind];
+    if (command === '' || goesOn(command)) this.unfinished = commands[kind];
+    if (command === '' && kind === 'check') this.emptyChecks.add(line);
     this.last = line;
   }
 
   private continueCommand(commands: string[], { source, line }: Block): void {
-    const begun = commands.pop();
+    const begun = commands.at(-1);
     const command = begun ? `${begun}\n${source.trim()}` : (commandLineOf(`run: ${source}`)?.command ?? '');
-    commands.push(command);
-    if (source.trimEnd().endsWith('\\')) this.unfinished = commands;
+    this.complete(commands, command);
+    if (goesOn(source.trimEnd())) this.unfinished = commands;
     this.last = line;
+  }
+
+  private complete(commands: string[], command: string): void {
+    commands.splice(-1, 1, command);
+    if (command) this.emptyChecks.delete(this.last);
   }
 }
 

@@ -1,12 +1,12 @@
 import type { Draft, DraftItem } from '../draft.ts';
-import { isKnownMarker, statusOfMarker } from '../markers.ts';
+import { statusOfMarker } from '../markers.ts';
 import { blocksOf } from './blocks.ts';
+import { doubtsOf, type Doubt } from './doubts.ts';
 import { outlineOf } from './outline.ts';
 import { tasksOf } from './tasks.ts';
 
 export interface Reading extends Draft {
-  /** What was read in a way that its author may not expect. */
-  doubts: { line: number; text: string }[];
+  doubts: Doubt[];
 }
 
 function commonestTick(items: readonly DraftItem[]): string | undefined {
@@ -19,19 +19,11 @@ function commonestTick(items: readonly DraftItem[]): string | undefined {
 }
 
 export function readDraft(markdown: string): Reading {
-  const { entries, strayChecks } = outlineOf(blocksOf(markdown));
-  const tasks = tasksOf(entries);
+  const blocks = blocksOf(markdown);
+  const outline = outlineOf(blocks);
+  const tasks = tasksOf(outline.entries);
   const items = tasks.flatMap((task): DraftItem[] => [task, ...task.steps]);
-  const doubts = [
-    ...strayChecks.map((line) => ({ line, text: 'this check is under no step, so it never runs. Indent it.' })),
-    ...items
-      .filter(({ checkbox }) => checkbox && !isKnownMarker(checkbox))
-      .map(({ line = 0, checkbox, text }) => ({
-        line,
-        text: `[${checkbox}] is no known marker, so "${text}" is open.`,
-      })),
-  ];
-  return { tasks, tick: commonestTick(items), doubts: doubts.sort((a, b) => a.line - b.line) };
+  return { tasks, tick: commonestTick(items), doubts: doubtsOf(blocks, outline, items) };
 }
 
 /** What the last `plan` fence of a reply holds. */

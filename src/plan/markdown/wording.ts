@@ -3,7 +3,7 @@ import { splitItemLine } from './item-line.ts';
 
 const CODE_OR_COMMENT = /(`[^`]*`)|<!--(?:(?!<!--).)*?-->/g;
 const ESCAPED = /^([a-z\d ]*)\\(?=[!-/:-@[-`{-~•：])/i;
-const OPENS_BLOCK = /^(?:```|~~~|<!--|[-*_= ]+$)/;
+const OPENS_BLOCK = /^(?:>|```|~~~|<!--|[-*_= ]+$)/;
 
 /** An item's text as the plan keeps it: one line, without comments. */
 export function tidy(text: string): string {
@@ -17,6 +17,6 @@ export function unescapeText(written: string): string {
 /** Keeps a text that starts like a bullet, a marker or a command from being read as one. */
 export function escapeText(text: string): string {
   const isAmbiguous =
-    splitItemLine(text).text !== text || OPENS_BLOCK.test(text) || ESCAPED.test(text) || commandLineOf(text);
+    splitItemLine(`- ${text}`).text !== text || OPENS_BLOCK.test(text) || ESCAPED.test(text) || commandLineOf(text);
   return isAmbiguous ? text.replace(/^[a-z\d ]*/i, '$&\\') : text;
 }

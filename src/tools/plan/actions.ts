@@ -87,8 +87,6 @@ async function completeStep(args: PlanArguments, call: Call): Promise<Claim[]> {
   const { task, step = task.steps.length === 1 ? task.steps[0] : undefined } = target(current, named);
   if (!step) throw new Refusal(`Give the stepId of one of the steps of task ${task.id}.`);
   requireMovable(call.session, step);
-  // The run would pass over a step that was claimed ahead of its turn.
-  if (reached && step.id !== reached) throw new Refusal(`The run is at step ${reached}. Complete only that one.`);
   return [await claimStep(call, step, 'model')];
 }
 

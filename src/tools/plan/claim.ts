@@ -98,7 +98,8 @@ export async function claimSteps(place: Place, ids: readonly string[], claimant:
     place.signal.throwIfAborted();
     const step = planOf(place.session).step(id);
     const isClaimable = step && ['todo', 'doing', 'mending', 'failed'].includes(step.state);
-    if (isClaimable) claims.push(await claimStep(place, step, claimant));
+    const hasTries = step && (claimant !== 'model' || triesLeft(place.session, step) > 0);
+    if (isClaimable && hasTries) claims.push(await claimStep(place, step, claimant));
   }
   return claims;
 }

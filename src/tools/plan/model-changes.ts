@@ -12,7 +12,7 @@ import { planOf } from './session-plan.ts';
 
 /** Refuses a change to the status of a step that is not the model's to move. */
 export function requireMovable(session: Session, step: Step): void {
-  const { current, isRunning } = planOf(session);
+  const { current, isRunning, reached } = planOf(session);
   const markers = [step.checkbox, findItem(current, step.id)?.task.checkbox];
   if (triesLeft(session, step) <= 0) {
     throw new Refusal(`Step ${step.id} has had all its tries for this turn. Tell the user what is wrong.`);
@@ -21,6 +21,8 @@ export function requireMovable(session: Session, step: Step): void {
     throw new Refusal(`The user marked step ${step.id} as blocked, so leave it to them.`);
   }
   if (isRunning && step.run !== null) throw new Refusal(`Wilk runs step ${step.id} itself, when its turn comes.`);
+  // The run would pass over a step that was settled ahead of its turn.
+  if (reached && step.id !== reached) throw new Refusal(`The run is at step ${reached}. Change only that one.`);
 }
 
 export function requireReshapable(session: Session): void {
@@ -30,11 +32,11 @@ export function requireReshapable(session: Session): void {
   throw new Refusal(`Wilk is working through ${name}, which is the plan. Just do the step that you were given.`);
 }
 
-/** The plan as it is, with the statuses that a draft wants for the items which it shares with it. */
-export function statusesOnly(plan: Plan, draft: Draft): Draft {
+/** The plan as it is, with the status that a draft wants for one step. */
+export function statusOnly(plan: Plan, draft: Draft, stepId: string): Draft {
   const { tasks, steps } = matchDraft(plan, draft);
-  const wanted = new Map([...tasks, ...steps].map(([{ status }, { id }]) => [id, status]));
-  const want = <Item extends DraftItem>(item: Item): Item => ({ ...item, status: wanted.get(item.id ?? '') });
+  const status = [...tasks, ...steps].find(([, { id }]) => id === stepId)?.[0].status;
+  const want = <Item extends DraftItem>(item: Item): Item => (item.id === stepId ? { ...item, status } : item);
   return { tasks: draftOf(plan).tasks.map((task) => ({ ...want(task), steps: task.steps.map(want) })) };
 }
 

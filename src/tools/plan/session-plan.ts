@@ -13,7 +13,7 @@ function itemsOf(tasks: readonly Task[]): (Task | Step)[] {
 }
 
 /** A session's plan, joined to the file that it came from. Every change passes here, so every mark is saved. */
-export class SessionPlan {
+class SessionPlan {
   /** Whether `wilk run` is working through it. */
   isRunning = false;
   /** The step that the run has reached. */
