@@ -1,5 +1,6 @@
 import { cosmiconfigSync, type PublicExplorerSync } from 'cosmiconfig';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { UsageError, codeOf } from '../text/errors.ts';
 import { parseSettingsText } from './json.ts';
 import { PROJECT_FILE, foldersUpToRepository } from './paths.ts';
@@ -11,18 +12,12 @@ export interface SettingsFile {
   values: Partial<Settings>;
 }
 
-function refuse(file: string): never {
-  throw new UsageError(`${file} is code, and Wilk never runs a settings file. Use ${PROJECT_FILE}.`);
-}
-
 function explorer(): PublicExplorerSync {
   // On being constructed, cosmiconfig runs any .config/config.cjs in the current folder.
   const cwd = process.cwd();
   process.chdir('/');
   try {
     return cosmiconfigSync('wilk', {
-      searchPlaces: [PROJECT_FILE],
-      searchStrategy: 'none',
       cache: false,
       loaders: {
         // Validated here, so that cosmiconfig never sees a `$import`.
@@ -30,9 +25,6 @@ function explorer(): PublicExplorerSync {
           path,
           values: validSettings(parseSettingsText(path, text), path),
         }),
-        '.js': refuse,
-        '.cjs': refuse,
-        '.ts': refuse,
       },
     });
   } finally {
@@ -40,22 +32,30 @@ function explorer(): PublicExplorerSync {
   }
 }
 
-export function readSettingsFile(path: string): SettingsFile {
+/** Refuses a folder, or a link to a device that never ends, and puts a system's error in words. */
+export function whileReading<Value>(path: string, read: () => Value): Value {
+  if (!statSync(path).isFile()) throw new UsageError(`${path} is not a plain file. Remove it, or make it one.`);
   try {
-    const file = existsSync(path) ? (explorer().load(path)?.config as SettingsFile | undefined) : undefined;
-    return file ?? { path, values: {} };
+    return read();
   } catch (error) {
     if (!codeOf(error)) throw error;
-    throw new UsageError(`${path} can't be read (${codeOf(error)}). Make it a file that you may read.`);
+    throw new UsageError(`${path} can't be read (${codeOf(error)}). Change its permissions.`);
   }
 }
 
-/** The nearest `.wilkrc.json` between `cwd` and its repository's root. */
+export function readSettingsFile(path: string): SettingsFile {
+  const loaded = existsSync(path) ? whileReading(path, () => explorer().load(path)) : undefined;
+  return (loaded?.config as SettingsFile | undefined) ?? { path, values: {} };
+}
+
+/** The nearest `.wilkrc.json` between `cwd` and its repository's root. cosmiconfig's search skips one it can't read. */
+export function findProjectFile(cwd: string): string | undefined {
+  return foldersUpToRepository(cwd)
+    .map((folder) => join(folder, PROJECT_FILE))
+    .find((file) => existsSync(file));
+}
+
 export function findProjectSettings(cwd: string): SettingsFile | undefined {
-  const finder = explorer();
-  for (const folder of foldersUpToRepository(cwd)) {
-    const found = finder.search(folder);
-    if (found) return found.config as SettingsFile;
-  }
-  return undefined;
+  const path = findProjectFile(cwd);
+  return path === undefined ? undefined : readSettingsFile(path);
 }

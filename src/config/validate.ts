@@ -1,6 +1,7 @@
 import { UsageError } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { didYouMean } from '../text/suggest.ts';
+import { isObject } from './json.ts';
 import { SETTINGS, SETTING_KEYS, isSettingKey, type SettingKey, type Settings } from './settings.ts';
 
 export function knownKey(key: string, source?: string): SettingKey {
@@ -18,10 +19,6 @@ export function validValue(key: SettingKey, value: unknown, source?: string): un
   throw new UsageError(`${source ? `${source}: ` : ''}${key} must be ${allowed}${shown}.`);
 }
 
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 function flatten(group: Record<string, unknown>, prefix: string): [string, unknown][] {
   return Object.entries(group).flatMap(([name, value]): [string, unknown][] => {
     const key = prefix + name;
@@ -30,8 +27,7 @@ function flatten(group: Record<string, unknown>, prefix: string): [string, unkno
 }
 
 /** Checks a file's content. Keys may be nested or dotted, and null means not set. */
-export function validSettings(content: unknown, source: string): Partial<Settings> {
-  if (!isObject(content)) throw new UsageError(`${source} must hold a JSON object, such as {"model": "name"}.`);
+export function validSettings(content: Record<string, unknown>, source: string): Partial<Settings> {
   const entries = flatten(content, '').filter(([key, value]) => key !== '$schema' && value !== null);
   return Object.fromEntries(entries.map(([key, value]) => [key, validValue(knownKey(key, source), value, source)]));
 }

@@ -27,6 +27,8 @@ test.each([
   ['{"tasks": 2}', /"tasks" is not a setting/],
   ['{"$import": "./run.cjs"}', /"\$import" is not a setting/],
   ['{"api_key_env": "sk-secret-123"}', /name of an environment variable \(not the key's value\)\.$/m],
+  ['{"commands": {"deny": ["rm"]},\n"commands": {"confirm": true}}', /has "commands" twice, the second at line 2/],
+  ['{"ui": {"ascii": true}, "ui.ascii": false}', /has "ui\.ascii" twice/],
   ['[]', /must hold a JSON object/],
   [Buffer.from('\ufeff{}', 'utf16le'), /not UTF-8/],
 ])('%j is refused with its cause', async (content, message) => {
@@ -40,6 +42,25 @@ test('a wrong value can be corrected, but a file that does not parse is left as 
   await wilk.ok(['config', 'set', '--project', 'api', 'chat']);
   await wilk.ok(['config', 'unset', '--project', 'modle']);
   expect(await wilk.ok(['config', 'list', '--project'])).toBe('api = chat\n');
+});
+
+test.each(['{"tasks": null}', '{"tasks": 5}', '{}', '// nothing yet\n'])(
+  'set and unset work on %j',
+  async (content) => {
+    const wilk = await project({ files: { [USER]: content } });
+    await wilk.ok(['config', 'unset', 'model']);
+    await wilk.ok(['config', 'unset', 'tasks.max_children']);
+    await wilk.ok(['config', 'set', 'tasks.max_children', '7']);
+    expect(await wilk.ok(['config', 'get', 'tasks.max_children'])).toBe('7\n');
+  },
+);
+
+test("a project's file that can't be read is refused, and not passed over", async () => {
+  const wilk = await project({ files: { '.wilkrc.json/inside': '' } });
+  for (const args of [['list'], ['set', '--project', 'model', 'x']]) {
+    const { code, stderr } = await wilk.run(['config', ...args]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('.wilkrc.json is not a plain file')]);
+  }
 });
 
 test('flag beats environment beats project beats user', async () => {

@@ -1,12 +1,12 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadSettings, untrustedNotice } from '../../config/load.ts';
-import { PROJECT_FILE, foldersUpToRepository, userSettingsFile } from '../../config/paths.ts';
-import { readSettingsFile } from '../../config/read.ts';
+import { PROJECT_FILE, userSettingsFile } from '../../config/paths.ts';
+import { findProjectFile, readSettingsFile } from '../../config/read.ts';
 import { SETTINGS, SETTING_KEYS, type SettingKey } from '../../config/settings.ts';
 import { isTrusted, trust } from '../../config/trust.ts';
 import { knownKey, validValue } from '../../config/validate.ts';
 import { writeSetting } from '../../config/write.ts';
+import { parseJson } from '../../text/json.ts';
 import { sanitise } from '../../text/sanitise.ts';
 
 interface Scope {
@@ -17,20 +17,14 @@ const print = (line: string): void => void process.stdout.write(`${sanitise(line
 const show = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
 function fileFor({ project }: Scope): string {
-  if (!project) return userSettingsFile();
-  const candidates = foldersUpToRepository(process.cwd()).map((folder) => join(folder, PROJECT_FILE));
-  return candidates.find((file) => existsSync(file)) ?? join(process.cwd(), PROJECT_FILE);
+  return project ? (findProjectFile(process.cwd()) ?? join(process.cwd(), PROJECT_FILE)) : userSettingsFile();
 }
 
 /** A typed value is JSON where that fits the setting, else text, else a list with commas. */
 function typedValue(key: SettingKey, typed: string): unknown {
-  let json: unknown;
-  try {
-    json = JSON.parse(/^(true|false)$/i.test(typed) ? typed.toLowerCase() : typed);
-  } catch {
-    // What opens like JSON and doesn't parse is a slip, not a one-word list.
-    if (/^\s*[[{]/.test(typed)) return validValue(key, typed);
-  }
+  const json = parseJson(/^(true|false)$/i.test(typed) ? typed.toLowerCase() : typed);
+  // What opens like JSON and doesn't parse is a slip, not a one-word list.
+  if (json === undefined && /^\s*[[{]/.test(typed)) return validValue(key, typed);
   const readings = [json ?? typed, typed, typed.split(',')];
   return validValue(key, readings.find((value) => SETTINGS[key].schema.safeParse(value).success) ?? readings[0]);
 }
