@@ -3,7 +3,7 @@ import { oneLine } from '../src/text/sanitise.ts';
 import { writeCells } from './repairs/cells.ts';
 import { offscreen, type Cell } from './repairs/offscreen.ts';
 import { Painter, type Point } from './repairs/painter.ts';
-import type { Look } from './repairs/pen.ts';
+import { inAscii, type Look } from './repairs/pen.ts';
 import { blank, clip, span, widthOf, type Line } from './text/line.ts';
 import { THEME } from './text/style.ts';
 
@@ -27,6 +27,10 @@ export interface Scene {
   panels: Panel[];
   cursor?: Point;
   windowTitle: string;
+}
+
+export function contains({ x, y, width, height }: Area, point: Point): boolean {
+  return point.x >= x && point.x < x + width && point.y >= y && point.y < y + height;
 }
 
 /** Where a panel's lines go: inside its frame, with a margin at each side. */
@@ -53,7 +57,7 @@ export class Display {
   private readonly painter: Painter;
   private windowTitle = '';
 
-  constructor(look: Look) {
+  constructor(private readonly look: Look) {
     this.painter = new Painter(look);
   }
 
@@ -77,9 +81,14 @@ export class Display {
       panel.lines.slice(0, height).forEach((line, row) => writeCells(cells[y + row], x, width, line));
       return panel.area.width === columns && height > 2 ? [{ top: y, height }] : [];
     });
-    const title = windowTitle === this.windowTitle ? '' : `\x1b]2;${oneLine(windowTitle, 120)}\x07`;
+    return this.retitle(windowTitle) + this.painter.paint(cells, bands, cursor);
+  }
+
+  private retitle(windowTitle: string): string {
+    if (windowTitle === this.windowTitle) return '';
     this.windowTitle = windowTitle;
-    return title + this.painter.paint(cells, bands, cursor);
+    const title = oneLine(windowTitle, 120);
+    return `\x1b]2;${this.look.ascii ? inAscii(title) : title}\x07`;
   }
 
   private placeBox(index: number, { area, frame, isFocused }: Panel): void {

@@ -3,7 +3,7 @@ import type { Area, Scene } from '../../widgets/display.ts';
 import { gauge } from '../../widgets/gauge.ts';
 import type { Performer, Stage } from '../../widgets/stage.ts';
 import type { Key } from '../../widgets/terminal/keyboard.ts';
-import { blank, fit, joinLines, muted, span, spread, type Line } from '../../widgets/text/line.ts';
+import { blank, fit, joinLines, muted, selectedLine, span, spread, type Line } from '../../widgets/text/line.ts';
 import { PLAIN, THEME, bold } from '../../widgets/text/style.ts';
 import { shortFolder } from '../report/session-table.ts';
 import type { SessionSummary } from '../session/summary.ts';
@@ -11,7 +11,6 @@ import { isBusy } from '../session/tree.ts';
 import { formatAge, plural } from '../text/format.ts';
 import { DOT, footer } from './bars.ts';
 import { STATUS_STYLES, mark } from './marks.ts';
-import { selectedLine } from './panes/panes.ts';
 
 const URGENCY = ['waiting', 'running'];
 const rankOf = ({ status }: SessionSummary): number =>
@@ -93,7 +92,7 @@ export class Board implements Performer {
   }
 
   key(key: Key): void {
-    if (key.name.startsWith('wheel')) this.move(key.name === 'wheelup' ? -1 : 1);
+    if (key.pointer) this.move(Math.sign(key.pointer.wheel));
     else dispatch(KEYS, this, key);
   }
 

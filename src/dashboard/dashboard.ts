@@ -2,7 +2,7 @@ import { dispatch, hintsOf } from '../../widgets/bindings.ts';
 import type { Scene } from '../../widgets/display.ts';
 import type { InputView } from '../../widgets/editor/view.ts';
 import type { Performer, Stage } from '../../widgets/stage.ts';
-import type { Key } from '../../widgets/terminal/keyboard.ts';
+import type { Key, Pointer } from '../../widgets/terminal/keyboard.ts';
 import type { Link, Update } from '../client/link.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Event, Mode } from '../protocol/events.ts';
@@ -92,7 +92,7 @@ export class Dashboard implements Performer, Controls {
     const { screen, composer } = this;
     screen.clearFlash();
     composer.noteKey();
-    if (key.at) screen.panes.point(key);
+    if (key.pointer) this.point(key.pointer);
     else if (dispatch(screen.dialogs.current ? ALWAYS_KEYS : KEYS, this, key)) return;
     else if (screen.dialogs.current) screen.dialogs.key(key);
     else composer.edit(key);
@@ -108,6 +108,11 @@ export class Dashboard implements Performer, Controls {
 
   tickMs(): number | undefined {
     return this.screen.tickMs;
+  }
+
+  /** Below the panes, the wheel scrolls a long question. */
+  private point(pointer: Pointer): void {
+    if (!this.screen.panes.point(pointer)) this.questions.current?.view.scroll(pointer.wheel);
   }
 
   private take(update: Update): void {

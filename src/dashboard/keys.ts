@@ -43,7 +43,7 @@ const QUESTION_KEYS: Table = [
     about: 'Scroll a long command or diff',
     hint: 'scroll',
     when: ({ questions }) => questions.current?.view.overflows === true,
-    run: ({ questions }, key) => questions.current?.view.scroll(key === 'pageup' ? -1 : 1),
+    run: ({ questions }, key) => questions.current?.view.turnPage(key === 'pageup' ? -1 : 1),
   },
   {
     keys: ['up', 'down'],

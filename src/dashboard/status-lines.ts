@@ -2,7 +2,8 @@ import { clip, muted, span, type Line } from '../../widgets/text/line.ts';
 import { THEME } from '../../widgets/text/style.ts';
 import type { View } from '../client/view.ts';
 import { MAIN } from '../protocol/messages.ts';
-import { formatElapsed, plural } from '../text/format.ts';
+import { retryCountdown } from '../session/wording.ts';
+import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 
 const MOST_QUEUED = 3;
@@ -12,7 +13,7 @@ export function statusLines({ state, outage }: View, now: number, width: number,
   const lines: Line[] = outage ? [[span(`⚠ ${oneLine(outage)}`, THEME.attention)]] : [];
   const retry = (state.flight.replies.get(MAIN) ?? state.flight.replies.values().next().value)?.retry;
   if (retry && retry.at > now) {
-    const wait = `Trying again in ${formatElapsed(retry.at - now + 999)} (${retry.attempt} of ${retry.attempts})`;
+    const wait = retryCountdown(retry, now);
     lines.push([span(`⚠ ${wait}`, THEME.attention), muted(` · ^C gives up · ${oneLine(retry.reason)}`)]);
   }
   if (state.queue.length > MOST_QUEUED) lines.push([muted(`… ${state.queue.length - MOST_QUEUED} more queued`)]);

@@ -5,8 +5,7 @@ import { MAIN } from '../protocol/messages.ts';
 import type { Question, SessionState } from '../session/state.ts';
 import { agentOf, isBusy, type TreeNode } from '../session/tree.ts';
 import { rowStatusOf, type Turn } from '../session/turn.ts';
-import { CUSTOM_PROMPT, MARKS, closingParts, promptOf } from '../session/wording.ts';
-import { formatElapsed } from '../text/format.ts';
+import { CUSTOM_PROMPT, MARKS, closingParts, promptOf, retryCountdown } from '../session/wording.ts';
 import { oneLine, reveal, sanitise } from '../text/sanitise.ts';
 
 function indentOf(node: TreeNode): string {
@@ -57,10 +56,8 @@ export class ProgressPrinter {
   }
 
   live(update: Live): void {
-    if (update.type === 'request' && update.retry) {
-      const { reason, at, attempt, attempts } = update.retry;
-      this.line(`${reason} Trying again in ${formatElapsed(at - Date.now() + 999)} (${attempt} of ${attempts}).`);
-    }
+    if (update.type === 'request' && update.retry)
+      this.line(`${update.retry.reason} ${retryCountdown(update.retry, Date.now())}.`);
     if (update.type !== 'output') return;
     const lines = update.text.split('\n');
     const rest = lines.pop() ?? '';

@@ -16,7 +16,10 @@ export function parseAnswer(line: string, { kind, always, options = [] }: Questi
     return number === 1 ? { kind: 'more' } : text === undefined ? undefined : { kind: 'text', text };
   }
   if (word === 'y' || word === 'yes') return { kind: 'yes' };
-  if ((word === 'a' || word === 'always') && always !== undefined) return { kind: 'always' };
+  if (word === 'a' || word === 'always') {
+    if (always !== undefined) return { kind: 'always' };
+    if (kind === 'command' || kind === 'write') return { kind: 'yes' };
+  }
   if ((word === 'e' || word === 'edit') && kind === 'command') return { kind: 'more' };
   return undefined;
 }

@@ -1,4 +1,5 @@
 import type { TurnStatus } from '../protocol/events.ts';
+import type { Retry } from '../protocol/live.ts';
 import type { NodeStatus, Progress } from '../protocol/nodes.ts';
 import type { QuestionSpec } from '../protocol/questions.ts';
 import { formatBytes, formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
@@ -53,6 +54,10 @@ export function describeProgress({ current, total, unit, secondsLeft }: Progress
     unit === 'bytes' ? `${formatBytes(current)}/${formatBytes(total)}` : `${current}/${total} ${unit}`.trim();
   const left = secondsLeft === undefined ? '' : ` ${formatElapsed(secondsLeft * 1000)} left`;
   return (unit === '%' ? percent : `${amount} (${percent})`) + left;
+}
+
+export function retryCountdown({ at, attempt, attempts }: Retry, now: number): string {
+  return `Trying again in ${formatElapsed(Math.ceil((at - now) / 1000) * 1000)} (${attempt} of ${attempts})`;
 }
 
 export function promptOf({ kind, prompt, options = [] }: QuestionSpec): string {

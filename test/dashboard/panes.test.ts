@@ -220,3 +220,15 @@ test('the reply of an agent that was named alone streams in the log', async () =
   ui.start('Agent(right)', { kind: 'agent' });
   expect(await ui.shot()).not.toContain('So far');
 });
+
+test.each(['नमस्ते दुनिया', 'สวัสดีน้ำ', 'ｶﾞｷﾞ', '日本語，', 'e\u0301'])(
+  '%s loses no letter, and moves no border',
+  async (name) => {
+    const ui = await dashboard({ columns: 80 });
+    ui.turn(name);
+    await ui.shot();
+    const y = ui.terminal.lines().findIndex((line) => line.includes(`Task(${name})`));
+    expect(y).toBeGreaterThan(0);
+    expect(ui.terminal.cell(79, y).getChars()).toBe('│');
+  },
+);

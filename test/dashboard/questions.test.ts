@@ -21,14 +21,11 @@ test.each([
   expect(ui.sent).toEqual([{ type: 'answer', id, answer }]);
 });
 
-test.each(['yes please', 'always', 'run: ls', 'ye', '1'])(
-  '%j runs nothing, and both it and the question stay',
-  async (typed) => {
-    const { ui } = await asked();
-    expect(await ui.press(typed, KEYS.enter)).toContain(`(y/n/edit): ${typed}`);
-    expect(ui.sent).toEqual([]);
-  },
-);
+test.each(['yes please', 'run: ls', 'ye', '1'])('%j runs nothing, and both it and the question stay', async (typed) => {
+  const { ui } = await asked();
+  expect(await ui.press(typed, KEYS.enter)).toContain(`(y/n/edit): ${typed}`);
+  expect(ui.sent).toEqual([]);
+});
 
 test('Enter alone answers nothing', async () => {
   const { ui } = await asked();
@@ -159,4 +156,30 @@ test('a question that comes during a search is announced, and takes none of its 
   expect(await ui.press('y')).toContain('A question is waiting');
   expect(await ui.press(KEYS.enter)).toContain('(y/n/edit)');
   expect(ui.sent).toEqual([]);
+});
+
+test('the wheel scrolls a long question', async () => {
+  const ui = await dashboard({ columns: 80, rows: 24 });
+  ui.turn('go');
+  ui.ask(Array.from({ length: 50 }, (_, n) => `echo ${n}`).join('\n'));
+  expect(await ui.press('\x1b[<65;10;18M')).toContain('3 more lines above');
+});
+
+test.each([
+  ['command', 'echo a−b │ c › d'],
+  ['write', 'a.txt\n@@ -0,0 +1 @@\n+echo a−b │ c › d'],
+])('in ASCII, a %s that is being approved keeps its own characters', async (kind, subject) => {
+  const ui = await dashboard({ look: { ascii: true } });
+  ui.turn('go');
+  ui.ask(subject, { kind });
+  expect(await ui.shot()).toContain('echo a−b │ c › d');
+  expect(ui.terminal.title).toBe('~ wilk . go');
+});
+
+test('where no rule is on offer, "always" runs the command this once', async () => {
+  const ui = await dashboard();
+  ui.turn('go');
+  const id = ui.ask('rm -rf dist');
+  await ui.press('always', KEYS.enter);
+  expect(ui.sent).toEqual([{ type: 'answer', id, answer: { kind: 'yes' } }]);
 });

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { TextBuffer } from '../../widgets/editor/buffer.ts';
 import { edit } from '../../widgets/editor/keys.ts';
@@ -43,6 +44,19 @@ describe('the decoder', () => {
       '👍',
       'enter',
       'alt+enter',
+    ]);
+  });
+
+  test('ends a paste whose closing mark was held up halfway', async () => {
+    const keys: unknown[] = [];
+    const decode = keyDecoder((key) => keys.push(key));
+    decode('\x1b[200~a~b\x1b');
+    // Longer than a lone Esc waits, and timers fire in order.
+    await sleep(60);
+    decode('[201~c');
+    expect(keys).toEqual([
+      { name: 'paste', text: 'a~b' },
+      { name: 'c', text: 'c' },
     ]);
   });
 

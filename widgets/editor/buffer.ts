@@ -80,14 +80,13 @@ export class TextBuffer {
     this.insert(this.killed);
   }
 
-  /** To the same column of the line above or below. False if there is no such line. */
-  moveLine(direction: 1 | -1): boolean {
-    const column = graphemes(this.text.slice(this.lineStartAt, this.cursor)).length;
+  /** To the same column of the line above or below, if there is one. */
+  moveLine(direction: 1 | -1): void {
     const target = direction < 0 ? this.lineStartAt - 1 : this.lineEndAt + 1;
-    if (target < 0 || target > this.text.length) return false;
+    if (target < 0 || target > this.text.length) return;
+    const column = graphemes(this.text.slice(this.lineStartAt, this.cursor)).length;
     this.cursor = target;
     this.cursor = this.lineStartAt;
     this.cursor += graphemes(this.text.slice(this.cursor, this.lineEndAt)).slice(0, column).join('').length;
-    return true;
   }
 }

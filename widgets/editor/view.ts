@@ -1,7 +1,7 @@
-import { plural } from '../../src/text/format.ts';
+import { formatCount } from '../../src/text/format.ts';
 import { reveal } from '../../src/text/sanitise.ts';
-import { blank, muted, span, widthOf, type Line } from '../text/line.ts';
-import { PLAIN } from '../text/style.ts';
+import { blank, muted, span, widthOf, type Line, type Span } from '../text/line.ts';
+import { verbatim } from '../text/style.ts';
 import { wrap } from '../text/wrap.ts';
 import type { TextBuffer } from './buffer.ts';
 
@@ -15,14 +15,22 @@ const AT_CURSOR = 1 << 29;
 // Only text this near the cursor can be in view. Its edges move in whole steps, so that typing doesn't reflow it.
 const REACH = 2048;
 
+const typed = (text = ''): Line => [span(text, verbatim())];
+const isAtCursor = ({ style }: Span): boolean => (style & AT_CURSOR) !== 0;
+
+function sizeOf(text: string): string {
+  const lines = text.split('\n').length;
+  return lines > 1 ? `${lines} lines` : `${formatCount(text.length)} characters`;
+}
+
 function logicalLines({ text, cursor, nextAt }: TextBuffer): Line[] {
   const from = Math.max(0, (Math.floor(cursor / REACH) - 1) * REACH);
   const isAtLineEnd = cursor === text.length || text[cursor] === '\n';
   const before = reveal(text.slice(from, cursor)).split('\n');
   const after = reveal(text.slice(isAtLineEnd ? cursor : nextAt, from + 3 * REACH)).split('\n');
-  const under = span(isAtLineEnd ? ' ' : reveal(text.slice(cursor, nextAt)), PLAIN | AT_CURSOR);
-  const current = [span(before.pop() ?? ''), under, span(after.shift() ?? '')];
-  return [...before.map((line) => [span(line)]), current, ...after.map((line) => [span(line)])];
+  const under = span(isAtLineEnd ? ' ' : reveal(text.slice(cursor, nextAt)), verbatim() | AT_CURSOR);
+  const current = [...typed(before.pop()), under, ...typed(after.shift())];
+  return [...before.map(typed), current, ...after.map(typed)];
 }
 
 /** The buffer after its label, wrapped, and at most `height` lines of it around the cursor. */
@@ -41,17 +49,11 @@ export function editorView(
     .map((row, index) => (margin ? [...(index ? [blank(margin)] : label), ...row] : row));
   const y = Math.max(
     0,
-    rows.findIndex((row) => row.some(({ style }) => style & AT_CURSOR)),
+    rows.findIndex((row) => row.some(isAtCursor)),
   );
-  const x = widthOf(
-    rows[y]?.slice(
-      0,
-      rows[y].findIndex(({ style }) => style & AT_CURSOR),
-    ) ?? [],
-  );
+  const x = widthOf(rows[y]?.slice(0, rows[y].findIndex(isAtCursor)) ?? []);
   const top = Math.max(0, y - height + 1);
   const lines = rows.slice(top, top + height);
-  if (top && height > 1)
-    lines[0] = [...label, muted(`… more above, ${plural(buffer.text.split('\n').length, 'line')} in all`)];
+  if (top && height > 1) lines[0] = [...label, muted(`… more above, ${sizeOf(buffer.text)} in all`)];
   return { lines, cursor: { x, y: y - top } };
 }

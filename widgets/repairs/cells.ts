@@ -24,8 +24,7 @@ export function writeCells(row: Cell[] | undefined, left: number, width: number,
     for (const grapheme of graphemes(text.slice(0, width * 16))) {
       const cells = graphemeWidth(grapheme);
       if (x + cells > end) return;
-      if (cells > 0) put(style, grapheme);
-      if (cells > 1) put(style, '');
+      for (let cell = 0; cell < cells; cell++) put(style, cell ? '' : grapheme);
     }
   }
 }

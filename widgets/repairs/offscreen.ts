@@ -1,6 +1,6 @@
 import blessed, { type Widgets } from 'blessed';
 
-/** `[attribute, grapheme]`. The cell after a wide grapheme holds the empty string. */
+/** `[attribute, grapheme]`. The other cells of a wide grapheme hold the empty string. */
 export type Cell = [style: number, text: string];
 
 export interface Offscreen {

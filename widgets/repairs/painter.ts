@@ -85,10 +85,10 @@ export class Painter {
         x += blanks - 1;
         continue;
       }
-      const isWide = row[x + 1]?.[1] === '';
-      isUnsure = this.put(cell, isWide ? 2 : 1) || isUnsure;
+      const first = x;
       shown[x] = [cell[0], cell[1]];
-      if (isWide) shown[++x] = [cell[0], ''];
+      while (row[x + 1]?.[1] === '') shown[++x] = [cell[0], ''];
+      isUnsure = this.put(cell, x - first + 1) || isUnsure;
       lastPut = x;
     }
   }
@@ -97,8 +97,7 @@ export class Painter {
   private put([style, text]: Cell, width: number): boolean {
     const isUnsure = !hasCertainWidth(text);
     if (isUnsure) this.pen.erase(width);
-    this.pen.use(style);
-    this.pen.put(text, width);
+    this.pen.put(text, style, width);
     if (isUnsure) this.pen.send('');
     return isUnsure;
   }

@@ -21,8 +21,11 @@ const ASCII: Record<string, string> = Object.fromEntries(
     .map((pair) => [pair.charAt(0), pair.charAt(1)]),
 );
 
-function asciiFor(grapheme: string): string {
-  return ASCII[grapheme] ?? (/^[\u2800-\u28ff]$/.test(grapheme) ? '*' : grapheme);
+const BRAILLE = /[\u2800-\u28ff]/;
+
+/** Wilk's own symbols in ASCII. Other text stays as it is. */
+export function inAscii(text: string): string {
+  return text.replace(/[^ -~]/g, (symbol) => ASCII[symbol] ?? (BRAILLE.test(symbol) ? '*' : symbol));
 }
 
 function colourCode(colour: number, base: 30 | 40): string {
@@ -52,15 +55,16 @@ export class Pen {
 
   /** blessed has no dim or italic, and maps colours through a faulty cache. */
   use(wanted: Style): void {
-    const style = this.look.colour ? wanted : wanted | PLAIN;
+    const style = (this.look.colour ? wanted : wanted | PLAIN) & ~FLAGS.verbatim;
     if (style === this.style) return;
     this.style = style;
     const flags = FLAG_CODES.map(([flag, code]) => (style & flag ? `;${code}` : '')).join('');
     this.text += `\x1b[0${flags}${colourCode(foregroundOf(style), 30)}${colourCode(backgroundOf(style), 40)}m`;
   }
 
-  put(grapheme: string, width: number): void {
-    this.text += this.look.ascii ? asciiFor(grapheme) : grapheme;
+  put(grapheme: string, style: Style, width: number): void {
+    this.use(style);
+    this.text += this.look.ascii && !(style & FLAGS.verbatim) ? inAscii(grapheme) : grapheme;
     if (this.at) this.at.x += width;
   }
 

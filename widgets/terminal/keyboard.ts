@@ -1,17 +1,24 @@
 import { emitKeypressEvents, type Interface, type Key as Keypress } from 'node:readline';
 import { PassThrough } from 'node:stream';
 
+export interface Pointer {
+  at: { x: number; y: number };
+  /** How many lines to scroll down. 0 is a click. */
+  wheel: number;
+}
+
 export interface Key {
-  /** Such as `a`, `space`, `ctrl+r`, `shift+tab`, `paste`, `click` or `wheelup`. */
+  /** Such as `a`, `space`, `ctrl+r`, `shift+tab`, `paste` or `mouse`. */
   name: string;
   /** What it types, if anything. */
   text?: string;
-  at?: { x: number; y: number };
+  pointer?: Pointer;
 }
 
 const LONE_ESCAPE_MS = 40;
+const PASTE_END = '\x1b[201~';
 const MOUSE_START = '\x1b[<';
-const MOUSE_BUTTONS: Record<string, string> = { 0: 'click', 64: 'wheelup', 65: 'wheeldown' };
+const WHEEL_BY_BUTTON: Record<string, number> = { 0: 0, 64: -3, 65: 3 };
 
 function keyOf({ name = '', sequence = '', ctrl, meta, shift }: Keypress): Key {
   if (sequence === '\n') return { name: 'ctrl+j' };
@@ -26,24 +33,28 @@ function keyOf({ name = '', sequence = '', ctrl, meta, shift }: Keypress): Key {
 /** A release, or another button, is no key. */
 function mouseKey(report: string): Key | undefined {
   const [, button = '', x, y] = /^(\d+);(\d+);(\d+)M$/.exec(report) ?? [];
-  const name = MOUSE_BUTTONS[button];
-  return name === undefined ? undefined : { name, at: { x: Number(x) - 1, y: Number(y) - 1 } };
+  const wheel = WHEEL_BY_BUTTON[button];
+  const at = { x: Number(x) - 1, y: Number(y) - 1 };
+  return wheel === undefined ? undefined : { name: 'mouse', pointer: { at, wheel } };
 }
 
 /** Gives a function that takes a terminal's bytes. Node decodes them: blessed drops pastes and splits sequences. */
 export function keyDecoder(onKey: (key: Key) => void): (bytes: Buffer | string) => void {
   const stream = new PassThrough();
-  let pasted: string | undefined;
+  let pasted: string[] | undefined;
   let mouse: string | undefined;
+  // Found by its text, since a slow link can split the closing mark into keys, and the paste would never end.
+  const takePasted = (pieces: string[], piece: string): void => {
+    pieces.push(piece);
+    if (!piece.endsWith('~') || !pieces.slice(-PASTE_END.length).join('').endsWith(PASTE_END)) return;
+    pasted = undefined;
+    onKey({ name: 'paste', text: pieces.join('').slice(0, -PASTE_END.length).replace(/\r\n?/g, '\n') });
+  };
   emitKeypressEvents(stream, { escapeCodeTimeout: LONE_ESCAPE_MS } as unknown as Interface);
   stream.on('keypress', (_: unknown, press: Keypress) => {
     const { name, sequence = '' } = press;
-    if (name === 'paste-start') pasted ??= '';
-    else if (name === 'paste-end') {
-      const text = (pasted ?? '').replace(/\r\n?/g, '\n');
-      pasted = undefined;
-      onKey({ name: 'paste', text });
-    } else if (pasted !== undefined) pasted += sequence;
+    if (pasted) takePasted(pasted, sequence);
+    else if (name === 'paste-start') pasted = [];
     else if (sequence === MOUSE_START) mouse = '';
     else if (mouse === undefined) onKey(keyOf(press));
     else if (/^[\d;]$/.test(sequence)) mouse += sequence;

@@ -1,6 +1,6 @@
 import { highlight } from './highlight.ts';
 import { muted, span, type Line } from './line.ts';
-import { THEME, bold } from './style.ts';
+import { THEME, bold, verbatim } from './style.ts';
 import { indent, wrap } from './wrap.ts';
 
 const NUMBERED = /^\s*(\d+)\t(.*)$/;
@@ -38,7 +38,7 @@ export function diffLines(diff: string, width: number): Line[] {
     if (sign !== '+') before++;
     if (sign !== '-') after++;
     const style = sign === '+' ? THEME.good : sign === '-' ? THEME.bad : undefined;
-    return indent(wrap([span(row.slice(1), style)], width - number.length - 3), [
+    return indent(wrap([span(row.slice(1), verbatim(style))], width - number.length - 3), [
       muted(`${number} `),
       span(`${sign} `, style),
     ]);

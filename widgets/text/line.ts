@@ -1,5 +1,5 @@
 import { sanitise } from '../../src/text/sanitise.ts';
-import { PLAIN, THEME, type Style } from './style.ts';
+import { FLAGS, PLAIN, THEME, type Style } from './style.ts';
 import { graphemeWidth, graphemes, isNarrow, textWidth } from './width.ts';
 
 export interface Span {
@@ -68,6 +68,12 @@ export function clip(line: Line, width: number): Line {
 export function fit(line: Line, width: number): Line {
   const clipped = clip(line, width);
   return [...clipped, blank(width - widthOf(clipped))];
+}
+
+/** A bar across `width`. Colours go, since they are hard to read in inverse. */
+export function selectedLine(line: Line, width: number): Line {
+  const kept = FLAGS.bold | FLAGS.underline | FLAGS.verbatim;
+  return restyle(fit(line, width), (style) => THEME.selected | (style & kept));
 }
 
 /** `left`, clipped as need be, and `right` at the far edge. */

@@ -12,6 +12,8 @@ export const FLAGS = {
   dim: 32 << 18,
   italic: 64 << 18,
   strike: 128 << 18,
+  /** Never redrawn in ASCII, where a `›` in a command would pass for a `>`. */
+  verbatim: 256 << 18,
 };
 
 export const foregroundOf = (style: Style): number => (style >> 9) & DEFAULT_COLOUR;
@@ -19,6 +21,7 @@ export const backgroundOf = (style: Style): number => style & DEFAULT_COLOUR;
 export const withForeground = (style: Style, colour: number): Style => (style & ~(DEFAULT_COLOUR << 9)) | (colour << 9);
 export const withBackground = (style: Style, colour: number): Style => (style & ~DEFAULT_COLOUR) | colour;
 export const bold = (style: Style = PLAIN): Style => (style & ~FLAGS.dim) | FLAGS.bold;
+export const verbatim = (style: Style = PLAIN): Style => style | FLAGS.verbatim;
 
 const colour = (index: number): Style => withForeground(PLAIN, index);
 

@@ -16,7 +16,7 @@ function merge(cells: readonly Span[]): Line {
 export function wrap(line: Line, width: number): Line[] {
   if (widthOf(line) <= width) return [line];
   const rows: Line[] = [];
-  let row: Span[] = [];
+  const row: Span[] = [];
   let used = 0;
   let breakAt = 0;
   for (const { text, style } of line) {
@@ -34,8 +34,7 @@ export function wrap(line: Line, width: number): Line[] {
       if (grapheme === ' ' || cells === 2) breakAt = row.length;
     }
   }
-  row = [...merge(row)];
-  return [...rows, row];
+  return [...rows, merge(row)];
 }
 
 /** Puts `first` before the first line, and `rest` (by default, as many spaces) before the others. */

@@ -1,7 +1,6 @@
 import { TextBuffer } from '../../../widgets/editor/buffer.ts';
-import { blank, clip, muted, span, textOf, type Line } from '../../../widgets/text/line.ts';
+import { blank, clip, muted, selectedLine, span, textOf, type Line } from '../../../widgets/text/line.ts';
 import { bold } from '../../../widgets/text/style.ts';
-import { selectedLine } from '../panes/panes.ts';
 import type { Dialogs } from './dialogs.ts';
 
 const MOST_ROWS = 10;

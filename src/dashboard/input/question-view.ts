@@ -1,5 +1,5 @@
 import { diffLines } from '../../../widgets/text/code.ts';
-import { clip, fit, muted, span, widthOf, type Line } from '../../../widgets/text/line.ts';
+import { clip, fit, muted, selectedLine, span, widthOf, type Line } from '../../../widgets/text/line.ts';
 import { PLAIN, THEME, bold, type Style } from '../../../widgets/text/style.ts';
 import { indent, paragraphs } from '../../../widgets/text/wrap.ts';
 import type { QuestionSpec } from '../../protocol/questions.ts';
@@ -7,7 +7,6 @@ import { CUSTOM_PROMPT } from '../../session/wording.ts';
 import { plural } from '../../text/format.ts';
 import { reveal } from '../../text/sanitise.ts';
 import { commandText } from '../panes/log-entries.ts';
-import { selectedLine } from '../panes/panes.ts';
 
 const WIDEST_MENU = 90;
 
@@ -43,9 +42,13 @@ export class QuestionView {
 
   constructor(readonly question: QuestionSpec) {}
 
-  scroll(direction: 1 | -1): void {
-    this.top += direction * this.page;
+  scroll(lines: number): void {
+    this.top += lines;
     this.followsChoice = false;
+  }
+
+  turnPage(direction: 1 | -1): void {
+    this.scroll(direction * this.page);
   }
 
   moveChoice(direction: 1 | -1): void {

@@ -1,6 +1,6 @@
 import { highlight } from '../../../widgets/text/highlight.ts';
-import { blank, clip, muted, span, spread, widthOf, type Line } from '../../../widgets/text/line.ts';
-import { FLAGS, PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
+import { blank, clip, muted, restyle, span, spread, widthOf, type Line } from '../../../widgets/text/line.ts';
+import { FLAGS, PLAIN, THEME, bold, verbatim } from '../../../widgets/text/style.ts';
 import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { rowStatusOf, type Turn } from '../../session/turn.ts';
@@ -42,7 +42,7 @@ export function reasoningLines(reasoning: string, width: number, state: 'folded'
 }
 
 export function commandText(command: string, width: number): Line[] {
-  const lines = highlight(reveal(command), 'bash').flatMap((line) => wrap(line, width - 2));
+  const lines = highlight(reveal(command), 'bash').flatMap((line) => wrap(restyle(line, verbatim), width - 2));
   return indent(lines, [span('$ ', bold(THEME.accent))]);
 }
 

@@ -33,6 +33,8 @@ export abstract class Pane<Item> implements Source<Item> {
   abstract rows(item: Item): Rows;
   abstract resolve(item: Item): Item | undefined;
   abstract subjectOf(item: Item): Subject;
+  /** Left out by a pane that grows at its end. */
+  followed?(): Item | undefined;
   /** In order, those folded away too. */
   protected abstract everything(): Item[];
 
@@ -72,7 +74,7 @@ export abstract class Pane<Item> implements Source<Item> {
   /** The end of a pane that grows is the present, and is followed. */
   toEnd(): void {
     const last = this.neighbour(undefined, -1);
-    if ('followed' in this && last !== undefined) this.viewport.select(last, 0, 1);
+    if (this.followed && last !== undefined) this.viewport.select(last, 0, 1);
     else this.viewport.follow();
   }
 

@@ -1,6 +1,6 @@
-import { insideOf, type Area, type Panel } from '../../../widgets/display.ts';
-import type { Key } from '../../../widgets/terminal/keyboard.ts';
-import { blank, fit, markMatches, muted, restyle, span, type Line } from '../../../widgets/text/line.ts';
+import { contains, insideOf, type Area, type Panel } from '../../../widgets/display.ts';
+import type { Pointer } from '../../../widgets/terminal/keyboard.ts';
+import { blank, markMatches, muted, selectedLine, span, type Line } from '../../../widgets/text/line.ts';
 import { FLAGS, THEME, bold } from '../../../widgets/text/style.ts';
 import type { Layout, PaneName, Slot, Wishes } from '../layout.ts';
 import { LogPane } from './log-pane.ts';
@@ -10,11 +10,6 @@ import { TasksPane } from './tasks-pane.ts';
 import type { TextPane } from './text-pane.ts';
 
 const ORDER: PaneName[] = ['plan', 'tasks', 'log'];
-const WHEEL_LINES = 3;
-
-export function selectedLine(line: Line, width: number): Line {
-  return restyle(fit(line, width), (style) => THEME.selected | (style & (FLAGS.bold | FLAGS.underline)));
-}
 
 /** The three panes, and which has the focus. A sheet, such as the help, covers them all until it is closed. */
 export class Panes {
@@ -90,23 +85,28 @@ export class Panes {
     for (const name of ORDER) this[name].viewport.follow();
   }
 
-  /** A click selects a row, and another expands it. The wheel scrolls the pane under the pointer. */
-  point({ name: action, at = { x: 0, y: 0 } }: Key): void {
-    for (const [name, { area, firstRow }] of this.shown) {
-      if (at.x < area.x || at.x >= area.x + area.width || at.y < area.y || at.y >= area.y + area.height) continue;
-      const pane: Pane<unknown> = this.sheet ?? this[name];
-      if (action !== 'click') return pane.viewport.scroll(action === 'wheelup' ? -WHEEL_LINES : WHEEL_LINES);
-      const spot = pane.viewport.spotAt(at.y - firstRow);
-      const isAgain = pane === this.focused && spot !== undefined && spot.item === pane.viewport.cursor?.item;
-      if (isAgain) pane.toggleSelected();
-      else if (spot) pane.viewport.select(spot.item, spot.line);
-      if (name !== 'plan' || this.plan.hasItems) this.focusOn(name);
-    }
+  /** A click or a turn of the wheel, for the pane under the pointer. False if there is none. */
+  point({ at, wheel }: Pointer): boolean {
+    const [name, place] = [...this.shown].find(([, { area }]) => contains(area, at)) ?? [];
+    if (!name || !place) return false;
+    if (wheel) (this.sheet ?? this[name]).viewport.scroll(wheel);
+    else this.click(name, at.y - place.firstRow);
+    return true;
   }
 
   panels(layout: Layout): Panel[] {
     this.shown.clear();
     return ORDER.flatMap((name) => (layout[name] ? this.panel(name, layout[name]) : []));
+  }
+
+  /** One click selects a row, and another expands it. */
+  private click(name: PaneName, row: number): void {
+    const pane: Pane<unknown> = this.sheet ?? this[name];
+    const spot = pane.viewport.spotAt(row);
+    const isAgain = pane === this.focused && spot !== undefined && spot.item === pane.viewport.cursor?.item;
+    if (isAgain) pane.toggleSelected();
+    else if (spot) pane.viewport.select(spot.item, spot.line);
+    if (name !== 'plan' || this.plan.hasItems) this.focusOn(name);
   }
 
   private panel(name: PaneName, { area, frame }: Slot): Panel {

@@ -73,7 +73,7 @@ export class PlanPane extends Pane<string> {
     return [...bar, span(`${counts.done}/${counts.total}`), ...failed, ...doing];
   }
 
-  followed(): string | undefined {
+  override followed(): string | undefined {
     const { active, ids } = this.index;
     return this.resolve(active ?? ids[0] ?? '');
   }

@@ -26,7 +26,7 @@ export class TextPane extends IndexedPane {
     return super.render(width, height);
   }
 
-  followed(): number | undefined {
+  override followed(): number | undefined {
     return this.resolve(0);
   }
 

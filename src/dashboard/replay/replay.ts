@@ -93,7 +93,7 @@ export class Replay implements Performer {
     const { screen } = this;
     this.catchUp();
     screen.clearFlash();
-    if (key.at) screen.panes.point(key);
+    if (key.pointer) screen.panes.point(key.pointer);
     else if (screen.dialogs.current && key.name !== 'ctrl+c') screen.dialogs.key(key);
     else dispatch(KEYS, this, key);
   }
