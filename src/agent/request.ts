@@ -49,8 +49,8 @@ function commitReply(agent: Agent, model: Model, gauge: Gauge, sent: Prompt, rep
   session.commit({ type: 'usage', agent: agent.id, usage, window: gauge.window });
   if (stoppedBy) warn(session, SHORTFALLS[stoppedBy]);
   else if (!text.trim() && !calls.length) warn(session, SHORTFALLS.empty);
-  // Half of a `run:` line is another command than the whole.
-  return { text: stoppedBy ? text.replace(/^\W*run\W*:.*$(?![^])/im, '') : text, calls };
+  // Nothing acts on a line that was cut off, since half of a command is another command than the whole.
+  return { text: stoppedBy ? text.slice(0, Math.max(0, text.lastIndexOf('\n'))) : text, calls };
 }
 
 /** What the user saw arrive before an interrupt stays in the conversation. */

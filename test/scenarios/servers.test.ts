@@ -103,10 +103,12 @@ test('a reply that is cut off runs its whole calls and lines, and not the broken
     script: [
       once({ tool_calls: [touch('a', 'x'), cut] }, 'length'),
       once({ content: 'run: touch c\nrun: touch d' }, 'length'),
+      once({ content: 'run: touch e \\\n  f' }, 'length'),
+      once({ content: 'run: touch g &&\n  touch h' }, 'length'),
     ],
   });
   const { stderr } = await wilk.run(['--no-confirm', 'go']);
-  expect([['a', 'b', 'c', 'd'].filter(wilk.has), stderr]).toEqual([['a', 'c'], expect.stringContaining('was cut off')]);
+  expect(['abcdefgh'.split('').filter(wilk.has), stderr]).toEqual([['a', 'c'], expect.stringContaining('was cut off')]);
   expect(wilk.model.requests[1].messages[2].tool_calls[1].function.arguments).toBe('{}');
 });
 
