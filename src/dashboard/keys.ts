@@ -6,6 +6,7 @@ import { openInEditor } from './actions/external-editor.ts';
 import { COMMANDS } from './actions/slash-commands.ts';
 import type { Controls } from './controls.ts';
 import { keySection, type HelpSection } from './help.ts';
+import { pagingKey } from './input/question-view.ts';
 import { PANE_KEYS, VIEW_KEYS } from './pane-keys.ts';
 import type { Subject } from './panes/pane.ts';
 
@@ -38,13 +39,7 @@ async function takeBack(controls: Controls): Promise<void> {
 }
 
 const QUESTION_KEYS: Table = [
-  {
-    keys: ['pageup', 'pagedown'],
-    about: 'Scroll a long command or diff',
-    hint: 'scroll',
-    when: ({ questions }) => questions.current?.view.overflows === true,
-    run: ({ questions }, key) => questions.current?.view.turnPage(key === 'pageup' ? -1 : 1),
-  },
+  pagingKey(({ questions }) => questions.current?.view),
   {
     keys: ['up', 'down'],
     about: 'Move in a menu',

@@ -23,7 +23,7 @@ export async function askInPlain(
     return line;
   };
 
-  if (input.takeTypedAhead().length) write('What was typed before this question does not answer it.\n');
+  if (await input.dropTypedAhead()) write('\nWhat was typed before this question does not answer it.\n');
   for (let prompt = questionText(question); ; prompt = `That is no answer. ${promptOf(question)} `) {
     const line = await readLine(prompt);
     if (line === undefined) return NOBODY;

@@ -98,6 +98,7 @@ export class Chat {
 
   private async previewThenApply(intent: Extract<Intent, { apply: boolean }>): Promise<void> {
     say((await this.ask(intent)).text ?? '');
+    await this.input.dropTypedAhead();
     process.stderr.write('Go ahead? (y/n): ');
     if (/^y(es)?$/i.test((await this.input.next())?.trim() ?? '')) await this.ask({ ...intent, apply: true });
   }

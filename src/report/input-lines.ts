@@ -1,4 +1,5 @@
 import { createInterface, type Interface } from 'node:readline';
+import { setImmediate } from 'node:timers/promises';
 
 /** Standard input, a line at a time, read only once somebody asks. */
 export class InputLines {
@@ -27,9 +28,16 @@ export class InputLines {
     return signal?.aborted ? undefined : this.unread.shift();
   }
 
-  /** Takes out the lines that were typed before now. */
-  takeTypedAhead(): string[] {
-    return this.isTyped ? this.unread.splice(0) : [];
+  /** Drops what was typed before now, a line that is only begun too. True if there was any. */
+  async dropTypedAhead(): Promise<boolean> {
+    if (!this.stream?.isTTY || this.hasEnded) return false;
+    // A terminal holds back an unfinished line, except in raw mode. The second turn of the loop follows a read.
+    this.stream.setRawMode(true);
+    await setImmediate();
+    await setImmediate();
+    this.stream.setRawMode(false);
+    if (!this.hasEnded) this.reader?.write('\n');
+    return this.unread.splice(0).some(Boolean);
   }
 
   end(): void {

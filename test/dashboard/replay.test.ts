@@ -3,8 +3,9 @@ import { DEFAULTS } from '../../src/config/settings.ts';
 import { Player } from '../../src/dashboard/replay/player.ts';
 import { Replay } from '../../src/dashboard/replay/replay.ts';
 import { recording, staged } from '../support/dashboard.ts';
+import { KEYS } from '../support/emulator.ts';
 
-async function replay() {
+async function replay(then = (_session) => {}) {
   const session = recording();
   const events = [] as never[];
   session.recorder.onEvent((event) => events.push(event as never));
@@ -15,6 +16,7 @@ async function replay() {
     session.end();
     session.wait(3_600_000);
   }
+  then(session);
   return { ...(await staged((stage) => new Replay(stage, DEFAULTS, new Player(events, 1)))), wait: session.wait };
 }
 
@@ -44,4 +46,13 @@ test('steps by event and jumps by turn, both ways', async () => {
   expect(await ui.press(',', ',', ',')).toContain('⋯ Shell(first)');
   expect(await ui.press('.')).toContain('✓ Shell(first)');
   expect(await ui.press('[')).not.toContain('Shell(first)');
+});
+
+test('a long question scrolls, as its hint says', async () => {
+  const ui = await replay((session) => {
+    session.turn('third');
+    session.ask('echo\n'.repeat(60));
+  });
+  ui.wait(60_000);
+  expect(await ui.press(KEYS.pagedown)).toContain('more lines above');
 });

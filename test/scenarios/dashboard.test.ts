@@ -169,6 +169,21 @@ describe.skipIf(lacks('tmux'))('in tmux', () => {
     await expect.poll(() => isRunning(pid)).toBe(false);
   });
 
+  test('in plain mode, a "y" that was begun before the question does not answer it', async () => {
+    let reply;
+    const held = new Promise((resolve) => (reply = resolve));
+    const wilk = await project({ script: () => held });
+    const terminal = wilk.open(['--plain', 'go']);
+    await until(() => wilk.model.requests.length > 0);
+    terminal.type('y');
+    await terminal.see(/^y$/m);
+    reply(sh('touch made'));
+    await terminal.see('(y/n/edit)');
+    terminal.press('Enter');
+    await terminal.see('That is no answer');
+    expect(wilk.has('made')).toBe(false);
+  });
+
   test('TERM=dumb gets plain mode', async () => {
     const terminal = (await project()).open([], { argv: ['env', 'TERM=dumb', ...WILK] });
     await terminal.see('run a command of your own', /^>/m);

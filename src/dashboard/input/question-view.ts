@@ -1,3 +1,4 @@
+import type { Binding } from '../../../widgets/bindings.ts';
 import { diffLines } from '../../../widgets/text/code.ts';
 import { clip, fit, muted, selectedLine, span, widthOf, type Line } from '../../../widgets/text/line.ts';
 import { PLAIN, THEME, bold, type Style } from '../../../widgets/text/style.ts';
@@ -27,6 +28,16 @@ function boxed(title: string, lines: readonly Line[], inner: number): Line[] {
     ...lines.map((line) => [edge('│ '), ...fit(line, inner), edge(' │')]),
     [edge(`└${'─'.repeat(inner + 2)}┘`)],
   ];
+}
+
+export function pagingKey<Context>(viewOf: (context: Context) => QuestionView | undefined): Binding<Context> {
+  return {
+    keys: ['pageup', 'pagedown'],
+    about: 'Scroll a long command or diff',
+    hint: 'scroll',
+    when: (context) => viewOf(context)?.overflows === true,
+    run: (context, key) => viewOf(context)?.turnPage(key === 'pageup' ? -1 : 1),
+  };
 }
 
 /** One question as it stands above the input, with how far it is scrolled and, in a menu, what is selected. */

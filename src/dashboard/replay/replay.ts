@@ -9,7 +9,7 @@ import type { Settings } from '../../config/settings.ts';
 import { promptOf } from '../../session/wording.ts';
 import { formatElapsed } from '../../text/format.ts';
 import { keySection, toggleHelp, type HelpSection } from '../help.ts';
-import { QuestionView } from '../input/question-view.ts';
+import { QuestionView, pagingKey } from '../input/question-view.ts';
 import { PANE_KEYS, VIEW_KEYS } from '../pane-keys.ts';
 import { SessionScreen } from '../session-screen.ts';
 import type { Player } from './player.ts';
@@ -50,7 +50,7 @@ const HELP_KEY: Binding<Replay> = {
   hint: 'help',
   run: ({ screen }) => toggleHelp(screen.panes, HELP),
 };
-const KEYS = [...PLAYER_KEYS, ...PANE_KEYS, ...VIEW_KEYS, HELP_KEY];
+const KEYS = [...PLAYER_KEYS, pagingKey((replay: Replay) => replay.asked), ...PANE_KEYS, ...VIEW_KEYS, HELP_KEY];
 
 export const REPLAY_HELP = keySection('In a replay', PLAYER_KEYS);
 const HELP: HelpSection[] = [REPLAY_HELP, keySection('The panes', [...PANE_KEYS, ...VIEW_KEYS])];
@@ -77,6 +77,8 @@ export class Replay implements Performer {
   screen: SessionScreen;
   readonly left: Promise<void>;
   leave = (): void => {};
+  /** The question that was open at this point. */
+  asked?: QuestionView;
   private folded = 0;
   private advancedAt = Date.now();
 
@@ -100,12 +102,13 @@ export class Replay implements Performer {
 
   scene(columns: number, rows: number): Scene {
     this.catchUp();
-    const { question, mode } = this.screen.view.state;
+    const { asked } = this;
+    const { mode } = this.screen.view.state;
     const input = (width: number, height: number): InputView => {
-      const asked = question
-        ? [...new QuestionView(question).lines(width, height - 2), [span(promptOf(question), THEME.attention)]]
+      const above = asked
+        ? [...asked.lines(width, height - 2), [span(promptOf(asked.question), THEME.attention)]]
         : [[]];
-      return { lines: [...asked, timeline(this.player, width)].slice(-height) };
+      return { lines: [...above, timeline(this.player, width)].slice(-height) };
     };
     return this.screen.scene(columns, rows, { mode, input, hints: () => hintsOf(KEYS, this) });
   }
@@ -130,5 +133,7 @@ export class Replay implements Performer {
     }
     for (const event of player.events.slice(this.folded, player.position)) this.screen.take({ kind: 'event', event });
     this.folded = player.position;
+    const { question } = this.screen.view.state;
+    if (question !== this.asked?.question) this.asked = question && new QuestionView(question);
   }
 }
