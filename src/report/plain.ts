@@ -16,6 +16,11 @@ function printJson(line: object | undefined): void {
   if (line) process.stdout.write(`${JSON.stringify(line)}\n`);
 }
 
+function remedyFor({ kind }: Question): string {
+  const canBeWaived = kind === 'command' || kind === 'write';
+  return `Answer on standard input${canBeWaived ? ', or see --no-confirm and --sandbox' : ''}.`;
+}
+
 /** A viewer for pipes and scripts: progress and questions on stderr, the reply or the JSON lines on stdout. */
 export class PlainViewer {
   readonly view = new View();
@@ -23,7 +28,7 @@ export class PlainViewer {
   hasQuit = false;
   private readonly printer = new ProgressPrinter(this.view.state, toStderr);
   private asking?: { id: string; controller: AbortController };
-  private wentUnanswered = false;
+  private unanswered?: Question;
   private last?: { result: RunResult; text: string; turn?: Turn };
   private wake?: () => void;
 
@@ -41,7 +46,7 @@ export class PlainViewer {
   async work(intent?: Intent): Promise<number> {
     const { state } = this.view;
     const earlier = intent && !state.isWorking ? state.turn : undefined;
-    this.wentUnanswered = false;
+    this.unanswered = undefined;
     const reply = intent && (await this.link.send(intent));
     if (reply && !reply.ok) return this.fail(reply.usage ? 'usage' : 'failed', reply.text);
     if (reply?.text) toStderr(`${sanitise(reply.text)}\n`);
@@ -69,12 +74,11 @@ export class PlainViewer {
   }
 
   private report(turn: Turn): number {
-    const result = turn.status === 'completed' && this.wentUnanswered ? 'stopped' : resultOf(turn);
+    const result = turn.status === 'completed' && this.unanswered ? 'stopped' : resultOf(turn);
     this.last = { result, turn, text: turn.status === 'completed' ? turn.reply : (turn.reason ?? turn.reply) };
     if (!this.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);
     toStderr(`${closingText(turn)}\n`);
-    if (this.wentUnanswered)
-      toStderr('A question went unanswered. Answer on standard input, or see --no-confirm and --sandbox.\n');
+    if (this.unanswered) toStderr(`A question went unanswered. ${remedyFor(this.unanswered)}\n`);
     return exitCodeOf(result);
   }
 
@@ -108,7 +112,7 @@ export class PlainViewer {
     if (answer === 'exit') this.hasQuit = true;
     // A limit or a step by hand ends the turn with a reason of its own.
     else if (answer.kind === 'nobody' && question.kind !== 'limit' && question.kind !== 'step')
-      this.wentUnanswered = true;
+      this.unanswered = question;
     const reply = await this.link.send(
       answer === 'exit' ? { type: 'interrupt' } : { type: 'answer', id: question.id, answer },
     );

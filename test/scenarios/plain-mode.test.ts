@@ -154,3 +154,9 @@ test('a command in a folder that has gone says so', async () => {
   expect((await wilk.run([], 'run: mv ../project ../moved\nrun: ls\n')).stderr).toContain('is gone, so nothing ran');
   renameSync(`${wilk.root}/moved`, wilk.cwd);
 });
+
+test('an unanswered question that no flag waives names no flag', async () => {
+  const wilk = await project({ script: [use('ask_user', { question: 'Which?', options: ['a', 'b'] })] });
+  const { code, stderr } = await wilk.run(['--no-confirm', 'go']);
+  expect([code, stderr]).toEqual([3, expect.stringContaining('unanswered. Answer on standard input.')]);
+});
