@@ -5,7 +5,9 @@ import { queryTerms } from './terms.ts';
 
 const MOST_HITS = 10;
 const MOST_FROM_ONE_FILE = 3;
-const SHORTLIST = 1000;
+const SHORTLIST = 300;
+/** So that one long file can't crowd out all the others. */
+const SHORTLISTED_FROM_ONE_FILE = 30;
 
 export interface Hit {
   path: string;
@@ -13,52 +15,72 @@ export interface Hit {
   score: number;
 }
 
-/** A passage with some term of the query. */
-interface Candidate extends Hit {
+interface Candidate extends Omit<Hit, 'score'> {
   /** For each term of the query. */
-  counts: number[];
+  counts: Uint16Array;
 }
 
-function candidatesIn(files: IndexedFile[], terms: number[]): Candidate[] {
+/**
+ * How often each passage has each term, a row of the table to a passage. It is flat because an object for each passage
+ * costs more in garbage collection than the search itself.
+ */
+function countsIn(passages: Passage[], terms: number[]): Uint16Array {
   // Most terms are ruled out by their low bits, which is several times faster than a search of the query's.
   const sieve = new Uint8Array(1024);
   for (const term of terms) sieve[term & 1023] = 1;
-  const candidates: Candidate[] = [];
-  for (const { path, passages } of files) {
-    for (const passage of passages) {
-      let counts: number[] | undefined;
-      for (let at = 0; at < passage.terms.length; at += 2) {
-        const term = passage.terms[at] ?? 0;
-        const place = sieve[term & 1023] ? terms.indexOf(term) : -1;
-        if (place >= 0) (counts ??= terms.map(() => 0))[place] = passage.terms[at + 1] ?? 0;
-      }
-      if (counts) candidates.push({ path, passage, counts, score: 0 });
+  const table = new Uint16Array(passages.length * terms.length);
+  passages.forEach(({ terms: own }, row) => {
+    for (let at = 0; at < own.length; at += 2) {
+      const term = own[at] ?? 0;
+      const place = sieve[term & 1023] ? terms.indexOf(term) : -1;
+      if (place >= 0) table[row * terms.length + place] = own[at + 1] ?? 0;
     }
-  }
-  return candidates;
+  });
+  return table;
 }
 
-/** BM25's inverse document frequency for each term, if `candidates` are all that have it among `total` passages. */
-function raritiesIn(candidates: Candidate[], terms: number[], total: number): number[] {
+/** BM25's inverse document frequency, for a term that `having` of `total` passages have. */
+function rarity(having: number, total: number): number {
+  return Math.log((total + 1) / (having + 0.5));
+}
+
+function raritiesIn(table: Uint16Array, terms: number[], total: number): number[] {
   return terms.map((_, place) => {
-    const having = candidates.reduce((sum, { counts }) => sum + (counts[place] ? 1 : 0), 0);
-    return Math.log((total + 1) / (having + 0.5));
+    let having = 0;
+    for (let at = place; at < table.length; at += terms.length) if (table[at]) having++;
+    return rarity(having, total);
   });
 }
 
-/** Those with the most terms and the rarest, and among equals the densest. */
-function shortlistOf(candidates: Candidate[], rarities: number[]): Candidate[] {
-  for (const candidate of candidates) {
-    const size = distinctTerms(candidate.passage);
-    let [found, weight] = [0, 0];
-    candidate.counts.forEach((count, place) => {
-      if (!count) return;
+/** The rows with some term: first those with the most terms and the rarest, and among equals the densest. */
+function rowsByPromise(table: Uint16Array, passages: Passage[], rarities: number[]): number[] {
+  const promise = new Float64Array(passages.length);
+  const rows: number[] = [];
+  passages.forEach((passage, row) => {
+    let found = 0;
+    let weight = 0;
+    for (let place = 0; place < rarities.length; place++) {
+      const count = table[row * rarities.length + place];
+      if (!count) continue;
       found++;
-      weight += (rarities[place] ?? 0) * (1 + count / (count + size / 16));
-    });
-    candidate.score = found * weight;
+      weight += (rarities[place] ?? 0) * (1 + count / (count + distinctTerms(passage) / 16));
+    }
+    promise[row] = found * weight;
+    if (found) rows.push(row);
+  });
+  return rows.sort((a, b) => Math.sign((promise[b] ?? 0) - (promise[a] ?? 0)));
+}
+
+/** The first `most` of `items`, with at most `fromOneFile` from any file. */
+function spread<Item>(items: Item[], pathOf: (item: Item) => string, most: number, fromOneFile: number): Item[] {
+  const taken: Item[] = [];
+  const byFile = new Map<string, number>();
+  for (const item of items) {
+    const count = (byFile.get(pathOf(item)) ?? 0) + 1;
+    byFile.set(pathOf(item), count);
+    if (count <= fromOneFile && taken.push(item) === most) break;
   }
-  return candidates.sort((a, b) => b.score - a.score).slice(0, SHORTLIST);
+  return taken;
 }
 
 /**
@@ -88,19 +110,29 @@ function indexOf(shortlist: Candidate[], terms: number[], all: Passage[]): MiniS
 /** The best passages by BM25, best first. */
 export function rank(files: IndexedFile[], query: string): Hit[] {
   const terms = queryTerms(query);
-  const all = files.flatMap(({ passages }) => passages);
-  const candidates = candidatesIn(files, terms);
-  const rarities = raritiesIn(candidates, terms, all.length);
-  const shortlist = shortlistOf(candidates, rarities);
-  // Going by the shortlist, the library would take common terms for rarer than they are.
-  const seeming = raritiesIn(shortlist, terms, all.length);
-  const boostTerm = (_term: string, place: number): number => (rarities[place] ?? 1) / (seeming[place] ?? 1);
-
-  const hits: Hit[] = [];
-  for (const { id, score } of indexOf(shortlist, terms, all).search([...terms.keys()].join(' '), { boostTerm })) {
-    const found = shortlist[id as number];
-    if (!found || hits.filter(({ path }) => path === found.path).length === MOST_FROM_ONE_FILE) continue;
-    if (hits.push({ ...found, score }) === MOST_HITS) break;
+  const all: Passage[] = [];
+  const paths: string[] = [];
+  for (const { path, passages } of files) {
+    for (const passage of passages) {
+      all.push(passage);
+      paths.push(path);
+    }
   }
-  return hits;
+  const table = countsIn(all, terms);
+  const rarities = raritiesIn(table, terms, all.length);
+  const pathAt = (row: number): string => paths[row] ?? '';
+  const rows = spread(rowsByPromise(table, all, rarities), pathAt, SHORTLIST, SHORTLISTED_FROM_ONE_FILE);
+  const shortlist = rows.map((row): Candidate => ({
+    path: pathAt(row),
+    passage: all[row] as Passage,
+    counts: table.subarray(row * terms.length, (row + 1) * terms.length),
+  }));
+  // Going by the shortlist, the library would take common terms for rarer than they are.
+  const boostTerm = (_term: string, place: number): number =>
+    (rarities[place] ?? 1) / rarity(shortlist.filter(({ counts }) => counts[place]).length, all.length);
+
+  const hits = indexOf(shortlist, terms, all)
+    .search([...terms.keys()].join(' '), { boostTerm })
+    .map(({ id, score }): Hit => ({ ...(shortlist[id as number] as Candidate), score }));
+  return spread(hits, ({ path }) => path, MOST_HITS, MOST_FROM_ONE_FILE);
 }

@@ -48,6 +48,11 @@ describe('rag_search', () => {
     expect(await search(workbench(), query)).toMatch(/^No passage in 0 files/);
   });
 
+  test('finds other files beside a long one that fits the words better throughout', async () => {
+    const files = { 'long.md': '# Walrus\nwalrus walrus\n'.repeat(1500), 'short.md': 'A walrus, among other things.' };
+    expect(pathsIn(await search(workbench(files), 'walrus'))).toEqual(['long.md', 'long.md', 'long.md', 'short.md']);
+  });
+
   test('leaves out secrets, links, and what is ignored, binary or generated', async () => {
     const names = ['kept.md', '.env', 'built/a.md', '../out/a.md', 'yarn.lock'];
     const bench = workbench({ ...Object.fromEntries(names.map((name) => [name, 'walrus'])), '.gitignore': 'built' });
