@@ -48,11 +48,11 @@ export class Stage {
     await this.terminal.close();
   }
 
-  /** After the keys that came with this one. */
+  /** After the keys that came with this one, and whatever promises they settled. */
   drawNow(): void {
     if (this.isWanted) return;
     this.isWanted = true;
-    if (!this.isWriting) queueMicrotask(() => this.draw());
+    if (!this.isWriting) setImmediate(() => this.draw());
   }
 
   drawSoon(): void {

@@ -1,6 +1,6 @@
 import type { Agent, Ending } from './agent.ts';
 import { runCalls } from './calls.ts';
-import { applyPlanFences } from './plans/fences.ts';
+import { takeInPlanChanges } from './plans/after-reply.ts';
 import { deliverQueue, isSteered } from './queue.ts';
 import { requestReply } from './request.ts';
 import { runProposedCommands } from './run-lines.ts';
@@ -17,7 +17,7 @@ export async function runLoop(agent: Agent): Promise<Ending & { text: string }> 
 
     const reply = await requestReply(agent);
     text = reply.text;
-    const planNeedsAnswer = await applyPlanFences(agent, text);
+    const planNeedsAnswer = await takeInPlanChanges(agent, text);
     const done = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];
     guard.note(done, text);
     agent.signal.throwIfAborted();

@@ -81,7 +81,7 @@ export class SessionState {
       }
       case 'node':
         this.tree.move(event);
-        if (event.files && this.turn) noteFiles(this.turn, event.files);
+        if (event.files && this.turn) noteFiles(this.turn.files, event.files);
         break;
       case 'question':
         this.questions.set(event.id, event);

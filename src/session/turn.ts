@@ -20,7 +20,7 @@ export function rowStatusOf(status: TurnStatus): NodeStatus {
 }
 
 /** Keeps the net effect: a file that is made and then edited was created, and one made and removed never was. */
-export function noteFiles({ files }: Turn, changes: readonly FileChange[]): void {
+export function noteFiles(files: Turn['files'], changes: readonly FileChange[]): void {
   for (const { path, change } of changes) {
     const before = files.get(path);
     if (before === 'created' && change === 'deleted') files.delete(path);

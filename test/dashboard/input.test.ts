@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { dashboard } from '../support/dashboard.ts';
 import { KEYS, ctrl } from '../support/emulator.ts';
 
@@ -186,4 +186,13 @@ test('a paste past the limit is refused, and the draft is kept', async () => {
   await ui.press('see');
   ui.performer.key({ name: 'paste', text: 'x'.repeat(1_000_000) });
   expect([await ui.shot(), draftOf(ui)]).toEqual([expect.stringContaining('1M characters at most'), 'see']);
+});
+
+test('a dialog that follows another is drawn with no further key', async () => {
+  const ui = await dashboard({ mode: { connected: false } });
+  await ui.press('hi', KEYS.enter, KEYS.up, KEYS.enter, 'box');
+  const draw = vi.spyOn(ui.performer, 'scene');
+  ui.terminal.type(KEYS.enter);
+  await expect.poll(() => draw.mock.results.length).toBeGreaterThan(0);
+  expect(JSON.stringify(draw.mock.results[0].value)).toContain("The key's variable");
 });

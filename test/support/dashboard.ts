@@ -61,7 +61,7 @@ export async function staged(create: (stage: Stage) => unknown, { columns = 100,
   const shot = async () => {
     for (let frame = 0; frame < 2; frame++) {
       stage.drawNow();
-      await Promise.resolve();
+      await new Promise(setImmediate);
       await terminal.write('');
     }
     return terminal.screen();

@@ -31,9 +31,8 @@ export function* rowsUnder(nodes: readonly TreeNode[]): Generator<TreeNode> {
 }
 
 /** The net effect of all turns. Where a file has checkpoints they decide, since they know what was undone. */
-export function changedFiles({ turn, turns, checkpoints }: SessionState): Turn['files'] {
-  if (!turn) return new Map();
-  const net: Turn = { ...turn, files: new Map() };
+export function changedFiles({ turns, checkpoints }: SessionState): Turn['files'] {
+  const net: Turn['files'] = new Map();
   const revisions = checkpoints.flatMap((event) => event.revisions);
   const copied = new Set(revisions.map(({ path }) => path));
   const reported = turns.flatMap(({ files }) => [...files].map(([path, change]) => ({ path, change })));
@@ -42,7 +41,7 @@ export function changedFiles({ turn, turns, checkpoints }: SessionState): Turn['
     net,
     reported.filter(({ path }) => !copied.has(path)),
   );
-  return net.files;
+  return net;
 }
 
 /** The line under an export's title. It names the project, but not where that is on this machine. */

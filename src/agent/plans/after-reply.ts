@@ -8,7 +8,7 @@ const MAY_HOLD_FENCE = /(?:```|~~~)[ \t]*plan\b/i;
  * Takes in what the model wrote of the plan without its tool: a reply's `plan` fence, and ticks in the plan's file.
  * True if that left it a note that needs a further request.
  */
-export async function applyPlanFences(agent: Agent, text: string): Promise<boolean> {
+export async function takeInPlanChanges(agent: Agent, text: string): Promise<boolean> {
   if (agent.id !== MAIN) return false;
   try {
     const { source } = agent.session.state.plan ?? {};
