@@ -35,6 +35,12 @@ export const nodeMachine = setup({ types: { events: {} as { type: NodeMove } } }
 
 export const NEW_NODE: NodeStatus = 'pending';
 
+// Every call takes the same few transitions, and the machine has no context for them to depend on.
+const known = new Map<string, NodeStatus>();
+
 export function moveNode(status: NodeStatus, move: NodeMove): NodeStatus {
-  return advance(nodeMachine, { value: status, context: {} }, { type: move }).value;
+  const key = `${status} ${move}`;
+  const next = known.get(key) ?? advance(nodeMachine, { value: status, context: {} }, { type: move }).value;
+  known.set(key, next);
+  return next;
 }

@@ -11,7 +11,7 @@ export interface Performer {
   tickMs(): number | undefined;
 }
 
-const FRAME_MS = 75;
+const FRAME_MS = 100;
 
 /** Decides when to draw: at once for a key, a few times a second for anything else, and never when nothing changes. */
 export class Stage {

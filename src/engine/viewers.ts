@@ -6,7 +6,7 @@ import { WILK_VERSION } from '../protocol/version.ts';
 import { LiveUpdates } from './live-updates.ts';
 import type { Recorder } from './recorder.ts';
 
-const MERGE_MS = 80;
+const MERGE_MS = 100;
 /** A viewer this far behind is dropped. It comes back by itself, and reads what it missed from the journal. */
 const MOST_UNSENT_BYTES = 4 << 20;
 

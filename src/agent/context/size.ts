@@ -5,10 +5,17 @@ import { sizeOf } from '../../text/fit.ts';
 /** What a role, an id and the marks around them add. */
 const FRAME_BYTES = 30;
 
+/** Every request measures the whole conversation again. A result's text can still be replaced, so that is compared. */
+const measured = new WeakMap<Message, { text: string; size: number }>();
+
 function sizeOfMessage(message: Message): number {
+  const known = measured.get(message);
+  if (known?.text === message.text) return known.size;
   let size = FRAME_BYTES + sizeOf(message.text);
-  if (message.role !== 'assistant') return size;
-  for (const call of message.calls) size += FRAME_BYTES + call.name.length + sizeOf(call.arguments);
+  for (const call of message.role === 'assistant' ? message.calls : []) {
+    size += FRAME_BYTES + call.name.length + sizeOf(call.arguments);
+  }
+  measured.set(message, { text: message.text, size });
   return size;
 }
 
