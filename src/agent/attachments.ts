@@ -1,4 +1,4 @@
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { warn } from '../tools/warn.ts';
 import type { Agent } from './agent.ts';

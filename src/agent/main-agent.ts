@@ -1,4 +1,4 @@
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import { toolsFor } from '../tools/catalogue.ts';
 import { warnOnce } from '../tools/warn.ts';
 import type { Agent, Turn } from './agent.ts';

@@ -1,4 +1,4 @@
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { agentLabel } from '../tools/delegate.ts';

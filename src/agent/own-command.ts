@@ -1,4 +1,4 @@
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import { runCommandRow } from '../tools/command.ts';
 import type { Ending, Turn } from './agent.ts';
 

@@ -1,4 +1,4 @@
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import type { Agent } from './agent.ts';
 import { PLAN_FENCE_GUIDANCE, PLAN_GUIDANCE } from './plans/prompt.ts';
 import { useLinesGuidance } from './use-lines.ts';

@@ -1,4 +1,4 @@
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import type { Session } from '../tools/context.ts';
 import type { Ending, Turn } from './agent.ts';
 import { attachPaths } from './attachments.ts';

@@ -1,10 +1,11 @@
 import { isAbsolute, normalize } from 'node:path';
-import * as z from 'zod';
+// The mini build, since this file loads before the dashboard's first frame.
+import * as z from 'zod/mini';
 
 interface Setting<Value> {
   /** For the docs. */
   about: string;
-  schema: z.ZodType<Value>;
+  schema: z.ZodMiniType<Value>;
   /** What is allowed, for an error message. */
   allowed: string;
   fallback: Value;
@@ -19,15 +20,15 @@ const whenOn = (value: boolean): boolean => value;
 const leavesProject = (paths: string[]): boolean =>
   paths.some((path) => isAbsolute(path) || path.startsWith('~') || normalize(path).split('/').includes('..'));
 
-const word = z.string().trim().min(1);
+const word = z.string().check(z.trim(), z.minLength(1));
 const address = z.url({ protocol: /^https?$/ });
 const ADDRESS = 'an http or https address';
-const variable = z.string().regex(/^[A-Za-z_]\w*$/);
+const variable = z.string().check(z.regex(/^[A-Za-z_]\w*$/));
 const VARIABLE = "the name of an environment variable (not the key's value)";
 
 function setting<Value>(
   about: string,
-  schema: z.ZodType<Value>,
+  schema: z.ZodMiniType<Value>,
   allowed: string,
   fallback: NoInfer<Value>,
   needsTrust: (value: Value) => boolean = never,
@@ -37,7 +38,7 @@ function setting<Value>(
 
 function optional<Value>(
   about: string,
-  schema: z.ZodType<Value>,
+  schema: z.ZodMiniType<Value>,
   allowed: string,
   needsTrust = never,
 ): Setting<Value | undefined> {
@@ -51,8 +52,8 @@ function toggle(about: string, fallback: boolean, needsTrust?: (value: boolean) 
 const mcpServer = z.union([
   z.strictObject({
     command: word,
-    args: z.array(z.string()).optional(),
-    env: z.record(z.string(), z.string()).optional(),
+    args: z.optional(z.array(z.string())),
+    env: z.optional(z.record(z.string(), z.string())),
   }),
   z.strictObject({ url: address }),
 ]);
@@ -70,7 +71,7 @@ export const SETTINGS = {
   ),
   context_window: optional(
     "The model's window in tokens, where the server doesn't say",
-    z.int().min(2048),
+    z.int().check(z.gte(2048)),
     'a whole number of tokens, 2048 or more',
   ),
   reasoning_effort: optional(
@@ -81,7 +82,7 @@ export const SETTINGS = {
   'tasks.auto_expand': toggle('Whether rows start expanded', false),
   'tasks.max_children': setting(
     'How many tool uses show before older ones fold',
-    z.int().min(0),
+    z.int().check(z.gte(0)),
     'a whole number, 0 or more',
     3,
   ),
@@ -100,7 +101,7 @@ export const SETTINGS = {
   'commands.deny': setting('Leading words of commands that the model may never run', z.array(word), RULES, []),
   'commands.timeout_s': setting(
     "Seconds until a model's command is ended",
-    z.number().positive().max(2_000_000),
+    z.number().check(z.positive(), z.lte(2_000_000)),
     'seconds, above 0 and up to 2000000',
     600,
   ),

@@ -3,7 +3,7 @@ import { gauge } from '../../widgets/gauge.ts';
 import { blank, clip, fit, muted, span, type Line } from '../../widgets/text/line.ts';
 import { bold } from '../../widgets/text/style.ts';
 import type { EventOf } from '../protocol/events.ts';
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import type { SessionState } from '../session/state.ts';
 import type { TreeNode } from '../session/tree.ts';
 import { formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';

@@ -1,7 +1,7 @@
 import { clip, muted, span, type Line } from '../../widgets/text/line.ts';
 import { THEME } from '../../widgets/text/style.ts';
 import type { View } from '../client/view.ts';
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import { retryCountdown } from '../session/wording.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';

@@ -1,7 +1,7 @@
 import type { Journal } from '../journal/writer.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import { Conversations } from '../session/conversation.ts';
 import { MEMORY } from '../session/recollection.ts';
 import { SessionState } from '../session/state.ts';

@@ -1,6 +1,6 @@
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import type { TreeNode } from '../session/tree.ts';
 import { abandonChecks } from './decide-plan.ts';
 import type { Recorder } from './recorder.ts';

@@ -1,8 +1,5 @@
 import * as z from 'zod';
 
-/** The id of the user's own conversation. An agent's is the id of its row. */
-export const MAIN = 'main';
-
 export const toolCall = z.object({
   id: z.string(),
   name: z.string(),

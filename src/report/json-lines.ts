@@ -1,5 +1,5 @@
 import type { Event } from '../protocol/events.ts';
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import { OUTPUT_VERSION } from '../protocol/version.ts';
 import type { SessionState } from '../session/state.ts';
 import { noUsage, type Turn } from '../session/turn.ts';

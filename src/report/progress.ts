@@ -1,7 +1,7 @@
 import { tally } from '../plan/queries.ts';
 import type { Event } from '../protocol/events.ts';
 import type { Live } from '../protocol/live.ts';
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import type { Question, SessionState } from '../session/state.ts';
 import { agentOf, isBusy, type TreeNode } from '../session/tree.ts';
 import { rowStatusOf, type Turn } from '../session/turn.ts';

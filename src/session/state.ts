@@ -1,6 +1,7 @@
 import type { Plan } from '../plan/model.ts';
 import type { Event, EventOf, Mode } from '../protocol/events.ts';
-import { MAIN, type Usage } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
+import type { Usage } from '../protocol/messages.ts';
 import { Flight } from './flight.ts';
 import { foldPlan } from './plan-fold.ts';
 import { Tree, isBusy } from './tree.ts';

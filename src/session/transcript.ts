@@ -1,5 +1,5 @@
 import type { Event } from '../protocol/events.ts';
-import { MAIN } from '../protocol/messages.ts';
+import { MAIN } from '../protocol/main-agent.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { SessionState } from './state.ts';
 import { agentOf, isBusy, type TreeNode } from './tree.ts';

@@ -10,7 +10,7 @@ const shellExec = defineTool({
     'Run a command in a fresh bash in the project folder, with no stdin. Use background for servers and watchers.',
   schema: z.object({
     command: z.string().trim().min(1),
-    timeout_s: SETTINGS['commands.timeout_s'].schema.optional(),
+    timeout_s: z.optional(SETTINGS['commands.timeout_s'].schema),
     background: z.boolean().optional(),
   }),
   asksFirst: true,

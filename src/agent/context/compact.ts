@@ -1,5 +1,5 @@
 import type { Model } from '../../llm/model.ts';
-import { MAIN } from '../../protocol/messages.ts';
+import { MAIN } from '../../protocol/main-agent.ts';
 import type { Entry } from '../../session/conversation.ts';
 import { formatCount } from '../../text/format.ts';
 import type { Call } from '../../tools/context.ts';

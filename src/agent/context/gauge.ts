@@ -1,6 +1,7 @@
 import type { Model } from '../../llm/model.ts';
 import type { Prompt, Reply } from '../../llm/transport.ts';
-import { MAIN, type Usage } from '../../protocol/messages.ts';
+import { MAIN } from '../../protocol/main-agent.ts';
+import type { Usage } from '../../protocol/messages.ts';
 import { sizeOf } from '../../text/fit.ts';
 import { formatCount } from '../../text/format.ts';
 import type { Agent } from '../agent.ts';

@@ -1,4 +1,4 @@
-import { MAIN } from '../../protocol/messages.ts';
+import { MAIN } from '../../protocol/main-agent.ts';
 import type { Agent } from '../agent.ts';
 
 // Most replies have none, and needn't load the Markdown parser to find that out.

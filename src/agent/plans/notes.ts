@@ -1,4 +1,4 @@
-import { MAIN } from '../../protocol/messages.ts';
+import { MAIN } from '../../protocol/main-agent.ts';
 import type { Session } from '../../tools/context.ts';
 
 /** The model reads it with its next request. */

@@ -1,7 +1,7 @@
 import { spinner } from '../../../widgets/gauge.ts';
 import { muted, type Line } from '../../../widgets/text/line.ts';
 import { GrowingMarkdown, markdown } from '../../../widgets/text/markdown.ts';
-import { MAIN } from '../../protocol/messages.ts';
+import { MAIN } from '../../protocol/main-agent.ts';
 import type { StreamingReply } from '../../session/flight.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import type { TreeNode } from '../../session/tree.ts';

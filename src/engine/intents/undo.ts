@@ -1,6 +1,6 @@
 import { Refusal } from '../../../machines/refusal.ts';
 import type { Result } from '../../protocol/intents.ts';
-import { MAIN } from '../../protocol/messages.ts';
+import { MAIN } from '../../protocol/main-agent.ts';
 import { changesSomething, runsByFile } from '../../session/revisions.ts';
 import { redoOf, undoOf, type Rewind } from '../../session/rewind.ts';
 import { storeOf, writeLockOf } from '../../tools/checkpoints.ts';

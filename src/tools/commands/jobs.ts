@@ -1,5 +1,5 @@
 import type { Approval } from '../../../machines/confirmation.ts';
-import { MAIN } from '../../protocol/messages.ts';
+import { MAIN } from '../../protocol/main-agent.ts';
 import { isBusy, type TreeNode } from '../../session/tree.ts';
 import { formatElapsed, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';

@@ -1,7 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAIN } from '../../protocol/messages.ts';
+import { MAIN } from '../../protocol/main-agent.ts';
 import type { Location } from '../../workspace/location.ts';
 import { perSession, type Call, type Session } from '../context.ts';
 
