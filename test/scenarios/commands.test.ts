@@ -84,10 +84,12 @@ describe('nothing is left running', () => {
 
   test('after the engine is killed', async () => {
     const wilk = await project({ script: [sh('sleep 60 & echo $! >> pids; wait')] });
-    wilk.start(['--no-confirm', 'go']);
+    const { ended } = wilk.start(['--no-confirm', 'go']);
     const [pid] = await pidsIn(wilk, 1);
     process.kill((await wilk.sessions())[0].pid, 'SIGKILL');
     await expect.poll(() => isRunning(pid)).toBe(false);
+    // The viewer starts another engine to recover, which the clean-up can end only once it is up.
+    await ended;
   });
 
   test('after the session, though a child in the background holds no turn and lives until then', async () => {

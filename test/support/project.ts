@@ -15,7 +15,13 @@ export const API_KEY = 'sk-test-0123456789';
 /** An empty folder that is removed when the test ends. */
 export function scratchFolder() {
   const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'wilk-test-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  // A process that is just ending may still add a file, and Node's own retries don't look again.
+  const remove = () =>
+    fs.promises.rm(folder, { recursive: true, force: true }).then(
+      () => true,
+      () => false,
+    );
+  onTestFinished(() => until(remove, `${folder} could not be removed`));
   return folder;
 }
 
