@@ -11,11 +11,6 @@ export class View {
   /** Why the link is down, while it is. */
   outage?: string;
 
-  /** Work that is under way with no engine to do it: that engine was killed. */
-  get isAbandoned(): boolean {
-    return this.hasEngine === false && (this.state.isWorking || this.state.hasLiveJobs);
-  }
-
   take(update: Update): void {
     switch (update.kind) {
       case 'event':
