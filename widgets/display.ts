@@ -1,11 +1,11 @@
 import blessed, { type Widgets } from 'blessed';
 import { oneLine } from '../src/text/sanitise.ts';
 import { writeCells } from './repairs/cells.ts';
-import { offscreen, type Cell } from './repairs/offscreen.ts';
+import { offscreen, type CellRow } from './repairs/offscreen.ts';
 import { Painter, type Point } from './repairs/painter.ts';
 import { inAscii, type Look } from './repairs/pen.ts';
-import { blank, clip, span, widthOf, type Line } from './text/line.ts';
-import { THEME } from './text/style.ts';
+import { blank, clip, isSameLine, span, widthOf, type Line } from './text/line.ts';
+import { PLAIN, THEME, type Style } from './text/style.ts';
 
 export interface Area extends Point {
   width: number;
@@ -40,21 +40,37 @@ export function insideOf({ x, y, width, height }: Area, frame?: Panel['frame']):
   return { x: x + side, y: y + top, width: Math.max(0, width - 2 * side), height: Math.max(0, height - top - bottom) };
 }
 
-function writeTitle(row: Cell[] | undefined, { area, frame, title = [], aside = [], isFocused }: Panel): void {
+const borderStyleOf = ({ isFocused }: Panel): Style => (isFocused ? THEME.accent : THEME.muted);
+
+function writeTitle(row: CellRow | undefined, panel: Panel): void {
+  const { area, frame, title = [], aside = [] } = panel;
   const { x, width } = area;
-  if (frame === 'rule') writeCells(row, x, width, [span('─'.repeat(width), isFocused ? THEME.accent : THEME.muted)]);
-  const left = clip(title, width - 4);
-  if (left.length) writeCells(row, x + 1, width - 2, [blank(1), ...left, blank(1)]);
-  const room = widthOf(aside) + 2;
-  if (aside.length && widthOf(left) + room + 5 < width)
-    writeCells(row, x + width - room - 1, room, [blank(1), ...aside, blank(1)]);
+  const corner = frame === 'box' ? 1 : 0;
+  writeCells(row, x + corner, width - 2 * corner, [span('─'.repeat(width), borderStyleOf(panel))]);
+  const write = (left: number, line: Line): void =>
+    writeCells(row, left, widthOf(line) + 2, [blank(1), ...line, blank(1)]);
+  const name = clip(title, width - 4);
+  if (name.length) write(x + 1, name);
+  if (aside.length && widthOf(name) + widthOf(aside) + 7 < width) write(x + width - widthOf(aside) - 3, aside);
 }
 
-/** Turns scenes into the bytes that show them: a blessed box for each panel, then only the cells that changed. */
+/** Writes what differs from `before`: the same panel a frame earlier, if its box has not been drawn afresh since. */
+function writePanel(cells: readonly CellRow[], panel: Panel, before?: Panel): void {
+  const { area, frame, title, aside, lines } = panel;
+  if (frame && !(before && isSameLine(title, before.title) && isSameLine(aside, before.aside)))
+    writeTitle(cells[area.y], panel);
+  const { x, y, width, height } = insideOf(area, frame);
+  for (let row = 0; row < height; row++) {
+    if (!isSameLine(lines[row], before?.lines[row])) writeCells(cells[y + row], x, width, lines[row] ?? []);
+  }
+}
+
+/** Turns scenes into the bytes that show them: a blessed box for each panel, and then only the lines that changed. */
 export class Display {
   private readonly surface = offscreen(1, 1);
   private readonly boxes: Widgets.BoxElement[] = [];
   private readonly painter: Painter;
+  private last: { layout: string; cells: CellRow[]; panels: Panel[] } = { layout: '', cells: [], panels: [] };
   private windowTitle = '';
 
   constructor(private readonly look: Look) {
@@ -68,18 +84,20 @@ export class Display {
   }
 
   show({ panels: all, cursor, windowTitle }: Scene, columns: number, rows: number): string {
-    const { screen } = this.surface;
-    if (screen.width !== columns || screen.height !== rows) this.surface.resize(columns, rows);
     const panels = all.filter(({ area }) => area.width > 0 && area.height > 0);
-    panels.forEach((panel, index) => this.placeBox(index, panel));
-    for (const spare of this.boxes.splice(panels.length)) spare.detach();
+    const layout = JSON.stringify([
+      columns,
+      rows,
+      panels.map(({ area, frame, isFocused }) => [area, frame, isFocused]),
+    ]);
+    if (layout !== this.last.layout) this.last = { layout, cells: this.drawBoxes(panels, columns, rows), panels: [] };
 
-    const cells = this.surface.render();
-    const bands = panels.flatMap((panel) => {
-      const { x, y, width, height } = insideOf(panel.area, panel.frame);
-      if (panel.frame) writeTitle(cells[panel.area.y], panel);
-      panel.lines.slice(0, height).forEach((line, row) => writeCells(cells[y + row], x, width, line));
-      return panel.area.width === columns && height > 2 ? [{ top: y, height }] : [];
+    const { cells } = this.last;
+    panels.forEach((panel, index) => writePanel(cells, panel, this.last.panels[index]));
+    this.last.panels = panels;
+    const bands = panels.flatMap(({ area, frame }) => {
+      const { y, height } = insideOf(area, frame);
+      return area.width === columns && height > 2 ? [{ top: y, height }] : [];
     });
     return this.retitle(windowTitle) + this.painter.paint(cells, bands, cursor);
   }
@@ -91,17 +109,25 @@ export class Display {
     return `\x1b]2;${this.look.ascii ? inAscii(title) : title}\x07`;
   }
 
-  private placeBox(index: number, { area, frame, isFocused }: Panel): void {
+  private drawBoxes(panels: readonly Panel[], columns: number, rows: number): CellRow[] {
+    const { screen } = this.surface;
+    if (screen.width !== columns || screen.height !== rows) this.surface.resize(columns, rows);
+    panels.forEach((panel, index) => this.placeBox(index, panel));
+    for (const spare of this.boxes.splice(panels.length)) spare.detach();
+    return this.surface.render();
+  }
+
+  private placeBox(index: number, panel: Panel): void {
+    const { area, frame } = panel;
     const box = (this.boxes[index] ??= blessed.box({ parent: this.surface.screen, screen: this.surface.screen }));
     const border = frame === 'box' ? { type: 'line', left: true, top: true, right: true, bottom: true } : undefined;
     Object.assign(box.position, { left: area.x, top: area.y, width: area.width, height: area.height });
     // blessed's own styles can't be dim, so its attribute for the border is given directly.
-    const borderStyle = isFocused ? THEME.accent : THEME.muted;
     const style = { border: {} };
     Object.assign(box, {
       border,
       style,
-      sattr: (part: object) => (part === style.border ? borderStyle : blank(0).style),
+      sattr: (part: object) => (part === style.border ? borderStyleOf(panel) : PLAIN),
     });
   }
 }

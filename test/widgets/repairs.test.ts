@@ -51,3 +51,32 @@ test('a full-width pane scrolls in the terminal, and an unchanged one costs noth
 test('the cursor is placed afresh after a grapheme of uncertain width', () => {
   expect(display().show(sceneOf([[span('👍🏽x')]], 20, 1), 20, 1)).toContain('👍🏽\x1b[1;4Hx');
 });
+
+test('a frame that is drawn over others shows the same as one that is drawn afresh', async () => {
+  const text = fc.constantFrom('', 'a', 'a longer title than fits', '漢字', 'x'.repeat(30));
+  const line = fc.array(
+    fc.tuple(text, fc.constantFrom(PLAIN, THEME.selected)).map(([words, style]) => span(words, style)),
+    { maxLength: 2 },
+  );
+  const content = fc.record({ title: line, aside: line, lines: fc.array(line, { maxLength: 5 }) });
+  const scene = fc
+    .tuple(fc.constantFrom(3, 4, 4, 4), fc.constantFrom(true, true, false), content, content, content)
+    .map(([split, isFocused, left, right, below]) => ({
+      panels: [
+        { area: { x: 0, y: 0, width: 15, height: split }, frame: 'box' as const, isFocused, ...left },
+        { area: { x: 15, y: 0, width: 25, height: split }, frame: 'box' as const, ...right },
+        { area: { x: 0, y: split, width: 40, height: 9 - split }, frame: 'rule' as const, ...below },
+      ],
+      windowTitle: '',
+    }));
+  const cellsAfter = async (scenes) => {
+    const [terminal, shown] = [new Emulator(40, 9), display()];
+    await terminal.write(scenes.map((each) => shown.show(each, 40, 9)).join(''));
+    const cells = Array.from({ length: 40 * 9 }, (_, at) => terminal.cell(at % 40, Math.floor(at / 40)));
+    return cells.map((cell) => `${cell.getChars() || ' '}${cell.isInverse()}${cell.isDim()}`).join();
+  };
+  const holds = async (scenes) => {
+    expect(await cellsAfter(scenes)).toBe(await cellsAfter(scenes.slice(-1)));
+  };
+  await fc.assert(fc.asyncProperty(fc.array(scene, { minLength: 2, maxLength: 4 }), holds), { numRuns: 150 });
+});

@@ -3,15 +3,18 @@ import blessed, { type Widgets } from 'blessed';
 /** `[attribute, grapheme]`. The other cells of a wide grapheme hold the empty string. */
 export type Cell = [style: number, text: string];
 
+/** Whoever changes a cell sets `dirty`, as blessed does, and the painter clears it. */
+export type CellRow = Cell[] & { dirty?: boolean };
+
 export interface Offscreen {
   screen: Widgets.Screen;
   /** Lays out and renders the screen's boxes, and gives its cell buffer. */
-  render(): Cell[][];
+  render(): CellRow[];
   resize(columns: number, rows: number): void;
 }
 
 interface ScreenInternals {
-  lines: Cell[][];
+  lines: CellRow[];
   alloc(): void;
 }
 

@@ -1,6 +1,6 @@
 import { PLAIN } from '../text/style.ts';
 import { hasCertainWidth } from '../text/width.ts';
-import type { Cell } from './offscreen.ts';
+import type { Cell, CellRow } from './offscreen.ts';
 import { Pen, type Look } from './pen.ts';
 import { scrollDistance, type Band } from './scroll.ts';
 
@@ -34,18 +34,22 @@ export class Painter {
   }
 
   /** Empty if nothing has changed. */
-  paint(wanted: readonly Cell[][], bands: readonly Band[], cursor?: Point): string {
+  paint(wanted: readonly CellRow[], bands: readonly Band[], cursor?: Point): string {
     const { pen } = this;
     const width = wanted[0]?.length ?? 0;
     if (this.shown.length !== wanted.length || this.shown[0]?.length !== width) {
       this.shown = wanted.map(() => blankRow(width));
+      for (const row of wanted) row.dirty = true;
       this.cursor = undefined;
       pen.use(PLAIN);
       pen.send('\x1b[0m\x1b[?25l\x1b[2J');
     } else {
-      for (const band of bands) this.scroll(band, scrollDistance(this.shown, wanted, band));
+      for (const band of bands) this.scroll(wanted, band);
     }
-    wanted.forEach((row, y) => this.paintRow(row, this.shown[y] ?? [], y));
+    wanted.forEach((row, y) => {
+      if (row.dirty) this.paintRow(row, this.shown[y] ?? [], y);
+      row.dirty = false;
+    });
     if (cursor) pen.moveTo(cursor.x, cursor.y);
     const visibility = Boolean(cursor) === Boolean(this.cursor) ? '' : `\x1b[?25${cursor ? 'h' : 'l'}`;
     this.cursor = cursor;
@@ -54,8 +58,11 @@ export class Painter {
     return bytes.length > 64 ? `\x1b[?2026h${bytes}\x1b[?2026l` : bytes;
   }
 
-  private scroll({ top, height }: Band, distance: number): void {
+  private scroll(wanted: readonly CellRow[], band: Band): void {
+    const distance = scrollDistance(this.shown, wanted, band);
     if (!distance) return;
+    const { top, height } = band;
+    for (const row of wanted.slice(top, top + height)) row.dirty = true;
     const count = Math.abs(distance);
     const [edge, step] = distance > 0 ? [top + height, '\n'] : [top + 1, '\x1bM'];
     this.pen.use(PLAIN);

@@ -27,6 +27,10 @@ export function textOf(line: Line): string {
   return line.map(({ text }) => text).join('');
 }
 
+export function isSameLine(a: Line = [], b: Line = []): boolean {
+  return a.length === b.length && a.every(({ text, style }, at) => text === b[at]?.text && style === b[at].style);
+}
+
 export function restyle(line: Line, change: (style: Style) => Style): Line {
   return line.map(({ text, style }) => ({ text, style: change(style) }));
 }
