@@ -1,6 +1,6 @@
 // Bundles the program and the plan library into dist/.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
 import { oneByteSource, writeCodeCaches } from './build/code-cache.mjs';
 import { leanOpenai } from './build/lean-openai.mjs';
@@ -32,11 +32,14 @@ rmSync('dist', { recursive: true, force: true });
 const bundles = await Promise.all([
   program('viewer', 'src/cli/main.ts'),
   program('engine', 'src/engine/main.ts'),
+  build({
+    input: 'scripts/launcher/main.mjs',
+    platform: 'node',
+    output: { file: 'dist/wilk.cjs', format: 'cjs', banner: '#!/usr/bin/env node' },
+  }),
   build({ input: 'src/plan/index.ts', platform: 'browser', output: { file: 'dist/plan.js', format: 'esm' } }),
 ]);
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'src/plan'], { stdio: 'inherit' });
 writeFileSync('dist/NOTICES.txt', licenceNotices(bundles));
-copyFileSync('scripts/build/launcher.cjs', 'dist/wilk.cjs');
-copyFileSync('scripts/build/heap.cjs', 'dist/heap.cjs');
 chmodSync('dist/wilk.cjs', 0o755);
-await writeCodeCaches();
+writeCodeCaches();

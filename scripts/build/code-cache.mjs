@@ -25,8 +25,7 @@ function warmUp() {
 }
 
 /** Compiles each chunk ahead of time, for the launcher. */
-export async function writeCodeCaches() {
-  await import('./heap.cjs');
+export function writeCodeCaches() {
   for (const folder of ['dist/viewer', 'dist/engine']) compileChunks(folder);
   warmUp();
 }

@@ -15,6 +15,13 @@ export const slimBlessed = {
     filter: { id: /blessed[\\/]lib[\\/](widget|program|tput)\.js$/ },
     handler: (id) => (id.endsWith('widget.js') ? widgetIndex : 'module.exports = {};'),
   },
-  // The charts' canvas writes Escape in octal, which strict mode forbids.
-  transform: { filter: { id: /drawille/ }, handler: (code) => code.replaceAll('\\033', '\\x1b') },
+  transform: {
+    filter: { id: /drawille|blessed[\\/]lib[\\/]colors\.js$/ },
+    handler: (code) =>
+      code
+        // The charts' canvas writes Escape in octal, which strict mode forbids.
+        .replaceAll('\\033', '\\x1b')
+        // blessed matches 256 colours at start-up, for a table that it then overwrites.
+        .replace('cols.map(exports.match)', '[]'),
+  },
 };

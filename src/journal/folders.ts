@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { stateFolder } from '../config/paths.ts';
 
@@ -14,7 +13,9 @@ export function journalFile(id: string): string {
   return join(sessionFolder(id), 'journal.jsonl');
 }
 
-/** Random from its first character, so that a short prefix names it. */
+/** Random from its first character, so that a short prefix names it. It is no secret, and `crypto` is slow to load. */
 export function newSessionId(): string {
-  return randomBytes(5).toString('hex');
+  return Math.floor(Math.random() * 16 ** 10)
+    .toString(16)
+    .padStart(10, '0');
 }
