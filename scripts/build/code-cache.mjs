@@ -4,6 +4,7 @@ import Module from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Script } from 'node:vm';
+import { keepHeapSmall } from '../launcher/heap.mjs';
 
 function compileChunks(folder) {
   for (const name of readdirSync(folder).filter((file) => file.endsWith('.cjs'))) {
@@ -26,6 +27,7 @@ function warmUp() {
 
 /** Compiles each chunk ahead of time, for the launcher. */
 export function writeCodeCaches() {
+  keepHeapSmall();
   for (const folder of ['dist/viewer', 'dist/engine']) compileChunks(folder);
   warmUp();
 }

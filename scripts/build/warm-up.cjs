@@ -1,11 +1,7 @@
 // Preloaded into one run of the dashboard, on pipes. A code cache that is written after a run also holds the functions
 // that ran, so a user's start-up compiles next to nothing.
 const { writeFileSync } = require('node:fs');
-const v8 = require('node:v8');
 const vm = require('node:vm');
-
-// The launcher loads the caches under V8's stock flags, so they must be written under those too.
-v8.setFlagsFromString = () => {};
 
 vm.Script = class extends vm.Script {
   constructor(source, { filename }) {

@@ -1,5 +1,7 @@
-import { withStockFlags } from './heap.mjs';
-
+const NEEDED_AT_ONCE = {
+  viewer: ['tty', 'os', 'readline', 'timers/promises'],
+  engine: ['tty', 'child_process', 'crypto', 'fs/promises'],
+};
 /** Libraries import these at their top, and the first frame uses none of them. */
 const SLOW_TO_LOAD = /^(?:node:)?(?:assert|child_process|crypto|fs\/promises)$/;
 
@@ -16,7 +18,10 @@ function onFirstUse(load) {
   });
 }
 
+export function preloadBuiltins(side) {
+  for (const name of NEEDED_AT_ONCE[side]) require(`node:${name}`);
+}
+
 export function requireBuiltin(name) {
-  const load = () => withStockFlags(() => require(name));
-  return SLOW_TO_LOAD.test(name) ? onFirstUse(load) : load();
+  return SLOW_TO_LOAD.test(name) ? onFirstUse(() => require(name)) : require(name);
 }

@@ -3,10 +3,11 @@
 import { existsSync, openSync, readFileSync, readdirSync } from 'node:fs';
 import { wrap } from 'node:module';
 import { Script } from 'node:vm';
-import { requireBuiltin } from './builtins.mjs';
-import { withStockFlags } from './heap.mjs';
+import { preloadBuiltins, requireBuiltin } from './builtins.mjs';
+import { keepHeapSmall } from './heap.mjs';
 
-const folder = `${__dirname}/${process.argv[2] === '--engine' ? 'engine' : 'viewer'}`;
+const side = process.argv[2] === '--engine' ? 'engine' : 'viewer';
+const folder = `${__dirname}/${side}`;
 
 // An upgrade replaces these files under a process that runs for days. Held open, each can still be read when needed.
 const chunks = new Map(
@@ -22,13 +23,14 @@ function load(name) {
     const { descriptor, filename } = chunk;
     const source = wrap(readFileSync(descriptor, 'utf8'));
     const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
-    const run = withStockFlags(() => new Script(source, { filename, cachedData })).runInThisContext();
+    const run = new Script(source, { filename, cachedData }).runInThisContext();
     chunk.exports = {};
     run(chunk.exports, load, chunk, filename, folder);
   }
   return chunk.exports;
 }
 
-// `process.stdout` would load it behind the launcher's back, and so without its code cache.
-requireBuiltin('node:tty');
+// In this order, since the heap's flags put Node's own code caches out of use.
+preloadBuiltins(side);
+keepHeapSmall();
 load('./main.cjs');

@@ -1,6 +1,6 @@
 import type { Server, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lineSplitter } from '../protocol/frames.ts';
+import { lineSplitter, type Frame } from '../protocol/frames.ts';
 import { UNCONFIGURED, greeting } from '../protocol/handshake.ts';
 import type { Intent, Reply } from '../protocol/intents.ts';
 import { answerRequest } from '../protocol/requests.ts';
@@ -42,14 +42,13 @@ export class Lifetime {
 
   /** Whoever sends anything but a greeting and then requests is disconnected. */
   private serve(socket: Socket): void {
-    const { viewers } = this.engine;
-    const takeRequest = (line: string): void => {
+    const takeRequest = (line: string, send: (frame: Frame) => void): void => {
       const replying = answerRequest(line, (intent) => this.answer(intent));
       if (!replying) return void socket.destroy();
       this.unanswered++;
       void replying.then((frame) => {
         this.unanswered--;
-        viewers.send(socket, frame);
+        send(frame);
         this.exitIfIdleAfter(UNWATCHED_MS);
       });
     };
@@ -57,7 +56,8 @@ export class Lifetime {
       const { data } = greeting.safeParse(parseJson(line));
       if (!data) socket.destroy();
       // One that comes while the engine ends is left to wait for that, and then starts the next.
-      take = data && !this.isEnding && viewers.admit(socket, data) ? takeRequest : () => {};
+      const send = data && !this.isEnding && this.engine.viewers.admit(socket, data);
+      take = (request) => send && takeRequest(request, send);
     };
     const split = lineSplitter((line) => socket.destroyed || take(line));
     socket.setEncoding('utf8').on('data', split);
@@ -84,6 +84,7 @@ export class Lifetime {
     if (this.isEnding) return;
     this.isEnding = true;
     await Promise.race([this.engine.close(), sleep(CLOSING_MS)]);
+    this.engine.viewers.flush();
     process.exit(code);
   }
 }

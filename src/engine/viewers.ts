@@ -4,16 +4,14 @@ import type { Greeting } from '../protocol/handshake.ts';
 import type { Live } from '../protocol/live.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { LiveUpdates } from './live-updates.ts';
+import { Outbox } from './outbox.ts';
 import type { Recorder } from './recorder.ts';
 
 const MERGE_MS = 100;
-/** A viewer this far behind is dropped. It comes back by itself, and reads what it missed from the journal. */
-const MOST_UNSENT_BYTES = 4 << 20;
 
 /** Sends events and live updates to whoever is connected, and waits for none of them. */
 export class Viewers {
-  private readonly sockets = new Map<Duplex, Greeting>();
-  private readonly lagging = new WeakSet<Duplex>();
+  private readonly admitted = new Map<Outbox, Greeting>();
   private readonly updates: LiveUpdates;
   private readonly leaveListeners: (() => void)[] = [];
   private timer?: NodeJS.Timeout;
@@ -21,41 +19,50 @@ export class Viewers {
   constructor(private readonly recorder: Recorder) {
     this.updates = new LiveUpdates(recorder.secrets);
     recorder.onEvent((event) => {
-      this.flush();
+      this.postUpdates();
       this.broadcast({ kind: 'event', event });
     });
   }
 
   get count(): number {
-    return this.sockets.size;
+    return this.admitted.size;
   }
 
   get isWatched(): boolean {
-    return [...this.sockets.values()].some(({ watching }) => watching);
+    return [...this.admitted.values()].some(({ watching }) => watching);
   }
 
   onLeave(listener: () => void): void {
     this.leaveListeners.push(listener);
   }
 
-  /** A viewer of another version is told this one's, and no more: it must not keep an outdated engine alive. */
-  admit(socket: Duplex, greeting: Greeting): boolean {
-    this.flush();
-    this.send(socket, { kind: 'hello', version: WILK_VERSION, journalBytes: this.recorder.journal?.length ?? 0 });
-    if (greeting.version !== WILK_VERSION) return false;
-    this.sockets.set(socket, greeting);
-    this.sendFlight(socket);
+  /**
+   * Gives the way to answer that viewer. One of another version is told this one's, and is not admitted: it must not
+   * keep an outdated engine alive.
+   */
+  admit(socket: Duplex, greeting: Greeting): ((frame: Frame) => void) | undefined {
+    const outbox = new Outbox(socket);
+    const send = (frame: Frame): void => {
+      this.post([outbox], frame);
+      outbox.send();
+    };
+    const sendFlight = (): void => send({ kind: 'flight', updates: this.recorder.state.flight.snapshot() });
+    this.postUpdates();
+    send({ kind: 'hello', version: WILK_VERSION, journalBytes: this.recorder.journal?.length ?? 0 });
+    if (greeting.version !== WILK_VERSION) return undefined;
+    this.admitted.set(outbox, greeting);
+    sendFlight();
     socket.on('drain', () => {
-      if (!this.lagging.has(socket)) return;
-      this.flush();
-      this.lagging.delete(socket);
-      this.sendFlight(socket);
+      if (!outbox.isLagging) return;
+      this.postUpdates();
+      outbox.isLagging = false;
+      sendFlight();
     });
     socket.on('close', () => {
-      this.sockets.delete(socket);
+      this.admitted.delete(outbox);
       for (const listener of this.leaveListeners) listener();
     });
-    return true;
+    return send;
   }
 
   live(update: Live): void {
@@ -63,34 +70,29 @@ export class Viewers {
     this.timer ??= setTimeout(() => this.flush(), MERGE_MS);
   }
 
-  send(socket: Duplex, frame: Frame): void {
-    this.write([socket], frame);
-  }
-
   broadcast(frame: Frame): void {
-    this.write([...this.sockets.keys()], frame);
+    this.post([...this.admitted.keys()], frame);
   }
 
-  private sendFlight(socket: Duplex): void {
-    this.send(socket, { kind: 'flight', updates: this.recorder.state.flight.snapshot() });
+  /** Sends all that is waiting, now. */
+  flush(): void {
+    this.postUpdates();
+    for (const outbox of this.admitted.keys()) outbox.send();
   }
 
-  private flush(): void {
+  private postUpdates(): void {
     if (!this.timer) return;
     clearTimeout(this.timer);
     this.timer = undefined;
-    const sockets = [...this.sockets.keys()];
-    for (const socket of sockets) if (socket.writableNeedDrain) this.lagging.add(socket);
-    const ready = sockets.filter((socket) => !this.lagging.has(socket));
-    for (const update of this.updates.take()) this.write(ready, { kind: 'live', update });
+    const outboxes = [...this.admitted.keys()];
+    for (const outbox of outboxes) outbox.isLagging ||= outbox.socket.writableNeedDrain;
+    const ready = outboxes.filter(({ isLagging }) => !isLagging);
+    for (const update of this.updates.take()) this.post(ready, { kind: 'live', update });
   }
 
-  private write(sockets: Duplex[], frame: Frame): void {
-    if (!sockets.length) return;
+  private post(outboxes: Outbox[], frame: Frame): void {
+    if (!outboxes.length) return;
     const line = this.recorder.secrets.encodeLine(frame);
-    for (const socket of sockets) {
-      if (socket.writableLength > MOST_UNSENT_BYTES) socket.destroy();
-      else if (socket.writable) socket.write(line);
-    }
+    for (const outbox of outboxes) outbox.add(line);
   }
 }
