@@ -37,7 +37,7 @@ function lastWords({ session, id }: Agent): string {
 function outcomeOf(agent: Agent, { status, reason = 'It gave no reason.' }: Ending): Outcome {
   const said = lastWords(agent);
   if (status === 'completed') {
-    const uses = agent.session.state.tree.nodes.get(agent.id)?.children.filter(({ toolName }) => toolName).length;
+    const uses = agent.session.state.tree.nodes.get(agent.id)?.toolUses;
     const summary = uses ? `Done after ${plural(uses, 'tool use')}` : 'Done';
     return { summary, result: said || 'The agent ended without a report.', view: 'markdown' };
   }

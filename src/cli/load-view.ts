@@ -1,4 +1,4 @@
-import { View } from '../client/view.ts';
+import { LoggedView } from '../client/logged-view.ts';
 import { Recorder } from '../engine/recorder.ts';
 import { recover } from '../engine/recovery.ts';
 import { findSession } from '../journal/catalogue.ts';
@@ -25,12 +25,12 @@ export async function loadEvents(name: string): Promise<Event[]> {
   return events;
 }
 
-export function viewOf(events: readonly Event[]): View {
-  const view = new View();
+export function viewOf(events: readonly Event[]): LoggedView {
+  const view = new LoggedView();
   for (const event of events) view.take({ kind: 'event', event });
   return view;
 }
 
-export async function loadView(name: string): Promise<View> {
+export async function loadView(name: string): Promise<LoggedView> {
   return viewOf(await loadEvents(name));
 }

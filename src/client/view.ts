@@ -1,11 +1,9 @@
 import { SessionState } from '../session/state.ts';
-import { Transcript } from '../session/transcript.ts';
 import type { Update } from './link.ts';
 
 /** What a viewer knows of a session: the folds of all that its link has delivered. */
 export class View {
   readonly state = new SessionState();
-  readonly transcript = new Transcript(this.state);
   /** Undefined until caught up for the first time. */
   hasEngine?: boolean;
   /** Why the link is down, while it is. */
@@ -15,7 +13,6 @@ export class View {
     switch (update.kind) {
       case 'event':
         this.state.apply(update.event);
-        this.transcript.apply(update.event);
         break;
       case 'live':
         this.state.flight.apply(update.update);
@@ -31,7 +28,6 @@ export class View {
         this.outage = update.text;
         break;
       case 'notice':
-        this.transcript.entries.push(update);
         break;
     }
   }

@@ -119,7 +119,10 @@ export class Dashboard implements Performer, Controls {
     const { screen } = this;
     const isNews = screen.view.hasEngine !== undefined;
     screen.take(update);
-    if (update.kind === 'event') this.notice(update.event, isNews);
+    if (update.kind === 'event') {
+      screen.archive.take(update.event);
+      this.notice(update.event, isNews);
+    }
     if (isNews || update.kind === 'caught_up') this.stage.drawSoon();
   }
 

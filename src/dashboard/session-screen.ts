@@ -6,16 +6,18 @@ import type { Stage } from '../../widgets/stage.ts';
 import { clip, span } from '../../widgets/text/line.ts';
 import { THEME } from '../../widgets/text/style.ts';
 import type { Update } from '../client/link.ts';
-import { View } from '../client/view.ts';
+import { LoggedView } from '../client/logged-view.ts';
 import type { Settings } from '../config/settings.ts';
-import type { EventOf, Mode } from '../protocol/events.ts';
+import type { Mode } from '../protocol/events.ts';
 import { formatElapsed } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { Archive } from './archive/archive.ts';
 import { footer, header } from './bars.ts';
 import { Dialogs, stack } from './input/dialogs.ts';
 import { layOut, roomForPrompt } from './layout.ts';
 import { Panes } from './panes/panes.ts';
 import { isAtWork } from './panes/task-row.ts';
+import type { RequestSize } from './statistics.ts';
 import { statusLines } from './status-lines.ts';
 
 /** What differs between the live dashboard and a replay. */
@@ -29,11 +31,12 @@ const TITLE_WORDS = { running: '⋯', waiting: '? Answer needed ·', completed: 
 
 /** A session's folds, and the scene that shows them. */
 export class SessionScreen {
-  readonly view = new View();
+  readonly view = new LoggedView();
+  /** A replay holds every event anyway, so only the live dashboard gives it any. */
+  readonly archive = new Archive(this.view);
   readonly dialogs = new Dialogs();
   readonly panes: Panes;
-  /** One for each model request. */
-  readonly requests: EventOf<'usage'>[] = [];
+  readonly requests: RequestSize[] = [];
   /** Stands in for the footer until the next key. */
   flash?: string;
   /** What the key that is being handled has just cleared. */
@@ -44,7 +47,7 @@ export class SessionScreen {
     private readonly settings: Settings,
     private readonly clock: () => number,
   ) {
-    this.panes = new Panes({ view: this.view, settings, now: () => this.now });
+    this.panes = new Panes({ view: this.view, archive: this.archive, settings, now: () => this.now });
   }
 
   /** A session that only waits for the user is still, and so are its clocks. */
@@ -67,7 +70,10 @@ export class SessionScreen {
 
   take(update: Update): void {
     this.view.take(update);
-    if (update.kind === 'event' && update.event.type === 'usage') this.requests.push(update.event);
+    if (update.kind === 'event' && update.event.type === 'usage') {
+      const { time, usage } = update.event;
+      this.requests.push({ time, tokens: usage.input + usage.output });
+    }
     if (update.kind === 'live' && update.update.type === 'expand_all') this.panes.expandAll(true);
   }
 

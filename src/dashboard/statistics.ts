@@ -2,12 +2,17 @@ import { donut, lineChart, sparkline } from '../../widgets/charts.ts';
 import { gauge } from '../../widgets/gauge.ts';
 import { blank, clip, fit, muted, span, type Line } from '../../widgets/text/line.ts';
 import { bold } from '../../widgets/text/style.ts';
-import type { EventOf } from '../protocol/events.ts';
 import { MAIN } from '../protocol/main-agent.ts';
 import type { SessionState } from '../session/state.ts';
 import type { TreeNode } from '../session/tree.ts';
 import { formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
 import { mark } from './marks.ts';
+
+/** One model request. */
+export interface RequestSize {
+  time: number;
+  tokens: number;
+}
 
 const MOST_ROWS = 6;
 const CHART_ROWS = { least: 9, most: 20 };
@@ -30,7 +35,7 @@ function sideBySide(left: Line[], right: Line[], leftWidth: number): Line[] {
 /** The running total at even steps of time. */
 function tokensOverTime(
   { usage, createdAt }: SessionState,
-  requests: readonly EventOf<'usage'>[],
+  requests: readonly RequestSize[],
   width: number,
   height: number,
 ): Line[] {
@@ -40,12 +45,9 @@ function tokensOverTime(
   const length = Math.max(1, last.time - createdAt);
   const times = Array.from({ length: POINTS + 1 }, (_, point) => (length * point) / POINTS);
   const totals = times.map((time) =>
-    requests.reduce(
-      (sum, request) => sum + (request.time - createdAt <= time ? request.usage.input + request.usage.output : 0),
-      0,
-    ),
+    requests.reduce((sum, request) => sum + (request.time - createdAt <= time ? request.tokens : 0), 0),
   );
-  const sizes = requests.map((request) => request.usage.input + request.usage.output);
+  const sizes = requests.map((request) => request.tokens);
   const label = `${plural(requests.length, 'request')} by size  `;
   return [
     heading('Tokens over time', note),
@@ -108,7 +110,7 @@ function tokensByAgent({ usageByAgent, tree }: SessionState): Line[] {
 
 export function statistics(
   state: SessionState,
-  requests: readonly EventOf<'usage'>[],
+  requests: readonly RequestSize[],
   width: number,
   height: number,
 ): Line[] {

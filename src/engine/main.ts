@@ -8,6 +8,7 @@ import { socketName, takeLock } from '../journal/lock.ts';
 import { JournalReader } from '../journal/reader.ts';
 import { openJournal } from '../journal/writer.ts';
 import { JOURNAL_VERSION, WILK_VERSION } from '../protocol/version.ts';
+import { forgetEndedRow } from '../session/forgetting.ts';
 import { messageOf } from '../text/errors.ts';
 import { Engine } from './engine.ts';
 import { Lifetime } from './lifetime.ts';
@@ -15,7 +16,6 @@ import { notifyWhenUnwatched } from './notifier.ts';
 import { Recorder } from './recorder.ts';
 import { recover } from './recovery.ts';
 import { listen } from './server.ts';
-import { shedEndedRow } from './shedding.ts';
 import { keepSummary } from './summary-keeper.ts';
 
 function openRecorder(id: string, cwd: string): Recorder {
@@ -23,7 +23,7 @@ function openRecorder(id: string, cwd: string): Recorder {
   const reader = new JournalReader(journalFile(id));
   reader.read((event) => {
     recorder.fold(event);
-    shedEndedRow(recorder.state.tree, event);
+    forgetEndedRow(recorder.state.tree, event);
   });
   recorder.journal = openJournal(journalFile(id), reader.offset);
   // An engine that only listed models or completed a path leaves nothing behind.
@@ -50,7 +50,7 @@ async function start(id: string): Promise<void> {
   keepSummary(id, recorder);
   notifyWhenUnwatched(engine, engine.viewers);
   // After the other listeners, which may still read the row.
-  recorder.onEvent((event) => shedEndedRow(recorder.state.tree, event));
+  recorder.onEvent((event) => forgetEndedRow(recorder.state.tree, event));
   const lifetime = new Lifetime(engine, server);
   // Not at once: the change that failed is still being committed.
   recorder.onFault = ({ message }) =>

@@ -2,6 +2,7 @@ import { writeFileSync } from 'atomically';
 import { journalFile } from '../journal/folders.ts';
 import { readMemoryFile } from '../journal/memory-file.ts';
 import { JournalReader } from '../journal/reader.ts';
+import { forgetEndedRow } from '../session/forgetting.ts';
 import { MEMORY, missingFrom, recollectionOf, type Recollection } from '../session/recollection.ts';
 import { SessionState } from '../session/state.ts';
 import { isBusy } from '../session/tree.ts';
@@ -20,6 +21,7 @@ function historyOf(id: string): { own: Recollection[]; recalled: Recollection[] 
     state.apply(event);
     const entry = recollectionOf(state, event);
     if (entry) own.push(entry);
+    forgetEndedRow(state.tree, event);
     if (event.type === 'message' && event.agent === MEMORY) recalled.push({ role: event.role, content: event.text });
   });
   return { own, recalled };

@@ -1,7 +1,7 @@
 import type { Event } from '../protocol/events.ts';
 import { MAIN } from '../protocol/main-agent.ts';
 import type { SessionState } from './state.ts';
-import { isBusy, type TreeNode } from './tree.ts';
+import { endedBy, type TreeNode } from './tree.ts';
 
 /** The `agent` of a message that came from a memory file. The model hears it as part of the main conversation. */
 export const MEMORY = 'memory';
@@ -23,7 +23,7 @@ export function recollectionOf(state: SessionState, event: Event): Recollection 
     if (agent !== MAIN || role === 'note' || !text.trim()) return undefined;
     return { role, content: attached ? `${text}\n\n${attached}` : text };
   }
-  const node = event.type === 'node' && !isBusy(event) ? state.tree.nodes.get(event.id) : undefined;
+  const node = endedBy(state.tree, event);
   const content = node && describeCommand(node);
   return content ? { role: 'user', content } : undefined;
 }

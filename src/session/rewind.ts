@@ -61,12 +61,9 @@ function startOfStep(state: SessionState, id: string): Start {
   const item = id === task?.id ? task : task?.steps.find((step) => step.id === id);
   if (!item) throw new UsageError(`The plan has no step "${oneLine(id, 40)}". Name one by its number, such as 2.1.`);
   const name = `${item === task ? 'task' : 'step'} ${id}`;
-  // An earlier plan of this session may have used the same number.
-  const row = [...state.tree.nodes.values()].find(
-    ({ stepId, taskId, startTime }) => (stepId === id || taskId === id) && startTime >= item.createdAt,
-  );
-  if (!row) throw new Error(`There is nothing to undo: no call has run for ${name}.`);
-  return { subject: `${name} and all that came after it`, row: Number(row.id), time: row.startTime };
+  const start = state.stepStarts.of(item);
+  if (!start) throw new Error(`There is nothing to undo: no call has run for ${name}.`);
+  return { subject: `${name} and all that came after it`, row: start.row, time: start.time };
 }
 
 /** For the last turn that has changes left to undo, or for everything from a step of the plan on. */

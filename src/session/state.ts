@@ -4,6 +4,7 @@ import { MAIN } from '../protocol/main-agent.ts';
 import type { Usage } from '../protocol/messages.ts';
 import { Flight } from './flight.ts';
 import { foldPlan } from './plan-fold.ts';
+import { StepStarts } from './step-starts.ts';
 import { Tree, isBusy } from './tree.ts';
 import { addUsage, noUsage, noteFiles, rowStatusOf, type Turn } from './turn.ts';
 
@@ -30,6 +31,7 @@ export class SessionState {
   readonly usage = noUsage();
   readonly usageByAgent = new Map<string, Usage>();
   readonly checkpoints: EventOf<'checkpoint' | 'restored'>[] = [];
+  readonly stepStarts = new StepStarts();
 
   get title(): string {
     return this.turns[0]?.node.name ?? '';
@@ -62,6 +64,7 @@ export class SessionState {
     this.seq = event.seq;
     this.updatedAt = event.time;
     this.flight.land(event);
+    this.stepStarts.apply(event);
     switch (event.type) {
       case 'session':
         Object.assign(this, { id: event.id, cwd: event.cwd, createdAt: event.time });

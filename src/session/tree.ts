@@ -1,4 +1,4 @@
-import type { EventOf } from '../protocol/events.ts';
+import type { Event, EventOf } from '../protocol/events.ts';
 import type { NodeFacts, NodeSpec, NodeStatus } from '../protocol/nodes.ts';
 
 export interface TreeNode extends NodeFacts, Omit<NodeSpec, 'parent' | 'kind' | 'name'> {
@@ -15,11 +15,13 @@ export interface TreeNode extends NodeFacts, Omit<NodeSpec, 'parent' | 'kind' | 
   index: number;
   /** Goes up whenever a child appears or changes its status. */
   revision: number;
+  /** How many of its children are uses of tools, those that have been removed too. */
+  toolUses: number;
   /** What an agent or a turn has used. */
   tokens?: number;
 }
 
-type Opening = Omit<TreeNode, 'children' | 'index' | 'parent' | 'revision'>;
+type Opening = Omit<TreeNode, 'children' | 'index' | 'parent' | 'revision' | 'toolUses'>;
 
 export function isBusy({ status }: { status: string }): boolean {
   return status === 'running' || status === 'waiting';
@@ -29,6 +31,29 @@ export function isBusy({ status }: { status: string }): boolean {
 export function agentOf({ parent }: TreeNode): string {
   if (!parent) return '';
   return parent.kind === 'agent' ? `${parent.name.replace(/^Agent\((.*)\)$/, '$1')}: ` : agentOf(parent);
+}
+
+/** The file that a call of a file tool is about. */
+export function fileOf({ toolName, toolArgs }: TreeNode): string | undefined {
+  const path = toolName?.startsWith('file_') ? (toolArgs as { path?: unknown } | undefined)?.path : undefined;
+  return typeof path === 'string' ? path : undefined;
+}
+
+/** The row that an event, once folded, has ended. */
+export function endedBy({ nodes }: Tree, event: Event): TreeNode | undefined {
+  return event.type === 'node' && !isBusy(event) ? nodes.get(event.id) : undefined;
+}
+
+/** Drops what can be of any size. */
+export function dropBulk(row: TreeNode): void {
+  for (const field of ['result', 'detail', 'toolArgs', 'answers'] as const) row[field] &&= undefined;
+}
+
+export function* rowsUnder(nodes: readonly TreeNode[]): Generator<TreeNode> {
+  for (const node of nodes) {
+    yield node;
+    yield* rowsUnder(node.children);
+  }
 }
 
 export class Tree {
@@ -41,9 +66,10 @@ export class Tree {
     // A parent that was lost with a damaged line must not take its children with it.
     const parent = parentId === undefined ? undefined : (this.nodes.get(parentId) ?? this.roots.at(-1));
     const siblings = parent?.children ?? this.roots;
-    const node: TreeNode = { ...opening, parent, children: [], index: siblings.length, revision: 0 };
+    const node: TreeNode = { ...opening, parent, children: [], index: siblings.length, revision: 0, toolUses: 0 };
     siblings.push(node);
     if (parent) parent.revision++;
+    if (parent && node.toolName) parent.toolUses++;
     this.nodes.set(node.id, node);
     this.unfinished.add(node);
     return node;
@@ -53,11 +79,18 @@ export class Tree {
     const node = this.nodes.get(id);
     if (!node) return undefined;
     // The time that a call spent waiting for its answer is not the time that it took.
-    if (status === 'running' && node.kind === 'tool_use' && !node.children.length) node.startTime = time;
+    if (status === 'running' && node.kind === 'tool_use' && !node.toolUses) node.startTime = time;
     Object.assign(node, facts, { status, endTime: isBusy({ status }) ? undefined : time });
     if (node.parent) node.parent.revision++;
     if (isBusy(node)) this.unfinished.add(node);
     else this.unfinished.delete(node);
     return node;
+  }
+
+  /** Its siblings' `index` is no longer their place afterwards, so this is not for a tree that is shown. */
+  remove(node: TreeNode): void {
+    const siblings = node.parent?.children ?? this.roots;
+    siblings.splice(siblings.lastIndexOf(node), 1);
+    this.nodes.delete(node.id);
   }
 }

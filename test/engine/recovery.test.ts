@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { View } from '../../src/client/view.ts';
+import { LoggedView } from '../../src/client/logged-view.ts';
 import { Recorder } from '../../src/engine/recorder.ts';
 import { recover } from '../../src/engine/recovery.ts';
 import { JournalReader } from '../../src/journal/reader.ts';
@@ -92,7 +92,7 @@ test('with any lines lost, the folds hold, recovery settles the rest, and a view
       const kept = recorded.slice(0, end).filter((_event, index) => !lost.includes(index));
       const { recorder, added } = recovered(kept);
       expectSettled(recorder);
-      const view = new View();
+      const view = new LoggedView();
       for (const event of structuredClone([...kept, ...added])) view.take({ kind: 'event', event });
       expect(publicSession(view.state)).toEqual(publicSession(recorder.state));
       expect(expandedTree(view.state.tree.roots)).toBe(expandedTree(recorder.state.tree.roots));

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import type { Link, Update } from '../../src/client/link.ts';
 import { LocalLink } from '../../src/client/local-link.ts';
-import { View } from '../../src/client/view.ts';
+import { LoggedView } from '../../src/client/logged-view.ts';
 import { DEFAULTS } from '../../src/config/settings.ts';
 import { WILK } from './project.ts';
 import { until } from './until.ts';
@@ -20,7 +20,7 @@ export function shareSessions({ sessionsFolder }) {
 
 /** Opens a link, and keeps all that it delivers. */
 export async function watchThrough(link: Link) {
-  const view = new View();
+  const view = new LoggedView();
   const updates: Update[] = [];
   onTestFinished(() => link.close());
   await link.open((update) => {

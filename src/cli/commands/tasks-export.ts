@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { extname } from 'node:path';
-import type { View } from '../../client/view.ts';
+import type { LoggedView } from '../../client/logged-view.ts';
 import { maskKeyShapes } from '../../report/export/key-shapes.ts';
 import { publicSession } from '../../report/public-json.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -9,9 +9,9 @@ import { sanitise } from '../../text/sanitise.ts';
 import { loadEvents, viewOf } from '../load-view.ts';
 
 const FORMATS = {
-  json: (view: View) => `${JSON.stringify(publicSession(view.state), null, 2)}\n`,
-  md: async (view: View) => (await import('../../report/export/markdown.ts')).markdownOf(view),
-  html: async (view: View) => (await import('../../report/export/html.ts')).htmlOf(view),
+  json: (view: LoggedView) => `${JSON.stringify(publicSession(view.state), null, 2)}\n`,
+  md: async (view: LoggedView) => (await import('../../report/export/markdown.ts')).markdownOf(view),
+  html: async (view: LoggedView) => (await import('../../report/export/html.ts')).htmlOf(view),
 };
 type Format = keyof typeof FORMATS;
 

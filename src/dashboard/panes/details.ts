@@ -4,27 +4,22 @@ import { endingOf } from '../../../widgets/text/highlight.ts';
 import type { Line } from '../../../widgets/text/line.ts';
 import { markdown } from '../../../widgets/text/markdown.ts';
 import { paragraphs, wrap } from '../../../widgets/text/wrap.ts';
-import type { SessionState } from '../../session/state.ts';
-import type { TreeNode } from '../../session/tree.ts';
+import { fileOf, type TreeNode } from '../../session/tree.ts';
 import { sanitise } from '../../text/sanitise.ts';
-import type { Subject } from './pane.ts';
+import type { PaneContext, Subject } from './pane.ts';
 
 const STREAMING_TAIL = 400;
 
-function fileOf({ toolName, toolArgs }: TreeNode): string | undefined {
-  const path = toolName?.startsWith('file_') ? (toolArgs as { path?: unknown } | undefined)?.path : undefined;
-  return typeof path === 'string' ? path : undefined;
-}
-
 /** What a row shows when it is expanded: while it runs, whatever it has so far. */
-export function detailOf(node: TreeNode, { flight }: SessionState): string {
+export function detailOf(node: TreeNode, { view, archive }: PaneContext): string {
+  const { flight } = view.state;
   const live = flight.outputs.get(node.id)?.text ?? flight.replies.get(node.id)?.text.slice(-STREAMING_TAIL);
-  return (live ?? node.detail ?? node.result ?? '').trimEnd();
+  return (live ?? archive.bodyOf(node)).trimEnd();
 }
 
-export function subjectOfNode(node: TreeNode, state: SessionState): Subject {
+export function subjectOfNode(node: TreeNode, context: PaneContext): Subject {
   const head = node.command === undefined ? `${node.name}  ${node.summary ?? ''}`.trim() : `$ ${node.command}`;
-  return { node, file: fileOf(node), text: sanitise(`${head}\n${detailOf(node, state)}`).trimEnd() };
+  return { node, file: fileOf(node), text: sanitise(`${head}\n${detailOf(node, context)}`).trimEnd() };
 }
 
 export function detailLines(node: TreeNode, text: string, width: number): Line[] {

@@ -94,7 +94,7 @@ export class LogPane extends IndexedPane {
 
   subjectOf(index: number): Subject {
     const entry = this.entries[index] ?? { kind: 'reply', text: this.streaming?.text ?? '' };
-    if (entry.kind === 'command') return subjectOfNode(entry.node, this.context.view.state);
+    if (entry.kind === 'command') return subjectOfNode(entry.node, this.context);
     if (entry.kind === 'closing')
       return { text: [closingParts(entry.turn).join(' · '), entry.turn.reason ?? ''].join('\n').trim() };
     const thoughts = entry.kind === 'reply' && (this.isExpanded(index) || !entry.text) ? entry.reasoning : undefined;
@@ -125,7 +125,7 @@ export class LogPane extends IndexedPane {
 
   private stateOf(node: TreeNode): [status: string, output: string, time: string] {
     // What the model was told of a command that never ran is no output.
-    const output = node.status === 'skipped' ? '' : detailOf(node, this.context.view.state);
+    const output = node.status === 'skipped' ? '' : detailOf(node, this.context);
     return [node.status, output, node.status === 'running' ? '' : timeOf(node, this.context)];
   }
 

@@ -1,11 +1,13 @@
 import { textOf, type Line } from '../../../widgets/text/line.ts';
 import { Viewport, type Rows, type Source } from '../../../widgets/viewport.ts';
-import type { View } from '../../client/view.ts';
+import type { LoggedView } from '../../client/logged-view.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { TreeNode } from '../../session/tree.ts';
+import type { Archive } from '../archive/archive.ts';
 
 export interface PaneContext {
-  view: View;
+  view: LoggedView;
+  archive: Archive;
   settings: Settings;
   /** The session's clock, which in a replay is not the wall's. */
   now(): number;

@@ -2,7 +2,7 @@ import { muted, span, type Line } from '../../../widgets/text/line.ts';
 import { THEME } from '../../../widgets/text/style.ts';
 import { paragraphs } from '../../../widgets/text/wrap.ts';
 import type { Rows } from '../../../widgets/viewport.ts';
-import type { TreeNode } from '../../session/tree.ts';
+import { rowsUnder, type TreeNode } from '../../session/tree.ts';
 import { plural } from '../../text/format.ts';
 import { detailLines, detailOf, subjectOfNode } from './details.ts';
 import { Outline, type Row } from './outline.ts';
@@ -51,14 +51,14 @@ export class TasksPane extends Pane<Row> {
     const hidesChildren = !showsChildren && (row.children.length > 0 || row.kind === 'agent');
     const head = [muted(guide), ...rowHead(row, context, { width: this.width - guide.length, hidesChildren, hint })];
     const margin = muted(`${this.guideFor(row)}${showsChildren ? '│' : ' '} `);
-    const text = isExpanded ? detailOf(row, context.view.state) : '';
+    const text = isExpanded ? detailOf(row, context) : '';
     const width = Math.max(10, this.width - margin.text.length);
     const body = text ? this.details.linesFor(row, [text, width], () => detailLines(row, text, width)) : [];
     return { length: 1 + body.length, at: (index) => (index ? [margin, ...(body[index - 1] ?? [])] : head) };
   }
 
   subjectOf(row: Row): Subject {
-    return row.kind === 'fold' ? { text: this.foldLabel(row) } : subjectOfNode(row, this.context.view.state);
+    return row.kind === 'fold' ? { text: this.foldLabel(row) } : subjectOfNode(row, this.context);
   }
 
   /** Selects the first call that was made for a step, with all of them in sight. False if there are none. */
@@ -72,8 +72,7 @@ export class TasksPane extends Pane<Row> {
   }
 
   protected everything(): Row[] {
-    const under = (node: TreeNode): TreeNode[] => [node, ...node.children.flatMap(under)];
-    return this.context.view.state.tree.roots.flatMap(under);
+    return [...rowsUnder(this.context.view.state.tree.roots)];
   }
 
   protected override whenEmpty(): Line[] {
@@ -81,7 +80,7 @@ export class TasksPane extends Pane<Row> {
   }
 
   protected override isExpandable(row: Row): boolean {
-    return row.kind === 'fold' || row.children.length > 0 || detailOf(row, this.context.view.state) !== '';
+    return row.kind === 'fold' || row.children.length > 0 || detailOf(row, this.context) !== '';
   }
 
   protected override toggle(row: Row): void {

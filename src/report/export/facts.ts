@@ -23,13 +23,6 @@ export function proofOf({ status, verified, check }: Step): string {
   return check === null ? '' : status === 'COMPLETED' ? 'not verified by' : 'check:';
 }
 
-export function* rowsUnder(nodes: readonly TreeNode[]): Generator<TreeNode> {
-  for (const node of nodes) {
-    yield node;
-    yield* rowsUnder(node.children);
-  }
-}
-
 /** The net effect of all turns. Where a file has checkpoints they decide, since they know what was undone. */
 export function changedFiles({ turns, checkpoints }: SessionState): Turn['files'] {
   const net: Turn['files'] = new Map();

@@ -1,6 +1,6 @@
-import type { TreeNode } from '../../session/tree.ts';
+import { rowsUnder, type TreeNode } from '../../session/tree.ts';
 import { formatDuration } from '../../text/format.ts';
-import { durationOf, rowsUnder } from './facts.ts';
+import { durationOf } from './facts.ts';
 import { markup, type Markup } from './markup.ts';
 
 const LANES = [

@@ -1,4 +1,4 @@
-import type { View } from '../../client/view.ts';
+import type { LoggedView } from '../../client/logged-view.ts';
 import type { Plan, PlanStatus, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
 import type { NodeStatus } from '../../protocol/nodes.ts';
@@ -81,7 +81,7 @@ function logEntry(entry: LogEntry): Markup {
 }
 
 /** One page that needs nothing else. It has no script, and its policy forbids any, and any request. */
-export function htmlOf({ state, transcript }: View): string {
+export function htmlOf({ state, transcript }: LoggedView): string {
   const { title, status, plan, tree, updatedAt } = state;
   return markup`<!doctype html>
 <html lang="en">

@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import type { View } from '../../client/view.ts';
+import type { LoggedView } from '../../client/logged-view.ts';
 import type { Plan, PlanStatus } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
 import type { LogEntry } from '../../session/transcript.ts';
@@ -86,7 +86,7 @@ function logEntry(entry: LogEntry): string {
   }
 }
 
-export function markdownOf({ state, transcript }: View): string {
+export function markdownOf({ state, transcript }: LoggedView): string {
   const { plan } = state;
   const { done, total } = tally(plan?.tasks ?? []);
   const files = [...changedFiles(state)].map(([path, change]) => `- ${code(path)} ${change}`);

@@ -1,0 +1,56 @@
+import fc from 'fast-check';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Shelf } from '../../src/dashboard/archive/shelf.ts';
+import { dashboard } from '../support/dashboard.ts';
+import { scratchFolder } from '../support/project.ts';
+
+function temporaryFolderIs(folder: string) {
+  vi.stubEnv('TMPDIR', folder);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return folder;
+}
+
+test('a shelf gives back texts of any size, at any time, and leaves no file to be found', () => {
+  const folder = temporaryFolderIs(scratchFolder());
+  const text = fc
+    .tuple(fc.string({ unit: 'grapheme', maxLength: 4 }), fc.constantFrom(1, 50, 20_000, 90_000))
+    .map(([piece, times]) => piece.repeat(times));
+  const holds = (texts: string[]) => {
+    const shelf = new Shelf();
+    const places = texts.map((each) => {
+      const place = shelf.put(each)!;
+      expect(shelf.get(place) === each).toBe(true);
+      return place;
+    });
+    expect(places.every((place, index) => shelf.get(place) === texts[index])).toBe(true);
+  };
+  fc.assert(fc.property(fc.array(text, { maxLength: 12 }), holds), { numRuns: 40 });
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test.each([
+  ['on the disk', () => scratchFolder()],
+  ['in memory, where the disk takes nothing', () => join(scratchFolder(), 'missing')],
+])('old rows and replies, kept %s, can be searched, expanded and copied', async (_, folder) => {
+  temporaryFolderIs(folder());
+  const { turn, call, say, press, performer } = await dashboard();
+  const filler = `${'filler '.repeat(10)}\n`.repeat(400);
+  turn('look around');
+  for (let n = 0; n < 30; n++) {
+    say(`${'Some words. '.repeat(8)}reply-${n}-end`, { reasoning: `thought-${n}-end` });
+    const spec = { toolName: 'file_write', toolArgs: { path: `${n}.txt`, content: filler } };
+    call(`Write(${n}.txt)`, { result: 'Created.', detail: `body-${n}-end\n${filler}` }, spec);
+  }
+  const { panes } = performer.screen;
+
+  for (const n of [0, 29]) {
+    expect(await press('\x06', `body-${n}-end`, '\r')).toContain(`body-${n}-end`);
+    expect(panes.focused.selected).toMatchObject({
+      file: `${n}.txt`,
+      text: `Write(${n}.txt)\nbody-${n}-end\n${filler}`.trimEnd(),
+    });
+  }
+  expect(await press('\x1b[C', '\x06', 'reply-0-end', '\r')).toMatch(/reply-0-end\s+▸ Reasoning  thought-1-end/);
+});
