@@ -78,11 +78,9 @@ export class SessionState {
       case 'turn':
         this.moveTurn(event);
         break;
-      case 'node_opened': {
-        const { type: _type, seq: _seq, time, parent, ...opening } = event;
-        this.tree.open({ ...opening, startTime: time }, parent);
+      case 'node_opened':
+        this.tree.open(event);
         break;
-      }
       case 'node':
         this.tree.move(event);
         if (event.files && this.turn) noteFiles(this.turn.files, event.files);
@@ -124,7 +122,7 @@ export class SessionState {
   }
 
   private openTurn({ id, title, status, time }: EventOf<'turn_opened'>): void {
-    const node = this.tree.open({ id, kind: 'task', name: title, status: rowStatusOf(status), startTime: time });
+    const node = this.tree.open({ id, kind: 'task', name: title, status: rowStatusOf(status), time });
     this.turns.push({ node, status, files: new Map(), usage: noUsage(), reply: '' });
   }
 

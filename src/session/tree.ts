@@ -21,7 +21,8 @@ export interface TreeNode extends NodeFacts, Omit<NodeSpec, 'parent' | 'kind' | 
   tokens?: number;
 }
 
-type Opening = Omit<TreeNode, 'children' | 'index' | 'parent' | 'revision' | 'toolUses'>;
+type Opening = Omit<NodeSpec, 'parent' | 'kind'> &
+  Pick<TreeNode, 'id' | 'kind' | 'status'> & { parent?: string; time: number };
 
 export function isBusy({ status }: { status: string }): boolean {
   return status === 'running' || status === 'waiting';
@@ -62,11 +63,30 @@ export class Tree {
   /** Rows that have not ended, so that finding them doesn't mean walking the session. */
   readonly unfinished = new Set<TreeNode>();
 
-  open(opening: Opening, parentId?: string): TreeNode {
+  open(opening: Opening): TreeNode {
+    const { id, kind, name, status, time, toolName, toolArgs, answers, taskId, stepId, jobId } = opening;
     // A parent that was lost with a damaged line must not take its children with it.
-    const parent = parentId === undefined ? undefined : (this.nodes.get(parentId) ?? this.roots.at(-1));
+    const parent = opening.parent === undefined ? undefined : (this.nodes.get(opening.parent) ?? this.roots.at(-1));
     const siblings = parent?.children ?? this.roots;
-    const node: TreeNode = { ...opening, parent, children: [], index: siblings.length, revision: 0, toolUses: 0 };
+    // Field by field: with a spread, this is a sixth of the time that opening a long session takes.
+    const node: TreeNode = {
+      id,
+      kind,
+      name,
+      status,
+      toolName,
+      toolArgs,
+      answers,
+      taskId,
+      stepId,
+      jobId,
+      parent,
+      startTime: time,
+      children: [],
+      index: siblings.length,
+      revision: 0,
+      toolUses: 0,
+    };
     siblings.push(node);
     if (parent) parent.revision++;
     if (parent && node.toolName) parent.toolUses++;
