@@ -1,6 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
+import { execFile, execFileSync } from 'node:child_process';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { test as bench } from 'vitest';
 import { say, sh } from '../test/support/model.ts';
 import { WILK, project, scratchFolder } from '../test/support/project.ts';
@@ -70,18 +71,31 @@ bench('flood', () =>
     return [seconds, megabytes(pty.pid, 'VmHWM'), diskMegabytes(wilk.sessionsFolder)];
   }));
 
+/** Seconds that bare Node takes for the same calls, against the same scripted model. */
+async function bareCalls(calls: number) {
+  const wilk = await project({
+    script(_, number) {
+      wilk.model.requests[number] = undefined;
+      return sh(`echo call ${number + 1}`);
+    },
+  });
+  return Number(
+    (await promisify(execFile)(process.execPath, [resolve('bench/bare-agent.mjs'), `${calls}`], wilk)).stdout,
+  );
+}
+
 bench.each([
   [500, '6 / 150'],
   [5000, 'ten times that'],
 ])('%i calls', (calls, target) =>
   report(
-    `${calls.toLocaleString('en')} \`echo\` calls in a row: s / terminal kB / MB at the end`,
+    `${calls.toLocaleString('en')} \`echo\` calls in a row: s / terminal kB / MB at the end / bare Node's s`,
     target,
     async () => {
       let made = 0;
       const script = ({ tools }) => (tools && made < calls ? sh(`echo call ${++made}`) : say('Done.'));
       const { pty, turn } = await warmSession(script, { settings: { context_window: 32_000 } });
-      return [...(await turn()), megabytes(pty.pid)];
+      return [...(await turn()), megabytes(pty.pid), await bareCalls(calls)];
     },
     calls > 500 ? 1 : undefined,
   ),

@@ -27,7 +27,8 @@ export class Conversations {
 
   messagesOf(agent: string): Message[] {
     const all: Message[] = [];
-    for (const { messages } of this.entriesOf(agent)) all.push(...messages);
+    // Every request takes this, and `flatMap` is several times slower.
+    for (const { messages } of this.entriesOf(agent)) for (const message of messages) all.push(message);
     return all;
   }
 
