@@ -1,6 +1,5 @@
-import { MAIN } from '../protocol/main-agent.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { warn } from '../tools/warn.ts';
+import { tellModel, warn } from '../tools/notices.ts';
 import type { Agent } from './agent.ts';
 import { useTool } from './calls.ts';
 import { mentionedPaths, type PathMention } from './mentions.ts';
@@ -27,6 +26,6 @@ export async function attachPaths(main: Agent, text: string): Promise<string> {
   if (!present.length) return '';
 
   const attached = (await Promise.all(present.map((mention) => attach(main, mention)))).join('\n');
-  session.commit({ type: 'message', agent: MAIN, role: 'note', text: attached });
+  tellModel(session, attached);
   return attached;
 }

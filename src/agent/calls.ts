@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { ToolCall } from '../protocol/messages.ts';
 import type { NodeSpec } from '../protocol/nodes.ts';
 import { messageOf } from '../text/errors.ts';
+import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { didYouMean } from '../text/suggest.ts';
 import { MCP_PREFIX } from '../tools/names.ts';
@@ -32,7 +33,7 @@ function withoutNulls(_key: string, value: unknown): unknown {
 
 /** An argument that was dropped in silence, such as a `cwd`, would make the call another than the model meant. */
 function unknownArguments({ schema, parameters }: Tool, args: unknown): string[] {
-  if (parameters || !(schema instanceof z.ZodObject) || !z.core.util.isPlainObject(args)) return [];
+  if (parameters || !(schema instanceof z.ZodObject) || !isObject(args)) return [];
   return Object.keys(args).filter((key) => !Object.hasOwn(schema.shape, key) && !REMARK.test(key));
 }
 

@@ -1,6 +1,6 @@
 import { MAIN } from '../protocol/main-agent.ts';
 import { toolsFor } from '../tools/catalogue.ts';
-import { warnOnce } from '../tools/warn.ts';
+import { warnOnce } from '../tools/notices.ts';
 import type { Agent, Turn } from './agent.ts';
 import { delegateFrom } from './delegation.ts';
 import { readProjectRules } from './project-rules.ts';

@@ -2,6 +2,7 @@ import { modelNames, onlyModel } from '../llm/listing.ts';
 import { Model } from '../llm/model.ts';
 import { serverOf } from '../llm/server.ts';
 import { perSession, type Session } from '../tools/context.ts';
+import { inform } from '../tools/notices.ts';
 import type { Agent } from './agent.ts';
 
 const modelsOf = perSession(() => new Map<string, Model>());
@@ -23,7 +24,7 @@ export async function modelFor({ session, model: own }: Agent): Promise<Model> {
   const key = JSON.stringify([name, server.url, server.api, server.keyName, server.key, server.proxy]);
   const tellOfNoTools = (): void => {
     const text = `${name} can't use tools, so it works through "run:" lines and plan fences instead.`;
-    session.commit({ type: 'notice', level: 'info', text });
+    inform(session, text);
   };
   const model = modelsOf(session).get(key) ?? new Model(server, name, tellOfNoTools);
   modelsOf(session).set(key, model);

@@ -2,6 +2,7 @@ import { MAIN } from '../protocol/main-agent.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { agentLabel } from '../tools/delegate.ts';
+import { tellModel } from '../tools/notices.ts';
 import { runRow } from '../tools/row.ts';
 import type { Outcome } from '../tools/tool.ts';
 import type { Agent, Ending } from './agent.ts';
@@ -19,12 +20,8 @@ async function runAgent(main: Agent, agent: string, job: string): Promise<Report
   return { agent, ...(await runRow(main, spec, (row) => main.delegate(row, agent, job))) };
 }
 
-function tell({ session }: Agent, role: 'note' | 'assistant', text: string): void {
-  session.commit({ type: 'message', agent: MAIN, role, text });
-}
-
 function fileReport(main: Agent, report: Report): Report {
-  tell(main, 'note', `<report agent="${report.agent}" status="${report.status}">\n${report.result}\n</report>`);
+  tellModel(main.session, `<report agent="${report.agent}" status="${report.status}">\n${report.result}\n</report>`);
   return report;
 }
 
@@ -41,7 +38,7 @@ function endingWithout(reports: Report[]): Ending {
 }
 
 async function synthesise(main: Agent, reports: Report[], completed: number): Promise<Ending> {
-  tell(main, 'note', SYNTHESISE);
+  tellModel(main.session, SYNTHESISE);
   let ending: Ending | undefined;
   const { status, result } = await runRow(main, { kind: 'operation', name: 'Synthesis' }, async (row) => {
     row.start();
@@ -57,7 +54,7 @@ async function synthesise(main: Agent, reports: Report[], completed: number): Pr
 async function runAlone(main: Agent, agent: string, job: string): Promise<Ending> {
   const report = await runAgent(main, agent, job);
   if (report.status !== 'completed') return endingWithout([fileReport(main, report)]);
-  tell(main, 'assistant', report.result);
+  main.session.commit({ type: 'message', agent: MAIN, role: 'assistant', text: report.result });
   return { status: 'completed' };
 }
 

@@ -1,5 +1,5 @@
-import { MAIN } from '../protocol/main-agent.ts';
 import { runCommandRow } from '../tools/command.ts';
+import { tellModel } from '../tools/notices.ts';
 import type { Ending, Turn } from './agent.ts';
 
 /** The user's own `run:` line. The model hears of it with the next message. */
@@ -7,7 +7,7 @@ export async function runOwnCommand(turn: Turn, command: string): Promise<Ending
   const { status, summary, result, exitCode } = await runCommandRow(turn, { command, origin: 'user' });
   if (status === 'skipped') return { status: 'stopped', reason: summary };
   const text = `The user ran a command:\n$ ${command}\n${result}`;
-  turn.session.commit({ type: 'message', agent: MAIN, role: 'note', text });
+  tellModel(turn.session, text);
   if (status === 'interrupted') return { status: 'stopped', reason: summary };
   // The row already shows an exit code.
   return status === 'failed'

@@ -2,7 +2,7 @@ import { portableId } from '../llm/history.ts';
 import { Overflow, type Model } from '../llm/model.ts';
 import type { Prompt, Reply } from '../llm/transport.ts';
 import type { ToolCall } from '../protocol/messages.ts';
-import { warn } from '../tools/warn.ts';
+import { warn } from '../tools/notices.ts';
 import type { Agent } from './agent.ts';
 import { compact } from './context/compact.ts';
 import { gaugeFor, type Gauge } from './context/gauge.ts';

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import type { Proposal } from '../policy/proposals.ts';
 import type { ToolCall } from '../protocol/messages.ts';
+import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { commandRow, runCommandRow } from '../tools/command.ts';
+import { tellModel } from '../tools/notices.ts';
 import { runRow } from '../tools/row.ts';
 import type { Outcome } from '../tools/tool.ts';
 import type { Agent } from './agent.ts';
@@ -21,11 +23,7 @@ const UNFINISHED: Outcome = {
 const shellArguments = z.object({ command: z.string().trim() });
 
 function commandOf({ name, arguments: json }: ToolCall): string | undefined {
-  try {
-    return name === 'shell_exec' ? shellArguments.parse(JSON.parse(json)).command : undefined;
-  } catch {
-    return undefined;
-  }
+  return name === 'shell_exec' ? shellArguments.safeParse(parseJson(json)).data?.command : undefined;
 }
 
 function runProposal(agent: Agent, { command, isUnfinished }: Proposal): Promise<Outcome> {
@@ -41,7 +39,7 @@ async function runWrittenCalls(agent: Agent, text: string): Promise<Done[]> {
     const request = `use: ${call.name} ${call.arguments}`;
     const outcome = await useTool(agent, call);
     const note = `Result of ${oneLine(request, 200)}\n${outcome.result}`;
-    agent.session.commit({ type: 'message', agent: agent.id, role: 'note', text: note });
+    tellModel(agent.session, note, agent.id);
     done.push({ request, outcome });
   }
   return done;
@@ -63,7 +61,7 @@ export async function runProposedCommands(agent: Agent, { text, calls }: ModelRe
     const outcome = await runProposal(agent, proposal);
     // A note for each, so that a crash during the next command does not lose this one's result.
     const note = `$ ${oneLine(proposal.command, 200)}\n${outcome.result}`;
-    session.commit({ type: 'message', agent: agent.id, role: 'note', text: note });
+    tellModel(session, note, agent.id);
     if (executes) done.push({ request: `run: ${proposal.command}`, outcome });
   }
   return done;

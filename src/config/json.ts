@@ -1,5 +1,6 @@
 import { parse, printParseErrorCode, visit, type ParseError } from 'jsonc-parser/lib/esm/main.js';
 import { UsageError } from '../text/errors.ts';
+import { isObject } from '../text/json.ts';
 
 /** JSON lets the last one win, which would silently drop a first `"commands"` and its deny rules. */
 function refuseRepeats(file: string, text: string): void {
@@ -12,10 +13,6 @@ function refuseRepeats(file: string, text: string): void {
       seen.add(key);
     },
   });
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function syntaxError(file: string, text: string, { error, offset }: ParseError): UsageError {

@@ -1,7 +1,7 @@
 import { UsageError } from '../text/errors.ts';
+import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { didYouMean } from '../text/suggest.ts';
-import { isObject } from './json.ts';
 import { SETTINGS, SETTING_KEYS, isSettingKey, type SettingKey, type Settings } from './settings.ts';
 
 export function knownKey(key: string, source?: string): SettingKey {

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'atomically';
 import { applyEdits, modify, parseTree } from 'jsonc-parser/lib/esm/main.js';
 import { existsSync, readFileSync } from 'node:fs';
-import { isObject, parseSettingsText } from './json.ts';
+import { isObject } from '../text/json.ts';
+import { parseSettingsText } from './json.ts';
 import { whileReading } from './read.ts';
 
 /**

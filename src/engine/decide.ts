@@ -2,11 +2,11 @@ import { moveConfirmation, propose, type Confirmation } from '../../machines/con
 import { NEW_NODE, moveNode } from '../../machines/node.ts';
 import { Refusal } from '../../machines/refusal.ts';
 import { NEW_TURN, moveTurn } from '../../machines/turn.ts';
+import { propose as decidePlan } from '../plan/proposals.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { EventBody } from '../protocol/events.ts';
 import type { QuestionSpec } from '../protocol/questions.ts';
 import type { SessionState } from '../session/state.ts';
-import { decidePlan } from './decide-plan.ts';
 
 export function confirmationOf({ kind, subject, always }: QuestionSpec): Confirmation {
   return propose({

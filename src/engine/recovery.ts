@@ -1,8 +1,8 @@
+import { stepsOf } from '../plan/items.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
 import { MAIN } from '../protocol/main-agent.ts';
 import type { TreeNode } from '../session/tree.ts';
-import { abandonChecks } from './decide-plan.ts';
 import type { Recorder } from './recorder.ts';
 
 const LOST = 'Wilk stopped while this was running. It may or may not have taken effect: look before you repeat it.';
@@ -34,6 +34,8 @@ export function recover(recorder: Recorder): void {
   for (const id of state.questions.keys()) commit({ type: 'settle', id, move: { type: 'WITHDRAW' } });
   const rows = [...state.tree.unfinished].filter((node) => node !== state.turn?.node).reverse();
   for (const change of rows.flatMap(endingsOf)) commit(change);
-  abandonChecks({ state, commit });
+  // A check that was running gave no verdict, so its step is open again.
+  for (const step of state.plan?.tasks.flatMap(stepsOf) ?? [])
+    if (step.state === 'checking') commit({ type: 'move_step', id: step.id, moves: ['ABANDON'] });
   if (state.isWorking) commit({ type: 'move_turn', move: 'INTERRUPT', reason: MID_TURN });
 }

@@ -1,7 +1,6 @@
 import { lineSplitter } from '../protocol/frames.ts';
-import { parseJson } from '../text/json.ts';
+import { isObject, parseJson } from '../text/json.ts';
 import { ModelFault, streamFault } from './fault.ts';
-import { isFields } from './loose.ts';
 
 const FIELD = /^\ufeff?(data|event|error|id|retry|): ?/;
 
@@ -61,8 +60,8 @@ export class EventStream {
 
   private emit(event: unknown): void {
     const first: unknown = Array.isArray(event) ? event[0] : event;
-    const isError = isFields(first) && (first.error || first.object === 'error' || first.type === 'error');
+    const isError = isObject(first) && (first.error || first.object === 'error' || first.type === 'error');
     if (isError || this.name === 'error') throw streamFault(first);
-    if (isFields(event)) this.onEvent(event);
+    if (isObject(event)) this.onEvent(event);
   }
 }

@@ -1,5 +1,6 @@
+import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { countOf, fieldsOf, isFields, textOf } from './loose.ts';
+import { countOf, fieldsOf, textOf } from './loose.ts';
 
 export type FaultKind =
   | 'unreachable'
@@ -73,8 +74,8 @@ function wordsOf(body: unknown): string {
   if (Array.isArray(body)) return wordsOf(body[0]);
   if (typeof body === 'string')
     return /^\s*</.test(body) ? (/<title>([^<]*)/i.exec(body)?.[1] ?? body.replace(/<[^<>]*>/g, ' ')) : body;
-  if (!isFields(body)) return '';
-  const nested = isFields(body.error) ? body.error : undefined;
+  if (!isObject(body)) return '';
+  const nested = isObject(body.error) ? body.error : undefined;
   const words = [nested, body.message, body.detail, body.msg, body.error, body.errors].map(wordsOf).find(Boolean);
   // A router passes on its provider's error beside a bland one of its own.
   const passedOn = textOf(fieldsOf(body.metadata).raw);

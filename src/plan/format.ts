@@ -1,3 +1,4 @@
+import { backticksAround } from '../text/backticks.ts';
 import { goesOn } from './markdown/commands.ts';
 import { escapeText } from './markdown/wording.ts';
 import { markerFor, statusOfMarker } from './markers.ts';
@@ -15,7 +16,7 @@ function itemLine(bullet: string, marker: string | null, text: string): string {
 function commandLines(label: string, command: string | null): string[] {
   if (command === null) return [];
   if (!/^`|\n/.test(command) && !goesOn(command)) return [`${label}: ${command}`];
-  const fence = '`'.repeat((command.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  const fence = backticksAround(command, 3);
   return [`${label}:`, `${fence}sh`, ...command.split('\n'), fence];
 }
 

@@ -40,3 +40,11 @@ export async function askInPlain(
     }
   }
 }
+
+/** A question of a command's own, which no engine hears of. Undefined at the end of input. */
+export async function askYesOrNo(question: string, input: InputLines): Promise<boolean | undefined> {
+  process.stderr.write(`${question} (y/n): `);
+  const line = await input.next();
+  if (line === undefined || !input.isTyped) process.stderr.write('\n');
+  return line === undefined ? undefined : /^y(es)?$/i.test(line.trim());
+}

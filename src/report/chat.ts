@@ -7,6 +7,7 @@ import { SLASH_COMMANDS, parseSlash, switchIntent, unknownSlash, type SlashComma
 import { isExit, messageIntent } from '../session/typed.ts';
 import { messageOf } from '../text/errors.ts';
 import { sanitise } from '../text/sanitise.ts';
+import { askYesOrNo } from './ask.ts';
 import type { InputLines } from './input-lines.ts';
 import type { PlainViewer } from './plain.ts';
 
@@ -99,7 +100,6 @@ export class Chat {
   private async previewThenApply(intent: Extract<Intent, { apply: boolean }>): Promise<void> {
     say((await this.ask(intent)).text ?? '');
     await this.input.dropTypedAhead();
-    process.stderr.write('Go ahead? (y/n): ');
-    if (/^y(es)?$/i.test((await this.input.next())?.trim() ?? '')) await this.ask({ ...intent, apply: true });
+    if (await askYesOrNo('Go ahead?', this.input)) await this.ask({ ...intent, apply: true });
   }
 }

@@ -1,11 +1,11 @@
 import type { TreeNode } from '../session/tree.ts';
-import { MARKS } from '../session/wording.ts';
+import { MARKS, labelOf } from '../session/wording.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { bodyOf, durationOf } from './export/facts.ts';
 
 function linesOf(node: TreeNode, lead: string, indent: string): string[] {
-  const { kind, name, status, summary = '', children } = node;
-  const title = oneLine(kind === 'task' ? `Task(${name})` : name, 500);
+  const { status, summary = '', children } = node;
+  const title = oneLine(labelOf(node), 500);
   const body = bodyOf(node);
   const rail = children.length ? '│ ' : '  ';
   return [

@@ -1,6 +1,6 @@
 import type { Event, EventOf } from '../protocol/events.ts';
 import type { Message, ToolCall } from '../protocol/messages.ts';
-import { parseJson } from '../text/json.ts';
+import { isObject, parseJson } from '../text/json.ts';
 
 const NO_RESULT = 'This call was cut short, and its outcome is unknown.';
 
@@ -78,8 +78,11 @@ export class Conversations {
 
 /** A malformed call in the history makes servers refuse every later request. Its result says what was wrong. */
 function wellFormed({ id, name, arguments: text }: ToolCall): ToolCall {
-  const isObject = text.trimStart().startsWith('{') && parseJson(text) !== undefined;
-  return { id, name: name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed', arguments: isObject ? text : '{}' };
+  return {
+    id,
+    name: name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed',
+    arguments: isObject(parseJson(text)) ? text : '{}',
+  };
 }
 
 function toMessages({ role, text, attached, calls = [], carried }: EventOf<'message'>): Message[] {

@@ -46,8 +46,12 @@ export class SessionState {
     return this.turn !== undefined && isBusy(this.turn);
   }
 
+  get liveJobs(): number {
+    return [...this.tree.unfinished].filter(({ jobId }) => jobId !== undefined).length;
+  }
+
   get hasLiveJobs(): boolean {
-    return [...this.tree.unfinished].some(({ jobId }) => jobId !== undefined);
+    return this.liveJobs > 0;
   }
 
   /** The question that is on screen. The others wait behind it. */

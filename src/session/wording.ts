@@ -1,8 +1,10 @@
+import type { PlanStatus } from '../plan/model.ts';
 import type { TurnStatus } from '../protocol/events.ts';
 import type { Retry } from '../protocol/live.ts';
 import type { NodeStatus, Progress } from '../protocol/nodes.ts';
 import type { QuestionSpec } from '../protocol/questions.ts';
 import { formatBytes, formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
+import type { TreeNode } from './tree.ts';
 import type { Turn } from './turn.ts';
 
 /** Each outcome has a mark of its own, so that none depends on colour. */
@@ -16,6 +18,19 @@ export const MARKS: Record<NodeStatus, string> = {
   interrupted: '■',
   unknown: '◇',
 };
+
+/** The row's status whose mark and colour a task or step takes. */
+export const AS_ROW_STATUS: Record<PlanStatus, NodeStatus> = {
+  TODO: 'pending',
+  IN_PROGRESS: 'running',
+  COMPLETED: 'completed',
+  FAILED: 'failed',
+  BLOCKED: 'skipped',
+};
+
+export function labelOf({ kind, name }: TreeNode): string {
+  return kind === 'task' ? `Task(${name})` : name;
+}
 
 const OUTCOMES: Record<TurnStatus, string> = {
   running: 'Running',

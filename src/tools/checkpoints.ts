@@ -9,7 +9,7 @@ import { Slots } from '../workspace/slots.ts';
 import { perSession, type Call, type Session } from './context.ts';
 import { outcomeOfError } from './row.ts';
 import type { Outcome } from './tool.ts';
-import { warnOnce } from './warn.ts';
+import { warnOnce } from './notices.ts';
 
 /** Records the state of some files, and gives a function that tells what has changed since. */
 type Watch = () => Promise<() => Promise<Changes>>;

@@ -35,22 +35,22 @@ test.each([
   ['in memory, where the disk takes nothing', () => join(scratchFolder(), 'missing')],
 ])('old rows and replies, kept %s, can be searched, expanded and copied', async (_, folder) => {
   temporaryFolderIs(folder());
-  const { turn, call, say, press, performer } = await dashboard();
+  const wilk = await dashboard();
   const filler = `${'filler '.repeat(10)}\n`.repeat(400);
-  turn('look around');
+  wilk.turn('look around');
   for (let n = 0; n < 30; n++) {
-    say(`${'Some words. '.repeat(8)}reply-${n}-end`, { reasoning: `thought-${n}-end` });
+    wilk.say(`${'Some words. '.repeat(8)}reply-${n}-end`, { reasoning: `thought-${n}-end` });
     const spec = { toolName: 'file_write', toolArgs: { path: `${n}.txt`, content: filler } };
-    call(`Write(${n}.txt)`, { result: 'Created.', detail: `body-${n}-end\n${filler}` }, spec);
+    wilk.call(`Write(${n}.txt)`, { result: 'Created.', detail: `body-${n}-end\n${filler}` }, spec);
   }
-  const { panes } = performer.screen;
+  const { panes } = wilk.performer.screen;
 
   for (const n of [0, 29]) {
-    expect(await press('\x06', `body-${n}-end`, '\r')).toContain(`body-${n}-end`);
+    expect(await wilk.press('\x06', `body-${n}-end`, '\r')).toContain(`body-${n}-end`);
     expect(panes.focused.selected).toMatchObject({
       file: `${n}.txt`,
       text: `Write(${n}.txt)\nbody-${n}-end\n${filler}`.trimEnd(),
     });
   }
-  expect(await press('\x1b[C', '\x06', 'reply-0-end', '\r')).toMatch(/reply-0-end\s+▸ Reasoning  thought-1-end/);
+  expect(await wilk.press('\x1b[C', '\x06', 'reply-0-end', '\r')).toMatch(/reply-0-end\s+▸ Reasoning  thought-1-end/);
 });

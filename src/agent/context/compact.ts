@@ -5,7 +5,7 @@ import { formatCount } from '../../text/format.ts';
 import type { Call } from '../../tools/context.ts';
 import { runRow } from '../../tools/row.ts';
 import type { Outcome } from '../../tools/tool.ts';
-import { warn } from '../../tools/warn.ts';
+import { warn } from '../../tools/notices.ts';
 import type { Agent } from '../agent.ts';
 import { placeOf } from '../subtasks.ts';
 import type { Gauge } from './gauge.ts';

@@ -4,12 +4,12 @@ import type { Draft } from '../../plan/draft.ts';
 import { planFenceIn, readDraft } from '../../plan/markdown/read.ts';
 import { matchDraft } from '../../plan/match.ts';
 import { oneLine } from '../../text/sanitise.ts';
+import { tellModel, warn } from '../../tools/notices.ts';
 import { isDone } from '../../tools/plan/claim.ts';
 import { applyModelDraft, statusOnly } from '../../tools/plan/model-changes.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import type { Agent, Turn } from '../agent.ts';
 import { claimUnderTasks } from './claims.ts';
-import { tellModel, warnUser } from './notes.ts';
 
 /** A model that repeats its fence would otherwise be answered for ever. A failed check has its own limit. */
 const MOST_REFUSALS_ANSWERED = 2;
@@ -42,7 +42,7 @@ export async function applyFence(agent: Agent, text: string): Promise<boolean> {
     return setbacks.some(({ result }) => result !== 'unchecked') || isWorthAnswering(turn);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    warnUser(session, `The plan in that reply was not applied. ${oneLine(error.message)}`);
+    warn(session, `The plan in that reply was not applied. ${oneLine(error.message)}`);
     tellModel(session, `Your plan fence was not applied. ${error.message}\n${describePlan(session.state.plan)}`);
     return isWorthAnswering(turn);
   }

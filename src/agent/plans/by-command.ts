@@ -2,10 +2,10 @@ import { modeOf } from '../../protocol/mode.ts';
 import { clip } from '../../text/fit.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { runCommandRow } from '../../tools/command.ts';
+import { tellModel } from '../../tools/notices.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import { pickUpEdits } from './file-edits.ts';
 import { afterCheck, finish, type Job, type Setback } from './job.ts';
-import { tellModel } from './notes.ts';
 
 const OUTPUT_BYTES_TOLD = 4000;
 

@@ -1,3 +1,4 @@
+import { tellModel } from '../../tools/notices.ts';
 import { claimStep } from '../../tools/plan/claim.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import { runLoop } from '../loop.ts';
@@ -6,7 +7,6 @@ import { briefing } from './briefing.ts';
 import { byHand } from './by-hand.ts';
 import { pickUpEdits } from './file-edits.ts';
 import { afterCheck, setbackOf, type Job, type Setback } from './job.ts';
-import { tellModel } from './notes.ts';
 
 /** A step in prose. If the model stops without claiming it, its check decides, or failing that the user. */
 export async function byModel(job: Job): Promise<Setback | undefined> {

@@ -3,6 +3,7 @@ import { describePlan } from '../../plan/describe.ts';
 import { revise } from '../../plan/revise.ts';
 import { messageOf } from '../../text/errors.ts';
 import type { Session } from '../../tools/context.ts';
+import { inform, tellModel, warn, warnOnce } from '../../tools/notices.ts';
 import type { Claim, Claimant } from '../../tools/plan/claim.ts';
 import type { PlanFile } from '../../tools/plan/plan-file.ts';
 import { describeDoubts } from '../../tools/plan/read-file.ts';
@@ -10,7 +11,6 @@ import { redraft } from '../../tools/plan/redraft.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import type { Turn } from '../agent.ts';
 import { claimUnderTasks } from './claims.ts';
-import { tellModel, warnUser } from './notes.ts';
 
 export const NEXT_RUN = 'The next run will take the file as it stands, so look at it first.';
 
@@ -19,7 +19,7 @@ export function hasEdits(session: Session, file: PlanFile): boolean {
   try {
     file.refresh();
   } catch (error) {
-    planOf(session).complain(`The run goes on with the plan as it was. ${messageOf(error)}`);
+    warnOnce(session, `The run goes on with the plan as it was. ${messageOf(error)}`);
     return false;
   }
   return file.isEdited && file.reading.tasks.length > 0;
@@ -42,11 +42,11 @@ export async function pickUpEdits(turn: Turn, file: PlanFile, claimant: Claimant
   let ticked: string[] = [];
   try {
     ticked = await redraft(turn, file.edits(plan.current), { author: `An edit to ${file.name}` });
-    session.commit({ type: 'notice', level: 'info', text: `Picked up an edit to ${file.name}.` });
-    for (const doubt of describeDoubts(file.name, reading)) plan.complain(doubt);
+    inform(session, `Picked up an edit to ${file.name}.`);
+    for (const doubt of describeDoubts(file.name, reading)) warnOnce(session, doubt);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    warnUser(session, `The edit to ${file.name} changes a check, so this run goes on without it. ${NEXT_RUN}`);
+    warn(session, `The edit to ${file.name} changes a check, so this run goes on without it. ${NEXT_RUN}`);
   }
   file.acknowledge(plan.current, reading);
   withdrawUnprovedTicks(session, file);
@@ -64,6 +64,6 @@ export function leaveFile(session: Session, file: PlanFile): void {
   if (!hasEdits(session, file)) return;
   const { current } = planOf(session);
   const { checkChanges } = revise(current, file.edits(current), Date.now());
-  if (checkChanges.length) warnUser(session, `A check in ${file.name} was changed during the run. ${NEXT_RUN}`);
+  if (checkChanges.length) warn(session, `A check in ${file.name} was changed during the run. ${NEXT_RUN}`);
   withdrawUnprovedTicks(session, file);
 }

@@ -1,12 +1,12 @@
 import { stepsOf } from '../../plan/items.ts';
 import { UsageError } from '../../text/errors.ts';
+import { tellModel, warnOnce } from '../../tools/notices.ts';
 import { isDone } from '../../tools/plan/claim.ts';
 import type { PlanFile } from '../../tools/plan/plan-file.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import type { Agent } from '../agent.ts';
 import { claimUnderTasks } from './claims.ts';
 import { NEXT_RUN, withdrawUnprovedTicks } from './file-edits.ts';
-import { tellModel } from './notes.ts';
 
 function isEdited(file: PlanFile): boolean {
   try {
@@ -32,7 +32,7 @@ export async function claimLateTicks(agent: Agent, path: string): Promise<boolea
   const open = plan.current.tasks.flatMap(stepsOf).filter(({ status }) => status !== 'COMPLETED');
   const ticked = open.filter(({ id }) => items.get(id)?.status === 'COMPLETED');
   for (const { id } of open.filter(({ id, check }) => check !== null && items.get(id)?.check !== check)) {
-    plan.complain(`The check of step ${id} is not the same in ${file.name} as in this session. ${NEXT_RUN}`);
+    warnOnce(session, `The check of step ${id} is not the same in ${file.name} as in this session. ${NEXT_RUN}`);
   }
   file.acknowledge(plan.current);
   withdrawUnprovedTicks(session, file);

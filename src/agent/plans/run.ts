@@ -5,6 +5,7 @@ import { modeOf } from '../../protocol/mode.ts';
 import { UsageError } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { Session } from '../../tools/context.ts';
+import { inform, tellModel, warn } from '../../tools/notices.ts';
 import type { PlanFile } from '../../tools/plan/plan-file.ts';
 import { describeDoubts, noItemsIn } from '../../tools/plan/read-file.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
@@ -14,7 +15,6 @@ import { byCommand } from './by-command.ts';
 import { byHand } from './by-hand.ts';
 import { byModel } from './by-model.ts';
 import { leaveFile, pickUpEdits } from './file-edits.ts';
-import { tellModel, warnUser } from './notes.ts';
 import { afterCheck, type Job, type Setback } from './job.ts';
 
 const HELD_NAMED = 3;
@@ -43,7 +43,7 @@ function holdTheRest(session: Session, { id }: Step): void {
   const held = plan.current.tasks.flatMap(stepsOf).filter(({ state }) => state === 'held');
   const named = held.slice(0, HELD_NAMED).map((step) => `${step.id} ${oneLine(step.description, 60)}`);
   const more = held.length > HELD_NAMED ? `, and ${held.length - HELD_NAMED} more` : '';
-  if (held.length) warnUser(session, `Now blocked: ${named.join('; ')}${more}`);
+  if (held.length) warn(session, `Now blocked: ${named.join('; ')}${more}`);
 }
 
 /** Works one step. Gives an ending if the run can't go on past it. */
@@ -110,13 +110,9 @@ export async function runPlanFile(turn: Turn, file: PlanFile, save: boolean): Pr
   const { tasks, tick } = file.reading;
   plan.change({ type: 'load_plan', draft: { tasks, tick }, source: { path: file.path, save } });
   file.acknowledge(plan.current);
-  for (const doubt of describeDoubts(file.name, file.reading)) warnUser(session, doubt);
+  for (const doubt of describeDoubts(file.name, file.reading)) warn(session, doubt);
   if (!firstOpen(plan.current)) {
-    session.commit({
-      type: 'notice',
-      level: 'info',
-      text: `Every step of ${file.name} is ticked, so nothing was run.`,
-    });
+    inform(session, `Every step of ${file.name} is ticked, so nothing was run.`);
   }
   plan.isRunning = true;
   try {

@@ -1,11 +1,11 @@
 import { Refusal } from '../../../machines/refusal.ts';
 import { findItem, type Item } from '../../plan/items.ts';
+import { tellModel } from '../../tools/notices.ts';
 import { claimStep, isDone, summaryOf } from '../../tools/plan/claim.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import type { Session } from '../../tools/context.ts';
 import type { Ending, Turn } from '../agent.ts';
 import { placeUnder } from '../subtasks.ts';
-import { tellModel } from './notes.ts';
 
 /** The step that the user's tick is for. */
 export function itemToTick(session: Session, id: string): Item {

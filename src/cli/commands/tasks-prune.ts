@@ -1,4 +1,5 @@
 import { everySession, removeSession, type ListedSession } from '../../journal/catalogue.ts';
+import { askYesOrNo } from '../../report/ask.ts';
 import { InputLines } from '../../report/input-lines.ts';
 import { sessionTable } from '../../report/session-table.ts';
 import { UsageError } from '../../text/errors.ts';
@@ -16,11 +17,7 @@ function parseAge(age: string): number {
 
 async function isConfirmed(question: string): Promise<boolean> {
   const input = new InputLines(process.stdin);
-  process.stderr.write(`${question} (y/n): `);
-  const line = await input.next();
-  if (line === undefined || !input.isTyped) process.stderr.write('\n');
-  input.end();
-  return /^y(es)?$/i.test(line?.trim() ?? '');
+  return (await askYesOrNo(question, input).finally(() => input.end())) === true;
 }
 
 export async function pruneSessions({ olderThan, yes }: { olderThan: string; yes?: boolean }): Promise<void> {

@@ -1,14 +1,13 @@
 import { LocalLink } from '../../client/local-link.ts';
 import { findSession } from '../../journal/catalogue.ts';
+import { askYesOrNo } from '../../report/ask.ts';
 import { InputLines } from '../../report/input-lines.ts';
+import { exitCodeOf } from '../../report/result.ts';
 import { sanitise } from '../../text/sanitise.ts';
-import { invocationFor } from '../invocation.ts';
-
-const UNANSWERED = 3;
+import { attachedTo } from '../attached-session.ts';
 
 export async function undo(name: string, { yes }: { yes?: boolean }): Promise<void> {
-  const { id, cwd } = findSession(name, process.cwd());
-  const link = new LocalLink({ id, cwd, takesOver: false, invocation: () => invocationFor(cwd) });
+  const link = new LocalLink(attachedTo(findSession(name, process.cwd())));
   const send = async (apply: boolean): Promise<void> => {
     const reply = await link.send({ type: 'undo', apply });
     if (!reply.ok) throw new Error(reply.text);
@@ -24,12 +23,11 @@ export async function undo(name: string, { yes }: { yes?: boolean }): Promise<vo
 
 async function agrees(): Promise<boolean> {
   const input = new InputLines(process.stdin);
-  process.stderr.write('Go ahead? (y/n): ');
-  const line = await input.next();
-  input.end();
-  if (!input.isTyped || line === undefined) process.stderr.write('\n');
-  if (/^y(es)?$/i.test(line?.trim() ?? '')) return true;
-  process.stderr.write(`Nothing was changed.${line === undefined ? ' Add --yes to undo without being asked.' : ''}\n`);
-  if (line === undefined) process.exitCode = UNANSWERED;
+  const answer = await askYesOrNo('Go ahead?', input).finally(() => input.end());
+  if (answer) return true;
+  process.stderr.write(
+    `Nothing was changed.${answer === undefined ? ' Add --yes to undo without being asked.' : ''}\n`,
+  );
+  if (answer === undefined) process.exitCode = exitCodeOf('stopped');
   return false;
 }

@@ -15,17 +15,10 @@ import { FLAGS, PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
 import { indent, wrap } from '../../../widgets/text/wrap.ts';
 import type { PlanStatus, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
-import type { NodeStatus } from '../../protocol/nodes.ts';
+import { AS_ROW_STATUS } from '../../session/wording.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { STATUS_STYLES, mark } from '../marks.ts';
 
-const AS_ROW_STATUS: Record<PlanStatus, NodeStatus> = {
-  TODO: 'pending',
-  IN_PROGRESS: 'running',
-  COMPLETED: 'completed',
-  FAILED: 'failed',
-  BLOCKED: 'skipped',
-};
 const PHASE_STYLES = { PLAN: THEME.muted, DO: THEME.active, CHECK: THEME.accent, ACT: THEME.attention };
 const MOST_STEP_LINES = 3;
 const LONGEST_TEXT = 1000;

@@ -4,7 +4,7 @@ import { PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
 import type { Progress } from '../../protocol/nodes.ts';
 import type { SessionState } from '../../session/state.ts';
 import { isBusy, type TreeNode } from '../../session/tree.ts';
-import { describeProgress } from '../../session/wording.ts';
+import { describeProgress, labelOf } from '../../session/wording.ts';
 import { formatCount, formatDuration, formatElapsed, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { DOT } from '../bars.ts';
@@ -21,10 +21,10 @@ export function timeOf({ status, startTime, endTime }: TreeNode, context: PaneCo
   return status === 'running' ? formatElapsed(context.now() - startTime) : '';
 }
 
-function nameOf({ kind, name }: TreeNode): Line {
-  const text = kind === 'task' ? `Task(${name})` : name;
+function nameOf(node: TreeNode): Line {
+  const text = labelOf(node);
   const bracket = text.includes('(') ? text.indexOf('(') : text.length;
-  return [span(text.slice(0, bracket), bold()), span(text.slice(bracket), kind === 'task' ? bold() : PLAIN)];
+  return [span(text.slice(0, bracket), bold()), span(text.slice(bracket), node.kind === 'task' ? bold() : PLAIN)];
 }
 
 function gaugeOf(progress: Progress, room: number): Line {

@@ -27,7 +27,7 @@ export class TasksPane extends Pane<Row> {
   }
 
   override status(): Line {
-    const jobs = [...this.context.view.state.tree.unfinished].filter(({ jobId }) => jobId !== undefined).length;
+    const jobs = this.context.view.state.liveJobs;
     return jobs ? [span(`${plural(jobs, 'job')} running`, THEME.active)] : [];
   }
 

@@ -1,5 +1,5 @@
 import { Refusal } from '../../../machines/refusal.ts';
-import { compactNow } from '../../agent/compaction.ts';
+import { compactNow } from '../../agent/context/compact-now.ts';
 import { completions } from '../../agent/completions.ts';
 import { mainAgent } from '../../agent/main-agent.ts';
 import { requireModel } from '../../agent/model.ts';

@@ -1,10 +1,10 @@
 import { Refusal } from '../../../machines/refusal.ts';
 import type { Result } from '../../protocol/intents.ts';
-import { MAIN } from '../../protocol/main-agent.ts';
 import { changesSomething, runsByFile } from '../../session/revisions.ts';
 import { redoOf, undoOf, type Rewind } from '../../session/rewind.ts';
 import { storeOf, writeLockOf } from '../../tools/checkpoints.ts';
 import type { Session } from '../../tools/context.ts';
+import { tellModel } from '../../tools/notices.ts';
 import { foresee, restore } from '../../workspace/checkpoints/restore.ts';
 import { exceptions, previewText, reportText } from '../undo-wording.ts';
 import type { Handlers } from './handlers.ts';
@@ -26,7 +26,7 @@ async function carryOut(session: Session, rewind: Rewind): Promise<Result> {
   session.commit({ type: 'restored', direction: rewind.direction, checkpoints, revisions });
   session.commit({ type: 'notice', level: faults.length ? 'warning' : 'info', text });
   const note = `The user ran ${rewind.direction}, so read these files again before you rely on them.\n${text}`;
-  session.commit({ type: 'message', agent: MAIN, role: 'note', text: note });
+  tellModel(session, note);
   return { text };
 }
 

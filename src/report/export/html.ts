@@ -1,26 +1,17 @@
 import type { LoggedView } from '../../client/logged-view.ts';
-import type { Plan, PlanStatus, Step, Task } from '../../plan/model.ts';
+import type { Plan, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
-import type { NodeStatus } from '../../protocol/nodes.ts';
 import { WILK_VERSION } from '../../protocol/version.ts';
 import type { SessionState } from '../../session/state.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf } from '../../session/tree.ts';
 import { rowStatusOf } from '../../session/turn.ts';
-import { MARKS, closingParts } from '../../session/wording.ts';
+import { AS_ROW_STATUS, MARKS, closingParts } from '../../session/wording.ts';
 import { changedFiles, headline, proofOf } from './facts.ts';
 import { STYLE } from './html-style.ts';
 import { timeline } from './html-timeline.ts';
 import { mark, treeRow } from './html-tree.ts';
 import { Markup, markup, prose } from './markup.ts';
-
-const AS_ROW: Record<PlanStatus, NodeStatus> = {
-  TODO: 'pending',
-  IN_PROGRESS: 'running',
-  COMPLETED: 'completed',
-  FAILED: 'failed',
-  BLOCKED: 'skipped',
-};
 
 function section(title: string, content: Markup[], aside?: Markup): Markup | undefined {
   if (!content.length) return undefined;
@@ -32,12 +23,12 @@ function planStep(step: Step): Markup {
     step.check !== null &&
     markup`<small class="${step.verified && 'completed'}">${proofOf(step)} <code>${step.check}</code></small>`;
   const blocked = step.status === 'BLOCKED' && markup`<small>blocked</small>`;
-  return markup`<div class="item step">${mark(AS_ROW[step.status])}<span>${step.description} ${blocked}${proof}</span></div>\n`;
+  return markup`<div class="item step">${mark(AS_ROW_STATUS[step.status])}<span>${step.description} ${blocked}${proof}</span></div>\n`;
 }
 
 function planTask(task: Task): Markup {
   const { done, total } = tally([task]);
-  return markup`<div class="item">${mark(AS_ROW[task.status])}<b>${task.title}</b><span class="time">${done}/${total}</span></div>${task.steps.map(planStep)}`;
+  return markup`<div class="item">${mark(AS_ROW_STATUS[task.status])}<b>${task.title}</b><span class="time">${done}/${total}</span></div>${task.steps.map(planStep)}`;
 }
 
 function planSection({ tasks }: Plan): Markup | undefined {

@@ -6,6 +6,7 @@ import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { rowStatusOf } from '../../session/turn.ts';
 import { MARKS, closingParts } from '../../session/wording.ts';
+import { backticksAround } from '../../text/backticks.ts';
 import { oneLine, sanitise } from '../../text/sanitise.ts';
 import { bodyOf, changedFiles, durationOf, headline, proofOf } from './facts.ts';
 
@@ -18,17 +19,15 @@ const parser = new MarkdownIt({ html: true });
 
 const escape = (text: string): string => oneLine(text, 2000).replace(/[\\`*_[\]<>&~|#$@]/g, '\\$&');
 const prefixed = (text: string, prefix: string): string => text.replace(/^/gm, prefix);
-const ticksFor = (text: string, least: number): string =>
-  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), least));
 
 function code(text: string): string {
   const line = oneLine(text);
-  const ticks = ticksFor(line, 1);
+  const ticks = backticksAround(line, 1);
   return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
 }
 
 function fenced(text: string, language = 'text'): string {
-  const ticks = ticksFor(text, 3);
+  const ticks = backticksAround(text, 3);
   return `${ticks}${language}\n${text}\n${ticks}`;
 }
 

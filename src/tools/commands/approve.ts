@@ -7,7 +7,7 @@ import { messageOf } from '../../text/errors.ts';
 import { checkpointWarning } from '../checkpoints.ts';
 import type { Call, Session } from '../context.ts';
 import { notApproved, type Outcome } from '../tool.ts';
-import { warn } from '../warn.ts';
+import { inform, warn } from '../notices.ts';
 import type { CommandRequest } from './request.ts';
 import { policyOf } from './session-policy.ts';
 
@@ -28,7 +28,7 @@ function remember(session: Session, rules: string[]): void {
   try {
     saveRules(session.cwd, rules);
     const text = `Allowed ${listed(rules)} for this project, in ${savedRulesFile(session.cwd)}`;
-    session.commit({ type: 'notice', level: 'info', text });
+    inform(session, text);
   } catch (error) {
     warn(session, `The rule was not saved: ${messageOf(error)}`);
   }

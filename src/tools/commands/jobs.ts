@@ -1,10 +1,10 @@
 import type { Approval } from '../../../machines/confirmation.ts';
-import { MAIN } from '../../protocol/main-agent.ts';
 import { isBusy, type TreeNode } from '../../session/tree.ts';
 import { formatElapsed, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { Room } from '../../workspace/output/excerpt.ts';
 import { perSession, type Call, type Session } from '../context.ts';
+import { tellModel } from '../notices.ts';
 import { interruptRow, runRow } from '../row.ts';
 import type { Outcome } from '../tool.ts';
 import { execute } from './execute.ts';
@@ -80,7 +80,7 @@ function launch({ session, stepId, parent }: Call, approval: Approval, timeoutSe
   jobsOf(session).set(jobId, job);
   void ended.then(() => {
     job.running = undefined;
-    if (!job.isAwaited) session.commit({ type: 'message', agent: MAIN, role: 'note', text: `Ended: ${describe(job)}` });
+    if (!job.isAwaited) tellModel(session, `Ended: ${describe(job)}`);
   });
   return job;
 }

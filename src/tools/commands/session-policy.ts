@@ -8,7 +8,7 @@ import { messageOf } from '../../text/errors.ts';
 import { locate } from '../../workspace/location.ts';
 import { isSecret, runsLater } from '../../workspace/sensitive.ts';
 import type { Session } from '../context.ts';
-import { warnOnce } from '../warn.ts';
+import { warnOnce } from '../notices.ts';
 
 function rulesFrom(session: Session, texts: string[], source: string): Rule[] {
   return texts.flatMap((text) => {

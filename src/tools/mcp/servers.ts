@@ -6,7 +6,7 @@ import { oneLine } from '../../text/sanitise.ts';
 import { Slots } from '../../workspace/slots.ts';
 import { perSession, type Place, type Session } from '../context.ts';
 import { runRow } from '../row.ts';
-import { warn } from '../warn.ts';
+import { warn } from '../notices.ts';
 
 /** A configured server, through however many runs. */
 export class McpServer {

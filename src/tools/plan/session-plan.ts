@@ -6,6 +6,7 @@ import { movesTo } from '../../plan/moves.ts';
 import type { PlanProposal } from '../../plan/proposals.ts';
 import { codeOf, messageOf } from '../../text/errors.ts';
 import { perSession, type Session } from '../context.ts';
+import { warnOnce } from '../notices.ts';
 import { PlanFile } from './plan-file.ts';
 
 function itemsOf(tasks: readonly Task[]): (Task | Step)[] {
@@ -19,7 +20,6 @@ class SessionPlan {
   /** The step that the run has reached. */
   reached?: string;
   private opened?: PlanFile;
-  private readonly complaints = new Set<string>();
 
   constructor(private readonly session: Session) {}
 
@@ -68,14 +68,8 @@ class SessionPlan {
       file.mark(this.current, new Map(items.map(({ id, checkbox }) => [id, checkbox ?? ' '])));
     } catch (error) {
       const cause = codeOf(error) ? `It can't be written (${codeOf(error)}).` : messageOf(error);
-      this.complain(`Marks are not being saved in ${file.name}. ${cause}`);
+      warnOnce(this.session, `Marks are not being saved in ${file.name}. ${cause}`);
     }
-  }
-
-  /** Says it once, however many steps run into it. */
-  complain(text: string): void {
-    if (!this.complaints.has(text)) this.session.commit({ type: 'notice', level: 'warning', text });
-    this.complaints.add(text);
   }
 }
 

@@ -5,7 +5,7 @@ import type { SearchResult } from '../../web/providers.ts';
 import { searchService, searchWeb } from '../../web/search.ts';
 import type { Session } from '../context.ts';
 import { defineTool, type Outcome, type Tool } from '../tool.ts';
-import { warnOnce } from '../warn.ts';
+import { warnOnce } from '../notices.ts';
 
 function describe({ title, url, snippet }: SearchResult, index: number): string {
   return [`${index + 1}. ${oneLine(title, 200)}`, oneLine(url, 2000), oneLine(snippet)].filter(Boolean).join('\n   ');

@@ -1,14 +1,15 @@
-import type { Agent, Ending } from './agent.ts';
-import { compact } from './context/compact.ts';
-import { gaugeFor } from './context/gauge.ts';
-import { promptFor } from './context/prompt-for.ts';
-import { modelFor } from './model.ts';
+import { inform } from '../../tools/notices.ts';
+import type { Agent, Ending } from '../agent.ts';
+import { compact } from './compact.ts';
+import { gaugeFor } from './gauge.ts';
+import { promptFor } from './prompt-for.ts';
+import { modelFor } from '../model.ts';
 
 /** `/compact`. */
 export async function compactNow(agent: Agent): Promise<Ending> {
   const { session } = agent;
   if (session.conversations.entriesOf(agent.id).length < 2) {
-    session.commit({ type: 'notice', level: 'info', text: 'There is nothing to compact yet.' });
+    inform(session, 'There is nothing to compact yet.');
     return { status: 'completed' };
   }
   const model = await modelFor(agent);
