@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { locate } from '../workspace/location.ts';
-import { statsOf } from './mentions.ts';
+import { statsIn } from './mentions.ts';
 import { loadRoster } from './roster/roster.ts';
 
 const MOST_PATHS = 200;
@@ -10,13 +10,13 @@ const UNTYPABLE = /[^\S ]|\p{Cc}/u;
 async function pathsBeginning(cwd: string, prefix: string): Promise<string[]> {
   const parent = prefix.slice(0, prefix.lastIndexOf('/') + 1);
   const begun = prefix.slice(parent.length);
-  if (!statsOf(cwd, parent)) return [];
+  if (!statsIn(cwd, parent)) return [];
   const names = await readdir(locate(cwd, parent).real).catch((): string[] => []);
   return names
     .filter((name) => name.startsWith(begun) && (begun || !name.startsWith('.')) && !UNTYPABLE.test(name))
     .sort()
     .slice(0, MOST_PATHS)
-    .map((name) => `${parent}${name}${statsOf(cwd, parent + name)?.isDirectory() ? '/' : ''}`);
+    .map((name) => `${parent}${name}${statsIn(cwd, parent + name)?.isDirectory() ? '/' : ''}`);
 }
 
 /** What may follow an `@`: agents first, then paths, written as a message takes them. */

@@ -22,7 +22,7 @@ const CLOSING_PUNCTUATION = /(?:['’]s)?[.,:;!?)\]'"]{0,8}$/;
 const FILE_EXTENSION = /\.(?!com$|org$|net$)(?:[a-z]\w{0,2}|json|yaml|toml|html|java)$/i;
 
 /** Undefined for whatever can't be a path. */
-export function statsOf(cwd: string, path: string): Stats | undefined {
+export function statsIn(cwd: string, path: string): Stats | undefined {
   try {
     return statSync(locate(cwd, path).real);
   } catch {
@@ -46,7 +46,7 @@ export function addressOf(text: string, roster: Roster, cwd: string): Address {
   const agents = new Set<string>();
   const takeAgent = (mention: string, _quoted: unknown, word = ''): string => {
     const name = nameIn(word);
-    if (name === undefined || (!isOnRoster(roster, name) && statsOf(cwd, name))) return mention;
+    if (name === undefined || (!isOnRoster(roster, name) && statsIn(cwd, name))) return mention;
     agents.add(findAgent(roster, name).name);
     return '';
   };
@@ -64,8 +64,8 @@ export function mentionedPaths(text: string, cwd: string): PathMention[] {
   const found = new Map<string, PathMention['kind']>();
   for (const [, quoted, word = ''] of text.matchAll(MENTION)) {
     const whole = quoted ?? word.replaceAll('\\ ', ' ');
-    const path = statsOf(cwd, whole) ? whole : whole.replace(CLOSING_PUNCTUATION, '');
-    const stats = path && path !== '-' ? statsOf(cwd, path) : undefined;
+    const path = statsIn(cwd, whole) ? whole : whole.replace(CLOSING_PUNCTUATION, '');
+    const stats = path && path !== '-' ? statsIn(cwd, path) : undefined;
     if (stats && !stats.isDirectory()) found.set(path, 'file');
     else if (stats && /\w\/|\/\w/.test(path)) found.set(path, 'folder');
     else if (!stats && FILE_EXTENSION.test(path)) found.set(path, 'missing');

@@ -39,7 +39,7 @@ const NO_TOOLS = "You can't read files or run commands here. Work from the messa
 const REPORT_BACK =
   'Your last reply is all that is passed on, so make it stand alone: the findings, their evidence, and what you could not do.';
 
-function paragraphs(...texts: (string | false | undefined)[]): string {
+function joinParagraphs(...texts: (string | false | undefined)[]): string {
   return texts.filter(Boolean).join('\n\n');
 }
 
@@ -53,7 +53,7 @@ export function systemPrompt(agent: Agent, hasTools: boolean): string {
   const where = `in ${agent.session.cwd} (${process.platform})`;
   const toolRules = TOOL_RULES.filter(([tool]) => hasTools && has(tool)).map(([, rule]) => rule);
   const canChange = ['shell_exec', 'file_edit', 'file_write'].some(has);
-  return paragraphs(
+  return joinParagraphs(
     isMain ? `You are Wilk, a coding agent working ${where}.` : agent.instructions,
     !isMain && `You work for Wilk, a coding agent, ${where}. ${REPORT_BACK}`,
     [SCOPE, canChange && CHANGING, has('shell_exec') && VERIFYING, CONDUCT, ...toolRules].filter(Boolean).join('\n'),

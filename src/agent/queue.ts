@@ -4,13 +4,13 @@ import type { Agent } from './agent.ts';
 import { attachPaths } from './attachments.ts';
 import { beginsWithName } from './mentions.ts';
 
-export interface Prompt {
+export interface UserMessage {
   text: string;
   attached?: string;
 }
 
 /** Moves the oldest queued message into the conversation. */
-export function takeQueued(session: Session): Prompt | undefined {
+export function takeQueued(session: Session): UserMessage | undefined {
   const [entry] = session.state.queue;
   if (!entry) return undefined;
   const { seq, text, attached } = entry;

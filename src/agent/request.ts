@@ -5,7 +5,7 @@ import type { ToolCall } from '../protocol/messages.ts';
 import { warn } from '../tools/notices.ts';
 import type { Agent } from './agent.ts';
 import { compact } from './context/compact.ts';
-import { gaugeFor, type Gauge } from './context/gauge.ts';
+import { meterFor, type Meter } from './context/meter.ts';
 import { promptFor } from './context/prompt-for.ts';
 import { modelFor } from './model.ts';
 import { streamReply } from './stream.ts';
@@ -32,7 +32,7 @@ function withOwnIds({ session, id: agent }: Agent, calls: ToolCall[], { messages
   });
 }
 
-function commitReply(agent: Agent, model: Model, gauge: Gauge, sent: Prompt, reply: Reply): ModelReply {
+function commitReply(agent: Agent, model: Model, meter: Meter, sent: Prompt, reply: Reply): ModelReply {
   const { session } = agent;
   const { text, reasoning, stoppedBy } = reply;
   const calls = withOwnIds(agent, reply.calls, sent);
@@ -45,8 +45,8 @@ function commitReply(agent: Agent, model: Model, gauge: Gauge, sent: Prompt, rep
     calls,
     carried: reply.carried && { server: model.origin, fields: reply.carried },
   });
-  const usage = gauge.measure(sent, reply, (warning) => warn(session, warning));
-  session.commit({ type: 'usage', agent: agent.id, usage, window: gauge.window });
+  const usage = meter.measure(sent, reply, (warning) => warn(session, warning));
+  session.commit({ type: 'usage', agent: agent.id, usage, window: meter.window });
   if (stoppedBy) warn(session, SHORTFALLS[stoppedBy]);
   else if (!text.trim() && !calls.length) warn(session, SHORTFALLS.empty);
   // Nothing acts on a line that was cut off, since half of a command is another command than the whole.
@@ -64,19 +64,19 @@ function keepStreamed({ session, id }: Agent): void {
 export async function requestReply(agent: Agent): Promise<ModelReply> {
   const model = await modelFor(agent);
   let sent = promptFor(agent, model.hasTools);
-  const gauge = await gaugeFor(agent, model, sent);
-  if (gauge.isNearlyFull(sent)) await compact(agent, model, { gauge, room: gauge.roomIn(sent), cause: 'nearly_full' });
+  const meter = await meterFor(agent, model, sent);
+  if (meter.isNearlyFull(sent)) await compact(agent, model, { meter, room: meter.roomIn(sent), cause: 'nearly_full' });
 
   for (let compactions = 0; ; compactions++) {
     try {
       const reply = await streamReply(agent, agent.id, model, (hasTools) => (sent = promptFor(agent, hasTools)));
-      return commitReply(agent, model, gauge, sent, reply);
+      return commitReply(agent, model, meter, sent, reply);
     } catch (error) {
       if (agent.signal.aborted) keepStreamed(agent);
       if (!(error instanceof Overflow) || compactions === COMPACTIONS_FOR_ONE_REQUEST) throw error;
-      const room = gauge.overflowed(sent, error.window);
+      const room = meter.overflowed(sent, error.window);
       if (!room) throw error;
-      await compact(agent, model, { gauge, room, cause: 'overflow' });
+      await compact(agent, model, { meter, room, cause: 'overflow' });
     }
   }
 }

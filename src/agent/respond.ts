@@ -6,7 +6,7 @@ import { runLoop } from './loop.ts';
 import { mainAgent } from './main-agent.ts';
 import { addressOf, beginsWithName, type Address } from './mentions.ts';
 import { runNamedAgents } from './named-agents.ts';
-import { hasSteering, takeQueued, type Prompt } from './queue.ts';
+import { hasSteering, takeQueued, type UserMessage } from './queue.ts';
 import { loadRoster } from './roster/roster.ts';
 
 /** Throws a UsageError for an unknown `@name`, which lets a message be refused before it starts a turn. */
@@ -15,7 +15,7 @@ export async function readAddress({ cwd }: Session, text: string): Promise<Addre
 }
 
 /** Answers a message, after whatever an interrupted turn left queued. With no `prompt`, the oldest queued one. */
-export async function respond(turn: Turn, prompt?: Prompt): Promise<Ending> {
+export async function respond(turn: Turn, prompt?: UserMessage): Promise<Ending> {
   const { session } = turn;
   // Messages are recorded before anything can fail or wait: the user sees them at once, and none is answered twice.
   const earlier: string[] = [];

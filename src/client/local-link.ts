@@ -81,14 +81,14 @@ export class LocalLink implements Link {
     if (!this.isClosed) this.onUpdate?.(update);
   }
 
-  private inTurn<Value>(job: () => Value | Promise<Value>): Promise<Value> {
-    const result = this.queue.then(job);
+  private inTurn<Value>(work: () => Value | Promise<Value>): Promise<Value> {
+    const result = this.queue.then(work);
     this.queue = result.catch(() => {});
     return result;
   }
 
-  private later(job: () => Promise<unknown>): void {
-    this.inTurn(job).catch((error: unknown) => this.tell({ kind: 'notice', level: 'error', text: messageOf(error) }));
+  private later(work: () => Promise<unknown>): void {
+    this.inTurn(work).catch((error: unknown) => this.tell({ kind: 'notice', level: 'error', text: messageOf(error) }));
   }
 
   /** Work runs under the flags of whoever starts it, and the settings files as they are by then. */

@@ -21,7 +21,7 @@ const SIDE_WIDTH = 26;
 const POINTS = 48;
 
 const heading = (title: string, note = ''): Line => [span(title, bold()), muted(note && `  ${note}`)];
-const durationOf = ({ startTime, endTime = startTime }: TreeNode): number => endTime - startTime;
+const timeTakenBy = ({ startTime, endTime = startTime }: TreeNode): number => endTime - startTime;
 
 function sideBySide(left: Line[], right: Line[], leftWidth: number): Line[] {
   const rows = Math.max(left.length, right.length);
@@ -78,7 +78,7 @@ function timeByTool(calls: readonly TreeNode[], width: number): Line[] {
   const totals = new Map<string, { ms: number; count: number }>();
   for (const call of calls) {
     const { ms = 0, count = 0 } = totals.get(call.toolName ?? '') ?? {};
-    totals.set(call.toolName ?? '', { ms: ms + durationOf(call), count: count + 1 });
+    totals.set(call.toolName ?? '', { ms: ms + timeTakenBy(call), count: count + 1 });
   }
   const ranked = [...totals].sort(([, a], [, b]) => b.ms - a.ms).slice(0, MOST_ROWS);
   const longest = Math.max(1, ranked[0]?.[1].ms ?? 0);
@@ -92,9 +92,9 @@ function timeByTool(calls: readonly TreeNode[], width: number): Line[] {
 }
 
 function slowest(calls: readonly TreeNode[], width: number): Line[] {
-  const ranked = calls.toSorted((a, b) => durationOf(b) - durationOf(a)).slice(0, MOST_ROWS);
+  const ranked = calls.toSorted((a, b) => timeTakenBy(b) - timeTakenBy(a)).slice(0, MOST_ROWS);
   const rows = ranked.map((call) =>
-    clip([span(`${formatDuration(durationOf(call)).padStart(7)} `), mark(call.status), span(call.name)], width),
+    clip([span(`${formatDuration(timeTakenBy(call)).padStart(7)} `), mark(call.status), span(call.name)], width),
   );
   return [heading('Slowest calls'), ...rows];
 }

@@ -36,7 +36,7 @@ function isMcpError(error: unknown, code: number): boolean {
 }
 
 /** One run of one MCP server. Whatever it throws is a sentence about that server. */
-export class Connection {
+export class McpConnection {
   isOpen = false;
   private readonly client = new Client({ name: 'wilk', version: WILK_VERSION });
   private stderr = '';

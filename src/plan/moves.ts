@@ -5,7 +5,7 @@ import { markerFor, statusOfMarker } from './markers.ts';
 import type { PlanStatus, Step, StepState, Task } from './model.ts';
 
 /** What every change is made with: its time, and the plan's own style of tick. */
-export interface Pen {
+export interface Stamp {
   time: number;
   tick?: string;
 }
@@ -40,7 +40,7 @@ function markerAfter(status: PlanStatus, checkbox: string | null, tick?: string)
   return status === 'IN_PROGRESS' || status === 'BLOCKED' ? checkbox : markerFor(status, checkbox, tick);
 }
 
-export function moved(step: Step, moves: readonly StepMove[], { time, tick }: Pen): Step {
+export function moved(step: Step, moves: readonly StepMove[], { time, tick }: Stamp): Step {
   return moves.reduce((from, move) => {
     try {
       const to = standing(moveStep(from.state, { hasCheck: from.check !== null }, move));
@@ -67,7 +67,7 @@ function markerOfTask(task: Task, status: PlanStatus, steps: readonly Step[], ti
 }
 
 /** The task that follows from these steps, which are as `stepsOf` gives them. */
-export function withSteps(task: Task, steps: Step[], { time, tick }: Pen): Task {
+export function withSteps(task: Task, steps: Step[], { time, tick }: Stamp): Task {
   const { status, phase } = followSteps(
     task,
     steps.map(({ state }) => state),

@@ -4,7 +4,7 @@ import type { Draft } from './draft.ts';
 import { findItem, firstOpen, stepsOf, withItem, type TaskHead } from './items.ts';
 import { loadPlan } from './load.ts';
 import type { Plan, PlanSource, Step } from './model.ts';
-import { moved, withSteps, type Pen } from './moves.ts';
+import { moved, withSteps, type Stamp } from './moves.ts';
 import { describeCheckChanges, revise } from './revise.ts';
 
 /** A change that is asked of a plan. It names moves and drafts, and never a resulting status. */
@@ -19,26 +19,26 @@ export type PlanProposal =
 
 export type PlanChange = { type: 'plan'; plan: Plan } | { type: 'plan_item'; task: TaskHead; step?: Step };
 
-function moveEach(plan: Plan, move: StepMove, applies: (step: Step) => boolean, pen: Pen): PlanChange {
+function moveEach(plan: Plan, move: StepMove, applies: (step: Step) => boolean, stamp: Stamp): PlanChange {
   const tasks = plan.tasks.map((task) => {
     const before = stepsOf(task);
-    const steps = before.map((step) => (applies(step) ? moved(step, [move], pen) : step));
-    return steps.some((step, index) => step !== before[index]) ? withSteps(task, steps, pen) : task;
+    const steps = before.map((step) => (applies(step) ? moved(step, [move], stamp) : step));
+    return steps.some((step, index) => step !== before[index]) ? withSteps(task, steps, stamp) : task;
   });
   return { type: 'plan', plan: { ...plan, tasks } };
 }
 
-function moveOne(plan: Plan, proposal: PlanProposal & { type: 'move_step' }, pen: Pen): PlanChange {
+function moveOne(plan: Plan, proposal: PlanProposal & { type: 'move_step' }, stamp: Stamp): PlanChange {
   const { id, moves, editedCheck } = proposal;
   const item = findItem(plan, id);
   if (!item) throw new Refusal(`There is no step ${id}.`);
-  const step = moved({ ...item.step, check: editedCheck ?? item.step.check }, moves, pen);
+  const step = moved({ ...item.step, check: editedCheck ?? item.step.check }, moves, stamp);
   const steps = stepsOf(item.task).map((other) => (other.id === id ? step : other));
-  const { steps: _steps, ...task } = withSteps(item.task, steps, pen);
+  const { steps: _steps, ...task } = withSteps(item.task, steps, stamp);
 
   const next = withItem(plan, task, step);
   const isFreed = firstOpen(next)?.step.state === 'held';
-  if (isFreed) return moveEach(next, 'REOPEN', ({ state }) => state === 'held', pen);
+  if (isFreed) return moveEach(next, 'REOPEN', ({ state }) => state === 'held', stamp);
   return { type: 'plan_item', task, step: id === task.id ? undefined : step };
 }
 
@@ -56,9 +56,9 @@ export function propose(plan: Plan | undefined, proposal: PlanProposal, time: nu
     return { type: 'plan', plan: revision.plan };
   }
   if (!plan) throw new Refusal('There is no plan.');
-  const pen = { time, tick: plan.tick };
-  if (proposal.type === 'move_step') return moveOne(plan, proposal, pen);
+  const stamp = { time, tick: plan.tick };
+  if (proposal.type === 'move_step') return moveOne(plan, proposal, stamp);
   const steps = plan.tasks.flatMap(stepsOf).map(({ id }) => id);
   const later = new Set(steps.slice(steps.indexOf(proposal.after) + 1));
-  return moveEach(plan, 'HOLD', ({ id, state }) => (state === 'todo' || state === 'doing') && later.has(id), pen);
+  return moveEach(plan, 'HOLD', ({ id, state }) => (state === 'todo' || state === 'doing') && later.has(id), stamp);
 }

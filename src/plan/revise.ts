@@ -5,7 +5,7 @@ import { newStep, newTask } from './load.ts';
 import { statusOfMarker } from './markers.ts';
 import { matchDraft, type Matches } from './match.ts';
 import type { Plan, Step, Task } from './model.ts';
-import { moved, movesTo, withSteps, type Pen } from './moves.ts';
+import { moved, movesTo, withSteps, type Stamp } from './moves.ts';
 
 /** A check that would no longer stand between a step and its tick. */
 export interface CheckChange {
@@ -42,25 +42,25 @@ class Reviser {
 
   constructor(
     private readonly matches: Matches,
-    private readonly pen: Pen,
+    private readonly stamp: Stamp,
   ) {}
 
   task(draft: DraftTask, nextId: () => string): Task {
     const old = this.matches.tasks.get(draft);
-    const task = old ?? newTask(nextId(), draft, this.pen.time);
+    const task = old ?? newTask(nextId(), draft, this.stamp.time);
     const nextStepId = numbering(task.steps, `${task.id}.`);
     const steps = draft.steps.map((step) => {
       const before = this.matches.steps.get(step);
       return this.step(before?.id.startsWith(`${task.id}.`) ? before.id : nextStepId(), step, before);
     });
     if (!steps.length) steps.push(this.step(task.id, draft, old?.state ? stepsOf(old)[0] : undefined));
-    const next = withSteps({ ...task, title: draft.text, notes: draft.notes ?? task.notes }, steps, this.pen);
+    const next = withSteps({ ...task, title: draft.text, notes: draft.notes ?? task.notes }, steps, this.stamp);
     const checkbox = draft.steps.length ? (draft.checkbox ?? next.checkbox) : next.checkbox;
-    return stamped({ ...next, checkbox }, old, this.pen.time);
+    return stamped({ ...next, checkbox }, old, this.stamp.time);
   }
 
   private step(id: string, draft: DraftStep, old: Step | undefined): Step {
-    const step = old ? this.reworded({ ...old, id }, draft) : newStep(id, draft, NEW_STEP, this.pen.time);
+    const step = old ? this.reworded({ ...old, id }, draft) : newStep(id, draft, NEW_STEP, this.stamp.time);
     if (old) this.checks.set(old, step.check);
     const wanted = draft.status ?? step.status;
     if (old && wanted !== old.status) this.disturbed.push(old);
@@ -69,10 +69,10 @@ class Reviser {
     if (needsProof) this.claims.push(id);
     // A check that is running has the last word on its step.
     const moves = step.state === 'checking' ? [] : movesTo(step, wanted).slice(0, needsProof ? -1 : undefined);
-    const next = moved(step, moves, this.pen);
+    const next = moved(step, moves, this.stamp);
     const written = draft.checkbox ?? next.checkbox;
     const isUnproved = statusOfMarker(written) === 'COMPLETED' && next.status !== 'COMPLETED';
-    return stamped({ ...next, checkbox: isUnproved ? ' ' : written }, old, this.pen.time);
+    return stamped({ ...next, checkbox: isUnproved ? ' ' : written }, old, this.stamp.time);
   }
 
   private reworded(old: Step, draft: DraftStep): Step {
@@ -82,8 +82,8 @@ class Reviser {
     const step = { ...old, description, run, check, notes, codeFileLinks: links };
     if (check === old.check) return step;
     // Whatever the old check proved, or was about to, says nothing of the new one.
-    if (old.state === 'checking') return moved(step, ['ABANDON'], this.pen);
-    return old.status === 'COMPLETED' ? moved(step, ['REOPEN'], this.pen) : step;
+    if (old.state === 'checking') return moved(step, ['ABANDON'], this.stamp);
+    return old.status === 'COMPLETED' ? moved(step, ['REOPEN'], this.stamp) : step;
   }
 }
 

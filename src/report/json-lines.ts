@@ -2,7 +2,7 @@ import type { Event } from '../protocol/events.ts';
 import { MAIN } from '../protocol/main-agent.ts';
 import { OUTPUT_VERSION } from '../protocol/version.ts';
 import type { SessionState } from '../session/state.ts';
-import { noUsage, type Turn } from '../session/turn.ts';
+import { noUsage, type RecordedTurn } from '../session/turn.ts';
 import { publicNode, publicPlan, publicUsage } from './public-json.ts';
 
 export function sessionLine(id: string): object {
@@ -31,6 +31,6 @@ export function eventLine(state: SessionState, event: Event): object | undefined
   }
 }
 
-export function resultLine(state: SessionState, turn: Turn | undefined, status: string, text: string): object {
+export function resultLine(state: SessionState, turn: RecordedTurn | undefined, status: string, text: string): object {
   return { type: 'result', status, text, usage: publicUsage(state, turn?.usage ?? noUsage(), turn ? [turn.node] : []) };
 }

@@ -3,7 +3,7 @@ import { View } from '../client/view.ts';
 import type { Intent } from '../protocol/intents.ts';
 import { forgetEndedRow } from '../session/forgetting.ts';
 import type { Question } from '../session/state.ts';
-import type { Turn } from '../session/turn.ts';
+import type { RecordedTurn } from '../session/turn.ts';
 import { sanitise } from '../text/sanitise.ts';
 import { askInPlain } from './ask.ts';
 import type { InputLines } from './input-lines.ts';
@@ -30,7 +30,7 @@ export class PlainViewer {
   private readonly printer = new ProgressPrinter(this.view.state, toStderr);
   private asking?: { id: string; controller: AbortController };
   private unanswered?: Question;
-  private last?: { result: RunResult; text: string; turn?: Turn };
+  private last?: { result: RunResult; text: string; turn?: RecordedTurn };
   private wake?: () => void;
 
   constructor(
@@ -74,7 +74,7 @@ export class PlainViewer {
     return exitCodeOf(result);
   }
 
-  private report(turn: Turn): number {
+  private report(turn: RecordedTurn): number {
     const result = turn.status === 'completed' && this.unanswered ? 'stopped' : resultOf(turn);
     this.last = { result, turn, text: turn.status === 'completed' ? turn.reply : (turn.reason ?? turn.reply) };
     if (!this.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);

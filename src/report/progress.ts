@@ -4,7 +4,7 @@ import type { Live } from '../protocol/live.ts';
 import { MAIN } from '../protocol/main-agent.ts';
 import type { Question, SessionState } from '../session/state.ts';
 import { agentOf, isBusy, type TreeNode } from '../session/tree.ts';
-import { rowStatusOf, type Turn } from '../session/turn.ts';
+import { rowStatusOf, type RecordedTurn } from '../session/turn.ts';
 import { CUSTOM_PROMPT, MARKS, closingParts, promptOf, retryCountdown } from '../session/wording.ts';
 import { oneLine, reveal, sanitise } from '../text/sanitise.ts';
 
@@ -26,7 +26,7 @@ export function questionText(question: Question): string {
   return reveal(lines.filter(Boolean).join('\n'));
 }
 
-export function closingText(turn: Turn): string {
+export function closingText(turn: RecordedTurn): string {
   const line = `${MARKS[rowStatusOf(turn.status)]} ${closingParts(turn).join(' · ')}`;
   return sanitise(turn.reason ? `${turn.reason}\n${line}` : line);
 }

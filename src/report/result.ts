@@ -1,4 +1,4 @@
-import type { Turn } from '../session/turn.ts';
+import type { RecordedTurn } from '../session/turn.ts';
 
 const EXIT_CODES = { completed: 0, failed: 1, usage: 2, stopped: 3, interrupted: 130 } as const;
 
@@ -9,7 +9,7 @@ export function exitCodeOf(result: RunResult): number {
 }
 
 /** Of a turn that has ended. */
-export function resultOf({ status, failedSteps, touchedPlan }: Turn): RunResult {
+export function resultOf({ status, failedSteps, touchedPlan }: RecordedTurn): RunResult {
   if (status === 'running' || status === 'waiting') return 'failed';
   return status === 'completed' && failedSteps && touchedPlan ? 'failed' : status;
 }

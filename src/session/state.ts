@@ -6,7 +6,7 @@ import { Flight } from './flight.ts';
 import { foldPlan } from './plan-fold.ts';
 import { StepStarts } from './step-starts.ts';
 import { Tree, isBusy } from './tree.ts';
-import { addUsage, noUsage, noteFiles, rowStatusOf, type Turn } from './turn.ts';
+import { addUsage, noUsage, noteFiles, rowStatusOf, type RecordedTurn } from './turn.ts';
 
 export type Question = EventOf<'question'>;
 export type SessionStatus = 'running' | 'waiting' | 'completed' | 'failed' | 'interrupted';
@@ -25,7 +25,7 @@ export class SessionState {
   queue: EventOf<'queued'>[] = [];
   readonly tree = new Tree();
   readonly flight = new Flight();
-  readonly turns: Turn[] = [];
+  readonly turns: RecordedTurn[] = [];
   /** Unanswered, oldest first. */
   readonly questions = new Map<string, Question>();
   readonly usage = noUsage();
@@ -38,7 +38,7 @@ export class SessionState {
   }
 
   /** The newest turn, ended or not. */
-  get turn(): Turn | undefined {
+  get turn(): RecordedTurn | undefined {
     return this.turns.at(-1);
   }
 

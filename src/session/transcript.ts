@@ -3,14 +3,14 @@ import { MAIN } from '../protocol/main-agent.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { SessionState } from './state.ts';
 import { agentOf, isBusy, type TreeNode } from './tree.ts';
-import type { Turn } from './turn.ts';
+import type { RecordedTurn } from './turn.ts';
 
 export type LogEntry =
   | { kind: 'user'; text: string }
   | { kind: 'reply'; text: string; reasoning?: string }
   | { kind: 'command'; node: TreeNode }
   | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string }
-  | { kind: 'closing'; turn: Turn };
+  | { kind: 'closing'; turn: RecordedTurn };
 
 /** The fold that the Log pane and the exports show. Apply each event to the state first. */
 export class Transcript {

@@ -3,7 +3,7 @@ import type { Usage } from '../protocol/messages.ts';
 import type { FileChange, NodeStatus } from '../protocol/nodes.ts';
 import type { TreeNode } from './tree.ts';
 
-export interface Turn extends TurnFacts {
+export interface RecordedTurn extends TurnFacts {
   node: TreeNode;
   status: TurnStatus;
   files: Map<string, FileChange['change']>;
@@ -20,7 +20,7 @@ export function rowStatusOf(status: TurnStatus): NodeStatus {
 }
 
 /** Keeps the net effect: a file that is made and then edited was created, and one made and removed never was. */
-export function noteFiles(files: Turn['files'], changes: readonly FileChange[]): void {
+export function noteFiles(files: RecordedTurn['files'], changes: readonly FileChange[]): void {
   for (const { path, change } of changes) {
     const before = files.get(path);
     if (before === 'created' && change === 'deleted') files.delete(path);

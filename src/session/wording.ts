@@ -5,7 +5,7 @@ import type { NodeStatus, Progress } from '../protocol/nodes.ts';
 import type { QuestionSpec } from '../protocol/questions.ts';
 import { formatBytes, formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
 import type { TreeNode } from './tree.ts';
-import type { Turn } from './turn.ts';
+import type { RecordedTurn } from './turn.ts';
 
 /** Each outcome has a mark of its own, so that none depends on colour. */
 export const MARKS: Record<NodeStatus, string> = {
@@ -49,7 +49,7 @@ function listFiles(label: string, paths: string[]): string {
 }
 
 /** A turn's last line: its outcome and duration first, then the other parts. */
-export function closingParts({ node, status, files, usage, openSteps, failedSteps }: Turn): string[] {
+export function closingParts({ node, status, files, usage, openSteps, failedSteps }: RecordedTurn): string[] {
   const duration = formatDuration((node.endTime ?? node.startTime) - node.startTime);
   const created = [...files].filter(([, change]) => change === 'created').map(([path]) => path);
   const tokens = usage.input + usage.output;

@@ -9,7 +9,7 @@ const GAP = '\n[… left out …]\n';
 const LEAST_BYTES = 160;
 
 /** At most `bytes` long, by leaving out the middle. */
-export function clip(text: string, bytes: number): string {
+export function withoutMiddle(text: string, bytes: number): string {
   if (sizeOf(text) <= bytes) return text;
   const room = Math.floor(bytes) - sizeOf(GAP);
   if (room < 2) return '';
@@ -40,5 +40,5 @@ export function fitTogether(texts: readonly string[], bytes: number, between = '
   const dropped = others.findLastIndex((text) => (left -= Math.min(costOf(text), LEAST_BYTES)) < 0);
   const kept = [first, ...others.slice(dropped + 1)];
   const cap = capFor(kept.map(costOf), bytes) - sizeOf(between);
-  return kept.map((text) => clip(text, cap)).join(between);
+  return kept.map((text) => withoutMiddle(text, cap)).join(between);
 }

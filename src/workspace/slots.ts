@@ -1,16 +1,16 @@
-/** Runs so many jobs at a time, in the order they came. */
+/** Runs so many pieces of work at a time, in the order they came. */
 export class Slots {
   private readonly waiting = new Set<() => void>();
 
   constructor(private free: number) {}
 
-  /** Aborting `signal` gives up the place in the queue. A job that has begun sees to that itself. */
-  async run<Value>(job: () => Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  /** Aborting `signal` gives up the place in the queue. Work that has begun sees to that itself. */
+  async run<Value>(work: () => Promise<Value>, signal?: AbortSignal): Promise<Value> {
     signal?.throwIfAborted();
     if (this.free) this.free--;
     else await this.handedOver(signal);
     try {
-      return await job();
+      return await work();
     } finally {
       const [next] = this.waiting;
       if (next) next();

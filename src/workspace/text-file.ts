@@ -25,7 +25,7 @@ export function requireExisting({ name, real, isOutside }: Location): void {
   throw new Error(`${name} does not exist.${didYouMean(basename(real), neighbours)}`);
 }
 
-async function sizeOf(file: Location, maxBytes: number): Promise<number> {
+async function readableSize(file: Location, maxBytes: number): Promise<number> {
   requireExisting(file);
   const stats = await stat(file.real);
   if (stats.isDirectory()) throw new Error(`${file.name} is a folder. Name a file in it.`);
@@ -39,7 +39,7 @@ async function sizeOf(file: Location, maxBytes: number): Promise<number> {
 export async function* textPieces(file: Location, reading: Reading = {}): AsyncGenerator<string> {
   const { maxBytes = LARGEST_FILE, isLenient, signal, onProgress } = reading;
   try {
-    const size = await sizeOf(file, maxBytes);
+    const size = await readableSize(file, maxBytes);
     const decoder = new TextDecoder('utf-8', { fatal: !isLenient, ignoreBOM: true });
     const stream = createReadStream(file.real, { highWaterMark: PIECE_BYTES, end: maxBytes, signal });
     let done = 0;

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { clip, fitTogether, sizeOf } from '../../src/text/fit.ts';
+import { withoutMiddle, fitTogether, sizeOf } from '../../src/text/fit.ts';
 
 const text = fc.tuple(fc.string({ unit: 'grapheme' }), fc.nat(60)).map(([piece, times]) => piece.repeat(times));
 
 test('a clipped text keeps both ends, and no half of a character', () => {
-  expect(clip(`head${'é'.repeat(100)}tail`, 38)).toBe('headéé\n[… left out …]\néétail');
+  expect(withoutMiddle(`head${'é'.repeat(100)}tail`, 38)).toBe('headéé\n[… left out …]\néétail');
 });
 
 test('texts always fit, and are left whole when they can be', () => {

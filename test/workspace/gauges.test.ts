@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { progressIn } from '../../src/workspace/output/gauge-formats.ts';
-import { Gauge } from '../../src/workspace/output/gauge.ts';
+import { progressIn } from '../../src/workspace/output/progress-formats.ts';
+import { ProgressReader } from '../../src/workspace/output/progress-reader.ts';
 import { Output } from '../../src/workspace/output/output.ts';
 import { Pace } from '../../src/workspace/output/pace.ts';
 
@@ -9,7 +9,7 @@ const shown = (progress) => progress && `${progress.current}/${progress.total} $
 
 /** Every gauge that is shown while the pieces arrive. */
 function readings(pieces: string[]) {
-  const [output, gauge] = [new Output(), new Gauge()];
+  const [output, gauge] = [new Output(), new ProgressReader()];
   const all = pieces.map((piece) => {
     output.add(Buffer.from(piece));
     return shown(gauge.read(output.look()));

@@ -18,7 +18,7 @@ const REACH = 2048;
 const typed = (text = ''): Line => [span(text, verbatim())];
 const isAtCursor = ({ style }: Span): boolean => (style & AT_CURSOR) !== 0;
 
-function sizeOf(text: string): string {
+function describeSize(text: string): string {
   const lines = text.split('\n').length;
   return lines > 1 ? `${lines} lines` : `${formatCount(text.length)} characters`;
 }
@@ -54,6 +54,6 @@ export function editorView(
   const x = widthOf(rows[y]?.slice(0, rows[y].findIndex(isAtCursor)) ?? []);
   const top = Math.max(0, y - height + 1);
   const lines = rows.slice(top, top + height);
-  if (top && height > 1) lines[0] = [...label, muted(`… more above, ${sizeOf(buffer.text)} in all`)];
+  if (top && height > 1) lines[0] = [...label, muted(`… more above, ${describeSize(buffer.text)} in all`)];
   return { lines, cursor: { x, y: y - top } };
 }

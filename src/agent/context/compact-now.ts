@@ -1,7 +1,7 @@
 import { inform } from '../../tools/notices.ts';
 import type { Agent, Ending } from '../agent.ts';
 import { compact } from './compact.ts';
-import { gaugeFor } from './gauge.ts';
+import { meterFor } from './meter.ts';
 import { promptFor } from './prompt-for.ts';
 import { modelFor } from '../model.ts';
 
@@ -14,9 +14,9 @@ export async function compactNow(agent: Agent): Promise<Ending> {
   }
   const model = await modelFor(agent);
   const prompt = promptFor(agent, model.hasTools);
-  const gauge = await gaugeFor(agent, model, prompt);
-  if (!gauge.hasRoomIn(prompt))
+  const meter = await meterFor(agent, model, prompt);
+  if (!meter.hasRoomIn(prompt))
     return { status: 'failed', reason: 'The context window has no room for a conversation. Use a larger one.' };
-  await compact(agent, model, { gauge, room: gauge.roomIn(prompt), cause: 'asked' });
+  await compact(agent, model, { meter, room: meter.roomIn(prompt), cause: 'asked' });
   return { status: 'completed' };
 }

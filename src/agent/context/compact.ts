@@ -8,7 +8,7 @@ import type { Outcome } from '../../tools/tool.ts';
 import { warn } from '../../tools/notices.ts';
 import type { Agent } from '../agent.ts';
 import { placeOf } from '../subtasks.ts';
-import type { Gauge } from './gauge.ts';
+import type { Meter } from './meter.ts';
 import { handover } from './handover.ts';
 import { promptFor } from './prompt-for.ts';
 import { sizeOfFixed, sizeOfMessages, sizeOfPrompt } from './size.ts';
@@ -22,7 +22,7 @@ const LATEST_SHARE = 0.35;
 const MOST_RECENT_BYTES = 80_000;
 
 export interface Compaction {
-  gauge: Gauge;
+  meter: Meter;
   /** Bytes that the conversation may take up. */
   room: number;
   /** Unless the user asked, a request is waiting, and the model has not seen the newest entry yet. */
@@ -48,7 +48,7 @@ function shortened({ session }: Agent, entry: Entry, room: number): string {
 
 async function replaceOlder(agent: Agent, row: Call, model: Model, compaction: Compaction): Promise<Outcome> {
   const { session, id } = agent;
-  const { gauge, room, cause } = compaction;
+  const { meter, room, cause } = compaction;
   const entries = session.conversations.entriesOf(id);
   const prompt = promptFor(agent, model.hasTools);
   const kept = countKept(entries, compaction);
@@ -56,7 +56,7 @@ async function replaceOlder(agent: Agent, row: Call, model: Model, compaction: C
   const replaced = older.length;
   const latest = kept || cause === 'asked' ? undefined : older.pop();
   const usual = cause === 'overflow' ? undefined : prompt;
-  const notes = older.length ? await summarise({ row, model, gauge, entries: older, room, usual }) : '';
+  const notes = older.length ? await summarise({ row, model, meter, entries: older, room, usual }) : '';
 
   // Entries may have been added meanwhile, such as the result of the user's own command.
   const recent = entries.slice(replaced);
@@ -69,9 +69,9 @@ async function replaceOlder(agent: Agent, row: Call, model: Model, compaction: C
     latest: latest && shortened(agent, latest, room),
   });
   const messages = [{ role: 'user' as const, text: summary }, ...recent.flatMap((entry) => entry.messages)];
-  const tokens = gauge.tokensIn(sizeOfFixed(prompt) + sizeOfMessages(messages));
+  const tokens = meter.tokensIn(sizeOfFixed(prompt) + sizeOfMessages(messages));
   session.commit({ type: 'compaction', agent: id, summary, kept: recent.length, tokens });
-  const change = `${formatCount(gauge.tokensIn(sizeOfPrompt(prompt)))} → ${formatCount(tokens)} tokens`;
+  const change = `${formatCount(meter.tokensIn(sizeOfPrompt(prompt)))} → ${formatCount(tokens)} tokens`;
   return { summary: change, result: summary, view: 'markdown' };
 }
 

@@ -1,6 +1,6 @@
 import { describePlan } from '../../plan/describe.ts';
 import type { Plan } from '../../plan/model.ts';
-import { clip, fitTogether, sizeOf } from '../../text/fit.ts';
+import { withoutMiddle, fitTogether, sizeOf } from '../../text/fit.ts';
 
 /** Shares of the room, each with a ceiling for large windows. */
 const SHARES = { instructions: 0.1, plan: 0.08, notes: 0.12 };
@@ -17,8 +17,8 @@ export interface Handover {
 export function handover(room: number, { instructions, plan, notes, latest }: Handover): string {
   const bytesFor = (part: keyof typeof SHARES): number => Math.min(room * SHARES[part], MOST_BYTES);
   const section = (title: string, text?: string): string[] => (text ? [`## ${title}\n${text}`] : []);
-  const notesText = clip(notes, bytesFor('notes'));
-  const planOutline = plan ? clip(describePlan(plan), bytesFor('plan')) : '';
+  const notesText = withoutMiddle(notes, bytesFor('notes'));
+  const planOutline = plan ? withoutMiddle(describePlan(plan), bytesFor('plan')) : '';
   // The user's words get whatever the others leave.
   const left = bytesFor('instructions') + bytesFor('notes') + bytesFor('plan') - sizeOf(notesText + planOutline);
   return [

@@ -3,7 +3,7 @@ import type { Prompt, Reply } from '../../llm/transport.ts';
 import type { Entry } from '../../session/conversation.ts';
 import type { Call } from '../../tools/context.ts';
 import { streamReply } from '../stream.ts';
-import type { Gauge } from './gauge.ts';
+import type { Meter } from './meter.ts';
 import { sizeOfMessages, sizeOfPrompt } from './size.ts';
 import { transcriptOf } from './transcript.ts';
 
@@ -20,25 +20,28 @@ const FROM_TRANSCRIPT = `A coding agent's conversation is about to be replaced b
 export interface Summarising {
   row: Call;
   model: Model;
-  gauge: Gauge;
+  meter: Meter;
   entries: readonly Entry[];
   room: number;
   /** The agent's own prompt, unless the server has just refused it. */
   usual?: Prompt;
 }
 
-async function ask({ row, model, gauge }: Summarising, prompt: Prompt): Promise<Reply> {
+async function ask({ row, model, meter }: Summarising, prompt: Prompt): Promise<Reply> {
   const reply = await streamReply(row, row.node, model, (hasTools) => (hasTools ? prompt : { ...prompt, tools: [] }));
-  row.session.commit({ type: 'usage', agent: row.node, usage: gauge.usageOf(prompt, reply) });
+  row.session.commit({ type: 'usage', agent: row.node, usage: meter.usageOf(prompt, reply) });
   return reply;
 }
 
 /** Asked at the end of the conversation itself, which the server has cached. A local model saves minutes by that. */
-async function inPlace(job: Summarising): Promise<string | undefined> {
-  const messages = [...job.entries.flatMap((entry) => entry.messages), { role: 'user' as const, text: IN_PLACE }];
-  if (!job.usual || sizeOfMessages(messages) > job.room * IN_PLACE_SHARE) return undefined;
+async function inPlace(summarising: Summarising): Promise<string | undefined> {
+  const messages = [
+    ...summarising.entries.flatMap((entry) => entry.messages),
+    { role: 'user' as const, text: IN_PLACE },
+  ];
+  if (!summarising.usual || sizeOfMessages(messages) > summarising.room * IN_PLACE_SHARE) return undefined;
   try {
-    const { text, calls } = await ask(job, { ...job.usual, messages, forbidsCalls: true });
+    const { text, calls } = await ask(summarising, { ...summarising.usual, messages, forbidsCalls: true });
     return calls.length ? undefined : text.trim();
   } catch (error) {
     if (error instanceof Overflow) return undefined;
@@ -47,13 +50,13 @@ async function inPlace(job: Summarising): Promise<string | undefined> {
 }
 
 /** A request of its own, which can be cut to any size. */
-async function fromTranscript(job: Summarising): Promise<string> {
-  for (let tried = 0, bytes = job.room * TRANSCRIPT_SHARE; ; tried++) {
-    const transcript = transcriptOf(job.entries, bytes);
+async function fromTranscript(summarising: Summarising): Promise<string> {
+  for (let tried = 0, bytes = summarising.room * TRANSCRIPT_SHARE; ; tried++) {
+    const transcript = transcriptOf(summarising.entries, bytes);
     const text = `<conversation>\n${transcript}\n</conversation>\nWrite the notes now.`;
     const prompt: Prompt = { system: FROM_TRANSCRIPT, tools: [], messages: [{ role: 'user', text }] };
     try {
-      return (await ask(job, prompt)).text.trim() || transcript;
+      return (await ask(summarising, prompt)).text.trim() || transcript;
     } catch (error) {
       if (!(error instanceof Overflow) || tried === SMALLER_TRIES) throw error;
       bytes = Math.min(bytes, sizeOfPrompt(prompt)) / 2;
@@ -62,6 +65,6 @@ async function fromTranscript(job: Summarising): Promise<string> {
 }
 
 /** The model's own account of some entries. */
-export async function summarise(job: Summarising): Promise<string> {
-  return (await inPlace(job)) || fromTranscript(job);
+export async function summarise(summarising: Summarising): Promise<string> {
+  return (await inPlace(summarising)) || fromTranscript(summarising);
 }

@@ -1,7 +1,7 @@
 import { describeCall } from '../../llm/history.ts';
 import type { Message } from '../../protocol/messages.ts';
 import type { Entry } from '../../session/conversation.ts';
-import { clip, fitTogether, sizeOf } from '../../text/fit.ts';
+import { withoutMiddle, fitTogether, sizeOf } from '../../text/fit.ts';
 
 const SPEAKERS = { user: 'User', note: 'Wilk', assistant: 'Agent', summary: 'Earlier notes' };
 
@@ -15,6 +15,6 @@ function partsOf(message: Message, origin: Entry['origin']): string[] {
 export function transcriptOf(entries: readonly Entry[], bytes: number): string {
   const parts = entries.flatMap(({ origin, messages }) => messages.flatMap((message) => partsOf(message, origin)));
   if (entries[0]?.origin !== 'summary' || parts.length < 2) return fitTogether(parts, bytes);
-  const earlier = `${clip(parts[0] ?? '', bytes / 2)}\n\n`;
+  const earlier = `${withoutMiddle(parts[0] ?? '', bytes / 2)}\n\n`;
   return earlier + fitTogether(parts.slice(1), bytes - sizeOf(earlier));
 }

@@ -4,7 +4,7 @@ import type { Step } from '../../plan/model.ts';
 import type { PlanFile } from '../../tools/plan/plan-file.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import type { Turn } from '../agent.ts';
-import type { Job } from './job.ts';
+import type { Assignment } from './assignment.ts';
 
 const STEPS_SHOWN = 12;
 const LONGEST_FILE_SHOWN = 8000;
@@ -18,7 +18,7 @@ function introduction({ name, text }: PlanFile): string {
 }
 
 /** What the model is told of a step that is its to do. The first of a run also gives it the file. */
-export function briefing({ turn, file }: Job, { id, description, notes, check }: Step): string {
+export function briefing({ turn, file }: Assignment, { id, description, notes, check }: Step): string {
   const { current } = planOf(turn.session);
   const line = file.itemsIn(current).get(id)?.line;
   const task = findItem(current, id)?.task;

@@ -1,17 +1,17 @@
 import { modeOf } from '../../protocol/mode.ts';
-import { clip } from '../../text/fit.ts';
+import { withoutMiddle } from '../../text/fit.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { runCommandRow } from '../../tools/command.ts';
 import { tellModel } from '../../tools/notices.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import { pickUpEdits } from './file-edits.ts';
-import { afterCheck, finish, type Job, type Setback } from './job.ts';
+import { afterCheck, finish, type Assignment, type Setback } from './assignment.ts';
 
 const OUTPUT_BYTES_TOLD = 4000;
 
 /** A step with `run:`, which needs no model. */
-export async function byCommand(job: Job, command: string): Promise<Setback | undefined> {
-  const { turn, file, id, place } = job;
+export async function byCommand(assignment: Assignment, command: string): Promise<Setback | undefined> {
+  const { turn, file, id, place } = assignment;
   const plan = planOf(turn.session);
   const note = `Step ${id}: ${oneLine(plan.step(id)?.description ?? '')}`;
   const {
@@ -33,7 +33,7 @@ export async function byCommand(job: Job, command: string): Promise<Setback | un
   }
   // A later step in prose may be about this output, as "fix what the linter found" is.
   if (modeOf(turn.session.invocation).connected)
-    tellModel(turn.session, `Wilk ran step ${id}.\n$ ${ran}\n${clip(result, OUTPUT_BYTES_TOLD)}`);
+    tellModel(turn.session, `Wilk ran step ${id}.\n$ ${ran}\n${withoutMiddle(result, OUTPUT_BYTES_TOLD)}`);
   await pickUpEdits(turn, file);
-  return finish(job);
+  return finish(assignment);
 }

@@ -2,13 +2,13 @@ import type { Step } from '../../plan/model.ts';
 import type { Verdict } from '../../tools/context.ts';
 import { planOf } from '../../tools/plan/session-plan.ts';
 import { hasEdits, pickUpEdits } from './file-edits.ts';
-import { afterCheck, finish, type Job, type Setback } from './job.ts';
+import { afterCheck, finish, type Assignment, type Setback } from './assignment.ts';
 
 const POLL_MS = 500;
 const NO_MODEL = 'It has no "run:", and no model is set.';
 
 /** The question is withdrawn when the step moves or the file changes, since either may be the answer. */
-async function ask({ turn, file }: Job, step: Step, why: string): Promise<Verdict> {
+async function ask({ turn, file }: Assignment, step: Step, why: string): Promise<Verdict> {
   const { session, signal } = turn;
   const controller = new AbortController();
   const withdraw = (): void => controller.abort();
@@ -31,16 +31,16 @@ async function ask({ turn, file }: Job, step: Step, why: string): Promise<Verdic
 }
 
 /** Waits for the user to do a step and say so: by an answer, by Space, or by a tick in the file. */
-export async function byHand(job: Job, why = NO_MODEL): Promise<Setback | undefined> {
-  const { turn, file, id } = job;
+export async function byHand(assignment: Assignment, why = NO_MODEL): Promise<Setback | undefined> {
+  const { turn, file, id } = assignment;
   for (;;) {
     turn.signal.throwIfAborted();
     await pickUpEdits(turn, file);
     const step = await afterCheck(turn, id);
     if (step?.status !== 'IN_PROGRESS' && step?.status !== 'TODO') return undefined;
     turn.signal.throwIfAborted();
-    const { status } = await ask(job, step, why);
-    if (status === 'approved') return finish(job);
+    const { status } = await ask(assignment, step, why);
+    if (status === 'approved') return finish(assignment);
     if (status !== 'withdrawn')
       return { status: 'stopped', reason: `${why} Do it, tick it in ${file.name}, and run that again.` };
   }

@@ -6,13 +6,13 @@ import { mainAgent } from '../main-agent.ts';
 import { briefing } from './briefing.ts';
 import { byHand } from './by-hand.ts';
 import { pickUpEdits } from './file-edits.ts';
-import { afterCheck, setbackOf, type Job, type Setback } from './job.ts';
+import { afterCheck, setbackOf, type Assignment, type Setback } from './assignment.ts';
 
 /** A step in prose. If the model stops without claiming it, its check decides, or failing that the user. */
-export async function byModel(job: Job): Promise<Setback | undefined> {
-  const { turn, file, id, place } = job;
+export async function byModel(assignment: Assignment): Promise<Setback | undefined> {
+  const { turn, file, id, place } = assignment;
   const given = planOf(turn.session).step(id);
-  if (given) tellModel(turn.session, briefing(job, given));
+  if (given) tellModel(turn.session, briefing(assignment, given));
   const agent = await mainAgent(turn);
   for (;;) {
     const { status, reason = '' } = await runLoop(agent);
@@ -20,7 +20,7 @@ export async function byModel(job: Job): Promise<Setback | undefined> {
     let claim = (await pickUpEdits(turn, file, 'model')).find((ticked) => ticked.id === id);
     const step = await afterCheck(turn, id);
     if (step?.status !== 'IN_PROGRESS' && step?.status !== 'TODO') return claim && setbackOf(claim);
-    if (step.check === null) return byHand(job, 'The model did not say that it is done.');
+    if (step.check === null) return byHand(assignment, 'The model did not say that it is done.');
     if (!claim) {
       claim = await claimStep(place, step, 'model');
       tellModel(turn.session, claim.report);

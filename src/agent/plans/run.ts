@@ -15,7 +15,7 @@ import { byCommand } from './by-command.ts';
 import { byHand } from './by-hand.ts';
 import { byModel } from './by-model.ts';
 import { leaveFile, pickUpEdits } from './file-edits.ts';
-import { afterCheck, type Job, type Setback } from './job.ts';
+import { afterCheck, type Assignment, type Setback } from './assignment.ts';
 
 const HELD_NAMED = 3;
 
@@ -23,14 +23,14 @@ function nameOf({ id, description }: Step): string {
   return `Step ${id} (${oneLine(description, 80)})`;
 }
 
-async function attempt(job: Job, step: Step): Promise<Setback | undefined> {
-  const { session } = job.turn;
+async function attempt(assignment: Assignment, step: Step): Promise<Setback | undefined> {
+  const { session } = assignment.turn;
   const plan = planOf(session);
   plan.reached = step.id;
   plan.moveTo(step.id, 'IN_PROGRESS');
   try {
-    if (step.run !== null) return await byCommand(job, step.run);
-    return await (modeOf(session.invocation).connected ? byModel(job) : byHand(job));
+    if (step.run !== null) return await byCommand(assignment, step.run);
+    return await (modeOf(session.invocation).connected ? byModel(assignment) : byHand(assignment));
   } finally {
     // Nobody is at work on it any more, and it has no outcome.
     if (plan.step(step.id)?.state === 'doing') plan.moveTo(step.id, step.status);
@@ -49,8 +49,8 @@ function holdTheRest(session: Session, { id }: Step): void {
 /** Works one step. Gives an ending if the run can't go on past it. */
 async function work(turn: Turn, file: PlanFile, { task, step }: Item): Promise<Ending | undefined> {
   const { session } = turn;
-  const job = { turn, file, id: step.id, place: placeUnder(turn, task, step.id) };
-  const setback = step.state === 'blocked' ? undefined : await attempt(job, step);
+  const assignment = { turn, file, id: step.id, place: placeUnder(turn, task, step.id) };
+  const setback = step.state === 'blocked' ? undefined : await attempt(assignment, step);
   turn.signal.throwIfAborted();
   const after = await afterCheck(turn, step.id);
   if (!after || after.status === 'COMPLETED') return undefined;

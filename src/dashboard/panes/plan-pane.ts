@@ -23,7 +23,7 @@ interface Index {
   active?: string;
 }
 
-function indexOf(plan?: Plan): Index {
+function layFlat(plan?: Plan): Index {
   const entries = new Map<string, Entry>();
   for (const task of plan?.tasks ?? []) {
     for (const step of [undefined, ...task.steps])
@@ -44,7 +44,7 @@ export class PlanPane extends Pane<string> {
   readonly name = 'Plan';
   /** Whether it has only its title row. */
   isStrip = false;
-  private known = indexOf();
+  private known = layFlat();
   private readonly drawn = new Recent<string>();
 
   constructor(private readonly context: PaneContext) {
@@ -53,7 +53,7 @@ export class PlanPane extends Pane<string> {
 
   private get index(): Index {
     const { plan } = this.context.view.state;
-    if (plan !== this.known.plan) this.known = indexOf(plan);
+    if (plan !== this.known.plan) this.known = layFlat(plan);
     return this.known;
   }
 

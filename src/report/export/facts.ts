@@ -3,7 +3,7 @@ import type { Step } from '../../plan/model.ts';
 import { changesSomething, fileChangeOf, runsByFile } from '../../session/revisions.ts';
 import type { SessionState } from '../../session/state.ts';
 import type { TreeNode } from '../../session/tree.ts';
-import { noteFiles, type Turn } from '../../session/turn.ts';
+import { noteFiles, type RecordedTurn } from '../../session/turn.ts';
 import { formatCount, formatDuration, plural } from '../../text/format.ts';
 import { sanitise } from '../../text/sanitise.ts';
 
@@ -24,8 +24,8 @@ export function proofOf({ status, verified, check }: Step): string {
 }
 
 /** The net effect of all turns. Where a file has checkpoints they decide, since they know what was undone. */
-export function changedFiles({ turns, checkpoints }: SessionState): Turn['files'] {
-  const net: Turn['files'] = new Map();
+export function changedFiles({ turns, checkpoints }: SessionState): RecordedTurn['files'] {
+  const net: RecordedTurn['files'] = new Map();
   const revisions = checkpoints.flatMap((event) => event.revisions);
   const copied = new Set(revisions.map(({ path }) => path));
   const reported = turns.flatMap(({ files }) => [...files].map(([path, change]) => ({ path, change })));

@@ -1,5 +1,5 @@
 import { latest } from '../../workspace/output/excerpt.ts';
-import { Gauge } from '../../workspace/output/gauge.ts';
+import { ProgressReader } from '../../workspace/output/progress-reader.ts';
 import { Output } from '../../workspace/output/output.ts';
 import { Pace } from '../../workspace/output/pace.ts';
 import type { Call } from '../context.ts';
@@ -11,7 +11,7 @@ const STALL_CHECK_MS = 1000;
 /** Takes a command's output, and shows viewers its last lines and its gauge. */
 export class Watch {
   readonly output = new Output();
-  private readonly gauge = new Gauge();
+  private readonly reader = new ProgressReader();
   private readonly pace = new Pace();
   private hasGauge = false;
   private updateTimer?: NodeJS.Timeout;
@@ -31,7 +31,7 @@ export class Watch {
   end(): void {
     if (this.updateTimer) this.showLines();
     clearTimeout(this.stallTimer);
-    const progress = this.hasGauge && this.gauge.read(this.output.look());
+    const progress = this.hasGauge && this.reader.read(this.output.look());
     if (progress) this.call.progress(progress);
   }
 
@@ -42,7 +42,7 @@ export class Watch {
   }
 
   private showGauge(): void {
-    const reading = this.gauge.read(this.output.look());
+    const reading = this.reader.read(this.output.look());
     if (!reading) return;
     const progress = this.pace.estimate(reading, performance.now());
     this.hasGauge = true;

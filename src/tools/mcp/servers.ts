@@ -1,5 +1,5 @@
 import { withoutOwnKeys } from '../../config/keys.ts';
-import type { Connection, ServerTool } from '../../mcp/connection.ts';
+import type { McpConnection, ServerTool } from '../../mcp/connection.ts';
 import type { ServerSpec } from '../../mcp/transport.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
@@ -12,7 +12,7 @@ import { warn } from '../notices.ts';
 export class McpServer {
   /** As first listed, even after the server dies: a list that changed would cost the model's prompt cache. */
   tools?: ServerTool[];
-  private connection?: Connection;
+  private connection?: McpConnection;
   private readonly starting = new Slots(1);
 
   constructor(
@@ -35,7 +35,7 @@ export class McpServer {
     warn(this.session, `The MCP server "${this.name}" did not start, so its tools are left out. ${result}`);
   }
 
-  connected(signal: AbortSignal): Promise<Connection> {
+  connected(signal: AbortSignal): Promise<McpConnection> {
     return this.starting.run(async () => (this.connection?.isOpen ? this.connection : this.start(signal)), signal);
   }
 
@@ -43,10 +43,10 @@ export class McpServer {
     await this.connection?.close();
   }
 
-  private async start(signal: AbortSignal): Promise<Connection> {
+  private async start(signal: AbortSignal): Promise<McpConnection> {
     const { session, config, name } = this;
-    const { Connection } = await import('../../mcp/connection.ts');
-    this.connection = new Connection({ config, cwd: session.cwd, env: withoutOwnKeys(session.invocation) }, (why) =>
+    const { McpConnection } = await import('../../mcp/connection.ts');
+    this.connection = new McpConnection({ config, cwd: session.cwd, env: withoutOwnKeys(session.invocation) }, (why) =>
       warn(session, `The MCP server "${name}" has stopped, and its next use will start it again. ${why}`),
     );
     const tools = await this.connection.open(signal);

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { ServerTool } from '../../mcp/connection.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { withCheckpoint } from '../checkpoints.ts';
-import { clip } from '../clip.ts';
+import { boundedAnswer } from '../long-answer.ts';
 import type { Call, Place } from '../context.ts';
 import { refusalToAct } from '../grants.ts';
 import { MCP_PREFIX } from '../names.ts';
@@ -40,7 +40,7 @@ async function callTool(call: Call, server: McpServer, tool: string, args: Args)
   return {
     status: isError ? 'failed' : 'completed',
     summary: oneLine(text, 100) || 'No output',
-    result: `${isError ? 'The tool failed. ' : ''}${clip(call, text) || 'No output.'}`,
+    result: `${isError ? 'The tool failed. ' : ''}${boundedAnswer(call, text) || 'No output.'}`,
   };
 }
 

@@ -3,7 +3,7 @@ import { isLocal } from '../../net/address.ts';
 import { formatBytes } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { fetchPage, type Page } from '../../web/page.ts';
-import { clip } from '../clip.ts';
+import { boundedAnswer } from '../long-answer.ts';
 import type { Call } from '../context.ts';
 import { refusalToAct } from '../grants.ts';
 import { defineTool, type Outcome } from '../tool.ts';
@@ -28,7 +28,7 @@ function outcomeOf(call: Call, { url, title, text, bytes, isCut }: Page): Outcom
   const head = [oneLine(title), url.href, isCut && `[Only ${size} were fetched.]`].filter(Boolean).join('\n');
   return {
     summary: `Fetched ${size}${title ? `: ${oneLine(title, 80)}` : ''}`,
-    result: `${head}\n\n${clip(call, text) || 'The page has no text. It may need JavaScript, which is not run.'}`,
+    result: `${head}\n\n${boundedAnswer(call, text) || 'The page has no text. It may need JavaScript, which is not run.'}`,
   };
 }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Revision, Version } from '../../protocol/checkpoint-events.ts';
 import { isSecret } from '../sensitive.ts';
-import { fieldsOf } from './git.ts';
+import { splitAtNul } from './git.ts';
 import type { Snapshot } from './snapshots.ts';
 import { statsOf, type Store } from './store.ts';
 
@@ -22,7 +22,7 @@ function versionIn(snapshot: Snapshot, path: string, mode = '', blob = ''): Vers
 
 async function revisionsBetween(store: Store, from: Snapshot, to: Snapshot): Promise<Revision[]> {
   if (from.tree === to.tree) return [];
-  const fields = fieldsOf(await store.git(['diff-tree', '-r', '-z', '--no-renames', from.tree, to.tree]));
+  const fields = splitAtNul(await store.git(['diff-tree', '-r', '-z', '--no-renames', from.tree, to.tree]));
   return fields.flatMap((path, index) => {
     if (index % 2 === 0) return [];
     const [oldMode, newMode, oldBlob, newBlob] = fields[index - 1]?.slice(1).split(' ') ?? [];

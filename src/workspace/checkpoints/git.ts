@@ -47,6 +47,6 @@ export async function git(cwd: string, args: string[], { input, signal, mayBePar
 }
 
 /** The fields of output that was asked for with `-z`. */
-export function fieldsOf(output: Buffer): string[] {
+export function splitAtNul(output: Buffer): string[] {
   return output.toString().split('\0').slice(0, -1);
 }

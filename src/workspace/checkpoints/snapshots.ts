@@ -5,7 +5,7 @@ import { holdsHome } from '../location.ts';
 import { Slots } from '../slots.ts';
 import { LARGEST_FILE } from '../text-file.ts';
 import { excludesFor } from './excludes.ts';
-import { fieldsOf, git } from './git.ts';
+import { splitAtNul, git } from './git.ts';
 import { blobId, statsOf, type Store } from './store.ts';
 
 const LIMITS = { files: 50_000, bytes: 200_000_000, storeBytes: 1_000_000_000, seconds: 30 };
@@ -57,7 +57,7 @@ export class Snapshots {
     }, signal);
   }
 
-  private inTime<Value>(job: (signal: AbortSignal) => Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  private inTime<Value>(work: (signal: AbortSignal) => Promise<Value>, signal?: AbortSignal): Promise<Value> {
     return this.index.run(async () => {
       const controller = new AbortController();
       const follow = (): void => controller.abort(signal?.reason);
@@ -65,7 +65,7 @@ export class Snapshots {
       const timer = setTimeout(() => controller.abort(late), this.limits.seconds * 1000);
       signal?.addEventListener('abort', follow);
       try {
-        return await job(controller.signal);
+        return await work(controller.signal);
       } catch (error) {
         throw controller.signal.reason ?? error;
       } finally {
@@ -81,11 +81,11 @@ export class Snapshots {
     await this.store.open();
     writeFileSync(join(folder, 'info/exclude'), excludesFor(project));
     if (existsSync(join(folder, 'index'))) {
-      for (const path of fieldsOf(await this.store.git(['ls-files', '-z']))) this.inspect(path);
+      for (const path of splitAtNul(await this.store.git(['ls-files', '-z']))) this.inspect(path);
     } else {
       // The user's repository, if there is one, may track files that its own rules ignore.
       const forced = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
-      await this.announce(await git(project, forced).then(fieldsOf, () => []));
+      await this.announce(await git(project, forced).then(splitAtNul, () => []));
     }
     this.isPrepared = true;
   }
@@ -106,7 +106,7 @@ export class Snapshots {
 
   private async status(signal: AbortSignal): Promise<string[]> {
     const flags = ['--porcelain', '-z', '-uall', '--ignored=matching', '--no-renames', '--ignore-submodules'];
-    const lines = fieldsOf(await this.store.git(['status', ...flags], { signal })).filter((line) => line[1] !== ' ');
+    const lines = splitAtNul(await this.store.git(['status', ...flags], { signal })).filter((line) => line[1] !== ' ');
     const repositories = lines.filter((line) => line.startsWith('??') && line.endsWith('/'));
     if (!repositories.length) return lines;
     // Git enters a nested repository only if the index has a path inside it.

@@ -1,6 +1,6 @@
 import { plural } from '../../text/format.ts';
 import type { Line } from './line.ts';
-import { sizeOf, type Screen } from './screen.ts';
+import { roomTakenBy, type Screen } from './screen.ts';
 
 const LIVE_LINES = 40;
 const LIVE_ROOM = 4000;
@@ -18,8 +18,8 @@ export interface Room {
 function fitting(lines: Line[], room: number): { whole: Line[]; next?: Line; left: number } {
   let left = room;
   for (const [count, next] of lines.entries()) {
-    if (sizeOf(next) > left) return { whole: lines.slice(0, count), next, left };
-    left -= sizeOf(next);
+    if (roomTakenBy(next) > left) return { whole: lines.slice(0, count), next, left };
+    left -= roomTakenBy(next);
   }
   return { whole: lines, left };
 }

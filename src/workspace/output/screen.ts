@@ -11,7 +11,7 @@ const HEAD_ROOM = 6000;
 const RECENT_ROOM = 17_000;
 
 /** What a line takes up of some room. The constant bounds the number of lines too. */
-export function sizeOf({ text }: Line): number {
+export function roomTakenBy({ text }: Line): number {
   return text.length + 4;
 }
 
@@ -87,7 +87,7 @@ export class Screen {
 
   private trim(): void {
     let kept = this.recent.length;
-    for (let size = 0; kept > 0 && size < RECENT_ROOM;) size += sizeOf(this.recent[--kept] as Line);
+    for (let size = 0; kept > 0 && size < RECENT_ROOM;) size += roomTakenBy(this.recent[--kept] as Line);
     this.retire(kept);
   }
 
@@ -95,7 +95,7 @@ export class Screen {
     for (const line of this.recent.splice(0, count)) {
       if (this.headSize >= HEAD_ROOM) break;
       this.head.push(line);
-      this.headSize += sizeOf(line);
+      this.headSize += roomTakenBy(line);
     }
     this.firstRecent += count;
     this.row = Math.max(0, this.row - count);

@@ -6,7 +6,7 @@ import { planOf } from '../../tools/plan/session-plan.ts';
 import type { Turn } from '../agent.ts';
 
 /** One step of a run. The step itself can change at any `await`, so it is held by its id. */
-export interface Job {
+export interface Assignment {
   turn: Turn;
   file: PlanFile;
   id: string;
@@ -44,7 +44,7 @@ export function setbackOf(claim: Claim): Setback | undefined {
 }
 
 /** Claims the step, unless a tick has settled it meanwhile. */
-export async function finish({ turn, id, place }: Job): Promise<Setback | undefined> {
+export async function finish({ turn, id, place }: Assignment): Promise<Setback | undefined> {
   const step = await afterCheck(turn, id);
   if (step?.status !== 'IN_PROGRESS' && step?.status !== 'TODO') return undefined;
   const claim = await claimStep(place, step, 'run');

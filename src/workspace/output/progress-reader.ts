@@ -1,5 +1,5 @@
 import type { Progress } from '../../protocol/nodes.ts';
-import { progressIn, testRunAnnouncedBy, type TestRun } from './gauge-formats.ts';
+import { progressIn, testRunAnnouncedBy, type TestRun } from './progress-formats.ts';
 import type { Screen } from './screen.ts';
 
 const LONGEST_LINE = 300;
@@ -7,7 +7,7 @@ const LONGEST_LINE = 300;
 const LINES_SEARCHED = 50;
 
 /** Reads a command's own reports of its progress from its screen. */
-export class Gauge {
+export class ProgressReader {
   private progress?: Progress;
   /** The number of the first line that was not finished at the last reading. */
   private nextLine = 0;

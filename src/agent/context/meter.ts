@@ -29,7 +29,7 @@ interface Limits {
 }
 
 /** Tells how full one conversation is. Wilk has no tokeniser: it counts bytes, and learns their worth from the server. */
-export class Gauge {
+export class Meter {
   /** From the settings, or else from the server's list. */
   given?: number;
   private density = USUAL_DENSITY;
@@ -111,28 +111,28 @@ export class Gauge {
   }
 }
 
-interface Gauges extends Limits {
-  main?: Gauge;
-  ofAgent: WeakMap<Agent, Gauge>;
+interface Meters extends Limits {
+  main?: Meter;
+  ofAgent: WeakMap<Agent, Meter>;
 }
 
-const gaugesOf = new WeakMap<Model, Gauges>();
+const metersOf = new WeakMap<Model, Meters>();
 
 /** A resumed session knows its last count, which says more of this tokeniser than the usual figure does. */
-function resumedGauge({ session }: Agent, limits: Limits, prompt: Prompt): Gauge {
-  const gauge = new Gauge(limits);
+function resumedMeter({ session }: Agent, limits: Limits, prompt: Prompt): Meter {
+  const meter = new Meter(limits);
   const counted = prompt.messages.slice(0, prompt.messages.findLastIndex(({ role }) => role === 'assistant') + 1);
   const tokens = session.state.context?.tokens;
-  if (tokens && counted.length) gauge.learn(sizeOfFixed(prompt) + sizeOfMessages(counted), tokens);
-  return gauge;
+  if (tokens && counted.length) meter.learn(sizeOfFixed(prompt) + sizeOfMessages(counted), tokens);
+  return meter;
 }
 
-export async function gaugeFor(agent: Agent, model: Model, prompt: Prompt): Promise<Gauge> {
-  const gauges = gaugesOf.get(model) ?? { ofAgent: new WeakMap() };
-  gaugesOf.set(model, gauges);
-  if (agent.id === MAIN) gauges.main ??= resumedGauge(agent, gauges, prompt);
-  const gauge = (agent.id === MAIN ? gauges.main : gauges.ofAgent.get(agent)) ?? new Gauge(gauges);
-  gauges.ofAgent.set(agent, gauge);
-  gauge.given = agent.session.invocation.settings.context_window ?? (await model.listedWindow());
-  return gauge;
+export async function meterFor(agent: Agent, model: Model, prompt: Prompt): Promise<Meter> {
+  const meters = metersOf.get(model) ?? { ofAgent: new WeakMap() };
+  metersOf.set(model, meters);
+  if (agent.id === MAIN) meters.main ??= resumedMeter(agent, meters, prompt);
+  const meter = (agent.id === MAIN ? meters.main : meters.ofAgent.get(agent)) ?? new Meter(meters);
+  meters.ofAgent.set(agent, meter);
+  meter.given = agent.session.invocation.settings.context_window ?? (await model.listedWindow());
+  return meter;
 }

@@ -6,7 +6,7 @@ import type { Call } from './context.ts';
 const MOST_CHARACTERS = 30_000;
 
 /** Keeps one answer from a web page or a server from filling the model's context, and says where to read on. */
-export function clip({ session, node }: Call, answer: string): string {
+export function boundedAnswer({ session, node }: Call, answer: string): string {
   if (answer.length <= MOST_CHARACTERS) return answer;
   const text = hideKeys(answer, keysOf(session.invocation));
   const kept = text.slice(0, MOST_CHARACTERS).replace(/[\ud800-\udbff]$/, '');
