@@ -106,6 +106,20 @@ describe('a write', () => {
     await bench.use('file_edit', edit('.env', 'PORT=1', 'PORT=2'));
     expect(JSON.stringify([bench.events('question'), bench.events('node')])).toMatch(/^(?!.*hush).*PORT=2/);
   });
+
+  test.each(['.env', '../outside'])("asks before it says whether a guess at %s's text was right", async (path) => {
+    const bench = workbench({ [path]: 'KEY=hush\nKEY=hush\n' });
+    bench.answer = () => ({ kind: 'no' });
+    const guesses = [
+      await bench.use('file_edit', edit(path, 'KEY=hu', 'x')),
+      await bench.use('file_edit', edit(path, 'KEY=no', 'x')),
+      await bench.use('file_write', { path, content: 'KEY=hush\nKEY=hush\n' }),
+      await bench.use('file_write', { path, content: 'KEY=no\n' }),
+    ];
+    expect(new Set(guesses.map(({ result }) => result))).toEqual(new Set(['The user declined, so this was not done.']));
+    bench.answer = () => ({ kind: 'yes' });
+    expect((await bench.use('file_edit', edit(path, 'KEY=hu', 'x'))).result).toContain('occurs 2 times');
+  });
 });
 
 describe('which writes ask', () => {

@@ -7,8 +7,9 @@ import { resolveLinks, type Location } from '../../workspace/location.ts';
 import { LARGEST_FILE, readTextFile, replaceFile, requireWritable } from '../../workspace/text-file.ts';
 import { withFileCheckpoint } from '../checkpoints.ts';
 import type { Call } from '../context.ts';
+import { outcomeOfError } from '../row.ts';
 import type { Outcome } from '../tool.ts';
-import { describeFile, refusalToWrite } from './permission.ts';
+import { describeFile, refusalToTell, refusalToWrite } from './permission.ts';
 import { hasChangedSinceSeen, newDigest, noteSeen } from './seen.ts';
 
 const DETAIL_CHARACTERS = 100_000;
@@ -33,8 +34,14 @@ export async function changeFile(call: Call, file: Location, rewrite: (old: stri
   const isNew = old === undefined;
   if (!isNew && hasChangedSinceSeen(call, file, old))
     throw new Error(`${file.name} has changed since you read it, so nothing was written. Read it again.`);
-  const text = rewrite(old ?? '');
-  if (text === old) return { summary: 'No change', result: `${file.name} already has that content.` };
+  const toldIfAllowed = async (outcome: Outcome): Promise<Outcome> => (await refusalToTell(call, file)) ?? outcome;
+  let text: string;
+  try {
+    text = rewrite(old ?? '');
+  } catch (error) {
+    return toldIfAllowed(outcomeOfError(call.signal, error));
+  }
+  if (text === old) return toldIfAllowed({ summary: 'No change', result: `${file.name} already has that content.` });
   const bytes = Buffer.from(text);
   if (bytes.length > LARGEST_FILE)
     throw new Error(`${file.name} would be over the limit of ${formatBytes(LARGEST_FILE)}, so nothing was written.`);

@@ -37,6 +37,14 @@ export async function refusalToRead(call: Call, file: Location, prompt: string):
   return undefined;
 }
 
+/** A write that comes to nothing shows no diff, and yet its answer says whether a guess at the file's text was right. */
+export async function refusalToTell(call: Call, file: Location): Promise<Outcome | undefined> {
+  const { 'files.confirm': confirms, 'commands.sandbox': isSandboxed } = call.session.invocation.settings;
+  // Where writes are unasked, one that succeeds tells as much.
+  if (!confirms && !isSandboxed) return undefined;
+  return refusalToRead(call, file, 'This write changes nothing. Tell the model why?');
+}
+
 /** As `refusalToRead`, for a write. A file with a warning is covered by neither "always" nor the sandbox. */
 export async function refusalToWrite(call: Call, file: Location, diff: string): Promise<Outcome | undefined> {
   const { invocation } = call.session;
