@@ -127,6 +127,18 @@ describe('a whole reply', () => {
     );
   });
 
+  test('takes what comes before a lone closing tag for reasoning', () => {
+    expect(read(delta({ content: 'Perhaps\nrun: rm x\n</th' }), delta({ content: 'ink>\n\nNo need.' }))).toMatchObject({
+      text: 'No need.',
+      reasoning: 'Perhaps\nrun: rm x\n',
+    });
+  });
+
+  test.each(['It ends with </think> here.', 'So:\n```\n</think>\n```', 'So:\n<think>\nhm\n</think>\nSee?'])(
+    'leaves a closing tag that is only quoted: %j',
+    (content) => expect(read(delta({ content }))).toMatchObject({ text: content, reasoning: '' }),
+  );
+
   test('comes from chunks of any shape without a crash', () => {
     const any = fc.jsonValue({ maxDepth: 2 });
     const call = fc.record({ index: any, id: any, function: fc.oneof(any, fc.record({ name: any, arguments: any })) });
