@@ -10,6 +10,9 @@ export interface ListedSession extends SessionSummary {
   pid: number | null;
 }
 
+/** Two changes this close together may leave a folder with the same time. */
+const COARSEST_CLOCK_MS = 2000;
+
 const newestFirst = (a: SessionSummary, b: SessionSummary): number => b.createdAt - a.createdAt;
 
 function sessionIds(prefix = ''): string[] {
@@ -42,6 +45,21 @@ export async function everySession(): Promise<ListedSession[]> {
 /** Newest first. Work that was under way when its engine died is `interrupted`. */
 export async function listSessions(): Promise<ListedSession[]> {
   return (await everySession()).filter(({ title }) => title);
+}
+
+/** As `listSessions`, for asking again and again: a session with no engine is read again only if its folder changes. */
+export function sessionLister(): () => Promise<ListedSession[]> {
+  const atRest = new Map<string, { changedAt?: number; session: ListedSession }>();
+  const relisted = async (id: string): Promise<ListedSession> => {
+    const changedAt = statSync(sessionFolder(id), { throwIfNoEntry: false })?.mtimeMs;
+    const known = atRest.get(id);
+    if (known && known.changedAt === changedAt) return known.session;
+    const hasSettled = Date.now() - (changedAt ?? 0) > COARSEST_CLOCK_MS;
+    const session = await listed(id);
+    if (session.pid === null && hasSettled) atRest.set(id, { changedAt, session });
+    return session;
+  };
+  return async () => (await Promise.all(sessionIds().map(relisted))).filter(({ title }) => title).sort(newestFirst);
 }
 
 /** In `cwd`, or without it in any folder. */

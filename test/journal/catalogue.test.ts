@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { listen } from '../../src/engine/server.ts';
-import { findSession, listSessions } from '../../src/journal/catalogue.ts';
+import { findSession, listSessions, sessionLister } from '../../src/journal/catalogue.ts';
 import { enginePid, takeLock } from '../../src/journal/lock.ts';
 import { linesOf, saveJournal, saveSession, stamped } from '../support/journals.ts';
 import { scratchFolder } from '../support/project.ts';
@@ -102,4 +102,22 @@ test('a socket that is tidied away comes back', async () => {
   expect(await enginePid('a')).toBeUndefined();
   vi.advanceTimersToNextTimer();
   await expect.poll(() => enginePid('a')).toBe(5);
+});
+
+test('a repeated list reuses a session at rest, and sees its engine come and go', async () => {
+  const place = store();
+  saveSession(place, 'a');
+  const list = sessionLister();
+  const age = () => fs.utimesSync(join(place.sessionsFolder, 'a'), 1000, 1000);
+  await list();
+  age();
+  expect((await list())[0]).toBe((await list())[0]);
+
+  const { path, server } = await listening(place.root, 41);
+  await takeLock('a', path);
+  expect(await list()).toMatchObject([{ pid: 41 }]);
+  server.close();
+  expect(await list()).toMatchObject([{ pid: null }]);
+  fs.rmSync(join(place.sessionsFolder, 'a'), { recursive: true });
+  expect(await list()).toEqual([]);
 });
