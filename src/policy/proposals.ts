@@ -7,6 +7,8 @@ const RUN_LINE = /^( *)([*_`]*)run([*_`]*):(.*)$/i;
 /** As in Markdown, a line that is indented further is part of something else, such as YAML. */
 const DEEPEST_INDENT = 3;
 const LONGEST_CONTINUATION = 300;
+/** Some chat templates open the block in the prompt, so that only its end shows that the reply began with reasoning. */
+const END_OF_REASONING = /^<\/think>\s*$/;
 
 export interface Proposal {
   command: string;
@@ -115,12 +117,13 @@ function block(following: string[]): Found | undefined {
 /** The commands that a reply proposes with `run:` lines, in order. */
 export function proposalsIn(reply: string): Proposal[] {
   const lines = reply.split(/\r?\n/);
-  const proposals: Proposal[] = [];
+  let proposals: Proposal[] = [];
   let fence: Fence | undefined;
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] as string;
     const [, indent, opened = '', closed = '', afterColon = ''] = RUN_LINE.exec(line) ?? [];
     if (indent === undefined) {
+      if (!fence && END_OF_REASONING.test(line)) proposals = [];
       fence = fence ? (closes(line, fence) ? undefined : fence) : fenceOpenedBy(line);
       continue;
     }

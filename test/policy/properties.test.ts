@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { findProgram } from '../support/programs.ts';
-import { scratchFolder } from '../support/project.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { judged } from './judged.ts';
 
 const allow = ['echo', 'cat', 'git log', 'true', 'find'];

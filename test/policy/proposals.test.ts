@@ -32,6 +32,9 @@ test.each([
   [`run: ${F}bash\nls\n${F}\nrun: pwd`, ['ls', 'pwd']],
   [`run:\n${F}\nrun: ls\n${F}`, ['ls']],
   [`run:\n${F}\ncat <<E\n${F}\nE\n${F}`, [`cat <<E\n${F}\nE`]],
+  ['Perhaps\nrun: rm x\n</think>\n\nrun: ls', ['ls']],
+  [`run: ls\n${F}\n</think>\n${F}\nIt ends with </think> here.`, ['ls']],
+  ['run: ls\nrun: cat <<E\n</think>\nE', ['ls', 'cat <<E\n</think>\nE']],
 ])('%j proposes %j', (reply, commands) => {
   expect(proposalsIn(reply)).toEqual(commands.map((command) => ({ command })));
 });

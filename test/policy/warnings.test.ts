@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../support/project.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { judged } from './judged.ts';
 
 test.each([

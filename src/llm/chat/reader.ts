@@ -4,7 +4,7 @@ import { countOf, fieldsOf, listOf, textOf, type Fields } from '../loose.ts';
 import type { OnDelta, Reply, ReplyReader } from '../transport.ts';
 import { CallAssembler } from './calls.ts';
 import { CarriedReasoning } from './reasoning.ts';
-import { ThinkTags, splitAtLoneClosing } from './think-tags.ts';
+import { ThinkTags } from './think-tags.ts';
 
 const STOPS: Record<string, Reply['stoppedBy']> = {
   length: 'length',
@@ -79,8 +79,7 @@ export class ChatReader implements ReplyReader {
     const { calls, extras } = this.calls.finish(stoppedBy !== undefined);
     const fields = { ...this.carried.fields, ...(extras && { calls: extras }) };
     const carried = Object.keys(fields).length ? fields : undefined;
-    const words = this.reasoning ? { text: this.text, reasoning: this.reasoning } : splitAtLoneClosing(this.text);
-    return { ...words, calls, carried, usage: this.usage, stoppedBy };
+    return { text: this.text, reasoning: this.reasoning, calls, carried, usage: this.usage, stoppedBy };
   }
 
   private add(text: string, reasoning: string): void {

@@ -49,12 +49,3 @@ export class ThinkTags {
     return '';
   }
 }
-
-/** Some chat templates open the block in the prompt, so that only its end shows that the reply began with reasoning. */
-export function splitAtLoneClosing(reply: string): { text: string; reasoning: string } {
-  const closing = /^<\/think>[ \t]*$/m.exec(reply);
-  const before = reply.slice(0, closing?.index);
-  const isQuoted = before.includes('<think>') || (before.match(/^\s*(?:```|~~~)/gm)?.length ?? 0) % 2 === 1;
-  if (!closing || isQuoted) return { text: reply, reasoning: '' };
-  return { text: reply.slice(before.length + closing[0].length).trimStart(), reasoning: before };
-}
