@@ -23,6 +23,11 @@ async function requireStill(call: Call, file: Location, text: string | undefined
   throw new Error(`${file.name} changed while this call waited, so nothing was written. Read it again.`);
 }
 
+function requireWithinLimit(file: Location, text: string): void {
+  if (Buffer.byteLength(text) > LARGEST_FILE)
+    throw new Error(`${file.name} would be over the limit of ${formatBytes(LARGEST_FILE)}, so nothing was written.`);
+}
+
 function bounded(diff: string): string {
   if (diff.length <= DETAIL_CHARACTERS) return diff;
   return `${diff.slice(0, diff.lastIndexOf('\n', DETAIL_CHARACTERS))}\n… the rest of this diff is cut`;
@@ -34,18 +39,16 @@ export async function changeFile(call: Call, file: Location, rewrite: (old: stri
   const isNew = old === undefined;
   if (!isNew && hasChangedSinceSeen(call, file, old))
     throw new Error(`${file.name} has changed since you read it, so nothing was written. Read it again.`);
+  if (!isNew) await requireWritable(file);
   const toldIfAllowed = async (outcome: Outcome): Promise<Outcome> => (await refusalToTell(call, file)) ?? outcome;
   let text: string;
   try {
     text = rewrite(old ?? '');
+    requireWithinLimit(file, text);
   } catch (error) {
     return toldIfAllowed(outcomeOfError(call.signal, error));
   }
   if (text === old) return toldIfAllowed({ summary: 'No change', result: `${file.name} already has that content.` });
-  const bytes = Buffer.from(text);
-  if (bytes.length > LARGEST_FILE)
-    throw new Error(`${file.name} would be over the limit of ${formatBytes(LARGEST_FILE)}, so nothing was written.`);
-  if (!isNew) await requireWritable(file);
 
   const { diffOf } = await import('../../workspace/diff.ts');
   // The diff is journalled, and a secret's other lines have no business there.
@@ -56,6 +59,7 @@ export async function changeFile(call: Call, file: Location, rewrite: (old: stri
 
   return withFileCheckpoint(call, file, async () => {
     await requireStill(call, file, old);
+    const bytes = Buffer.from(text);
     await replaceFile(file.real, bytes).catch((error: unknown) => Promise.reject(fileError(file.name, error)));
     noteSeen(call, file, newDigest().update(bytes));
     const summary = `+${added} −${removed}`;

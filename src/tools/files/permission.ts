@@ -37,25 +37,31 @@ export async function refusalToRead(call: Call, file: Location, prompt: string):
   return undefined;
 }
 
-/** A write that comes to nothing shows no diff, and yet its answer says whether a guess at the file's text was right. */
-export async function refusalToTell(call: Call, file: Location): Promise<Outcome | undefined> {
-  const { 'files.confirm': confirms, 'commands.sandbox': isSandboxed } = call.session.invocation.settings;
-  // Where writes are unasked, one that succeeds tells as much.
-  if (!confirms && !isSandboxed) return undefined;
-  return refusalToRead(call, file, 'This write changes nothing. Tell the model why?');
-}
-
-/** As `refusalToRead`, for a write. A file with a warning is covered by neither "always" nor the sandbox. */
-export async function refusalToWrite(call: Call, file: Location, diff: string): Promise<Outcome | undefined> {
-  const { invocation } = call.session;
-  const { 'files.confirm': confirms, 'commands.sandbox': isSandboxed } = invocation.settings;
-  const warnings = [
+function warningsForWrite(file: Location): string[] {
+  return [
     file.isOutside && OUTSIDE,
     [file.name, file.path].some(runsLater) && 'this file can make code run later, unasked',
   ].filter((warning) => warning !== false);
-  const asks = warnings.length
-    ? confirms || isSandboxed
-    : confirms && !isSandboxed && !writingFreely.has(invocation.env);
+}
+
+/** A file with a warning is covered by neither "always" nor the sandbox. */
+function writeAsks({ invocation }: Session, file: Location): boolean {
+  const { 'files.confirm': confirms, 'commands.sandbox': isSandboxed } = invocation.settings;
+  if (warningsForWrite(file).length) return confirms || isSandboxed;
+  return confirms && !isSandboxed && !writingFreely.has(invocation.env);
+}
+
+/** A write that comes to nothing shows no diff, and yet its answer says whether a guess at the file's text was right. */
+export async function refusalToTell(call: Call, file: Location): Promise<Outcome | undefined> {
+  // Where writes are unasked, one that succeeds tells as much.
+  if (!writeAsks(call.session, file)) return undefined;
+  return refusalToRead(call, file, 'This write changes nothing. Tell the model why?');
+}
+
+/** As `refusalToRead`, for a write. */
+export async function refusalToWrite(call: Call, file: Location, diff: string): Promise<Outcome | undefined> {
+  const warnings = warningsForWrite(file);
+  const asks = writeAsks(call.session, file);
   const note = asks && (await fileCheckpointWarning(call.session));
   const verdict = await call.confirm({
     kind: 'write',
