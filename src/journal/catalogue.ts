@@ -56,7 +56,8 @@ export function sessionLister(): () => Promise<ListedSession[]> {
     if (known && known.changedAt === changedAt) return known.session;
     const hasSettled = Date.now() - (changedAt ?? 0) > COARSEST_CLOCK_MS;
     const session = await listed(id);
-    if (session.pid === null && hasSettled) atRest.set(id, { changedAt, session });
+    // Work that seems interrupted may have an engine whose socket was tidied away, and is about to come back.
+    if (session.pid === null && session.status !== 'interrupted' && hasSettled) atRest.set(id, { changedAt, session });
     return session;
   };
   return async () => (await Promise.all(sessionIds().map(relisted))).filter(({ title }) => title).sort(newestFirst);
