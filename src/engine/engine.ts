@@ -8,6 +8,7 @@ import type { Invocation } from '../protocol/intents.ts';
 import { modeOf } from '../protocol/mode.ts';
 import type { Live } from '../protocol/live.ts';
 import type { Conversations } from '../session/conversation.ts';
+import { forgetEndedRow } from '../session/forgetting.ts';
 import type { SessionState } from '../session/state.ts';
 import type { ConfirmRequest, Session, Verdict } from '../tools/context.ts';
 import { Memory } from './memory.ts';
@@ -42,8 +43,10 @@ export class Engine implements Session {
     this.memory = new Memory(id, recorder);
     this.viewers = new Viewers(recorder);
     this.questions = new Questions(recorder);
-    recorder.onEvent(({ type }) => {
-      if (type === 'plan' || type === 'plan_item') settleSubtasks(this);
+    recorder.onEvent((event) => {
+      if (event.type === 'plan' || event.type === 'plan_item') settleSubtasks(this);
+      // After the memory file's listener, which reads the row.
+      forgetEndedRow(this.state.tree, event);
     });
   }
 

@@ -49,8 +49,6 @@ async function start(id: string): Promise<void> {
   const engine = new Engine(id, cwd, recorder);
   keepSummary(id, recorder);
   notifyWhenUnwatched(engine, engine.viewers);
-  // After the other listeners, which may still read the row.
-  recorder.onEvent((event) => forgetEndedRow(recorder.state.tree, event));
   const lifetime = new Lifetime(engine, server);
   // Not at once: the change that failed is still being committed.
   recorder.onFault = ({ message }) =>
