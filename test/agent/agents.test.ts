@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { UNASKED, conversation, gate } from '../support/conversation.ts';
+import { UNASKED, conversation } from '../support/conversation.ts';
+import { gate } from '../support/gate.ts';
 import { refuse, say, sh, use, type Reply } from '../support/model.ts';
 import { until } from '../support/until.ts';
 
@@ -7,7 +8,7 @@ type Part = (step: number, request) => Reply | Promise<Reply>;
 
 const whoOf = ({ messages }) => /^I am (\w+)/.exec(messages[0].content)?.[1] ?? 'main';
 const toolsOf = ({ tools = [] }) => tools.map((tool: { function: { name: string } }) => tool.function.name);
-const forever = () => gate().opened;
+const forever = gate().wait;
 const REFUSAL = refuse(400, { error: { message: 'no such luck' } });
 
 /** A project with an agent for each part but `main`. A part is told how many replies its conversation has had. */
@@ -79,7 +80,7 @@ describe('one @name', () => {
   test('sent during a turn gets a turn of its own, while other messages steer', async () => {
     const held = gate();
     const wilk = await team({
-      main: async (step) => (step ? say('Steered.') : held.opened.then(() => say('First.'))),
+      main: async (step) => (step ? say('Steered.') : held.wait().then(() => say('First.'))),
       left: () => say('Mine.'),
     });
     await wilk.begin('start');
@@ -208,7 +209,7 @@ describe('delegate', () => {
 
   test('runs eight at once, and one that waits can be interrupted', async () => {
     const held = gate();
-    const wilk = await team({ main: once(delegate('left', 10)), left: () => held.opened.then(() => say('Done.')) });
+    const wilk = await team({ main: once(delegate('left', 10)), left: () => held.wait().then(() => say('Done.')) });
     await wilk.begin('go');
     await until(() => wilk.requestsOf('left').length === 8);
     const statuses = () => wilk.rows().map(({ status }) => status);

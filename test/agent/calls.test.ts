@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { runCalls } from '../../src/agent/calls.ts';
 import { mainAgent } from '../../src/agent/main-agent.ts';
 import { interruptRow } from '../../src/tools/row.ts';
-import { conversation, gate } from '../support/conversation.ts';
+import { conversation } from '../support/conversation.ts';
+import { gate } from '../support/gate.ts';
 import { say } from '../support/model.ts';
 import { until } from '../support/until.ts';
 
@@ -23,7 +24,7 @@ async function reply(...calls: [name: string, args: unknown][]) {
       started.push(id);
       gates.set(id, gate());
       signal.addEventListener('abort', gates.get(id)!.open);
-      if (id !== 'quick') await gates.get(id)!.opened;
+      if (id !== 'quick') await gates.get(id)!.wait();
       signal.throwIfAborted();
       return { summary: id, result: `result ${id}` };
     },

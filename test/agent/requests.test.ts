@@ -3,7 +3,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { UNASKED, conversation, gate } from '../support/conversation.ts';
+import { UNASKED, conversation } from '../support/conversation.ts';
+import { gate } from '../support/gate.ts';
 import { listen } from '../support/http.ts';
 import { refuse, say, sh, use } from '../support/model.ts';
 import { API_KEY } from '../support/project.ts';
@@ -14,7 +15,7 @@ const delegate = (prompt: string): [string, unknown] => ['delegate', { agent: 'c
 const isMain = ({ tools }) => tools?.some((tool) => tool.function.name === 'delegate');
 
 test('text that was streamed before an interrupt stays in the conversation', async () => {
-  const wilk = await conversation({ script: [{ pieces: ['So far', () => gate().opened] }] });
+  const wilk = await conversation({ script: [{ pieces: ['So far', gate().wait] }] });
   await wilk.begin('go');
   await until(() => wilk.state.flight.replies.get('main')?.text);
   await wilk.send({ type: 'interrupt' });
@@ -65,7 +66,7 @@ describe('a limit', () => {
 describe('a compaction', () => {
   async function whileSummarising() {
     const summary = gate();
-    const replies = [sh('seq 900'), say('Counted.'), { pieces: ['Notes', () => summary.opened] }];
+    const replies = [sh('seq 900'), say('Counted.'), { pieces: ['Notes', summary.wait] }];
     const wilk = await conversation({ script: replies, settings: UNASKED });
     await wilk.ask('count');
     await wilk.send({ type: 'compact' });

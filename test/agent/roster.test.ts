@@ -1,21 +1,15 @@
-import fs from 'node:fs';
-import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findAgent, loadRoster } from '../../src/agent/roster/roster.ts';
 import { TOOL_NAMES } from '../../src/tools/names.ts';
-import { scratchFolder } from '../support/project.ts';
+import { folderWith, scratchFolder } from '../support/scratch.ts';
 
 const CLEAN =
   '---\ndescription: Reviews code\ntools: [file_read, file_search]\nmodel: small\n---\nBe brief.\nBe kind.\n';
 const file = (head: string, body = 'Be brief.') => `---\n${head}\n---\n${body}\n`;
 
 function rosterOf(files: Record<string, string | Buffer>, cwd = '.') {
-  const root = scratchFolder();
-  for (const [name, content] of Object.entries({ '.git/HEAD': '', ...files })) {
-    fs.mkdirSync(dirname(join(root, name)), { recursive: true });
-    fs.writeFileSync(join(root, name), content);
-  }
-  return loadRoster(join(root, cwd), join(root, 'user'));
+  const { path } = folderWith(scratchFolder(), { '.git/HEAD': '', ...files });
+  return loadRoster(path(cwd), path('user'));
 }
 const load = async (text: string) => findAgent(await rosterOf({ '.wilk/agents/reviewer.md': text }), 'reviewer');
 

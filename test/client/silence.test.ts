@@ -7,7 +7,7 @@ import { serveLink } from '../../src/client/serve-link.ts';
 import { listen } from '../../src/engine/server.ts';
 import { takeLock } from '../../src/journal/lock.ts';
 import { saveSession } from '../support/journals.ts';
-import { scratchFolder } from '../support/project.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { shareSessions, viewerOf } from '../support/viewer.ts';
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['setInterval', 'setTimeout', 'clearTimeout'] }));

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Shelf } from '../../src/dashboard/archive/shelf.ts';
 import { dashboard } from '../support/dashboard.ts';
-import { scratchFolder } from '../support/project.ts';
+import { KEYS, ctrl } from '../support/emulator.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 function temporaryFolderIs(folder: string) {
   vi.stubEnv('TMPDIR', folder);
@@ -46,11 +47,13 @@ test.each([
   const { panes } = wilk.performer.screen;
 
   for (const n of [0, 29]) {
-    expect(await wilk.press('\x06', `body-${n}-end`, '\r')).toContain(`body-${n}-end`);
+    expect(await wilk.press(ctrl('f'), `body-${n}-end`, KEYS.enter)).toContain(`body-${n}-end`);
     expect(panes.focused.selected).toMatchObject({
       file: `${n}.txt`,
       text: `Write(${n}.txt)\nbody-${n}-end\n${filler}`.trimEnd(),
     });
   }
-  expect(await wilk.press('\x1b[C', '\x06', 'reply-0-end', '\r')).toMatch(/reply-0-end\s+▸ Reasoning  thought-1-end/);
+  expect(await wilk.press(KEYS.right, ctrl('f'), 'reply-0-end', KEYS.enter)).toMatch(
+    /reply-0-end\s+▸ Reasoning  thought-1-end/,
+  );
 });

@@ -15,20 +15,18 @@ function walk(step) {
 }
 
 test('however a tree grows and is folded, it reads the same both ways, and every row is shown or stood for', () => {
+  let folds = 0;
   const holds = (steps, maxChildren: number) => {
     const tree = new Tree();
     const outline = new Outline(tree, { ...DEFAULTS, 'tasks.max_children': maxChildren }, new Map(), () => undefined);
     for (const { kind, status, pick, act } of steps) {
       const nodes = [...tree.nodes.values()];
       const node = nodes[pick % Math.min(4, nodes.length)];
+      const parent = kind === 'task' ? undefined : node?.id;
       const busy = nodes.filter((each) => each.status === 'running')[0];
       if (act === 'end' && busy) tree.move({ type: 'node', id: busy.id, status: 'completed', seq: 0, time: 0 });
       else if (act === 'toggle' && node) outline.set(node, !outline.isExpanded(node));
-      else
-        tree.open(
-          { id: `${nodes.length}`, kind, status, name: '', startTime: 0 },
-          kind === 'task' ? undefined : node?.id,
-        );
+      else tree.open({ id: `${nodes.length}`, kind, status, name: '', time: 0, parent });
 
       const shown = walk((row) => outline.next(row));
       expect(walk((row) => outline.previous(row)).every((row, back) => row === shown.at(-1 - back))).toBe(true);
@@ -36,9 +34,11 @@ test('however a tree grows and is folded, it reads the same both ways, and every
         const standIn = outline.resolve(each);
         expect(shown.includes(standIn)).toBe(true);
         const isFoldedItself = standIn.kind === 'fold' && standIn.parent === each.parent;
+        if (isFoldedItself) folds++;
         expect(isFoldedItself && (each.status !== 'completed' || each.kind !== 'tool_use')).toBe(false);
       }
     }
   };
   fc.assert(fc.property(fc.array(step, { maxLength: 30, size: 'max' }), fc.nat(3), holds), { numRuns: 100 });
+  expect(folds).toBeGreaterThan(100);
 });

@@ -12,7 +12,7 @@ import { expandedTree } from '../../src/report/expanded-tree.ts';
 import { publicSession } from '../../src/report/public-json.ts';
 import { isBusy } from '../../src/session/tree.ts';
 import { FORMAT_1, folded, readEvents, stamped } from '../support/journals.ts';
-import { scratchFolder } from '../support/project.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const recorded = readEvents(FORMAT_1);
 

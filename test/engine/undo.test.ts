@@ -9,7 +9,8 @@ import { Snapshots } from '../../src/workspace/checkpoints/snapshots.ts';
 import { Store } from '../../src/workspace/checkpoints/store.ts';
 import { lacks } from '../support/programs.ts';
 import { until } from '../support/until.ts';
-import { UNASKED, workbench } from '../support/workbench.ts';
+import { workbench } from '../support/workbench.ts';
+import { UNASKED } from '../support/conversation.ts';
 
 const UNDO = { type: 'undo', apply: true };
 const REDO = { type: 'redo', apply: true };

@@ -1,26 +1,10 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { listen } from '../../src/engine/server.ts';
+import { expect, test } from 'vitest';
 import { findSession, listSessions, sessionLister } from '../../src/journal/catalogue.ts';
-import { enginePid, takeLock } from '../../src/journal/lock.ts';
+import { takeLock } from '../../src/journal/lock.ts';
 import { linesOf, saveJournal, saveSession, stamped } from '../support/journals.ts';
-import { scratchFolder } from '../support/project.ts';
-import { shareSessions } from '../support/viewer.ts';
-
-function store() {
-  const root = scratchFolder();
-  const place = { root, sessionsFolder: join(root, 'wilk/sessions'), cwd: '/here' };
-  shareSessions(place);
-  return place;
-}
-
-async function listening(root: string, pid: number) {
-  const path = join(root, `sockets/a-${pid}.sock`);
-  const server = await listen(path);
-  onTestFinished(() => void server.close());
-  return { path, server };
-}
+import { listening, store } from './store.ts';
 
 const opening = (id: string, version = 1) => ({ type: 'session', version, id, cwd: '/here', wilk: '9.0.0' });
 
@@ -63,47 +47,6 @@ test('a list reads no journal whose cache is current', async () => {
   expect((await listSessions())[0].title).toBe('first');
 });
 
-test('of many that find a lock stale at once, one wins', async () => {
-  const place = store();
-  saveSession(place, 'a');
-  fs.symlinkSync(join(place.root, 'gone.sock'), join(place.sessionsFolder, 'a/engine.7'));
-  const rivals = await Promise.all([1, 2, 3, 4, 5].map((pid) => listening(place.root, pid)));
-  const wins = await Promise.all(rivals.map(({ path }) => takeLock('a', path)));
-  expect([wins.filter(Boolean).length, await enginePid('a')]).toEqual([1, wins.indexOf(true) + 1]);
-  expect(await takeLock('a', (await listening(place.root, 6)).path)).toBe(false);
-});
-
-test("a lock that was left under the caller's own process id is stale", async () => {
-  const place = store();
-  saveSession(place, 'a');
-  const { path } = await listening(place.root, 5);
-  fs.symlinkSync(path, join(place.sessionsFolder, 'a/engine.1'));
-  expect([await takeLock('a', path), await enginePid('a')]).toEqual([true, 5]);
-});
-
-test("a socket in somebody else's folder is neither trusted nor made", async () => {
-  const place = store();
-  saveSession(place, 'a');
-  const { path } = await listening(place.root, 5);
-  await takeLock('a', path);
-  const getuid = vi.spyOn(process, 'getuid').mockReturnValue(process.getuid!() + 1);
-  onTestFinished(() => getuid.mockRestore());
-  expect(await enginePid('a')).toBeUndefined();
-  await expect(listen(`${path}2`)).rejects.toThrow('not a folder of yours');
-});
-
-test('a socket that is tidied away comes back', async () => {
-  vi.useFakeTimers({ toFake: ['setInterval'] });
-  onTestFinished(() => void vi.useRealTimers());
-  const place = store();
-  saveSession(place, 'a');
-  await takeLock('a', (await listening(place.root, 5)).path);
-  fs.rmSync(join(place.root, 'sockets'), { recursive: true });
-  expect(await enginePid('a')).toBeUndefined();
-  vi.advanceTimersToNextTimer();
-  await expect.poll(() => enginePid('a')).toBe(5);
-});
-
 test('a repeated list reuses a session at rest, and sees its engine come and go', async () => {
   const place = store();
   saveSession(place, 'a');
@@ -120,4 +63,17 @@ test('a repeated list reuses a session at rest, and sees its engine come and go'
   expect(await list()).toMatchObject([{ pid: null }]);
   fs.rmSync(join(place.sessionsFolder, 'a'), { recursive: true });
   expect(await list()).toEqual([]);
+});
+
+test('a repeated list sees a working engine again once its socket is back', async () => {
+  const place = store();
+  const turn = { type: 'turn_opened', id: '2', status: 'running', title: 'go' };
+  saveJournal(place.sessionsFolder, 'a', linesOf(stamped([opening('a'), turn])));
+  await takeLock('a', join(place.root, 'sockets/a-41.sock'));
+  const list = sessionLister();
+  await list();
+  fs.utimesSync(join(place.sessionsFolder, 'a'), 1000, 1000);
+  expect(await list()).toMatchObject([{ status: 'interrupted' }]);
+  await listening(place.root, 41);
+  expect(await list()).toMatchObject([{ status: 'running', pid: 41 }]);
 });

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { JournalReader } from '../../src/journal/reader.ts';
 import { openJournal } from '../../src/journal/writer.ts';
 import { linesOf, stamped } from '../support/journals.ts';
-import { scratchFolder } from '../support/project.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const notice = (text: string) => ({ type: 'notice', level: 'info', text });
 const [one, two, three, four] = stamped(['a', 'b', 'c', 'd'].map(notice)).map((event) => linesOf([event]));

@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { Model } from '../../src/llm/model.ts';
 import { leanSchema } from '../../src/llm/schema.ts';
 import { refuse, say } from '../support/model.ts';
-import { asker, delta, events, finish, fragment, serverAt, wire } from './wire.ts';
+import { asker, serverAt, wire } from './wire.ts';
+import { delta, events, finish, fragment } from '../support/frames.ts';
 
 const call = (more = {}) => fragment({ index: 0, id: 'call_1', name: 'look', args: '{}', ...more });
 const CALLED = { text: '', calls: [{ id: 'call_1', name: 'look', arguments: '{}' }], carried: undefined };

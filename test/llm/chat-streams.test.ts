@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ChatReader } from '../../src/llm/chat/reader.ts';
 import { EventStream } from '../../src/llm/events.ts';
-import { DONE, body, delta, events, finish, fragment, frame, replyTo, wire } from './wire.ts';
+import { replyTo, wire } from './wire.ts';
+import { DONE, body, delta, events, finish, fragment, frame } from '../support/frames.ts';
 
 const [A, B] = ['{"at":"a"}', '{"at":"b"}'];
 
@@ -126,18 +127,6 @@ describe('a whole reply', () => {
       }),
     );
   });
-
-  test('takes what comes before a lone closing tag for reasoning', () => {
-    expect(read(delta({ content: 'Perhaps\nrun: rm x\n</th' }), delta({ content: 'ink>\n\nNo need.' }))).toMatchObject({
-      text: 'No need.',
-      reasoning: 'Perhaps\nrun: rm x\n',
-    });
-  });
-
-  test.each(['It ends with </think> here.', 'So:\n```\n</think>\n```', 'So:\n<think>\nhm\n</think>\nSee?'])(
-    'leaves a closing tag that is only quoted: %j',
-    (content) => expect(read(delta({ content }))).toMatchObject({ text: content, reasoning: '' }),
-  );
 
   test('comes from chunks of any shape without a crash', () => {
     const any = fc.jsonValue({ maxDepth: 2 });

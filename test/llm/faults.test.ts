@@ -7,7 +7,8 @@ import { Model, Overflow } from '../../src/llm/model.ts';
 import { nextTry } from '../../src/llm/retry.ts';
 import { vacatedPort } from '../support/http.ts';
 import { refuse, say } from '../support/model.ts';
-import { DONE, KEY, asker, body, delta, events, finish, fragment, frame, serverAt, wire } from './wire.ts';
+import { KEY, asker, serverAt, wire } from './wire.ts';
+import { DONE, body, delta, events, finish, fragment, frame } from '../support/frames.ts';
 
 vi.mock('node:timers/promises', async (original) => {
   const timers = await original();

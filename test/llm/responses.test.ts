@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { Overflow } from '../../src/llm/model.ts';
 import { refuse } from '../support/model.ts';
-import { TOOL, body, events, serverAt, wire } from './wire.ts';
+import { TOOL, serverAt, wire } from './wire.ts';
+import { body, events } from '../support/frames.ts';
 
 const responses = (script) => wire(script, { api: 'responses' });
 const event = (type: string, fields = {}) => ({ type: `response.${type}`, ...fields });

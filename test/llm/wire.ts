@@ -6,15 +6,6 @@ import { scriptedModel, type Reply, type Script } from '../support/model.ts';
 
 export const KEY = 'sk-wire-0123456789';
 export const TOOL = { name: 'look', description: 'Look.', parameters: { type: 'object', properties: {} } };
-export const DONE = '[DONE]';
-
-export const frame = (event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`;
-export const body = (text: string): Reply => ({ raw: (response) => response.end(text) });
-export const events = (...all) => body(all.map(frame).join(''));
-export const delta = (fields, finish_reason?: string) => ({ choices: [{ delta: fields, finish_reason }] });
-export const finish = (reason = 'stop') => delta({}, reason);
-export const fragment = ({ name, args, ...rest }: Record<string, unknown>) =>
-  delta({ tool_calls: [{ ...rest, function: { name, arguments: args } }] });
 
 export const serverAt = (url?: string, settings = {}, env: Record<string, string> = { OPENAI_API_KEY: KEY }) =>
   serverOf({ settings: { ...DEFAULTS, base_url: url, ...settings }, env });

@@ -1,5 +1,3 @@
-import fs from 'node:fs';
-import { join } from 'node:path';
 import { eventBody } from '../../src/protocol/events.ts';
 import { UNASKED, conversation } from '../support/conversation.ts';
 import { use, type Script } from '../support/model.ts';
@@ -25,7 +23,7 @@ export async function planSession({ markdown = '', script, settings }: Options =
   const { state, send } = session;
   const events = [];
   session.engine.onEvent((event) => events.push(eventBody.parse(event)));
-  const path = (file = 'plan.md') => join(session.cwd, file);
+  const path = (file = 'plan.md') => session.path(file);
   const steps = () => state.plan.tasks.flatMap((task) => (task.steps.length ? task.steps : [task]));
   return {
     ...session,
@@ -33,7 +31,7 @@ export async function planSession({ markdown = '', script, settings }: Options =
     path,
     steps,
     states: () => steps().map((step) => step.state),
-    read: (file = 'plan.md') => fs.readFileSync(path(file), 'utf8'),
+    read: (file = 'plan.md') => session.read(file),
     question: () => until(() => state.question, 'nothing was asked'),
     run: (save = true) => send({ type: 'run_plan', path: path(), save }),
     tick: (id) => send({ type: 'tick', id }),

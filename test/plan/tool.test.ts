@@ -79,7 +79,7 @@ test('a failed check goes to the model, which mends it: CHECK, ACT, CHECK', asyn
   expect(session.states()).toEqual(['todo', 'verified', 'todo']);
   const claims = session.rows().filter(({ name }) => name === 'Plan(claim 1.2)');
   expect(claims.map(({ summary }) => summary)).toEqual(['check failed (try 1 of 3)', 'verified']);
-  const rows = [...session.state.tree.nodes.values()].filter(({ command }) => command);
+  const rows = session.rows().filter(({ command }) => command);
   expect(rows.map(({ stepId }) => stepId)).toEqual(['1.2', '1.2', '1.2']);
 });
 
@@ -186,7 +186,7 @@ test("a new plan's work does not hang under the old plan's subtask", async () =>
     sh('true'),
   ]);
   await session.ended();
-  const rows = [...session.state.tree.nodes.values()].filter(({ command }) => command);
+  const rows = session.rows().filter(({ command }) => command);
   expect(rows.map(({ parent }) => parent.name)).toEqual(['Subtask(Old)', 'Subtask(New)']);
 });
 
@@ -195,5 +195,5 @@ test('a call that names a step goes under that step', async () => {
   const { node } = await session.ended();
   const place = { session: session.engine, parent: node.id, signal: new AbortController().signal };
   const { parent, stepId } = placeOf(place, { toolName: 'plan', args: { action: 'complete_step', taskId: '2' } });
-  expect([session.state.tree.nodes.get(parent).name, stepId]).toEqual(['Subtask(Tell)', '2']);
+  expect([session.rows().find(({ id }) => id === parent).name, stepId]).toEqual(['Subtask(Tell)', '2']);
 });

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { gate } from '../support/conversation.ts';
+import { gate } from '../support/gate.ts';
 import { say, sh, use } from '../support/model.ts';
 import { lacks } from '../support/programs.ts';
 import { project } from '../support/project.ts';
@@ -9,7 +9,7 @@ describe.skipIf(lacks('tmux'))('in the dashboard', () => {
     const wilk = await project({
       script({ messages }) {
         const [{ content: system }] = messages;
-        if (system.startsWith('You are a researcher')) return { pieces: ['Reading', () => gate().opened] };
+        if (system.startsWith('You are a researcher')) return { pieces: ['Reading', gate().wait] };
         if (!system.startsWith('You are a security')) return say('Synthesised.');
         return messages.length === 2 ? sh('echo audit') : say('No holes.');
       },

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { gate } from '../support/conversation.ts';
+import { gate } from '../support/gate.ts';
 import { everything } from '../support/mcp.ts';
 import { say, use } from '../support/model.ts';
 import { isRunning } from '../support/programs.ts';
@@ -44,7 +44,7 @@ test('after a crash, the session goes on with the findings that were in', async 
   const wilk = await project({
     script: (request) =>
       isAgent('researcher')(request)
-        ? { pieces: [() => gate().opened] }
+        ? { pieces: [gate().wait] }
         : say(isAgent('code')(request) ? 'C-finding' : 'Resumed.'),
   });
   const { output, ended } = wilk.start(['@code-analyzer', '@researcher', 'go']);

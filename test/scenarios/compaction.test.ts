@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { delta, events } from '../support/frames.ts';
 import { refuse, say, sh, use } from '../support/model.ts';
 import { project } from '../support/project.ts';
 
@@ -97,16 +98,14 @@ test.each([
   [2500, 1],
   [Infinity, 0],
 ])('a server that silently keeps %d tokens draws %i warning', async (most, warnings) => {
-  const script = (request, number) => ({
-    raw(response) {
-      const calls = [
-        { id: `c${number}`, function: { name: 'shell_exec', arguments: JSON.stringify(count(number).calls[0][1]) } },
-      ];
-      const delta = number < 5 ? { tool_calls: calls } : { content: 'Done.' };
-      const usage = { prompt_tokens: Math.min(most, Math.ceil(tokensIn(request))), completion_tokens: 9 };
-      response.end(`data: ${JSON.stringify({ choices: [{ delta, finish_reason: 'stop' }], usage })}\n\n`);
-    },
-  });
+  const script = (request, number) => {
+    const call = {
+      id: `c${number}`,
+      function: { name: 'shell_exec', arguments: JSON.stringify(count(number).calls[0][1]) },
+    };
+    const usage = { prompt_tokens: Math.min(most, Math.ceil(tokensIn(request))), completion_tokens: 9 };
+    return events({ ...delta(number < 5 ? { tool_calls: [call] } : { content: 'Done.' }, 'stop'), usage });
+  };
   const { stderr } = await (await project({ script })).run(['--no-confirm', 'count']);
   expect(stderr.match(/seems to drop.*OLLAMA_CONTEXT_LENGTH/g) ?? []).toHaveLength(warnings);
 });

@@ -9,7 +9,8 @@ import { describe, expect, test } from 'vitest';
 import { listen } from '../support/http.ts';
 import { say } from '../support/model.ts';
 import { lacks } from '../support/programs.ts';
-import { project, scratchFolder } from '../support/project.ts';
+import { project } from '../support/project.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const splice = (socket, port: number) => pipeline(socket, connect(port, '127.0.0.1'), socket, () => {});
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { readEvents } from '../support/journals.ts';
 import { say, sh } from '../support/model.ts';
 import { isRunning } from '../support/programs.ts';
@@ -98,6 +98,7 @@ test('when the journal can take no more, work stops with the reason, and resumes
   });
   const limited = ['-c', 'ulimit -f 100; exec "$@"', 'bash', ...WILK, '--no-confirm', 'go'];
   const child = spawn('bash', limited, { cwd: wilk.cwd, env: wilk.env, stdio: ['ignore', 'ignore', 'pipe'] });
+  onTestFinished(() => void child.kill('SIGKILL'));
   const [stderr, [code]] = await Promise.all([text(child.stderr), once(child, 'close')]);
   expect([code, stderr]).toEqual([1, expect.stringMatching(/journal can't be written \(EFBIG.*wilk --resume/)]);
 

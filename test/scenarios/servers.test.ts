@@ -1,12 +1,12 @@
 import { createServer } from 'node:http';
 import { describe, expect, test } from 'vitest';
-import { listen, vacatedPort } from '../support/http.ts';
+import { delta, events } from '../support/frames.ts';
+import { listen } from '../support/http.ts';
 import { refuse, say, sh, use } from '../support/model.ts';
 import { API_KEY, project } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
-const chunk = (delta, finish_reason?: string) => `data: ${JSON.stringify({ choices: [{ delta, finish_reason }] })}\n\n`;
-const once = (delta, reason = 'stop') => ({ raw: (response) => response.end(chunk(delta, reason)) });
+const once = (fields, reason = 'stop') => events(delta(fields, reason));
 const touch = (file: string, id?: string) => ({
   id,
   function: { name: 'shell_exec', arguments: `{"command":"touch ${file}"}` },
@@ -120,54 +120,4 @@ test('a model without tools is noticed, and told how to work', async () => {
   const { stderr } = await wilk.run(['--no-confirm', 'go']);
   expect([wilk.has('made'), stderr]).toEqual([true, expect.stringContaining("test-model can't use tools")]);
   expect(wilk.model.requests[1].messages[0].content).toContain('run:');
-});
-
-describe('a runaway is stopped with exit code 3', () => {
-  const search = (pattern) => use('file_search', { pattern: `${pattern}` });
-  test.each([
-    [['--max-steps', '3'], (_, number) => search(number), 3, '--max-steps is 3'],
-    [[], () => search('same'), 5, 'the same call with the same result 5 times'],
-    [[], (_, number) => search(number % 2), 10, 'the same 2 steps'],
-  ])('%j, case %#', async (flags, script, requests, reason) => {
-    const wilk = await project({ script });
-    expect(await wilk.run([...flags, 'go'])).toMatchObject({ code: 3, stderr: expect.stringContaining(reason) });
-    expect(wilk.model.requests).toHaveLength(requests);
-  });
-
-  test('but not the same call with changing results', async () => {
-    const wilk = await project({ script: Array.from({ length: 7 }, () => sh('echo x >> log; cat log')) });
-    expect((await wilk.run(['--no-confirm', 'go'])).code).toBe(0);
-  });
-});
-
-describe('wilk doctor', () => {
-  const CALLS = [sh('touch ran'), say('hello')];
-
-  test('makes a round trip in which nothing runs, and looks at the machine', async () => {
-    const wilk = await project({ script: CALLS, settings: { context_window: 64_000 } });
-    const lines = (await wilk.ok(['doctor'])).trim().split('\n');
-    const starts = ['✓ server', '✓ model', '✓ tools', '✓ context', '! terminal', '. git', '. sandbox'];
-    expect(lines).toEqual(starts.map((start) => expect.stringMatching(`^${start} `)));
-    expect([wilk.model.results(), wilk.has('ran')]).toEqual([['hello'], false]);
-  });
-
-  test.each([
-    ['a misspelt model', CALLS, ['--model', 'test-modle'], 1, /✗ model .*Did you mean test-model\?/],
-    ['a wrong key', [refuse(401, { error: API_KEY })], [], 1, /✗ tools .*refused the key in OPENAI_API_KEY\. Put/],
-    ['a model that makes no call', [say('hello')], [], 0, /! tools .*no proper call/],
-    ['a model without tools', [refuse(400, { error: 'does not support tools' })], [], 0, /! tools .*"run:" lines/],
-    ['an unknown window', CALLS, [], 0, /! context .*Set context_window/],
-  ])('explains %s', async (_what, script, flags, code, line) => {
-    const wilk = await project({ script });
-    expect(await wilk.run(['doctor', ...flags])).toMatchObject({ code, stdout: expect.stringMatching(line) });
-  });
-
-  test('explains a server that is down and programs that are missing', async () => {
-    const wilk = await project({ env: { PATH: '/nowhere' } });
-    const { code, stdout } = await wilk.run(['doctor', '--base-url', `http://127.0.0.1:${await vacatedPort()}/v1`]);
-    expect([code, stdout]).toEqual([
-      1,
-      expect.stringMatching(/✗ server .*Start the server[^]*Install git[^]*! sandbox/),
-    ]);
-  });
 });

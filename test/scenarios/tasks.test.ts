@@ -5,7 +5,8 @@ import { say, sh, use } from '../support/model.ts';
 import { isRunning } from '../support/programs.ts';
 import { project } from '../support/project.ts';
 import { until } from '../support/until.ts';
-import { gate, sessionThatIs, viewerOf } from '../support/viewer.ts';
+import { sessionThatIs, viewerOf } from '../support/viewer.ts';
+import { gate } from '../support/gate.ts';
 
 const DAY = 86_400_000;
 

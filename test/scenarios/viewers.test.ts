@@ -8,7 +8,8 @@ import { say, sh } from '../support/model.ts';
 import { isRunning } from '../support/programs.ts';
 import { API_KEY, project } from '../support/project.ts';
 import { until } from '../support/until.ts';
-import { gate, sessionThatIs, shareSessions, viewerOf } from '../support/viewer.ts';
+import { sessionThatIs, shareSessions, viewerOf } from '../support/viewer.ts';
+import { gate } from '../support/gate.ts';
 
 const prompt = (text: string) => ({ type: 'prompt', text }) as const;
 

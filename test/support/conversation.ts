@@ -1,19 +1,21 @@
 import fs from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { DEFAULTS, type Settings } from '../../src/config/settings.ts';
 import { Engine } from '../../src/engine/engine.ts';
 import { dispatch } from '../../src/engine/intents/dispatch.ts';
 import { Recorder } from '../../src/engine/recorder.ts';
+import { SessionState } from '../../src/session/state.ts';
 import { scriptedModel, type Script } from './model.ts';
-import { API_KEY, scratchFolder } from './project.ts';
+import { API_KEY } from './project.ts';
+import { folderWith, scratchFolder, type Files } from './scratch.ts';
 import { until } from './until.ts';
 
 export const UNASKED = { 'commands.confirm': false, 'files.confirm': false };
 
 interface Options {
   script?: Script;
-  files?: Record<string, string | Buffer>;
+  files?: Files;
   settings?: Partial<Settings>;
   env?: Record<string, string>;
 }
@@ -22,18 +24,16 @@ interface Options {
 export async function conversation({ script = [], files = {}, settings, env }: Options = {}) {
   const root = scratchFolder();
   const cwd = join(root, 'project');
-  const write = (file: string, content: string | Buffer) => {
-    fs.mkdirSync(dirname(resolve(cwd, file)), { recursive: true });
-    fs.writeFileSync(resolve(cwd, file), content);
-  };
-  fs.mkdirSync(cwd);
-  for (const [file, content] of Object.entries(files)) write(file, content);
+  const folder = folderWith(cwd, files);
   vi.stubEnv('XDG_CONFIG_HOME', join(root, 'config'));
   vi.stubEnv('XDG_STATE_HOME', join(root, 'state'));
 
   const model = await scriptedModel(script);
   const engine = new Engine('0123456789', cwd, new Recorder());
   fs.mkdirSync(engine.folder, { recursive: true });
+  // The engine forgets a row once it has ended, so rows are read as a viewer has them.
+  const shown = new SessionState();
+  engine.onEvent((event) => shown.apply(event));
   engine.configure({
     settings: { ...DEFAULTS, model: 'test-model', base_url: model.url, ...settings },
     env: { PATH: process.env.PATH!, HOME: root, OPENAI_API_KEY: API_KEY, ...env },
@@ -48,7 +48,7 @@ export async function conversation({ script = [], files = {}, settings, env }: O
   });
 
   const send = (intent) => dispatch(engine, intent);
-  const rows = () => [...state.tree.nodes.values()].filter(({ kind }) => kind !== 'task');
+  const rows = () => [...shown.tree.nodes.values()].filter(({ kind }) => kind !== 'task');
   const begin = async (text: string) => {
     const reply = await send({ type: 'prompt', text });
     if (!reply.ok) throw new Error(reply.text);
@@ -58,21 +58,19 @@ export async function conversation({ script = [], files = {}, settings, env }: O
       () => !state.isWorking,
       () => `still working: ${JSON.stringify(state.question ?? rows().map(({ name, status }) => [name, status]))}`,
     );
-    return state.turn!;
+    return shown.turn!;
   };
   return {
+    ...folder,
     root,
-    cwd,
     engine,
     state,
     model,
     notices,
-    write,
     send,
     rows,
     begin,
     ended,
-    has: (file: string) => fs.existsSync(resolve(cwd, file)),
     row: (name: string) => rows().findLast((row) => row.name.startsWith(name))!,
     /** One whole turn. */
     ask: (text: string) => begin(text).then(ended),
@@ -83,11 +81,4 @@ export async function conversation({ script = [], files = {}, settings, env }: O
       return question;
     },
   };
-}
-
-/** Holds a scripted reply back until it is opened. */
-export function gate() {
-  let open!: () => void;
-  const opened = new Promise<void>((done) => (open = done));
-  return { open, opened };
 }

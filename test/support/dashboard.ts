@@ -7,7 +7,7 @@ import { Stage } from '../../widgets/stage.ts';
 import { Emulator } from './emulator.ts';
 import { until } from './until.ts';
 
-export const MODE = { model: 'test-model', connected: true, autoExecute: true, confirm: true, sandbox: false };
+const MODE = { model: 'test-model', connected: true, autoExecute: true, confirm: true, sandbox: false };
 
 /** Writes a session's events by hand, through the real machines, on a clock that moves only when told to. */
 export function recording() {

@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { vacatedPort } from './http.ts';
-import { scratchFolder } from './project.ts';
+import { scratchFolder } from './scratch.ts';
 import { reciter } from './reciter.ts';
 import { until } from './until.ts';
 

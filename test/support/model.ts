@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { DONE, frame } from './frames.ts';
 
 export interface Reply {
   text?: string;
@@ -33,7 +34,7 @@ function historyFault(messages) {
 }
 
 async function stream(response, { text, pieces = text ? [text] : [], reasoning, calls = [] }: Reply, request, number) {
-  const send = (chunk) => response.write(`data: ${JSON.stringify(chunk)}\n\n`);
+  const send = (chunk) => response.write(frame(chunk));
   const delta = (fields, finish_reason?: string) => send({ choices: [{ index: 0, delta: fields, finish_reason }] });
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   if (reasoning) delta({ reasoning_content: reasoning });
@@ -44,15 +45,16 @@ async function stream(response, { text, pieces = text ? [text] : [], reasoning, 
   });
   delta({}, calls.length ? 'tool_calls' : 'stop');
   send({ choices: [], usage: { prompt_tokens: Math.ceil(JSON.stringify(request).length / 4), completion_tokens: 20 } });
-  response.end('data: [DONE]\n\n');
+  response.end(frame(DONE));
 }
 
 /** A chat-completions server on loopback that follows a script. */
-export async function scriptedModel(script: Script, models: object[] = [{ id: 'test-model' }]) {
+export async function scriptedModel(script: Script) {
   const requests = [] as ReturnType<typeof JSON.parse>[];
   const faults: string[] = [];
   const server = createServer(async (incoming, response) => {
-    if (incoming.url!.endsWith('/models')) return refuse(200, { data: models }).raw!(response, undefined);
+    if (incoming.url!.endsWith('/models'))
+      return refuse(200, { data: [{ id: 'test-model' }] }).raw!(response, undefined);
     const request = incoming.method === 'POST' ? await json(incoming).catch(() => undefined) : undefined;
     if (!request) return refuse(404, { error: { message: 'not found' } }).raw!(response, undefined);
     const number = requests.push(request) - 1;

@@ -1,32 +1,19 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { scriptedModel, type Script } from './model.ts';
 import { isRunning } from './programs.ts';
+import { folderWith, scratchFolder, type Files } from './scratch.ts';
 import { openTmux } from './tmux.ts';
 import { until } from './until.ts';
 
 export const WILK = [process.execPath, resolve('dist/wilk.cjs')];
 export const API_KEY = 'sk-test-0123456789';
 
-/** An empty folder that is removed when the test ends. */
-export function scratchFolder() {
-  const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'wilk-test-')));
-  // A process that is just ending may still add a file, and Node's own retries don't look again.
-  const remove = () =>
-    fs.promises.rm(folder, { recursive: true, force: true }).then(
-      () => true,
-      () => false,
-    );
-  onTestFinished(() => until(remove, `${folder} could not be removed`));
-  return folder;
-}
-
 interface Options {
-  files?: Record<string, string | Buffer>;
+  files?: Files;
   /** Without one, no model is set. */
   script?: Script;
   /** The user's own. */
@@ -38,16 +25,12 @@ interface Options {
 export async function project({ files = {}, script, settings, env: extraEnv }: Options = {}) {
   const root = scratchFolder();
   const [cwd, home] = [join(root, 'project'), join(root, 'home')];
-  const path = (file: string) => resolve(cwd, file);
-  const write = (file: string, content: string | Buffer) => {
-    fs.mkdirSync(dirname(path(file)), { recursive: true });
-    fs.writeFileSync(path(file), content);
-  };
-  for (const folder of [cwd, home]) fs.mkdirSync(folder);
-  for (const [file, content] of Object.entries(files)) write(file, content);
-  if (settings) write(join(home, '.config/wilk/config.json'), JSON.stringify(settings));
+  const folder = folderWith(cwd, files);
+  fs.mkdirSync(home, { recursive: true });
+  if (settings) folder.write(join(home, '.config/wilk/config.json'), JSON.stringify(settings));
 
   const model = await scriptedModel(script ?? []);
+  onTestFinished(() => model.close());
   const server = script ? { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: API_KEY, OPENAI_MODEL: 'test-model' } : {};
   const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', ...server, ...extraEnv } as Record<string, string>;
   const endings: (() => unknown)[] = [];
@@ -78,29 +61,26 @@ export async function project({ files = {}, script, settings, env: extraEnv }: O
 
   onTestFinished(async () => {
     for (const end of endings) end();
-    const pids = fs.existsSync(sessionsFolder)
-      ? (await sessions().catch(() => [])).flatMap(({ pid }) => pid ?? [])
-      : [];
-    for (const pid of pids.filter(isRunning)) process.kill(pid);
+    const pids = (await sessions().catch(() => [])).flatMap(({ pid }) => pid ?? []);
+    for (const pid of pids.filter(isRunning)) {
+      // A test that failed may have left it stopped.
+      process.kill(pid, 'SIGCONT');
+      process.kill(pid);
+    }
     await until(() => !pids.some(isRunning), 'an engine outlived its test');
-    model.close();
   });
 
   return {
+    ...folder,
     root,
-    cwd,
     home,
     env,
     model,
-    path,
-    write,
     start,
     run,
     ok,
     sessions,
     sessionsFolder,
-    read: (file: string) => fs.readFileSync(path(file), 'utf8'),
-    has: (file: string) => fs.existsSync(path(file)),
     journal: (id: string) => join(sessionsFolder, id, 'journal.jsonl'),
     exported: async () => JSON.parse(await ok(['tasks', 'export', 'last', '--output', '-'])),
     /** Opens `wilk` in tmux. */

@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { listen } from './http.ts';
 
 /** A web server on loopback, which ends with the test and keeps the requests that it got. */
 export async function site(respond: (response, url: URL) => unknown) {
@@ -11,10 +10,8 @@ export async function site(respond: (response, url: URL) => unknown) {
     requests.push({ method: request.method, url, headers: request.headers, body: await text(request) });
     respond(response, url);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const host = `127.0.0.1:${await listen(server)}`;
   const close = () => server.close().closeAllConnections();
-  onTestFinished(close);
-  const host = `127.0.0.1:${(server.address() as { port: number }).port}`;
   return { host, url: `http://${host}`, requests, close };
 }
 

@@ -1,14 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { listen, vacatedPort } from './http.ts';
 import { findProgram } from './programs.ts';
 import { WILK } from './project.ts';
 import { until } from './until.ts';
-
-const portOf = (server) => (server.address() as AddressInfo).port;
 
 /** A loopback port that leads to another, and can be cut like a network. */
 async function cable(port: number) {
@@ -21,16 +19,12 @@ async function cable(port: number) {
     for (const socket of [near, far]) sockets.add(socket.on('error', () => {}));
     near.pipe(far).pipe(near);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   const unplug = () => {
     wire.isPlugged = false;
     for (const socket of sockets) socket.destroy();
   };
-  onTestFinished(() => {
-    unplug();
-    server.close();
-  });
-  return Object.assign(wire, { port: portOf(server), unplug });
+  onTestFinished(unplug);
+  return Object.assign(wire, { port: await listen(server), unplug });
 }
 
 /**
@@ -55,10 +49,7 @@ export async function sshdFor(wilk, { checkHostKey = 'accept-new' } = {}) {
     );
   login(`PATH="$PATH:${wilk.env.PATH}"`);
 
-  const spare = createServer();
-  await once(spare.listen(0, '127.0.0.1'), 'listening');
-  const port = portOf(spare);
-  await once(spare.close(), 'close');
+  const port = await vacatedPort();
   const settings = [
     `ListenAddress 127.0.0.1:${port}`,
     `HostKey ${file('host')}`,

@@ -23,10 +23,6 @@ export function openTmux({ socket, cwd, env, argv, columns = 120, rows = 40 }) {
       type(text);
       press('Enter');
     },
-    paste(text: string) {
-      tmux('set-buffer', '--', text);
-      tmux('paste-buffer', '-p');
-    },
     async see(...all: (string | RegExp)[]) {
       for (const wanted of all)
         await until(

@@ -52,10 +52,3 @@ export function sessionThatIs(wilk, status: string) {
   const newest = async () => (await wilk.sessions()).slice(0, 1).find((session) => session.status === status);
   return until(newest, `no session became ${status}`);
 }
-
-/** Holds a scripted reply until the test lets it go. */
-export function gate() {
-  let open!: () => void;
-  const opened = new Promise<void>((resolve) => (open = resolve));
-  return { open, wait: () => opened };
-}

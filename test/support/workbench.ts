@@ -1,6 +1,6 @@
 import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
 import { DEFAULTS } from '../../src/config/settings.ts';
@@ -11,23 +11,15 @@ import { withCheckpoint } from '../../src/tools/checkpoints.ts';
 import { FILE_TOOLS } from '../../src/tools/file-tools.ts';
 import { ragSearch } from '../../src/tools/rag-search.ts';
 import { runRow } from '../../src/tools/row.ts';
-import { scratchFolder } from './project.ts';
-
-export const UNASKED = { 'files.confirm': false };
+import { folderWith, scratchFolder } from './scratch.ts';
 
 /** An engine in this process, on a scratch project, whose file tools a test calls with no model in between. */
 export function workbench(files = {}, settings = {}, folder = 'project') {
   const root = scratchFolder();
   const [cwd, home] = [join(root, folder), join(root, 'home')];
-  for (const made of [cwd, home]) fs.mkdirSync(made, { recursive: true });
+  fs.mkdirSync(home, { recursive: true });
   vi.stubEnv('HOME', home).stubEnv('XDG_STATE_HOME', '').stubEnv('XDG_CONFIG_HOME', '');
   onTestFinished(() => void vi.unstubAllEnvs());
-  const path = (file: string) => resolve(cwd, file);
-  const write = (file: string, content) => {
-    fs.mkdirSync(dirname(path(file)), { recursive: true });
-    fs.writeFileSync(path(file), content);
-  };
-  for (const [file, content] of Object.entries(files)) write(file, content);
 
   const events = [] as ReturnType<typeof JSON.parse>[];
   const startEngine = () => {
@@ -51,18 +43,14 @@ export function workbench(files = {}, settings = {}, folder = 'project') {
   };
 
   const bench = {
+    ...folderWith(cwd, files),
     root,
-    cwd,
     home,
-    path,
-    write,
     row,
     engine: undefined as unknown as Engine,
     /** Replace it to answer otherwise. */
     answer: (_question): ReturnType<typeof JSON.parse> => ({ kind: 'yes' }),
     events: (type: string) => events.filter((event) => event.type === type),
-    read: (file: string) => fs.readFileSync(path(file), 'utf8'),
-    has: (file: string) => fs.existsSync(path(file)),
     /** As the user, outside Wilk. */
     sh: (command: string) => execFileSync('sh', ['-ec', command], { cwd, encoding: 'utf8', stdio: 'pipe' }),
     /** As the agent, between checkpoints. */

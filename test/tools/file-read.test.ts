@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { UNASKED, workbench } from '../support/workbench.ts';
+import { workbench } from '../support/workbench.ts';
+import { UNASKED } from '../support/conversation.ts';
 
 const numbers = (count: number) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { UNASKED, workbench } from '../support/workbench.ts';
+import { workbench } from '../support/workbench.ts';
+import { UNASKED } from '../support/conversation.ts';
 
 const edit = (path: string, old_text: string, new_text: string) => ({ path, old_text, new_text });
 
@@ -120,6 +121,20 @@ describe('a write', () => {
     bench.answer = () => ({ kind: 'yes' });
     expect((await bench.use('file_edit', edit(path, 'KEY=hu', 'x'))).result).toContain('occurs 2 times');
   });
+
+  test('on a read-only secret answers the same to a right guess and a wrong one', async () => {
+    const bench = workbench({ '.env': 'KEY=hush\n' });
+    bench.sh('chmod 444 .env');
+    for (const guess of ['KEY=hu', 'KEY=no'])
+      expect((await bench.use('file_edit', edit('.env', guess, 'x'))).result).toMatch(/is read-only/);
+    expect(bench.events('question')).toEqual([]);
+  });
+
+  test('that is too large for a secret asks before it says so', async () => {
+    const bench = workbench({ '.env': 'KEY=hush\n' });
+    const { result } = await bench.use('file_edit', edit('.env', 'hush', 'x'.repeat(10_000_000)));
+    expect([result, bench.events('question').length]).toEqual([expect.stringMatching(/over the limit/), 1]);
+  });
 });
 
 describe('which writes ask', () => {
@@ -139,6 +154,12 @@ describe('which writes ask', () => {
       await bench.use('file_write', { path, content: 'x' });
     }
     expect([asked, PATHS.every(bench.has)]).toEqual([expected, true]);
+  });
+
+  test('one that fails asks only where one that succeeds would', async () => {
+    const bench = workbench({ '.env': 'a', '../outside': 'a' }, { 'commands.sandbox': true });
+    for (const path of ['.env', '../outside']) await bench.use('file_edit', edit(path, 'b', 'c'));
+    expect(bench.events('question')).toMatchObject([{ subject: expect.stringContaining('outside') }]);
   });
 
   test('"always" outlasts a switch of model or mode', async () => {

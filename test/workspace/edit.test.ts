@@ -3,7 +3,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { diffOf } from '../../src/workspace/diff.ts';
 import { replaceText } from '../../src/workspace/edit.ts';
-import { isSecret } from '../../src/workspace/sensitive.ts';
 
 const text = (units: string[], minLength = 0) => fc.string({ unit: fc.constantFrom(...units), minLength });
 
@@ -56,18 +55,4 @@ describe('a diff', () => {
     expect(diffOf(before, after)).toMatchObject({ added: 2000, removed: 2000 });
     expect([patched(before, after), patched('', after), patched(before, '')]).toEqual([after, after, '']);
   });
-});
-
-test('secrets are told by name', () => {
-  const secrets = ['.env', 'api/.env.local', 'prod.env', '.ENV', 'a.pem', '.ssh', '/u/.aws/config', 'id_ed25519'];
-  const others = [
-    '.env.example',
-    'example.env',
-    'src/env.ts',
-    'id_rsa.pub',
-    'keys.ts',
-    'docs/secrets.md',
-    'a.keyboard',
-  ];
-  expect([...secrets, ...others].filter(isSecret)).toEqual(secrets);
 });

@@ -6,7 +6,7 @@ import { excerpt, latest, lineCount } from '../../src/workspace/output/excerpt.t
 import { countLineEnds } from '../../src/workspace/output/line-ends.ts';
 import { saveLog } from '../../src/workspace/output/logs.ts';
 import { Output } from '../../src/workspace/output/output.ts';
-import { scratchFolder } from '../support/project.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const ROOM = { head: 6000, tail: 10_000 };
 
