@@ -14,7 +14,20 @@ const ARMS = { '─': '0101', '│': '1010', '┌': '0110', '┐': '0011', '└'
 const round = (value: number) => Number(value.toFixed(1));
 const escape = (text: string) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-function drawSpan(cells: { text: string; x: number }[], style: number, y: number, palette: string[]) {
+type Cell = { text: string; x: number };
+
+/** Some renderers heed only the first of a text's positions, so every gap starts a new text. */
+function wordsOf(letters: Cell[]) {
+  const words: Cell[][] = [];
+  for (const letter of letters) {
+    const last = words.at(-1)?.at(-1);
+    if (last && letter.x - last.x < WIDTH + 1 && (last.text + letter.text).length === 2) words.at(-1)!.push(letter);
+    else words.push([letter]);
+  }
+  return words;
+}
+
+function drawSpan(cells: Cell[], style: number, y: number, palette: string[]) {
   const colourOf = (index: number, fallback: string) =>
     index === DEFAULT_COLOUR ? fallback : palette[2 + (index % 8)];
   const colours = [colourOf(foregroundOf(style), palette[1]), colourOf(backgroundOf(style), palette[0])];
@@ -38,13 +51,10 @@ function drawSpan(cells: { text: string; x: number }[], style: number, y: number
     style & FLAGS.italic && 'font-style="italic"',
     style & FLAGS.underline && 'text-decoration="underline"',
   ].filter(Boolean);
-  const simple = letters.filter(({ text }) => text.length === 1);
-  for (const run of [simple, ...letters.filter(({ text }) => text.length > 1).map((letter) => [letter])]) {
-    const places = run.map(({ x }) => round(x)).join(' ');
-    if (run.length)
-      shapes.push(
-        `<text x="${places}" y="${y + 13}" ${face.join(' ')}>${escape(run.map(({ text }) => text).join(''))}</text>`,
-      );
+  for (const word of wordsOf(letters)) {
+    const places = word.map(({ x }) => round(x)).join(' ');
+    const written = escape(word.map(({ text }) => text).join(''));
+    shapes.push(`<text x="${places}" y="${y + 13}" ${face.join(' ')}>${written}</text>`);
   }
   if (path) shapes.push(`<path d="${path}" stroke="${ink}"/>`);
   return shapes.length ? `<g fill="${ink}"${style & FLAGS.dim ? ' opacity=".6"' : ''}>${shapes.join('')}</g>` : '';
