@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { findAgent, loadRoster } from '../../src/agent/roster/roster.ts';
 import { TOOL_NAMES } from '../../src/tools/names.ts';
-import { folderWith, scratchFolder } from '../support/scratch.ts';
+import { folderWith, scratchFolder, type Files } from '../support/scratch.ts';
 
 const CLEAN =
   '---\ndescription: Reviews code\ntools: [file_read, file_search]\nmodel: small\n---\nBe brief.\nBe kind.\n';
 const file = (head: string, body = 'Be brief.') => `---\n${head}\n---\n${body}\n`;
 
-function rosterOf(files: Record<string, string | Buffer>, cwd = '.') {
+function rosterOf(files: Files, cwd = '.') {
   const { path } = folderWith(scratchFolder(), { '.git/HEAD': '', ...files });
   return loadRoster(path(cwd), path('user'));
 }

@@ -1,14 +1,12 @@
 import { once } from 'node:events';
-import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
-import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { HEARTBEAT_MS } from '../../src/client/relay-lines.ts';
 import { serveLink } from '../../src/client/serve-link.ts';
-import { listen } from '../../src/engine/server.ts';
 import { takeLock } from '../../src/journal/lock.ts';
 import { saveSession } from '../support/journals.ts';
-import { scratchFolder } from '../support/scratch.ts';
-import { shareSessions, viewerOf } from '../support/viewer.ts';
+import { listening, store } from '../support/store.ts';
+import { viewerOf } from '../support/viewer.ts';
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['setInterval', 'setTimeout', 'clearTimeout'] }));
 afterEach(() => void vi.useRealTimers());
@@ -26,15 +24,12 @@ test('a relay stays while it hears heartbeats, and ends when they stop', async (
 });
 
 test('a viewer of an engine that never answers says so, and shows the journal', async () => {
-  const cwd = scratchFolder();
-  const place = { cwd, sessionsFolder: join(cwd, 'wilk/sessions'), model: {} };
+  const place = store();
   saveSession(place, 'aaaaaaaaaa');
-  shareSessions(place);
-  const server = await listen(join(cwd, 'a-77.sock'));
-  onTestFinished(() => void server.close());
-  await takeLock('aaaaaaaaaa', join(cwd, 'a-77.sock'));
+  const { path, server } = await listening(place.root, 77);
+  await takeLock('aaaaaaaaaa', path);
 
-  const opening = viewerOf(place);
+  const opening = viewerOf({ ...place, model: {} });
   await once((await once(server, 'connection'))[0], 'data');
   await vi.advanceTimersByTimeAsync(10_000);
   const { state, notices } = await opening;

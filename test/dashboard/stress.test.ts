@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { dashboard } from '../support/dashboard.ts';
 import { KEYS, ctrl } from '../support/emulator.ts';
+import { gate } from '../support/gate.ts';
 
 const HARD_TEXT = '漢字かな 👨‍👩‍👧‍👦 🇵🇱 ❤️ é́ 👍🏽 {a,b} \x1b[8m\u202e';
 
@@ -46,14 +47,14 @@ test('a streamed reply scrolls in the terminal, at a few bytes for each of its o
 test('a terminal that stops reading gets one frame, then the newest; keys work meanwhile', async () => {
   const ui = await dashboard();
   const write = vi.spyOn(ui.terminal, 'write');
-  let resume = () => {};
-  ui.terminal.stall = new Promise<void>((resolve) => (resume = resolve));
+  const reading = gate();
+  ui.terminal.stall = reading.wait();
   for (const letter of 'stalled') {
     ui.terminal.type(letter);
     await new Promise(setImmediate);
   }
   expect([write.mock.calls.length, ui.performer.composer.buffer.text]).toEqual([1, 'stalled']);
-  resume();
+  reading.open();
   await ui.see('› stalled');
 });
 

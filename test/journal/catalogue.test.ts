@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { findSession, listSessions, sessionLister } from '../../src/journal/catalogue.ts';
 import { takeLock } from '../../src/journal/lock.ts';
 import { linesOf, saveJournal, saveSession, stamped } from '../support/journals.ts';
-import { listening, store } from './store.ts';
+import { listening, store } from '../support/store.ts';
 
 const opening = (id: string, version = 1) => ({ type: 'session', version, id, cwd: '/here', wilk: '9.0.0' });
 

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { listen } from '../../src/engine/server.ts';
 import { enginePid, takeLock } from '../../src/journal/lock.ts';
 import { saveSession } from '../support/journals.ts';
-import { listening, store } from './store.ts';
+import { listening, store } from '../support/store.ts';
 
 test('of many that find a lock stale at once, one wins', async () => {
   const place = store();

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { listen } from '../../src/engine/server.ts';
+import { describe, expect, test } from 'vitest';
 import { enginePid, takeLock } from '../../src/journal/lock.ts';
+import { gate } from '../support/gate.ts';
 import { linesOf, readEvents, saveSession } from '../support/journals.ts';
 import { say, sh } from '../support/model.ts';
 import { isRunning } from '../support/programs.ts';
 import { API_KEY, project } from '../support/project.ts';
+import { listening } from '../support/store.ts';
 import { until } from '../support/until.ts';
 import { sessionThatIs, shareSessions, viewerOf } from '../support/viewer.ts';
-import { gate } from '../support/gate.ts';
 
 const prompt = (text: string) => ({ type: 'prompt', text }) as const;
 
@@ -131,13 +131,11 @@ test('an engine of another version is named, and its journal is followed', async
   const wilk = await project();
   const journal = saveSession(wilk, 'aaaaaaaaaa');
   shareSessions(wilk);
-  const socket = join(wilk.root, 'other.sock');
-  const server = await listen(socket);
+  const { path, server } = await listening(wilk.root, 77);
   server.on('connection', (connection) =>
     connection.resume().write('{"kind":"hello","version":"99.0.0"}\nunreadable\n'),
   );
-  onTestFinished(() => void server.close());
-  await takeLock('aaaaaaaaaa', socket);
+  await takeLock('aaaaaaaaaa', path);
 
   const { link, state, notices } = await viewerOf(wilk);
   fs.appendFileSync(

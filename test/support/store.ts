@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { listen } from '../../src/engine/server.ts';
-import { scratchFolder } from '../support/scratch.ts';
-import { shareSessions } from '../support/viewer.ts';
+import { scratchFolder } from './scratch.ts';
+import { shareSessions } from './viewer.ts';
 
 /** An empty folder of sessions, which code in this process finds. */
 export function store() {
