@@ -14,7 +14,7 @@ export type NodeMove = 'ASK' | 'START' | 'SET_ASIDE' | 'COMPLETE' | 'FAIL' | 'SK
 
 const ENDINGS = { COMPLETE: 'completed', FAIL: 'failed', SKIP: 'skipped', INTERRUPT: 'interrupted' } as const;
 
-/** A row of the tree: a call, an agent, an operation or a subtask. */
+/** A node of the tree: a call, an agent, an operation or a subtask. */
 export const nodeMachine = setup({ types: { events: {} as { type: NodeMove } } }).createMachine({
   id: 'node',
   initial: 'pending',

@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { confirmationMachine } from '../machines/confirmation.ts';
 import { nodeMachine } from '../machines/node.ts';
+import { runMachine } from '../machines/run.ts';
 import { stepMachine } from '../machines/step.ts';
-import { taskMachine } from '../machines/task.ts';
 import { turnMachine } from '../machines/turn.ts';
 import { buildProgram } from '../src/cli/program.ts';
 import { SETTINGS, SETTING_KEYS, needsTrust } from '../src/config/settings.ts';
@@ -47,7 +47,7 @@ function edgesOf(state): string[] {
     guard ? ` [${[guard.type ?? guard, guard.params?.join(' or ')].filter(Boolean).join(' ')}]` : '';
   const own = [...state.transitions.values()]
     .flat()
-    .map((edge) => `${state.key} --> ${edge.target[0].key}: ${edge.eventType}${guardOf(edge)}`);
+    .map((edge) => `${state.key} --> ${(edge.target?.[0] ?? state).key}: ${edge.eventType}${guardOf(edge)}`);
   const start = state.type === 'compound' && !own.length ? [`[*] --> ${state.initial.target[0].key}`] : [];
   return [...start, ...own, ...Object.values(state.states).flatMap(edgesOf)];
 }
@@ -92,7 +92,7 @@ const PARTS = {
         trustOf(key),
       ]),
     ),
-  machines: () => [turnMachine, nodeMachine, confirmationMachine, stepMachine, taskMachine].map(diagram).join('\n\n'),
+  machines: () => [turnMachine, nodeMachine, confirmationMachine, stepMachine, runMachine].map(diagram).join('\n\n'),
 };
 
 test.each(['dashboard', 'command-line', 'settings', 'machines'])('docs/%s.md is current', async (name) => {

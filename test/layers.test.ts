@@ -2,24 +2,26 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
-/** From the ground up. docs/architecture.md has the same table, with each room's job. */
-const FLOORS = [
+/** From the ground up. docs/architecture.md has the same table, with each module's job. */
+const LAYERS = [
   ['text'],
   ['machines', 'widgets'],
   ['plan', 'config'],
   ['protocol'],
   ['session', 'policy', 'net'],
   ['journal', 'llm', 'workspace', 'web', 'search', 'mcp'],
+  ['runtime'],
   ['tools', 'client'],
   ['agent', 'report'],
+  ['run'],
   ['engine', 'dashboard'],
   ['cli'],
 ];
 const VIEWER = ['dashboard', 'client', 'report', 'widgets'];
-const ENGINE = ['engine', 'agent', 'tools', 'llm', 'workspace', 'web', 'search', 'mcp', 'machines'];
+const ENGINE = ['engine', 'run', 'agent', 'tools', 'runtime', 'llm', 'workspace', 'web', 'search', 'mcp', 'machines'];
 
-const roomOf = (path: string) => path.replace(/^src\//, '').split('/')[0];
-const floorOf = (room: string) => FLOORS.findIndex((rooms) => rooms.includes(room));
+const moduleOf = (path: string) => path.replace(/^src\//, '').split('/')[0];
+const layerOf = (module: string) => LAYERS.findIndex((modules) => modules.includes(module));
 
 const imports = ['src', 'machines', 'widgets']
   .flatMap((top) => readdirSync(top, { recursive: true }).map((file) => join(top, String(file))))
@@ -27,21 +29,21 @@ const imports = ['src', 'machines', 'widgets']
   .flatMap((file) =>
     [...readFileSync(file, 'utf8').matchAll(/(?:\bfrom |\bimport\()'([^'\s]+)'/g)].map(([, target]) => ({
       file,
-      from: roomOf(file),
-      to: target.startsWith('.') ? roomOf(join(dirname(file), target)) : target,
+      from: moduleOf(file),
+      to: target.startsWith('.') ? moduleOf(join(dirname(file), target)) : target,
       isLocal: target.startsWith('.') && target.endsWith('.ts'),
     })),
   );
 const offenders = (isWrong) => imports.filter(isWrong).map(({ file, to }) => `${file} imports ${to}`);
 
-test('every room has its floor', () => {
+test('every module has its layer', () => {
   expect(new Set(imports.filter(({ isLocal }) => isLocal).flatMap(({ from, to }) => [from, to]))).toEqual(
-    new Set(FLOORS.flat()),
+    new Set(LAYERS.flat()),
   );
 });
 
 test('imports point down', () => {
-  expect(offenders(({ isLocal, from, to }) => isLocal && from !== to && floorOf(to) >= floorOf(from))).toEqual([]);
+  expect(offenders(({ isLocal, from, to }) => isLocal && from !== to && layerOf(to) >= layerOf(from))).toEqual([]);
 });
 
 test("the viewer's side and the engine's never import each other", () => {
@@ -54,11 +56,11 @@ test.each([
   [/^xstate/, 'machines'],
   [/^openai/, 'llm'],
   [/^cosmiconfig/, 'config'],
-])('%s is used in %s alone', (library, room) => {
-  expect(new Set(imports.filter(({ to }) => library.test(to)).map(({ from }) => from))).toEqual(new Set([room]));
+])('%s is used in %s alone', (library, module) => {
+  expect(new Set(imports.filter(({ to }) => library.test(to)).map(({ from }) => from))).toEqual(new Set([module]));
 });
 
-test('the pure rooms do no input or output', () => {
+test('the pure modules do no input or output', () => {
   const pure = ['text', 'machines', 'plan', 'protocol', 'session', 'policy'];
   expect(offenders(({ from, to }) => pure.includes(from) && to.startsWith('node:') && to !== 'node:path')).toEqual([]);
 });

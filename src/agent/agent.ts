@@ -1,32 +1,34 @@
-import type { Call, Place } from '../tools/context.ts';
-import type { Outcome, Tool } from '../tools/tool.ts';
+import type { NodeContext, Turn, WorkContext } from '../runtime/context.ts';
+import type { Outcome } from '../runtime/outcome.ts';
+import type { Tool } from '../tools/tool.ts';
 
-/** One turn, as the work inside it sees it. As a `Place`, it is the turn's own row. */
-export interface Turn extends Place {
-  /** Model requests so far, by all agents. */
-  requests: number;
+/** What the layer above adds to an agent that speaks to the user. This is how plans reach it. */
+export interface AgentHooks {
+  tools: Tool[];
+  /** A paragraph of the system prompt. */
+  guidance(hasTools: boolean): string;
+  /** Where the node of a call goes in the tree. */
+  contextFor(context: WorkContext, call?: { toolName: string; args: unknown }): WorkContext;
+  /** Sees each reply before its calls run. True if it left the model a note that needs a further request. */
+  afterReply(agent: Agent, text: string): Promise<boolean>;
+  /** What a compaction must carry over as it stands. */
+  progress(agent: Agent): string;
 }
 
-/** Who is talking to the model. As a `Place`, it is where that agent's calls go. */
-export interface Agent extends Place {
-  turn: Turn;
-  /** Its conversation: `MAIN`, or the id of its row. */
-  id: string;
-  /** An agent file's own instructions. The main agent has none. */
+/** One conversation with the model. As a `WorkContext`, it is where that agent's calls go. */
+export interface Agent extends Turn {
+  /** An agent file's own instructions. A lead agent has none. */
   instructions?: string;
   /** From AGENTS.md. */
   projectRules?: string;
   /** In place of the session's. */
   model?: string;
   tools: Tool[];
-  /** 0 for the main agent. */
-  depth: number;
-  /** Runs a named agent as `row`. Given from above, since that runs the loop that runs this. */
-  delegate(row: Call, agent: string, prompt: string): Promise<Outcome>;
+  hooks?: AgentHooks;
+  /** Runs a named agent in the node of `context`. Injected to avoid an import cycle with the agent loop. */
+  delegate(context: NodeContext, agent: string, prompt: string): Promise<Outcome>;
 }
 
-/** How some work ended, short of an error or an interrupt. `stopped` is a limit, or a question nobody answered. */
-export interface Ending {
-  status: 'completed' | 'failed' | 'stopped';
-  reason?: string;
+export function contextFor(agent: Agent, call?: { toolName: string; args: unknown }): WorkContext {
+  return agent.hooks?.contextFor(agent, call) ?? agent;
 }

@@ -1,5 +1,5 @@
 import { oneLine } from '../text/sanitise.ts';
-import { tellModel, warn } from '../tools/notices.ts';
+import { tellModel, warn } from '../runtime/notices.ts';
 import type { Agent } from './agent.ts';
 import { useTool } from './calls.ts';
 import { mentionedPaths, type PathMention } from './mentions.ts';
@@ -18,7 +18,7 @@ async function attach(main: Agent, { path, kind }: PathMention): Promise<string>
  */
 export async function attachPaths(main: Agent, text: string): Promise<string> {
   const { session } = main;
-  const mentions = mentionedPaths(text, session.cwd);
+  const mentions = mentionedPaths(text, main.workspace.root);
   const missing = mentions.filter(({ kind }) => kind === 'missing').map(({ path }) => path);
   const present = mentions.filter(({ kind }) => kind !== 'missing');
   if (missing.length) warn(session, `Not attached, as there is no such file: ${oneLine(missing.join(', '))}`);
@@ -26,6 +26,6 @@ export async function attachPaths(main: Agent, text: string): Promise<string> {
   if (!present.length) return '';
 
   const attached = (await Promise.all(present.map((mention) => attach(main, mention)))).join('\n');
-  tellModel(session, attached);
+  tellModel(main, attached);
   return attached;
 }

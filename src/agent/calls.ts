@@ -6,12 +6,11 @@ import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { didYouMean } from '../text/suggest.ts';
 import { MCP_PREFIX } from '../tools/names.ts';
-import { runRow } from '../tools/row.ts';
-import type { Outcome, Tool } from '../tools/tool.ts';
-import type { Agent } from './agent.ts';
-import { signatureOf } from './signature.ts';
-import { placeOf } from './subtasks.ts';
-import type { WrittenCall } from './use-lines.ts';
+import { runNode } from '../runtime/nodes.ts';
+import type { Tool } from '../tools/tool.ts';
+import type { Outcome } from '../runtime/outcome.ts';
+import { contextFor, type Agent } from './agent.ts';
+import { signatureOf, type WrittenCall } from './use-lines.ts';
 
 /** Something that the model asked for, and how it went. */
 export interface Done {
@@ -70,18 +69,25 @@ function check({ name, arguments: json }: WrittenCall, tools: Tool[]): Checked {
 function runCall(agent: Agent, toolName: string, checked: Checked, answers?: NodeSpec['answers']): Promise<Outcome> {
   const { tool, args, fault } = checked;
   const name = tool ? tool.label(args) : `${oneLine(toolName, 60)}(…)`;
-  return runRow(
-    placeOf(agent, { toolName, args }),
-    { kind: tool?.kind ?? 'tool_use', name, toolName, toolArgs: args, answers },
-    (row) => {
+  return runNode(
+    contextFor(agent, { toolName, args }),
+    {
+      kind: tool?.agentOf ? 'agent' : 'tool_use',
+      name,
+      agent: tool?.agentOf?.(args),
+      toolName,
+      toolArgs: args,
+      answers,
+    },
+    (context) => {
       if (!tool) throw new Error(fault);
-      if (!tool.asksFirst) row.start();
-      return tool.run(args, { ...row, delegate: (delegate, prompt) => agent.delegate(row, delegate, prompt) });
+      if (!tool.asksFirst) context.start();
+      return tool.run(args, { ...context, delegate: (delegate, prompt) => agent.delegate(context, delegate, prompt) });
     },
   );
 }
 
-/** Has a row like any call, but no id to answer: whoever uses it passes the result on. */
+/** Has a node like any call, but no id to answer: whoever uses it passes the result on. */
 export function useTool(agent: Agent, call: WrittenCall): Promise<Outcome> {
   return runCall(agent, call.name, check(call, agent.tools));
 }
@@ -94,8 +100,8 @@ export async function runCalls(agent: Agent, calls: readonly ToolCall[]): Promis
     const checked = check(call, agent.tools);
     const { tool } = checked;
     // An agent may write, so agents run beside each other, but not beside the reads around them.
-    if (!(tool?.concurrent && previous?.concurrent && tool.kind === previous.kind)) await Promise.all(started);
-    const running = runCall(agent, call.name, checked, { agent: agent.id, call: call.id });
+    if (!(tool?.concurrent && previous?.concurrent && !tool.agentOf === !previous.agentOf)) await Promise.all(started);
+    const running = runCall(agent, call.name, checked, { agent: agent.conversation, call: call.id });
     const request = `${call.name} ${tool ? JSON.stringify(checked.args) : call.arguments}`;
     started.push(running.then((outcome) => ({ request, outcome })));
     previous = tool;

@@ -1,17 +1,18 @@
 import { messageOf } from '../text/errors.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { perSession, type Call } from '../tools/context.ts';
-import type { Outcome, Tool } from '../tools/tool.ts';
-import { Slots } from '../workspace/slots.ts';
-import type { Agent, Ending, Turn } from './agent.ts';
+import { perSession, type Ending, type NodeContext, type Turn } from '../runtime/context.ts';
+import type { Tool } from '../tools/tool.ts';
+import type { Outcome } from '../runtime/outcome.ts';
+import { Semaphore } from '../workspace/semaphore.ts';
+import type { Agent } from './agent.ts';
 import { runLoop } from './loop.ts';
 import type { AgentDefinition } from './roster/agent-file.ts';
 import { findAgent, type Roster } from './roster/roster.ts';
 
 /** What all the agents of a turn share. */
 export interface Team {
-  turn: Turn;
+  spent: Turn['spent'];
   roster: Roster;
   tools: Tool[];
   projectRules?: string;
@@ -21,15 +22,17 @@ const DEEPEST = 2;
 const AT_ONCE = 8;
 
 // Each level has slots of its own, or agents that wait for their delegates could hold every slot for ever.
-const slotsByDepth = perSession(() => Array.from({ length: DEEPEST }, () => new Slots(AT_ONCE)));
+const slotsByDepth = perSession(() => Array.from({ length: DEEPEST }, () => new Semaphore(AT_ONCE)));
 
 function mayUse({ tools }: AgentDefinition, depth: number, tool: string): boolean {
-  if (tool === 'plan' || (tool === 'delegate' && depth >= DEEPEST)) return false;
+  if (tool === 'delegate' && depth >= DEEPEST) return false;
   return tools?.some((name) => (name.endsWith('*') ? tool.startsWith(name.slice(0, -1)) : tool === name)) ?? true;
 }
 
-function lastWords({ session, id }: Agent): string {
-  const said = session.conversations.messagesOf(id).findLast(({ role, text }) => role === 'assistant' && text.trim());
+function lastWords({ session, conversation }: Agent): string {
+  const said = session.conversations
+    .messagesOf(conversation)
+    .findLast(({ role, text }) => role === 'assistant' && text.trim());
   return said?.text.trim() ?? '';
 }
 
@@ -37,7 +40,7 @@ function lastWords({ session, id }: Agent): string {
 function outcomeOf(agent: Agent, { status, reason = 'It gave no reason.' }: Ending): Outcome {
   const said = lastWords(agent);
   if (status === 'completed') {
-    const uses = agent.session.state.tree.nodes.get(agent.id)?.toolUses;
+    const uses = agent.session.state.tree.nodes.get(agent.conversation)?.toolUses;
     const summary = uses ? `Done after ${plural(uses, 'tool use')}` : 'Done';
     return { summary, result: said || 'The agent ended without a report.', view: 'markdown' };
   }
@@ -50,28 +53,28 @@ function outcomeOf(agent: Agent, { status, reason = 'It gave no reason.' }: Endi
   };
 }
 
-async function work(agent: Agent, row: Call, prompt: string): Promise<Ending> {
-  row.start();
-  agent.session.commit({ type: 'message', agent: agent.id, role: 'user', text: prompt });
+async function work(agent: Agent, context: NodeContext, prompt: string): Promise<Ending> {
+  context.start();
+  agent.session.commit({ type: 'message', agent: agent.conversation, role: 'user', text: prompt });
   return runLoop(agent);
 }
 
 /** Gives the `delegate` of an agent at `depth`. An agent's failure is its outcome, and takes no other down. */
 export function delegateFrom(team: Team, depth: number): Agent['delegate'] {
-  return async (row, name, prompt) => {
-    const { session, signal, node, stepId } = row;
+  return async (context, name, prompt) => {
+    const { session, workspace, signal, node, stepId } = context;
     const definition = findAgent(team.roster, name);
     const slots = slotsByDepth(session)[depth];
     if (!slots) throw new Error(`Agents go only ${DEEPEST} deep. Do this yourself.`);
     const agent: Agent = {
       session,
+      workspace,
       signal,
       stepId,
       parent: node,
-      id: node,
+      conversation: node,
       asker: definition.name,
-      turn: team.turn,
-      depth: depth + 1,
+      spent: team.spent,
       instructions: definition.instructions,
       projectRules: team.projectRules,
       model: definition.model,
@@ -79,7 +82,7 @@ export function delegateFrom(team: Team, depth: number): Agent['delegate'] {
       delegate: delegateFrom(team, depth + 1),
     };
     const ending = await slots
-      .run(() => work(agent, row, prompt), signal)
+      .run(() => work(agent, context, prompt), signal)
       .catch((error: unknown): Ending =>
         signal.aborted
           ? { status: 'stopped', reason: 'The user interrupted it.' }

@@ -1,6 +1,6 @@
-import type { Agent, Ending } from './agent.ts';
+import type { Ending } from '../runtime/context.ts';
+import type { Agent } from './agent.ts';
 import { runCalls } from './calls.ts';
-import { takeInPlanChanges } from './plans/after-reply.ts';
 import { deliverQueue, isSteered } from './queue.ts';
 import { requestReply } from './request.ts';
 import { runProposedCommands } from './run-lines.ts';
@@ -17,10 +17,10 @@ export async function runLoop(agent: Agent): Promise<Ending & { text: string }> 
 
     const reply = await requestReply(agent);
     text = reply.text;
-    const planNeedsAnswer = await takeInPlanChanges(agent, text);
+    const needsAnswer = await agent.hooks?.afterReply(agent, text);
     const done = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];
     guard.note(done, text);
     agent.signal.throwIfAborted();
-    if (!done.length && !planNeedsAnswer && !isSteered(agent)) return { status: 'completed', text };
+    if (!done.length && !needsAnswer && !isSteered(agent)) return { status: 'completed', text };
   }
 }

@@ -1,8 +1,9 @@
 import { modelNames, onlyModel } from '../llm/listing.ts';
 import { Model } from '../llm/model.ts';
 import { serverOf } from '../llm/server.ts';
-import { perSession, type Session } from '../tools/context.ts';
-import { inform } from '../tools/notices.ts';
+import type { Prompt, Reply } from '../llm/transport.ts';
+import { perSession, type Session, type WorkContext } from '../runtime/context.ts';
+import { inform } from '../runtime/notices.ts';
 import type { Agent } from './agent.ts';
 
 const modelsOf = perSession(() => new Map<string, Model>());
@@ -29,4 +30,20 @@ export async function modelFor({ session, model: own }: Agent): Promise<Model> {
   const model = modelsOf(session).get(key) ?? new Model(server, name, tellOfNoTools);
   modelsOf(session).set(key, model);
   return model;
+}
+
+/** Asks the model, and lets viewers watch its tries and its words under the id `agent`. */
+export function streamReply(
+  { session, signal }: WorkContext,
+  agent: string,
+  model: Model,
+  prompt: (hasTools: boolean) => Prompt,
+): Promise<Reply> {
+  return model.ask({
+    prompt,
+    signal,
+    effort: session.invocation.settings.reasoning_effort,
+    onTry: (retry) => session.live({ type: 'request', agent, since: Date.now(), retry }),
+    onDelta: (text, reasoning) => session.live({ type: 'delta', agent, text, reasoning }),
+  });
 }

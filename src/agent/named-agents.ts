@@ -1,11 +1,11 @@
-import { MAIN } from '../protocol/main-agent.ts';
+import type { Ending } from '../runtime/context.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { agentLabel } from '../tools/delegate.ts';
-import { tellModel } from '../tools/notices.ts';
-import { runRow } from '../tools/row.ts';
-import type { Outcome } from '../tools/tool.ts';
-import type { Agent, Ending } from './agent.ts';
+import { tellModel } from '../runtime/notices.ts';
+import { runNode } from '../runtime/nodes.ts';
+import type { Outcome } from '../runtime/outcome.ts';
+import type { Agent } from './agent.ts';
 import { runLoop } from './loop.ts';
 
 type Report = Outcome & { agent: string };
@@ -16,12 +16,12 @@ const SYNTHESISE =
   "and what is therefore not covered. Don't repeat their work.";
 
 async function runAgent(main: Agent, agent: string, job: string): Promise<Report> {
-  const spec = { kind: 'agent', name: agentLabel(agent) } as const;
-  return { agent, ...(await runRow(main, spec, (row) => main.delegate(row, agent, job))) };
+  const spec = { kind: 'agent', name: agentLabel(agent), agent } as const;
+  return { agent, ...(await runNode(main, spec, (context) => main.delegate(context, agent, job))) };
 }
 
 function fileReport(main: Agent, report: Report): Report {
-  tellModel(main.session, `<report agent="${report.agent}" status="${report.status}">\n${report.result}\n</report>`);
+  tellModel(main, `<report agent="${report.agent}" status="${report.status}">\n${report.result}\n</report>`);
   return report;
 }
 
@@ -38,11 +38,11 @@ function endingWithout(reports: Report[]): Ending {
 }
 
 async function synthesise(main: Agent, reports: Report[], completed: number): Promise<Ending> {
-  tellModel(main.session, SYNTHESISE);
+  tellModel(main, SYNTHESISE);
   let ending: Ending | undefined;
-  const { status, result } = await runRow(main, { kind: 'operation', name: 'Synthesis' }, async (row) => {
-    row.start();
-    const { text, ...ended } = await runLoop({ ...main, parent: row.node, signal: row.signal });
+  const { status, result } = await runNode(main, { kind: 'operation', name: 'Synthesis' }, async (context) => {
+    context.start();
+    const { text, ...ended } = await runLoop({ ...main, parent: context.node, signal: context.signal });
     ending = ended;
     const from = `From ${completed < reports.length ? `${completed} of ` : ''}${plural(reports.length, 'agent')}`;
     const status = ended.status === 'stopped' ? 'interrupted' : ended.status;
@@ -54,7 +54,7 @@ async function synthesise(main: Agent, reports: Report[], completed: number): Pr
 async function runAlone(main: Agent, agent: string, job: string): Promise<Ending> {
   const report = await runAgent(main, agent, job);
   if (report.status !== 'completed') return endingWithout([fileReport(main, report)]);
-  main.session.commit({ type: 'message', agent: MAIN, role: 'assistant', text: report.result });
+  main.session.commit({ type: 'message', agent: main.conversation, role: 'assistant', text: report.result });
   return { status: 'completed' };
 }
 

@@ -1,13 +1,15 @@
-import { MAIN } from '../protocol/main-agent.ts';
+import { leanSchema } from '../llm/schema.ts';
+import type { Prompt, ToolSpec } from '../llm/transport.ts';
+import { isLead } from '../protocol/conversations.ts';
+import type { Tool } from '../tools/tool.ts';
 import type { Agent } from './agent.ts';
-import { PLAN_FENCE_GUIDANCE, PLAN_GUIDANCE } from './plans/prompt.ts';
 import { useLinesGuidance } from './use-lines.ts';
 
 const SCOPE =
   '- Do what was asked, to the end, and no more. If you were asked a question, answer it and change nothing.';
 
 /** For an agent that can change something. */
-const CHANGING = `- Read code before you edit it, and follow its conventions. Mend the cause of a fault, not its symptom.
+const CHANGING = `- Read code before you edit it, and follow its conventions. Fix the cause of a fault, not its symptom.
 - Don't commit, push or discard the user's work unless asked.`;
 
 const VERIFYING = '- Verify a change by running the tests or the program.';
@@ -49,8 +51,8 @@ function joinParagraphs(...texts: (string | false | undefined)[]): string {
  */
 export function systemPrompt(agent: Agent, hasTools: boolean): string {
   const has = (tool: string): boolean => agent.tools.some(({ name }) => name === tool);
-  const isMain = agent.id === MAIN;
-  const where = `in ${agent.session.cwd} (${process.platform})`;
+  const isMain = isLead(agent.conversation);
+  const where = `in ${agent.workspace.root} (${process.platform})`;
   const toolRules = TOOL_RULES.filter(([tool]) => hasTools && has(tool)).map(([, rule]) => rule);
   const canChange = ['shell_exec', 'file_edit', 'file_write'].some(has);
   return joinParagraphs(
@@ -58,7 +60,25 @@ export function systemPrompt(agent: Agent, hasTools: boolean): string {
     !isMain && `You work for Wilk, a coding agent, ${where}. ${REPORT_BACK}`,
     [SCOPE, canChange && CHANGING, has('shell_exec') && VERIFYING, CONDUCT, ...toolRules].filter(Boolean).join('\n'),
     !hasTools && (has('shell_exec') ? RUN_LINES : agent.tools.length ? useLinesGuidance(agent) : NO_TOOLS),
-    has('plan') && (hasTools ? PLAN_GUIDANCE : PLAN_FENCE_GUIDANCE),
+    agent.hooks?.guidance(hasTools),
     agent.projectRules,
   );
+}
+
+const specs = new WeakMap<Tool, ToolSpec>();
+
+function specOf(tool: Tool): ToolSpec {
+  const { name, description, schema, parameters } = tool;
+  const spec = specs.get(tool) ?? { name, description, parameters: parameters ?? leanSchema(schema) };
+  specs.set(tool, spec);
+  return spec;
+}
+
+/** Between compactions it only grows at its end, which lets a server use its cache for all the rest. */
+export function promptFor(agent: Agent, hasTools: boolean): Prompt {
+  return {
+    system: systemPrompt(agent, hasTools),
+    tools: hasTools ? agent.tools.map(specOf) : [],
+    messages: agent.session.conversations.messagesOf(agent.conversation),
+  };
 }

@@ -1,5 +1,5 @@
-import { MAIN } from '../protocol/main-agent.ts';
-import type { Session } from '../tools/context.ts';
+import { isLead } from '../protocol/conversations.ts';
+import type { Session, WorkContext } from '../runtime/context.ts';
 import type { Agent } from './agent.ts';
 import { attachPaths } from './attachments.ts';
 import { beginsWithName } from './mentions.ts';
@@ -10,11 +10,11 @@ export interface UserMessage {
 }
 
 /** Moves the oldest queued message into the conversation. */
-export function takeQueued(session: Session): UserMessage | undefined {
+export function takeQueued({ session, conversation }: WorkContext): UserMessage | undefined {
   const [entry] = session.state.queue;
   if (!entry) return undefined;
   const { seq, text, attached } = entry;
-  session.commit({ type: 'message', agent: MAIN, role: 'user', text, attached });
+  session.commit({ type: 'message', agent: conversation, role: 'user', text, attached });
   session.commit({ type: 'unqueued', entry: seq });
   return { text, attached };
 }
@@ -26,10 +26,10 @@ export function hasSteering({ state }: Session): boolean {
 }
 
 export function isSteered(agent: Agent): boolean {
-  return agent.id === MAIN && hasSteering(agent.session);
+  return isLead(agent.conversation) && hasSteering(agent.session);
 }
 
 /** Moves what the user typed during the turn into the conversation. */
 export async function deliverQueue(main: Agent): Promise<void> {
-  while (isSteered(main) && !main.signal.aborted) await attachPaths(main, takeQueued(main.session)?.text ?? '');
+  while (isSteered(main) && !main.signal.aborted) await attachPaths(main, takeQueued(main)?.text ?? '');
 }

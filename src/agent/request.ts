@@ -2,13 +2,12 @@ import { portableId } from '../llm/history.ts';
 import { Overflow, type Model } from '../llm/model.ts';
 import type { Prompt, Reply } from '../llm/transport.ts';
 import type { ToolCall } from '../protocol/messages.ts';
-import { warn } from '../tools/notices.ts';
+import { warn } from '../runtime/notices.ts';
 import type { Agent } from './agent.ts';
 import { compact } from './context/compact.ts';
 import { meterFor, type Meter } from './context/meter.ts';
-import { promptFor } from './context/prompt-for.ts';
-import { modelFor } from './model.ts';
-import { streamReply } from './stream.ts';
+import { promptFor } from './prompt.ts';
+import { modelFor, streamReply } from './model.ts';
 
 const COMPACTIONS_FOR_ONE_REQUEST = 3;
 const SHORTFALLS = {
@@ -23,12 +22,12 @@ export interface ModelReply {
 }
 
 /** Some servers give no id, or the same one every time. */
-function withOwnIds({ session, id: agent }: Agent, calls: ToolCall[], { messages }: Prompt): ToolCall[] {
+function withOwnIds({ session, conversation }: Agent, calls: ToolCall[], { messages }: Prompt): ToolCall[] {
   return calls.map((call, index) => {
     const isTaken =
       calls.findIndex(({ id }) => id === call.id) < index ||
       messages.some((message) => message.role === 'tool' && message.callId === call.id);
-    return call.id && !isTaken ? call : { ...call, id: portableId(`${agent} ${session.state.seq} ${index}`) };
+    return call.id && !isTaken ? call : { ...call, id: portableId(`${conversation} ${session.state.seq} ${index}`) };
   });
 }
 
@@ -38,15 +37,15 @@ function commitReply(agent: Agent, model: Model, meter: Meter, sent: Prompt, rep
   const calls = withOwnIds(agent, reply.calls, sent);
   session.commit({
     type: 'message',
-    agent: agent.id,
+    agent: agent.conversation,
     role: 'assistant',
     text,
     reasoning: reasoning.trim() || undefined,
     calls,
-    carried: reply.carried && { server: model.origin, fields: reply.carried },
+    carried: reply.providerData && { server: model.origin, fields: reply.providerData },
   });
   const usage = meter.measure(sent, reply, (warning) => warn(session, warning));
-  session.commit({ type: 'usage', agent: agent.id, usage, window: meter.window });
+  session.commit({ type: 'usage', agent: agent.conversation, usage, model: model.name, window: meter.window });
   if (stoppedBy) warn(session, SHORTFALLS[stoppedBy]);
   else if (!text.trim() && !calls.length) warn(session, SHORTFALLS.empty);
   // Nothing acts on a line that was cut off, since half of a command is another command than the whole.
@@ -54,8 +53,8 @@ function commitReply(agent: Agent, model: Model, meter: Meter, sent: Prompt, rep
 }
 
 /** What the user saw arrive before an interrupt stays in the conversation. */
-function keepStreamed({ session, id }: Agent): void {
-  const { text = '', reasoning = '' } = session.state.flight.replies.get(id) ?? {};
+function keepStreamed({ session, conversation: id }: Agent): void {
+  const { text = '', reasoning = '' } = session.state.live.replies.get(id) ?? {};
   if (text.trim())
     session.commit({ type: 'message', agent: id, role: 'assistant', text, reasoning: reasoning || undefined });
 }
@@ -69,7 +68,12 @@ export async function requestReply(agent: Agent): Promise<ModelReply> {
 
   for (let compactions = 0; ; compactions++) {
     try {
-      const reply = await streamReply(agent, agent.id, model, (hasTools) => (sent = promptFor(agent, hasTools)));
+      const reply = await streamReply(
+        agent,
+        agent.conversation,
+        model,
+        (hasTools) => (sent = promptFor(agent, hasTools)),
+      );
       return commitReply(agent, model, meter, sent, reply);
     } catch (error) {
       if (agent.signal.aborted) keepStreamed(agent);

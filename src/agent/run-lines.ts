@@ -3,15 +3,14 @@ import type { Proposal } from '../policy/proposals.ts';
 import type { ToolCall } from '../protocol/messages.ts';
 import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { commandRow, runCommandRow } from '../tools/command.ts';
-import { tellModel } from '../tools/notices.ts';
-import { runRow } from '../tools/row.ts';
-import type { Outcome } from '../tools/tool.ts';
-import type { Agent } from './agent.ts';
+import { commandNode, runCommandNode } from '../tools/command.ts';
+import { tellModel } from '../runtime/notices.ts';
+import { runNode } from '../runtime/nodes.ts';
+import type { Outcome } from '../runtime/outcome.ts';
+import { contextFor, type Agent } from './agent.ts';
 import { useTool, type Done } from './calls.ts';
 import { modelFor } from './model.ts';
 import type { ModelReply } from './request.ts';
-import { placeOf } from './subtasks.ts';
 import { callsWrittenIn } from './use-lines.ts';
 
 const UNFINISHED: Outcome = {
@@ -27,8 +26,8 @@ function commandOf({ name, arguments: json }: ToolCall): string | undefined {
 }
 
 function runProposal(agent: Agent, { command, isUnfinished }: Proposal): Promise<Outcome> {
-  if (isUnfinished) return runRow(placeOf(agent), commandRow(command), async () => ({ ...UNFINISHED, command }));
-  return runCommandRow(placeOf(agent), { command, origin: 'model' });
+  if (isUnfinished) return runNode(contextFor(agent), commandNode(command), async () => ({ ...UNFINISHED, command }));
+  return runCommandNode(contextFor(agent), { command, origin: 'model' });
 }
 
 async function runWrittenCalls(agent: Agent, text: string): Promise<Done[]> {
@@ -39,7 +38,7 @@ async function runWrittenCalls(agent: Agent, text: string): Promise<Done[]> {
     const request = `use: ${call.name} ${call.arguments}`;
     const outcome = await useTool(agent, call);
     const note = `Result of ${oneLine(request, 200)}\n${outcome.result}`;
-    tellModel(agent.session, note, agent.id);
+    tellModel(agent, note);
     done.push({ request, outcome });
   }
   return done;
@@ -61,7 +60,7 @@ export async function runProposedCommands(agent: Agent, { text, calls }: ModelRe
     const outcome = await runProposal(agent, proposal);
     // A note for each, so that a crash during the next command does not lose this one's result.
     const note = `$ ${oneLine(proposal.command, 200)}\n${outcome.result}`;
-    tellModel(session, note, agent.id);
+    tellModel(agent, note);
     if (executes) done.push({ request: `run: ${proposal.command}`, outcome });
   }
   return done;

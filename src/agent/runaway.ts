@@ -1,7 +1,7 @@
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import type { Session } from '../tools/context.ts';
-import type { Agent, Ending, Turn } from './agent.ts';
+import type { Ending, Session, Turn } from '../runtime/context.ts';
+import type { Agent } from './agent.ts';
 import type { Done } from './calls.ts';
 
 const REPEATS = 5;
@@ -28,7 +28,7 @@ interface Allowance {
   refusal?: Ending;
 }
 
-const allowances = new WeakMap<Turn, Allowance>();
+const allowances = new WeakMap<Turn['spent'], Allowance>();
 
 /** Stops an agent that goes on too long or round in circles, and asks whether it may continue. */
 export class RunawayGuard {
@@ -64,21 +64,21 @@ export class RunawayGuard {
   }
 
   private async takeStep(): Promise<Ending | undefined> {
-    const { turn, session } = this.agent;
+    const { spent, session } = this.agent;
     const { maxSteps = Infinity } = session.invocation;
-    const allowance = allowances.get(turn) ?? { since: 0 };
-    allowances.set(turn, allowance);
-    while (turn.requests - allowance.since >= maxSteps && !allowance.refusal) {
+    const allowance = allowances.get(spent) ?? { since: 0 };
+    allowances.set(spent, allowance);
+    while (spent.requests - allowance.since >= maxSteps && !allowance.refusal) {
       // One question for all agents. If the one that asked is interrupted, another asks again.
       if (allowance.asking) await allowance.asking.catch(() => {});
       else await (allowance.asking = this.askForMore(allowance, maxSteps).finally(() => delete allowance.asking));
     }
-    if (!allowance.refusal) turn.requests++;
+    if (!allowance.refusal) spent.requests++;
     return allowance.refusal;
   }
 
   private async askForMore(allowance: Allowance, maxSteps: number): Promise<void> {
-    const { requests } = this.agent.turn;
+    const { requests } = this.agent.spent;
     const subject = `This turn has made ${plural(requests, 'model request')}, and --max-steps is ${maxSteps}.`;
     allowance.refusal = await this.ask(subject, `Allow ${maxSteps} more?`);
     allowance.since = requests;

@@ -78,7 +78,7 @@ export class Connection {
         if (this.obstacle) return;
         if (frame.kind === 'reply') return this.requests.settle(frame.id, frame.reply);
         onFrame?.(frame);
-        if (frame.kind === 'flight') resolve(true);
+        if (frame.kind === 'live_state') resolve(true);
       };
       const split = lineSplitter((line) => socket.destroyed || take(parseJson(line) as Frame | undefined));
       socket.setEncoding('utf8').on('data', split);

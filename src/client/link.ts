@@ -5,7 +5,7 @@ import type { Live } from '../protocol/live.ts';
 export type Update =
   | { kind: 'event'; event: Event }
   | { kind: 'live'; update: Live }
-  | { kind: 'flight'; updates: Live[] }
+  | { kind: 'live_state'; updates: Live[] }
   /** All that has happened so far has been delivered. `engine` says whether one is running. */
   | { kind: 'caught_up'; engine: boolean }
   /** The link is down, and is being mended. A `caught_up` follows. */

@@ -135,7 +135,7 @@ export class LocalLink implements Link {
     if (this.hasUsableEngine()) this.feed.unwatch();
     else if (this.onUpdate) {
       this.feed.read();
-      this.tell({ kind: 'flight', updates: [] });
+      this.tell({ kind: 'live_state', updates: [] });
       this.later(() => this.recover());
     }
     this.tell({ kind: 'caught_up', engine: this.connection !== undefined });

@@ -15,10 +15,10 @@ export class View {
         this.state.apply(update.event);
         break;
       case 'live':
-        this.state.flight.apply(update.update);
+        this.state.live.apply(update.update);
         break;
-      case 'flight':
-        this.state.flight.replace(update.updates);
+      case 'live_state':
+        this.state.live.replace(update.updates);
         break;
       case 'caught_up':
         this.hasEngine = update.engine;

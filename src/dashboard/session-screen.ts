@@ -55,7 +55,7 @@ export class SessionScreen {
     const { state, hasEngine } = this.view;
     if (hasEngine === false) return undefined;
     const moving = [...state.tree.unfinished].filter((node) => isAtWork(node, state));
-    if (state.flight.replies.size || moving.some(({ jobId }) => !jobId)) return SPINNER_MS;
+    if (state.live.replies.size || moving.some(({ jobId }) => !jobId)) return SPINNER_MS;
     return moving.length ? 1000 : undefined;
   }
 

@@ -2,7 +2,7 @@ import { donut, lineChart, sparkline } from '../../widgets/charts.ts';
 import { gauge } from '../../widgets/gauge.ts';
 import { blank, clip, fit, muted, span, type Line } from '../../widgets/text/line.ts';
 import { bold } from '../../widgets/text/style.ts';
-import { MAIN } from '../protocol/main-agent.ts';
+import { MAIN } from '../protocol/conversations.ts';
 import type { SessionState } from '../session/state.ts';
 import type { TreeNode } from '../session/tree.ts';
 import { formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';

@@ -1,7 +1,7 @@
 import { clip, muted, span, type Line } from '../../widgets/text/line.ts';
 import { THEME } from '../../widgets/text/style.ts';
 import type { View } from '../client/view.ts';
-import { MAIN } from '../protocol/main-agent.ts';
+import { MAIN } from '../protocol/conversations.ts';
 import { retryCountdown } from '../session/wording.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -11,7 +11,7 @@ const MOST_QUEUED = 3;
 /** What stands just above the input while it lasts: a lost link, a countdown, queued messages. */
 export function statusLines({ state, outage }: View, now: number, width: number, hidesQuestion: boolean): Line[] {
   const lines: Line[] = outage ? [[span(`⚠ ${oneLine(outage)}`, THEME.attention)]] : [];
-  const retry = (state.flight.replies.get(MAIN) ?? state.flight.replies.values().next().value)?.retry;
+  const retry = (state.live.replies.get(MAIN) ?? state.live.replies.values().next().value)?.retry;
   if (retry && retry.at > now) {
     const wait = retryCountdown(retry, now);
     lines.push([span(`⚠ ${wait}`, THEME.attention), muted(` · ^C gives up · ${oneLine(retry.reason)}`)]);

@@ -1,8 +1,9 @@
 import { moveConfirmation, propose, type Confirmation } from '../../machines/confirmation.ts';
 import { NEW_NODE, moveNode } from '../../machines/node.ts';
 import { Refusal } from '../../machines/refusal.ts';
+import { moveRun } from '../../machines/run.ts';
 import { NEW_TURN, moveTurn } from '../../machines/turn.ts';
-import { propose as decidePlan } from '../plan/proposals.ts';
+import { applyProposal } from '../plan/proposals.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { EventBody } from '../protocol/events.ts';
 import type { QuestionSpec } from '../protocol/questions.ts';
@@ -32,11 +33,16 @@ export function decide(state: SessionState, change: Change, time: number): Event
       const turn = state.turn ?? refuse('There is no turn.');
       return { ...facts, type: 'turn', id: turn.node.id, status: moveTurn(turn.status, move) };
     }
+    case 'move_run': {
+      const { status, attempts } = moveRun(state.run, change.move);
+      const [step] = Object.entries(attempts).filter(([stepId, attempt]) => attempt !== state.run.attempts[stepId]);
+      return { type: 'run', status, step: step && { id: step[0], attempt: step[1] } };
+    }
     case 'open_node':
       return { ...change, type: 'node_opened', id, status: NEW_NODE };
     case 'move_node': {
       const { move, ...facts } = change;
-      const node = state.tree.nodes.get(change.id) ?? refuse(`There is no row ${change.id}.`);
+      const node = state.tree.nodes.get(change.id) ?? refuse(`There is no node ${change.id}.`);
       return { ...facts, type: 'node', status: moveNode(node.status, move) };
     }
     case 'ask':
@@ -59,6 +65,6 @@ export function decide(state: SessionState, change: Change, time: number): Event
     case 'restored':
       return change;
     default:
-      return decidePlan(state.plan, change, time);
+      return applyProposal(state.plan, change, time);
   }
 }

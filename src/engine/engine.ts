@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULTS, type Settings } from '../config/settings.ts';
-import { settleSubtasks } from '../agent/subtasks.ts';
+import { settleSubtasks } from '../run/subtasks.ts';
 import { sessionFolder } from '../journal/folders.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
@@ -8,11 +9,12 @@ import type { Invocation } from '../protocol/intents.ts';
 import { modeOf } from '../protocol/mode.ts';
 import type { Live } from '../protocol/live.ts';
 import type { Conversations } from '../session/conversation.ts';
-import { forgetEndedRow } from '../session/forgetting.ts';
+import { forgetEndedNode } from '../session/forgetting.ts';
 import type { SessionState } from '../session/state.ts';
-import type { ConfirmRequest, Session, Verdict } from '../tools/context.ts';
+import type { ConfirmRequest, Session, Verdict } from '../runtime/context.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { Memory } from './memory.ts';
-import { Questions } from './questions.ts';
+import { QuestionQueue } from './questions.ts';
 import type { Recorder } from './recorder.ts';
 import { Turns } from './turns.ts';
 import { Viewers } from './viewers.ts';
@@ -20,10 +22,11 @@ import { Viewers } from './viewers.ts';
 /** A session's parts, joined. Tools and agents see only its `Session` side. */
 export class Engine implements Session {
   readonly folder: string;
+  readonly project: Workspace;
   readonly state: SessionState;
   readonly conversations: Conversations;
   readonly viewers: Viewers;
-  readonly questions: Questions;
+  readonly questions: QuestionQueue;
   readonly turns = new Turns(this);
   invocation: Invocation = { settings: DEFAULTS, env: {} };
   /** The invocation as it came, before any change of the engine's own. */
@@ -33,20 +36,21 @@ export class Engine implements Session {
 
   constructor(
     readonly id: string,
-    readonly cwd: string,
+    cwd: string,
     private readonly recorder: Recorder,
   ) {
     this.folder = sessionFolder(id);
+    this.project = new Workspace(cwd, join(this.folder, 'checkpoints'));
     this.state = recorder.state;
     this.conversations = recorder.conversations;
     // Before the viewers: whoever hears that a turn is over may read the memory file at once.
     this.memory = new Memory(id, recorder);
     this.viewers = new Viewers(recorder);
-    this.questions = new Questions(recorder);
+    this.questions = new QuestionQueue(recorder);
     recorder.onEvent((event) => {
       if (event.type === 'plan' || event.type === 'plan_item') settleSubtasks(this);
-      // After the memory file's listener, which reads the row.
-      forgetEndedRow(this.state.tree, event);
+      // After the memory file's listener, which reads the node.
+      forgetEndedNode(this.state.tree, event);
     });
   }
 

@@ -8,7 +8,7 @@ import { socketName, takeLock } from '../journal/lock.ts';
 import { JournalReader } from '../journal/reader.ts';
 import { openJournal } from '../journal/writer.ts';
 import { JOURNAL_VERSION, WILK_VERSION } from '../protocol/version.ts';
-import { forgetEndedRow } from '../session/forgetting.ts';
+import { forgetEndedNode } from '../session/forgetting.ts';
 import { messageOf } from '../text/errors.ts';
 import { Engine } from './engine.ts';
 import { Lifetime } from './lifetime.ts';
@@ -23,7 +23,7 @@ function openRecorder(id: string, cwd: string): Recorder {
   const reader = new JournalReader(journalFile(id));
   reader.read((event) => {
     recorder.fold(event);
-    forgetEndedRow(recorder.state.tree, event);
+    forgetEndedNode(recorder.state.tree, event);
   });
   recorder.journal = openJournal(journalFile(id), reader.offset);
   // An engine that only listed models or completed a path leaves nothing behind.
@@ -31,7 +31,9 @@ function openRecorder(id: string, cwd: string): Recorder {
     if (!recorder.state.turn && !reader.damaged.length && !recorder.fault) removeSession(id);
   });
   recover(recorder);
-  if (!recorder.state.id) recorder.commit({ type: 'session', version: JOURNAL_VERSION, id, cwd, wilk: WILK_VERSION });
+  // Said again in an older journal, so that the Wilk which wrote it refuses what follows and doesn't misread it.
+  if (recorder.state.format < JOURNAL_VERSION)
+    recorder.commit({ type: 'session', version: JOURNAL_VERSION, id, cwd, wilk: WILK_VERSION });
   return recorder;
 }
 
@@ -52,7 +54,7 @@ async function start(id: string): Promise<void> {
   const lifetime = new Lifetime(engine, server);
   // Not at once: the change that failed is still being committed.
   recorder.onFault = ({ message }) =>
-    queueMicrotask(() => lifetime.fail(`${message} Work has stopped. Mend that, then run "wilk --resume ${id}".`));
+    queueMicrotask(() => lifetime.fail(`${message} Work has stopped. Fix that, then run "wilk --resume ${id}".`));
   process.on('uncaughtException', (error) => {
     const text = `The engine had to stop: ${messageOf(error)}`;
     engine.commit({ type: 'notice', level: 'error', text });

@@ -2,8 +2,8 @@ import { writeFileSync } from 'atomically';
 import { journalFile } from '../journal/folders.ts';
 import { readMemoryFile } from '../journal/memory-file.ts';
 import { JournalReader } from '../journal/reader.ts';
-import { forgetEndedRow } from '../session/forgetting.ts';
-import { MEMORY, missingFrom, recollectionOf, type Recollection } from '../session/recollection.ts';
+import { forgetEndedNode } from '../session/forgetting.ts';
+import { MEMORY, missingFrom, memoryEntryOf, type MemoryEntry } from '../session/memory.ts';
 import { SessionState } from '../session/state.ts';
 import { isBusy } from '../session/tree.ts';
 import { messageOf } from '../text/errors.ts';
@@ -14,14 +14,14 @@ const spokenBy = (role: string): 'user' | 'assistant' | 'note' =>
   role === 'user' || role === 'assistant' ? role : 'note';
 
 /** What a session has said itself, and what it has been told from memory files. */
-function historyOf(id: string): { own: Recollection[]; recalled: Recollection[] } {
-  const [own, recalled]: [Recollection[], Recollection[]] = [[], []];
+function historyOf(id: string): { own: MemoryEntry[]; recalled: MemoryEntry[] } {
+  const [own, recalled]: [MemoryEntry[], MemoryEntry[]] = [[], []];
   const state = new SessionState();
   new JournalReader(journalFile(id)).read((event) => {
     state.apply(event);
-    const entry = recollectionOf(state, event);
+    const entry = memoryEntryOf(state, event);
     if (entry) own.push(entry);
-    forgetEndedRow(state.tree, event);
+    forgetEndedNode(state.tree, event);
     if (event.type === 'message' && event.agent === MEMORY) recalled.push({ role: event.role, content: event.text });
   });
   return { own, recalled };
@@ -30,14 +30,14 @@ function historyOf(id: string): { own: Recollection[]; recalled: Recollection[] 
 /** `--memory`: the session learns what only the file knows, and the file what only the session knows. */
 export class Memory {
   private file?: string;
-  private unsaved: Recollection[] = [];
+  private unsaved: MemoryEntry[] = [];
 
   constructor(
     private readonly id: string,
     private readonly recorder: Recorder,
   ) {
     recorder.onEvent((event) => {
-      const entry = this.file && recollectionOf(recorder.state, event);
+      const entry = this.file && memoryEntryOf(recorder.state, event);
       if (entry) this.unsaved.push(entry);
       if (event.type === 'turn' && !isBusy(event)) this.save();
     });

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { closingParts } from '../session/wording.ts';
 import { isBusy } from '../session/tree.ts';
 import { oneLine } from '../text/sanitise.ts';
-import type { Session } from '../tools/context.ts';
+import type { Session } from '../runtime/context.ts';
 import type { Viewers } from './viewers.ts';
 
 function notify(session: Session, status: string, text: string): void {
@@ -15,7 +15,7 @@ function notify(session: Session, status: string, text: string): void {
     WILK_TEXT: oneLine(text),
     WILK_TITLE: session.state.title,
     WILK_SESSION: session.id,
-    WILK_CWD: session.cwd,
+    WILK_CWD: session.project.root,
   };
   const complain = (why: string): void =>
     void session.commit({ type: 'notice', level: 'warning', text: `notify.command ${why}. Try it in a shell.` });

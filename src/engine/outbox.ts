@@ -7,7 +7,7 @@ const MOST_UNSENT_BYTES = 4 << 20;
 
 /** The lines on their way to one viewer. */
 export class Outbox {
-  /** It has missed live updates, and gets all that is in flight once it has caught up. */
+  /** It has missed live updates, and gets the whole live state once it has caught up. */
   isLagging = false;
   private gathered = '';
   private timer?: NodeJS.Timeout;

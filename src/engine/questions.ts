@@ -1,7 +1,7 @@
 import { approvalOf, moveConfirmation, type Confirmation, type ConfirmationMove } from '../../machines/confirmation.ts';
 import { Refusal } from '../../machines/refusal.ts';
 import type { Answer } from '../protocol/questions.ts';
-import type { ConfirmRequest, Verdict } from '../tools/context.ts';
+import type { ConfirmRequest, Verdict } from '../runtime/context.ts';
 import { confirmationOf } from './decide.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -17,7 +17,7 @@ function verdictOf(confirmation: Confirmation, answer?: Answer): Verdict {
 }
 
 /** Takes every proposal through the confirmation machine, and holds those that wait for the user. */
-export class Questions {
+export class QuestionQueue {
   private readonly waiting = new Map<string, (move: ConfirmationMove, answer?: Answer) => void>();
 
   constructor(private readonly recorder: Recorder) {}

@@ -1,9 +1,9 @@
 import type { Journal } from '../journal/writer.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
-import { MAIN } from '../protocol/main-agent.ts';
+import { MAIN } from '../protocol/conversations.ts';
 import { Conversations } from '../session/conversation.ts';
-import { MEMORY } from '../session/recollection.ts';
+import { MEMORY } from '../session/memory.ts';
 import { SessionState } from '../session/state.ts';
 import { isBusy } from '../session/tree.ts';
 import { messageOf } from '../text/errors.ts';

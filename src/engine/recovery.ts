@@ -1,7 +1,7 @@
 import { stepsOf } from '../plan/items.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
-import { MAIN } from '../protocol/main-agent.ts';
+import { MAIN } from '../protocol/conversations.ts';
 import type { TreeNode } from '../session/tree.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -10,12 +10,12 @@ const NOT_BEGUN = 'Wilk stopped before this began, so it was not done.';
 const MID_TURN = 'The engine stopped in mid-turn. Nothing was run again.';
 
 function endingsOf({ id, kind, status, command, answers }: TreeNode): Change[] {
-  const row = { type: 'move_node', id } as const;
+  const move = { type: 'move_node', id } as const;
   // An earlier turn is open only if its last line was damaged.
-  if (kind === 'task') return [{ ...row, move: 'LOSE' }];
-  if (kind === 'subtask') return [{ ...row, move: 'INTERRUPT' }];
-  if (status !== 'running') return [{ ...row, move: 'INTERRUPT', summary: 'Never began', result: NOT_BEGUN }];
-  const lost: Change = { ...row, move: 'LOSE', summary: 'Outcome unknown', result: LOST };
+  if (kind === 'task') return [{ ...move, move: 'LOSE' }];
+  if (kind === 'subtask') return [{ ...move, move: 'INTERRUPT' }];
+  if (status !== 'running') return [{ ...move, move: 'INTERRUPT', summary: 'Never began', result: NOT_BEGUN }];
+  const lost: Change = { ...move, move: 'LOSE', summary: 'Outcome unknown', result: LOST };
   if (answers || command === undefined) return [lost];
   // A `run:` line, a check or a job answers no call, so the model would never hear of it.
   return [lost, { type: 'message', agent: MAIN, role: 'note', text: `$ ${command}\n${LOST}` }];
@@ -32,10 +32,15 @@ export function recover(recorder: Recorder): void {
   const delivered = state.queue.find(({ text }) => text === said);
   if (delivered) commit({ type: 'unqueued', entry: delivered.seq });
   for (const id of state.questions.keys()) commit({ type: 'settle', id, move: { type: 'WITHDRAW' } });
-  const rows = [...state.tree.unfinished].filter((node) => node !== state.turn?.node).reverse();
-  for (const change of rows.flatMap(endingsOf)) commit(change);
+  const nodes = [...state.tree.unfinished].filter((node) => node !== state.turn?.node).reverse();
+  for (const change of nodes.flatMap(endingsOf)) commit(change);
   // A check that was running gave no verdict, so its step is open again.
   for (const step of state.plan?.tasks.flatMap(stepsOf) ?? [])
     if (step.state === 'checking') commit({ type: 'move_step', id: step.id, moves: ['ABANDON'] });
+  for (const [id, { stage, conversation }] of Object.entries(state.run.attempts)) {
+    if (stage === 'proving' || stage === 'proved') commit({ type: 'move_run', move: { type: 'ABANDON', id } });
+    if (conversation) commit({ type: 'move_run', move: { type: 'RELEASE', id } });
+  }
+  if (state.run.status === 'running') commit({ type: 'move_run', move: { type: 'END' } });
   if (state.isWorking) commit({ type: 'move_turn', move: 'INTERRUPT', reason: MID_TURN });
 }

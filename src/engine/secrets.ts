@@ -21,7 +21,7 @@ export class Secrets {
 
   mask(text: string): string {
     const masked = hideKeys(text, this.keys);
-    // A title or a row's name may be cut off inside a key.
+    // A title or a node's name may be cut off inside a key.
     const cut = this.keyBegun(masked.slice(0, Math.max(0, masked.lastIndexOf('…'))));
     return cut.length < TELLING_LENGTH ? masked : hideKeys(masked, [cut]);
   }

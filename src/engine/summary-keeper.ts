@@ -1,5 +1,5 @@
 import { writeSummary } from '../journal/summaries.ts';
-import { summarise } from '../session/summary.ts';
+import { summariseSession } from '../session/summary.ts';
 import type { Recorder } from './recorder.ts';
 
 const REFRESH_MS = 500;
@@ -10,7 +10,7 @@ export function keepSummary(id: string, recorder: Recorder): void {
   const write = (): void => {
     clearTimeout(timer);
     timer = undefined;
-    if (!recorder.fault) writeSummary({ ...summarise(recorder.state), id }, recorder.journal?.length ?? 0);
+    if (!recorder.fault) writeSummary({ ...summariseSession(recorder.state), id }, recorder.journal?.length ?? 0);
   };
   write();
   recorder.onEvent(({ type }) => {

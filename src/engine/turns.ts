@@ -1,11 +1,12 @@
 import { setMaxListeners } from 'node:events';
-import type { Ending, Turn } from '../agent/agent.ts';
 import { respond } from '../agent/respond.ts';
-import { settleSubtasks } from '../agent/subtasks.ts';
+import { planHooks } from '../run/agent-hooks.ts';
+import { settleSubtasks } from '../run/subtasks.ts';
 import { tally } from '../plan/queries.ts';
+import { MAIN } from '../protocol/conversations.ts';
 import { messageOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
-import type { Session } from '../tools/context.ts';
+import type { Ending, Session, Turn } from '../runtime/context.ts';
 
 export type Work = (turn: Turn) => Promise<Ending>;
 
@@ -27,11 +28,19 @@ export class Turns {
 
   /** Refused while another is under way. */
   start(title: string, work: Work): void {
-    const parent = String(this.session.commit({ type: 'open_turn', title: oneLine(title) }).seq);
+    const { session } = this;
+    const parent = String(session.commit({ type: 'open_turn', title: oneLine(title) }).seq);
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
     this.running = {
-      turn: { session: this.session, parent, signal: controller.signal, requests: 0 },
+      turn: {
+        session,
+        workspace: session.project,
+        conversation: MAIN,
+        parent,
+        signal: controller.signal,
+        spent: { requests: 0 },
+      },
       controller,
       joined: [],
     };
@@ -70,6 +79,6 @@ export class Turns {
     else session.commit({ type: 'move_turn', move: ENDINGS[ending.status], reason: ending.reason, ...steps });
 
     const [next] = session.state.queue;
-    if (next && !wasInterrupted) this.start(next.text, respond);
+    if (next && !wasInterrupted) this.start(next.text, (following) => respond(following, planHooks));
   }
 }

@@ -1,4 +1,4 @@
-import type { Revision } from '../protocol/checkpoint-events.ts';
+import type { FileRevision } from '../protocol/checkpoint-events.ts';
 import type { Rewind } from '../session/rewind.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -12,8 +12,8 @@ function section(heading: string, items: readonly string[]): string[] {
   return items.length ? [`${heading}:`, ...lines] : [];
 }
 
-function byEffect(revisions: readonly Revision[], headings: [string, string, string]): string[] {
-  const effectOf = ({ before, after }: Revision): number => (!after ? 2 : before ? 0 : 1);
+function byEffect(revisions: readonly FileRevision[], headings: [string, string, string]): string[] {
+  const effectOf = ({ before, after }: FileRevision): number => (!after ? 2 : before ? 0 : 1);
   return headings.flatMap((heading, effect) =>
     section(
       heading,

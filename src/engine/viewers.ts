@@ -46,17 +46,17 @@ export class Viewers {
       this.post([outbox], frame);
       outbox.send();
     };
-    const sendFlight = (): void => send({ kind: 'flight', updates: this.recorder.state.flight.snapshot() });
+    const sendLiveState = (): void => send({ kind: 'live_state', updates: this.recorder.state.live.snapshot() });
     this.postUpdates();
     send({ kind: 'hello', version: WILK_VERSION, journalBytes: this.recorder.journal?.length ?? 0 });
     if (greeting.version !== WILK_VERSION) return undefined;
     this.admitted.set(outbox, greeting);
-    sendFlight();
+    sendLiveState();
     socket.on('drain', () => {
       if (!outbox.isLagging) return;
       this.postUpdates();
       outbox.isLagging = false;
-      sendFlight();
+      sendLiveState();
     });
     socket.on('close', () => {
       this.admitted.delete(outbox);
@@ -66,7 +66,7 @@ export class Viewers {
   }
 
   live(update: Live): void {
-    this.recorder.state.flight.apply(this.updates.add(update));
+    this.recorder.state.live.apply(this.updates.add(update));
     this.timer ??= setTimeout(() => this.flush(), MERGE_MS);
   }
 

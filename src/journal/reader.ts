@@ -15,9 +15,15 @@ export function isEvent(value: unknown): value is Event {
   return Number.isSafeInteger(seq) && Number.isFinite(time);
 }
 
+/** Format 1 kept an agent's name only in its node's label. */
+function migrated(event: Event): Event {
+  if (event.type !== 'node_opened' || event.kind !== 'agent' || event.agent !== undefined) return event;
+  return { ...event, agent: event.name.replace(/^Agent\((.*)\)$/, '$1') };
+}
+
 function parseEvent(line = ''): Event | undefined {
   const value = parseJson(line);
-  return isEvent(value) ? value : undefined;
+  return isEvent(value) ? migrated(value) : undefined;
 }
 
 /** Reads a journal, and on each later call what has been added. A last line with no end is not yet an event. */

@@ -2,7 +2,7 @@ import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { SessionState } from '../session/state.ts';
-import { sessionSummary, summarise, type SessionSummary } from '../session/summary.ts';
+import { sessionSummary, summariseSession, type SessionSummary } from '../session/summary.ts';
 import { journalFile, sessionFolder } from './folders.ts';
 import { JournalReader } from './reader.ts';
 
@@ -41,7 +41,7 @@ export function rebuildSummary(id: string, journalBytes: number, known: SessionS
     return { ...known, title: known.title || '(unreadable)' };
   }
   const summary = {
-    ...summarise(state),
+    ...summariseSession(state),
     id,
     cwd: state.cwd || known.cwd,
     createdAt: state.createdAt || known.createdAt,

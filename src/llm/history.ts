@@ -5,8 +5,8 @@ import type { ModelRequest } from './transport.ts';
 
 type Said = Extract<Message, { role: 'assistant' }>;
 
-export function carriedFor({ origin }: ModelRequest, { carried }: Said): Fields {
-  return carried?.server === origin ? carried.fields : {};
+export function carriedFor({ origin }: ModelRequest, { providerData }: Said): Fields {
+  return providerData?.server === origin ? providerData.fields : {};
 }
 
 export function toolChoiceOf({ tools, forbidsCalls, quirks }: ModelRequest): 'none' | undefined {

@@ -21,7 +21,7 @@ export interface ModelRequest extends Prompt {
   model: string;
   effort?: string;
   quirks: Quirks;
-  /** Names the server, API and model. A message's `carried` goes back only to where it came from. */
+  /** Names the server, API and model. A message's `providerData` goes back only to where it came from. */
   origin: string;
 }
 
@@ -31,7 +31,7 @@ export interface Reply {
   /** Ids are the server's own, and may be empty or repeated. */
   calls: ToolCall[];
   /** What the same transport needs in order to send this reply back. */
-  carried?: Record<string, unknown>;
+  providerData?: Record<string, unknown>;
   usage?: Usage;
   /** The server ended the reply before the model did. */
   stoppedBy?: 'length' | 'filter';

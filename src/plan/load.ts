@@ -1,4 +1,3 @@
-import { NEW_TASK } from '../../machines/task.ts';
 import type { Draft, DraftItem, DraftStep } from './draft.ts';
 import type { Plan, PlanStatus, Step, StepState, Task } from './model.ts';
 import { standing, withSteps } from './moves.ts';
@@ -20,7 +19,7 @@ export function newStep(id: string, draft: DraftStep, state: StepState, time: nu
 
 export function newTask(id: string, { text, notes = [] }: DraftItem, time: number): Task {
   const times = { createdAt: time, updatedAt: time };
-  return { id, title: text, ...NEW_TASK, state: null, checkbox: null, notes, steps: [], ...times };
+  return { id, title: text, status: 'TODO', phase: 'PLAN', state: null, checkbox: null, notes, steps: [], ...times };
 }
 
 /** Takes a draft at its word, which is only for one that the user hands over. */

@@ -1,6 +1,5 @@
 import { Refusal } from '../../machines/refusal.ts';
 import { moveStep, type StepMove } from '../../machines/step.ts';
-import { followSteps } from '../../machines/task.ts';
 import { markerFor, statusOfMarker } from './markers.ts';
 import type { PlanStatus, Step, StepState, Task } from './model.ts';
 
@@ -14,7 +13,7 @@ const STATES: Record<StepState, { status: PlanStatus; words: string }> = {
   todo: { status: 'TODO', words: 'still to do' },
   doing: { status: 'IN_PROGRESS', words: 'in progress' },
   checking: { status: 'IN_PROGRESS', words: 'being checked' },
-  mending: { status: 'IN_PROGRESS', words: 'being mended' },
+  mending: { status: 'IN_PROGRESS', words: 'being fixed' },
   completed: { status: 'COMPLETED', words: 'completed already' },
   verified: { status: 'COMPLETED', words: 'verified already' },
   failed: { status: 'FAILED', words: 'failed' },
@@ -66,12 +65,22 @@ function markerOfTask(task: Task, status: PlanStatus, steps: readonly Step[], ti
   return ['COMPLETED', 'FAILED'].includes(statusOfMarker(checkbox)) ? ' ' : checkbox;
 }
 
+/** A task's status and phase follow from its steps alone, so nothing can complete it over their heads. */
+export function taskStandingOf(steps: readonly StepState[]): Pick<Task, 'status' | 'phase'> {
+  const present = [...new Set(steps)];
+  const some = (...states: StepState[]): boolean => present.some((state) => states.includes(state));
+  const every = (...states: StepState[]): boolean => present.every((state) => states.includes(state));
+  const phase = some('checking') ? 'CHECK' : some('mending') ? 'ACT' : every('todo', 'blocked', 'held') ? 'PLAN' : 'DO';
+  if (every('completed', 'verified')) return { status: 'COMPLETED', phase };
+  if (some('doing', 'checking', 'mending')) return { status: 'IN_PROGRESS', phase };
+  if (some('failed')) return { status: 'FAILED', phase };
+  if (some('blocked', 'held')) return { status: 'BLOCKED', phase };
+  return { status: some('completed', 'verified') ? 'IN_PROGRESS' : 'TODO', phase };
+}
+
 /** The task that follows from these steps, which are as `stepsOf` gives them. */
 export function withSteps(task: Task, steps: Step[], { time, tick }: Stamp): Task {
-  const { status, phase } = followSteps(
-    task,
-    steps.map(({ state }) => state),
-  );
+  const { status, phase } = taskStandingOf(steps.map(({ state }) => state));
   const next = { ...task, status, phase, updatedAt: time };
   const [own] = steps;
   if (own?.id === task.id) return { ...next, state: own.state, checkbox: own.checkbox, steps: [] };

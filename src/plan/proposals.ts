@@ -43,7 +43,7 @@ function moveOne(plan: Plan, proposal: PlanProposal & { type: 'move_step' }, sta
 }
 
 /** The one way that a plan changes. Throws a `Refusal` for what the machines don't allow. */
-export function propose(plan: Plan | undefined, proposal: PlanProposal, time: number): PlanChange {
+export function applyProposal(plan: Plan | undefined, proposal: PlanProposal, time: number): PlanChange {
   if (proposal.type === 'load_plan') {
     const { draft, source } = proposal;
     return { type: 'plan', plan: { ...loadPlan(draft, time), ...(source && { source }) } };

@@ -14,7 +14,7 @@ export interface CheckChange {
   to: string | null;
 }
 
-export interface Revision {
+export interface PlanRevision {
   plan: Plan;
   /** Ticked steps that have a check. They stay open until each has been claimed. */
   claims: string[];
@@ -97,7 +97,7 @@ function checksCarriedOver(old: Plan | undefined, draft: Draft): Map<Step, strin
 }
 
 /** What a draft makes of a plan. What stays keeps its id and state; with `afresh`, nothing stays. */
-export function revise(old: Plan | undefined, draft: Draft, time: number, afresh = false): Revision {
+export function revise(old: Plan | undefined, draft: Draft, time: number, afresh = false): PlanRevision {
   const base = afresh ? undefined : old;
   const tick = base?.tick ?? (base ? undefined : draft.tick);
   const reviser = new Reviser(matchDraft(base, draft), { time, tick });

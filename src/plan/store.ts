@@ -4,7 +4,7 @@ import { findItem, stepsOf, withItem } from './items.ts';
 import { readDraft } from './markdown/read.ts';
 import type { Plan, PlanStatus, Step, Task } from './model.ts';
 import { movesTo } from './moves.ts';
-import { propose, type PlanProposal } from './proposals.ts';
+import { applyProposal, type PlanProposal } from './proposals.ts';
 import { describeCheckChanges, revise, type CheckChange } from './revise.ts';
 
 export interface PlanStoreOptions {
@@ -93,7 +93,7 @@ export class PlanStore {
 
   #apply(proposal: PlanProposal): void {
     const before = new Map(this.#plan.tasks.map((task) => [task.id, task]));
-    const change = propose(this.#plan, proposal, Date.now());
+    const change = applyProposal(this.#plan, proposal, Date.now());
     const plan = change.type === 'plan' ? change.plan : withItem(this.#plan, change.task, change.step);
     this.#plan = plan;
     for (const listener of this.#listeners.planUpdated) listener(plan);

@@ -1,5 +1,6 @@
 import type { ConfirmationMove } from '../../machines/confirmation.ts';
 import type { NodeMove } from '../../machines/node.ts';
+import type { RunMove } from '../../machines/run.ts';
 import type { TurnMove } from '../../machines/turn.ts';
 import type { Fact, TurnFacts } from './events.ts';
 import type { NodeFacts, NodeSpec } from './nodes.ts';
@@ -10,6 +11,7 @@ import type { Answer, QuestionSpec } from './questions.ts';
 export type Change =
   | Fact
   | PlanProposal
+  | { type: 'move_run'; move: RunMove }
   | { type: 'open_turn'; title: string }
   | ({ type: 'move_turn'; move: TurnMove } & TurnFacts)
   | ({ type: 'open_node' } & NodeSpec)

@@ -7,17 +7,19 @@ const version = z.object({
   /** Only its owner could read it. Of a mode, git keeps only whether it is executable. */
   isPrivate: z.boolean().optional(),
 });
-export type Version = z.infer<typeof version>;
+export type FileVersion = z.infer<typeof version>;
 
 /** A side is absent where there was no file. `path` is absolute only outside the project. */
 const revision = z.object({ path: z.string(), before: version.optional(), after: version.optional() });
-export type Revision = z.infer<typeof revision>;
+export type FileRevision = z.infer<typeof revision>;
 
 export const checkpointEvents = [
-  /** What the call in row `node` did to files. A call that changed none has no such event. */
+  /** What the call in node `node` did to files. A call that changed none has no such event. */
   z.object({
     type: z.literal('checkpoint'),
     node: z.string(),
+    /** Absent for the user's project. */
+    workspace: z.string().optional(),
     revisions: z.array(revision),
     /** Paths that the call changed, of which no copy was kept. */
     uncopied: z.array(z.string()).optional(),

@@ -1,12 +1,21 @@
 import * as z from 'zod';
+import type { TurnStatus } from '../../machines/turn.ts';
 import { checkpointEvents } from './checkpoint-events.ts';
-import { carried, toolCall, usage } from './messages.ts';
+import { providerData, toolCall, usage } from './messages.ts';
 import { nodeFacts, nodeSpec, nodeStatus } from './nodes.ts';
 import { planEvents } from './plan-events.ts';
 import { answer, questionSpec } from './questions.ts';
+import { runEvents } from './run-events.ts';
 
-const turnStatus = z.enum(['running', 'waiting', 'completed', 'failed', 'stopped', 'interrupted']);
-export type TurnStatus = z.infer<typeof turnStatus>;
+const turnStatus = z.enum([
+  'running',
+  'waiting',
+  'completed',
+  'failed',
+  'stopped',
+  'interrupted',
+]) satisfies z.ZodType<TurnStatus>;
+export type { TurnStatus };
 
 const turnFacts = z.object({
   /** Why it did not complete. */
@@ -40,9 +49,16 @@ const facts = [
     attached: z.string().optional(),
     reasoning: z.string().optional(),
     calls: z.array(toolCall).optional(),
-    carried: carried.optional(),
+    /** Stored under the name that format 1 gave it. */
+    carried: providerData.optional(),
   }),
-  z.object({ type: z.literal('usage'), agent: z.string(), usage, window: z.number().optional() }),
+  z.object({
+    type: z.literal('usage'),
+    agent: z.string(),
+    usage,
+    model: z.string().optional(),
+    window: z.number().optional(),
+  }),
   /** The conversation becomes `summary` and its last `kept` entries, about `tokens` long. */
   z.object({
     type: z.literal('compaction'),
@@ -72,6 +88,7 @@ export const eventBody = z.discriminatedUnion('type', [
     answer: answer.optional(),
   }),
   ...planEvents,
+  ...runEvents,
   ...facts,
 ]);
 export type EventBody = z.infer<typeof eventBody>;

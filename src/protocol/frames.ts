@@ -8,8 +8,8 @@ export type Frame =
   | { kind: 'hello'; version: string; journalBytes: number }
   | { kind: 'event'; event: Event }
   | { kind: 'live'; update: Live }
-  /** All that is in flight, in place of whatever the viewer had. */
-  | { kind: 'flight'; updates: Live[] }
+  /** The whole live state, in place of whatever the viewer had. */
+  | { kind: 'live_state'; updates: Live[] }
   | { kind: 'reply'; id: number; reply: Reply }
   /** The engine can't go on, and can't journal why. */
   | { kind: 'fatal'; text: string };

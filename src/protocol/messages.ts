@@ -9,8 +9,8 @@ export const toolCall = z.object({
 export type ToolCall = z.infer<typeof toolCall>;
 
 /** What a server wants back with a reply (reasoning, signatures), for that server alone. */
-export const carried = z.object({ server: z.string(), fields: z.record(z.string(), z.unknown()) });
-export type Carried = z.infer<typeof carried>;
+export const providerData = z.object({ server: z.string(), fields: z.record(z.string(), z.unknown()) });
+export type ProviderData = z.infer<typeof providerData>;
 
 export const usage = z.object({ input: z.number(), output: z.number(), cached: z.number() });
 export type Usage = z.infer<typeof usage>;
@@ -18,5 +18,5 @@ export type Usage = z.infer<typeof usage>;
 /** A conversation as a transport gets it. */
 export type Message =
   | { role: 'user'; text: string }
-  | { role: 'assistant'; text: string; calls: ToolCall[]; carried?: Carried }
+  | { role: 'assistant'; text: string; calls: ToolCall[]; providerData?: ProviderData }
   | { role: 'tool'; callId: string; text: string };

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { NodeStatus } from '../../machines/node.ts';
 
 export const nodeStatus = z.enum([
   'pending',
@@ -9,8 +10,8 @@ export const nodeStatus = z.enum([
   'skipped',
   'interrupted',
   'unknown',
-]);
-export type NodeStatus = z.infer<typeof nodeStatus>;
+]) satisfies z.ZodType<NodeStatus>;
+export type { NodeStatus };
 
 /** A real amount out of a real total. `unit` is `bytes`, `%`, a plural noun or empty. */
 export const progress = z.object({
@@ -24,14 +25,16 @@ export type Progress = z.infer<typeof progress>;
 const fileChange = z.object({ path: z.string(), change: z.enum(['created', 'modified', 'deleted']) });
 export type FileChange = z.infer<typeof fileChange>;
 
-/** What is known of a row when it appears. */
+/** What is known of a node when it appears. */
 export const nodeSpec = z.object({
   parent: z.string(),
   kind: z.enum(['subtask', 'agent', 'operation', 'tool_use']),
   name: z.string(),
+  /** The name of the agent, for a node of that kind. */
+  agent: z.string().optional(),
   toolName: z.string().optional(),
   toolArgs: z.unknown().optional(),
-  /** The conversation and the model's call that this row's `result` answers. */
+  /** The conversation and the model's call that this node's `result` answers. */
   answers: z.object({ agent: z.string(), call: z.string() }).optional(),
   taskId: z.string().optional(),
   stepId: z.string().optional(),
@@ -40,17 +43,17 @@ export const nodeSpec = z.object({
 });
 export type NodeSpec = z.infer<typeof nodeSpec>;
 
-/** What a change of status may add to a row. */
+/** What a change of status may add to a node. */
 export const nodeFacts = z.object({
   name: z.string().optional(),
   summary: z.string().optional(),
   /** What the model is told. */
   result: z.string().optional(),
-  /** What the expanded row shows, where that is not `result`. */
+  /** What the expanded node shows, where that is not `result`. */
   detail: z.string().optional(),
   /** How to draw it. `code` is numbered lines (number, tab, text); `output` may hold colour sequences. */
   view: z.enum(['text', 'code', 'diff', 'output', 'markdown']).optional(),
-  /** A row with a command also appears in the log and the command history. */
+  /** A node with a command also appears in the log and the command history. */
   command: z.string().optional(),
   exitCode: z.number().optional(),
   files: z.array(fileChange).optional(),

@@ -8,7 +8,7 @@ export const questionSpec = z.object({
   kind: z.enum(['command', 'write', 'action', 'choice', 'step', 'limit']),
   prompt: z.string(),
   subject: z.string(),
-  /** The row that waits for the answer. */
+  /** The node that waits for the answer. */
   node: z.string().optional(),
   /** The name of the agent that asks, unless it is the main one. */
   asker: z.string().optional(),

@@ -1,5 +1,5 @@
 import type { Event } from '../protocol/events.ts';
-import { MAIN } from '../protocol/main-agent.ts';
+import { isLead } from '../protocol/conversations.ts';
 import { OUTPUT_VERSION } from '../protocol/version.ts';
 import type { SessionState } from '../session/state.ts';
 import { noUsage, type RecordedTurn } from '../session/turn.ts';
@@ -13,7 +13,7 @@ export function sessionLine(id: string): object {
 export function eventLine(state: SessionState, event: Event): object | undefined {
   switch (event.type) {
     case 'message':
-      return event.agent === MAIN && event.role !== 'note' && event.text
+      return isLead(event.agent) && event.role !== 'note' && event.text
         ? { type: 'message', role: event.role, text: event.text }
         : undefined;
     case 'turn_opened':

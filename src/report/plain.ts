@@ -1,7 +1,7 @@
 import type { Link, Update } from '../client/link.ts';
 import { View } from '../client/view.ts';
 import type { Intent } from '../protocol/intents.ts';
-import { forgetEndedRow } from '../session/forgetting.ts';
+import { forgetEndedNode } from '../session/forgetting.ts';
 import type { Question } from '../session/state.ts';
 import type { RecordedTurn } from '../session/turn.ts';
 import { sanitise } from '../text/sanitise.ts';
@@ -92,7 +92,7 @@ export class PlainViewer {
       if (this.json) printJson(eventLine(state, update.event));
       if (!this.json || update.event.type === 'notice') this.printer.event(update.event);
     }
-    if (update.kind === 'event') forgetEndedRow(state.tree, update.event);
+    if (update.kind === 'event') forgetEndedNode(state.tree, update.event);
     if (isNew && update.kind === 'live' && !this.json) this.printer.live(update.update);
     if (this.asking && !state.questions.has(this.asking.id)) {
       this.asking.controller.abort();

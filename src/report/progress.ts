@@ -1,10 +1,10 @@
 import { tally } from '../plan/queries.ts';
 import type { Event } from '../protocol/events.ts';
 import type { Live } from '../protocol/live.ts';
-import { MAIN } from '../protocol/main-agent.ts';
+import { isLead } from '../protocol/conversations.ts';
 import type { Question, SessionState } from '../session/state.ts';
 import { agentOf, isBusy, type TreeNode } from '../session/tree.ts';
-import { rowStatusOf, type RecordedTurn } from '../session/turn.ts';
+import { nodeStatusOf, type RecordedTurn } from '../session/turn.ts';
 import { CUSTOM_PROMPT, MARKS, closingParts, promptOf, retryCountdown } from '../session/wording.ts';
 import { oneLine, reveal, sanitise } from '../text/sanitise.ts';
 
@@ -27,7 +27,7 @@ export function questionText(question: Question): string {
 }
 
 export function closingText(turn: RecordedTurn): string {
-  const line = `${MARKS[rowStatusOf(turn.status)]} ${closingParts(turn).join(' · ')}`;
+  const line = `${MARKS[nodeStatusOf(turn.status)]} ${closingParts(turn).join(' · ')}`;
   return sanitise(turn.reason ? `${turn.reason}\n${line}` : line);
 }
 
@@ -45,7 +45,7 @@ export class ProgressPrinter {
   ) {}
 
   event(event: Event): void {
-    if (event.type === 'message' && event.agent === MAIN && event.role === 'assistant' && event.text.trim()) {
+    if (event.type === 'message' && isLead(event.agent) && event.role === 'assistant' && event.text.trim()) {
       this.releaseReply();
       this.heldReply = event.text;
     } else if (event.type === 'node_opened' || event.type === 'question') this.releaseReply();

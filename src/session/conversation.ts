@@ -5,14 +5,14 @@ import { isObject, parseJson } from '../text/json.ts';
 const NO_RESULT = 'This call was cut short, and its outcome is unknown.';
 
 /** A message with the results of its calls, which stay together whatever is said in between. */
-export interface Entry {
+export interface ConversationEntry {
   /** `summary` stands for what a compaction replaced. */
   origin: 'user' | 'assistant' | 'note' | 'summary';
   messages: Message[];
 }
 
 interface Conversation {
-  entries: Entry[];
+  entries: ConversationEntry[];
   instructions: string[];
 }
 
@@ -21,7 +21,7 @@ export class Conversations {
   private readonly byAgent = new Map<string, Conversation>();
   private readonly openCalls = new Map<string, Message>();
 
-  entriesOf(agent: string): Entry[] {
+  entriesOf(agent: string): ConversationEntry[] {
     return this.of(agent).entries;
   }
 
@@ -71,7 +71,7 @@ export class Conversations {
     const result = this.openCalls.get(node);
     if (result) result.text = text;
     this.openCalls.delete(node);
-    // If the row was an agent's, that agent has finished.
+    // If the node was an agent's, that agent has finished.
     this.byAgent.delete(node);
   }
 }
@@ -88,5 +88,5 @@ function wellFormed({ id, name, arguments: text }: ToolCall): ToolCall {
 function toMessages({ role, text, attached, calls = [], carried }: EventOf<'message'>): Message[] {
   if (role !== 'assistant') return [{ role: 'user', text: attached ? `${text}\n\n${attached}` : text }];
   const results = calls.map(({ id }): Message => ({ role: 'tool', callId: id, text: NO_RESULT }));
-  return [{ role, text, calls: calls.map(wellFormed), carried }, ...results];
+  return [{ role, text, calls: calls.map(wellFormed), providerData: carried }, ...results];
 }

@@ -1,19 +1,19 @@
-import type { Revision, Version } from '../protocol/checkpoint-events.ts';
+import type { FileRevision, FileVersion } from '../protocol/checkpoint-events.ts';
 import type { FileChange } from '../protocol/nodes.ts';
 
-export function isSameVersion(a: Version | undefined, b: Version | undefined): boolean {
+export function isSameVersion(a: FileVersion | undefined, b: FileVersion | undefined): boolean {
   return a?.blob === b?.blob && a?.kind === b?.kind;
 }
 
-export function changesSomething({ before, after }: Revision): boolean {
+export function changesSomething({ before, after }: FileRevision): boolean {
   return !isSameVersion(before, after);
 }
 
-export function reversed({ path, before, after }: Revision): Revision {
+export function reversed({ path, before, after }: FileRevision): FileRevision {
   return { path, before: after, after: before };
 }
 
-export function fileChangeOf({ path, before, after }: Revision): FileChange {
+export function fileChangeOf({ path, before, after }: FileRevision): FileChange {
   return { path, change: !before ? 'created' : after ? 'modified' : 'deleted' };
 }
 
@@ -21,8 +21,8 @@ export function fileChangeOf({ path, before, after }: Revision): FileChange {
  * Joins each file's revisions into its net change. Where one doesn't begin as the last one ended, somebody else
  * changed the file in between, and a new run begins.
  */
-export function runsByFile(revisions: readonly Revision[]): Revision[][] {
-  const byPath = new Map<string, Revision[]>();
+export function runsByFile(revisions: readonly FileRevision[]): FileRevision[][] {
+  const byPath = new Map<string, FileRevision[]>();
   for (const revision of revisions) {
     const runs = byPath.get(revision.path) ?? [];
     const last = runs.at(-1);

@@ -1,4 +1,4 @@
-import type { Revision } from '../protocol/checkpoint-events.ts';
+import type { FileRevision } from '../protocol/checkpoint-events.ts';
 import type { EventOf } from '../protocol/events.ts';
 import { UsageError } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -14,7 +14,7 @@ export interface Rewind {
   subject: string;
   checkpoints: Checkpoint[];
   /** Each from what the file should hold now to what it will hold. */
-  revisions: Revision[];
+  revisions: FileRevision[];
   /** Files that somebody else changed between two calls. They go back no further than that change. */
   shared: string[];
   /** Whether a further undo would find something. */
@@ -43,17 +43,17 @@ function history(state: SessionState): { all: Checkpoint[]; standing: Checkpoint
   return { all, standing: all.filter(({ seq }) => !undone.has(seq)), undos };
 }
 
-/** A row's id is the sequence number of the event that opened it, so ids order rows in time. */
+/** A node's id is the sequence number of the event that opened it, so ids order nodes in time. */
 interface Start {
   subject: string;
-  row: number;
+  firstNode: number;
   time: number;
 }
 
 function startOfTurn(state: SessionState, { seq }: Checkpoint): Start {
   const node = state.turns.findLast((turn) => Number(turn.node.id) < seq)?.node;
   const subject = `the turn "${oneLine(node?.name ?? '', 60)}"`;
-  return { subject, row: Number(node?.id ?? 0), time: node?.startTime ?? 0 };
+  return { subject, firstNode: Number(node?.id ?? 0), time: node?.startTime ?? 0 };
 }
 
 function startOfStep(state: SessionState, id: string): Start {
@@ -63,7 +63,7 @@ function startOfStep(state: SessionState, id: string): Start {
   const name = `${item === task ? 'task' : 'step'} ${id}`;
   const start = state.stepStarts.of(item);
   if (!start) throw new Error(`There is nothing to undo: no call has run for ${name}.`);
-  return { subject: `${name} and all that came after it`, row: start.row, time: start.time };
+  return { subject: `${name} and all that came after it`, firstNode: start.firstNode, time: start.time };
 }
 
 /** For the last turn that has changes left to undo, or for everything from a step of the plan on. */
@@ -71,8 +71,8 @@ export function undoOf(state: SessionState, toStep?: string): Rewind {
   const { standing } = history(state);
   const last = standing.at(-1);
   if (!last) throw new Error('There is nothing to undo: no call of this session has a change to take back.');
-  const { subject, row, time } = toStep === undefined ? startOfTurn(state, last) : startOfStep(state, toStep);
-  const checkpoints = standing.filter(({ node }) => Number(node) >= row);
+  const { subject, firstNode, time } = toStep === undefined ? startOfTurn(state, last) : startOfStep(state, toStep);
+  const checkpoints = standing.filter(({ node }) => Number(node) >= firstNode);
   if (!checkpoints.length) throw new Error(`There is nothing to undo in ${subject}.`);
   const runs = runsByFile(checkpoints.flatMap(({ revisions }) => revisions));
   return {

@@ -1,12 +1,14 @@
+import { withItem } from '../plan/items.ts';
 import type { Plan } from '../plan/model.ts';
 import type { Event, EventOf, Mode } from '../protocol/events.ts';
-import { MAIN } from '../protocol/main-agent.ts';
+import { isLead } from '../protocol/conversations.ts';
 import type { Usage } from '../protocol/messages.ts';
-import { Flight } from './flight.ts';
-import { foldPlan } from './plan-fold.ts';
+import type { Run } from '../protocol/run-events.ts';
+import { LiveState } from './live-state.ts';
+import { foldRun } from './run.ts';
 import { StepStarts } from './step-starts.ts';
 import { Tree, isBusy } from './tree.ts';
-import { addUsage, noUsage, noteFiles, rowStatusOf, type RecordedTurn } from './turn.ts';
+import { addUsage, noUsage, noteFiles, nodeStatusOf, type RecordedTurn } from './turn.ts';
 
 export type Question = EventOf<'question'>;
 export type SessionStatus = 'running' | 'waiting' | 'completed' | 'failed' | 'interrupted';
@@ -14,22 +16,26 @@ export type SessionStatus = 'running' | 'waiting' | 'completed' | 'failed' | 'in
 /** The fold that the engine and every viewer share. It copies recorded statuses, and runs no machine. */
 export class SessionState {
   seq = 0;
+  /** The journal's format, as of its latest `session` event. */
+  format = 0;
   id = '';
   cwd = '';
   createdAt = 0;
   updatedAt = 0;
   mode?: Mode;
   plan?: Plan;
+  run: Run = { status: 'idle', attempts: {} };
   /** How full the main conversation is. */
   context?: { tokens: number; window?: number };
   queue: EventOf<'queued'>[] = [];
   readonly tree = new Tree();
-  readonly flight = new Flight();
+  readonly live = new LiveState();
   readonly turns: RecordedTurn[] = [];
   /** Unanswered, oldest first. */
   readonly questions = new Map<string, Question>();
   readonly usage = noUsage();
   readonly usageByAgent = new Map<string, Usage>();
+  /** Of the user's project, which is all that undo changes. */
   readonly checkpoints: EventOf<'checkpoint' | 'restored'>[] = [];
   readonly stepStarts = new StepStarts();
 
@@ -67,11 +73,13 @@ export class SessionState {
   apply(event: Event): void {
     this.seq = event.seq;
     this.updatedAt = event.time;
-    this.flight.land(event);
+    this.live.clearCommitted(event);
     this.stepStarts.apply(event);
+    this.run = foldRun(this.run, event);
     switch (event.type) {
       case 'session':
-        Object.assign(this, { id: event.id, cwd: event.cwd, createdAt: event.time });
+        Object.assign(this, { id: event.id, cwd: event.cwd, format: event.version });
+        this.createdAt ||= event.time;
         break;
       case 'mode':
         this.mode = event.mode;
@@ -97,18 +105,18 @@ export class SessionState {
         break;
       case 'plan':
       case 'plan_item':
-        this.plan = foldPlan(this.plan, event);
+        this.plan = event.type === 'plan' ? event.plan : this.plan && withItem(this.plan, event.task, event.step);
         if (this.turn) this.turn.touchedPlan = true;
         break;
       case 'message':
-        if (event.agent === MAIN && event.role === 'assistant' && event.text.trim() && this.turn)
+        if (isLead(event.agent) && event.role === 'assistant' && event.text.trim() && this.turn)
           this.turn.reply = event.text;
         break;
       case 'usage':
         this.countUsage(event);
         break;
       case 'compaction':
-        if (event.agent === MAIN) this.context = { ...this.context, tokens: event.tokens };
+        if (isLead(event.agent)) this.context = { ...this.context, tokens: event.tokens };
         break;
       case 'queued':
         this.queue.push(event);
@@ -117,23 +125,26 @@ export class SessionState {
         this.queue = this.queue.filter(({ seq }) => seq !== event.entry);
         break;
       case 'checkpoint':
+        if (event.workspace === undefined) this.checkpoints.push(event);
+        break;
       case 'restored':
         this.checkpoints.push(event);
         break;
+      case 'run':
       case 'notice':
         break;
     }
   }
 
   private openTurn({ id, title, status, time }: EventOf<'turn_opened'>): void {
-    const node = this.tree.open({ id, kind: 'task', name: title, status: rowStatusOf(status), time });
+    const node = this.tree.open({ id, kind: 'task', name: title, status: nodeStatusOf(status), time });
     this.turns.push({ node, status, files: new Map(), usage: noUsage(), reply: '' });
   }
 
   private moveTurn({ id, status, seq, time, reason, openSteps, failedSteps }: EventOf<'turn'>): void {
     const turn = this.turns.findLast(({ node }) => node.id === id);
     if (turn) Object.assign(turn, { status, reason, openSteps, failedSteps });
-    this.tree.move({ type: 'node', id, seq, time, status: rowStatusOf(status) });
+    this.tree.move({ type: 'node', id, seq, time, status: nodeStatusOf(status) });
   }
 
   private countUsage({ agent, usage, window }: EventOf<'usage'>): void {
@@ -143,6 +154,6 @@ export class SessionState {
     for (const total of [this.usage, ofAgent, this.turn?.usage]) if (total) addUsage(total, usage);
     for (const node of [this.turn?.node, this.tree.nodes.get(agent)])
       if (node) node.tokens = (node.tokens ?? 0) + tokens;
-    if (agent === MAIN) this.context = { tokens, window };
+    if (isLead(agent)) this.context = { tokens, window };
   }
 }

@@ -2,8 +2,8 @@ import type { Event } from '../protocol/events.ts';
 
 interface StepStart {
   id: string;
-  /** A row's id is the sequence number of the event that opened it. */
-  row: number;
+  /** A node's id is the sequence number of the event that opened it. */
+  firstNode: number;
   time: number;
 }
 
@@ -18,7 +18,7 @@ export class StepStarts {
     const id = event.type === 'node_opened' ? (event.stepId ?? event.taskId) : undefined;
     if (id === undefined || this.begun.has(id)) return;
     this.begun.add(id);
-    this.starts.push({ id, row: event.seq, time: event.time });
+    this.starts.push({ id, firstNode: event.seq, time: event.time });
   }
 
   /** Going by `createdAt`, since an earlier plan of the session may have used the same id. */

@@ -20,7 +20,7 @@ export const sessionSummary = z.object({
 });
 export type SessionSummary = z.infer<typeof sessionSummary>;
 
-export function summarise(state: SessionState): SessionSummary {
+export function summariseSession(state: SessionState): SessionSummary {
   const { id, cwd, status, createdAt, updatedAt, plan } = state;
   const busy = [...state.tree.unfinished].findLast(
     (node) => isBusy(node) && node.kind !== 'task' && node.kind !== 'subtask',

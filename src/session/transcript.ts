@@ -1,5 +1,5 @@
 import type { Event } from '../protocol/events.ts';
-import { MAIN } from '../protocol/main-agent.ts';
+import { isLead } from '../protocol/conversations.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { SessionState } from './state.ts';
 import { agentOf, isBusy, type TreeNode } from './tree.ts';
@@ -22,7 +22,7 @@ export class Transcript {
   constructor(private readonly state: SessionState) {}
 
   apply(event: Event): void {
-    if (event.type === 'message' && event.agent === MAIN) {
+    if (event.type === 'message' && isLead(event.agent)) {
       const { role, text, reasoning } = event;
       if (role === 'user') this.entries.push({ kind: 'user', text });
       if (role === 'assistant' && (text.trim() || reasoning)) this.entries.push({ kind: 'reply', text, reasoning });

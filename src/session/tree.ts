@@ -28,10 +28,10 @@ export function isBusy({ status }: { status: string }): boolean {
   return status === 'running' || status === 'waiting';
 }
 
-/** `name: ` for a row that belongs to an agent, where it is shown outside the tree. Otherwise empty. */
+/** `name: ` for a node that belongs to an agent, where it is shown outside the tree. Otherwise empty. */
 export function agentOf({ parent }: TreeNode): string {
   if (!parent) return '';
-  return parent.kind === 'agent' ? `${parent.name.replace(/^Agent\((.*)\)$/, '$1')}: ` : agentOf(parent);
+  return parent.kind === 'agent' ? `${parent.agent ?? parent.name}: ` : agentOf(parent);
 }
 
 /** The file that a call of a file tool is about. */
@@ -40,31 +40,31 @@ export function fileOf({ toolName, toolArgs }: TreeNode): string | undefined {
   return typeof path === 'string' ? path : undefined;
 }
 
-/** The row that an event, once folded, has ended. */
+/** The node that an event, once folded, has ended. */
 export function endedBy({ nodes }: Tree, event: Event): TreeNode | undefined {
   return event.type === 'node' && !isBusy(event) ? nodes.get(event.id) : undefined;
 }
 
 /** Drops what can be of any size. */
-export function dropBulk(row: TreeNode): void {
-  for (const field of ['result', 'detail', 'toolArgs', 'answers'] as const) row[field] &&= undefined;
+export function dropBulk(node: TreeNode): void {
+  for (const field of ['result', 'detail', 'toolArgs', 'answers'] as const) node[field] &&= undefined;
 }
 
-export function* rowsUnder(nodes: readonly TreeNode[]): Generator<TreeNode> {
+export function* nodesUnder(nodes: readonly TreeNode[]): Generator<TreeNode> {
   for (const node of nodes) {
     yield node;
-    yield* rowsUnder(node.children);
+    yield* nodesUnder(node.children);
   }
 }
 
 export class Tree {
   readonly roots: TreeNode[] = [];
   readonly nodes = new Map<string, TreeNode>();
-  /** Rows that have not ended, so that finding them doesn't mean walking the session. */
+  /** Nodes that have not ended, so that finding them doesn't mean walking the session. */
   readonly unfinished = new Set<TreeNode>();
 
   open(opening: Opening): TreeNode {
-    const { id, kind, name, status, time, toolName, toolArgs, answers, taskId, stepId, jobId } = opening;
+    const { id, kind, name, status, time, agent, toolName, toolArgs, answers, taskId, stepId, jobId } = opening;
     // A parent that was lost with a damaged line must not take its children with it.
     const parent = opening.parent === undefined ? undefined : (this.nodes.get(opening.parent) ?? this.roots.at(-1));
     const siblings = parent?.children ?? this.roots;
@@ -74,6 +74,7 @@ export class Tree {
       kind,
       name,
       status,
+      agent,
       toolName,
       toolArgs,
       answers,

@@ -14,8 +14,8 @@ export interface RecordedTurn extends TurnFacts {
   touchedPlan?: boolean;
 }
 
-/** A row has no status for stopping short: to the tree, that turn was interrupted. */
-export function rowStatusOf(status: TurnStatus): NodeStatus {
+/** A node has no status for stopping short: to the tree, that turn was interrupted. */
+export function nodeStatusOf(status: TurnStatus): NodeStatus {
   return status === 'stopped' ? 'interrupted' : status;
 }
 

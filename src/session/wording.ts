@@ -19,8 +19,8 @@ export const MARKS: Record<NodeStatus, string> = {
   unknown: '◇',
 };
 
-/** The row's status whose mark and colour a task or step takes. */
-export const AS_ROW_STATUS: Record<PlanStatus, NodeStatus> = {
+/** The node's status whose mark and colour a task or step takes. */
+export const AS_NODE_STATUS: Record<PlanStatus, NodeStatus> = {
   TODO: 'pending',
   IN_PROGRESS: 'running',
   COMPLETED: 'completed',

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { CUSTOM_PROMPT } from '../session/wording.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { defineTool, type Outcome } from './tool.ts';
+import { defineTool } from './tool.ts';
+import type { Outcome } from '../runtime/outcome.ts';
 
 const MOST_OPTIONS = 20;
 

@@ -1,13 +1,10 @@
 import { formatBytes } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { withCheckpoint } from './checkpoints.ts';
-import type { Approved } from './commands/approve.ts';
-import type { CommandRequest } from './commands/request.ts';
-import type { Call, Place } from './context.ts';
-import { runRow } from './row.ts';
-import type { Outcome } from './tool.ts';
-
-export type { CommandRequest };
+import { withCheckpoint } from '../runtime/checkpoints.ts';
+import type { Approved, CommandRequest } from './commands/approve.ts';
+import type { NodeContext, WorkContext } from '../runtime/context.ts';
+import { runNode } from '../runtime/nodes.ts';
+import type { Outcome } from '../runtime/outcome.ts';
 
 /** Linux takes no argument over 128 kB, and the command is one. */
 const LONGEST_COMMAND_BYTES = 120_000;
@@ -29,7 +26,7 @@ function requireRunnable(command: string): void {
 }
 
 async function inForeground(
-  call: Call,
+  call: NodeContext,
   { approval, needsCheckpoint }: Approved,
   request: CommandRequest,
 ): Promise<Outcome> {
@@ -41,15 +38,19 @@ async function inForeground(
   return { ...(await (needsCheckpoint ? withCheckpoint(call, run) : run())), command };
 }
 
-/** The job's own row carries the command, so that the log and the history have it once. */
-async function inBackground(call: Call, { approval }: Approved, { timeoutSeconds }: CommandRequest): Promise<Outcome> {
+/** The job's own node carries the command, so that the log and the history have it once. */
+async function inBackground(
+  call: NodeContext,
+  { approval }: Approved,
+  { timeoutSeconds }: CommandRequest,
+): Promise<Outcome> {
   const { startJob } = await import('./commands/jobs.ts');
   call.start({ name: shellLabel(approval.text) });
   return startJob(call, approval, timeoutSeconds);
 }
 
-/** Confirms and runs a command in the row of `call`. The outcome's `command` is what really ran. */
-export async function runCommand(call: Call, request: CommandRequest): Promise<Outcome> {
+/** Confirms and runs a command in the node of `call`. The outcome's `command` is what really ran. */
+export async function runCommand(call: NodeContext, request: CommandRequest): Promise<Outcome> {
   const { command, origin, background } = request;
   const { settings } = call.session.invocation;
   if (origin !== 'user' && !settings['commands.auto_execute']) return { ...ONLY_SHOWN, command };
@@ -63,12 +64,12 @@ export async function runCommand(call: Call, request: CommandRequest): Promise<O
     : { ...outcome, result: `The user changed the command to: ${text}\n${outcome.result}` };
 }
 
-/** What a row needs to know of a command that is not a model's tool call. */
-export function commandRow(command: string): Parameters<typeof runRow>[1] {
+/** What a node needs to know of a command that is not a model's tool call. */
+export function commandNode(command: string): Parameters<typeof runNode>[1] {
   return { kind: 'tool_use', name: shellLabel(command), toolName: 'shell_exec', toolArgs: { command } };
 }
 
-/** Such a command gets a row of its own. */
-export function runCommandRow(place: Place, request: CommandRequest): Promise<Outcome> {
-  return runRow(place, commandRow(request.command), (call) => runCommand(call, request));
+/** Such a command gets a node of its own. */
+export function runCommandNode(context: WorkContext, request: CommandRequest): Promise<Outcome> {
+  return runNode(context, commandNode(request.command), (call) => runCommand(call, request));
 }

@@ -23,7 +23,7 @@ export function delegateTool(agents: readonly Delegate[]): Tool {
         .overwrite((name) => name.replace(/^@/, '')),
       prompt: z.string().trim().min(1),
     }),
-    kind: 'agent',
+    agentOf: ({ agent }) => oneLine(agent, 60),
     concurrent: true,
     asksFirst: true,
     label: ({ agent }) => agentLabel(agent),

@@ -1,7 +1,7 @@
 import type { QuestionSpec } from '../protocol/questions.ts';
-import { Slots } from '../workspace/slots.ts';
-import { perSession, type Call } from './context.ts';
-import { notApproved, type Outcome } from './tool.ts';
+import { Semaphore } from '../workspace/semaphore.ts';
+import { perSession, type NodeContext } from '../runtime/context.ts';
+import { notApproved, type Outcome } from '../runtime/outcome.ts';
 
 export interface Action extends Pick<QuestionSpec, 'prompt' | 'subject' | 'notes' | 'warnings'> {
   /** What "always" allows for the rest of the session, in words. The same words are the same grant. */
@@ -10,20 +10,20 @@ export interface Action extends Pick<QuestionSpec, 'prompt' | 'subject' | 'notes
   yes?: string;
 }
 
-const grantsOf = perSession(() => ({ given: new Set<string>(), asking: new Map<string, Slots>() }));
+const grantsOf = perSession(() => ({ given: new Set<string>(), asking: new Map<string, Semaphore>() }));
 
 /**
  * Confirms a web request or an MCP call as a command would be, except that the sandbox, which holds neither, excuses none.
  * Gives the call's outcome if it may not go ahead.
  */
-export function refusalToAct(
-  call: Call,
+export function confirmAction(
+  call: NodeContext,
   { always, yes, notes = [], ...question }: Action,
 ): Promise<Outcome | undefined> {
   const { given, asking } = grantsOf(call.session);
   const topic = yes ?? always;
   // Calls that one answer could settle wait for that answer, and don't each ask.
-  const line = asking.get(topic) ?? new Slots(1);
+  const line = asking.get(topic) ?? new Semaphore(1);
   asking.set(topic, line);
   return line.run(async () => {
     const isGranted = !call.session.invocation.settings['commands.confirm'] || given.has(always) || given.has(topic);

@@ -1,12 +1,12 @@
 import { hideKeys, keysOf } from '../config/keys.ts';
 import { formatCount } from '../text/format.ts';
 import { saveLog } from '../workspace/output/logs.ts';
-import type { Call } from './context.ts';
+import type { NodeContext } from '../runtime/context.ts';
 
 const MOST_CHARACTERS = 30_000;
 
 /** Keeps one answer from a web page or a server from filling the model's context, and says where to read on. */
-export function boundedAnswer({ session, node }: Call, answer: string): string {
+export function boundedAnswer({ session, node }: NodeContext, answer: string): string {
   if (answer.length <= MOST_CHARACTERS) return answer;
   const text = hideKeys(answer, keysOf(session.invocation));
   const kept = text.slice(0, MOST_CHARACTERS).replace(/[\ud800-\udbff]$/, '');

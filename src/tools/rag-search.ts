@@ -3,21 +3,22 @@ import type { IndexedFile } from '../search/index-file.ts';
 import type { Found, SearchIndex } from '../search/search-index.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { Slots } from '../workspace/slots.ts';
-import { perSession, type Call } from './context.ts';
+import { Semaphore } from '../workspace/semaphore.ts';
+import { perWorkspace, type NodeContext } from '../runtime/context.ts';
 import { ragSources } from './rag-sources.ts';
-import { runRow } from './row.ts';
-import { defineTool, type Outcome } from './tool.ts';
+import { runNode } from '../runtime/nodes.ts';
+import { defineTool } from './tool.ts';
+import type { Outcome } from '../runtime/outcome.ts';
 
 const LONGEST_PASSAGE = 2400;
 
-const libraryOf = perSession((): { index?: SearchIndex; lock: Slots } => ({ lock: new Slots(1) }));
+const libraryOf = perWorkspace((): { index?: SearchIndex; lock: Semaphore } => ({ lock: new Semaphore(1) }));
 
-async function indexUnderGauge(call: Call, index: SearchIndex, stale: IndexedFile[]): Promise<void> {
+async function indexUnderGauge(call: NodeContext, index: SearchIndex, stale: IndexedFile[]): Promise<void> {
   const total = stale.length;
-  const { status, result } = await runRow(call, { kind: 'operation', name: 'Index(documents)' }, async (row) => {
-    row.start();
-    await index.add(stale, row.signal, (current) => row.progress({ current, total, unit: 'files' }));
+  const { status, result } = await runNode(call, { kind: 'operation', name: 'Index(documents)' }, async (context) => {
+    context.start();
+    await index.add(stale, context.signal, (current) => context.progress({ current, total, unit: 'files' }));
     const summary = `Indexed ${plural(total, 'file')}`;
     return { summary, result: summary };
   });
@@ -29,12 +30,12 @@ function describe({ path, first, last, score, text }: Found): string {
   return `${path}:${first}-${last} (score ${score.toFixed(1)})\n${shown}`;
 }
 
-async function search(call: Call, query: string): Promise<Outcome> {
-  const { session, signal } = call;
+async function search(call: NodeContext, query: string): Promise<Outcome> {
+  const { session, workspace, signal } = call;
   const { SearchIndex } = await import('../search/search-index.ts');
-  const index = (libraryOf(session).index ??= await SearchIndex.open(session.cwd));
+  const index = (libraryOf(workspace).index ??= await SearchIndex.open(workspace.root));
   const [{ paths, faults }] = await Promise.all([
-    ragSources(session.cwd, session.invocation.settings['rag.paths'], signal),
+    ragSources(workspace.root, session.invocation.settings['rag.paths'], signal),
     index.forgetChanged(signal),
   ]);
   if (faults.length && !paths.length) throw new Error(faults.join('\n'));
@@ -58,5 +59,5 @@ export const ragSearch = defineTool({
   schema: z.object({ query: z.string().trim().min(1) }),
   concurrent: true,
   label: ({ query }) => `RAG Search("${oneLine(query)}")`,
-  run: ({ query }, call) => libraryOf(call.session).lock.run(() => search(call, query), call.signal),
+  run: ({ query }, call) => libraryOf(call.workspace).lock.run(() => search(call, query), call.signal),
 });

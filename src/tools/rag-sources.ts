@@ -9,15 +9,15 @@ import { requireExisting } from '../workspace/text-file.ts';
 const GENERATED = /\.(lock|map|svg|min\.js|min\.css)$|(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum)$/;
 
 async function filesUnder(project: string, entry: string, signal: AbortSignal): Promise<string[]> {
-  const place = locate(project, entry);
+  const source = locate(project, entry);
   // A project needs no trust to name a path inside itself, so such a path must not lead out.
-  if (place.isOutside && !isAbsolute(place.name))
-    throw new Error(`${place.name} is a link out of the project. To search there, name the place it leads to.`);
-  if (place.isSecret) throw new Error(`${place.name} may hold secrets, which are never indexed.`);
-  requireExisting(place);
-  if (!statSync(place.real).isDirectory()) return [place.path];
-  const prefix = place.path === '.' ? '' : `${place.path}/`;
-  const paths = (await listProjectFiles(place.real, signal)).map((path) => prefix + path);
+  if (source.isOutside && !isAbsolute(source.name))
+    throw new Error(`${source.name} is a link out of the project. To search there, name the place it leads to.`);
+  if (source.isSecret) throw new Error(`${source.name} may hold secrets, which are never indexed.`);
+  requireExisting(source);
+  if (!statSync(source.real).isDirectory()) return [source.path];
+  const prefix = source.path === '.' ? '' : `${source.path}/`;
+  const paths = (await listProjectFiles(source.real, signal)).map((path) => prefix + path);
   return paths.filter((path) => !isSecret(path) && !GENERATED.test(path));
 }
 

@@ -11,7 +11,7 @@ import type { Location } from './location.ts';
 export const LARGEST_FILE = 10_000_000;
 const PIECE_BYTES = 256 * 1024;
 
-export interface Reading {
+export interface ReadOptions {
   maxBytes?: number;
   /** For a command's log, which is worth reading whatever bytes it holds. */
   isLenient?: boolean;
@@ -36,7 +36,7 @@ async function readableSize(file: Location, maxBytes: number): Promise<number> {
 }
 
 /** A file's text exactly, BOM included, a piece at a time. Throws a sentence if it is missing, huge or not text. */
-export async function* textPieces(file: Location, reading: Reading = {}): AsyncGenerator<string> {
+export async function* textPieces(file: Location, reading: ReadOptions = {}): AsyncGenerator<string> {
   const { maxBytes = LARGEST_FILE, isLenient, signal, onProgress } = reading;
   try {
     const size = await readableSize(file, maxBytes);

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { runCalls } from '../../src/agent/calls.ts';
-import { mainAgent } from '../../src/agent/main-agent.ts';
-import { interruptRow } from '../../src/tools/row.ts';
+import { leadAgent } from '../../src/agent/lead-agent.ts';
+import { planHooks } from '../../src/run/agent-hooks.ts';
+import { interruptNode } from '../../src/runtime/nodes.ts';
 import { conversation } from '../support/conversation.ts';
 import { gate } from '../support/gate.ts';
 import { say } from '../support/model.ts';
@@ -36,7 +37,10 @@ async function reply(...calls: [name: string, args: unknown][]) {
   }));
   wilk.engine.turns.start('test', async (turn) => {
     wilk.engine.commit({ type: 'message', agent: 'main', role: 'assistant', text: '', calls: toolCalls });
-    await runCalls({ ...(await mainAgent(turn)), tools: [tool('read', true), tool('write', false)] }, toolCalls);
+    await runCalls(
+      { ...(await leadAgent(turn, planHooks)), tools: [tool('read', true), tool('write', false)] },
+      toolCalls,
+    );
     return { status: 'completed' };
   });
   return {
@@ -104,9 +108,9 @@ test('an interrupt gives every call a result, and says which never began', async
 test('one row can be interrupted alone, and only while it works', async () => {
   const wilk = await reply(['write', { id: 'a' }], ['write', { id: 'quick' }]);
   await wilk.reached('a');
-  expect(interruptRow(wilk.engine, wilk.row('a').id)).toBe(true);
+  expect(interruptNode(wilk.engine, wilk.row('a').id)).toBe(true);
   expect(await wilk.results()).toEqual(['The user interrupted this.', 'result quick']);
-  expect(interruptRow(wilk.engine, wilk.row('a').id)).toBe(false);
+  expect(interruptNode(wilk.engine, wilk.row('a').id)).toBe(false);
 });
 
 test('an interrupt at a question leaves a conversation that a server accepts', async () => {

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { mainAgent } from '../../src/agent/main-agent.ts';
+import { leadAgent } from '../../src/agent/lead-agent.ts';
 import { readProjectRules } from '../../src/agent/project-rules.ts';
 import { systemPrompt } from '../../src/agent/prompt.ts';
+import { planHooks } from '../../src/run/agent-hooks.ts';
 import { TOOL_NAMES } from '../../src/tools/names.ts';
 import { conversation } from '../support/conversation.ts';
 
@@ -17,11 +18,11 @@ test('the first request, with every built-in tool, is under 7,400 characters', a
 
 test('a model without tools is taught run: lines and plan fences, and hears of no tool', async () => {
   const { engine } = await conversation();
-  const agent = await mainAgent({ session: engine, parent: '', signal: new AbortController().signal, requests: 0 });
+  const agent = await leadAgent({ session: engine, workspace: engine.project, conversation: 'main' }, planHooks);
   expect(systemPrompt(agent, false)).toMatch(/^run: [^]*```plan/m);
   expect(systemPrompt(agent, false)).not.toMatch(/file_read|ask_user|plan tool/);
   expect(systemPrompt(agent, true)).not.toMatch(/^run: /m);
-  expect(systemPrompt({ ...agent, tools: [] }, false)).not.toMatch(/run:|```plan/);
+  expect(systemPrompt({ ...agent, tools: [], hooks: undefined }, false)).not.toMatch(/run:|```plan/);
 });
 
 describe('AGENTS.md', () => {

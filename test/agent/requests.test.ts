@@ -17,7 +17,7 @@ const isMain = ({ tools }) => tools?.some((tool) => tool.function.name === 'dele
 test('text that was streamed before an interrupt stays in the conversation', async () => {
   const wilk = await conversation({ script: [{ pieces: ['So far', gate().wait] }] });
   await wilk.begin('go');
-  await until(() => wilk.state.flight.replies.get('main')?.text);
+  await until(() => wilk.state.live.replies.get('main')?.text);
   await wilk.send({ type: 'interrupt' });
   expect((await wilk.ended()).status).toBe('interrupted');
   await wilk.ask('and?');

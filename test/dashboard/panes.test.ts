@@ -204,7 +204,7 @@ test('a search leaves only its last match expanded', async () => {
 test('the log names each file change, and the agent whose command it shows', async () => {
   const ui = await dashboard();
   ui.turn('go');
-  const parent = ui.start('Agent(left)', { kind: 'agent' });
+  const parent = ui.start('Agent(left)', { kind: 'agent', agent: 'left' });
   ui.call('Edit(a.ts)', { summary: '+1 −1', view: 'diff' });
   ui.call('Shell(ls)', { command: 'ls', summary: 'exit 0' }, { parent });
   expect(await ui.shot()).toMatch(/• Edit\(a\.ts\) {2}\+1 −1[^]*\$ ls +left: exit 0/);
@@ -213,11 +213,11 @@ test('the log names each file change, and the agent whose command it shows', asy
 test('the reply of an agent that was named alone streams in the log', async () => {
   const ui = await dashboard();
   ui.turn('@left go');
-  const agent = ui.start('Agent(left)', { kind: 'agent' });
+  const agent = ui.start('Agent(left)', { kind: 'agent', agent: 'left' });
   ui.live({ type: 'request', agent, since: Date.now() });
   ui.live({ type: 'delta', agent, text: 'So far', reasoning: '' });
   expect(await ui.shot()).toContain('So far');
-  ui.start('Agent(right)', { kind: 'agent' });
+  ui.start('Agent(right)', { kind: 'agent', agent: 'right' });
   expect(await ui.shot()).not.toContain('So far');
 });
 

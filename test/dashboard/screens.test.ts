@@ -87,7 +87,7 @@ const STATES = {
   },
   'several agents'(ui) {
     ui.turn('@left @right audit this');
-    const [left, right] = ['left', 'right'].map((name) => ui.start(`Agent(${name})`, { kind: 'agent' }));
+    const [left, right] = ['left', 'right'].map((name) => ui.start(`Agent(${name})`, { kind: 'agent', agent: name }));
     ui.start('Search("parseDate")', { parent: left });
     ui.commit({ type: 'usage', agent: left, usage: { input: 3000, output: 0, cached: 0 } });
     ui.move(ui.open('Read(.env)', { parent: right }), 'ASK');

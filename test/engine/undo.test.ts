@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { dispatch } from '../../src/engine/intents/dispatch.ts';
-import { checkpointWarning } from '../../src/tools/checkpoints.ts';
+import { checkpointWarning } from '../../src/runtime/checkpoints.ts';
 import { CLOCK_SLACK_MS } from '../../src/workspace/checkpoints/compare.ts';
 import { Snapshots } from '../../src/workspace/checkpoints/snapshots.ts';
 import { Store } from '../../src/workspace/checkpoints/store.ts';

@@ -67,7 +67,7 @@ test('a viewer that stalls at any moment gets every event, and ends with the tex
         await settle();
       }
       expect(slow.kinds.filter((kind) => kind === 'event')).toHaveLength(recorder.state.seq);
-      expect(slow.view.state.flight.snapshot()).toEqual(recorder.state.flight.snapshot());
+      expect(slow.view.state.live.snapshot()).toEqual(recorder.state.live.snapshot());
     }),
   );
 });

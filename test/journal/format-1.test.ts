@@ -1,6 +1,8 @@
 // Every later version must pass these on the same fixture.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { JournalReader } from '../../src/journal/reader.ts';
 import { FORMAT_1, readEvents, saveJournal } from '../support/journals.ts';
 import { say } from '../support/model.ts';
 import { project } from '../support/project.ts';
@@ -42,4 +44,31 @@ test('a journal of format 1 is carried on', async () => {
     [],
     expect.stringMatching(/year parser was fixed[^]*and now\?/),
   ]);
+});
+
+test('a journal of format 1 says that it is of format 2 before it is added to, and keeps its age', async () => {
+  const wilk = await withFixture();
+  const [{ createdAt }] = await wilk.sessions();
+  await wilk.ok(['--continue', 'and now?']);
+  const added = readEvents(wilk.journal('3fa85f6457')).slice(readEvents(FORMAT_1).length);
+  expect([added[0].type, added[0].version, (await wilk.sessions())[0].createdAt]).toEqual(['session', 2, createdAt]);
+});
+
+test("an agent in a journal of format 1 gets its name from its node's label", () => {
+  const agents = [];
+  new JournalReader(FORMAT_1).read((event) => event.kind === 'agent' && agents.push(event.agent));
+  expect(agents).toEqual(['code-analyzer']);
+});
+
+test('a turn in a journal of format 1 is undone', async () => {
+  const wilk = await withFixture();
+  const year = (century) =>
+    `# Prints a year in four digits.\nyear=$1\n[ \${#year} = 2 ] && year=${century}$year\necho $year\n`;
+  const store = `${wilk.sessionsFolder}/3fa85f6457/checkpoints`;
+  execFileSync('git', ['init', '-q', '--bare', store]);
+  execFileSync('git', ['--git-dir', store, 'hash-object', '-w', '--stdin'], { input: year(19) });
+  wilk.write('src/year.sh', year(20));
+  wilk.write('NOTES.md', 'Two-digit years belong to this century.\n');
+  await wilk.ok(['undo', '--yes']);
+  expect([wilk.read('src/year.sh'), wilk.has('NOTES.md')]).toEqual([year(19), false]);
 });

@@ -7,7 +7,7 @@ import { asker, serverAt, wire } from './wire.ts';
 import { delta, events, finish, fragment } from '../support/frames.ts';
 
 const call = (more = {}) => fragment({ index: 0, id: 'call_1', name: 'look', args: '{}', ...more });
-const CALLED = { text: '', calls: [{ id: 'call_1', name: 'look', arguments: '{}' }], carried: undefined };
+const CALLED = { text: '', calls: [{ id: 'call_1', name: 'look', arguments: '{}' }], providerData: undefined };
 
 test('a request holds nothing optional, and reasoning_effort only when it is set', async () => {
   const { ask, server } = await wire([]);
@@ -103,7 +103,7 @@ describe('a request is made to suit, once and for all, after the refusal', () =>
     const { ask, after, server, seen } = await wire((request) =>
       offends(request) ? refuse(status, { message }) : say('Fine.'),
     );
-    const messages = after({ ...CALLED, carried: { reasoning: 'Hm.' } });
+    const messages = after({ ...CALLED, providerData: { reasoning: 'Hm.' } });
     expect([(await ask({ messages })).text, (await ask({ messages })).text]).toEqual(['Fine.', 'Fine.']);
     expect([server.requests.length, server.faults, seen.retries]).toEqual([3, [], []]);
   });

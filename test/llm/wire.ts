@@ -34,9 +34,9 @@ export function asker(model: Model) {
       ...rest,
     });
   /** The history that follows `reply`, each of its calls answered. */
-  const after = ({ text, calls, carried }) => [
+  const after = ({ text, calls, providerData }) => [
     { role: 'user', text: 'Go.' },
-    { role: 'assistant', text, calls, carried: carried && { server: model.origin, fields: carried } },
+    { role: 'assistant', text, calls, providerData: providerData && { server: model.origin, fields: providerData } },
     ...calls.map(({ id }) => ({ role: 'tool', callId: id, text: 'Seen.' })),
   ];
   return { model, seen, ask, after };

@@ -150,8 +150,8 @@ test.each([
 });
 
 test('no check is lost without a word', () => {
-  const { doubts } = readDraft('- [?] a\n\ncheck: make\n');
-  expect(doubts).toEqual([
+  const { warnings } = readDraft('- [?] a\n\ncheck: make\n');
+  expect(warnings).toEqual([
     { line: 0, text: expect.stringContaining('[?] is no known marker') },
     { line: 2, text: expect.stringContaining('never runs') },
   ]);
@@ -165,12 +165,12 @@ test.each([
   ['- **[ ] a**', 0, 'is no step'],
   ['## Set up [ ]', 0, 'is no step'],
 ])('what is left out of %j is named', (markdown, line, words) => {
-  expect(readDraft(markdown).doubts).toEqual([{ line, text: expect.stringContaining(words) }]);
+  expect(readDraft(markdown).warnings).toEqual([{ line, text: expect.stringContaining(words) }]);
 });
 
 test('nothing is doubted in a file that is read as it was meant', () => {
   const fenced = '- [ ] a\n  check:\n\n  ```\n  ok\n  ```\n- [ ] b\n  check:\n    ok\n';
-  expect(readDraft(`Write \`| [ ]\`.\n${fenced}\`\`\`\n- [ ] no\n\n\`\`\``).doubts).toEqual([]);
+  expect(readDraft(`Write \`| [ ]\`.\n${fenced}\`\`\`\n- [ ] no\n\n\`\`\``).warnings).toEqual([]);
 });
 
 test('finds links to files, and no others', () => {

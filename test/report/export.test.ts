@@ -106,7 +106,7 @@ test("the log keeps a notice's lines, and names the agent that ran a command", (
   const view = viewOf(
     stamped([
       { type: 'turn_opened', id: '1', status: 'running', title: 'go' },
-      { type: 'node_opened', id: '2', status: 'pending', parent: '1', kind: 'agent', name: 'Agent(ann)' },
+      { type: 'node_opened', id: '2', status: 'pending', parent: '1', kind: 'agent', name: 'Agent(ann)', agent: 'ann' },
       { type: 'node_opened', id: '3', status: 'pending', parent: '2', kind: 'tool_use', name: 'Shell(ls)' },
       { type: 'node', id: '3', status: 'completed', command: 'ls', summary: 'exit 0' },
       { type: 'notice', level: 'info', text: 'Deleted:\n  a.txt' },

@@ -50,7 +50,7 @@ test('a message that comes during the last reply is still answered', async () =>
   const wilk = await project({ script: [{ pieces: ['Nearly', held.wait, ' done.'] }, say('Heard you.')] });
   const { link, state } = await viewerOf(wilk);
   await link.send(prompt('go'));
-  await until(() => state.flight.replies.get('main')?.text);
+  await until(() => state.live.replies.get('main')?.text);
   await link.send(prompt('one more thing'));
   held.open();
   await expect.poll(() => state.turn?.reply).toBe('Heard you.');
@@ -63,11 +63,11 @@ test('a late viewer gets the text in flight, and no viewer or journal gets a key
   const wilk = await project({ script: [{ pieces }] });
   const early = await viewerOf(wilk);
   await early.link.send(prompt('go'));
-  await until(() => early.state.flight.replies.get('main')?.text);
+  await until(() => early.state.live.replies.get('main')?.text);
   const late = await viewerOf(wilk);
-  expect(late.state.flight.replies.get('main')!.text).toBe('Key sk-');
+  expect(late.state.live.replies.get('main')!.text).toBe('Key sk-');
   first.open();
-  await expect.poll(() => late.state.flight.replies.get('main')?.text).toBe('Key sk-[key hidden] end');
+  await expect.poll(() => late.state.live.replies.get('main')?.text).toBe('Key sk-[key hidden] end');
   second.open();
   await early.idle();
   expect(early.state.turn!.reply).toBe('Key [key hidden] end');

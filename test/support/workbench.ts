@@ -7,10 +7,10 @@ import { DEFAULTS } from '../../src/config/settings.ts';
 import { Engine } from '../../src/engine/engine.ts';
 import { dispatch } from '../../src/engine/intents/dispatch.ts';
 import { Recorder } from '../../src/engine/recorder.ts';
-import { withCheckpoint } from '../../src/tools/checkpoints.ts';
-import { FILE_TOOLS } from '../../src/tools/file-tools.ts';
+import { withCheckpoint } from '../../src/runtime/checkpoints.ts';
+import { FILE_TOOLS } from '../../src/tools/catalogue.ts';
 import { ragSearch } from '../../src/tools/rag-search.ts';
-import { runRow } from '../../src/tools/row.ts';
+import { runNode } from '../../src/runtime/nodes.ts';
 import { folderWith, scratchFolder } from './scratch.ts';
 
 /** An engine in this process, on a scratch project, whose file tools a test calls with no model in between. */
@@ -38,8 +38,14 @@ export function workbench(files = {}, settings = {}, folder = 'project') {
     const session = bench.engine;
     if (!session.state.isWorking)
       session.commit({ type: 'open_turn', title: `turn ${session.state.turns.length + 1}` });
-    const inTurn = { session, parent: session.state.turn!.node.id, signal: new AbortController().signal };
-    return runRow({ ...inTurn, ...place }, { kind: 'tool_use', name: 'Row' }, work);
+    const inTurn = {
+      session,
+      workspace: session.project,
+      conversation: 'main',
+      parent: session.state.turn!.node.id,
+      signal: new AbortController().signal,
+    };
+    return runNode({ ...inTurn, ...place }, { kind: 'tool_use', name: 'Row' }, work);
   };
 
   const bench = {

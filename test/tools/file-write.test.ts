@@ -78,7 +78,7 @@ describe('a write', () => {
     await bench.use('file_read', { path: 'a' });
     const turn = bench.engine.state.turn!.node.id;
     const parent = String(bench.engine.commit({ type: 'open_node', parent: turn, kind: 'agent', name: 'Agent' }).seq);
-    await bench.use('file_write', { path: 'a', content: 'theirs' }, { parent });
+    await bench.use('file_write', { path: 'a', content: 'theirs' }, { parent, conversation: parent });
     await bench.use('file_write', { path: 'a', content: 'stale' });
     expect(bench.read('a')).toBe('theirs');
   });

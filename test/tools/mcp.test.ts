@@ -23,7 +23,7 @@ async function using(demo, script: Reply[], settings: object = UNASKED, files = 
     env: { MINE: 'kept' },
   });
   const pids = () => readFileSync(join(wilk.cwd, 'mcp.pids'), 'utf8').trim().split('\n').map(Number);
-  const gauge = () => until(() => [...wilk.state.flight.gauges.values()][0], 'no gauge');
+  const gauge = () => until(() => [...wilk.state.live.gauges.values()][0], 'no gauge');
   return { ...wilk, pids, gauge };
 }
 

@@ -1,16 +1,15 @@
 import type { Model } from '../../llm/model.ts';
-import { MAIN } from '../../protocol/main-agent.ts';
-import type { Entry } from '../../session/conversation.ts';
+import type { ConversationEntry } from '../../session/conversation.ts';
 import { formatCount } from '../../text/format.ts';
-import type { Call } from '../../tools/context.ts';
-import { runRow } from '../../tools/row.ts';
-import type { Outcome } from '../../tools/tool.ts';
-import { warn } from '../../tools/notices.ts';
-import type { Agent } from '../agent.ts';
-import { placeOf } from '../subtasks.ts';
-import type { Meter } from './meter.ts';
+import type { Ending, NodeContext } from '../../runtime/context.ts';
+import { runNode } from '../../runtime/nodes.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
+import { inform, warn } from '../../runtime/notices.ts';
+import { contextFor, type Agent } from '../agent.ts';
+import { modelFor } from '../model.ts';
+import { meterFor, type Meter } from './meter.ts';
 import { handover } from './handover.ts';
-import { promptFor } from './prompt-for.ts';
+import { promptFor } from '../prompt.ts';
 import { sizeOfFixed, sizeOfMessages, sizeOfPrompt } from './size.ts';
 import { summarise } from './summarise.ts';
 import { transcriptOf } from './transcript.ts';
@@ -30,7 +29,7 @@ export interface Compaction {
 }
 
 /** How many of the newest entries stay as they are. Never all of them. */
-function countKept(entries: readonly Entry[], { room, cause }: Compaction): number {
+function countKept(entries: readonly ConversationEntry[], { room, cause }: Compaction): number {
   const sizes = entries.map(({ messages }) => sizeOfMessages(messages));
   const total = sizes.reduce((sum, size) => sum + size, 0);
   let left = Math.min(Math.min(room, total) * RECENT_SHARE, MOST_RECENT_BYTES);
@@ -40,14 +39,19 @@ function countKept(entries: readonly Entry[], { room, cause }: Compaction): numb
 }
 
 /** An entry that the model must see next but that can't stay whole. */
-function shortened({ session }: Agent, entry: Entry, room: number): string {
+function shortened({ session }: Agent, entry: ConversationEntry, room: number): string {
   if (entry.origin === 'user')
     warn(session, "Your message is too long for the model's context window, so its middle was left out.");
   return transcriptOf([entry], room * LATEST_SHARE);
 }
 
-async function replaceOlder(agent: Agent, row: Call, model: Model, compaction: Compaction): Promise<Outcome> {
-  const { session, id } = agent;
+async function replaceOlder(
+  agent: Agent,
+  context: NodeContext,
+  model: Model,
+  compaction: Compaction,
+): Promise<Outcome> {
+  const { session, conversation: id } = agent;
   const { meter, room, cause } = compaction;
   const entries = session.conversations.entriesOf(id);
   const prompt = promptFor(agent, model.hasTools);
@@ -56,7 +60,7 @@ async function replaceOlder(agent: Agent, row: Call, model: Model, compaction: C
   const replaced = older.length;
   const latest = kept || cause === 'asked' ? undefined : older.pop();
   const usual = cause === 'overflow' ? undefined : prompt;
-  const notes = older.length ? await summarise({ row, model, meter, entries: older, room, usual }) : '';
+  const notes = older.length ? await summarise({ context, model, meter, entries: older, room, usual }) : '';
 
   // Entries may have been added meanwhile, such as the result of the user's own command.
   const recent = entries.slice(replaced);
@@ -64,7 +68,7 @@ async function replaceOlder(agent: Agent, row: Call, model: Model, compaction: C
   const stillThere = [latest, ...recent].filter((entry) => entry?.origin === 'user').length;
   const summary = handover(room, {
     instructions: said.slice(0, said.length - stillThere),
-    plan: id === MAIN ? session.state.plan : undefined,
+    progress: agent.hooks?.progress(agent),
     notes,
     latest: latest && shortened(agent, latest, room),
   });
@@ -75,13 +79,29 @@ async function replaceOlder(agent: Agent, row: Call, model: Model, compaction: C
   return { summary: change, result: summary, view: 'markdown' };
 }
 
-/** Replaces the older part of a conversation by a handover, as a row in the tree. If that fails, nothing is lost. */
+/** Replaces the older part of a conversation by a handover, as a node in the tree. If that fails, nothing is lost. */
 export async function compact(agent: Agent, model: Model, compaction: Compaction): Promise<void> {
   // One that the user asked for is no work on the plan.
-  const place = agent.turn.requests ? placeOf(agent) : agent;
-  const outcome = await runRow(place, { kind: 'operation', name: 'Compact(conversation)' }, (row) => {
-    row.start();
-    return replaceOlder(agent, row, model, compaction);
+  const parent = agent.spent.requests ? contextFor(agent) : agent;
+  const outcome = await runNode(parent, { kind: 'operation', name: 'Compact(conversation)' }, (context) => {
+    context.start();
+    return replaceOlder(agent, context, model, compaction);
   });
   if (outcome.status !== 'completed') throw new Error(`The conversation was not compacted. ${outcome.result}`);
+}
+
+/** `/compact`. */
+export async function compactNow(agent: Agent): Promise<Ending> {
+  const { session } = agent;
+  if (session.conversations.entriesOf(agent.conversation).length < 2) {
+    inform(session, 'There is nothing to compact yet.');
+    return { status: 'completed' };
+  }
+  const model = await modelFor(agent);
+  const prompt = promptFor(agent, model.hasTools);
+  const meter = await meterFor(agent, model, prompt);
+  if (!meter.hasRoomIn(prompt))
+    return { status: 'failed', reason: 'The context window has no room for a conversation. Use a larger one.' };
+  await compact(agent, model, { meter, room: meter.roomIn(prompt), cause: 'asked' });
+  return { status: 'completed' };
 }

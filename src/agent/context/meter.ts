@@ -1,6 +1,6 @@
 import type { Model } from '../../llm/model.ts';
 import type { Prompt, Reply } from '../../llm/transport.ts';
-import { MAIN } from '../../protocol/main-agent.ts';
+import { isLead } from '../../protocol/conversations.ts';
 import type { Usage } from '../../protocol/messages.ts';
 import { sizeOf } from '../../text/fit.ts';
 import { formatCount } from '../../text/format.ts';
@@ -104,7 +104,7 @@ export class Meter {
     if (tokens < (bytes - TELLING_BYTES) * LEAST_DENSITY) return true;
     // Servers leave out earlier reasoning once the user speaks again, which rightly lowers the count.
     const mayShrink =
-      messages.at(-1)?.role === 'user' && messages.some((each) => each.role === 'assistant' && each.carried);
+      messages.at(-1)?.role === 'user' && messages.some((each) => each.role === 'assistant' && each.providerData);
     return (
       !mayShrink && this.last !== undefined && bytes >= this.last.bytes + TELLING_BYTES && tokens <= this.last.tokens
     );
@@ -112,7 +112,8 @@ export class Meter {
 }
 
 interface Meters extends Limits {
-  main?: Meter;
+  /** A lead conversation outlives its agents, which are made anew for each turn. */
+  ofLead: Map<string, Meter>;
   ofAgent: WeakMap<Agent, Meter>;
 }
 
@@ -128,10 +129,12 @@ function resumedMeter({ session }: Agent, limits: Limits, prompt: Prompt): Meter
 }
 
 export async function meterFor(agent: Agent, model: Model, prompt: Prompt): Promise<Meter> {
-  const meters = metersOf.get(model) ?? { ofAgent: new WeakMap() };
+  const { conversation } = agent;
+  const meters: Meters = metersOf.get(model) ?? { ofLead: new Map(), ofAgent: new WeakMap() };
   metersOf.set(model, meters);
-  if (agent.id === MAIN) meters.main ??= resumedMeter(agent, meters, prompt);
-  const meter = (agent.id === MAIN ? meters.main : meters.ofAgent.get(agent)) ?? new Meter(meters);
+  if (isLead(conversation) && !meters.ofLead.has(conversation))
+    meters.ofLead.set(conversation, resumedMeter(agent, meters, prompt));
+  const meter = meters.ofLead.get(conversation) ?? meters.ofAgent.get(agent) ?? new Meter(meters);
   meters.ofAgent.set(agent, meter);
   meter.given = agent.session.invocation.settings.context_window ?? (await model.listedWindow());
   return meter;

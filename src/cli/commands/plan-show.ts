@@ -4,12 +4,12 @@ import { tally } from '../../plan/queries.ts';
 import { publicPlan } from '../../report/public-json.ts';
 import { plural } from '../../text/format.ts';
 import { reveal } from '../../text/sanitise.ts';
-import { describeDoubts, noItemsIn, readPlanFile } from '../../tools/plan/read-file.ts';
+import { describeWarnings, noItemsIn, readPlanFile } from '../../run/file/read.ts';
 
 export async function showPlan(file: string, { json }: { json?: boolean }): Promise<void> {
   const reading = readPlanFile(file, file);
   const plan = loadPlan(reading, Date.now());
-  const remarks = [...describeDoubts(file, reading), ...(plan.tasks.length ? [] : [noItemsIn(file)])];
+  const remarks = [...describeWarnings(file, reading), ...(plan.tasks.length ? [] : [noItemsIn(file)])];
   for (const remark of remarks) process.stderr.write(`${reveal(remark)}\n`);
   if (json) process.stdout.write(`${JSON.stringify(publicPlan(plan), null, 2)}\n`);
   else if (plan.tasks.length) {

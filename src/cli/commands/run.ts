@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { listSessions } from '../../journal/catalogue.ts';
 import { isBusy } from '../../session/tree.ts';
 import { UsageError } from '../../text/errors.ts';
-import { noItemsIn, readPlanFile } from '../../tools/plan/read-file.ts';
+import { noItemsIn, readPlanFile } from '../../run/file/read.ts';
 import type { SessionFlags } from '../flags.ts';
 import { openSession } from '../open-session.ts';
 

@@ -27,14 +27,19 @@ export async function roundTrip(model: Model, effort: string | undefined): Promi
     });
 
   const start = Date.now();
-  const { text, calls, carried } = await ask();
+  const { text, calls, providerData } = await ask();
   if (!model.hasTools) return warning(`${model.name} has no tools, so it works through "run:" lines. ${OTHER_MODEL}`);
   if (!calls.length || calls.some((call) => parseJson(call.arguments) === undefined))
     return warning(`${model.name} answered, but made no proper call. ${OTHER_MODEL} llama-server needs --jinja.`);
 
   const made = calls.map((call, index) => ({ ...call, id: call.id || portableId(`${index}`) }));
   messages.push(
-    { role: 'assistant', text, calls: made, carried: carried && { server: model.origin, fields: carried } },
+    {
+      role: 'assistant',
+      text,
+      calls: made,
+      providerData: providerData && { server: model.origin, fields: providerData },
+    },
     ...made.map(({ id }): Message => ({ role: 'tool', callId: id, text: 'hello' })),
   );
   await ask();

@@ -12,8 +12,8 @@ const STREAMING_TAIL = 400;
 
 /** What a row shows when it is expanded: while it runs, whatever it has so far. */
 export function detailOf(node: TreeNode, { view, archive }: PaneContext): string {
-  const { flight } = view.state;
-  const live = flight.outputs.get(node.id)?.text ?? flight.replies.get(node.id)?.text.slice(-STREAMING_TAIL);
+  const { outputs, replies } = view.state.live;
+  const live = outputs.get(node.id)?.text ?? replies.get(node.id)?.text.slice(-STREAMING_TAIL);
   return (live ?? archive.bodyOf(node)).trimEnd();
 }
 

@@ -3,7 +3,7 @@ import { blank, clip, muted, restyle, span, spread, widthOf, type Line } from '.
 import { FLAGS, PLAIN, THEME, bold, verbatim } from '../../../widgets/text/style.ts';
 import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
-import { rowStatusOf, type RecordedTurn } from '../../session/turn.ts';
+import { nodeStatusOf, type RecordedTurn } from '../../session/turn.ts';
 import { closingParts } from '../../session/wording.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine, reveal } from '../../text/sanitise.ts';
@@ -71,7 +71,7 @@ export function noticeLines(level: keyof typeof NOTICES, text: string, width: nu
 }
 
 export function closingLines(turn: RecordedTurn, width: number): Line[] {
-  const status = rowStatusOf(turn.status);
+  const status = nodeStatusOf(turn.status);
   const [outcome = '', ...parts] = closingParts(turn);
   const styleOf = (part: string): number =>
     part.endsWith('failed') ? THEME.bad : part.endsWith('open') ? THEME.attention : THEME.muted;

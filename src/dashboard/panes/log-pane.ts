@@ -1,8 +1,8 @@
 import { spinner } from '../../../widgets/gauge.ts';
 import { muted, type Line } from '../../../widgets/text/line.ts';
 import { GrowingMarkdown, markdown } from '../../../widgets/text/markdown.ts';
-import { MAIN } from '../../protocol/main-agent.ts';
-import type { StreamingReply } from '../../session/flight.ts';
+import { MAIN } from '../../protocol/conversations.ts';
+import type { StreamingReply } from '../../session/live-state.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { closingParts } from '../../session/wording.ts';
@@ -48,10 +48,10 @@ export class LogPane extends IndexedPane {
   }
 
   private get streaming(): StreamingReply | undefined {
-    const { flight, tree } = this.context.view.state;
+    const { live, tree } = this.context.view.state;
     // An agent that the user named alone speaks for the turn.
-    const [speaker = MAIN] = [...flight.replies.keys()].filter((id) => isSoleNamedAgent(tree.nodes.get(id)));
-    const reply = flight.replies.get(speaker);
+    const [speaker = MAIN] = [...live.replies.keys()].filter((id) => isSoleNamedAgent(tree.nodes.get(id)));
+    const reply = live.replies.get(speaker);
     return reply?.text.trim() || reply?.reasoning ? reply : undefined;
   }
 
@@ -65,7 +65,7 @@ export class LogPane extends IndexedPane {
   }
 
   override status(): Line {
-    const reply = this.context.view.state.flight.replies.get(MAIN);
+    const reply = this.context.view.state.live.replies.get(MAIN);
     const now = this.context.now();
     if (!reply || reply.text || reply.retry || now - reply.since < NOTICEABLE_MS) return [];
     return [spinner(now), muted(` thinking ${formatElapsed(now - reply.since)}`)];

@@ -15,7 +15,7 @@ import { FLAGS, PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
 import { indent, wrap } from '../../../widgets/text/wrap.ts';
 import type { PlanStatus, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
-import { AS_ROW_STATUS } from '../../session/wording.ts';
+import { AS_NODE_STATUS } from '../../session/wording.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { STATUS_STYLES, mark } from '../marks.ts';
 
@@ -25,14 +25,14 @@ const LONGEST_TEXT = 1000;
 
 /** Three cells. One tick is a claim; two mean that the check passed. */
 function planMark(status: PlanStatus, isVerified: boolean): Span[] {
-  return isVerified ? [span('✓✓ ', bold(THEME.good))] : [mark(AS_ROW_STATUS[status]), blank(1)];
+  return isVerified ? [span('✓✓ ', bold(THEME.good))] : [mark(AS_NODE_STATUS[status]), blank(1)];
 }
 
 function phaseOf({ status, phase }: Task): Line {
   if (status === 'COMPLETED') return [];
   const hasStopped = status === 'BLOCKED' || (status === 'FAILED' && phase === 'DO');
   return [
-    hasStopped ? span(status.toLowerCase(), STATUS_STYLES[AS_ROW_STATUS[status]]) : span(phase, PHASE_STYLES[phase]),
+    hasStopped ? span(status.toLowerCase(), STATUS_STYLES[AS_NODE_STATUS[status]]) : span(phase, PHASE_STYLES[phase]),
   ];
 }
 

@@ -41,10 +41,10 @@ export function isAtWork(node: TreeNode, { tree }: SessionState): boolean {
 }
 
 /** For an agent that hides its calls: what is going on inside. */
-function activityOf(node: TreeNode, { tree, flight }: SessionState): Line {
+function activityOf(node: TreeNode, { tree, live }: SessionState): Line {
   const busy = [...tree.unfinished].findLast((other) => other.parent === node && isBusy(other));
   if (busy?.status === 'waiting') return [mark(busy.status), span(busy.name, THEME.attention)];
-  const retry = flight.replies.get(node.id)?.retry;
+  const retry = live.replies.get(node.id)?.retry;
   return [muted(busy?.name ?? (retry ? `retrying: ${retry.reason}` : 'thinking'))];
 }
 
@@ -83,7 +83,7 @@ function shareRoom(name: Line, wanted: Line, room: number, isGauge: boolean): Li
 
 export function rowHead(node: TreeNode, context: PaneContext, { width, hidesChildren, hint }: RowLook): Line {
   const { state } = context.view;
-  const progress = context.settings['tasks.show_progress'] ? state.flight.gauges.get(node.id) : undefined;
+  const progress = context.settings['tasks.show_progress'] ? state.live.gauges.get(node.id) : undefined;
   const measures = measuresOf(node, context, progress !== undefined);
   const roomBeside = (right: Line): number => width - 4 - (right.length ? widthOf(right) + 2 : 0);
   const name = nameOf(node);

@@ -2,7 +2,7 @@ import { muted, span, type Line } from '../../../widgets/text/line.ts';
 import { THEME } from '../../../widgets/text/style.ts';
 import { paragraphs } from '../../../widgets/text/wrap.ts';
 import type { Rows } from '../../../widgets/viewport.ts';
-import { rowsUnder, type TreeNode } from '../../session/tree.ts';
+import { nodesUnder, type TreeNode } from '../../session/tree.ts';
 import { plural } from '../../text/format.ts';
 import { detailLines, detailOf, subjectOfNode } from './details.ts';
 import { Outline, type Row } from './outline.ts';
@@ -72,7 +72,7 @@ export class TasksPane extends Pane<Row> {
   }
 
   protected everything(): Row[] {
-    return [...rowsUnder(this.context.view.state.tree.roots)];
+    return [...nodesUnder(this.context.view.state.tree.roots)];
   }
 
   protected override whenEmpty(): Line[] {

@@ -1,17 +1,32 @@
 import { Refusal } from '../../../machines/refusal.ts';
-import { compactNow } from '../../agent/context/compact-now.ts';
+import { compactNow } from '../../agent/context/compact.ts';
 import { completions } from '../../agent/completions.ts';
-import { mainAgent } from '../../agent/main-agent.ts';
+import { leadAgent } from '../../agent/lead-agent.ts';
 import { requireModel } from '../../agent/model.ts';
-import { runOwnCommand } from '../../agent/own-command.ts';
 import { readAddress, respond } from '../../agent/respond.ts';
+import { planHooks } from '../../run/agent-hooks.ts';
+import { tellModel } from '../../runtime/notices.ts';
 import { UsageError } from '../../text/errors.ts';
-import { perSession } from '../../tools/context.ts';
-import { Slots } from '../../workspace/slots.ts';
+import { perSession, type Ending, type Turn } from '../../runtime/context.ts';
+import { runCommandNode } from '../../tools/command.ts';
+import { Semaphore } from '../../workspace/semaphore.ts';
 import type { Handlers } from './handlers.ts';
 
 /** Checking a message takes a moment, in which the next must not overtake it. */
-const intakeOf = perSession(() => new Slots(1));
+const intakeOf = perSession(() => new Semaphore(1));
+
+/** The user's own `run:` line. The model hears of it with the next message. */
+async function runOwnCommand(turn: Turn, command: string): Promise<Ending> {
+  const { status, summary, result, exitCode } = await runCommandNode(turn, { command, origin: 'user' });
+  if (status === 'skipped') return { status: 'stopped', reason: summary };
+  const text = `The user ran a command:\n$ ${command}\n${result}`;
+  tellModel(turn, text);
+  if (status === 'interrupted') return { status: 'stopped', reason: summary };
+  // The node already shows an exit code.
+  return status === 'failed'
+    ? { status, reason: exitCode === undefined ? summary : undefined }
+    : { status: 'completed' };
+}
 
 export const conversationHandlers: Handlers<'prompt' | 'take_back' | 'run_command' | 'compact' | 'complete'> = {
   async prompt(engine, { text, attached }) {
@@ -20,7 +35,7 @@ export const conversationHandlers: Handlers<'prompt' | 'take_back' | 'run_comman
       await readAddress(engine, text);
       await requireModel(engine);
       if (engine.state.isWorking) engine.commit({ type: 'queued', text, attached });
-      else engine.turns.start(text, (turn) => respond(turn, { text, attached }));
+      else engine.turns.start(text, (turn) => respond(turn, planHooks, { text, attached }));
     });
   },
 
@@ -39,8 +54,8 @@ export const conversationHandlers: Handlers<'prompt' | 'take_back' | 'run_comman
   async compact(engine) {
     if (!engine.state.turn) throw new Refusal('There is nothing to compact yet.');
     await requireModel(engine);
-    engine.turns.start('/compact', async (turn) => compactNow(await mainAgent(turn)));
+    engine.turns.start('/compact', async (turn) => compactNow(await leadAgent(turn, planHooks)));
   },
 
-  complete: async (engine, { prefix }) => ({ items: await completions(engine.cwd, prefix) }),
+  complete: async (engine, { prefix }) => ({ items: await completions(engine.project.root, prefix) }),
 };

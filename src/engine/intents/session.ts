@@ -1,7 +1,7 @@
 import { Refusal } from '../../../machines/refusal.ts';
 import { settingsSwitchedBy } from '../../protocol/mode.ts';
 import { requireSandbox } from '../../workspace/sandbox.ts';
-import { interruptRow } from '../../tools/row.ts';
+import { interruptNode } from '../../runtime/nodes.ts';
 import type { Handlers } from './handlers.ts';
 
 export const sessionHandlers: Handlers<'configure' | 'switch' | 'answer' | 'interrupt' | 'expand_all'> = {
@@ -16,7 +16,7 @@ export const sessionHandlers: Handlers<'configure' | 'switch' | 'answer' | 'inte
 
   interrupt(engine, { node }) {
     if (node === undefined) void engine.turns.interrupt();
-    else if (!interruptRow(engine, node)) throw new Refusal('That row has nothing running.');
+    else if (!interruptNode(engine, node)) throw new Refusal('That row has nothing running.');
   },
 
   expand_all: (engine) => engine.live({ type: 'expand_all' }),

@@ -43,7 +43,7 @@ export class ChatReader implements ReplyReader {
   private finish = '';
   private usage?: Usage;
   private readonly calls = new CallAssembler();
-  private readonly carried = new CarriedReasoning();
+  private readonly providerData = new CarriedReasoning();
   private readonly tags = new ThinkTags((text, reasoning) => this.add(text, reasoning));
 
   constructor(private readonly onDelta: OnDelta) {}
@@ -66,7 +66,7 @@ export class ChatReader implements ReplyReader {
     // A server that does not stream sends `message`. One that does may sum up with it, which must not count twice.
     const isBlank = !this.text && !this.calls.count;
     const delta = fieldsOf(choice.delta ?? (isBlank ? choice.message : undefined));
-    this.add('', this.carried.take(delta) + thoughtsIn(delta.content));
+    this.add('', this.providerData.take(delta) + thoughtsIn(delta.content));
     this.tags.write(wordsIn(delta.content) || textOf(delta.refusal));
     // A fragment may come bare, in place of a list.
     for (const fragment of listOf([delta.tool_calls].flat())) this.calls.take(fragment);
@@ -77,9 +77,9 @@ export class ChatReader implements ReplyReader {
     this.tags.end();
     const stoppedBy = STOPS[this.finish];
     const { calls, extras } = this.calls.finish(stoppedBy !== undefined);
-    const fields = { ...this.carried.fields, ...(extras && { calls: extras }) };
-    const carried = Object.keys(fields).length ? fields : undefined;
-    return { text: this.text, reasoning: this.reasoning, calls, carried, usage: this.usage, stoppedBy };
+    const fields = { ...this.providerData.fields, ...(extras && { calls: extras }) };
+    const providerData = Object.keys(fields).length ? fields : undefined;
+    return { text: this.text, reasoning: this.reasoning, calls, providerData, usage: this.usage, stoppedBy };
   }
 
   private add(text: string, reasoning: string): void {

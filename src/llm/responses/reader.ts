@@ -75,7 +75,7 @@ export class ResponsesReader implements ReplyReader {
         name: textOf(item.name),
         arguments: wholeArguments(argumentText(item.arguments), Boolean(reason) && item === items.at(-1)),
       })),
-      carried: reasoning.length || phase ? { reasoning, phase } : undefined,
+      providerData: reasoning.length || phase ? { reasoning, phase } : undefined,
       usage: usageOf(fieldsOf(usage)),
       stoppedBy: reason ? (reason === 'content_filter' ? 'filter' : 'length') : undefined,
     };

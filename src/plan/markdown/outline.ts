@@ -5,7 +5,7 @@ import { splitItemLine } from './item-line.ts';
 import { unescapeText } from './wording.ts';
 
 /** A heading or a list item, with all that is written under it. */
-export interface Entry {
+export interface OutlineEntry {
   kind: 'heading' | 'numbered' | 'bullet';
   line: number;
   indent: number;
@@ -13,12 +13,12 @@ export interface Entry {
   text: string;
   notes: string[];
   commands: Record<CommandKind, string[]>;
-  children: Entry[];
+  children: OutlineEntry[];
 }
 
 export interface Outline {
   /** Headings, and the items that are under no other item. */
-  entries: Entry[];
+  entries: OutlineEntry[];
   /** Lines that hold a `check:` which is under no item. */
   strayChecks: number[];
   /** Lines that hold a `check:` with no command. */
@@ -36,15 +36,15 @@ function indentOf(source: string): number {
 
 /** Nests by indentation alone, as the eye does. CommonMark would unnest three spaces under `10.`. */
 class Outliner implements Outline {
-  readonly entries: Entry[] = [];
+  readonly entries: OutlineEntry[] = [];
   readonly strayChecks: number[] = [];
   readonly emptyChecks = new Set<number>();
   /** The newest item and its ancestors. */
-  private open: Entry[] = [];
+  private open: OutlineEntry[] = [];
   /** The last line that belonged to the newest item. */
   private last = -2;
   /** The item whose own words may go on in the next line. */
-  private wrapping?: Entry;
+  private wrapping?: OutlineEntry;
   /** Commands whose last one awaits its fence, or its next line. */
   private unfinished?: string[];
 
@@ -85,13 +85,13 @@ class Outliner implements Outline {
     }
   }
 
-  private ownerOf({ source }: Block): Entry | undefined {
+  private ownerOf({ source }: Block): OutlineEntry | undefined {
     const indent = indentOf(source);
     return this.open.findLast((entry) => entry.indent < indent);
   }
 
   /** A command that is flush with a step's bulleted notes is the step's, not the last note's. */
-  private newestBesidesNotes(owner?: Entry): Entry | undefined {
+  private newestBesidesNotes(owner?: OutlineEntry): OutlineEntry | undefined {
     const at = owner ? this.open.indexOf(owner) : -1;
     const isStep = owner?.kind === 'bullet' && (owner.checkbox !== null || this.open[at - 1]?.kind === 'numbered');
     const areNotes = this.open
@@ -100,7 +100,7 @@ class Outliner implements Outline {
     return isStep && areNotes ? owner : this.open.at(-1);
   }
 
-  private entryOf({ source, line }: Block, kind: Entry['kind']): Entry {
+  private entryOf({ source, line }: Block, kind: OutlineEntry['kind']): OutlineEntry {
     const { box, checkbox, text } = splitItemLine(source);
     // In a heading, `[1]` or `[a]` is a label.
     const isLabel = kind === 'heading' && !isKnownMarker(checkbox);
@@ -123,10 +123,10 @@ class Outliner implements Outline {
     [this.open, this.last] = [[], -2];
   }
 
-  private addItem(block: Block, kind: Entry['kind']): Entry {
+  private addItem(block: Block, kind: OutlineEntry['kind']): OutlineEntry {
     const entry = this.entryOf(block, kind);
     // One space more is a slip, not a level, unless it sets a bullet under a number.
-    const isUnder = (above: Entry): boolean => entry.indent - above.indent >= (above.kind === kind ? 2 : 1);
+    const isUnder = (above: OutlineEntry): boolean => entry.indent - above.indent >= (above.kind === kind ? 2 : 1);
     this.open.length = this.open.findLastIndex(isUnder) + 1;
     (this.open.at(-1)?.children ?? this.entries).push(entry);
     this.open.push(entry);
@@ -134,7 +134,7 @@ class Outliner implements Outline {
     return entry;
   }
 
-  private addCommand({ commands }: Entry, { kind, command }: CommandLine, line: number): void {
+  private addCommand({ commands }: OutlineEntry, { kind, command }: CommandLine, line: number): void {
     commands[kind].push(command);
     if (command === '' || goesOn(command)) this.unfinished = commands[kind];
     if (command === '' && kind === 'check') this.emptyChecks.add(line);

@@ -1,12 +1,12 @@
 import type { Draft, DraftItem } from '../draft.ts';
 import { statusOfMarker } from '../markers.ts';
 import { blocksOf } from './blocks.ts';
-import { doubtsOf, type Doubt } from './doubts.ts';
+import { warningsOf, type Warning } from './warnings.ts';
 import { outlineOf } from './outline.ts';
 import { tasksOf } from './tasks.ts';
 
-export interface Reading extends Draft {
-  doubts: Doubt[];
+export interface ParsedPlan extends Draft {
+  warnings: Warning[];
 }
 
 function commonestTick(items: readonly DraftItem[]): string | undefined {
@@ -18,12 +18,12 @@ function commonestTick(items: readonly DraftItem[]): string | undefined {
   return tick === 'x' ? undefined : tick;
 }
 
-export function readDraft(markdown: string): Reading {
+export function readDraft(markdown: string): ParsedPlan {
   const blocks = blocksOf(markdown);
   const outline = outlineOf(blocks);
   const tasks = tasksOf(outline.entries);
   const items = tasks.flatMap((task): DraftItem[] => [task, ...task.steps]);
-  return { tasks, tick: commonestTick(items), doubts: doubtsOf(blocks, outline, items) };
+  return { tasks, tick: commonestTick(items), warnings: warningsOf(blocks, outline, items) };
 }
 
 /** What the last `plan` fence of a reply holds. */

@@ -2,18 +2,23 @@ import type { DraftStep, DraftTask } from '../draft.ts';
 import { statusOfMarker } from '../markers.ts';
 import { joinCommands } from './commands.ts';
 import { fileLinksIn } from './links.ts';
-import type { Entry } from './outline.ts';
+import type { OutlineEntry } from './outline.ts';
 
 const BARE_CHECKLIST = 'Checklist';
 /** As Kiro writes a task: `- [ ] 2. Build it`. */
 const OWN_NUMBER = /^\d+[.)] /;
 
-const hasCommands = ({ commands }: Entry): boolean => commands.run.length + commands.check.length > 0;
-const isActionable = (entry: Entry): boolean => entry.checkbox !== null || hasCommands(entry);
-const holdsWork = (entry: Entry): boolean => isActionable(entry) || entry.children.some(holdsWork);
+const hasCommands = ({ commands }: OutlineEntry): boolean => commands.run.length + commands.check.length > 0;
+const isActionable = (entry: OutlineEntry): boolean => entry.checkbox !== null || hasCommands(entry);
+const holdsWork = (entry: OutlineEntry): boolean => isActionable(entry) || entry.children.some(holdsWork);
 
 /** Steps don't nest, so those under `entry` follow it in `steps`. Other bullets become its notes. */
-function gather(entry: Entry, steps: Entry[], notes: string[], isStep: (child: Entry) => boolean): void {
+function gather(
+  entry: OutlineEntry,
+  steps: OutlineEntry[],
+  notes: string[],
+  isStep: (child: OutlineEntry) => boolean,
+): void {
   for (const child of entry.children) {
     if (isStep(child)) {
       steps.push(child);
@@ -25,7 +30,7 @@ function gather(entry: Entry, steps: Entry[], notes: string[], isStep: (child: E
   }
 }
 
-function stepOf({ text, line, checkbox, notes, commands }: Entry, ofTask: string | null = null): DraftStep {
+function stepOf({ text, line, checkbox, notes, commands }: OutlineEntry, ofTask: string | null = null): DraftStep {
   const own = checkbox === null ? undefined : statusOfMarker(checkbox);
   // A ticked task speaks for steps that have no marker, and a blocked one for all that are open.
   const isBlocked = statusOfMarker(ofTask) === 'BLOCKED' && (own ?? 'TODO') === 'TODO';
@@ -35,8 +40,8 @@ function stepOf({ text, line, checkbox, notes, commands }: Entry, ofTask: string
   return { text: text.trim(), line, checkbox, status, notes: notes.filter(Boolean), run, check, links };
 }
 
-function taskOf(entry: Entry): DraftTask {
-  const entries: Entry[] = [];
+function taskOf(entry: OutlineEntry): DraftTask {
+  const entries: OutlineEntry[] = [];
   gather(entry, entries, entry.notes, entry.kind === 'numbered' ? () => true : isActionable);
   const steps = entries.map((step) => stepOf(step, entry.checkbox));
   const own = stepOf(entry);
@@ -48,8 +53,8 @@ function taskOf(entry: Entry): DraftTask {
 }
 
 /** Models and people often write a numbered task's bullets flush with its number. */
-function adoptFlushBullets(entries: readonly Entry[]): Entry[] {
-  const tops: Entry[] = [];
+function adoptFlushBullets(entries: readonly OutlineEntry[]): OutlineEntry[] {
+  const tops: OutlineEntry[] = [];
   for (const entry of entries) {
     const [before, top] = [tops.at(-2), tops.at(-1)];
     const isOpen = top?.kind === 'numbered' && !isActionable(top) && (top.children[0] ?? entry).indent <= top.indent;
@@ -64,20 +69,20 @@ function adoptFlushBullets(entries: readonly Entry[]): Entry[] {
 }
 
 /** In a document whose work is in checklists, a numbered list with nothing to tick or run is just prose. */
-function withoutProse(entries: readonly Entry[]): Entry[] {
+function withoutProse(entries: readonly OutlineEntry[]): OutlineEntry[] {
   const hasChecklist = entries.some((entry) => entry.kind === 'bullet' && holdsWork(entry));
-  const lists: Entry[][] = [];
+  const lists: OutlineEntry[][] = [];
   for (const entry of entries) {
     const list = lists.at(-1);
     if (entry.kind === 'numbered' && list?.[0]?.kind === 'numbered') list.push(entry);
     else lists.push([entry]);
   }
-  const isKept = (entry: Entry): boolean =>
+  const isKept = (entry: OutlineEntry): boolean =>
     entry.kind === 'heading' || (entry.kind === 'numbered' && !hasChecklist) || holdsWork(entry);
   return lists.filter((list) => list.some(isKept)).flat();
 }
 
-export function tasksOf(entries: readonly Entry[]): DraftTask[] {
+export function tasksOf(entries: readonly OutlineEntry[]): DraftTask[] {
   const tasks: DraftTask[] = [];
   let title = BARE_CHECKLIST;
   /** The task that loose items join. Another task in between ends it, so that the file's order is the plan's. */

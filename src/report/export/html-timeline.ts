@@ -1,4 +1,4 @@
-import { rowsUnder, type TreeNode } from '../../session/tree.ts';
+import { nodesUnder, type TreeNode } from '../../session/tree.ts';
 import { formatDuration } from '../../text/format.ts';
 import { durationOf } from './facts.ts';
 import { markup, type Markup } from './markup.ts';
@@ -23,7 +23,7 @@ function stack(rows: TreeNode[]): TreeNode[][] {
 
 /** Each turn has its own scale, since days may lie between two of them. `now` ends what is still running. */
 export function timeline(turn: TreeNode, now: number): Markup | undefined {
-  const rows = [...rowsUnder(turn.children)];
+  const rows = [...nodesUnder(turn.children)];
   if (!rows.length) return undefined;
   const end = turn.endTime ?? now;
   const span = Math.max(1, end - turn.startTime);

@@ -5,8 +5,8 @@ import { WILK_VERSION } from '../../protocol/version.ts';
 import type { SessionState } from '../../session/state.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf } from '../../session/tree.ts';
-import { rowStatusOf } from '../../session/turn.ts';
-import { AS_ROW_STATUS, MARKS, closingParts } from '../../session/wording.ts';
+import { nodeStatusOf } from '../../session/turn.ts';
+import { AS_NODE_STATUS, MARKS, closingParts } from '../../session/wording.ts';
 import { changedFiles, headline, proofOf } from './facts.ts';
 import { STYLE } from './html-style.ts';
 import { timeline } from './html-timeline.ts';
@@ -23,12 +23,12 @@ function planStep(step: Step): Markup {
     step.check !== null &&
     markup`<small class="${step.verified && 'completed'}">${proofOf(step)} <code>${step.check}</code></small>`;
   const blocked = step.status === 'BLOCKED' && markup`<small>blocked</small>`;
-  return markup`<div class="item step">${mark(AS_ROW_STATUS[step.status])}<span>${step.description} ${blocked}${proof}</span></div>\n`;
+  return markup`<div class="item step">${mark(AS_NODE_STATUS[step.status])}<span>${step.description} ${blocked}${proof}</span></div>\n`;
 }
 
 function planTask(task: Task): Markup {
   const { done, total } = tally([task]);
-  return markup`<div class="item">${mark(AS_ROW_STATUS[task.status])}<b>${task.title}</b><span class="time">${done}/${total}</span></div>${task.steps.map(planStep)}`;
+  return markup`<div class="item">${mark(AS_NODE_STATUS[task.status])}<b>${task.title}</b><span class="time">${done}/${total}</span></div>${task.steps.map(planStep)}`;
 }
 
 function planSection({ tasks }: Plan): Markup | undefined {
@@ -66,7 +66,7 @@ function logEntry(entry: LogEntry): Markup {
       return markup`<p class="notice ${entry.level}">${entry.text}</p>\n`;
     case 'closing': {
       const { turn } = entry;
-      return markup`<div class="item closing">${mark(rowStatusOf(turn.status))}<span>${[...closingParts(turn), turn.reason].filter(Boolean).join(' · ')}</span></div>\n`;
+      return markup`<div class="item closing">${mark(nodeStatusOf(turn.status))}<span>${[...closingParts(turn), turn.reason].filter(Boolean).join(' · ')}</span></div>\n`;
     }
   }
 }

@@ -4,7 +4,7 @@ import type { Plan, PlanStatus } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
-import { rowStatusOf } from '../../session/turn.ts';
+import { nodeStatusOf } from '../../session/turn.ts';
 import { MARKS, closingParts } from '../../session/wording.ts';
 import { backticksAround } from '../../text/backticks.ts';
 import { oneLine, sanitise } from '../../text/sanitise.ts';
@@ -80,7 +80,7 @@ function logEntry(entry: LogEntry): string {
       return entry.text.trim().includes('\n') ? fenced(sanitise(entry.text).trim()) : `*${escape(entry.text)}*`;
     case 'closing': {
       const { turn } = entry;
-      return `${MARKS[rowStatusOf(turn.status)]} ${escape([...closingParts(turn), turn.reason].filter(Boolean).join(' · '))}`;
+      return `${MARKS[nodeStatusOf(turn.status)]} ${escape([...closingParts(turn), turn.reason].filter(Boolean).join(' · '))}`;
     }
   }
 }

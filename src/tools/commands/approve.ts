@@ -1,17 +1,26 @@
 import type { Approval } from '../../../machines/confirmation.ts';
 import { saveRules, savedRulesFile } from '../../config/saved-rules.ts';
-import { judge } from '../../policy/judge.ts';
+import { judge, type Origin } from '../../policy/judge.ts';
 import { onlyReads } from '../../policy/readers.ts';
 import { readCommand } from '../../policy/reading.ts';
 import { messageOf } from '../../text/errors.ts';
-import { checkpointWarning } from '../checkpoints.ts';
-import type { Call, Session } from '../context.ts';
-import { notApproved, type Outcome } from '../tool.ts';
-import { inform, warn } from '../notices.ts';
-import type { CommandRequest } from './request.ts';
+import { checkpointWarning } from '../../runtime/checkpoints.ts';
+import type { NodeContext, Session } from '../../runtime/context.ts';
+import { notApproved, type Outcome } from '../../runtime/outcome.ts';
+import { inform, warn } from '../../runtime/notices.ts';
 import { policyOf } from './session-policy.ts';
 
 const IN_BACKGROUND = 'It will run in the background, and what it changes there has no checkpoint.';
+
+export interface CommandRequest {
+  command: string;
+  origin: Origin;
+  /** Without one, a model's command in the foreground has `commands.timeout_s`, and any other has none. */
+  timeoutSeconds?: number;
+  background?: boolean;
+  /** Shown with the question, such as which step this is the check of. */
+  note?: string;
+}
 
 export interface Approved {
   approval: Approval;
@@ -26,8 +35,8 @@ const listed = (rules: string[]): string => rules.map((rule) => `"${rule}"`).joi
 /** The command was approved, so it runs even if its rule can't be kept. */
 function remember(session: Session, rules: string[]): void {
   try {
-    saveRules(session.cwd, rules);
-    const text = `Allowed ${listed(rules)} for this project, in ${savedRulesFile(session.cwd)}`;
+    saveRules(session.project.root, rules);
+    const text = `Allowed ${listed(rules)} for this project, in ${savedRulesFile(session.project.root)}`;
     inform(session, text);
   } catch (error) {
     warn(session, `The rule was not saved: ${messageOf(error)}`);
@@ -40,13 +49,13 @@ function takesCheckpoint({ origin, background }: CommandRequest): boolean {
 }
 
 /** Takes a command through the rules and, where they don't settle it, to the user. */
-export async function approve(call: Call, request: CommandRequest): Promise<Decision> {
+export async function approve(call: NodeContext, request: CommandRequest): Promise<Decision> {
   const { session } = call;
   const { command, origin, note, background } = request;
   const reading = readCommand(command);
-  const { ruling, deniedBy, warnings, notes = [], always } = judge(reading, origin, policyOf(session));
+  const { ruling, deniedBy, warnings, notes = [], always } = judge(reading, origin, policyOf(call));
   const needsCheckpoint = takesCheckpoint(request) && !onlyReads(reading);
-  const undoNote = ruling === 'ask' && needsCheckpoint ? await checkpointWarning(session) : undefined;
+  const undoNote = ruling === 'ask' && needsCheckpoint ? await checkpointWarning(call) : undefined;
   const verdict = await call.confirm({
     kind: 'command',
     prompt: 'Execute this command?',
@@ -70,6 +79,6 @@ export async function approve(call: Call, request: CommandRequest): Promise<Deci
 
   // The user wrote the new text, so only a deny rule can still stand in its way.
   const edited = readCommand(approval.text);
-  if (judge(edited, 'user', policyOf(session)).deniedBy) return approve(call, { ...request, command: approval.text });
+  if (judge(edited, 'user', policyOf(call)).deniedBy) return approve(call, { ...request, command: approval.text });
   return { approval, needsCheckpoint: takesCheckpoint(request) && !onlyReads(edited) };
 }

@@ -5,8 +5,8 @@ import { formatDuration } from '../../text/format.ts';
 import { confinement } from '../../workspace/process/confinement.ts';
 import { environmentFor } from '../../workspace/process/environment.ts';
 import { startShell, type Exit, type Shell } from '../../workspace/process/shell.ts';
-import { perSession, type Call } from '../context.ts';
-import type { Outcome } from '../tool.ts';
+import { perSession, type NodeContext } from '../../runtime/context.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
 import { reportOf } from './report.ts';
 import { Watch } from './watch.ts';
 
@@ -22,8 +22,8 @@ const shellsOf = perSession((session) => {
   return shells;
 });
 
-function start({ session, node }: Call, approval: Approval, watch: Watch): Shell {
-  const { cwd, invocation } = session;
+function start({ session, workspace, node }: NodeContext, approval: Approval, watch: Watch): Shell {
+  const [cwd, { invocation }] = [workspace.root, session];
   if (!existsSync(cwd)) throw new Error(`The project's folder, ${cwd}, is gone, so nothing ran.`);
   const shell = startShell(approval, {
     cwd,
@@ -37,7 +37,7 @@ function start({ session, node }: Call, approval: Approval, watch: Watch): Shell
   return shell;
 }
 
-function exitOutcome(call: Call, { output }: Watch, { code, signal, lingers }: Exit, ms: number): Outcome {
+function exitOutcome(call: NodeContext, { output }: Watch, { code, signal, lingers }: Exit, ms: number): Outcome {
   const ending = signal ? `killed by ${signal}` : `exit ${code}`;
   const mayBeConfinement = code !== 0 && call.session.invocation.settings['commands.sandbox'];
   const told = [`${ending} after ${formatDuration(ms)}`, lingers && LINGERS, mayBeConfinement && SANDBOXED];
@@ -45,9 +45,9 @@ function exitOutcome(call: Call, { output }: Watch, { code, signal, lingers }: E
   return { ...report, status: code === 0 ? 'completed' : 'failed', exitCode: code };
 }
 
-/** Runs an approved command in a row that has started, until it exits, times out or is interrupted. */
+/** Runs an approved command in a node that has started, until it exits, times out or is interrupted. */
 export async function execute(
-  call: Call,
+  call: NodeContext,
   approval: Approval,
   timeoutSeconds: number | undefined,
   watch = new Watch(call),

@@ -1,12 +1,13 @@
 import type { Approval } from '../../../machines/confirmation.ts';
+import { MAIN, isLead } from '../../protocol/conversations.ts';
 import { isBusy, type TreeNode } from '../../session/tree.ts';
 import { formatElapsed, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { Room } from '../../workspace/output/excerpt.ts';
-import { perSession, type Call, type Session } from '../context.ts';
-import { tellModel } from '../notices.ts';
-import { interruptRow, runRow } from '../row.ts';
-import type { Outcome } from '../tool.ts';
+import { perSession, type NodeContext, type Session } from '../../runtime/context.ts';
+import { tellModel } from '../../runtime/notices.ts';
+import { interruptNode, runNode } from '../../runtime/nodes.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
 import { execute } from './execute.ts';
 import { outputForModel } from './report.ts';
 import { Watch } from './watch.ts';
@@ -18,9 +19,9 @@ const START_MS = 500;
 const LOOK: Room = { head: 1000, tail: 4000 };
 
 interface Job {
-  row: TreeNode;
+  node: TreeNode;
   /** While it runs. */
-  running?: { call: Call; watch: Watch; ended: Promise<Outcome> };
+  running?: { call: NodeContext; watch: Watch; ended: Promise<Outcome> };
   /** The model knows that it is ending, and needs no note of that. */
   isAwaited?: boolean;
 }
@@ -28,25 +29,27 @@ interface Job {
 /** By id, with those of earlier runs of the session. */
 const jobsOf = perSession((session) => {
   const jobs = new Map<string, Job>();
-  for (const row of session.state.tree.nodes.values()) if (row.jobId) jobs.set(row.jobId, { row });
+  for (const node of session.state.tree.nodes.values()) if (node.jobId) jobs.set(node.jobId, { node });
   session.onClose(async () => {
     await Promise.all([...jobs.values()].map((job) => end(session, job)));
   });
   return jobs;
 });
 
-async function end(session: Session, { row, running }: Job): Promise<void> {
-  interruptRow(session, row.id);
+async function end(session: Session, { node, running }: Job): Promise<void> {
+  interruptNode(session, node.id);
   await running?.ended;
 }
 
-function describe({ row }: Job): string {
-  const state = isBusy(row) ? `running for ${formatElapsed(Date.now() - row.startTime)}` : (row.summary ?? row.status);
-  return `Job ${row.jobId} (${state}): ${oneLine(row.command ?? '', 200)}`;
+function describe({ node }: Job): string {
+  const state = isBusy(node)
+    ? `running for ${formatElapsed(Date.now() - node.startTime)}`
+    : (node.summary ?? node.status);
+  return `Job ${node.jobId} (${state}): ${oneLine(node.command ?? '', 200)}`;
 }
 
-function outputOf({ row, running }: Job): string {
-  if (!running) return row.result ?? '';
+function outputOf({ node, running }: Job): string {
+  if (!running) return node.result ?? '';
   return outputForModel(running.call, running.watch.output, LOOK) || '[no output yet]';
 }
 
@@ -59,40 +62,43 @@ function find(session: Session, id: string | undefined): Job {
   );
 }
 
-function launch({ session, stepId, parent }: Call, approval: Approval, timeoutSeconds?: number): Job {
+function launch(caller: NodeContext, approval: Approval, timeoutSeconds?: number): Job {
+  const { session, workspace, stepId, parent } = caller;
   const jobId = String(jobsOf(session).size + 1);
   const spec = { kind: 'operation', name: `Job ${jobId}(${oneLine(approval.text)})`, jobId } as const;
   // Directly under the turn and with a signal of its own, it outlives the call, the agent and the turn.
-  const place = {
+  const context = {
     session,
+    workspace,
+    conversation: isLead(caller.conversation) ? caller.conversation : MAIN,
     stepId,
     parent: session.state.turn?.node.id ?? parent,
     signal: new AbortController().signal,
   };
-  let begun!: { call: Call; watch: Watch };
-  const ended = runRow(place, spec, (call) => {
+  let begun!: { call: NodeContext; watch: Watch };
+  const ended = runNode(context, spec, (call) => {
     begun = { call, watch: new Watch(call) };
     call.start({ command: approval.text });
     return execute(call, approval, timeoutSeconds, begun.watch);
   });
-  const row = session.state.tree.nodes.get(begun.call.node) as TreeNode;
-  const job: Job = { row, running: { ...begun, ended }, isAwaited: true };
+  const node = session.state.tree.nodes.get(begun.call.node) as TreeNode;
+  const job: Job = { node, running: { ...begun, ended }, isAwaited: true };
   jobsOf(session).set(jobId, job);
   void ended.then(() => {
     job.running = undefined;
-    if (!job.isAwaited) tellModel(session, `Ended: ${describe(job)}`);
+    if (!job.isAwaited) tellModel(context, `Ended: ${describe(job)}`);
   });
   return job;
 }
 
-/** Starts an approved command in a row of its own. The outcome is that of the call that asked for it. */
-export async function startJob(call: Call, approval: Approval, timeoutSeconds?: number): Promise<Outcome> {
+/** Starts an approved command in a node of its own. The outcome is that of the call that asked for it. */
+export async function startJob(call: NodeContext, approval: Approval, timeoutSeconds?: number): Promise<Outcome> {
   if ([...jobsOf(call.session).values()].filter(({ running }) => running).length >= MOST_RUNNING)
     throw new Error(`${MOST_RUNNING} jobs are running already, so this one was not started. Stop one first.`);
   const job = launch(call, approval, timeoutSeconds);
   await Promise.race([job.running?.ended, new Promise((resolve) => setTimeout(resolve, START_MS))]);
   job.isAwaited = false;
-  const { jobId, status, summary } = job.row;
+  const { jobId, status, summary } = job.node;
   const result = `${describe(job)}\n${outputOf(job)}`;
   if (job.running) return { summary: `Started job ${jobId}`, result };
   return {
@@ -114,10 +120,10 @@ export function readJob(session: Session, id?: string): Outcome {
 
 export async function stopJob(session: Session, id?: string): Promise<Outcome> {
   const job = find(session, id);
-  const { running, row } = job;
-  if (!running) return { summary: `Job ${row.jobId} had ended`, result: `It had already ended. ${describe(job)}` };
+  const { running, node } = job;
+  if (!running) return { summary: `Job ${node.jobId} had ended`, result: `It had already ended. ${describe(job)}` };
   job.isAwaited = true;
   await end(session, job);
-  const result = `Stopped job ${row.jobId}.\n${outputForModel(running.call, running.watch.output, LOOK)}`;
-  return { summary: `Stopped job ${row.jobId}`, result, view: 'output' };
+  const result = `Stopped job ${node.jobId}.\n${outputForModel(running.call, running.watch.output, LOOK)}`;
+  return { summary: `Stopped job ${node.jobId}`, result, view: 'output' };
 }

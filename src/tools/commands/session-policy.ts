@@ -7,8 +7,8 @@ import { parseRule, type Rule } from '../../policy/rule.ts';
 import { messageOf } from '../../text/errors.ts';
 import { locate } from '../../workspace/location.ts';
 import { isSecret, runsLater } from '../../workspace/sensitive.ts';
-import type { Session } from '../context.ts';
-import { warnOnce } from '../notices.ts';
+import type { Session, WorkContext } from '../../runtime/context.ts';
+import { warnOnce } from '../../runtime/notices.ts';
 
 function rulesFrom(session: Session, texts: string[], source: string): Rule[] {
   return texts.flatMap((text) => {
@@ -22,7 +22,7 @@ function rulesFrom(session: Session, texts: string[], source: string): Rule[] {
 /** A damaged file only means more questions. */
 function readSaved(session: Session): string[] {
   try {
-    return savedRules(session.cwd);
+    return savedRules(session.project.root);
   } catch (error) {
     warnOnce(session, messageOf(error));
     return [];
@@ -41,7 +41,7 @@ export function surroundingsOf(project: string, home: string): Surroundings {
 }
 
 /** The rules as they stand now, since settings can be switched and another session can save a rule. */
-export function policyOf(session: Session): Policy {
+export function policyOf({ session, workspace }: WorkContext): Policy {
   const { settings, env } = session.invocation;
   const confirms = settings['commands.confirm'] && !settings['commands.sandbox'];
   return {
@@ -49,6 +49,6 @@ export function policyOf(session: Session): Policy {
     deny: rulesFrom(session, settings['commands.deny'], 'commands.deny'),
     saved: confirms ? rulesFrom(session, readSaved(session), 'the saved rules') : [],
     confirms,
-    around: surroundingsOf(session.cwd, env.HOME ?? homedir()),
+    around: surroundingsOf(workspace.root, env.HOME ?? homedir()),
   };
 }

@@ -2,7 +2,7 @@ import { latest } from '../../workspace/output/excerpt.ts';
 import { ProgressReader } from '../../workspace/output/progress-reader.ts';
 import { Output } from '../../workspace/output/output.ts';
 import { Pace } from '../../workspace/output/pace.ts';
-import type { Call } from '../context.ts';
+import type { NodeContext } from '../../runtime/context.ts';
 
 const UPDATE_MS = 85;
 /** A time left is looked at again this often, so that it goes when the work stalls. */
@@ -17,7 +17,7 @@ export class Watch {
   private updateTimer?: NodeJS.Timeout;
   private stallTimer?: NodeJS.Timeout;
 
-  constructor(private readonly call: Call) {}
+  constructor(private readonly call: NodeContext) {}
 
   add(chunk: Buffer): void {
     this.output.add(chunk);

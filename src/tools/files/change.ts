@@ -5,11 +5,10 @@ import { plainText } from '../../workspace/edit.ts';
 import { fileError } from '../../workspace/file-errors.ts';
 import { resolveLinks, type Location } from '../../workspace/location.ts';
 import { LARGEST_FILE, readTextFile, replaceFile, requireWritable } from '../../workspace/text-file.ts';
-import { withFileCheckpoint } from '../checkpoints.ts';
-import type { Call } from '../context.ts';
-import { outcomeOfError } from '../row.ts';
-import type { Outcome } from '../tool.ts';
-import { describeFile, refusalToTell, refusalToWrite } from './permission.ts';
+import { withFileCheckpoint } from '../../runtime/checkpoints.ts';
+import type { NodeContext } from '../../runtime/context.ts';
+import { outcomeOfError, type Outcome } from '../../runtime/outcome.ts';
+import { describeFile, confirmFailedWrite, confirmWrite } from './permission.ts';
 import { hasChangedSinceSeen, newDigest, noteSeen } from './seen.ts';
 
 const DETAIL_CHARACTERS = 100_000;
@@ -18,8 +17,8 @@ async function textIfAny(file: Location): Promise<string | undefined> {
   return existsSync(file.real) ? readTextFile(file) : undefined;
 }
 
-async function requireStill(call: Call, file: Location, text: string | undefined): Promise<void> {
-  if (resolveLinks(resolve(call.session.cwd, file.name)) === file.real && (await textIfAny(file)) === text) return;
+async function requireStill(call: NodeContext, file: Location, text: string | undefined): Promise<void> {
+  if (resolveLinks(resolve(call.workspace.root, file.name)) === file.real && (await textIfAny(file)) === text) return;
   throw new Error(`${file.name} changed while this call waited, so nothing was written. Read it again.`);
 }
 
@@ -34,13 +33,17 @@ function bounded(diff: string): string {
 }
 
 /** What every write goes through: the checks, the question under its diff, and the checkpoint. */
-export async function changeFile(call: Call, file: Location, rewrite: (old: string) => string): Promise<Outcome> {
+export async function changeFile(
+  call: NodeContext,
+  file: Location,
+  rewrite: (old: string) => string,
+): Promise<Outcome> {
   const old = await textIfAny(file);
   const isNew = old === undefined;
   if (!isNew && hasChangedSinceSeen(call, file, old))
     throw new Error(`${file.name} has changed since you read it, so nothing was written. Read it again.`);
   if (!isNew) await requireWritable(file);
-  const toldIfAllowed = async (outcome: Outcome): Promise<Outcome> => (await refusalToTell(call, file)) ?? outcome;
+  const toldIfAllowed = async (outcome: Outcome): Promise<Outcome> => (await confirmFailedWrite(call, file)) ?? outcome;
   let text: string;
   try {
     text = rewrite(old ?? '');
@@ -54,7 +57,7 @@ export async function changeFile(call: Call, file: Location, rewrite: (old: stri
   // The diff is journalled, and a secret's other lines have no business there.
   const { lines, added, removed } = diffOf(plainText(old ?? ''), plainText(text), file.isSecret ? 0 : undefined);
   const diff = [`${describeFile(file)}${isNew ? ' (new file)' : ''}`, ...lines].join('\n');
-  const refusal = await refusalToWrite(call, file, diff);
+  const refusal = await confirmWrite(call, file, diff);
   if (refusal) return { ...refusal, detail: bounded(diff), view: 'diff' };
 
   return withFileCheckpoint(call, file, async () => {

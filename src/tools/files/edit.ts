@@ -18,7 +18,7 @@ export const fileEdit = defineTool({
   asksFirst: true,
   label: ({ path }) => `Edit(${oneLine(path)})`,
   async run({ path, old_text: find, new_text: put, replace_all: everywhere }, call) {
-    const file = locate(call.session.cwd, path);
+    const file = locate(call.workspace.root, path);
     await requireFound(call, file);
     return changeFile(call, file, (old) => replaceText(file.name, old, { find, put, everywhere }));
   },

@@ -1,9 +1,9 @@
 import type { Invocation } from '../../protocol/intents.ts';
 import { isWithin, resolveLinks, type Location } from '../../workspace/location.ts';
 import { runsLater } from '../../workspace/sensitive.ts';
-import { fileCheckpointWarning } from '../checkpoints.ts';
-import type { Call, Session } from '../context.ts';
-import { notApproved, type Outcome } from '../tool.ts';
+import { fileCheckpointWarning } from '../../runtime/checkpoints.ts';
+import type { NodeContext, Session } from '../../runtime/context.ts';
+import { notApproved, type Outcome } from '../../runtime/outcome.ts';
 
 const OUTSIDE = 'this path is outside the project';
 const SECRET = 'this path may hold secrets';
@@ -24,8 +24,8 @@ export function describeFile({ name, path }: Location): string {
   return name === path ? name : `${name} → ${path}`;
 }
 
-/** Asks if need be, and starts the row. Gives an outcome only if the read must not happen. */
-export async function refusalToRead(call: Call, file: Location, prompt: string): Promise<Outcome | undefined> {
+/** Asks if need be, and starts the node. Gives an outcome only if the read must not happen. */
+export async function confirmRead(call: NodeContext, file: Location, prompt: string): Promise<Outcome | undefined> {
   const warnings = [file.isOutside && OUTSIDE, file.isSecret && SECRET].filter((warning) => warning !== false);
   if (warnings.length && !isSessionsOwn(call.session, file)) {
     const notes = ['What is read goes to the model.'];
@@ -52,17 +52,17 @@ function writeAsks({ invocation }: Session, file: Location): boolean {
 }
 
 /** A write that comes to nothing shows no diff, and yet its answer says whether a guess at the file's text was right. */
-export async function refusalToTell(call: Call, file: Location): Promise<Outcome | undefined> {
+export async function confirmFailedWrite(call: NodeContext, file: Location): Promise<Outcome | undefined> {
   // Where writes are unasked, one that succeeds tells as much.
   if (!writeAsks(call.session, file)) return undefined;
-  return refusalToRead(call, file, 'This write changes nothing. Tell the model why?');
+  return confirmRead(call, file, 'This write changes nothing. Tell the model why?');
 }
 
-/** As `refusalToRead`, for a write. */
-export async function refusalToWrite(call: Call, file: Location, diff: string): Promise<Outcome | undefined> {
+/** As `confirmRead`, for a write. */
+export async function confirmWrite(call: NodeContext, file: Location, diff: string): Promise<Outcome | undefined> {
   const warnings = warningsForWrite(file);
   const asks = writeAsks(call.session, file);
-  const note = asks && (await fileCheckpointWarning(call.session));
+  const note = asks && (await fileCheckpointWarning(call));
   const verdict = await call.confirm({
     kind: 'write',
     prompt: 'Apply this change?',

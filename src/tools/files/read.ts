@@ -4,9 +4,10 @@ import { oneLine } from '../../text/sanitise.ts';
 import { Excerpt } from '../../workspace/excerpt.ts';
 import { locate } from '../../workspace/location.ts';
 import { textPieces } from '../../workspace/text-file.ts';
-import { defineTool, type Outcome } from '../tool.ts';
+import { defineTool } from '../tool.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
 import { requireFound } from './missing.ts';
-import { isSessionsOwn, refusalToRead } from './permission.ts';
+import { isSessionsOwn, confirmRead } from './permission.ts';
 import { newDigest, noteSeen } from './seen.ts';
 
 const LARGEST_READ = 200_000_000;
@@ -36,8 +37,8 @@ export const fileRead = defineTool({
   asksFirst: true,
   label: ({ path }) => `Read(${oneLine(path)})`,
   async run({ path, offset, limit }, call) {
-    const file = locate(call.session.cwd, path);
-    const refusal = await refusalToRead(call, file, 'Read this file?');
+    const file = locate(call.workspace.root, path);
+    const refusal = await confirmRead(call, file, 'Read this file?');
     if (refusal) return refusal;
     await requireFound(call, file);
 

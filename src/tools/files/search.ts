@@ -4,8 +4,9 @@ import { oneLine } from '../../text/sanitise.ts';
 import { find, type Findings, type Query } from '../../workspace/find.ts';
 import { locate } from '../../workspace/location.ts';
 import { requireExisting } from '../../workspace/text-file.ts';
-import { defineTool, type Outcome } from '../tool.ts';
-import { refusalToRead } from './permission.ts';
+import { defineTool } from '../tool.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
+import { confirmRead } from './permission.ts';
 
 const SKIPPED = 'Binary files, secrets and what git ignores are skipped; to search an ignored folder, give it as path.';
 
@@ -29,15 +30,15 @@ export const fileSearch = defineTool({
   asksFirst: true,
   label: ({ pattern, glob, path }) => `Search("${oneLine(pattern || glob || path || '*')}")`,
   async run({ path = '.', ...query }, call) {
-    const { cwd } = call.session;
-    const place = locate(cwd, path);
-    const refusal = await refusalToRead(call, place, 'Search here?');
+    const cwd = call.workspace.root;
+    const target = locate(cwd, path);
+    const refusal = await confirmRead(call, target, 'Search here?');
     if (refusal) return refusal;
-    requireExisting(place);
-    const findings = await find(cwd, place, query, call.signal);
+    requireExisting(target);
+    const findings = await find(cwd, target, query, call.signal);
     const { pattern, glob } = query;
     // Else a wrong glob would pass for proof that the text is nowhere.
-    if (pattern && glob && !findings.hits.length && !(await find(cwd, place, { glob }, call.signal)).hits.length)
+    if (pattern && glob && !findings.hits.length && !(await find(cwd, target, { glob }, call.signal)).hits.length)
       return { summary: 'No matches', result: `No file matches the glob ${glob}, so nothing was searched. ${SKIPPED}` };
     return outcomeOf(query, findings);
   },

@@ -1,9 +1,8 @@
 import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAIN } from '../../protocol/main-agent.ts';
 import type { Location } from '../../workspace/location.ts';
-import { perSession, type Call, type Session } from '../context.ts';
+import { perSession, type NodeContext, type Session } from '../../runtime/context.ts';
 
 export const newDigest = (): Hash => createHash('sha256');
 
@@ -16,20 +15,18 @@ const digestsOf = perSession((session) => {
   return new Map([...log.matchAll(/^(.+) (\w{64})$/gm)].map(([, key, digest]) => [key, digest]));
 });
 
-function keyFor({ session, node }: Call, file: Location): string {
-  let row = session.state.tree.nodes.get(node);
-  while (row && row.kind !== 'agent') row = row.parent;
-  return JSON.stringify([row?.id ?? MAIN, file.real]);
+function keyFor({ conversation }: NodeContext, file: Location): string {
+  return JSON.stringify([conversation, file.real]);
 }
 
-export function noteSeen(call: Call, file: Location, content: Hash): void {
+export function noteSeen(call: NodeContext, file: Location, content: Hash): void {
   const [digests, key, digest] = [digestsOf(call.session), keyFor(call, file), content.digest('hex')];
   if (digests.get(key) !== digest) appendFileSync(logOf(call.session), `${key} ${digest}\n`);
   digests.set(key, digest);
 }
 
 /** False for a file that this agent never read. */
-export function hasChangedSinceSeen(call: Call, file: Location, text: string): boolean {
+export function hasChangedSinceSeen(call: NodeContext, file: Location, text: string): boolean {
   const seen = digestsOf(call.session).get(keyFor(call, file));
   return seen !== undefined && seen !== newDigest().update(text).digest('hex');
 }

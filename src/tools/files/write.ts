@@ -11,5 +11,6 @@ export const fileWrite = defineTool({
   schema: z.object({ path: z.string().regex(/[^/]$/, "Give a file's path"), content: z.string() }),
   asksFirst: true,
   label: ({ path }) => `Write(${oneLine(path)})`,
-  run: ({ path, content }, call) => changeFile(call, locate(call.session.cwd, path), (old) => inStyleOf(old, content)),
+  run: ({ path, content }, call) =>
+    changeFile(call, locate(call.workspace.root, path), (old) => inStyleOf(old, content)),
 });

@@ -3,17 +3,17 @@ import type { McpConnection, ServerTool } from '../../mcp/connection.ts';
 import type { ServerSpec } from '../../mcp/transport.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { Slots } from '../../workspace/slots.ts';
-import { perSession, type Place, type Session } from '../context.ts';
-import { runRow } from '../row.ts';
-import { warn } from '../notices.ts';
+import { Semaphore } from '../../workspace/semaphore.ts';
+import { perSession, type WorkContext, type Session } from '../../runtime/context.ts';
+import { runNode } from '../../runtime/nodes.ts';
+import { warn } from '../../runtime/notices.ts';
 
 /** A configured server, through however many runs. */
 export class McpServer {
   /** As first listed, even after the server dies: a list that changed would cost the model's prompt cache. */
   tools?: ServerTool[];
   private connection?: McpConnection;
-  private readonly starting = new Slots(1);
+  private readonly starting = new Semaphore(1);
 
   constructor(
     private readonly session: Session,
@@ -21,12 +21,12 @@ export class McpServer {
     readonly config: ServerSpec['config'],
   ) {}
 
-  /** The first start, in a row of its own. A server that fails here has no tools; one interrupted is tried again. */
-  async introduce(place: Place): Promise<void> {
+  /** The first start, in a node of its own. A server that fails here has no tools; one interrupted is tried again. */
+  async introduce(parent: WorkContext): Promise<void> {
     const spec = { kind: 'operation', name: `MCP(${oneLine(this.name)})` } as const;
-    const { status, result } = await runRow(place, spec, async (row) => {
-      row.start();
-      await this.connected(row.signal);
+    const { status, result } = await runNode(parent, spec, async (context) => {
+      context.start();
+      await this.connected(context.signal);
       const names = this.tools?.map(({ name }) => name) ?? [];
       return { summary: `Connected, ${plural(names.length, 'tool')}`, result: names.join('\n') };
     });
@@ -46,8 +46,9 @@ export class McpServer {
   private async start(signal: AbortSignal): Promise<McpConnection> {
     const { session, config, name } = this;
     const { McpConnection } = await import('../../mcp/connection.ts');
-    this.connection = new McpConnection({ config, cwd: session.cwd, env: withoutOwnKeys(session.invocation) }, (why) =>
-      warn(session, `The MCP server "${name}" has stopped, and its next use will start it again. ${why}`),
+    this.connection = new McpConnection(
+      { config, cwd: session.project.root, env: withoutOwnKeys(session.invocation) },
+      (why) => warn(session, `The MCP server "${name}" has stopped, and its next use will start it again. ${why}`),
     );
     const tools = await this.connection.open(signal);
     this.tools ??= tools;
@@ -64,8 +65,8 @@ const serversOf = perSession((session) => {
 });
 
 /** The servers that the settings now name. Those that are new are started, and those that are gone are stopped. */
-export async function mcpServers(place: Place): Promise<McpServer[]> {
-  const { session } = place;
+export async function mcpServers(parent: WorkContext): Promise<McpServer[]> {
+  const { session } = parent;
   const servers = serversOf(session);
   const configs = session.invocation.settings.mcp_servers;
   for (const [name, server] of servers) {
@@ -76,6 +77,6 @@ export async function mcpServers(place: Place): Promise<McpServer[]> {
   for (const [name, config] of Object.entries(configs)) {
     if (!servers.has(name)) servers.set(name, new McpServer(session, name, config));
   }
-  await Promise.all([...servers.values()].filter(({ tools }) => !tools).map((server) => server.introduce(place)));
+  await Promise.all([...servers.values()].filter(({ tools }) => !tools).map((server) => server.introduce(parent)));
   return [...servers.values()];
 }

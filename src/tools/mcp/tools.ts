@@ -2,12 +2,13 @@ import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { ServerTool } from '../../mcp/connection.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { withCheckpoint } from '../checkpoints.ts';
+import { withCheckpoint } from '../../runtime/checkpoints.ts';
 import { boundedAnswer } from '../long-answer.ts';
-import type { Call, Place } from '../context.ts';
-import { refusalToAct } from '../grants.ts';
+import type { NodeContext, WorkContext } from '../../runtime/context.ts';
+import { confirmAction } from '../grants.ts';
 import { MCP_PREFIX } from '../names.ts';
-import { defineTool, type Outcome, type Tool } from '../tool.ts';
+import { defineTool, type Tool } from '../tool.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
 import { mcpServers, type McpServer } from './servers.ts';
 
 type Args = Record<string, unknown>;
@@ -30,7 +31,7 @@ export function mcpToolName(server: string, tool: string): string {
   return `${safe.slice(0, LONGEST_NAME - HASH_LENGTH - 1)}_${hash}`;
 }
 
-async function callTool(call: Call, server: McpServer, tool: string, args: Args): Promise<Outcome> {
+async function callTool(call: NodeContext, server: McpServer, tool: string, args: Args): Promise<Outcome> {
   const connection = await server.connected(call.signal);
   const { text, isError } = await connection.call(tool, args, {
     signal: call.signal,
@@ -44,11 +45,11 @@ async function callTool(call: Call, server: McpServer, tool: string, args: Args)
   };
 }
 
-async function confirmAndCall(call: Call, server: McpServer, tool: string, args: Args): Promise<Outcome> {
+async function confirmAndCall(call: NodeContext, server: McpServer, tool: string, args: Args): Promise<Outcome> {
   const { settings } = call.session.invocation;
   const subject = `${server.name}:${tool} ${JSON.stringify(args, undefined, 2)}`;
   if (!settings['commands.auto_execute']) return { ...NOT_RUN, detail: subject };
-  const refusal = await refusalToAct(call, {
+  const refusal = await confirmAction(call, {
     prompt: 'Use this tool?',
     subject,
     warnings: settings['commands.sandbox'] ? ['this tool runs outside the sandbox'] : [],
@@ -75,7 +76,9 @@ function toolOf(server: McpServer, { name, description = name, inputSchema }: Se
 }
 
 /** In order of name, whatever order the servers answered in. */
-export async function mcpTools(place: Place): Promise<Tool[]> {
-  const tools = (await mcpServers(place)).flatMap((server) => server.tools?.map((tool) => toolOf(server, tool)) ?? []);
+export async function mcpTools(context: WorkContext): Promise<Tool[]> {
+  const tools = (await mcpServers(context)).flatMap(
+    (server) => server.tools?.map((tool) => toolOf(server, tool)) ?? [],
+  );
   return [...new Map(tools.map((tool) => [tool.name, tool])).values()].sort((a, b) => (a.name < b.name ? -1 : 1));
 }

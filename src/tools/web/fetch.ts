@@ -4,15 +4,16 @@ import { formatBytes } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { fetchPage, type Page } from '../../web/page.ts';
 import { boundedAnswer } from '../long-answer.ts';
-import type { Call } from '../context.ts';
-import { refusalToAct } from '../grants.ts';
-import { defineTool, type Outcome } from '../tool.ts';
+import type { NodeContext } from '../../runtime/context.ts';
+import { confirmAction } from '../grants.ts';
+import { defineTool } from '../tool.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
 
 const GAUGE_FROM = 500_000;
 
-function refusalToVisit(call: Call, url: URL, from?: URL): Promise<Outcome | undefined> {
+function confirmVisit(call: NodeContext, url: URL, from?: URL): Promise<Outcome | undefined> {
   const local = isLocal(url);
-  return refusalToAct(call, {
+  return confirmAction(call, {
     prompt: 'Fetch this page?',
     subject: url.href,
     notes: from ? [`${from.host} redirects here`] : [],
@@ -23,7 +24,7 @@ function refusalToVisit(call: Call, url: URL, from?: URL): Promise<Outcome | und
   });
 }
 
-function outcomeOf(call: Call, { url, title, text, bytes, isCut }: Page): Outcome {
+function outcomeOf(call: NodeContext, { url, title, text, bytes, isCut }: Page): Outcome {
   const size = `${isCut ? 'the first ' : ''}${formatBytes(bytes)}`;
   const head = [oneLine(title), url.href, isCut && `[Only ${size} were fetched.]`].filter(Boolean).join('\n');
   return {
@@ -44,7 +45,7 @@ export const webFetch = defineTool({
       env: call.session.invocation.env,
       signal: call.signal,
       async beforeVisit(next, from) {
-        const refusal = await refusalToVisit(call, next, from);
+        const refusal = await confirmVisit(call, next, from);
         if (!refusal) call.start();
         return refusal && from ? { ...refusal, result: `It redirects to ${next.href}. ${refusal.result}` } : refusal;
       },

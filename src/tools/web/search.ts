@@ -3,9 +3,10 @@ import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { SearchResult } from '../../web/providers.ts';
 import { searchService, searchWeb } from '../../web/search.ts';
-import type { Session } from '../context.ts';
-import { defineTool, type Outcome, type Tool } from '../tool.ts';
-import { warnOnce } from '../notices.ts';
+import type { Session } from '../../runtime/context.ts';
+import { defineTool, type Tool } from '../tool.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
+import { warnOnce } from '../../runtime/notices.ts';
 
 function describe({ title, url, snippet }: SearchResult, index: number): string {
   return [`${index + 1}. ${oneLine(title, 200)}`, oneLine(url, 2000), oneLine(snippet)].filter(Boolean).join('\n   ');

@@ -1,26 +1,26 @@
 import { join } from 'node:path';
-import type { Revision, Version } from '../../protocol/checkpoint-events.ts';
+import type { FileRevision, FileVersion } from '../../protocol/checkpoint-events.ts';
 import { isSecret } from '../sensitive.ts';
 import { splitAtNul } from './git.ts';
 import type { Snapshot } from './snapshots.ts';
 import { statsOf, type Store } from './store.ts';
 
-const KINDS: Record<string, Version['kind']> = { 100644: 'file', 100755: 'executable', 120000: 'link' };
+const KINDS: Record<string, FileVersion['kind']> = { 100644: 'file', 100755: 'executable', 120000: 'link' };
 /** A file system stamps files by a coarser clock than `Date.now`. */
 export const CLOCK_SLACK_MS = 15;
 
 export interface Changes {
-  revisions: Revision[];
+  revisions: FileRevision[];
   /** Changed, but not to be restored: there is no copy of what was there before. */
   uncopied: string[];
 }
 
-function versionIn(snapshot: Snapshot, path: string, mode = '', blob = ''): Version | undefined {
+function versionIn(snapshot: Snapshot, path: string, mode = '', blob = ''): FileVersion | undefined {
   const kind = KINDS[mode];
   return kind && { blob, kind, isPrivate: snapshot.private.has(path) || undefined };
 }
 
-async function revisionsBetween(store: Store, from: Snapshot, to: Snapshot): Promise<Revision[]> {
+async function revisionsBetween(store: Store, from: Snapshot, to: Snapshot): Promise<FileRevision[]> {
   if (from.tree === to.tree) return [];
   const fields = splitAtNul(await store.git(['diff-tree', '-r', '-z', '--no-renames', from.tree, to.tree]));
   return fields.flatMap((path, index) => {
@@ -42,7 +42,7 @@ export async function compare(store: Store, before: Snapshot, after: Snapshot): 
   const stats = (path: string): ReturnType<typeof statsOf> => statsOf(join(store.project, path));
   const copied = new Set(found.map((revision) => revision.before?.blob));
   /** Such as by `mv ~/Downloads/data.csv .`, after which this is the only copy. */
-  const wasMovedIn = ({ path, after: version }: Revision): boolean => {
+  const wasMovedIn = ({ path, after: version }: FileRevision): boolean => {
     const { birthtimeMs = since, mtimeMs = since } = stats(path) ?? {};
     return birthtimeMs < since && mtimeMs < since && !copied.has(version?.blob);
   };

@@ -1,7 +1,7 @@
 // Checkpoints hold no folders, so what becomes of one is worked out from the files in it.
 import { existsSync, readdirSync, rmdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { Revision } from '../../protocol/checkpoint-events.ts';
+import type { FileRevision } from '../../protocol/checkpoint-events.ts';
 import { CLOCK_SLACK_MS } from './compare.ts';
 
 /** Throws if there is a file anywhere in it. */
@@ -25,7 +25,12 @@ function removeEmptied(project: string, file: string, origin: string, since: num
 }
 
 /** Removes the folders that were made or renamed for the `removed` files, if nothing else is in them. */
-export function removeFoldersOf(project: string, removed: Revision[], all: readonly Revision[], since: number): void {
+export function removeFoldersOf(
+  project: string,
+  removed: FileRevision[],
+  all: readonly FileRevision[],
+  since: number,
+): void {
   const origins = new Map(all.filter(({ before }) => !before).map(({ path, after }) => [after?.blob, path]));
   for (const { path, before } of removed)
     removeEmptied(project, resolve(project, path), resolve(project, origins.get(before?.blob) ?? '.'), since);

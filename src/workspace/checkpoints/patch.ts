@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import type { Revision } from '../../protocol/checkpoint-events.ts';
+import type { FileRevision } from '../../protocol/checkpoint-events.ts';
 import { plural } from '../../text/format.ts';
 import { diffOf } from '../diff.ts';
 import type { Store } from './store.ts';
@@ -7,7 +7,7 @@ import type { Store } from './store.ts';
 const MOST_FILES = 200;
 const MOST_CHARACTERS = 300_000;
 
-async function bodyOf(store: Store, { before, after }: Revision): Promise<string[]> {
+async function bodyOf(store: Store, { before, after }: FileRevision): Promise<string[]> {
   const sides = [before, after].map((version) => ({ version, text: '' }));
   const present = sides.filter(({ version }) => version);
   for await (const [side, bytes] of store.withBytes(present, ({ version }) => version?.blob ?? '')) {
@@ -20,7 +20,7 @@ async function bodyOf(store: Store, { before, after }: Revision): Promise<string
 }
 
 /** A unified diff, of bounded length. */
-export async function patchOf(store: Store, revisions: readonly Revision[]): Promise<string> {
+export async function patchOf(store: Store, revisions: readonly FileRevision[]): Promise<string> {
   let patch = '';
   for (const [index, revision] of revisions.entries()) {
     const { path, before, after } = revision;

@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { Revision, Version } from '../../protocol/checkpoint-events.ts';
+import type { FileRevision, FileVersion } from '../../protocol/checkpoint-events.ts';
 import { isSameVersion } from '../../session/revisions.ts';
 import { messageOf } from '../../text/errors.ts';
 import { fileError } from '../file-errors.ts';
@@ -11,7 +11,7 @@ import { removeEmptyTree, removeFoldersOf } from './folders.ts';
 import { statsOf, versionAt, type Store } from './store.ts';
 
 export interface Restoration {
-  done: Revision[];
+  done: FileRevision[];
   /** Paths that no longer hold what the revision starts from. */
   changedSince: string[];
   /** A sentence for each file that couldn't be written. */
@@ -27,7 +27,7 @@ function isDiverted(path: string): boolean {
   }
 }
 
-function standingOf(project: string, { path, before, after }: Revision): 'ready' | 'needless' | 'changed' {
+function standingOf(project: string, { path, before, after }: FileRevision): 'ready' | 'needless' | 'changed' {
   const absolute = resolve(project, path);
   try {
     const now = isDiverted(absolute) ? undefined : versionAt(absolute);
@@ -38,7 +38,7 @@ function standingOf(project: string, { path, before, after }: Revision): 'ready'
 }
 
 /** What `restore` would do. */
-export function foresee(project: string, revisions: readonly Revision[]): Restoration {
+export function foresee(project: string, revisions: readonly FileRevision[]): Restoration {
   const restoration: Restoration = { done: [], changedSince: [], faults: [] };
   for (const revision of revisions) {
     const standing = standingOf(project, revision);
@@ -48,7 +48,7 @@ export function foresee(project: string, revisions: readonly Revision[]): Restor
   return restoration;
 }
 
-async function put(path: string, { kind, isPrivate }: Version, bytes: Buffer): Promise<void> {
+async function put(path: string, { kind, isPrivate }: FileVersion, bytes: Buffer): Promise<void> {
   const present = statsOf(path);
   if (present?.isDirectory()) removeEmptyTree(path);
   else if (present && (kind === 'link' || present.isSymbolicLink())) rmSync(path);
@@ -63,10 +63,10 @@ async function put(path: string, { kind, isPrivate }: Version, bytes: Buffer): P
 }
 
 /** Carries out each revision whose file is still as it expects. `since` is when the work being reversed began. */
-export async function restore(store: Store, revisions: readonly Revision[], since: number): Promise<Restoration> {
+export async function restore(store: Store, revisions: readonly FileRevision[], since: number): Promise<Restoration> {
   const { project } = store;
   const restoration: Restoration = { done: [], changedSince: [], faults: [] };
-  const attempt = async (revision: Revision, write: (path: string) => void | Promise<void>): Promise<void> => {
+  const attempt = async (revision: FileRevision, write: (path: string) => void | Promise<void>): Promise<void> => {
     const standing = standingOf(project, revision);
     if (standing === 'changed') restoration.changedSince.push(revision.path);
     if (standing !== 'ready') return;

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
 import { holdsHome } from '../location.ts';
-import { Slots } from '../slots.ts';
+import { Semaphore } from '../semaphore.ts';
 import { LARGEST_FILE } from '../text-file.ts';
 import { excludesFor } from './excludes.ts';
 import { splitAtNul, git } from './git.ts';
@@ -35,7 +35,7 @@ export class Snapshots {
   private tree?: string;
   private isPrepared = false;
   private readonly privateFiles = new Set<string>();
-  private readonly index = new Slots(1);
+  private readonly index = new Semaphore(1);
 
   constructor(
     private readonly store: Store,

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import type { Version } from '../../protocol/checkpoint-events.ts';
+import type { FileVersion } from '../../protocol/checkpoint-events.ts';
 import { LARGEST_FILE } from '../text-file.ts';
 import { git, type GitRun } from './git.ts';
 
@@ -23,7 +23,7 @@ export function statsOf(path: string): Stats | undefined {
 }
 
 /** What a path holds now. To git, a folder is nothing. What no checkpoint could hold equals no other version. */
-export function versionAt(path: string): Version | undefined {
+export function versionAt(path: string): FileVersion | undefined {
   const stats = statsOf(path);
   if (!stats || stats.isDirectory()) return undefined;
   if (stats.isSymbolicLink()) return { blob: blobId(readlinkSync(path, 'buffer')), kind: 'link' };
@@ -54,7 +54,7 @@ export class Store {
   }
 
   /** Keeps a copy of one file, wherever it is and whatever git ignores. */
-  async keep(path: string): Promise<Version | undefined> {
+  async keep(path: string): Promise<FileVersion | undefined> {
     const version = versionAt(path);
     if (!version) return undefined;
     const blob = await this.git(['hash-object', '-w', '--no-filters', '--', path]);

@@ -1,21 +1,21 @@
 import { StringDecoder } from 'node:string_decoder';
 import { countLineEnds } from './line-ends.ts';
 import { Screen } from './screen.ts';
-import { Tape } from './tape.ts';
+import { OutputBuffer } from './buffer.ts';
 
 /** Drawing is the costly part. Between two looks, at most this much is drawn as it comes, and as much at the look. */
 const DRAWN_BYTES = 24_000;
 
 /** A command's output, in bounded memory and at a bounded cost whatever its size. */
 export class Output {
-  readonly tape = new Tape();
+  readonly buffer = new OutputBuffer();
   private readonly screen = new Screen();
   private readonly decoder = new StringDecoder();
   private allowance = DRAWN_BYTES;
   private undrawn = { bytes: 0, lineEnds: 0 };
 
   add(chunk: Buffer): void {
-    this.tape.add(chunk);
+    this.buffer.add(chunk);
     const drawn = Math.min(chunk.length, this.allowance);
     if (drawn) this.draw(chunk.subarray(0, drawn));
     this.allowance -= drawn;
@@ -27,7 +27,7 @@ export class Output {
   look(): Screen {
     const { bytes, lineEnds } = this.undrawn;
     if (bytes) {
-      const newest = this.tape.last(Math.min(bytes, DRAWN_BYTES));
+      const newest = this.buffer.last(Math.min(bytes, DRAWN_BYTES));
       if (newest.length < bytes) this.screen.skip(lineEnds - countLineEnds(newest));
       this.draw(newest);
     }

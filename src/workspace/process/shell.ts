@@ -3,7 +3,7 @@ import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Approval } from '../../../machines/confirmation.ts';
-import { Family } from './family.ts';
+import { ProcessTree } from './process-tree.ts';
 import { openPipe } from './pipes.ts';
 
 /** How long output may trail the exit. A child in the background can hold the pipe open for good. */
@@ -47,20 +47,20 @@ export function startShell({ text }: Approval, options: ShellOptions): Shell {
   const stdio = ['ignore', writeEnd as 1, writeEnd as 2] as const;
   const subprocess = execa(program, args, { cwd, env, extendEnv: false, stdio, detached: true, reject: false });
   closeSync(writeEnd);
-  const family = new Family(subprocess.pid);
+  const tree = new ProcessTree(subprocess.pid);
 
   async function awaitExit(): Promise<Exit> {
     const { exitCode, signal, originalMessage } = await subprocess;
     if (!subprocess.pid) throw new Error(`Could not start ${program}, so nothing ran: ${originalMessage}`);
-    await (awaitsBackground ? family.whenGone() : family.ending);
+    await (awaitsBackground ? tree.whenGone() : tree.ending);
     await Promise.race([closed, sleep(TRAILING_MS).then(() => nextTurn())]);
     // The pipe stays open for what lingers, which would die of writing to a closed one.
     isListening = false;
-    if (reader.closed && !family.hasOwnGroup) family.release();
-    return { code: exitCode ?? 128 + (signal ? constants.signals[signal] : 0), signal, lingers: family.isAlive };
+    if (reader.closed && !tree.hasOwnGroup) tree.release();
+    return { code: exitCode ?? 128 + (signal ? constants.signals[signal] : 0), signal, lingers: tree.isAlive };
   }
 
   const exit = awaitExit();
-  const whenGone = (): Promise<void> => family.whenGone();
-  return { exit, gone: exit.then(whenGone, whenGone), stop: () => family.end() };
+  const whenGone = (): Promise<void> => tree.whenGone();
+  return { exit, gone: exit.then(whenGone, whenGone), stop: () => tree.end() };
 }

@@ -15,7 +15,7 @@ function start(): Writable {
   return subprocess.stdin;
 }
 
-/** While it is watched, the family of `leader` does not outlive this process. */
+/** While it is watched, the tree of `leader` does not outlive this process. */
 export function setWatched(leader: number, isWatched: boolean): void {
   if (isWatched) watched.add(leader);
   else watched.delete(leader);

@@ -1,0 +1,152 @@
+import { accessSync, constants, writeFileSync } from 'node:fs';
+import { writeFileSync as replaceFileSync } from 'atomically';
+import { isAbsolute, relative } from 'node:path';
+import type { Draft, DraftStep } from '../../plan/draft.ts';
+import { stepsOf } from '../../plan/items.ts';
+import { withMarker } from '../../plan/markdown/item-line.ts';
+import type { ParsedPlan } from '../../plan/markdown/read.ts';
+import { statusOfMarker } from '../../plan/markers.ts';
+import { matchDraft } from '../../plan/match.ts';
+import type { Plan, Step, Task } from '../../plan/model.ts';
+import { perSession, type Session } from '../../runtime/context.ts';
+import { readPlanBytes, readPlanFile } from './read.ts';
+
+/** What the file said of an item. */
+type Written = Pick<DraftStep, 'status' | 'checkbox' | 'check'>;
+
+function itemsOf(tasks: readonly Task[]): (Task | Step)[] {
+  return tasks.flatMap((task) => [task, ...task.steps]);
+}
+
+/** The markers that differ between two versions of a plan, by id. */
+function changedMarkers(from: Plan, to: Plan): [string, string][] {
+  const [olds, news] = [new Set(from.tasks), new Set(to.tasks)];
+  const was = new Map(itemsOf(from.tasks.filter((task) => !news.has(task))).map(({ id, checkbox }) => [id, checkbox]));
+  return itemsOf(to.tasks.filter((task) => !olds.has(task)))
+    .filter(({ id, checkbox }) => was.has(id) && was.get(id) !== checkbox)
+    .map(({ id, checkbox }) => [id, checkbox ?? ' ']);
+}
+
+/** The file that a plan came from. It is read again before every write, and parsed again only if it has changed. */
+export class PlanFile {
+  reading: ParsedPlan = { tasks: [], warnings: [] };
+  /** Whether somebody else has changed it since `acknowledge`. */
+  isEdited = false;
+  private bytes?: Buffer;
+  private lines: string[] = [];
+  private mayHaveNewTicks = false;
+  private items?: Map<string, DraftStep>;
+  private acknowledged = new Map<string, Written>();
+
+  constructor(
+    readonly path: string,
+    readonly name: string,
+  ) {}
+
+  get text(): string {
+    return this.lines.join('');
+  }
+
+  refresh(): void {
+    const bytes = readPlanBytes(this.path, this.name);
+    if (this.bytes?.equals(bytes)) return;
+    this.reading = readPlanFile(this.path, this.name, bytes);
+    this.bytes = bytes;
+    this.lines = bytes.toString().split(/(?<=\n|\r(?!\n))/);
+    this.items = undefined;
+    this.isEdited = true;
+  }
+
+  /** The file's items by their ids in the plan. */
+  itemsIn(plan: Plan): Map<string, DraftStep> {
+    if (this.items) return this.items;
+    const { tasks, steps } = matchDraft(plan, this.reading);
+    return (this.items = new Map([...tasks, ...steps].map(([draft, { id }]) => [id, draft])));
+  }
+
+  /** After the plan's shape has changed. */
+  forgetIds(): void {
+    this.items = undefined;
+  }
+
+  /** The steps that the file ticks and the plan has open. */
+  newTicks(plan: Plan): Step[] {
+    const items = this.itemsIn(plan);
+    return plan.tasks
+      .flatMap(stepsOf)
+      .filter(({ id, status }) => status !== 'COMPLETED' && items.get(id)?.status === 'COMPLETED');
+  }
+
+  /** The file as a draft that leaves out the marks and checks which nobody has touched, so the plan's own stand. */
+  edits(plan: Plan): Draft {
+    const before = new Map([...this.itemsIn(plan)].map(([id, item]) => [item, this.acknowledged.get(id)]));
+    const changed = <Item extends DraftStep>(item: Item): Item => {
+      const written = before.get(item);
+      if (!written) return item;
+      const isSameMark = written.checkbox === item.checkbox && written.status === item.status;
+      const mark = isSameMark ? { status: undefined, checkbox: undefined } : { status: item.status ?? 'TODO' };
+      return { ...item, ...mark, check: written.check === item.check ? undefined : item.check };
+    };
+    return { tasks: this.reading.tasks.map((task) => ({ ...changed(task), steps: task.steps.map(changed) })) };
+  }
+
+  /** Records that the plan has taken in `reading`. */
+  acknowledge(plan: Plan, reading = this.reading): void {
+    const { tasks, steps } = matchDraft(plan, reading);
+    const written = ({ status, checkbox, check }: DraftStep): Written => ({ status, checkbox, check });
+    this.acknowledged = new Map([...tasks, ...steps].map(([draft, { id }]) => [id, written(draft)]));
+    this.isEdited = reading !== this.reading;
+    this.mayHaveNewTicks = true;
+  }
+
+  /** Writes the markers that have changed in the plan, and takes out ticks that were taken in but not proved. */
+  mark(before: Plan, plan: Plan): void {
+    const unproved = this.mayHaveNewTicks ? this.newTicks(plan).filter(({ check }) => check !== null) : [];
+    const markers = new Map([
+      ...unproved.map(({ id, checkbox }): [string, string] => [id, checkbox ?? ' ']),
+      ...changedMarkers(before, plan),
+    ]);
+    this.mayHaveNewTicks = false;
+    if (markers.size) this.setMarkers(plan, markers);
+  }
+
+  /** Changes nothing else. An item that has left the file is passed over. */
+  private setMarkers(plan: Plan, markers: ReadonlyMap<string, string>): void {
+    this.refresh();
+    const lines = [...this.lines];
+    const marked: (Written | undefined)[][] = [];
+    for (const [id, checkbox] of markers) {
+      const item = this.itemsIn(plan).get(id);
+      if (item?.line === undefined || item.checkbox === checkbox) continue;
+      lines[item.line] = withMarker(lines[item.line] ?? '', checkbox);
+      marked.push([{ checkbox, status: statusOfMarker(checkbox) }, item, this.acknowledged.get(id)]);
+    }
+    if (!marked.length) return;
+    this.write(Buffer.from(lines.join('')));
+    this.lines = lines;
+    for (const [mark, ...records] of marked) for (const record of records) Object.assign(record ?? {}, mark);
+  }
+
+  private write(bytes: Buffer): void {
+    accessSync(this.path, constants.W_OK);
+    // In context, a crash can lose only the mark, and there is next to no time for another's save to slip in between.
+    if (bytes.length === this.bytes?.length) writeFileSync(this.path, bytes, { flag: 'r+' });
+    else replaceFileSync(this.path, bytes);
+    this.bytes = bytes;
+  }
+}
+
+const openedBy = perSession((session) => {
+  const opened: { file?: PlanFile } = {};
+  session.onEvent(({ type }) => type === 'plan' && opened.file?.forgetIds());
+  return opened;
+});
+
+/** The same object for as long as the session stays with that path. */
+export function fileAt(session: Session, path: string): PlanFile {
+  const opened = openedBy(session);
+  const near = relative(session.project.root, path);
+  const name = near.startsWith('..') || isAbsolute(near) ? path : near;
+  if (opened.file?.path !== path) opened.file = new PlanFile(path, name);
+  return opened.file;
+}

@@ -1,0 +1,21 @@
+import type { Session } from '../runtime/context.ts';
+import { warnOnce } from '../runtime/notices.ts';
+import { codeOf, messageOf } from '../text/errors.ts';
+import { fileAt } from './file/plan-file.ts';
+import { takeLastMarked } from './session-plan.ts';
+
+/**
+ * Brings the markers in the plan's file up to date. This is the only writer of that file, and calling it again does
+ * nothing. A file that can't be written is no reason to stop the work.
+ */
+export function mark(session: Session): void {
+  const { plan } = session.state;
+  if (!plan?.source?.save) return;
+  const file = fileAt(session, plan.source.path);
+  try {
+    file.mark(takeLastMarked(session), plan);
+  } catch (error) {
+    const cause = codeOf(error) ? `It can't be written (${codeOf(error)}).` : messageOf(error);
+    warnOnce(session, `Marks are not being saved in ${file.name}. ${cause}`);
+  }
+}

@@ -1,0 +1,47 @@
+// The user's own tick, by Space on a step.
+import { Refusal } from '../../machines/refusal.ts';
+import { findItem, type Item } from '../plan/items.ts';
+import { MAIN } from '../protocol/conversations.ts';
+import type { Ending, Session, Turn } from '../runtime/context.ts';
+import { tellModel } from '../runtime/notices.ts';
+import { isDone, summaryOf } from './check-result.ts';
+import { mark } from './mark.ts';
+import { claimStep } from './run.ts';
+import { recordMoves, recordStatus } from './session-plan.ts';
+import { contextUnder } from './subtasks.ts';
+
+/** The step that the user's tick is for. */
+export function itemToTick(session: Session, id: string): Item {
+  const { plan } = session.state;
+  const item = findItem(plan, id);
+  if (item?.step.state === 'checking') throw new Refusal(`The check of step ${id} is running already.`);
+  if (item) return item;
+  const isTask = plan?.tasks.some((task) => task.id === id);
+  throw new Refusal(isTask ? 'A task is done when its steps are, so tick those.' : `There is no step ${id}.`);
+}
+
+export function needsCheck({ step }: Item): boolean {
+  return step.check !== null && step.status !== 'COMPLETED';
+}
+
+/** Unticks a step, or ticks one that has no check. */
+export function toggle(session: Session, { step }: Item): void {
+  const wasDone = step.status === 'COMPLETED';
+  recordStatus(session, step.id, wasDone ? 'TODO' : 'COMPLETED');
+  mark(session);
+  tellModel(
+    { session, conversation: MAIN },
+    `The user ${wasDone ? 'reopened' : 'ticked'} step ${step.id} of the plan: ${step.description}`,
+  );
+}
+
+export async function tickChecked(turn: Turn, { task, step }: Item): Promise<Ending> {
+  if (step.status === 'BLOCKED') recordMoves(turn.session, step.id, ['REOPEN']);
+  const result = await claimStep(contextUnder(turn, task, step.id), step.id, 'user');
+  tellModel(turn, `The user ticked step ${step.id} of the plan: ${step.description}\n${result.report}`);
+  if (isDone(result)) return { status: 'completed' };
+  return {
+    status: result.outcome === 'unchecked' ? 'stopped' : 'failed',
+    reason: `Step ${step.id}: ${summaryOf(result)} (${result.cause}).`,
+  };
+}

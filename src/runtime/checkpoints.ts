@@ -1,0 +1,91 @@
+import { changesSomething, fileChangeOf } from '../session/revisions.ts';
+import { messageOf } from '../text/errors.ts';
+import { compare, type Changes } from '../workspace/checkpoints/compare.ts';
+import type { Location } from '../workspace/location.ts';
+import type { NodeContext, WorkContext } from './context.ts';
+import { outcomeOfError, type Outcome } from './outcome.ts';
+import { warnOnce } from './notices.ts';
+
+/** Records the state of some files, and gives a function that tells what has changed since. */
+type Watch = () => Promise<() => Promise<Changes>>;
+
+const warningFor = (error: unknown): string => `No checkpoint, so this can't be undone: ${messageOf(error)}.`;
+
+async function unlessFailedBefore<Value>(context: WorkContext, snapshot: () => Promise<Value>): Promise<Value> {
+  const { workspace, session, signal } = context;
+  const turn = session.state.turn?.node.id;
+  const { snapshotFailure: failure } = workspace;
+  if (failure && failure.turn === turn) throw new Error(failure.reason);
+  try {
+    return await snapshot();
+  } catch (error) {
+    if (!signal.aborted) workspace.snapshotFailure = { reason: messageOf(error), turn };
+    throw error;
+  }
+}
+
+/** Why a command run now could not be undone, as a note for its question. Undefined when it can. */
+export function checkpointWarning(context: WorkContext): Promise<string | undefined> {
+  return unlessFailedBefore(context, () => context.workspace.snapshots.check()).then(() => undefined, warningFor);
+}
+
+/** The same for a write to one file, which needs no snapshot. */
+export function fileCheckpointWarning({ workspace }: WorkContext): Promise<string | undefined> {
+  return workspace.store.open().then(() => undefined, warningFor);
+}
+
+/** The user may have seen no question, and so no warning: each reason is also a notice, once. */
+function recordMissing({ session, workspace, node }: NodeContext, error: unknown): void {
+  session.commit({ type: 'checkpoint', node, workspace: workspace.id, revisions: [], missing: messageOf(error) });
+  warnOnce(session, warningFor(error));
+}
+
+function watched(call: NodeContext, watch: Watch, change: () => Promise<Outcome>): Promise<Outcome> {
+  const { session, workspace, node, signal } = call;
+  return workspace.writeLock.run(async () => {
+    const changesSince = await watch().catch((error: unknown) => () => Promise.reject(error));
+    signal.throwIfAborted();
+    const outcome = await change().catch((error: unknown) => outcomeOfError(signal, error));
+    const changes = await changesSince().catch((error: unknown) => recordMissing(call, error));
+    if (!changes || !(changes.revisions.length + changes.uncopied.length)) return outcome;
+    const { revisions, uncopied } = changes;
+    session.commit({
+      type: 'checkpoint',
+      node,
+      workspace: workspace.id,
+      revisions,
+      uncopied: uncopied.length ? uncopied : undefined,
+    });
+    return revisions.length ? { ...outcome, files: revisions.map(fileChangeOf) } : outcome;
+  }, signal);
+}
+
+/**
+ * Runs `change` between two snapshots of the workspace, while no other agent writes. Adds the files that changed to the
+ * outcome, even if the work is interrupted.
+ */
+export function withCheckpoint(call: NodeContext, change: () => Promise<Outcome>): Promise<Outcome> {
+  const { snapshots, store } = call.workspace;
+  const watch: Watch = async () => {
+    const before = await unlessFailedBefore(call, () => snapshots.take(call.signal));
+    return async () => compare(store, before, await snapshots.take());
+  };
+  return watched(call, watch, change);
+}
+
+/** The same for a change to one known file, which may be ignored by git or outside the project. */
+export function withFileCheckpoint(
+  call: NodeContext,
+  file: Location,
+  change: () => Promise<Outcome>,
+): Promise<Outcome> {
+  const { store } = call.workspace;
+  const watch: Watch = async () => {
+    const before = await store.keep(file.real);
+    return async () => {
+      const revision = { path: file.path, before, after: await store.keep(file.real) };
+      return { revisions: [revision].filter(changesSomething), uncopied: [] };
+    };
+  };
+  return watched(call, watch, change);
+}

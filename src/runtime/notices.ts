@@ -1,0 +1,26 @@
+import { perSession, type Session, type WorkContext } from './context.ts';
+
+const warningsGiven = perSession(() => new Set<string>());
+
+/** The model reads it with its next request. */
+export function tellModel(
+  { session, conversation }: Pick<WorkContext, 'session' | 'conversation'>,
+  text: string,
+): void {
+  session.commit({ type: 'message', agent: conversation, role: 'note', text });
+}
+
+export function inform(session: Session, text: string): void {
+  session.commit({ type: 'notice', level: 'info', text });
+}
+
+export function warn(session: Session, text: string): void {
+  session.commit({ type: 'notice', level: 'warning', text });
+}
+
+/** For a fault that every turn or step would run into again. */
+export function warnOnce(session: Session, text: string): void {
+  const given = warningsGiven(session);
+  if (!given.has(text)) warn(session, text);
+  given.add(text);
+}
