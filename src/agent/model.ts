@@ -1,7 +1,7 @@
 import { modelNames, onlyModel } from '../llm/listing.ts';
 import { Model } from '../llm/model.ts';
 import { serverOf } from '../llm/server.ts';
-import type { Prompt, Reply } from '../llm/transport.ts';
+import type { Prompt, Completion } from '../llm/transport.ts';
 import { perSession, type Session, type WorkContext } from '../runtime/context.ts';
 import { inform } from '../runtime/notices.ts';
 import type { Agent } from './agent.ts';
@@ -38,7 +38,7 @@ export function streamReply(
   agent: string,
   model: Model,
   prompt: (hasTools: boolean) => Prompt,
-): Promise<Reply> {
+): Promise<Completion> {
   return model.ask({
     prompt,
     signal,

@@ -1,6 +1,6 @@
 import { portableId } from '../llm/history.ts';
 import { Overflow, type Model } from '../llm/model.ts';
-import type { Prompt, Reply } from '../llm/transport.ts';
+import type { Prompt, Completion } from '../llm/transport.ts';
 import type { ToolCall } from '../protocol/messages.ts';
 import { warn } from '../runtime/notices.ts';
 import type { Agent } from './agent.ts';
@@ -31,7 +31,7 @@ function withOwnIds({ session, conversation }: Agent, calls: ToolCall[], { messa
   });
 }
 
-function commitReply(agent: Agent, model: Model, meter: Meter, sent: Prompt, reply: Reply): ModelReply {
+function commitReply(agent: Agent, model: Model, meter: Meter, sent: Prompt, reply: Completion): ModelReply {
   const { session } = agent;
   const { text, reasoning, stoppedBy } = reply;
   const calls = withOwnIds(agent, reply.calls, sent);

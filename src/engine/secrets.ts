@@ -1,6 +1,6 @@
 import { hideKeys, keysOf } from '../config/keys.ts';
 import type { Invocation } from '../protocol/intents.ts';
-import { mapStrings } from '../text/map-strings.ts';
+import { mapStrings } from '../text/json.ts';
 
 /** Holding back every "s" that might begin "sk-…" would make a reply stutter, and this much gives nothing away. */
 const HARMLESS_LENGTH = 3;

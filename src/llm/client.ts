@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { APIConnectionError, APIConnectionTimeoutError, APIError, OpenAI } from 'openai';
 import { fetchVia } from '../net/fetch.ts';
 import { codeOf, messageOf } from '../text/errors.ts';
-import { ModelFault, connectionFault, httpFault } from './fault.ts';
+import { ModelError, connectionError, httpError } from './errors.ts';
 import type { Server } from './server.ts';
 
 const NEVER_MS = 2 ** 31 - 1;
@@ -39,19 +39,19 @@ export function clientFor({ url, key, env, isOpenAi }: Server): OpenAI {
   });
 }
 
-function toFault(error: unknown): unknown {
-  if (error instanceof APIConnectionTimeoutError) return connectionFault('ETIMEDOUT', error.message);
-  if (error instanceof APIConnectionError) return connectionFault(codeOf(error.cause), messageOf(error.cause));
+function toModelError(error: unknown): unknown {
+  if (error instanceof APIConnectionTimeoutError) return connectionError('ETIMEDOUT', error.message);
+  if (error instanceof APIConnectionError) return connectionError(codeOf(error.cause), messageOf(error.cause));
   if (!(error instanceof APIError)) return error;
   const { status, error: content, headers } = error as APIError<number, Headers | undefined, { body: unknown }>;
-  return headers ? httpFault(status, content.body, headers) : new ModelFault('cut', error.message);
+  return headers ? httpError(status, content.body, headers) : new ModelError('cut', error.message);
 }
 
-/** The body of a successful answer, as Node's stream. Any other outcome is a `ModelFault`. */
-export async function bodyOf(answer: Promise<Response>): Promise<IncomingMessage> {
+/** The body of a successful answer, as Node's stream. Any other outcome is a `ModelError`. */
+export async function responseBody(answer: Promise<Response>): Promise<IncomingMessage> {
   try {
     return (await answer).body as unknown as IncomingMessage;
   } catch (error) {
-    throw toFault(error);
+    throw toModelError(error);
   }
 }

@@ -2,7 +2,7 @@ import { hideKeys } from '../config/keys.ts';
 import { formatElapsed } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { didYouMean } from '../text/suggest.ts';
-import type { ModelFault } from './fault.ts';
+import type { ModelError } from './errors.ts';
 import type { Server } from './server.ts';
 
 const MODELS_NAMED = 12;
@@ -16,7 +16,7 @@ export function nameModels(names: readonly string[]): string {
 
 export const CHOOSE_MODEL = 'Choose one with --model, /model or "wilk config set model <name>".';
 
-function quote({ message, facts: { status } }: ModelFault, { key = '' }: Server): string {
+function quote({ message, details: { status } }: ModelError, { key = '' }: Server): string {
   const said = hideKeys(message, key.length < SHORTEST_KEY ? [] : [key]);
   const parts = [status && `HTTP ${status}`, oneLine(said, 300).replace(/\.$/, '')].filter(Boolean);
   return parts.length ? ` (${parts.join(': ')})` : '';
@@ -24,17 +24,17 @@ function quote({ message, facts: { status } }: ModelFault, { key = '' }: Server)
 
 /** What went wrong, as a sentence, and then what to do about it. */
 export function explain(
-  fault: ModelFault,
+  error: ModelError,
   server: Server,
   model = '',
   models: readonly string[] = [],
 ): [cause: string, remedy: string] {
   const { address, keyName, key, api, proxy } = server;
-  const { status, waitMs } = fault.facts;
+  const { status, waitMs } = error.details;
   // A 401 often quotes a part of the key.
-  const said = status === 401 ? '' : quote(fault, server);
+  const said = status === 401 ? '' : quote(error, server);
   const later = waitMs ? `It asks for a wait of ${formatElapsed(waitMs)}: try again then` : 'Try again later';
-  switch (fault.kind) {
+  switch (error.kind) {
     case 'unreachable':
       return proxy
         ? [`${address} can't be reached through the proxy ${proxy.host}${said}.`, 'Check the proxy, or see NO_PROXY.']
@@ -44,7 +44,7 @@ export function explain(
     case 'cut':
       return [`${address} broke off before the reply was whole.`, "See the server's log, and try again."];
     case 'stalled':
-      return [`${address} sent nothing for ${fault.message}.`, "See the server's log, and try again."];
+      return [`${address} sent nothing for ${error.message}.`, "See the server's log, and try again."];
     case 'rate_limit':
       return [`The server's rate limit is reached${said}.`, `${later}, or switch with /model.`];
     case 'unavailable':

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { Message, ToolCall } from '../protocol/messages.ts';
-import type { Fields } from './loose.ts';
+import type { Fields } from './fields.ts';
 import type { ModelRequest } from './transport.ts';
 
-type Said = Extract<Message, { role: 'assistant' }>;
+type AssistantMessage = Extract<Message, { role: 'assistant' }>;
 
-export function carriedFor({ origin }: ModelRequest, { providerData }: Said): Fields {
+export function providerDataFor({ origin }: ModelRequest, { providerData }: AssistantMessage): Fields {
   return providerData?.server === origin ? providerData.fields : {};
 }
 
@@ -22,8 +22,8 @@ export function describeCall(call: ToolCall): string {
   return `[called ${call.name} ${call.arguments}]`;
 }
 
-/** A request without tools can't hold calls, so earlier ones are told in words. */
-function inWords(message: Message): Message {
+/** A request without tools can't hold calls, so earlier calls are described as text. */
+function callsAsText(message: Message): Message {
   if (message.role === 'tool') return { role: 'user', text: `[result]\n${message.text}` };
   if (message.role === 'user' || !message.calls.length) return message;
   return { role: 'assistant', text: [message.text, ...message.calls.map(describeCall)].join('\n').trim(), calls: [] };
@@ -48,7 +48,7 @@ function alternating(messages: Message[]): Message[] {
 /** The conversation in a form that this server takes. `system` is empty once it is part of the first message. */
 export function historyOf({ system, messages, tools, quirks }: ModelRequest): { system: string; messages: Message[] } {
   let shaped = messages.filter((message) => message.role !== 'assistant' || message.text || message.calls.length);
-  if (!tools.length) shaped = shaped.map(inWords);
+  if (!tools.length) shaped = shaped.map(callsAsText);
   if (quirks.has('nineLetterIds')) shaped = shaped.map(withPortableIds);
   if (!quirks.has('strictRoles')) return { system, messages: shaped };
   return { system: '', messages: alternating([{ role: 'user', text: system }, ...shaped]) };

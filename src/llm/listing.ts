@@ -3,11 +3,11 @@ import { UsageError } from '../text/errors.ts';
 import { formatElapsed } from '../text/format.ts';
 import { parseJson } from '../text/json.ts';
 import { CHOOSE_MODEL, explain, nameModels } from './explain.ts';
-import { ModelFault } from './fault.ts';
-import { countOf, fieldsOf, listOf, textOf, type Fields } from './loose.ts';
+import { ModelError } from './errors.ts';
+import { firstPositive, fieldsOf, listOf, stringOf, type Fields } from './fields.ts';
 import type { Server } from './server.ts';
 
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 const NOT_FOR_CHAT = /embed|rerank|whisper|moderation|dall-e|(?:^|-)tts\b/i;
 
 export interface ListedModel {
@@ -17,26 +17,26 @@ export interface ListedModel {
 
 function windowOf(model: Fields): number | undefined {
   // The size that the model is served with comes before the one that it was trained for.
-  const served = countOf(fieldsOf(model.meta).n_ctx, model.loaded_context_length, model.max_model_len);
-  return served ?? countOf(model.context_length, model.context_window, model.max_context_length);
+  const served = firstPositive(fieldsOf(model.meta).n_ctx, model.loaded_context_length, model.max_model_len);
+  return served ?? firstPositive(model.context_length, model.context_window, model.max_context_length);
 }
 
-/** The server's chat models, by name. Throws a `ModelFault`. */
+/** The server's chat models, by name. Throws a `ModelError`. */
 export async function fetchModels(server: Server): Promise<ListedModel[]> {
-  const { bodyOf, clientFor } = await import('./client.ts');
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const { responseBody, clientFor } = await import('./client.ts');
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   let content: unknown;
   try {
-    content = parseJson(await readText(await bodyOf(clientFor(server).get('/models', { signal }).asResponse())));
+    content = parseJson(await readText(await responseBody(clientFor(server).get('/models', { signal }).asResponse())));
   } catch (error) {
-    if (signal.aborted) throw new ModelFault('stalled', formatElapsed(PATIENCE_MS));
-    throw error instanceof ModelFault ? error : new ModelFault('cut', '');
+    if (signal.aborted) throw new ModelError('stalled', formatElapsed(TIMEOUT_MS));
+    throw error instanceof ModelError ? error : new ModelError('cut', '');
   }
   const entries = Array.isArray(content) ? content : fieldsOf(content).data;
   // Ollama with no model pulled lists null.
-  if (entries === undefined) throw new ModelFault('address', 'it sent no list of models');
+  if (entries === undefined) throw new ModelError('address', 'it sent no list of models');
   return listOf(entries)
-    .map((model) => ({ name: textOf(model.id), window: windowOf(model) }))
+    .map((model) => ({ name: stringOf(model.id), window: windowOf(model) }))
     .filter(({ name }) => name && !NOT_FOR_CHAT.test(name))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
@@ -52,7 +52,7 @@ export async function modelNames(server: Server): Promise<string[]> {
   try {
     return (await fetchModels(server)).map(({ name }) => name);
   } catch (error) {
-    throw error instanceof ModelFault ? new Error(explain(error, server).join(' ')) : error;
+    throw error instanceof ModelError ? new Error(explain(error, server).join(' ')) : error;
   }
 }
 

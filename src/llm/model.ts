@@ -2,26 +2,45 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { OpenAI } from 'openai';
 import { isLocal } from '../net/address.ts';
 import type { Retry } from '../protocol/live.ts';
+import { ModelError, type ModelErrorKind } from './errors.ts';
 import { explain } from './explain.ts';
-import { ModelFault } from './fault.ts';
 import { fetchModels, findModel, type ListedModel } from './listing.ts';
-import { quirkBehind, type Quirks } from './quirks.ts';
-import { nextTry } from './retry.ts';
+import { detectQuirk, type Quirks } from './quirks.ts';
 import type { Server } from './server.ts';
-import type { OnDelta, Prompt, Reply } from './transport.ts';
+import type { OnDelta, Prompt, Completion } from './transport.ts';
+
+/** Seven tries outlast a limit that is counted by the minute. */
+const TRIES: Partial<Record<ModelErrorKind, number>> = {
+  rate_limit: 7,
+  unavailable: 5,
+  cut: 5,
+  unreachable: 5,
+  stalled: 2,
+};
+const FIRST_WAIT_MS = 1000;
+const SHORTEST_WAIT_MS = 100;
+const LONGEST_WAIT_MS = 3 * 60_000;
+
+/** How long to wait after `tried` tries, and how many there are in all. Undefined when the error is to be reported. */
+export function nextTry({ kind, details }: ModelError, tried: number): { waitMs: number; tries: number } | undefined {
+  const tries = TRIES[kind] ?? 1;
+  // The jitter keeps agents that were refused together from coming back together.
+  const waitMs = details.waitMs ?? FIRST_WAIT_MS * 2 ** (tried - 1) * (1 - Math.random() / 10);
+  return tried < tries && waitMs <= LONGEST_WAIT_MS ? { waitMs: Math.max(SHORTEST_WAIT_MS, waitMs), tries } : undefined;
+}
 
 /** A model on a CPU can take many minutes over a long prompt, and says nothing meanwhile. */
 const LOCAL_SILENCE_MS = 15 * 60_000;
 const REMOTE_SILENCE_MS = 5 * 60_000;
-/** The list is only a help here, so one that comes later than this serves the next request. */
+/** A request waits no longer for the model list. A list that arrives later is used by the next request. */
 const LISTING_MS = 2000;
 
-export interface Asking {
+interface AskOptions {
   /** Called for each try, since a model may turn out to have no tools. */
   prompt(hasTools: boolean): Prompt;
   effort?: string;
   signal: AbortSignal;
-  /** A try begins or, with `retry`, is being waited for. Whatever was streamed before is void. */
+  /** A try begins or, with `retry`, is being waited for. Text from earlier tries must be discarded. */
   onTry(retry?: Retry): void;
   onDelta: OnDelta;
 }
@@ -65,17 +84,17 @@ export class Model {
   }
 
   /** Tries until there is a whole reply. Throws an `Overflow`, the signal's reason, or a sentence with the remedy. */
-  async ask(asking: Asking): Promise<Reply> {
+  async ask(options: AskOptions): Promise<Completion> {
     for (let tried = 0; ;) {
       const { quirks } = this;
-      asking.onTry();
+      options.onTry();
       try {
-        const reply = await this.tryOnce(asking, quirks);
+        const reply = await this.tryOnce(options, quirks);
         this.hasAnswered = true;
         return reply;
-      } catch (fault) {
-        if (!(fault instanceof ModelFault)) throw fault;
-        if (!this.adapt(fault, quirks)) await this.waitOut(fault, ++tried, asking);
+      } catch (error) {
+        if (!(error instanceof ModelError)) throw error;
+        if (!this.adapt(error, quirks)) await this.waitToRetry(error, ++tried, options);
       }
     }
   }
@@ -88,34 +107,34 @@ export class Model {
     return this.listed;
   }
 
-  private async tryOnce(asking: Asking, quirks: Quirks): Promise<Reply> {
+  private async tryOnce(options: AskOptions, quirks: Quirks): Promise<Completion> {
     const { server, name: model, origin } = this;
-    const { effort, signal, onDelta } = asking;
+    const { effort, signal, onDelta } = options;
     const { exchange } = await import('./exchange.ts');
     this.client ??= (await import('./client.ts')).clientFor(server);
-    const request = { ...asking.prompt(!quirks.has('noTools')), model, effort, quirks, origin };
+    const request = { ...options.prompt(!quirks.has('noTools')), model, effort, quirks, origin };
     const silenceMs = isLocal(server.url) ? LOCAL_SILENCE_MS : REMOTE_SILENCE_MS;
     return exchange(this.client, { api: server.api, request, silenceMs, signal, onDelta });
   }
 
   /** `sentWith` may be behind `this.quirks`, when another agent was refused at the same time. */
-  private adapt(fault: ModelFault, sentWith: Quirks): boolean {
-    const quirk = quirkBehind(fault, sentWith);
+  private adapt(error: ModelError, sentWith: Quirks): boolean {
+    const quirk = detectQuirk(error, sentWith);
     if (quirk === 'noTools' && this.hasTools) this.onToolsRefused();
     if (quirk) this.quirks = new Set([...this.quirks, quirk]);
     return quirk !== undefined;
   }
 
-  private async waitOut(fault: ModelFault, tried: number, asking: Asking): Promise<void> {
+  private async waitToRetry(error: ModelError, tried: number, options: AskOptions): Promise<void> {
     // The server may be restarting, or loading a model, and list something else afterwards.
-    if (fault.kind !== 'overflow' && fault.kind !== 'rate_limit') this.listing = undefined;
-    // One that never answered is down or misspelt, and waiting mends neither.
-    const next = fault.kind === 'unreachable' && !this.hasAnswered ? undefined : nextTry(fault, tried);
-    const names = fault.kind === 'model' ? (await this.models()).map(({ name }) => name) : [];
-    const [cause, remedy] = explain(fault, this.server, this.name, names);
-    if (fault.kind === 'overflow') throw new Overflow(`${cause} ${remedy}`, fault.facts.window);
+    if (error.kind !== 'overflow' && error.kind !== 'rate_limit') this.listing = undefined;
+    // A server that has never answered is down or misspelt, so a retry would not help.
+    const next = error.kind === 'unreachable' && !this.hasAnswered ? undefined : nextTry(error, tried);
+    const names = error.kind === 'model' ? (await this.models()).map(({ name }) => name) : [];
+    const [cause, remedy] = explain(error, this.server, this.name, names);
+    if (error.kind === 'overflow') throw new Overflow(`${cause} ${remedy}`, error.details.window);
     if (!next) throw new Error(`${cause} ${remedy}`);
-    asking.onTry({ reason: cause, at: Date.now() + next.waitMs, attempt: tried + 1, attempts: next.tries });
-    await sleep(next.waitMs, undefined, { signal: asking.signal });
+    options.onTry({ reason: cause, at: Date.now() + next.waitMs, attempt: tried + 1, attempts: next.tries });
+    await sleep(next.waitMs, undefined, { signal: options.signal });
   }
 }

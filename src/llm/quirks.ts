@@ -1,6 +1,6 @@
-import { anyOf, type ModelFault } from './fault.ts';
+import { anyOf, type ModelError } from './errors.ts';
 
-/** What some servers can't take, by the words they refuse it in. A request is sent plain first, and again to suit. */
+/** Features that some servers reject, each with the error that shows it. The request is then sent again without it. */
 const REFUSALS = {
   noTools: anyOf(
     /(?:not|n't) support (?:tools?\b(?! choice)|function.call)|support tool use|not supported for [\w /]*function calling/,
@@ -16,7 +16,7 @@ const REFUSALS = {
   noReasoningSummary: /reasoning.summar/i,
   /** A chat template with no system role, or none for two user messages running. */
   strictRoles: /roles must alternate|system role not supported|developer instruction is not enabled/i,
-  /** A call with no words beside it. Other servers refuse null there, so that is not the default. */
+  /** A tool call with empty text. Other servers refuse null there, so that is not the default. */
   noEmptyText:
     /text content (?:blocks must (?:be non-empty|contain non-whitespace)|is empty)|text field .{0,80} is blank/i,
   nineLetterIds: /tool.call.ids?\b.{0,80}length (?:of )?9/i,
@@ -25,8 +25,8 @@ const REFUSALS = {
 type Quirk = keyof typeof REFUSALS;
 export type Quirks = ReadonlySet<Quirk>;
 
-/** The quirk that a fault shows, unless the request allowed for it already. */
-export function quirkBehind({ kind, facts: { raw = '' } }: ModelFault, known: Quirks): Quirk | undefined {
+/** The quirk that an error shows, unless the request allowed for it already. */
+export function detectQuirk({ kind, details: { raw = '' } }: ModelError, known: Quirks): Quirk | undefined {
   // A chat template that throws is a 500, and a router with no provider that takes tools gives a 404.
   if (kind !== 'refused' && kind !== 'unavailable' && kind !== 'address') return undefined;
   const quirk = (Object.keys(REFUSALS) as Quirk[]).find((name) => REFUSALS[name].test(raw));

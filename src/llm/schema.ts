@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Fields } from './loose.ts';
+import type { Fields } from './fields.ts';
 
 /** Arguments are checked here anyway, and a model needs none of these to get them right. */
 const NEEDLESS = [

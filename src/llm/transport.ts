@@ -25,7 +25,7 @@ export interface ModelRequest extends Prompt {
   origin: string;
 }
 
-export interface Reply {
+export interface Completion {
   text: string;
   reasoning: string;
   /** Ids are the server's own, and may be empty or repeated. */
@@ -39,12 +39,12 @@ export interface Reply {
 
 export type OnDelta = (text: string, reasoning: string) => void;
 
-/** Builds one reply from a stream's events. Each may throw a `ModelFault`. */
+/** Builds one reply from a stream's events. Each may throw a `ModelError`. */
 export interface ReplyReader {
   take(event: object): void;
   /** Whether an event has said that the reply is whole. */
   readonly isFinished: boolean;
-  reply(): Reply;
+  reply(): Completion;
 }
 
 /** One of the APIs that a server may speak. */

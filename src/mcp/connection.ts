@@ -1,18 +1,82 @@
 // This file brings in the SDK, so it is imported only once a server is configured.
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import { ErrorCode, McpError, type CallToolResult, type Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import {
+  ErrorCode,
+  McpError,
+  type CallToolResult,
+  type ContentBlock,
+  type Tool,
+} from '@modelcontextprotocol/sdk/types.js';
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Settings } from '../config/settings.ts';
+import { fetchVia } from '../net/fetch.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { codeOf, messageOf } from '../text/errors.ts';
+import { formatBytes } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { resultText } from './content.ts';
-import { transportFor, type ServerSpec } from './transport.ts';
+
+export interface ServerSpec {
+  config: Settings['mcp_servers'][string];
+  cwd: string;
+  env: Record<string, string>;
+}
+
+const WITHOUT_BODY = [204, 205, 304];
+
+/** Node's own `fetch` knows no proxy, and would cut a call that is silent for five minutes. */
+function fetchWith(env: ServerSpec['env']): FetchLike {
+  return async (url, init = {}) => {
+    const { status, headers, body } = await fetchVia(env, url, {
+      method: init.method,
+      headers: Object.fromEntries(new Headers(init.headers)),
+      body: typeof init.body === 'string' ? init.body : undefined,
+      signal: init.signal ?? undefined,
+    });
+    const stream = Readable.toWeb(body) as ReadableStream;
+    return new Response(WITHOUT_BODY.includes(status) ? null : stream, { status, headers: [...headers] });
+  };
+}
+
+function transportFor({ config, cwd, env }: ServerSpec, onStderr: (text: string) => void): Transport {
+  if ('url' in config) return new StreamableHTTPClientTransport(new URL(config.url), { fetch: fetchWith(env) });
+  const transport = new StdioClientTransport({ ...config, cwd, env: { ...env, ...config.env }, stderr: 'pipe' });
+  (transport.stderr as Readable).setEncoding('utf8').on('data', onStderr);
+  return transport;
+}
+
+function placeholder(what: string, base64: string): string {
+  return `[${what}, ${formatBytes(Buffer.byteLength(base64, 'base64'))}, not shown]`;
+}
+
+function blockText(block: ContentBlock): string {
+  switch (block.type) {
+    case 'text':
+      return block.text;
+    case 'image':
+    case 'audio':
+      return placeholder(block.mimeType, block.data);
+    case 'resource_link':
+      return `[${block.name}: ${block.uri}]`;
+    case 'resource': {
+      const { resource } = block;
+      return 'text' in resource ? `[${resource.uri}]\n${resource.text}` : placeholder(resource.uri, resource.blob);
+    }
+  }
+}
+
+/** A tool's result as the text that a model gets. */
+function resultText({ content, structuredContent }: CallToolResult): string {
+  return !content.length && structuredContent ? JSON.stringify(structuredContent) : content.map(blockText).join('\n');
+}
 
 export type ServerTool = Pick<Tool, 'name' | 'description' | 'inputSchema'>;
 
-export interface CallOptions {
+interface CallOptions {
   signal: AbortSignal;
   /** For how long the server may be silent. */
   timeoutMs: number;
@@ -21,8 +85,8 @@ export interface CallOptions {
 
 /** `npx` may have to download the server first. */
 const START_MS = 60_000;
-const FAREWELL_MS = 1000;
-const MOST_PAGES = 50;
+const CLOSE_MS = 1000;
+const MAX_PAGES = 50;
 const STDERR_KEPT = 600;
 const WRONG_ADDRESS = 'The address must be its Streamable HTTP endpoint, which often ends in /mcp.';
 const HTTP_HINTS: Record<number, string> = {
@@ -47,7 +111,7 @@ export class McpConnection {
     onLost: (why: string) => void,
   ) {
     this.client.onclose = () => {
-      if (this.isOpen) onLost(this.ending());
+      if (this.isOpen) onLost(this.closeReason());
       this.isOpen = false;
     };
     if ('url' in spec.config) this.client.onerror = () => void this.closeIfGone();
@@ -91,7 +155,7 @@ export class McpConnection {
     const { transport } = this.client;
     this.isOpen = false;
     if (transport instanceof StreamableHTTPClientTransport) {
-      await Promise.race([transport.terminateSession().catch(() => {}), sleep(FAREWELL_MS, undefined, { ref: false })]);
+      await Promise.race([transport.terminateSession().catch(() => {}), sleep(CLOSE_MS, undefined, { ref: false })]);
     }
     await this.client.close();
   }
@@ -99,7 +163,7 @@ export class McpConnection {
   private async listTools(options: RequestOptions): Promise<ServerTool[]> {
     const tools: Tool[] = [];
     let cursor: string | undefined;
-    for (let pages = 0; pages === 0 || (cursor && pages < MOST_PAGES); pages++) {
+    for (let pages = 0; pages === 0 || (cursor && pages < MAX_PAGES); pages++) {
       const page = await this.client.listTools({ cursor }, options);
       tools.push(...page.tools);
       cursor = page.nextCursor;
@@ -116,7 +180,7 @@ export class McpConnection {
     this.isProbing = false;
   }
 
-  private ending(): string {
+  private closeReason(): string {
     if ('url' in this.spec.config) return 'The connection was lost.';
     return `It exited.${this.stderr.trim() && ` Its last output: ${oneLine(this.stderr, STDERR_KEPT)}`}`;
   }
@@ -124,7 +188,7 @@ export class McpConnection {
   private explain(error: unknown, timeoutMs: number): Error {
     const { config } = this.spec;
     const code = codeOf(error);
-    if (isMcpError(error, ErrorCode.ConnectionClosed)) return new Error(this.ending());
+    if (isMcpError(error, ErrorCode.ConnectionClosed)) return new Error(this.closeReason());
     if (isMcpError(error, ErrorCode.RequestTimeout)) return new Error(`It was silent for ${timeoutMs / 1000} s.`);
     if (error instanceof StreamableHTTPError && (error.code ?? 0) > 0) {
       return new Error(`It answered HTTP ${error.code}. ${HTTP_HINTS[error.code ?? 0] ?? ''}`.trim());

@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 
 /** A body that is over sooner than this is not slowed at all. */
 const UNPACED_MS = 250;
-const REST_MS = 70;
+const PAUSE_MS = 70;
 /** How long a body that is no longer wanted gets to end by itself, which lets its connection be used again. */
 const LINGER_MS = 1000;
 
@@ -16,7 +16,7 @@ export function readPaced(body: Readable, take: (text: string) => boolean): Prom
   let isWanted = true;
 
   return new Promise((resolve, reject) => {
-    const give = (text: string | null): void => {
+    const deliver = (text: string | null): void => {
       try {
         if (!isWanted || text === null || !take(text)) return;
         clearTimeout(timer);
@@ -28,22 +28,22 @@ export function readPaced(body: Readable, take: (text: string) => boolean): Prom
       }
       isWanted = false;
     };
-    const rest = (): void => {
+    const pause = (): void => {
       if (!isWanted) return;
       body.pause();
       timer = setTimeout(() => {
         timer = undefined;
         body.resume();
-      }, REST_MS);
+      }, PAUSE_MS);
     };
     body.setEncoding('utf8').on('data', (text: string) => {
-      give(text);
-      // After a millisecond, so that what piled up during the last rest is read first.
-      if (Date.now() > pacedFrom) timer ??= setTimeout(rest, 1);
+      deliver(text);
+      // After a millisecond, so that what piled up during the last pause is read first.
+      if (Date.now() > pacedFrom) timer ??= setTimeout(pause, 1);
     });
     body.on('close', () => {
-      // A connection that breaks during a rest leaves its last words in the buffer.
-      give(body.read() as string | null);
+      // A connection that breaks during a pause leaves its last bytes in the buffer.
+      deliver(body.read() as string | null);
       clearTimeout(timer);
       resolve();
     });

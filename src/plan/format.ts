@@ -1,4 +1,4 @@
-import { backticksAround } from '../text/backticks.ts';
+import { backticksAround } from '../text/format.ts';
 import { goesOn } from './markdown/commands.ts';
 import { escapeText } from './markdown/wording.ts';
 import { markerFor, statusOfMarker } from './markers.ts';

@@ -1,12 +1,12 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
-import { DEEPEST_NESTING } from './reading.ts';
+import { MAX_DEPTH } from './analysis.ts';
 
 const FENCE = /^(\s*)(`{3,}|~{3,})\s*([^\s`]*)[^`]*$/;
 const SHELL_FENCE = /^(?:|sh|bash|zsh|shell|console|shell-session)$/i;
 const RUN_LINE = /^( *)([*_`]*)run([*_`]*):(.*)$/i;
 /** As in Markdown, a line that is indented further is part of something else, such as YAML. */
-const DEEPEST_INDENT = 3;
-const LONGEST_CONTINUATION = 300;
+const MAX_INDENT = 3;
+const MAX_CONTINUATION_LINES = 300;
 /** Some chat templates open the block in the prompt, so that only its end shows that the reply began with reasoning. */
 const END_OF_REASONING = /^<\/think>\s*$/;
 
@@ -21,8 +21,8 @@ type Found = Proposal & { linesTaken: number };
 interface Opening {
   /** The command's first line. */
   first: string;
-  /** Marks that are still to be closed, on its last line. */
-  owed: string;
+  /** Markdown marks, such as `**`, that the command's last line has to close. */
+  unclosed: string;
 }
 
 interface Fence {
@@ -52,23 +52,23 @@ function unwrapped(text: string): string {
 
 /** What follows the colon, less the marks that close those opened before `run`. */
 function openingOf(opened: string, closed: string, afterColon: string): Opening {
-  const owed = opened.split('').reverse().join('').slice(closed.length);
-  const closedAtColon = [owed, owed.charAt(0)].find((marks) => afterColon.startsWith(marks)) ?? '';
-  const atEnd = owed.slice(closedAtColon.length);
+  const unclosed = opened.split('').reverse().join('').slice(closed.length);
+  const closedAtColon = [unclosed, unclosed.charAt(0)].find((marks) => afterColon.startsWith(marks)) ?? '';
+  const atEnd = unclosed.slice(closedAtColon.length);
   const end = atEnd ? afterColon.lastIndexOf(atEnd) : -1;
   const first = unwrapped(afterColon.slice(closedAtColon.length, end < 0 ? undefined : end).trim());
-  return { first, owed: end < 0 ? atEnd : '' };
+  return { first, unclosed: end < 0 ? atEnd : '' };
 }
 
 function openHeredocIn(node: SyntaxNode, depth = 0): string | undefined {
   if (node.type === 'HereDoc' && !node.closing) return node.delimiter?.value;
   let delimiter: string | undefined;
-  if (depth < DEEPEST_NESTING) forEachChild(node, (child) => void (delimiter ??= openHeredocIn(child, depth + 1)));
+  if (depth < MAX_DEPTH) forEachChild(node, (child) => void (delimiter ??= openHeredocIn(child, depth + 1)));
   return delimiter;
 }
 
-/** What the text still waits for: a heredoc's delimiter, or just more. */
-function awaitedBy(text: string): { delimiter?: string } | undefined {
+/** Undefined for a complete command. `delimiter` is that of a heredoc that is still open. */
+function incompleteIn(text: string): { delimiter?: string } | undefined {
   const script = parse(text);
   const delimiter = openHeredocIn(script);
   const isOpen = script.errors?.some(({ message }) => /^(?:unterminated|expected)/.test(message));
@@ -76,14 +76,15 @@ function awaitedBy(text: string): { delimiter?: string } | undefined {
 }
 
 /** A command that goes on through as many of `following` as bash would take, within its `fence`. */
-function continued({ first, owed }: Opening, following: string[], fence: Fence | undefined): Found {
-  const unmarked = (text: string): string => (owed && text.endsWith(owed) ? text.slice(0, -owed.length) : text);
+function continued({ first, unclosed }: Opening, following: string[], fence: Fence | undefined): Found {
+  const unmarked = (text: string): string =>
+    unclosed && text.endsWith(unclosed) ? text.slice(0, -unclosed.length) : text;
   const unfinished = { command: first, isUnfinished: true };
   let [command, linesTaken] = [first, 0];
-  for (let steps = 0; steps < LONGEST_CONTINUATION; steps++) {
-    const awaited = awaitedBy(command);
-    if (!awaited) return { command, linesTaken };
-    const { delimiter } = awaited;
+  for (let steps = 0; steps < MAX_CONTINUATION_LINES; steps++) {
+    const incomplete = incompleteIn(command);
+    if (!incomplete) return { command, linesTaken };
+    const { delimiter } = incomplete;
     if (delimiter === undefined) {
       const next = following[linesTaken++];
       if (next === undefined || (fence && closes(next, fence))) break;
@@ -106,7 +107,7 @@ function block(following: string[]): Found | undefined {
   if (!fence?.isShell) return undefined;
   const lines = following.slice(start + 1).map((line) => unindented(line, fence.indent));
   if (RUN_LINE.test(lines[0] ?? '')) return undefined;
-  const inHeredoc = (index: number): boolean => awaitedBy(lines.slice(0, index).join('\n'))?.delimiter !== undefined;
+  const inHeredoc = (index: number): boolean => incompleteIn(lines.slice(0, index).join('\n'))?.delimiter !== undefined;
   const end = lines.findIndex((line, index) => closes(line, fence) && !inHeredoc(index));
   const body = end < 0 ? lines : lines.slice(0, end);
   // In a transcript, the lines without a prompt are output.
@@ -127,11 +128,11 @@ export function proposalsIn(reply: string): Proposal[] {
       fence = fence ? (closes(line, fence) ? undefined : fence) : fenceOpenedBy(line);
       continue;
     }
-    if (fence?.isShell === false || indent.length - (fence?.indent ?? 0) > DEEPEST_INDENT) continue;
-    const { first, owed } = openingOf(opened, closed, afterColon);
+    if (fence?.isShell === false || indent.length - (fence?.indent ?? 0) > MAX_INDENT) continue;
+    const { first, unclosed } = openingOf(opened, closed, afterColon);
     const following = lines.slice(at + 1).map((next) => unindented(next, indent.length));
     const opensBlock = !fence && (!first || FENCE.test(first));
-    const found = opensBlock ? block([first, ...following]) : continued({ first, owed }, following, fence);
+    const found = opensBlock ? block([first, ...following]) : continued({ first, unclosed }, following, fence);
     if (!found) continue;
     const { linesTaken, ...proposal } = found;
     if (proposal.command) proposals.push(proposal);

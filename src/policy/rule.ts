@@ -1,13 +1,13 @@
 import { parse } from 'unbash';
-import type { Part } from './reading.ts';
+import type { SimpleCommand } from './analysis.ts';
 import { isOption, literal, programOf, wordOf, type Word } from './word.ts';
 
 /** The leading words of a command. */
 export type Rule = string[];
 
-export type Likeness = 'yes' | 'maybe' | 'no';
+export type Match = 'yes' | 'maybe' | 'no';
 
-/** Undefined for a text that is not the start of one simple command. A closing `*` says what a rule means anyway. */
+/** Undefined for a text that is not the start of one simple command. A trailing `*` is dropped, since every rule is a prefix. */
 export function parseRule(text: string): Rule | undefined {
   const { commands, errors } = parse(text.replace(/[ :]\*$/, ''));
   const command = commands[0]?.command;
@@ -27,42 +27,40 @@ export function ruleText(rule: Rule): string {
   return rule.map(quoted).join(' ');
 }
 
-/** All the words that an allow rule is held against. */
-export function wordsOf({ variables, words }: Part): Word[] {
+/** The words that an allow rule is compared with. */
+export function wordsOf({ variables, words }: SimpleCommand): Word[] {
   return [...variables, ...words];
 }
 
-/** An allow rule is read narrowly: these very words, in this order, at the start. */
-export function begins(words: Word[], rule: Rule): boolean {
+/** Allow rules match strictly: these words, in this order, at the start. */
+export function startsWithRule(words: Word[], rule: Rule): boolean {
   return rule.every((text, index) => words[index]?.kind === 'literal' && words[index].text === text);
 }
 
-const best = (found: Likeness[]): Likeness =>
-  found.includes('yes') ? 'yes' : found.includes('maybe') ? 'maybe' : 'no';
-const worst = (found: Likeness[]): Likeness =>
-  found.includes('no') ? 'no' : found.includes('maybe') ? 'maybe' : 'yes';
+const best = (found: Match[]): Match => (found.includes('yes') ? 'yes' : found.includes('maybe') ? 'maybe' : 'no');
+const worst = (found: Match[]): Match => (found.includes('no') ? 'no' : found.includes('maybe') ? 'maybe' : 'yes');
 
-function hasOption(args: Word[], option: string): Likeness {
+function hasOption(args: Word[], option: string): Match {
   const end = args.findIndex(({ text }) => text === '--');
   const isLetter = option.length === 2;
-  const likeness = ({ text, kind, start }: Word): Likeness => {
+  const match = ({ text, kind, start }: Word): Match => {
     if (text === option || start.startsWith(`${option}=`)) return 'yes';
     if (isLetter && /^-[A-Za-z0-9]*/.exec(start)?.[0].includes(option.charAt(1))) return 'yes';
     // Many programs take any unambiguous beginning of a long option.
     if (kind === 'literal') return /^--../.test(text) && option.startsWith(text) ? 'maybe' : 'no';
     return kind === 'unknown' && option.startsWith(start) ? 'maybe' : 'no';
   };
-  return best(args.slice(0, end < 0 ? undefined : end).map(likeness));
+  return best(args.slice(0, end < 0 ? undefined : end).map(match));
 }
 
 /** `-rf` is also there as `-f -r`. */
-function hasOptions(args: Word[], option: string): Likeness {
+function hasOptions(args: Word[], option: string): Match {
   const letters = /^-[A-Za-z]{2,4}$/.test(option) ? option.slice(1).split('') : [];
   const apart = letters.length ? worst(letters.map((letter) => hasOption(args, `-${letter}`))) : 'no';
   return best([hasOption(args, option), apart]);
 }
 
-function beginsWithOperands(args: Word[], wanted: string[]): Likeness {
+function beginsWithOperands(args: Word[], wanted: string[]): Match {
   let found = 0;
   for (const [index, word] of args.entries()) {
     const next = wanted[found];
@@ -76,8 +74,8 @@ function beginsWithOperands(args: Word[], wanted: string[]): Likeness {
   return found === wanted.length ? 'yes' : 'no';
 }
 
-/** A deny rule or a risk is read widely: the program by any path, its options anywhere and in any grouping. */
-export function resembles(words: Word[], [name = '', ...rest]: Rule): Likeness {
+/** Deny rules and risks match loosely: the program by any path, its options anywhere and in any grouping. */
+export function matchesLoosely(words: Word[], [name = '', ...rest]: Rule): Match {
   // On macOS, `RM` finds rm.
   if (programOf(words).toLowerCase() !== programOf([literal(name)]).toLowerCase()) return 'no';
   const args = words.slice(1);
@@ -87,7 +85,7 @@ export function resembles(words: Word[], [name = '', ...rest]: Rule): Likeness {
 }
 
 /** For the policy's own tables, whose `patterns` are rules without quotes, separated by commas. */
-export function resemblesAny(words: Word[], patterns: string): Likeness {
+export function matchesAny(words: Word[], patterns: string): Match {
   if (!patterns.includes(programOf(words))) return 'no';
-  return best(patterns.split(/,\s+/).map((pattern) => resembles(words, pattern.split(' '))));
+  return best(patterns.split(/,\s+/).map((pattern) => matchesLoosely(words, pattern.split(' '))));
 }

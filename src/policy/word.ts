@@ -51,12 +51,12 @@ export function operandsOf(words: Word[]): Word[] {
   return words.filter((word, index) => (end >= 0 && index > end) || !isOption(word));
 }
 
-/** The program that a command names, wherever it is kept. */
+/** The program's name, without its folder. */
 export function programOf([name]: Word[]): string {
   return name?.text.slice(name.text.lastIndexOf('/') + 1) ?? '';
 }
 
-/** False for such as `./cat`, which is whatever the project made it. */
+/** False for a path such as `./cat`, which could be any program. */
 export function isSystemProgram([name]: Word[]): boolean {
   return name?.kind === 'literal' && /^(?:(?:\/usr)?\/bin\/)?[^/]+$/.test(name.text);
 }

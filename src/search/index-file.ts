@@ -10,7 +10,7 @@ import type { Passage } from './passages.ts';
 /** Raised whenever passages or terms come out differently, so that older indexes are built again. */
 const FORMAT = 2;
 const KEPT_MS = 30 * 24 * 3600 * 1000;
-const FILES_A_WRITE = 100;
+const FILES_PER_WRITE = 100;
 
 export interface IndexedFile {
   path: string;
@@ -76,8 +76,8 @@ export class IndexFile {
     const files = isStale ? [...all.values()] : changed;
     this.lines = (isStale ? 0 : this.lines) + files.length;
     if (files.length) await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
-    for (let from = 0; from < files.length; from += FILES_A_WRITE) {
-      const lines = files.slice(from, from + FILES_A_WRITE).map(lineFor);
+    for (let from = 0; from < files.length; from += FILES_PER_WRITE) {
+      const lines = files.slice(from, from + FILES_PER_WRITE).map(lineFor);
       await appendFile(this.path, lines.join(''), { mode: 0o600 });
     }
   }

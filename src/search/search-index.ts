@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { IndexFile, type IndexedFile } from './index-file.ts';
-import { Pacer } from './pacer.ts';
-import { passagesOf } from './passages.ts';
+import { passagesOf, TermCounter } from './passages.ts';
 import { rank } from './rank.ts';
-import { TermCounter } from './terms.ts';
 
+const SLICE_MS = 8;
 const LIMITS = { files: 20_000, bytes: 100_000_000, fileBytes: 1_000_000 };
 
 export interface Found {
@@ -17,11 +17,16 @@ export interface Found {
   text: string;
 }
 
-interface Staleness {
-  /** Files that are new or changed, with no passages yet. */
-  stale: IndexedFile[];
-  /** How many files are beyond the limits on the whole. */
-  leftOut: number;
+/** Lets long work share the engine. Await the result after each item: it yields to other work when a slice is over. */
+function timeSlicer(signal: AbortSignal, onYield?: () => void): () => Promise<void> {
+  let until = performance.now() + SLICE_MS;
+  return async () => {
+    if (performance.now() < until) return;
+    onYield?.();
+    await nextTurn();
+    signal.throwIfAborted();
+    until = performance.now() + SLICE_MS;
+  };
 }
 
 /** The passages of a project's text files. Paths are from the project, or absolute. */
@@ -38,19 +43,19 @@ export class SearchIndex {
     return new SearchIndex(project, disk, await disk.load(), limits);
   }
 
-  /** Comes before `compareWith`. It is apart so that it can run while the files are being listed. */
+  /** Comes before `compareWith`. It is separate so that it can run while the files are being listed. */
   async forgetChanged(signal: AbortSignal): Promise<void> {
-    const pacer = new Pacer(signal);
+    const yieldIfDue = timeSlicer(signal);
     for (const { path, size, changedAt } of this.files.values()) {
       const stats = this.attempt(path, (file) => lstatSync(file));
       if (stats?.size !== size || stats.ctimeMs !== changedAt) this.files.delete(path);
-      if (pacer.isDue) await pacer.pause();
+      await yieldIfDue();
     }
   }
 
-  /** Forgets every file that is not among `paths`, and says which of those must be read. */
-  async compareWith(paths: string[], signal: AbortSignal): Promise<Staleness> {
-    const pacer = new Pacer(signal);
+  /** Forgets every file that is not among `paths`, and says which must be read and how many are over the limits. */
+  async compareWith(paths: string[], signal: AbortSignal): Promise<{ stale: IndexedFile[]; leftOut: number }> {
+    const yieldIfDue = timeSlicer(signal);
     const fresh = new Map<string, IndexedFile>();
     const stale: IndexedFile[] = [];
     let [bytes, seen] = [0, 0];
@@ -62,7 +67,7 @@ export class SearchIndex {
       if (known) fresh.set(path, known);
       else if (file) stale.push(file);
       bytes += file?.size ?? 0;
-      if (pacer.isDue) await pacer.pause();
+      await yieldIfDue();
     }
     this.files = fresh;
     return { stale, leftOut: paths.length - seen };
@@ -70,21 +75,18 @@ export class SearchIndex {
 
   /** What was done before an interrupt is kept. */
   async add(stale: IndexedFile[], signal: AbortSignal, onProgress: (done: number) => void): Promise<void> {
-    const [pacer, counter] = [new Pacer(signal), new TermCounter()];
+    const counter = new TermCounter();
     const done: IndexedFile[] = [];
-    const rest = (): Promise<void> => {
-      onProgress(done.length);
-      return pacer.pause();
-    };
+    const yieldIfDue = timeSlicer(signal, () => onProgress(done.length));
     try {
       for (const file of stale) {
         for (const passage of passagesOf(file.path, this.textOf(file.path), counter)) {
           file.passages.push(passage);
-          if (pacer.isDue) await rest();
+          await yieldIfDue();
         }
         this.files.set(file.path, file);
         done.push(file);
-        if (pacer.isDue) await rest();
+        await yieldIfDue();
       }
     } finally {
       onProgress(done.length);

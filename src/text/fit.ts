@@ -6,16 +6,16 @@ export function sizeOf(text: string): number {
 
 const GAP = '\n[… left out …]\n';
 /** A text that is cut shorter than this says nothing. */
-const LEAST_BYTES = 160;
+const MIN_BYTES = 160;
 
 /** At most `bytes` long, by leaving out the middle. */
 export function withoutMiddle(text: string, bytes: number): string {
   if (sizeOf(text) <= bytes) return text;
-  const room = Math.floor(bytes) - sizeOf(GAP);
-  if (room < 2) return '';
+  const available = Math.floor(bytes) - sizeOf(GAP);
+  if (available < 2) return '';
   const whole = Buffer.from(text);
-  const head = whole.toString('utf8', 0, Math.ceil(room / 2)).replace(/\ufffd+$/, '');
-  const tail = whole.toString('utf8', whole.length - Math.floor(room / 2)).replace(/^\ufffd+/, '');
+  const head = whole.toString('utf8', 0, Math.ceil(available / 2)).replace(/\ufffd+$/, '');
+  const tail = whole.toString('utf8', whole.length - Math.floor(available / 2)).replace(/^\ufffd+/, '');
   return head + GAP + tail;
 }
 
@@ -36,8 +36,8 @@ export function fitTogether(texts: readonly string[], bytes: number, between = '
   const [first, ...others] = texts;
   if (first === undefined) return '';
   const costOf = (text: string): number => sizeOf(text) + sizeOf(between);
-  let left = bytes - Math.min(costOf(first), LEAST_BYTES);
-  const dropped = others.findLastIndex((text) => (left -= Math.min(costOf(text), LEAST_BYTES)) < 0);
+  let left = bytes - Math.min(costOf(first), MIN_BYTES);
+  const dropped = others.findLastIndex((text) => (left -= Math.min(costOf(text), MIN_BYTES)) < 0);
   const kept = [first, ...others.slice(dropped + 1)];
   const cap = capFor(kept.map(costOf), bytes) - sizeOf(between);
   return kept.map((text) => withoutMiddle(text, cap)).join(between);

@@ -10,3 +10,10 @@ export function parseJson(text: string): unknown {
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** A copy of a JSON value with every string changed. */
+export function mapStrings<Value>(value: Value, change: (text: string) => string): Value {
+  return JSON.parse(JSON.stringify(value), (_name, item: unknown) =>
+    typeof item === 'string' ? change(item) : item,
+  ) as Value;
+}

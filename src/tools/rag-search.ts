@@ -1,20 +1,59 @@
+import { statSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import * as z from 'zod';
+import { perWorkspace, type NodeContext } from '../runtime/context.ts';
+import { runNode } from '../runtime/nodes.ts';
+import type { Outcome } from '../runtime/outcome.ts';
 import type { IndexedFile } from '../search/index-file.ts';
 import type { Found, SearchIndex } from '../search/search-index.ts';
+import { messageOf } from '../text/errors.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { locate } from '../workspace/location.ts';
+import { listProjectFiles } from '../workspace/ripgrep.ts';
 import { Semaphore } from '../workspace/semaphore.ts';
-import { perWorkspace, type NodeContext } from '../runtime/context.ts';
-import { ragSources } from './rag-sources.ts';
-import { runNode } from '../runtime/nodes.ts';
+import { isSecret } from '../workspace/sensitive.ts';
+import { requireExisting } from '../workspace/text-file.ts';
 import { defineTool } from './tool.ts';
-import type { Outcome } from '../runtime/outcome.ts';
 
-const LONGEST_PASSAGE = 2400;
+const GENERATED = /\.(lock|map|svg|min\.js|min\.css)$|(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum)$/;
 
-const libraryOf = perWorkspace((): { index?: SearchIndex; lock: Semaphore } => ({ lock: new Semaphore(1) }));
+async function filesUnder(project: string, entry: string, signal: AbortSignal): Promise<string[]> {
+  const source = locate(project, entry);
+  // A project needs no trust to name a path inside itself, so such a path must not lead out.
+  if (source.isOutside && !isAbsolute(source.name))
+    throw new Error(`${source.name} is a link out of the project. To search there, name the place it leads to.`);
+  if (source.isSecret) throw new Error(`${source.name} may hold secrets, which are never indexed.`);
+  requireExisting(source);
+  if (!statSync(source.real).isDirectory()) return [source.path];
+  const prefix = source.path === '.' ? '' : `${source.path}/`;
+  const paths = (await listProjectFiles(source.real, signal)).map((path) => prefix + path);
+  return paths.filter((path) => !isSecret(path) && !GENERATED.test(path));
+}
 
-async function indexUnderGauge(call: NodeContext, index: SearchIndex, stale: IndexedFile[]): Promise<void> {
+/** The files that `rag.paths` names, and a sentence for each entry that can't be used. */
+async function ragSources(
+  project: string,
+  entries: string[],
+  signal: AbortSignal,
+): Promise<{ paths: string[]; errors: string[] }> {
+  const listings = await Promise.allSettled(
+    (entries.length ? entries : ['.']).map((entry) => filesUnder(project, entry, signal)),
+  );
+  signal.throwIfAborted();
+  return {
+    paths: [...new Set(listings.flatMap((listing) => (listing.status === 'fulfilled' ? listing.value : [])))],
+    errors: listings.flatMap((listing) =>
+      listing.status === 'rejected' ? `In the setting rag.paths: ${messageOf(listing.reason)}` : [],
+    ),
+  };
+}
+
+const MAX_PASSAGE_LENGTH = 2400;
+
+const indexOf = perWorkspace((): { index?: SearchIndex; lock: Semaphore } => ({ lock: new Semaphore(1) }));
+
+async function indexWithProgress(call: NodeContext, index: SearchIndex, stale: IndexedFile[]): Promise<void> {
   const total = stale.length;
   const { status, result } = await runNode(call, { kind: 'operation', name: 'Index(documents)' }, async (context) => {
     context.start();
@@ -26,21 +65,22 @@ async function indexUnderGauge(call: NodeContext, index: SearchIndex, stale: Ind
 }
 
 function describe({ path, first, last, score, text }: Found): string {
-  const shown = text.length > LONGEST_PASSAGE ? `${text.slice(0, LONGEST_PASSAGE).replace(/\p{Cs}$/u, '')}…` : text;
+  const shown =
+    text.length > MAX_PASSAGE_LENGTH ? `${text.slice(0, MAX_PASSAGE_LENGTH).replace(/\p{Cs}$/u, '')}…` : text;
   return `${path}:${first}-${last} (score ${score.toFixed(1)})\n${shown}`;
 }
 
 async function search(call: NodeContext, query: string): Promise<Outcome> {
   const { session, workspace, signal } = call;
   const { SearchIndex } = await import('../search/search-index.ts');
-  const index = (libraryOf(workspace).index ??= await SearchIndex.open(workspace.root));
-  const [{ paths, faults }] = await Promise.all([
+  const index = (indexOf(workspace).index ??= await SearchIndex.open(workspace.root));
+  const [{ paths, errors }] = await Promise.all([
     ragSources(workspace.root, session.invocation.settings['rag.paths'], signal),
     index.forgetChanged(signal),
   ]);
-  if (faults.length && !paths.length) throw new Error(faults.join('\n'));
+  if (errors.length && !paths.length) throw new Error(errors.join('\n'));
   const { stale, leftOut } = await index.compareWith(paths, signal);
-  if (stale.length) await indexUnderGauge(call, index, stale);
+  if (stale.length) await indexWithProgress(call, index, stale);
 
   const found = index.search(query);
   const nothing = `No passage in ${plural(paths.length, 'file')} has those words. Try others, or file_search.`;
@@ -49,7 +89,7 @@ async function search(call: NodeContext, query: string): Promise<Outcome> {
     : [];
   return {
     summary: found.length ? `Retrieved ${plural(found.length, 'document')}` : 'No documents',
-    result: [...(found.length ? found.map(describe) : [nothing]), ...faults, ...partial].join('\n\n'),
+    result: [...(found.length ? found.map(describe) : [nothing]), ...errors, ...partial].join('\n\n'),
   };
 }
 
@@ -59,5 +99,5 @@ export const ragSearch = defineTool({
   schema: z.object({ query: z.string().trim().min(1) }),
   concurrent: true,
   label: ({ query }) => `RAG Search("${oneLine(query)}")`,
-  run: ({ query }, call) => libraryOf(call.workspace).lock.run(() => search(call, query), call.signal),
+  run: ({ query }, call) => indexOf(call.workspace).lock.run(() => search(call, query), call.signal),
 });

@@ -16,8 +16,8 @@ const SKIPPED = [
 ];
 const HEADINGS = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'];
 /** The library recurses, and a page's nesting has no bound. */
-const DEEPEST = 200;
-const MOST_MS = 5000;
+const MAX_DEPTH = 200;
+const TIMEOUT_MS = 5000;
 
 const heading: FormatCallback = (element, walk, builder) => {
   builder.openBlock({ leadingLineBreaks: 2 });
@@ -33,9 +33,9 @@ const cell: FormatCallback = (element, walk, builder) => {
 };
 
 /** The parser is quadratic in unclosed tags and holds the engine meanwhile. Only `vm` can stop code that never yields. */
-async function toText(html: string, options: HtmlToTextOptions, timeout = MOST_MS): Promise<string> {
+async function toText(html: string, options: HtmlToTextOptions, timeout = TIMEOUT_MS): Promise<string> {
   const { convert } = await import('html-to-text');
-  const run = (): string => convert(html, { wordwrap: false, limits: { maxDepth: DEEPEST }, ...options });
+  const run = (): string => convert(html, { wordwrap: false, limits: { maxDepth: MAX_DEPTH }, ...options });
   try {
     return (runInNewContext('run()', { run }, { timeout }) as string).trim();
   } catch (error) {

@@ -16,7 +16,7 @@ export interface PageOptions<Refusal> extends Pick<DownloadOptions, 'env' | 'sig
   beforeVisit(url: URL, from?: URL): Promise<Refusal | undefined>;
 }
 
-const MOST_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const TEXT = /^\s*(?:text\/|application\/(?:[\w.-]+\+)?(?:json|xml|javascript|(?:x-)?yaml|toml|x-sh)\s*(?:;|$))/i;
 const ACCEPT = 'text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5';
@@ -47,14 +47,14 @@ async function pageOf(url: URL, response: Download): Promise<Page> {
   return { ...page, title: await withoutMarkup(title), text: await pageText(source, url) };
 }
 
-/** A page as readable text. Throws a sentence if it can't be had. */
+/** A page as readable text. Throws an error for the user if it can't be fetched. */
 export async function fetchPage<Refusal>(
   address: string,
   options: PageOptions<Refusal>,
 ): Promise<Page | { refusal: Refusal }> {
   let url = webAddress(address);
   let from: URL | undefined;
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const refusal = await options.beforeVisit(url, from);
     if (refusal) return { refusal };
     const response = await download(url, {
@@ -66,5 +66,5 @@ export async function fetchPage<Refusal>(
     if (!location) return pageOf(url, response);
     [from, url] = [url, webAddress(location, url)];
   }
-  throw new Error(`${address} redirects more than ${MOST_REDIRECTS} times.`);
+  throw new Error(`${address} redirects more than ${MAX_REDIRECTS} times.`);
 }

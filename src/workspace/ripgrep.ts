@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 // Git's ignore rules hold outside a repository too. Links are never followed.
 const WALK = ['--no-config', '--no-messages', '--hidden', '--no-require-git', '--null'];
 const NOT_GIT = '--glob=!.git';
-const MOST_FILES = 200_000;
+const MAX_FILES = 200_000;
 
 interface Run {
   cwd: string;
@@ -17,9 +17,9 @@ interface Run {
 }
 
 /** Of a bad pattern, ripgrep writes a dozen lines about its two engines. */
-function sentenceFrom(complaint: string): string {
-  const cause = /^error: (.*)/m.exec(complaint)?.[1];
-  if (!cause) return complaint.replace(/^rg: /, '').trim();
+function errorMessage(stderr: string): string {
+  const cause = /^error: (.*)/m.exec(stderr)?.[1];
+  if (!cause) return stderr.replace(/^rg: /, '').trim();
   return `The pattern is not a valid regex: ${cause}. To find ( [ { or the like as text, put a backslash before it.`;
 }
 
@@ -40,8 +40,8 @@ export async function* ripgrep({ cwd, flags, target = '.', separator, signal }: 
       rest = records.pop() ?? '';
       for (const record of records) yield record.replace(/^\.\//, '');
     }
-    const [complaint] = await ended;
-    if (complaint && child.exitCode === 2) throw new Error(sentenceFrom(complaint));
+    const [stderr] = await ended;
+    if (stderr && child.exitCode === 2) throw new Error(errorMessage(stderr));
   } finally {
     child.kill();
   }
@@ -51,6 +51,6 @@ export async function* ripgrep({ cwd, flags, target = '.', separator, signal }: 
 export async function listProjectFiles(cwd: string, signal?: AbortSignal): Promise<string[]> {
   const paths: string[] = [];
   for await (const path of ripgrep({ cwd, flags: ['--files'], separator: '\0', signal }))
-    if (paths.push(path) === MOST_FILES) break;
+    if (paths.push(path) === MAX_FILES) break;
   return paths.sort();
 }

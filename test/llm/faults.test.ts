@@ -2,9 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { clientFor } from '../../src/llm/client.ts';
 import { exchange } from '../../src/llm/exchange.ts';
-import { ModelFault, httpFault } from '../../src/llm/fault.ts';
-import { Model, Overflow } from '../../src/llm/model.ts';
-import { nextTry } from '../../src/llm/retry.ts';
+import { ModelError, httpError } from '../../src/llm/errors.ts';
+import { Model, Overflow, nextTry } from '../../src/llm/model.ts';
 import { vacatedPort } from '../support/http.ts';
 import { refuse, say } from '../support/model.ts';
 import { KEY, asker, serverAt, wire } from './wire.ts';
@@ -18,7 +17,7 @@ vi.mock('node:timers/promises', async (original) => {
   };
 });
 
-const faultOf = (status: number, content, headers = {}) => httpFault(status, content, new Headers(headers));
+const faultOf = (status: number, content, headers = {}) => httpError(status, content, new Headers(headers));
 const error = (message: string, more = {}) => ({ error: { message, ...more } });
 const half = frame(delta({ content: 'Half' })) + frame(fragment({ index: 0, id: 'a', name: 'look', args: '{}' }));
 
@@ -50,7 +49,7 @@ describe('an error is known by its kind', () => {
     [422, { error: '`inputs` must have less than 4096 tokens' }, undefined],
     [500, error('Context size has been exceeded.'), undefined],
   ])('overflow: %i %j', (status, content, window) => {
-    expect(faultOf(status, content)).toMatchObject({ kind: 'overflow', facts: { window } });
+    expect(faultOf(status, content)).toMatchObject({ kind: 'overflow', details: { window } });
   });
 
   test.each([
@@ -194,7 +193,7 @@ describe('silence', () => {
     ['in the stream', (response) => response.write(half)],
   ])('%s is a stall, which is tried again', async (_when, raw) => {
     const fault = await tryOnce(raw, 100).catch((thrown) => thrown);
-    expect([fault instanceof ModelFault, fault.kind, nextTry(fault, 1)?.tries]).toEqual([true, 'stalled', 2]);
+    expect([fault instanceof ModelError, fault.kind, nextTry(fault, 1)?.tries]).toEqual([true, 'stalled', 2]);
   });
 
   test('of ten minutes is allowed to a local model', async () => {

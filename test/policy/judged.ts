@@ -1,7 +1,7 @@
 import { judge, type Origin } from '../../src/policy/judge.ts';
-import { readCommand } from '../../src/policy/reading.ts';
+import { analyseCommand } from '../../src/policy/analysis.ts';
 import { parseRule } from '../../src/policy/rule.ts';
-import { surroundingsOf } from '../../src/tools/commands/session-policy.ts';
+import { pathContextOf } from '../../src/tools/commands/session-policy.ts';
 
 interface Options {
   allow?: string[];
@@ -23,12 +23,12 @@ export function judged(command: string, options: Options = {}) {
     project = '/srv/wilk-none/app',
   } = options;
   const rules = (texts: string[]) => texts.map((text) => parseRule(text)!);
-  const around = surroundingsOf(project, '/srv/wilk-none');
-  return judge(readCommand(command), origin, {
+  const paths = pathContextOf(project, '/srv/wilk-none');
+  return judge(analyseCommand(command), origin, {
     allow: rules(allow),
     saved: rules(saved),
     deny: rules(deny),
     confirms,
-    around,
+    paths,
   });
 }

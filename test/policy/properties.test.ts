@@ -40,7 +40,7 @@ const NESTINGS: ((inner: string, other: string, depth: number) => string)[] = [
 
 const allowed = fc.constantFrom('echo hi', 'git log -1', 'cat a b', 'true', 'echo "touch x"');
 const layers = fc.array(fc.tuple(fc.constantFrom(...NESTINGS), allowed), { maxLength: 5 });
-const around = (core: fc.Arbitrary<string>) =>
+const paths = (core: fc.Arbitrary<string>) =>
   fc
     .tuple(core, layers)
     .map(([text, chosen]) => chosen.reduce((inner, [nest, other], depth) => nest(inner, other, depth), text));
@@ -52,17 +52,17 @@ test('no compound command with an unallowed part runs unasked', () => {
     fc.constantFrom('git push', 'echo hi > x', 'PATH=. cat', '$program', 'sudo true'),
   );
   const asks = (command: string) => judged(command, { allow }).ruling === 'ask';
-  fc.assert(fc.property(around(unallowed), asks), { numRuns: 1500 });
+  fc.assert(fc.property(paths(unallowed), asks), { numRuns: 1500 });
 });
 
 test('the same shapes run unasked when every part is allowed', () => {
   const runs = (command: string) => judged(command, { allow }).ruling === 'allow';
-  fc.assert(fc.property(around(allowed), runs), { numRuns: 1000 });
+  fc.assert(fc.property(paths(allowed), runs), { numRuns: 1000 });
 });
 
 test('a denied part is found at any depth', () => {
   const isDenied = (command: string) => judged(command, { deny: ['touch'], confirms: false }).ruling === 'deny';
-  fc.assert(fc.property(around(touching), isDenied), { numRuns: 1000 });
+  fc.assert(fc.property(paths(touching), isDenied), { numRuns: 1000 });
 });
 
 test('of random shell text, what the policy lets through does only what is allowed in bash itself', () => {

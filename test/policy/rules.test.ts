@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { onlyReads } from '../../src/policy/readers.ts';
-import { readCommand } from '../../src/policy/reading.ts';
+import { onlyReads } from '../../src/policy/read-only.ts';
+import { analyseCommand } from '../../src/policy/analysis.ts';
 import { parseRule } from '../../src/policy/rule.ts';
 import { judged } from './judged.ts';
 
@@ -197,4 +197,4 @@ test.each([
   ['echo $(make)', false],
   ['./ls', false],
   ['find $where', false],
-])('that %j only reads is %s', (command, expected) => expect(onlyReads(readCommand(command))).toBe(expected));
+])('that %j only reads is %s', (command, expected) => expect(onlyReads(analyseCommand(command))).toBe(expected));

@@ -3,10 +3,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import MiniSearch from 'minisearch';
 import { describe, expect, test, vi } from 'vitest';
-import { passagesOf } from '../../src/search/passages.ts';
+import { passagesOf, TermCounter } from '../../src/search/passages.ts';
 import { rank } from '../../src/search/rank.ts';
 import { SearchIndex } from '../../src/search/search-index.ts';
-import { TermCounter } from '../../src/search/terms.ts';
 import { workbench } from '../support/workbench.ts';
 
 const DOCUMENTS = {

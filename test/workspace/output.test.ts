@@ -2,10 +2,9 @@ import fc from 'fast-check';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { excerpt, latest, lineCount } from '../../src/workspace/output/excerpt.ts';
-import { countLineEnds } from '../../src/workspace/output/line-ends.ts';
+import { excerpt, latest, lineCount } from '../../src/workspace/output/screen.ts';
+import { countLineEnds, Output } from '../../src/workspace/output/output.ts';
 import { saveLog } from '../../src/workspace/output/logs.ts';
-import { Output } from '../../src/workspace/output/output.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const ROOM = { head: 6000, tail: 10_000 };
@@ -35,7 +34,7 @@ test.each([
   ['żółć 🐺\ta\0b', 'żółć 🐺\ta␀b'],
 ])('%j is drawn as %j, however it is split', (written, drawn) => {
   for (const chunkBytes of [1, 3, 999])
-    expect(excerpt(outputOf(written, chunkBytes).look(), ROOM, true).text).toBe(drawn);
+    expect(excerpt(outputOf(written, chunkBytes).render(), ROOM, true).text).toBe(drawn);
 });
 
 test('no bytes leave anything but text and colours', () => {
@@ -45,7 +44,7 @@ test('no bytes leave anything but text and colours', () => {
   );
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 40, size: 'max' }), (pieces) => {
-      const screen = outputOf(Buffer.concat(pieces.map((bytes) => Buffer.from(bytes))), 7).look();
+      const screen = outputOf(Buffer.concat(pieces.map((bytes) => Buffer.from(bytes))), 7).render();
       for (const { text } of [latest(screen), excerpt(screen, ROOM, true)])
         expect(text.replace(/\x1b\[[\d;]+m|[\n\t]/g, '')).not.toMatch(/[\p{Cc}\p{Cs}]/u);
     }),
@@ -54,7 +53,7 @@ test('no bytes leave anything but text and colours', () => {
 
 describe('long output', () => {
   test.each([3000, 15_000, 1_000_000])('of %i lines keeps its head, its tail and an exact count', (count) => {
-    const screen = outputOf(numbered(count)).look();
+    const screen = outputOf(numbered(count)).render();
     const { text, isCut } = excerpt(screen, ROOM, false);
     const [, before, cut, after] = /(\d+)\n\[… (\d+) lines cut …\]\n(\d+)/.exec(text)!.map(Number);
     expect([isCut, lineCount(screen), before + cut + 1]).toEqual([true, count, after]);
@@ -63,16 +62,16 @@ describe('long output', () => {
   });
 
   test('on one line keeps both of its ends', () => {
-    const screen = outputOf(`start${'x'.repeat(5_000_000)}end`).look();
+    const screen = outputOf(`start${'x'.repeat(5_000_000)}end`).render();
     expect(excerpt(screen, ROOM, false).text).toMatch(/^startx{5000,6000}…\n.*\n…x{9000,10000}end$/);
     expect(latest(screen).text.length).toBeLessThan(1100);
   });
 
   test('is kept whole up to three megabytes, and then by its ends', () => {
-    expect([...outputOf(numbered(400_000)).tape.text()].join('') === numbered(400_000)).toBe(true);
+    expect([...outputOf(numbered(400_000)).buffer.text()].join('') === numbered(400_000)).toBe(true);
     const all = numbered(1_000_000);
     const kept = `${all.slice(0, 1_000_000)}\n[… 3.9 MB not kept …]\n${all.slice(-2_000_000)}`;
-    expect([...outputOf(all, 50_001).tape.text()].join('') === kept).toBe(true);
+    expect([...outputOf(all, 50_001).buffer.text()].join('') === kept).toBe(true);
   });
 
   test("of earlier commands makes room in the session's folder", () => {

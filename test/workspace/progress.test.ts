@@ -1,9 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { progressIn } from '../../src/workspace/output/progress-formats.ts';
-import { ProgressReader } from '../../src/workspace/output/progress-reader.ts';
+import { progressIn, ProgressReader, EtaEstimator } from '../../src/workspace/output/progress.ts';
 import { Output } from '../../src/workspace/output/output.ts';
-import { Pace } from '../../src/workspace/output/pace.ts';
 
 const shown = (progress) => progress && `${progress.current}/${progress.total} ${progress.unit}`.trim();
 
@@ -12,7 +10,7 @@ function readings(pieces: string[]) {
   const [output, gauge] = [new Output(), new ProgressReader()];
   const all = pieces.map((piece) => {
     output.add(Buffer.from(piece));
-    return shown(gauge.read(output.look()));
+    return shown(gauge.read(output.render()));
   });
   return [...new Set(all.filter(Boolean))];
 }
@@ -65,7 +63,7 @@ test.each([
 describe('the time left', () => {
   /** Each value comes a second after the one before. */
   const after = (...values: number[]) => {
-    const pace = new Pace();
+    const pace = new EtaEstimator();
     return values.map((current, second) => pace.estimate({ current, total: 100, unit: '' }, second * 1000)).at(-1)!
       .secondsLeft;
   };

@@ -1,5 +1,5 @@
 import { Overflow, type Model } from '../../llm/model.ts';
-import type { Prompt, Reply } from '../../llm/transport.ts';
+import type { Prompt, Completion } from '../../llm/transport.ts';
 import type { ConversationEntry } from '../../session/conversation.ts';
 import type { NodeContext } from '../../runtime/context.ts';
 import { streamReply } from '../model.ts';
@@ -27,7 +27,7 @@ export interface Summarising {
   usual?: Prompt;
 }
 
-async function ask({ context, model, meter }: Summarising, prompt: Prompt): Promise<Reply> {
+async function ask({ context, model, meter }: Summarising, prompt: Prompt): Promise<Completion> {
   const reply = await streamReply(context, context.node, model, (hasTools) =>
     hasTools ? prompt : { ...prompt, tools: [] },
   );

@@ -4,7 +4,7 @@ import type { LoggedView } from '../../client/logged-view.ts';
 import { maskKeyShapes } from '../../report/export/key-shapes.ts';
 import { publicSession } from '../../report/public-json.ts';
 import { messageOf } from '../../text/errors.ts';
-import { mapStrings } from '../../text/map-strings.ts';
+import { mapStrings } from '../../text/json.ts';
 import { sanitise } from '../../text/sanitise.ts';
 import { loadEvents, viewOf } from '../load-view.ts';
 

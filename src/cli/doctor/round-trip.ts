@@ -1,6 +1,6 @@
 import { portableId } from '../../llm/history.ts';
 import type { Model } from '../../llm/model.ts';
-import type { Reply, ToolSpec } from '../../llm/transport.ts';
+import type { Completion, ToolSpec } from '../../llm/transport.ts';
 import type { Message } from '../../protocol/messages.ts';
 import { formatDuration } from '../../text/format.ts';
 import { parseJson } from '../../text/json.ts';
@@ -17,7 +17,7 @@ const OTHER_MODEL = 'For real work, choose a model that is trained to use tools.
 /** Has the model make a call and take its result. The result is made up: nothing runs. */
 export async function roundTrip(model: Model, effort: string | undefined): Promise<Result> {
   const messages: Message[] = [{ role: 'user', text: 'Run "echo hello" with shell_exec, then say what it printed.' }];
-  const ask = (): Promise<Reply> =>
+  const ask = (): Promise<Completion> =>
     model.ask({
       prompt: (hasTools) => ({ system: 'You are a coding agent.', messages, tools: hasTools ? [TOOL] : [] }),
       effort,

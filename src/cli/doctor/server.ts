@@ -1,5 +1,5 @@
 import { explain } from '../../llm/explain.ts';
-import { ModelFault } from '../../llm/fault.ts';
+import { ModelError } from '../../llm/errors.ts';
 import { fetchModels, findModel, onlyModel, type ListedModel } from '../../llm/listing.ts';
 import { Model } from '../../llm/model.ts';
 import { serverOf, type Server } from '../../llm/server.ts';
@@ -15,7 +15,7 @@ async function listModels(server: Server, isModelNamed: boolean): Promise<Listed
   try {
     return await fetchModels(server);
   } catch (error) {
-    if (!(error instanceof ModelFault)) throw error;
+    if (!(error instanceof ModelError)) throw error;
     if (error.kind === 'address' && isModelNamed) return undefined;
     throw new Error(explain(error, server).join(' '));
   }
@@ -47,7 +47,7 @@ async function* results(invocation: Invocation): AsyncGenerator<Result> {
   const names = models?.map(({ name }) => name) ?? [];
   const name = named ?? onlyModel(server, names);
   const listed = findModel(models ?? [], name);
-  if (models && !listed) throw new Error(explain(new ModelFault('model', ''), server, name, names).join(' '));
+  if (models && !listed) throw new Error(explain(new ModelError('model', ''), server, name, names).join(' '));
   yield listed ? fine(name) : { verdict: 'unchecked', text: name };
 
   yield await roundTrip(new Model(server, name), effort);

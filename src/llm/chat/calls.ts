@@ -1,37 +1,36 @@
 import type { ToolCall } from '../../protocol/messages.ts';
 import { parseJson } from '../../text/json.ts';
-import { argumentText, wholeArguments } from '../arguments.ts';
-import { fieldsOf, textOf, type Fields } from '../loose.ts';
+import { argumentText, normaliseArguments, fieldsOf, stringOf, type Fields } from '../fields.ts';
 
 /** Where servers put the thought signature that they want back on the call. */
 const SIGNATURES = ['extra_content', 'thought_signature', 'provider_specific_fields'];
 
-interface Piece extends ToolCall {
+interface Fragment extends ToolCall {
   index: unknown;
   extras: Fields;
 }
 
-function isWhole(text: string): boolean {
+function isCompleteJson(text: string): boolean {
   return text.trimEnd().endsWith('}') && parseJson(text) !== undefined;
 }
 
-function opensAgain(call: Piece, piece: Piece): boolean {
-  return piece.arguments.trimStart().startsWith('{') && isWhole(call.arguments);
+function restartsArguments(call: Fragment, piece: Fragment): boolean {
+  return piece.arguments.trimStart().startsWith('{') && isCompleteJson(call.arguments);
 }
 
 /** Whether `piece` begins another call, although its index says that it belongs to `call`. */
-function beginsAnother(call: Piece, piece: Piece): boolean {
+function beginsAnother(call: Fragment, piece: Fragment): boolean {
   if (!piece.name || !call.name) return false;
-  const isBetweenCalls = !call.arguments || isWhole(call.arguments);
+  const isBetweenCalls = !call.arguments || isCompleteJson(call.arguments);
   if (piece.id && call.id && piece.id !== call.id) return isBetweenCalls || /^\s*(?:\{|$)/.test(piece.arguments);
   if (piece.name !== call.name) return call.arguments ? isBetweenCalls : !call.id || Boolean(piece.id);
   const isRestated = Boolean(call.id) && (call.arguments === '{}' || call.arguments === piece.arguments);
-  return opensAgain(call, piece) && !isRestated;
+  return restartsArguments(call, piece) && !isRestated;
 }
 
 /** Joins the fragments of calls. No one field tells them apart: an index, id or name can be missing or repeated. */
 export class CallAssembler {
-  private readonly calls: Piece[] = [];
+  private readonly calls: Fragment[] = [];
 
   get count(): number {
     return this.calls.length;
@@ -39,10 +38,10 @@ export class CallAssembler {
 
   take(fragment: Fields): void {
     const { name, arguments: args } = fieldsOf(fragment.function);
-    const piece: Piece = {
+    const piece: Fragment = {
       index: fragment.index ?? undefined,
-      id: typeof fragment.id === 'number' ? String(fragment.id) : textOf(fragment.id),
-      name: textOf(name),
+      id: typeof fragment.id === 'number' ? String(fragment.id) : stringOf(fragment.id),
+      name: stringOf(name),
       arguments: argumentText(args),
       extras: Object.fromEntries(SIGNATURES.flatMap((field) => (fragment[field] ? [[field, fragment[field]]] : []))),
     };
@@ -51,7 +50,7 @@ export class CallAssembler {
     call.id ||= piece.id;
     if (piece.name !== call.name) call.name += piece.name;
     // Some send `{}` first and the arguments later, and some send them once more at the end.
-    if (!opensAgain(call, piece)) call.arguments += piece.arguments;
+    if (!restartsArguments(call, piece)) call.arguments += piece.arguments;
     else if (piece.arguments !== '{}') call.arguments = piece.arguments;
     Object.assign(call.extras, piece.extras);
   }
@@ -62,18 +61,19 @@ export class CallAssembler {
     const calls = real.map((call) => ({
       id: call.id,
       name: call.name,
-      arguments: wholeArguments(call.arguments, wasStopped && call === real.at(-1)),
+      arguments: normaliseArguments(call.arguments, wasStopped && call === real.at(-1)),
     }));
     const extras = real.map((call) => call.extras);
     return { calls, extras: extras.some((fields) => Object.keys(fields).length) ? extras : undefined };
   }
 
-  private ownerOf({ index, id, name }: Piece): Piece | undefined {
-    const pick = (calls: Piece[]): Piece | undefined => calls.findLast((call) => id && call.id === id) ?? calls.at(-1);
+  private ownerOf({ index, id, name }: Fragment): Fragment | undefined {
+    const pick = (calls: Fragment[]): Fragment | undefined =>
+      calls.findLast((call) => id && call.id === id) ?? calls.at(-1);
     const atIndex = pick(this.calls.filter((call) => index === undefined || call.index === index));
     if (atIndex || name) return atIndex;
     // A new index with no name: either the name is yet to come, or this server counts fragments and not calls.
     const earlier = pick(this.calls);
-    return earlier && (id ? earlier.id === id : !isWhole(earlier.arguments)) ? earlier : undefined;
+    return earlier && (id ? earlier.id === id : !isCompleteJson(earlier.arguments)) ? earlier : undefined;
   }
 }

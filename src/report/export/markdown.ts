@@ -6,7 +6,7 @@ import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf } from '../../session/turn.ts';
 import { MARKS, closingParts } from '../../session/wording.ts';
-import { backticksAround } from '../../text/backticks.ts';
+import { backticksAround } from '../../text/format.ts';
 import { oneLine, sanitise } from '../../text/sanitise.ts';
 import { bodyOf, changedFiles, durationOf, headline, proofOf } from './facts.ts';
 

@@ -1,8 +1,8 @@
 import type { Approval } from '../../../machines/confirmation.ts';
 import { saveRules, savedRulesFile } from '../../config/saved-rules.ts';
 import { judge, type Origin } from '../../policy/judge.ts';
-import { onlyReads } from '../../policy/readers.ts';
-import { readCommand } from '../../policy/reading.ts';
+import { onlyReads } from '../../policy/read-only.ts';
+import { analyseCommand } from '../../policy/analysis.ts';
 import { messageOf } from '../../text/errors.ts';
 import { checkpointWarning } from '../../runtime/checkpoints.ts';
 import type { NodeContext, Session } from '../../runtime/context.ts';
@@ -52,9 +52,9 @@ function takesCheckpoint({ origin, background }: CommandRequest): boolean {
 export async function approve(call: NodeContext, request: CommandRequest): Promise<Decision> {
   const { session } = call;
   const { command, origin, note, background } = request;
-  const reading = readCommand(command);
-  const { ruling, deniedBy, warnings, notes = [], always } = judge(reading, origin, policyOf(call));
-  const needsCheckpoint = takesCheckpoint(request) && !onlyReads(reading);
+  const analysis = analyseCommand(command);
+  const { ruling, deniedBy, warnings, notes = [], always } = judge(analysis, origin, policyOf(call));
+  const needsCheckpoint = takesCheckpoint(request) && !onlyReads(analysis);
   const undoNote = ruling === 'ask' && needsCheckpoint ? await checkpointWarning(call) : undefined;
   const verdict = await call.confirm({
     kind: 'command',
@@ -78,7 +78,7 @@ export async function approve(call: NodeContext, request: CommandRequest): Promi
   if (approval.text === command) return { approval, needsCheckpoint };
 
   // The user wrote the new text, so only a deny rule can still stand in its way.
-  const edited = readCommand(approval.text);
+  const edited = analyseCommand(approval.text);
   if (judge(edited, 'user', policyOf(call)).deniedBy) return approve(call, { ...request, command: approval.text });
   return { approval, needsCheckpoint: takesCheckpoint(request) && !onlyReads(edited) };
 }

@@ -3,7 +3,7 @@ import { MAIN, isLead } from '../../protocol/conversations.ts';
 import { isBusy, type TreeNode } from '../../session/tree.ts';
 import { formatElapsed, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import type { Room } from '../../workspace/output/excerpt.ts';
+import type { ExcerptSize } from '../../workspace/output/screen.ts';
 import { perSession, type NodeContext, type Session } from '../../runtime/context.ts';
 import { tellModel } from '../../runtime/notices.ts';
 import { interruptNode, runNode } from '../../runtime/nodes.ts';
@@ -16,7 +16,7 @@ const MOST_RUNNING = 16;
 /** A job is watched this long, so that one that fails at once is not reported as started. */
 const START_MS = 500;
 /** A job is looked at again and again, so each look is short. */
-const LOOK: Room = { head: 1000, tail: 4000 };
+const LOOK: ExcerptSize = { head: 1000, tail: 4000 };
 
 interface Job {
   node: TreeNode;

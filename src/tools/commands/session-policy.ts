@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { savedRules } from '../../config/saved-rules.ts';
 import type { Policy } from '../../policy/judge.ts';
-import type { Surroundings } from '../../policy/paths.ts';
+import type { PathContext } from '../../policy/warnings.ts';
 import { parseRule, type Rule } from '../../policy/rule.ts';
 import { messageOf } from '../../text/errors.ts';
 import { locate } from '../../workspace/location.ts';
@@ -29,8 +29,8 @@ function readSaved(session: Session): string[] {
   }
 }
 
-export function surroundingsOf(project: string, home: string): Surroundings {
-  const follow: Surroundings['follow'] = (path) => {
+export function pathContextOf(project: string, home: string): PathContext {
+  const follow: PathContext['follow'] = (path) => {
     try {
       return locate(project, path);
     } catch {
@@ -49,6 +49,6 @@ export function policyOf({ session, workspace }: WorkContext): Policy {
     deny: rulesFrom(session, settings['commands.deny'], 'commands.deny'),
     saved: confirms ? rulesFrom(session, readSaved(session), 'the saved rules') : [],
     confirms,
-    around: surroundingsOf(workspace.root, env.HOME ?? homedir()),
+    paths: pathContextOf(workspace.root, env.HOME ?? homedir()),
   };
 }

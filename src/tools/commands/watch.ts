@@ -1,7 +1,6 @@
-import { latest } from '../../workspace/output/excerpt.ts';
-import { ProgressReader } from '../../workspace/output/progress-reader.ts';
+import { latest } from '../../workspace/output/screen.ts';
+import { ProgressReader, EtaEstimator } from '../../workspace/output/progress.ts';
 import { Output } from '../../workspace/output/output.ts';
-import { Pace } from '../../workspace/output/pace.ts';
 import type { NodeContext } from '../../runtime/context.ts';
 
 const UPDATE_MS = 85;
@@ -12,7 +11,7 @@ const STALL_CHECK_MS = 1000;
 export class Watch {
   readonly output = new Output();
   private readonly reader = new ProgressReader();
-  private readonly pace = new Pace();
+  private readonly pace = new EtaEstimator();
   private hasGauge = false;
   private updateTimer?: NodeJS.Timeout;
   private stallTimer?: NodeJS.Timeout;
@@ -31,18 +30,18 @@ export class Watch {
   end(): void {
     if (this.updateTimer) this.showLines();
     clearTimeout(this.stallTimer);
-    const progress = this.hasGauge && this.reader.read(this.output.look());
+    const progress = this.hasGauge && this.reader.read(this.output.render());
     if (progress) this.call.progress(progress);
   }
 
   private showLines(): void {
     clearTimeout(this.updateTimer);
     this.updateTimer = undefined;
-    this.call.session.live({ type: 'output', node: this.call.node, ...latest(this.output.look()) });
+    this.call.session.live({ type: 'output', node: this.call.node, ...latest(this.output.render()) });
   }
 
   private showGauge(): void {
-    const reading = this.reader.read(this.output.look());
+    const reading = this.reader.read(this.output.render());
     if (!reading) return;
     const progress = this.pace.estimate(reading, performance.now());
     this.hasGauge = true;

@@ -1,12 +1,67 @@
+import { statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
+import type { Outcome } from '../../runtime/outcome.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { find, type Findings, type Query } from '../../workspace/find.ts';
-import { locate } from '../../workspace/location.ts';
+import { locate, type Location } from '../../workspace/location.ts';
+import { listProjectFiles, ripgrep } from '../../workspace/ripgrep.ts';
+import { isSecret } from '../../workspace/sensitive.ts';
 import { requireExisting } from '../../workspace/text-file.ts';
 import { defineTool } from '../tool.ts';
-import type { Outcome } from '../../runtime/outcome.ts';
 import { confirmRead } from './permission.ts';
+
+const MAX_HITS = 200;
+const MAX_CHARACTERS = 20_000;
+const MATCH_FLAGS = ['--line-number', '--with-filename', '--crlf', '--max-columns=300', '--max-columns-preview'];
+
+type Query = Partial<Record<'pattern' | 'glob', string>>;
+
+interface Findings {
+  /** `path:line:text`, or with no pattern the path alone. */
+  hits: string[];
+  files: Set<string>;
+  hasMore: boolean;
+}
+
+function flagsFor({ pattern, glob }: Query): string[] {
+  return [
+    '--sort=path',
+    ...(pattern ? [...MATCH_FLAGS, '--engine=auto', `--regexp=${pattern}`] : ['--files']),
+    ...(glob ? [`--glob=${glob.replace(/^\.\//, '')}`] : []),
+  ];
+}
+
+/** Searches a file or folder. The text of a secret is searched only if `location` is itself one. */
+async function find(project: string, location: Location, query: Query, signal: AbortSignal): Promise<Findings> {
+  const stats = statSync(location.real);
+  const isFolder = stats.isDirectory();
+  if (!isFolder && !stats.isFile())
+    throw new Error(`${location.name} is a device, pipe or socket, so it can't be searched.`);
+  const folder = isFolder ? location.real : dirname(location.real);
+  // A glob with a slash in it is read from the project, unless it fits only when read from the searched folder.
+  const isFromProject = !location.isOutside && query.glob?.startsWith(`${location.path}/`) === true;
+  const [cwd, target] = isFromProject ? [project, location.path] : [folder, isFolder ? '.' : basename(location.real)];
+  const prefix = isFromProject ? '' : isFolder ? location.path : dirname(location.path);
+  // To ripgrep a glob overrules the ignore files, so `*.js` would bring back what git ignores.
+  const listed = isFolder && query.glob ? await listProjectFiles(folder, signal) : undefined;
+  const unignored = listed && new Set(listed.map((path) => join(location.path, path)));
+
+  const findings: Findings = { hits: [], files: new Set(), hasMore: false };
+  const separator = query.pattern ? '\n' : '\0';
+  let charactersLeft = MAX_CHARACTERS;
+  for await (const record of ripgrep({ cwd, target, flags: flagsFor(query), separator, signal })) {
+    const [name = '', match] = record.split('\0');
+    const path = join(prefix, name);
+    if (unignored?.has(path) === false || (query.pattern && !location.isSecret && isSecret(path))) continue;
+    const hit = match === undefined ? path : `${path}:${match.replace(/\r$/, '')}`;
+    charactersLeft -= hit.length;
+    if (findings.hits.length === MAX_HITS || charactersLeft < 0) return { ...findings, hasMore: true };
+    findings.hits.push(hit);
+    findings.files.add(path);
+  }
+  return findings;
+}
 
 const SKIPPED = 'Binary files, secrets and what git ignores are skipped; to search an ignored folder, give it as path.';
 

@@ -1,19 +1,96 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import type { ServerTool } from '../../mcp/connection.ts';
-import { oneLine } from '../../text/sanitise.ts';
+import { withoutOwnKeys } from '../../config/keys.ts';
+import type { McpConnection, ServerTool, ServerSpec } from '../../mcp/connection.ts';
 import { withCheckpoint } from '../../runtime/checkpoints.ts';
-import { boundedAnswer } from '../long-answer.ts';
-import type { NodeContext, WorkContext } from '../../runtime/context.ts';
+import { perSession, type WorkContext, type Session, type NodeContext } from '../../runtime/context.ts';
+import { runNode } from '../../runtime/nodes.ts';
+import { warn } from '../../runtime/notices.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
+import { plural } from '../../text/format.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { Semaphore } from '../../workspace/semaphore.ts';
 import { confirmAction } from '../grants.ts';
+import { boundedAnswer } from '../long-answer.ts';
 import { MCP_PREFIX } from '../names.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import type { Outcome } from '../../runtime/outcome.ts';
-import { mcpServers, type McpServer } from './servers.ts';
+
+/** A configured server, which is started again if it stops. */
+class McpServer {
+  /** As first listed, even after the server dies: a list that changed would cost the model's prompt cache. */
+  tools?: ServerTool[];
+  private connection?: McpConnection;
+  private readonly starting = new Semaphore(1);
+
+  constructor(
+    private readonly session: Session,
+    readonly name: string,
+    readonly config: ServerSpec['config'],
+  ) {}
+
+  /** The first start, in a node of its own. A server that fails here has no tools; one interrupted is tried again. */
+  async firstStart(parent: WorkContext): Promise<void> {
+    const spec = { kind: 'operation', name: `MCP(${oneLine(this.name)})` } as const;
+    const { status, result } = await runNode(parent, spec, async (context) => {
+      context.start();
+      await this.connected(context.signal);
+      const names = this.tools?.map(({ name }) => name) ?? [];
+      return { summary: `Connected, ${plural(names.length, 'tool')}`, result: names.join('\n') };
+    });
+    if (status !== 'failed') return;
+    this.tools = [];
+    warn(this.session, `The MCP server "${this.name}" did not start, so its tools are left out. ${result}`);
+  }
+
+  connected(signal: AbortSignal): Promise<McpConnection> {
+    return this.starting.run(async () => (this.connection?.isOpen ? this.connection : this.start(signal)), signal);
+  }
+
+  async close(): Promise<void> {
+    await this.connection?.close();
+  }
+
+  private async start(signal: AbortSignal): Promise<McpConnection> {
+    const { session, config, name } = this;
+    const { McpConnection } = await import('../../mcp/connection.ts');
+    this.connection = new McpConnection(
+      { config, cwd: session.project.root, env: withoutOwnKeys(session.invocation) },
+      (why) => warn(session, `The MCP server "${name}" has stopped, and its next use will start it again. ${why}`),
+    );
+    const tools = await this.connection.open(signal);
+    this.tools ??= tools;
+    return this.connection;
+  }
+}
+
+const serversOf = perSession((session) => {
+  const servers = new Map<string, McpServer>();
+  session.onClose(async () => {
+    await Promise.all([...servers.values()].map((server) => server.close()));
+  });
+  return servers;
+});
+
+/** The servers that the settings now name. Those that are new are started, and those that are gone are stopped. */
+async function mcpServers(parent: WorkContext): Promise<McpServer[]> {
+  const { session } = parent;
+  const servers = serversOf(session);
+  const configs = session.invocation.settings.mcp_servers;
+  for (const [name, server] of servers) {
+    if (JSON.stringify(configs[name]) === JSON.stringify(server.config)) continue;
+    servers.delete(name);
+    await server.close();
+  }
+  for (const [name, config] of Object.entries(configs)) {
+    if (!servers.has(name)) servers.set(name, new McpServer(session, name, config));
+  }
+  await Promise.all([...servers.values()].filter(({ tools }) => !tools).map((server) => server.firstStart(parent)));
+  return [...servers.values()];
+}
 
 type Args = Record<string, unknown>;
 
-const LONGEST_NAME = 64;
+const MAX_NAME_LENGTH = 64;
 const HASH_LENGTH = 6;
 
 const NOT_RUN: Outcome = {
@@ -26,9 +103,9 @@ const NOT_RUN: Outcome = {
 export function mcpToolName(server: string, tool: string): string {
   const whole = `${MCP_PREFIX}${server}__${tool}`;
   const safe = whole.replace(/[^\w-]/g, '_');
-  if (safe === whole && whole.length <= LONGEST_NAME) return whole;
+  if (safe === whole && whole.length <= MAX_NAME_LENGTH) return whole;
   const hash = createHash('sha256').update(whole).digest('hex').slice(0, HASH_LENGTH);
-  return `${safe.slice(0, LONGEST_NAME - HASH_LENGTH - 1)}_${hash}`;
+  return `${safe.slice(0, MAX_NAME_LENGTH - HASH_LENGTH - 1)}_${hash}`;
 }
 
 async function callTool(call: NodeContext, server: McpServer, tool: string, args: Args): Promise<Outcome> {

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import type { SearchResult } from '../../web/providers.ts';
-import { searchService, searchWeb } from '../../web/search.ts';
+import { searchService, searchWeb, type SearchResult } from '../../web/search.ts';
 import type { Session } from '../../runtime/context.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import type { Outcome } from '../../runtime/outcome.ts';

@@ -1,5 +1,10 @@
 import { formatBytes } from '../../text/format.ts';
-import { readable } from './readable.ts';
+import { sanitise } from '../../text/sanitise.ts';
+
+/** Safe text in which binary data stays short, and names separated by NUL stay apart. */
+export function readable(text: string): string {
+  return sanitise(text.replace(/\0+/g, '␀')).replace(/\ufffd{2,}/g, '\ufffd');
+}
 
 const HEAD_BYTES = 1_000_000;
 const TAIL_BYTES = 2_000_000;
@@ -9,7 +14,7 @@ const BATCH_BYTES = 16_000;
 export class OutputBuffer {
   length = 0;
   private readonly head: Buffer[] = [];
-  /** What follows the head goes round in this. */
+  /** A ring buffer for what follows the head. */
   private ring?: Buffer;
 
   get isWhole(): boolean {

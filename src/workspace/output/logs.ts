@@ -4,7 +4,7 @@ import { hideKeys } from '../../config/keys.ts';
 
 const SESSION_BYTES = 30_000_000;
 
-/** Keeps a node's output as a file in the session's folder, and gives its path. The oldest make room for it. */
+/** Keeps a node's output as a file in the session's folder, and gives its path. Old logs are deleted to fit. */
 export function saveLog(sessionFolder: string, node: string, pieces: Iterable<string>, keys: string[]): string {
   const folder = join(sessionFolder, 'output');
   const file = join(folder, `${node}.log`);

@@ -1,15 +1,32 @@
 import { StringDecoder } from 'node:string_decoder';
-import { countLineEnds } from './line-ends.ts';
-import { Screen } from './screen.ts';
 import { OutputBuffer } from './buffer.ts';
+import { OutputScreen } from './screen.ts';
 
-/** Drawing is the costly part. Between two looks, at most this much is drawn as it comes, and as much at the look. */
+const LINE_FEED = 0x0a;
+const FOUR_LINE_FEEDS = 0x0a0a0a0a;
+const LOW_BITS = 0x7f7f7f7f;
+const ONE_IN_EACH_BYTE = 0x01010101;
+
+/** Looks at four bytes at a time: in a flood of short lines, this is most of the engine's work. */
+export function countLineEnds(bytes: Buffer): number {
+  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const wholeWords = bytes.length & ~3;
+  let count = 0;
+  for (let at = 0; at < wholeWords; at += 4) {
+    const zeroWhereFeed = words.getInt32(at, true) ^ FOUR_LINE_FEEDS;
+    const topBitWhereFeed = ~(((zeroWhereFeed & LOW_BITS) + LOW_BITS) | zeroWhereFeed | LOW_BITS);
+    count += Math.imul(topBitWhereFeed >>> 7, ONE_IN_EACH_BYTE) >>> 24;
+  }
+  return count + bytes.subarray(wholeWords).filter((byte) => byte === LINE_FEED).length;
+}
+
+/** Drawing is the costly part. At most this much is drawn on arrival between renders, and as much in each render. */
 const DRAWN_BYTES = 24_000;
 
 /** A command's output, in bounded memory and at a bounded cost whatever its size. */
 export class Output {
   readonly buffer = new OutputBuffer();
-  private readonly screen = new Screen();
+  private readonly screen = new OutputScreen();
   private readonly decoder = new StringDecoder();
   private allowance = DRAWN_BYTES;
   private undrawn = { bytes: 0, lineEnds: 0 };
@@ -24,7 +41,7 @@ export class Output {
   }
 
   /** The screen, brought up to date. */
-  look(): Screen {
+  render(): OutputScreen {
     const { bytes, lineEnds } = this.undrawn;
     if (bytes) {
       const newest = this.buffer.last(Math.min(bytes, DRAWN_BYTES));

@@ -8,10 +8,7 @@ import { join } from 'node:path';
 const MADE_AT_ONCE = 64;
 const READ_BYTES = 1 << 16;
 
-interface Ends {
-  read: number;
-  write: number;
-}
+type Ends = Record<'read' | 'write', number>;
 
 const spare: Ends[] = [];
 const buffer = Buffer.allocUnsafe(READ_BYTES);

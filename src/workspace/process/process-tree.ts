@@ -1,6 +1,29 @@
+import { execa } from 'execa';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setWatched } from './watchdog.ts';
+
+// Its input ends when the engine does, even by SIGKILL, and the last line that it read names the trees that were still running.
+const SCRIPT = `while read -r line; do leaders=$line; done
+for leader in $leaders; do kill -s KILL -- "-$leader"; command -p pkill -KILL -s "$leader"; done`;
+
+const watched = new Set<number>();
+let input: Writable | undefined;
+
+function start(): Writable {
+  const options = { detached: true, cleanup: false, reject: false, cwd: '/', env: {}, extendEnv: false };
+  const subprocess = execa('/bin/sh', ['-c', SCRIPT], { ...options, stdout: 'ignore', stderr: 'ignore' });
+  subprocess.unref();
+  return subprocess.stdin;
+}
+
+/** While it is watched, the tree of `leader` does not outlive this process. */
+function setWatched(leader: number, isWatched: boolean): void {
+  if (isWatched) watched.add(leader);
+  else watched.delete(leader);
+  if (!input?.writable) input = start();
+  input.write(`${[...watched].join(' ')}\n`);
+}
 
 /** Between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
@@ -49,7 +72,7 @@ export class ProcessTree {
     return this.groups().length > 0;
   }
 
-  /** Once it is gone its number can be given to a stranger, who must get no signal. */
+  /** Forgets the process id, which the system may reuse for an unrelated process. */
   release(): void {
     if (this.leader) setWatched(this.leader, false);
     this.leader = undefined;

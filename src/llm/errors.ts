@@ -1,8 +1,8 @@
 import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { countOf, fieldsOf, textOf } from './loose.ts';
+import { firstPositive, fieldsOf, stringOf } from './fields.ts';
 
-export type FaultKind =
+export type ModelErrorKind =
   | 'unreachable'
   | 'certificate'
   /** The connection or the stream ended before the reply did. */
@@ -18,22 +18,22 @@ export type FaultKind =
   | 'address'
   | 'refused';
 
-interface Facts {
+interface ErrorDetails {
   status?: number;
   /** The whole of the server's error, codes and all, for patterns to match. */
   raw?: string;
-  /** How long the server asks to be left alone. */
+  /** How long the server asks us to wait before a retry. */
   waitMs?: number;
   /** The context window that an overflow names. */
   window?: number;
 }
 
 /** A request that failed. The message is the server's own words; `explain` makes a sentence of it. */
-export class ModelFault extends Error {
+export class ModelError extends Error {
   constructor(
-    readonly kind: FaultKind,
+    readonly kind: ModelErrorKind,
     said: string,
-    readonly facts: Facts = {},
+    readonly details: ErrorDetails = {},
   ) {
     super(said);
   }
@@ -70,21 +70,21 @@ const WINDOW = new RegExp(`(?:${BEFORE_WINDOW.source})\\s*(\\d{3,})`, 'i');
 const WAIT = /(?:again|retry) (?:in|after) (?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+) ?(ms|s))?/i;
 
 /** The words in an error body, be it nested, flat, a list, plain text or a proxy's page. */
-function wordsOf(body: unknown): string {
-  if (Array.isArray(body)) return wordsOf(body[0]);
+function errorText(body: unknown): string {
+  if (Array.isArray(body)) return errorText(body[0]);
   if (typeof body === 'string')
     return /^\s*</.test(body) ? (/<title>([^<]*)/i.exec(body)?.[1] ?? body.replace(/<[^<>]*>/g, ' ')) : body;
   if (!isObject(body)) return '';
   const nested = isObject(body.error) ? body.error : undefined;
-  const words = [nested, body.message, body.detail, body.msg, body.error, body.errors].map(wordsOf).find(Boolean);
-  // A router passes on its provider's error beside a bland one of its own.
-  const passedOn = textOf(fieldsOf(body.metadata).raw);
+  const words = [nested, body.message, body.detail, body.msg, body.error, body.errors].map(errorText).find(Boolean);
+  // A router passes on its provider's error beside a generic one of its own.
+  const passedOn = stringOf(fieldsOf(body.metadata).raw);
   return [words ?? JSON.stringify(body), passedOn].filter(Boolean).join(': ');
 }
 
 function waitNamedIn(text: string): number | undefined {
   const [, hours = 0, minutes = 0, rest = 0, unit] = WAIT.exec(text) ?? [];
-  return countOf((Number(hours) * 60 + Number(minutes)) * 60_000 + Number(rest) * (unit === 'ms' ? 1 : 1000));
+  return firstPositive((Number(hours) * 60 + Number(minutes)) * 60_000 + Number(rest) * (unit === 'ms' ? 1 : 1000));
 }
 
 function waitAskedIn(headers: Pick<Headers, 'get'>): number | undefined {
@@ -96,7 +96,7 @@ function waitAskedIn(headers: Pick<Headers, 'get'>): number | undefined {
   return waits.find(Number.isFinite);
 }
 
-function kindOf(text: string, status = 0): FaultKind {
+function kindOf(text: string, status = 0): ModelErrorKind {
   if (status === 401) return 'key';
   if (status === 407) return 'unreachable';
   if (status === 413 || OVER_ALLOWANCE.test(text)) return 'overflow';
@@ -109,35 +109,39 @@ function kindOf(text: string, status = 0): FaultKind {
   return status === 403 ? 'key' : 'refused';
 }
 
-function factsOf(body: unknown): Facts & { raw: string } {
+function detailsOf(body: unknown): ErrorDetails & { raw: string } {
   // What the model wrote may be quoted in the error, and must not be taken for the server's complaint.
   const withoutQuotes = (name: string, value: unknown): unknown =>
     name === 'failed_generation' || name === 'input' ? undefined : value;
   const raw = (typeof body === 'string' ? body : (JSON.stringify(body, withoutQuotes) ?? '')).slice(0, 8000);
-  return { raw, waitMs: waitNamedIn(raw), window: countOf(Number(WINDOW.exec(raw)?.[1])) };
+  return { raw, waitMs: waitNamedIn(raw), window: firstPositive(Number(WINDOW.exec(raw)?.[1])) };
 }
 
-export function httpFault(status: number, body: unknown, headers: Pick<Headers, 'get'>): ModelFault {
-  const facts = factsOf(body);
-  let kind = kindOf(facts.raw, status);
+export function httpError(status: number, body: unknown, headers: Pick<Headers, 'get'>): ModelError {
+  const details = detailsOf(body);
+  let kind = kindOf(details.raw, status);
   const isRedirect = status < 400;
   if (kind === 'refused' && (isRedirect || status === 404 || status === 405)) kind = 'address';
   if (kind === 'refused' && (status === 408 || (status >= 500 && status !== 501))) kind = 'unavailable';
-  const said = isRedirect ? `moved to ${headers.get('location')}` : wordsOf(body);
-  return new ModelFault(kind, oneLine(said, 2000), { ...facts, status, waitMs: waitAskedIn(headers) ?? facts.waitMs });
+  const said = isRedirect ? `moved to ${headers.get('location')}` : errorText(body);
+  return new ModelError(kind, oneLine(said, 2000), {
+    ...details,
+    status,
+    waitMs: waitAskedIn(headers) ?? details.waitMs,
+  });
 }
 
 /** An error that came after HTTP 200. */
-export function streamFault(body: unknown): ModelFault {
-  const facts = factsOf(body);
+export function streamError(body: unknown): ModelError {
+  const details = detailsOf(body);
   const { code, status, status_code: statusCode } = fieldsOf(fieldsOf(body).error ?? body);
-  const kind = kindOf(facts.raw, countOf(statusCode, status, Number(code)));
-  return new ModelFault(kind, oneLine(wordsOf(body), 2000), facts);
+  const kind = kindOf(details.raw, firstPositive(statusCode, status, Number(code)));
+  return new ModelError(kind, oneLine(errorText(body), 2000), details);
 }
 
-export function connectionFault(code: string | undefined, message: string): ModelFault {
-  if (code === 'ECONNRESET' || code === 'EPIPE') return new ModelFault('cut', code);
-  if (code && /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) return new ModelFault('certificate', message);
-  if (code && /^HPE_|^EPROTO$|^ERR_SSL/.test(code)) return new ModelFault('address', code);
-  return new ModelFault('unreachable', code ?? message);
+export function connectionError(code: string | undefined, message: string): ModelError {
+  if (code === 'ECONNRESET' || code === 'EPIPE') return new ModelError('cut', code);
+  if (code && /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) return new ModelError('certificate', message);
+  if (code && /^HPE_|^EPROTO$|^ERR_SSL/.test(code)) return new ModelError('address', code);
+  return new ModelError('unreachable', code ?? message);
 }

@@ -1,10 +1,20 @@
 import type { SyntaxNode, Word as WordSyntax } from 'unbash';
 import { oneLine } from '../text/sanitise.ts';
-import { canRedirectPrograms } from './variables.ts';
 import { programOf, type Word } from './word.ts';
 
+/** Variables that change what a program prints or checks, and never which code it runs. */
+const HARMLESS =
+  /^(?:CI|DEBUG|TZ|LANG|LC_[A-Z]+|NO_COLOR|FORCE_COLOR|NODE_ENV|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED)$/;
+/** By custom a name in lower case is the script's own, but for these. */
+const READ_BY_PROGRAMS = /[A-Z]|_proxy$|^npm_|^path$/;
+
+/** Whether setting it can turn an allowed command into something else, as `PATH` and `LD_PRELOAD` can. */
+export function affectsPrograms(name: string, isExported: boolean): boolean {
+  return !HARMLESS.test(name) && (isExported || READ_BY_PROGRAMS.test(name));
+}
+
 /** Why a command can't be fully understood. No allow rule covers such a command. */
-export interface Doubt {
+export interface BlindSpot {
   reason: string;
   /** A command that could not be seen may run, so a deny rule may have been missed. */
   hidesCommands?: boolean;
@@ -19,22 +29,22 @@ export const TOO_DEEP = 'it is nested too deeply to read';
 export const quoted = (text: string): string => `"${oneLine(text, 60)}"`;
 
 // In arithmetic and in subscripts, bash takes a variable's value for an expression, and runs any `a[$(…)]` in it.
-function evaluates(text: string): Doubt {
+function evaluates(text: string): BlindSpot {
   return { reason: `bash evaluates what ${quoted(text)} holds, and that can run a command` };
 }
 
-function evaluatesAny(...words: (WordSyntax | undefined)[]): Doubt | undefined {
+function evaluatesAny(...words: (WordSyntax | undefined)[]): BlindSpot | undefined {
   const word = words.find((candidate) => candidate && !NUMBER.test(candidate.value) && !/^[@*]$/.test(candidate.text));
   return word && evaluates(word.text);
 }
 
-function sets(name: string | undefined): Doubt | undefined {
-  if (name === undefined || !canRedirectPrograms(name, false)) return undefined;
+function sets(name: string | undefined): BlindSpot | undefined {
+  if (name === undefined || !affectsPrograms(name, false)) return undefined;
   return { reason: `it sets ${name}, which can change what other commands do` };
 }
 
-/** What in a piece of syntax does more than can be read from it. */
-export function doubtAboutSyntax(node: SyntaxNode, shell: string): Doubt | undefined {
+/** Finds syntax whose effect can't be told without running it. */
+export function blindSpotInSyntax(node: SyntaxNode, shell: string): BlindSpot | undefined {
   const isBashOnly = BASH_ONLY.includes(node.type) || (node.type === 'Redirect' && node.operator.startsWith('&'));
   if (isBashOnly && shell !== 'bash')
     return { reason: `${shell} may read it otherwise than bash`, hidesCommands: true };
@@ -85,14 +95,12 @@ export function doubtAboutSyntax(node: SyntaxNode, shell: string): Doubt | undef
 }
 
 /** With `-v`, these builtins take a variable's name, subscript and all. */
-export function doubtAboutBuiltin(words: Word[]): Doubt | undefined {
+export function blindSpotsInBuiltin(words: Word[]): BlindSpot[] {
   const [, first] = words;
   const program = programOf(words);
   const takesName =
     program === 'printf'
       ? first && (first.start.startsWith('-v') || (first.kind === 'unknown' && !first.start))
       : ['test', '['].includes(program) && words.some(({ text }) => text === '-v');
-  return takesName
-    ? { reason: `${program} may be given the name of a variable, and that can run a command` }
-    : undefined;
+  return takesName ? [{ reason: `${program} may be given the name of a variable, and that can run a command` }] : [];
 }
