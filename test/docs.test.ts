@@ -10,7 +10,7 @@ import { turnMachine } from '../machines/turn.ts';
 import { buildProgram } from '../src/cli/program.ts';
 import { SETTINGS, SETTING_KEYS, needsTrust } from '../src/config/settings.ts';
 import { HELP } from '../src/dashboard/keys.ts';
-import { REPLAY_HELP } from '../src/dashboard/replay/replay.ts';
+import { REPLAY_HELP } from '../src/dashboard/replay.ts';
 
 const code = (text: string) => `\`${text}\``;
 const row = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;

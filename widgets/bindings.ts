@@ -1,10 +1,10 @@
 import type { Key } from './terminal/keyboard.ts';
 
-/** One row of a key table, which feeds dispatch, the footer, the help and the docs alike. */
+/** One row of a key table, which drives key handling, the footer, the help and the docs alike. */
 export interface Binding<Context> {
   keys: string[];
   about: string;
-  /** The footer's word for it, if it earns a place there now. */
+  /** Its word in the footer, if it should be listed there now. */
   hint?: string | ((context: Context) => string | false | undefined);
   when?(context: Context): boolean;
   run(context: Context, key: string): unknown;
@@ -27,7 +27,7 @@ export function keyLabel(key: string): string {
 const applies = <Context>(binding: Binding<Context>, context: Context): boolean => binding.when?.(context) ?? true;
 
 /** Runs the first binding that has this key and applies now. */
-export function dispatch<Context>(table: readonly Binding<Context>[], context: Context, { name }: Key): boolean {
+export function handleKey<Context>(table: readonly Binding<Context>[], context: Context, { name }: Key): boolean {
   const binding = table.find((candidate) => candidate.keys.includes(name) && applies(candidate, context));
   binding?.run(context, name);
   return binding !== undefined;

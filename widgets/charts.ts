@@ -2,11 +2,11 @@ import type { Widgets } from 'blessed';
 import LineChart from 'blessed-contrib/lib/widget/charts/line.js';
 import Donut from 'blessed-contrib/lib/widget/donut.js';
 import Sparkline from 'blessed-contrib/lib/widget/sparkline.js';
-import { offscreen } from './repairs/offscreen.ts';
-import { span, textOf, type Line } from './text/line.ts';
+import { offscreen } from './paint/offscreen.ts';
+import { plainText, span, type Line } from './text/line.ts';
 import { PLAIN, THEME, foregroundOf, type Style } from './text/style.ts';
 
-// The charts' own colours assume a dark terminal. They are asked for these two, which then stand for the theme's.
+// The charts' own colours assume a dark terminal. So they draw in these two, which are then mapped to the theme's.
 const INK = 'cyan';
 const FAINT = 'black';
 const STYLES: Record<number, Style> = { 6: THEME.active, 0: THEME.muted };
@@ -24,7 +24,7 @@ function linesOf<Widget extends Widgets.BoxElement>(
   const lines = surface
     .render()
     .map((row) => row.map(([style, text]) => span(text, STYLES[foregroundOf(style)] ?? PLAIN)));
-  const hasInk = (line: Line): boolean => textOf(line).trim() !== '';
+  const hasInk = (line: Line): boolean => plainText(line).trim() !== '';
   return lines.slice(lines.findIndex(hasInk), lines.findLastIndex(hasInk) + 1);
 }
 

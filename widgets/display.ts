@@ -1,9 +1,8 @@
 import blessed, { type Widgets } from 'blessed';
 import { oneLine } from '../src/text/sanitise.ts';
-import { writeCells } from './repairs/cells.ts';
-import { offscreen, type CellRow } from './repairs/offscreen.ts';
-import { Painter, type Point } from './repairs/painter.ts';
-import { inAscii, type Look } from './repairs/pen.ts';
+import { offscreen, writeCells, type CellRow } from './paint/offscreen.ts';
+import { Painter, type Point } from './paint/painter.ts';
+import { inAscii, type PaintOptions } from './paint/pen.ts';
 import { blank, clip, isSameLine, span, widthOf, type Line } from './text/line.ts';
 import { PLAIN, THEME, type Style } from './text/style.ts';
 
@@ -73,13 +72,13 @@ export class Display {
   private last: { layout: string; cells: CellRow[]; panels: Panel[] } = { layout: '', cells: [], panels: [] };
   private windowTitle = '';
 
-  constructor(private readonly look: Look) {
-    this.painter = new Painter(look);
+  constructor(private readonly options: PaintOptions) {
+    this.painter = new Painter(options);
   }
 
   /** The next scene is painted whole. */
-  forget(): void {
-    this.painter.forget();
+  invalidate(): void {
+    this.painter.invalidate();
     this.windowTitle = '';
   }
 
@@ -95,18 +94,18 @@ export class Display {
     const { cells } = this.last;
     panels.forEach((panel, index) => writePanel(cells, panel, this.last.panels[index]));
     this.last.panels = panels;
-    const bands = panels.flatMap(({ area, frame }) => {
+    const regions = panels.flatMap(({ area, frame }) => {
       const { y, height } = insideOf(area, frame);
       return area.width === columns && height > 2 ? [{ top: y, height }] : [];
     });
-    return this.retitle(windowTitle) + this.painter.paint(cells, bands, cursor);
+    return this.retitle(windowTitle) + this.painter.paint(cells, regions, cursor);
   }
 
   private retitle(windowTitle: string): string {
     if (windowTitle === this.windowTitle) return '';
     this.windowTitle = windowTitle;
     const title = oneLine(windowTitle, 120);
-    return `\x1b]2;${this.look.ascii ? inAscii(title) : title}\x07`;
+    return `\x1b]2;${this.options.ascii ? inAscii(title) : title}\x07`;
   }
 
   private drawBoxes(panels: readonly Panel[], columns: number, rows: number): CellRow[] {

@@ -7,33 +7,33 @@ export interface Rows {
 }
 
 /** A list that is walked from any item, so that nothing out of sight is ever drawn or counted. */
-export interface Source<Item> {
+export interface ItemSource<Item> {
   /** With no item, the first or, going backwards, the last. */
   neighbour(item: Item | undefined, direction: 1 | -1): Item | undefined;
   /** At least one. */
   rows(item: Item): Rows;
-  /** What stands for an item now: itself, whatever it has been folded into, or nothing. */
+  /** The item itself if it is visible, else the item that it is collapsed into. Undefined if it is gone. */
   resolve(item: Item): Item | undefined;
   /** What to keep in view while following. By default, the end. */
   followed?(): Item | undefined;
 }
 
-export interface Spot<Item> {
+export interface Position<Item> {
   item: Item;
   line: number;
 }
 
-const same = <Item>(a: Spot<Item>, b?: Spot<Item>): boolean => a.item === b?.item && a.line === b.line;
+const same = <Item>(a: Position<Item>, b?: Position<Item>): boolean => a.item === b?.item && a.line === b.line;
 
 /** The visible part of a source, with a cursor that moves a line at a time. */
 export class Viewport<Item> {
-  cursor?: Spot<Item>;
+  cursor?: Position<Item>;
   height = 1;
   /** Undefined while following. */
-  private top?: Spot<Item>;
+  private top?: Position<Item>;
   private readonly drawn = new Map<Item, Rows>();
 
-  constructor(private readonly source: Source<Item>) {}
+  constructor(private readonly source: ItemSource<Item>) {}
 
   get isFollowing(): boolean {
     return this.top === undefined;
@@ -43,21 +43,22 @@ export class Viewport<Item> {
   render(height: number): { lines: Line[]; cursorRow: number } {
     this.height = height;
     this.refresh();
-    const spots = this.window();
-    if (this.cursor && !spots.some((spot) => same(spot, this.cursor))) this.place(this.cursor, 1);
-    const shown = this.cursor ? this.window() : spots;
+    const positions = this.window();
+    if (this.cursor && !positions.some((position) => same(position, this.cursor))) this.place(this.cursor, 1);
+    const shown = this.cursor ? this.window() : positions;
     const lines = shown.map(({ item, line }) => this.rowsOf(item).at(line) ?? []);
-    return { lines, cursorRow: shown.findIndex((spot) => same(spot, this.cursor)) };
+    return { lines, cursorRow: shown.findIndex((position) => same(position, this.cursor)) };
   }
 
   /** The first move only shows the cursor, unless it is by more than a line. */
   move(lines: number): void {
     this.refresh();
-    const spots = this.window();
+    const positions = this.window();
     const followed = this.source.followed?.();
-    const start = this.cursor ?? (followed === undefined ? spots.at(lines < 0 ? -1 : 0) : { item: followed, line: 0 });
-    if (!start || !spots[0]) return;
-    if (Math.abs(lines) > 1) this.top = this.walk(spots[0], lines);
+    const start =
+      this.cursor ?? (followed === undefined ? positions.at(lines < 0 ? -1 : 0) : { item: followed, line: 0 });
+    if (!start || !positions[0]) return;
+    if (Math.abs(lines) > 1) this.top = this.walk(positions[0], lines);
     this.place(this.cursor || Math.abs(lines) > 1 ? this.walk(start, lines) : start, lines);
   }
 
@@ -89,28 +90,28 @@ export class Viewport<Item> {
     this.top = this.cursor = undefined;
   }
 
-  spotAt(row: number): Spot<Item> | undefined {
+  positionAt(row: number): Position<Item> | undefined {
     this.refresh();
     return this.window()[row];
   }
 
-  private place(cursor: Spot<Item>, direction: number): void {
-    const spots = this.window();
+  private place(cursor: Position<Item>, direction: number): void {
+    const positions = this.window();
     this.cursor = cursor;
-    if (spots.some((spot) => same(spot, cursor))) this.top = spots[0];
+    if (positions.some((position) => same(position, cursor))) this.top = positions[0];
     else this.top = direction > 0 ? this.walk(cursor, 1 - this.height) : cursor;
   }
 
   private refresh(): void {
     this.drawn.clear();
-    this.top = this.mend(this.top);
-    this.cursor = this.mend(this.cursor);
+    this.top = this.relocate(this.top);
+    this.cursor = this.relocate(this.cursor);
   }
 
-  private mend(spot?: Spot<Item>): Spot<Item> | undefined {
-    const item = spot && this.source.resolve(spot.item);
-    if (!spot || item === undefined) return undefined;
-    return { item, line: item === spot.item ? Math.min(spot.line, this.rowsOf(item).length - 1) : 0 };
+  private relocate(position?: Position<Item>): Position<Item> | undefined {
+    const item = position && this.source.resolve(position.item);
+    if (!position || item === undefined) return undefined;
+    return { item, line: item === position.item ? Math.min(position.line, this.rowsOf(item).length - 1) : 0 };
   }
 
   private rowsOf(item: Item): Rows {
@@ -119,31 +120,36 @@ export class Viewport<Item> {
     return rows;
   }
 
-  private window(): Spot<Item>[] {
+  private window(): Position<Item>[] {
     const followed = this.source.followed?.();
     const anchor =
       followed === undefined
         ? this.step(undefined, -1)
         : this.walk({ item: followed, line: 0 }, -Math.floor(this.height / 3));
-    const spots: Spot<Item>[] = [];
-    for (let spot = this.top ?? anchor; spot && spots.length < this.height; spot = this.step(spot, 1)) spots.push(spot);
-    for (let spot = spots[0]; spot && spots.length < this.height;) {
-      spot = this.step(spot, -1);
-      if (spot) spots.unshift(spot);
+    const positions: Position<Item>[] = [];
+    for (
+      let position = this.top ?? anchor;
+      position && positions.length < this.height;
+      position = this.step(position, 1)
+    )
+      positions.push(position);
+    for (let position = positions[0]; position && positions.length < this.height;) {
+      position = this.step(position, -1);
+      if (position) positions.unshift(position);
     }
-    return spots;
+    return positions;
   }
 
-  private step(from: Spot<Item> | undefined, direction: 1 | -1): Spot<Item> | undefined {
+  private step(from: Position<Item> | undefined, direction: 1 | -1): Position<Item> | undefined {
     const line = (from?.line ?? 0) + direction;
     if (from && line >= 0 && line < this.rowsOf(from.item).length) return { item: from.item, line };
     const item = this.source.neighbour(from?.item, direction);
     return item === undefined ? undefined : { item, line: direction > 0 ? 0 : this.rowsOf(item).length - 1 };
   }
 
-  private walk(from: Spot<Item>, lines: number): Spot<Item> {
-    let spot = from;
-    for (let left = Math.abs(lines); left > 0; left--) spot = this.step(spot, lines > 0 ? 1 : -1) ?? spot;
-    return spot;
+  private walk(from: Position<Item>, lines: number): Position<Item> {
+    let position = from;
+    for (let left = Math.abs(lines); left > 0; left--) position = this.step(position, lines > 0 ? 1 : -1) ?? position;
+    return position;
   }
 }

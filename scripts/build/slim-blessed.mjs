@@ -7,7 +7,7 @@ const widgetIndex = USED_WIDGETS.map((name) => {
 
 /**
  * blessed requires its 34 widgets by computed names, which a bundler can't follow; Wilk and its charts use four.
- * Its terminal driver is left out too, since widgets/repairs/offscreen.ts never starts it.
+ * Its terminal driver is left out too, since widgets/paint/offscreen.ts never starts it.
  */
 export const slimBlessed = {
   name: 'slim-blessed',

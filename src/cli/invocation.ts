@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import type { LocalSession } from '../client/local-link.ts';
 import { loadSettings, type LoadedSettings } from '../config/load.ts';
 import type { Settings } from '../config/settings.ts';
 import { validValue } from '../config/validate.ts';
@@ -26,4 +27,9 @@ export function invocationFor(cwd: string, flags: SessionFlags = {}): Invocation
     maxSteps: flags.maxSteps,
     memory: flags.memory && resolve(flags.memory),
   };
+}
+
+/** For attaching to a session with no flags: a running engine keeps its own settings. */
+export function attachedTo({ id, cwd }: { id: string; cwd: string }): LocalSession {
+  return { id, cwd, takesOver: false, invocation: () => invocationFor(cwd) };
 }

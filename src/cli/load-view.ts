@@ -1,4 +1,4 @@
-import { LoggedView } from '../client/logged-view.ts';
+import { LoggedView } from '../client/view.ts';
 import { Recorder } from '../engine/recorder.ts';
 import { recover } from '../engine/recovery.ts';
 import { findSession } from '../journal/catalogue.ts';

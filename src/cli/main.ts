@@ -1,15 +1,14 @@
 import { CommanderError } from 'commander';
 import { UsageError, messageOf } from '../text/errors.ts';
-import { sanitise } from '../text/sanitise.ts';
-import { onLostOutput } from './lost-output.ts';
 import { buildProgram } from './program.ts';
+import { onLostOutput, printError } from './stdio.ts';
 
 function report(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     return;
   }
-  process.stderr.write(`wilk: ${sanitise(messageOf(error))}\n`);
+  printError(`wilk: ${messageOf(error)}`);
   process.exitCode = error instanceof UsageError ? 2 : 1;
 }
 

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import type { LocalSession } from '../client/local-link.ts';
+import { errorOf } from '../client/requests.ts';
 import { untrustedNotice } from '../config/load.ts';
 import type { Intent } from '../protocol/intents.ts';
 import { UsageError } from '../text/errors.ts';
-import { sanitise } from '../text/sanitise.ts';
 import type { SessionFlags } from './flags.ts';
 import { invocationFor, settingsFor } from './invocation.ts';
-import { canShowDashboard } from './terminal.ts';
+import { canShowDashboard, printError, printLine } from './stdio.ts';
 
-export interface Opening {
+export interface SessionRequest {
   flags: SessionFlags;
   /** What to start on. */
   intent?: Intent;
@@ -26,7 +26,7 @@ async function sessionFor(flags: SessionFlags): Promise<LocalSession> {
 }
 
 /** Starts or resumes a session, in the viewer that suits the flags and the terminal. */
-export async function openSession({ flags, intent, usedStdin }: Opening): Promise<void> {
+export async function openSession({ flags, intent, usedStdin }: SessionRequest): Promise<void> {
   if (flags.detach && !intent) throw new UsageError('--detach needs something to do: give it a prompt.');
   const session = await sessionFor(flags);
   const loaded = settingsFor(session.cwd, flags);
@@ -36,7 +36,15 @@ export async function openSession({ flags, intent, usedStdin }: Opening): Promis
   if (!flags.plain && !flags.json && !flags.detach && canShowDashboard()) {
     return (await import('./viewers/dashboard.ts')).showLocalDashboard(session, loaded, intent);
   }
-  if (loaded.untrusted) process.stderr.write(`${sanitise(untrustedNotice(loaded.untrusted))}\n`);
-  if (flags.detach && intent) return (await import('./viewers/detached.ts')).startDetached(session, intent);
+  if (loaded.untrusted) printError(untrustedNotice(loaded.untrusted));
+  if (flags.detach && intent) return startDetached(session, intent);
   return (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, json: flags.json });
+}
+
+async function startDetached(session: LocalSession, intent: Intent): Promise<void> {
+  const link = new (await import('../client/local-link.ts')).LocalLink(session);
+  const reply = await link.send(intent);
+  link.close();
+  if (!reply.ok) throw errorOf(reply);
+  printLine(session.id);
 }

@@ -18,24 +18,22 @@ function onSession(parent: Command, name: string, description: string, example: 
   return add(parent, name, description, example).argument('[session]', 'its id, a prefix of that, or "last"', 'last');
 }
 
-// Each command's code is loaded when it runs, so that none pays for another's.
+// Each command's code is loaded when it runs, to keep start-up fast.
 function addTasks(program: Command): void {
   const tasks = add(program, 'tasks', 'show all sessions, live; Enter attaches', 'wilk tasks');
   tasks.allowExcessArguments().action(async () => {
     const [word] = tasks.args;
-    if (word === undefined) return (await import('./commands/tasks-board.ts')).showBoard();
+    if (word === undefined) return (await import('./commands/tasks-screens.ts')).showBoard();
     const names = tasks.commands.map((command) => command.name());
     throw new UsageError(`There is no command "wilk tasks ${word}".${didYouMean(word, names)}`);
   });
   add(tasks, 'list', 'list sessions, newest first', 'wilk tasks list --active --json')
     .option('--active', 'only those that are running or waiting')
     .option('--json', 'print JSON')
-    .action(async (_flags, command: Command) =>
-      (await import('./commands/tasks-list.ts')).listTasks(mergedFlags(command)),
-    );
+    .action(async (_flags, command: Command) => (await import('./commands/tasks.ts')).listTasks(mergedFlags(command)));
   onSession(tasks, 'expand', 'print the tree with everything expanded', 'wilk tasks expand --all')
     .option('--all', 'expand every row, in attached dashboards too')
-    .action(async (session: string) => (await import('./commands/tasks-expand.ts')).expandTasks(session));
+    .action(async (session: string) => (await import('./commands/tasks-export.ts')).expandTasks(session));
   onSession(tasks, 'export', 'write a session to a file', 'wilk tasks export last --format html')
     .addOption(new Option('--format <format>', 'the kind of file (default: json)').choices(['json', 'md', 'html']))
     .option('--output <file>', 'where to write it; - for standard output')
@@ -45,26 +43,24 @@ function addTasks(program: Command): void {
   onSession(tasks, 'replay', 'play a session back; nothing runs', 'wilk tasks replay last --speed 4')
     .option('--speed <n>', 'how many times faster', positive, 1)
     .action(async (session: string, { speed }: { speed: number }) =>
-      (await import('./commands/tasks-replay.ts')).replaySession(session, speed),
+      (await import('./commands/tasks-screens.ts')).replaySession(session, speed),
     );
-  const answers = (): Promise<typeof import('./commands/tasks-answer.ts')> => import('./commands/tasks-answer.ts');
-  onSession(tasks, 'approve', "say yes to a session's question", 'wilk tasks approve 3fa8').action(
-    async (session: string) => (await answers()).answerSession(session, { kind: 'yes' }),
-  );
-  onSession(tasks, 'deny', "say no to a session's question", 'wilk tasks deny 3fa8').action(async (session: string) =>
-    (await answers()).answerSession(session, { kind: 'no' }),
-  );
+  for (const [name, kind] of Object.entries({ approve: 'yes', deny: 'no' } as const)) {
+    onSession(tasks, name, `say ${kind} to a session's question`, `wilk tasks ${name} 3fa8`).action(
+      async (session: string) => (await import('./commands/tasks-answer.ts')).answerSession(session, { kind }),
+    );
+  }
   onSession(tasks, 'stop', "end a session's turn, jobs and engine", 'wilk tasks stop last').action(
-    async (session: string) => (await import('./commands/tasks-stop.ts')).stopSession(session),
+    async (session: string) => (await import('./commands/tasks.ts')).stopSession(session),
   );
   add(tasks, 'delete <session>', 'delete a session', 'wilk tasks delete 3fa8').action(async (session: string) =>
-    (await import('./commands/tasks-delete.ts')).deleteSession(session),
+    (await import('./commands/tasks.ts')).deleteSession(session),
   );
   add(tasks, 'prune', 'preview, then delete old sessions', 'wilk tasks prune --older-than 30d')
     .requiredOption('--older-than <age>', 'such as 12h, 30d or 8w')
     .option('--yes', 'delete without asking')
     .action(async (flags: { olderThan: string; yes?: boolean }) =>
-      (await import('./commands/tasks-prune.ts')).pruneSessions(flags),
+      (await import('./commands/tasks.ts')).pruneSessions(flags),
     );
 }
 
@@ -86,7 +82,7 @@ function addConfig(program: Command): void {
     async (flags: Flags<'project'>) => (await commands()).listConfig(flags),
   );
   add(program, 'trust', "accept this project's settings as they now stand", 'wilk trust').action(async () =>
-    (await import('./commands/trust.ts')).trustProject(),
+    (await commands()).trustProject(),
   );
 }
 
@@ -99,7 +95,7 @@ function addSessions(program: Command): void {
   withSessionFlags(add(program, 'run <plan.md>', 'work through a plan file', 'wilk run TODO.md --no-save'))
     .option('--no-save', "don't write marks back to the file")
     .action(async (file: string, { save }: { save: boolean }, command: Command) =>
-      (await import('./commands/run.ts')).runPlan(file, save, mergedFlags(command)),
+      (await import('./commands/run.ts')).runPlanFile(file, save, mergedFlags(command)),
     );
   onSession(program, 'attach', "open a session's dashboard", 'wilk attach last --host box')
     .option('--host <destination>', 'reach it over ssh, and draw here')
@@ -143,18 +139,12 @@ export function buildProgram(): Command {
     );
   addTasks(program);
   addConfig(program);
-  add(
-    add(program, 'agents', 'see the agents', 'wilk agents list'),
-    'list',
-    'list the agents',
-    'wilk agents list',
-  ).action(async () => (await import('./commands/agents-list.ts')).listAgents());
-  add(
-    program,
-    'doctor',
-    'check the server, model, terminal and sandbox',
-    'wilk doctor --base-url http://localhost:11434/v1',
-  )
+  const agents = add(program, 'agents', 'see the agents', 'wilk agents list');
+  add(agents, 'list', 'list the agents', 'wilk agents list').action(async () =>
+    (await import('./commands/agents-list.ts')).listAgents(),
+  );
+  const example = 'wilk doctor --base-url http://localhost:11434/v1';
+  add(program, 'doctor', 'check the server, model, terminal and sandbox', example)
     .option('--model <name>', 'the model to check')
     .option('--base-url <url>', 'the server to check')
     .action(async (_flags, command: Command) => (await import('./commands/doctor.ts')).doctor(mergedFlags(command)));

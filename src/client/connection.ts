@@ -9,13 +9,13 @@ import { Requests } from './requests.ts';
 /** Longer than an engine takes to end. */
 const HELLO_MS = 10_000;
 
-export type Heard = Exclude<Frame, { kind: 'reply' }>;
+export type PushedFrame = Exclude<Frame, { kind: 'reply' }>;
 
 /** One connection to a session's engine. */
 export class Connection {
   readonly pid: number;
   /** Why the engine, though alive, can't be used. */
-  obstacle?: string;
+  unusableReason?: string;
   readonly closed: Promise<void>;
   private readonly requests = new Requests((line) => this.holder.socket.write(line));
 
@@ -32,16 +32,16 @@ export class Connection {
     );
   }
 
-  /** Undefined if the session has no engine. With `onFrame`, this is a viewer; without, it only calls in. */
-  static async open(id: string, onFrame?: (frame: Heard) => void): Promise<Connection | undefined> {
+  /** Undefined if the session has no engine. With `onFrame`, it counts as a viewer; without, it only sends intents. */
+  static async open(id: string, onFrame?: (frame: PushedFrame) => void): Promise<Connection | undefined> {
     const holder = await reachEngine(id);
     if (!holder || holder.socket.destroyed) return undefined;
     const connection = new Connection(id, holder);
-    return (await connection.greet(onFrame)) ? connection : undefined;
+    return (await connection.handshake(onFrame)) ? connection : undefined;
   }
 
   async send(intent: Intent): Promise<Reply> {
-    if (this.obstacle) return { ok: false, text: this.obstacle };
+    if (this.unusableReason) return { ok: false, text: this.unusableReason };
     const reply = this.requests.send(intent);
     if (this.holder.socket.destroyed) this.requests.abandon('The engine has just stopped. Try again.');
     return reply;
@@ -51,19 +51,19 @@ export class Connection {
     this.holder.socket.destroySoon();
   }
 
-  private greet(onFrame?: (frame: Heard) => void): Promise<boolean> {
+  private handshake(onFrame?: (frame: PushedFrame) => void): Promise<boolean> {
     const { socket } = this.holder;
     socket.write(encodeLine({ version: WILK_VERSION, watching: onFrame !== undefined } satisfies Greeting));
     return new Promise((resolve, reject) => {
       const giveUp = (why: string): void => {
-        this.obstacle = `This session's engine ${why}. To act on it, run "wilk tasks stop ${this.id}" and resume it.`;
+        this.unusableReason = `This session's engine ${why}. To act on it, run "wilk tasks stop ${this.id}" and resume it.`;
         resolve(true);
       };
       const timer = setTimeout(() => giveUp(`(process ${this.pid}) doesn't answer`), HELLO_MS);
-      const meet = (hello: Extract<Frame, { kind: 'hello' }>): void => {
+      const onHello = (hello: Extract<Frame, { kind: 'hello' }>): void => {
         clearTimeout(timer);
-        // It has woken up after all, and the next connection starts afresh.
-        if (this.obstacle) return void socket.destroy();
+        // The hello came after the timeout. Drop this connection, so that the next starts clean.
+        if (this.unusableReason) return void socket.destroy();
         if (hello.version !== WILK_VERSION) return giveUp(`is Wilk ${hello.version}, and this is ${WILK_VERSION}`);
         try {
           onFrame?.(hello);
@@ -74,8 +74,8 @@ export class Connection {
       };
       const take = (frame: Frame | undefined): void => {
         if (!frame) return;
-        if (frame.kind === 'hello') return meet(frame);
-        if (this.obstacle) return;
+        if (frame.kind === 'hello') return onHello(frame);
+        if (this.unusableReason) return;
         if (frame.kind === 'reply') return this.requests.settle(frame.id, frame.reply);
         onFrame?.(frame);
         if (frame.kind === 'live_state') resolve(true);

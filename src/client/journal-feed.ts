@@ -8,7 +8,7 @@ import { isBusy } from '../session/tree.ts';
 export class JournalFeed {
   seq = 0;
   private readonly reader: JournalReader;
-  private readonly openRows = new Set<string>();
+  private readonly openNodes = new Set<string>();
   private watcher?: FSWatcher;
 
   constructor(
@@ -19,7 +19,7 @@ export class JournalFeed {
   }
 
   get hasOpenWork(): boolean {
-    return this.openRows.size > 0;
+    return this.openNodes.size > 0;
   }
 
   get wasDeleted(): boolean {
@@ -37,8 +37,8 @@ export class JournalFeed {
   deliver(event: Event): void {
     if (event.seq <= this.seq) return;
     this.seq = event.seq;
-    if (event.type === 'turn_opened' || event.type === 'node_opened') this.openRows.add(event.id);
-    if ((event.type === 'turn' || event.type === 'node') && !isBusy(event)) this.openRows.delete(event.id);
+    if (event.type === 'turn_opened' || event.type === 'node_opened') this.openNodes.add(event.id);
+    if ((event.type === 'turn' || event.type === 'node') && !isBusy(event)) this.openNodes.delete(event.id);
     this.onEvent(event);
   }
 

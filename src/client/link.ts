@@ -8,16 +8,16 @@ export type Update =
   | { kind: 'live_state'; updates: Live[] }
   /** All that has happened so far has been delivered. `engine` says whether one is running. */
   | { kind: 'caught_up'; engine: boolean }
-  /** The link is down, and is being mended. A `caught_up` follows. */
+  /** The link is down, and is reconnecting. A `caught_up` follows. */
   | { kind: 'reconnecting'; text: string }
   /** About this viewer's link, and so not in the journal. */
   | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string };
 
-/** A viewer's way to one session, here or on another machine. Events come once each, in order. */
+/** A viewer's connection to one session, here or on another machine. Events come once each, in order. */
 export interface Link {
   /** Delivers the session so far, then follows it. Resolves when caught up. */
   open(onUpdate: (update: Update) => void): Promise<void>;
-  /** Starts an engine if there is none. Never rejects: a fault is a reply. The intent's own events come first. */
+  /** Starts an engine if there is none. Never rejects: an error comes as a reply. The intent's own events come first. */
   send(intent: Intent): Promise<Reply>;
   close(): void;
 }

@@ -4,11 +4,11 @@ import { UNCONFIGURED } from '../protocol/handshake.ts';
 import type { Intent, Invocation, Reply } from '../protocol/intents.ts';
 import { settingsSwitchedBy } from '../protocol/mode.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
-import { Connection, type Heard } from './connection.ts';
+import { Connection, type PushedFrame } from './connection.ts';
+import { startEngine } from './engine-process.ts';
 import { JournalFeed } from './journal-feed.ts';
 import type { Link, Update } from './link.ts';
 import { errorOf } from './requests.ts';
-import { startEngine } from './start-engine.ts';
 
 export interface LocalSession {
   id: string;
@@ -40,7 +40,7 @@ export class LocalLink implements Link {
   private readonly feed: JournalFeed;
   private onUpdate?: (update: Update) => void;
   private connection?: Connection;
-  /** What the user has switched here, which must outlast the engine and other viewers' flags. */
+  /** Settings that the user changed in this viewer. They are sent again to each new or reconfigured engine. */
   private readonly switched: Partial<Settings> = {};
   private recoveredAt?: number;
   private isFollowDue = false;
@@ -49,21 +49,21 @@ export class LocalLink implements Link {
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly session: LocalSession) {
-    this.feed = new JournalFeed(session.id, (event) => this.tell({ kind: 'event', event }));
+    this.feed = new JournalFeed(session.id, (event) => this.emit({ kind: 'event', event }));
   }
 
   async open(onUpdate: (update: Update) => void): Promise<void> {
     this.onUpdate = onUpdate;
-    await this.inTurn(() => this.follow());
+    await this.serially(() => this.follow());
     const text = this.feed.damageReport;
-    if (text) this.tell({ kind: 'notice', level: 'warning', text });
+    if (text) this.emit({ kind: 'notice', level: 'warning', text });
   }
 
   async send(intent: Intent): Promise<Reply> {
     try {
       if (intent.type === 'stop')
-        return (await (await this.inTurn(() => this.connection))?.send(intent)) ?? { ok: true };
-      const reply = await this.sendTo(await this.inTurn(() => this.engineFor(intent)), intent);
+        return (await (await this.serially(() => this.connection))?.send(intent)) ?? { ok: true };
+      const reply = await this.sendTo(await this.serially(() => this.engineFor(intent)), intent);
       if (reply.ok) Object.assign(this.switched, settingsSwitchedBy(intent));
       return reply;
     } catch (error) {
@@ -77,18 +77,20 @@ export class LocalLink implements Link {
     this.connection?.close();
   }
 
-  private tell(update: Update): void {
+  private emit(update: Update): void {
     if (!this.isClosed) this.onUpdate?.(update);
   }
 
-  private inTurn<Value>(work: () => Value | Promise<Value>): Promise<Value> {
+  private serially<Value>(work: () => Value | Promise<Value>): Promise<Value> {
     const result = this.queue.then(work);
     this.queue = result.catch(() => {});
     return result;
   }
 
   private later(work: () => Promise<unknown>): void {
-    this.inTurn(work).catch((error: unknown) => this.tell({ kind: 'notice', level: 'error', text: messageOf(error) }));
+    this.serially(work).catch((error: unknown) =>
+      this.emit({ kind: 'notice', level: 'error', text: messageOf(error) }),
+    );
   }
 
   /** Work runs under the flags of whoever starts it, and the settings files as they are by then. */
@@ -135,14 +137,14 @@ export class LocalLink implements Link {
     if (this.hasUsableEngine()) this.feed.unwatch();
     else if (this.onUpdate) {
       this.feed.read();
-      this.tell({ kind: 'live_state', updates: [] });
+      this.emit({ kind: 'live_state', updates: [] });
       this.later(() => this.recover());
     }
-    this.tell({ kind: 'caught_up', engine: this.connection !== undefined });
+    this.emit({ kind: 'caught_up', engine: this.connection !== undefined });
   }
 
   private hasUsableEngine(): boolean {
-    return this.connection !== undefined && !this.connection.obstacle;
+    return this.connection !== undefined && !this.connection.unusableReason;
   }
 
   private followSoon(): void {
@@ -154,35 +156,31 @@ export class LocalLink implements Link {
     });
   }
 
-  /** Once for each death, so that an engine which can't start is not tried for ever. */
+  /** Tried once for each engine that died, so that one which can't start is not retried for ever. */
   private async recover(): Promise<void> {
     if (this.isClosed || this.connection || !this.feed.hasOpenWork || this.recoveredAt === this.feed.seq) return;
     this.recoveredAt = this.feed.seq;
-    // Switching nothing gives the new engine settings, unless another viewer has, so that the header tells the truth.
+    // An empty `switch` configures the new engine, unless another viewer has, so that the header shows its real mode.
     await this.sendTo(await this.engine(), { type: 'switch' });
   }
 
   private async connect(): Promise<void> {
     const connection = await Connection.open(this.session.id, this.onUpdate && ((frame) => this.take(frame)));
     this.connection = connection;
-    if (connection?.obstacle) {
-      this.tell({
-        kind: 'notice',
-        level: 'warning',
-        text: `${connection.obstacle} Until then, this is its journal only.`,
-      });
-    }
+    const reason = connection?.unusableReason;
+    if (reason)
+      this.emit({ kind: 'notice', level: 'warning', text: `${reason} Until then, this is its journal only.` });
     void connection?.closed.then(() => {
       this.connection = undefined;
       this.followSoon();
     });
   }
 
-  private take(frame: Heard): void {
-    // Reading further would put events ahead of the live updates that they end.
+  private take(frame: PushedFrame): void {
+    // Later events must come from the socket, to stay in order with the live updates.
     if (frame.kind === 'hello') this.feed.read(frame.journalBytes);
     else if (frame.kind === 'event') this.feed.deliver(frame.event);
-    else if (frame.kind === 'fatal') this.tell({ kind: 'notice', level: 'error', text: frame.text });
-    else this.tell(frame);
+    else if (frame.kind === 'fatal') this.emit({ kind: 'notice', level: 'error', text: frame.text });
+    else this.emit(frame);
   }
 }

@@ -26,7 +26,7 @@ export class Requests {
     this.waiting.delete(id);
   }
 
-  /** The connection has closed. If that was the engine ending, it is all that a `stop` asked for. */
+  /** Fails every open request, once the connection has closed. If the engine ended, a `stop` has succeeded. */
   abandon(text: string, { endedEngine = true } = {}): void {
     for (const [id, { intent }] of this.waiting)
       this.settle(id, endedEngine && intent.type === 'stop' ? { ok: true } : { ok: false, text });

@@ -1,4 +1,5 @@
 import { SessionState } from '../session/state.ts';
+import { Transcript } from '../session/transcript.ts';
 import type { Update } from './link.ts';
 
 /** What a viewer knows of a session: the folds of all that its link has delivered. */
@@ -10,25 +11,24 @@ export class View {
   outage?: string;
 
   take(update: Update): void {
-    switch (update.kind) {
-      case 'event':
-        this.state.apply(update.event);
-        break;
-      case 'live':
-        this.state.live.apply(update.update);
-        break;
-      case 'live_state':
-        this.state.live.replace(update.updates);
-        break;
-      case 'caught_up':
-        this.hasEngine = update.engine;
-        this.outage = undefined;
-        break;
-      case 'reconnecting':
-        this.outage = update.text;
-        break;
-      case 'notice':
-        break;
+    if (update.kind === 'event') this.state.apply(update.event);
+    else if (update.kind === 'live') this.state.live.apply(update.update);
+    else if (update.kind === 'live_state') this.state.live.replace(update.updates);
+    else if (update.kind === 'reconnecting') this.outage = update.text;
+    else if (update.kind === 'caught_up') {
+      this.hasEngine = update.engine;
+      this.outage = undefined;
     }
+  }
+}
+
+/** A view that also keeps the log, for the dashboard and the exports. */
+export class LoggedView extends View {
+  readonly transcript = new Transcript(this.state);
+
+  override take(update: Update): void {
+    super.take(update);
+    if (update.kind === 'event') this.transcript.apply(update.event);
+    if (update.kind === 'notice') this.transcript.entries.push(update);
   }
 }

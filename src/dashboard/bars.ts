@@ -1,11 +1,14 @@
 import type { Hint } from '../../widgets/bindings.ts';
 import { gauge } from '../../widgets/gauge.ts';
-import { joinLines, muted, span, spread, widthOf, type Line } from '../../widgets/text/line.ts';
+import { clip, joinLines, muted, span, spread, widthOf, type Line } from '../../widgets/text/line.ts';
 import { THEME, bold } from '../../widgets/text/style.ts';
+import type { View } from '../client/view.ts';
+import { MAIN } from '../protocol/conversations.ts';
 import type { Mode } from '../protocol/events.ts';
 import { describeMode } from '../protocol/mode.ts';
 import type { SessionState } from '../session/state.ts';
-import { formatCount } from '../text/format.ts';
+import { retryCountdown } from '../session/wording.ts';
+import { formatCount, plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 
 export const DOT = muted(' · ');
@@ -19,12 +22,13 @@ function contextPart({ context }: SessionState, gaugeWidth: number): Line {
   return [muted('ctx '), ...bar, muted(`${Math.round(used * 100)}%`)];
 }
 
-/** What doesn't fit goes from the least important end, and the safety switches go last. */
+/** When space is short, the least important parts are dropped first, and the safety switches last. */
 export function header(state: SessionState, mode: Mode | undefined, elapsed: string, width: number): Line {
   const tokens = state.usage.input + state.usage.output;
   const name = mode?.model ?? (mode?.connected ? 'model not chosen' : 'no model');
-  const switches = (mode ? describeMode(mode) : []).map((word) => [
-    span(word, word.startsWith('no ') ? THEME.attention : THEME.muted),
+  const isOff = [!mode?.autoExecute, !mode?.sandbox && !mode?.confirm];
+  const switches = (mode ? describeMode(mode) : []).map((word, at) => [
+    isOff[at] ? span(word, THEME.attention) : muted(word),
   ]);
   const model = [span(oneLine(name.split('/').at(-1) ?? name, width >= 110 ? 36 : 20))];
   const [spent, time] = [tokens ? [muted(`${formatCount(tokens)} tok`)] : [], elapsed ? [muted(elapsed)] : []];
@@ -36,11 +40,8 @@ export function header(state: SessionState, mode: Mode | undefined, elapsed: str
     [model, ...switches],
   ].map((parts) => joinLines(parts, DOT));
   const right = choices.find((line) => widthOf(line) + TITLE_ROOM <= width) ?? joinLines(switches, DOT);
-  return spread(
-    joinLines([[span('wilk', bold(THEME.accent))], state.title ? [span(state.title, bold())] : []], DOT),
-    right,
-    width,
-  );
+  const title = state.title ? [DOT, span(state.title, bold())] : [];
+  return spread([span('wilk', bold(THEME.accent)), ...title], right, width);
 }
 
 /** The last hint is help, which stays when others must go. */
@@ -49,4 +50,24 @@ export function footer(hints: readonly Hint[], width: number): Line {
   const line = (): Line => joinLines(parts, span('  '));
   while (parts.length > 1 && widthOf(line()) > width) parts.splice(-2, 1);
   return line();
+}
+
+const MAX_QUEUED = 3;
+
+/** Temporary lines just above the input: a lost link, a countdown, queued messages. */
+export function statusLines({ state, outage }: View, now: number, width: number, hidesQuestion: boolean): Line[] {
+  const lines: Line[] = outage ? [[span(`⚠ ${oneLine(outage)}`, THEME.attention)]] : [];
+  const retry = (state.live.replies.get(MAIN) ?? state.live.replies.values().next().value)?.retry;
+  if (retry && retry.at > now) {
+    const wait = retryCountdown(retry, now);
+    lines.push([span(`⚠ ${wait}`, THEME.attention), muted(` · ^C gives up · ${oneLine(retry.reason)}`)]);
+  }
+  if (state.queue.length > MAX_QUEUED) lines.push([muted(`… ${state.queue.length - MAX_QUEUED} more queued`)]);
+  const label = span(state.isWorking ? 'queued › ' : 'goes with your next message › ', THEME.active);
+  for (const { text } of state.queue.slice(-MAX_QUEUED)) lines.push([label, span(oneLine(text))]);
+  if (state.questions.size > 1)
+    lines.push([muted(`${plural(state.questions.size - 1, 'more question')} after this one`)]);
+  if (hidesQuestion && state.question)
+    lines.push([span('? A question is waiting. Esc goes back to it.', THEME.attention)]);
+  return lines.map((line) => clip(line, width));
 }

@@ -1,7 +1,7 @@
-import { dispatch, hintsOf, type Binding } from '../../widgets/bindings.ts';
+import { handleKey, hintsOf, type Binding } from '../../widgets/bindings.ts';
 import type { Area, Scene } from '../../widgets/display.ts';
 import { gauge } from '../../widgets/gauge.ts';
-import type { Performer, Stage } from '../../widgets/stage.ts';
+import type { RenderLoop, Screen } from '../../widgets/render-loop.ts';
 import type { Key } from '../../widgets/terminal/keyboard.ts';
 import { blank, fit, joinLines, muted, selectedLine, span, spread, type Line } from '../../widgets/text/line.ts';
 import { PLAIN, THEME, bold } from '../../widgets/text/style.ts';
@@ -10,7 +10,7 @@ import type { SessionSummary } from '../session/summary.ts';
 import { isBusy } from '../session/tree.ts';
 import { formatAge, plural } from '../text/format.ts';
 import { DOT, footer } from './bars.ts';
-import { STATUS_STYLES, mark } from './marks.ts';
+import { STATUS_STYLES, statusMark } from './marks.ts';
 
 const URGENCY = ['waiting', 'running'];
 const rankOf = ({ status }: SessionSummary): number =>
@@ -29,8 +29,8 @@ const KEYS: Binding<Board>[] = [
     run: (board, key) => board.move(key === 'home' ? -Infinity : Infinity),
   },
   { keys: ['enter'], about: 'Attach', hint: 'attach', run: (board) => board.attach() },
-  { keys: ['ctrl+l'], about: 'Repaint', run: ({ stage }) => stage.repaint() },
-  { keys: ['ctrl+z'], about: 'Suspend', run: ({ stage }) => stage.terminal.suspend() },
+  { keys: ['ctrl+l'], about: 'Repaint', run: ({ loop }) => loop.repaint() },
+  { keys: ['ctrl+z'], about: 'Suspend', run: ({ loop }) => loop.terminal.suspend() },
   { keys: ['q', 'escape', 'ctrl+c', 'ctrl+d'], about: 'Quit', hint: 'quit', run: (board) => board.leave(undefined) },
 ];
 
@@ -47,7 +47,7 @@ function cellsOf({ id, title, cwd, status, steps, activity, updatedAt }: Session
     ? [...gauge(steps.done / steps.total, planWidth - 6, THEME.good), muted(` ${steps.done}/${steps.total}`)]
     : [];
   return [
-    [mark(status), muted(id.slice(0, idWidth - 2))],
+    [statusMark(status), muted(id.slice(0, idWidth - 2))],
     [span(title, isBusy({ status }) ? bold() : PLAIN)],
     [muted(shortFolder(cwd, folderWidth))],
     plan,
@@ -57,7 +57,7 @@ function cellsOf({ id, title, cwd, status, steps, activity, updatedAt }: Session
 }
 
 /** All sessions, those that wait for an answer first. */
-export class Board implements Performer {
+export class Board implements Screen {
   /** The session to attach to, or undefined if the user quit. */
   readonly left: Promise<string | undefined>;
   leave = (_id: string | undefined): void => {};
@@ -66,20 +66,18 @@ export class Board implements Performer {
   private selectedId?: string;
   private top = 0;
 
-  constructor(readonly stage: Stage) {
+  constructor(readonly loop: RenderLoop) {
     this.left = new Promise((resolve) => (this.leave = resolve));
   }
 
   private get cursor(): number {
-    return Math.max(
-      0,
-      this.sessions.findIndex(({ id }) => id === this.selectedId),
-    );
+    const index = this.sessions.findIndex(({ id }) => id === this.selectedId);
+    return Math.max(0, index);
   }
 
   show(sessions: readonly SessionSummary[]): void {
     this.sessions = sessions.toSorted((a, b) => rankOf(a) - rankOf(b));
-    this.stage.drawSoon();
+    this.loop.drawSoon();
   }
 
   move(rows: number): void {
@@ -93,7 +91,7 @@ export class Board implements Performer {
 
   key(key: Key): void {
     if (key.pointer) this.move(Math.sign(key.pointer.wheel));
-    else dispatch(KEYS, this, key);
+    else handleKey(KEYS, this, key);
   }
 
   tickMs(): undefined {
@@ -104,21 +102,18 @@ export class Board implements Performer {
     const { sessions, cursor } = this;
     const [width, height] = [columns - 4, Math.max(1, rows - 5)];
     const widths = columnWidths(width);
-    const row = (cells: Line[]): Line =>
-      joinLines(
-        cells.map((cell, column) => fit(cell, widths[column] ?? 0)),
-        blank(2),
-      );
+    const fitted = (cell: Line, column: number): Line => fit(cell, widths[column] ?? 0);
+    const row = (cells: Line[]): Line => joinLines(cells.map(fitted), blank(2));
     this.top = Math.min(cursor, Math.max(this.top, cursor - height + 1));
     const list = sessions.slice(this.top, this.top + height).map((session, index) => {
       const line = row(cellsOf(session, widths));
       return this.top + index === cursor ? selectedLine(line, width) : line;
     });
     const head = row(['  ID', 'TITLE', 'FOLDER', 'PLAN', 'NOW', ' AGE'].map((name) => [muted(name)]));
-    const counts = (['waiting', 'running'] as const).map((status) => {
-      const count = sessions.filter((session) => session.status === status).length;
-      return count ? [span(`${count} ${status}`, STATUS_STYLES[status])] : [];
-    });
+    const countOf = (status: string): number => sessions.filter((session) => session.status === status).length;
+    const counts = (['waiting', 'running'] as const).map((status) =>
+      countOf(status) ? [span(`${countOf(status)} ${status}`, STATUS_STYLES[status])] : [],
+    );
     const summary = joinLines([...counts, [muted(plural(sessions.length, 'session'))]], DOT);
     const band = (y: number, lines: number): Area => ({ x: 0, y, width: columns, height: lines });
     return {
@@ -135,7 +130,7 @@ export class Board implements Performer {
         },
         { area: band(rows - 1, 1), lines: [footer(hintsOf(KEYS, this), columns - 2)] },
       ],
-      windowTitle: `wilk · ${counts[0]?.[0]?.text ?? 'sessions'}`,
+      windowTitle: `wilk · ${countOf('waiting') ? `${countOf('waiting')} waiting` : 'sessions'}`,
     };
   }
 }

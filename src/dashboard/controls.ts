@@ -1,14 +1,14 @@
 import type { Mode } from '../protocol/events.ts';
 import type { Intent, Result } from '../protocol/intents.ts';
 import type { Composer } from './input/composer.ts';
-import type { Questions } from './input/questions.ts';
+import type { QuestionQueue } from './input/questions.ts';
 import type { SessionScreen } from './session-screen.ts';
 
 /** What the dashboard's keys and commands act on. */
 export interface Controls {
   screen: SessionScreen;
   composer: Composer;
-  questions: Questions;
+  questions: QuestionQueue;
   readonly mode: Mode;
   /** Whether the session's files are on this machine. */
   isLocal: boolean;

@@ -1,7 +1,7 @@
-import { dispatch, hintsOf } from '../../widgets/bindings.ts';
+import { handleKey, hintsOf } from '../../widgets/bindings.ts';
 import type { Scene } from '../../widgets/display.ts';
 import type { InputView } from '../../widgets/editor/view.ts';
-import type { Performer, Stage } from '../../widgets/stage.ts';
+import type { RenderLoop, Screen } from '../../widgets/render-loop.ts';
 import type { Key, Pointer } from '../../widgets/terminal/keyboard.ts';
 import type { Link, Update } from '../client/link.ts';
 import type { Settings } from '../config/settings.ts';
@@ -13,7 +13,7 @@ import { COMMANDS } from './actions/slash-commands.ts';
 import type { Controls } from './controls.ts';
 import { toggleHelp } from './help.ts';
 import { Composer } from './input/composer.ts';
-import { Questions } from './input/questions.ts';
+import { QuestionQueue } from './input/questions.ts';
 import { ALWAYS_KEYS, HELP, KEYS } from './keys.ts';
 import { SessionScreen } from './session-screen.ts';
 
@@ -22,17 +22,17 @@ export interface DashboardOptions {
   /** The mode that an engine would start in, shown until there is one. */
   mode(): Mode;
   isLocal: boolean;
-  /** Called once the first frame is up, so that no one waits for it. */
+  /** Called once the first frame is up, so that connecting doesn't delay it. */
   connect(): Promise<Link>;
 }
 
-/** A turn shorter than this ended under the user's eyes. */
-const WORTH_A_BELL_MS = 3000;
+/** A shorter turn rings no bell, since the user is still watching. */
+const MIN_BELL_MS = 3000;
 
 /** The live dashboard: updates from a link go to the screen, and keys go through the key table. */
-export class Dashboard implements Performer, Controls {
+export class Dashboard implements Screen, Controls {
   readonly screen: SessionScreen;
-  readonly questions: Questions;
+  readonly questions: QuestionQueue;
   readonly composer: Composer;
   readonly isLocal: boolean;
   /** Resolves when the user leaves. */
@@ -43,17 +43,13 @@ export class Dashboard implements Performer, Controls {
   private link?: Promise<Link>;
 
   constructor(
-    private readonly stage: Stage,
+    private readonly loop: RenderLoop,
     private readonly options: DashboardOptions,
   ) {
     this.isLocal = options.isLocal;
-    this.screen = new SessionScreen(stage, options.settings, Date.now);
+    this.screen = new SessionScreen(loop, options.settings, Date.now);
     const { view, dialogs } = this.screen;
-    this.questions = new Questions(
-      view.state,
-      dialogs,
-      (id, answer) => void this.request({ type: 'answer', id, answer }),
-    );
+    this.questions = new QuestionQueue(view.state, dialogs, (intent) => void this.request(intent));
     this.composer = new Composer(this.questions, {
       commands: COMMANDS,
       mentions: async (prefix) => (await this.request({ type: 'complete', prefix }))?.items ?? [],
@@ -80,7 +76,7 @@ export class Dashboard implements Performer, Controls {
     const reply = await (await this.open()).send(intent);
     if (!reply.ok) this.screen.take({ kind: 'notice', level: 'error', text: reply.text });
     else if (intent.type === 'switch' || intent.type === 'use_model') this.ownMode = this.screen.view.state.mode;
-    this.stage.drawSoon();
+    this.loop.drawSoon();
     return reply.ok ? reply : undefined;
   }
 
@@ -93,7 +89,7 @@ export class Dashboard implements Performer, Controls {
     screen.clearFlash();
     composer.noteKey();
     if (key.pointer) this.point(key.pointer);
-    else if (dispatch(screen.dialogs.current ? ALWAYS_KEYS : KEYS, this, key)) return;
+    else if (handleKey(screen.dialogs.current ? ALWAYS_KEYS : KEYS, this, key)) return;
     else if (screen.dialogs.current) screen.dialogs.key(key);
     else composer.edit(key);
   }
@@ -117,22 +113,22 @@ export class Dashboard implements Performer, Controls {
 
   private take(update: Update): void {
     const { screen } = this;
-    const isNews = screen.view.hasEngine !== undefined;
+    const isLive = screen.view.hasEngine !== undefined;
     screen.take(update);
     if (update.kind === 'event') {
       screen.archive.take(update.event);
-      this.notice(update.event, isNews);
+      this.onEvent(update.event, isLive);
     }
-    if (isNews || update.kind === 'caught_up') this.stage.drawSoon();
+    if (isLive || update.kind === 'caught_up') this.loop.drawSoon();
   }
 
-  private notice(event: Event, isNews: boolean): void {
+  private onEvent(event: Event, isLive: boolean): void {
     const { screen } = this;
     const { turn, questions } = screen.view.state;
-    if (event.type === 'message' && event.role === 'user' && !isNews) this.composer.history.add(event.text);
+    if (event.type === 'message' && event.role === 'user' && !isLive) this.composer.history.add(event.text);
     if (event.type === 'answer' && this.questions.dropStaleEdit()) screen.flash = 'That question is no longer open.';
     const hasFinished = event.type === 'turn' && !isBusy(event) && event.status !== 'interrupted';
-    const tookLong = event.time - (turn?.node.startTime ?? 0) >= WORTH_A_BELL_MS;
-    if (isNews && ((event.type === 'question' && questions.size === 1) || (hasFinished && tookLong))) this.stage.ring();
+    const tookLong = event.time - (turn?.node.startTime ?? 0) >= MIN_BELL_MS;
+    if (isLive && ((event.type === 'question' && questions.size === 1) || (hasFinished && tookLong))) this.loop.ring();
   }
 }

@@ -2,8 +2,8 @@ import { keyLabel, type Binding } from '../../widgets/bindings.ts';
 import { span, type Line } from '../../widgets/text/line.ts';
 import { THEME, bold } from '../../widgets/text/style.ts';
 import { indent, paragraphs } from '../../widgets/text/wrap.ts';
+import { TextPane } from './panes/pane.ts';
 import type { Panes } from './panes/panes.ts';
-import { TextPane } from './panes/text-pane.ts';
 
 export interface HelpSection {
   title: string;

@@ -1,14 +1,14 @@
 import type { Binding } from '../../widgets/bindings.ts';
-import { EDITOR_KEYS } from '../../widgets/editor/keys.ts';
+import { EDITOR_KEYS } from '../../widgets/editor/buffer.ts';
 import { isBusy } from '../session/tree.ts';
 import { interrupt } from './actions/ending.ts';
 import { openInEditor } from './actions/external-editor.ts';
 import { COMMANDS } from './actions/slash-commands.ts';
 import type { Controls } from './controls.ts';
 import { keySection, type HelpSection } from './help.ts';
-import { pagingKey } from './input/question-view.ts';
+import { pagingKey } from './input/questions.ts';
 import { PANE_KEYS, VIEW_KEYS } from './pane-keys.ts';
-import type { Subject } from './panes/pane.ts';
+import type { ItemContent } from './panes/pane.ts';
 
 type Table = Binding<Controls>[];
 
@@ -19,7 +19,7 @@ function only(condition: (controls: Controls) => boolean, table: Table): Table {
   }));
 }
 
-const selected = ({ screen }: Controls): Subject | undefined => screen.panes.focused.selected;
+const selected = ({ screen }: Controls): ItemContent | undefined => screen.panes.focused.selected;
 
 function stoppable(controls: Controls): string | undefined {
   const node = selected(controls)?.node;
@@ -83,7 +83,7 @@ const DRAFT_KEYS: Table = [
     keys: ['tab'],
     about: 'Complete a /command, an @agent or an @path',
     hint: ({ composer }) => /^\/\S*$|@\S*$/.test(composer.buffer.before) && 'complete',
-    run: ({ composer, screen }) => composer.completion.complete().then(() => screen.stage.drawNow()),
+    run: ({ composer, screen }) => composer.completion.complete().then(() => screen.loop.drawNow()),
   },
 ];
 
@@ -123,7 +123,7 @@ const isEmpty = ({ composer }: Controls): boolean => composer.isEmpty;
 /** The keys that a dialog leaves to the dashboard. */
 export const ALWAYS_KEYS: Table = [...SESSION_KEYS, ...VIEW_KEYS.filter(({ keys }) => !keys.includes('escape'))];
 
-/** The first row that has a key and applies takes it. What none takes goes to the editor. */
+/** The first binding that matches handles a key. An unhandled key goes to the editor. */
 export const KEYS: Table = [
   ...QUESTION_KEYS,
   ...only(isEmpty, ROW_KEYS),

@@ -7,7 +7,7 @@ export interface Slot {
   frame: Panel['frame'];
 }
 
-export interface Wishes {
+export interface LayoutInput {
   columns: number;
   rows: number;
   promptHeight: number;
@@ -23,35 +23,35 @@ export interface Layout extends Partial<Record<PaneName, Slot>> {
 }
 
 const SIDE_BY_SIDE_COLUMNS = 72;
-const SMALLEST_BOX = 3;
+const MIN_BOX_HEIGHT = 3;
 const UPPER_SHARE = 0.5;
 
 const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 const barHeight = (rows: number): number => (rows >= 8 ? 1 : 0);
 
-/** A question may take all but a glimpse of each pane, and on a small screen everything. */
+/** A question may take all but a few rows of each pane, and on a small screen everything. */
 export function roomForPrompt(rows: number): number {
   return Math.max(1, rows >= 20 ? rows - 10 : rows - 2 * barHeight(rows) - (rows >= 12 ? 3 : 0));
 }
 
 function upperSlots(area: Area, showsPlan: boolean): Pick<Layout, 'plan' | 'tasks'> {
   const { y, width, height } = area;
-  if (showsPlan && width >= SIDE_BY_SIDE_COLUMNS && height >= SMALLEST_BOX) {
+  if (showsPlan && width >= SIDE_BY_SIDE_COLUMNS && height >= MIN_BOX_HEIGHT) {
     const planWidth = clamp(Math.round(width * 0.36), 32, 72);
     return {
       plan: { area: { ...area, width: planWidth }, frame: 'box' },
       tasks: { area: { ...area, x: planWidth, width: width - planWidth }, frame: 'box' },
     };
   }
-  const planHeight = showsPlan && height >= 4 * SMALLEST_BOX ? Math.floor(height / 2) : Math.min(1, height);
+  const planHeight = showsPlan && height >= 4 * MIN_BOX_HEIGHT ? Math.floor(height / 2) : Math.min(1, height);
   const slot = (top: number, rows: number): Slot => ({
     area: { ...area, y: top, height: rows },
-    frame: rows >= SMALLEST_BOX ? 'box' : 'rule',
+    frame: rows >= MIN_BOX_HEIGHT ? 'box' : 'rule',
   });
   return { plan: slot(y, planHeight), tasks: slot(y + planHeight, height - planHeight) };
 }
 
-export function layOut({ columns, rows, promptHeight, showsPlan, zoomed }: Wishes): Layout {
+export function layOut({ columns, rows, promptHeight, showsPlan, zoomed }: LayoutInput): Layout {
   const band = (y: number, height: number): Area => ({ x: 0, y, width: columns, height });
   const bar = barHeight(rows);
   const room = Math.max(0, rows - 2 * bar - promptHeight);

@@ -10,16 +10,16 @@ export const STATUS_STYLES: Record<NodeStatus, Style> = {
   completed: THEME.good,
   failed: THEME.bad,
   skipped: THEME.muted,
-  interrupted: THEME.cutShort,
+  interrupted: THEME.secondary,
   unknown: THEME.attention,
 };
 
 /** With the space that follows it. */
-export function mark(status: NodeStatus): Span {
+export function statusMark(status: NodeStatus): Span {
   return span(`${MARKS[status]} `, STATUS_STYLES[status]);
 }
 
-/** An outcome's words take its colour, unless all went well. */
+/** A summary has its status's colour, unless that is running or completed. */
 export function outcomeStyle(status: NodeStatus): Style {
   return status === 'completed' || status === 'running' ? THEME.muted : STATUS_STYLES[status];
 }

@@ -1,8 +1,43 @@
 import type { Binding } from '../../widgets/bindings.ts';
+import { TextBuffer } from '../../widgets/editor/buffer.ts';
 import { plural } from '../text/format.ts';
-import { searchDialog } from './input/search.ts';
-import { TextPane } from './panes/text-pane.ts';
+import type { Dialog } from './input/dialogs.ts';
+import { TextPane } from './panes/pane.ts';
+import type { Panes } from './panes/panes.ts';
 import type { SessionScreen } from './session-screen.ts';
+
+/** Searches the focused pane as the user types, from its newest end. The cursor stays on the match afterwards. */
+function searchDialog(panes: Panes, close: () => void): Dialog {
+  const pane = panes.focused;
+  const buffer = new TextBuffer();
+  const inward = pane === panes.tasks || pane === panes.log ? -1 : 1;
+  const collapseAgain = pane.rememberExpanded();
+  const find = (direction: 1 | -1, skip: boolean): void => {
+    panes.query = buffer.text;
+    const isMissing = buffer.text !== '' && !pane.find(buffer.text, direction, skip);
+    dialog.label = isMissing ? `Not in ${pane.name}:` : `Search ${pane.name}:`;
+  };
+  const dialog: Dialog = {
+    label: `Search ${pane.name}:`,
+    buffer,
+    keys: [
+      {
+        keys: ['up', 'down'],
+        about: 'The match above or below',
+        hint: 'other matches',
+        run: (_, key) => find(key === 'up' ? -1 : 1, true),
+      },
+      { keys: ['enter'], about: 'Stay on this match', hint: 'done', run: close },
+    ],
+    onEdit() {
+      // Collapse whatever was expanded for the shorter query.
+      collapseAgain();
+      find(inward, false);
+    },
+    onClose: () => (panes.query = ''),
+  };
+  return dialog;
+}
 
 interface HasScreen {
   screen: SessionScreen;
@@ -20,20 +55,20 @@ function open({ screen }: HasScreen): void {
 
 function copy({ screen }: HasScreen): void {
   const text = screen.panes.focused.selected?.text ?? '';
-  screen.stage.copy(text);
+  screen.loop.copy(text);
   screen.flash = `Sent ${plural(text.split('\n').length, 'line')} to the terminal's clipboard.`;
 }
 
 export async function toggleStatistics({ screen }: HasScreen): Promise<void> {
   const { statistics } = await import('./statistics.ts');
-  const { panes, view, requests, stage } = screen;
+  const { panes, view, requests, loop } = screen;
   const sheet = new TextPane(
     'Statistics',
     (width, height) => statistics(view.state, requests, width, height),
     () => requests.length + view.state.status,
   );
   panes.sheet = panes.sheet?.name === sheet.name ? undefined : sheet;
-  stage.drawNow();
+  loop.drawNow();
 }
 
 /** Keys for the panes, which they get while the input is empty. */
@@ -88,7 +123,7 @@ export const VIEW_KEYS: Binding<HasScreen>[] = [
   {
     keys: ['ctrl+r'],
     about: 'Expand all rows, or collapse them again',
-    hint: ({ screen }) => (screen.panes.tasks.outline.isAllExpanded ? 'collapse all' : 'expand all'),
+    hint: ({ screen }) => (screen.panes.tasks.tree.isAllExpanded ? 'collapse all' : 'expand all'),
     run: ({ screen }) => screen.panes.expandAll(),
   },
   {
@@ -103,6 +138,6 @@ export const VIEW_KEYS: Binding<HasScreen>[] = [
     about: 'Go back: close a sheet, end a zoom, drop the selection',
     run: ({ screen }) => screen.panes.back(),
   },
-  { keys: ['ctrl+l'], about: 'Repaint', run: ({ screen }) => screen.stage.repaint() },
-  { keys: ['ctrl+z'], about: 'Suspend; fg comes back', run: ({ screen }) => screen.stage.terminal.suspend() },
+  { keys: ['ctrl+l'], about: 'Repaint', run: ({ screen }) => screen.loop.repaint() },
+  { keys: ['ctrl+z'], about: 'Suspend; fg comes back', run: ({ screen }) => screen.loop.terminal.suspend() },
 ];

@@ -2,26 +2,25 @@ import type { Hint } from '../../widgets/bindings.ts';
 import type { Scene } from '../../widgets/display.ts';
 import type { InputView } from '../../widgets/editor/view.ts';
 import { SPINNER_MS } from '../../widgets/gauge.ts';
-import type { Stage } from '../../widgets/stage.ts';
+import type { RenderLoop } from '../../widgets/render-loop.ts';
 import { clip, span } from '../../widgets/text/line.ts';
 import { THEME } from '../../widgets/text/style.ts';
 import type { Update } from '../client/link.ts';
-import { LoggedView } from '../client/logged-view.ts';
+import { LoggedView } from '../client/view.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Mode } from '../protocol/events.ts';
 import { formatElapsed } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { Archive } from './archive/archive.ts';
-import { footer, header } from './bars.ts';
+import { Archive } from './archive.ts';
+import { footer, header, statusLines } from './bars.ts';
 import { Dialogs, stack } from './input/dialogs.ts';
 import { layOut, roomForPrompt } from './layout.ts';
 import { Panes } from './panes/panes.ts';
-import { isAtWork } from './panes/task-row.ts';
+import { isActiveLeaf } from './panes/task-row.ts';
 import type { RequestSize } from './statistics.ts';
-import { statusLines } from './status-lines.ts';
 
 /** What differs between the live dashboard and a replay. */
-export interface Surround {
+export interface ScreenOptions {
   mode?: Mode;
   hints(): Hint[];
   input(width: number, height: number): InputView;
@@ -37,24 +36,24 @@ export class SessionScreen {
   readonly dialogs = new Dialogs();
   readonly panes: Panes;
   readonly requests: RequestSize[] = [];
-  /** Stands in for the footer until the next key. */
+  /** A message that replaces the footer until the next key. */
   flash?: string;
-  /** What the key that is being handled has just cleared. */
+  /** The flash that the current key has just cleared. */
   lastFlash?: string;
 
   constructor(
-    readonly stage: Stage,
+    readonly loop: RenderLoop,
     private readonly settings: Settings,
     private readonly clock: () => number,
   ) {
     this.panes = new Panes({ view: this.view, archive: this.archive, settings, now: () => this.now });
   }
 
-  /** A session that only waits for the user is still, and so are its clocks. */
+  /** How often to redraw for spinners and clocks. Undefined while idle or waiting for the user. */
   get tickMs(): number | undefined {
     const { state, hasEngine } = this.view;
     if (hasEngine === false) return undefined;
-    const moving = [...state.tree.unfinished].filter((node) => isAtWork(node, state));
+    const moving = [...state.tree.unfinished].filter((node) => isActiveLeaf(node, state));
     if (state.live.replies.size || moving.some(({ jobId }) => !jobId)) return SPINNER_MS;
     return moving.length ? 1000 : undefined;
   }
@@ -77,28 +76,24 @@ export class SessionScreen {
     if (update.kind === 'live' && update.update.type === 'expand_all') this.panes.expandAll(true);
   }
 
-  scene(columns: number, rows: number, surround: Surround): Scene {
+  scene(columns: number, rows: number, options: ScreenOptions): Scene {
     const { state } = this.view;
     const width = Math.max(1, columns - 2);
     const dialog = this.dialogs.current;
     const height = roomForPrompt(rows);
-    const status = statusLines(this.view, this.now, width, Boolean(dialog && !dialog.isAnswer)).slice(
-      0,
-      Math.floor(height / 3),
-    );
-    const input = stack(
-      status,
-      this.dialogs.view(width, height - status.length) ?? surround.input(width, height - status.length),
-    );
-    const layout = layOut({ columns, rows, promptHeight: input.lines.length, ...this.panes.wishes });
-    const hints = dialog ? this.dialogs.hints : surround.hints();
+    const hidesQuestion = Boolean(dialog && !dialog.isAnswer);
+    const status = statusLines(this.view, this.now, width, hidesQuestion).slice(0, Math.floor(height / 3));
+    const rest = height - status.length;
+    const input = stack(status, this.dialogs.view(width, rest) ?? options.input(width, rest));
+    const layout = layOut({ columns, rows, promptHeight: input.lines.length, ...this.panes.layoutInput });
+    const hints = dialog ? this.dialogs.hints : options.hints();
     const bottom = this.flash ? clip([span(this.flash, THEME.attention)], width) : footer(hints, width);
     const turn = this.settings['tasks.show_timing'] && state.isWorking ? state.turn : undefined;
     const elapsed = turn ? formatElapsed(this.now - turn.node.startTime) : '';
-    this.panes.log.hasModel = surround.mode?.connected ?? false;
+    this.panes.log.hasModel = options.mode?.connected ?? false;
     return {
       panels: [
-        { area: layout.header, lines: [header(state, surround.mode, elapsed, width)] },
+        { area: layout.header, lines: [header(state, options.mode, elapsed, width)] },
         ...this.panes.panels(layout),
         { area: layout.prompt, lines: input.lines },
         { area: layout.footer, lines: [bottom] },

@@ -6,7 +6,7 @@ import { MAIN } from '../protocol/conversations.ts';
 import type { SessionState } from '../session/state.ts';
 import type { TreeNode } from '../session/tree.ts';
 import { formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
-import { mark } from './marks.ts';
+import { statusMark } from './marks.ts';
 
 /** One model request. */
 export interface RequestSize {
@@ -14,7 +14,7 @@ export interface RequestSize {
   tokens: number;
 }
 
-const MOST_ROWS = 6;
+const MAX_ROWS = 6;
 const CHART_ROWS = { least: 9, most: 20 };
 const OTHER_ROWS = 17;
 const SIDE_WIDTH = 26;
@@ -47,16 +47,12 @@ function tokensOverTime(
   const totals = times.map((time) =>
     requests.reduce((sum, request) => sum + (request.time - createdAt <= time ? request.tokens : 0), 0),
   );
+  const rows = Math.max(CHART_ROWS.least, Math.min(CHART_ROWS.most, height - OTHER_ROWS));
   const sizes = requests.map((request) => request.tokens);
   const label = `${plural(requests.length, 'request')} by size  `;
   return [
     heading('Tokens over time', note),
-    ...lineChart(
-      times.map(length < 10_000 ? formatDuration : formatElapsed),
-      totals,
-      width,
-      Math.max(CHART_ROWS.least, Math.min(CHART_ROWS.most, height - OTHER_ROWS)),
-    ),
+    ...lineChart(times.map(length < 10_000 ? formatDuration : formatElapsed), totals, width, rows),
     [muted(label), ...sparkline(sizes, width - label.length)],
   ];
 }
@@ -80,7 +76,7 @@ function timeByTool(calls: readonly TreeNode[], width: number): Line[] {
     const { ms = 0, count = 0 } = totals.get(call.toolName ?? '') ?? {};
     totals.set(call.toolName ?? '', { ms: ms + timeTakenBy(call), count: count + 1 });
   }
-  const ranked = [...totals].sort(([, a], [, b]) => b.ms - a.ms).slice(0, MOST_ROWS);
+  const ranked = [...totals].sort(([, a], [, b]) => b.ms - a.ms).slice(0, MAX_ROWS);
   const longest = Math.max(1, ranked[0]?.[1].ms ?? 0);
   const rows = ranked.map(([name, { ms, count }]) => [
     ...fit([span(name)], 12),
@@ -92,9 +88,9 @@ function timeByTool(calls: readonly TreeNode[], width: number): Line[] {
 }
 
 function slowest(calls: readonly TreeNode[], width: number): Line[] {
-  const ranked = calls.toSorted((a, b) => timeTakenBy(b) - timeTakenBy(a)).slice(0, MOST_ROWS);
+  const ranked = calls.toSorted((a, b) => timeTakenBy(b) - timeTakenBy(a)).slice(0, MAX_ROWS);
   const rows = ranked.map((call) =>
-    clip([span(`${formatDuration(timeTakenBy(call)).padStart(7)} `), mark(call.status), span(call.name)], width),
+    clip([span(`${formatDuration(timeTakenBy(call)).padStart(7)} `), statusMark(call.status), span(call.name)], width),
   );
   return [heading('Slowest calls'), ...rows];
 }
@@ -118,22 +114,15 @@ export function statistics(
   const calls = [...state.tree.nodes.values()].filter(
     ({ kind, status, children }) => kind === 'tool_use' && status !== 'skipped' && !children.length,
   );
-  const pair = (left: (width: number) => Line[], right: (width: number) => Line[], leftWidth: number): Line[] =>
-    width < 70
-      ? [...left(Math.max(30, width)), [], ...right(width)]
-      : sideBySide(left(leftWidth), right(width - leftWidth - 3), leftWidth);
+  const isStacked = width < 70;
+  const chartWidth = isStacked ? Math.max(30, width) : width - SIDE_WIDTH - 3;
+  const toolsWidth = isStacked ? chartWidth : Math.floor(width / 2) - 1;
+  const pair = (left: Line[], right: Line[], leftWidth: number): Line[] =>
+    isStacked ? [...left, [], ...right] : sideBySide(left, right, leftWidth);
   return [
-    ...pair(
-      (room) => tokensOverTime(state, requests, room, height),
-      () => contextUsed(state),
-      width - SIDE_WIDTH - 3,
-    ),
+    ...pair(tokensOverTime(state, requests, chartWidth, height), contextUsed(state), chartWidth),
     [],
-    ...pair(
-      (room) => timeByTool(calls, room),
-      (room) => slowest(calls, room),
-      Math.floor(width / 2) - 1,
-    ),
+    ...pair(timeByTool(calls, toolsWidth), slowest(calls, isStacked ? width : width - toolsWidth - 3), toolsWidth),
     ...tokensByAgent(state),
   ];
 }

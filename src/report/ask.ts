@@ -2,12 +2,12 @@ import type { Answer } from '../protocol/questions.ts';
 import type { Question } from '../session/state.ts';
 import { isExit, parseAnswer } from '../session/typed.ts';
 import { promptOf } from '../session/wording.ts';
-import type { InputLines } from './input-lines.ts';
+import { InputLines } from './input-lines.ts';
 import { questionText } from './progress.ts';
 
 const NOBODY: Answer = { kind: 'nobody' };
 
-/** Puts a question in plain mode. `signal` aborts if it is answered elsewhere. */
+/** Asks a question in plain mode. `signal` aborts if it is answered elsewhere. */
 export async function askInPlain(
   question: Question,
   input: InputLines,
@@ -41,10 +41,12 @@ export async function askInPlain(
   }
 }
 
-/** A question of a command's own, which no engine hears of. Undefined at the end of input. */
-export async function askYesOrNo(question: string, input: InputLines): Promise<boolean | undefined> {
+/** A command's own question, not an engine's. Undefined at the end of input. By default it reads standard input. */
+export async function askYesOrNo(question: string, shared?: InputLines): Promise<boolean | undefined> {
+  const input = shared ?? new InputLines(process.stdin);
   process.stderr.write(`${question} (y/n): `);
   const line = await input.next();
+  if (!shared) input.end();
   if (line === undefined || !input.isTyped) process.stderr.write('\n');
   return line === undefined ? undefined : /^y(es)?$/i.test(line.trim());
 }

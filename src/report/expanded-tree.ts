@@ -1,12 +1,12 @@
 import type { TreeNode } from '../session/tree.ts';
 import { MARKS, labelOf } from '../session/wording.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { bodyOf, durationOf } from './export/facts.ts';
+import { durationOf, expandedText } from './export/facts.ts';
 
 function linesOf(node: TreeNode, lead: string, indent: string): string[] {
   const { status, summary = '', children } = node;
   const title = oneLine(labelOf(node), 500);
-  const body = bodyOf(node);
+  const body = expandedText(node);
   const rail = children.length ? '│ ' : '  ';
   return [
     [`${lead}${MARKS[status]} ${title}`, oneLine(summary), durationOf(node)].filter(Boolean).join('  '),

@@ -31,7 +31,7 @@ export class InputLines {
   /** Drops what was typed before now, a line that is only begun too. True if there was any. */
   async dropTypedAhead(): Promise<boolean> {
     if (!this.stream?.isTTY || this.hasEnded) return false;
-    // A terminal holds back an unfinished line, except in raw mode. The second turn of the loop follows a read.
+    // A terminal holds back an unfinished line, except in raw mode. Two event-loop turns guarantee one read.
     this.stream.setRawMode(true);
     await setImmediate();
     await setImmediate();

@@ -112,7 +112,7 @@ export class PlainViewer {
     const answer = await askInPlain(question, this.input, toStderr, controller.signal);
     if (controller.signal.aborted) return;
     if (answer === 'exit') this.hasQuit = true;
-    // A limit or a step by hand ends the turn with a reason of its own.
+    // An unanswered limit or manual step already ends the turn with its own reason.
     else if (answer.kind === 'nobody' && question.kind !== 'limit' && question.kind !== 'step')
       this.unanswered = question;
     const reply = await this.link.send(

@@ -1,7 +1,7 @@
 import { tally } from '../plan/queries.ts';
+import { isLead } from '../protocol/conversations.ts';
 import type { Event } from '../protocol/events.ts';
 import type { Live } from '../protocol/live.ts';
-import { isLead } from '../protocol/conversations.ts';
 import type { Question, SessionState } from '../session/state.ts';
 import { agentOf, isBusy, type TreeNode } from '../session/tree.ts';
 import { nodeStatusOf, type RecordedTurn } from '../session/turn.ts';
@@ -31,7 +31,7 @@ export function closingText(turn: RecordedTurn): string {
   return sanitise(turn.reason ? `${turn.reason}\n${line}` : line);
 }
 
-/** Plain mode's running account of a session, a line at a time. */
+/** Plain mode's progress output, a line at a time. */
 export class ProgressPrinter {
   /** For each running command: how many lines of its output are out, and the unfinished one. */
   private readonly printed = new Map<string, { count: number; rest: string }>();
@@ -49,7 +49,7 @@ export class ProgressPrinter {
       this.releaseReply();
       this.heldReply = event.text;
     } else if (event.type === 'node_opened' || event.type === 'question') this.releaseReply();
-    else if (event.type === 'node') this.row(this.state.tree.nodes.get(event.id));
+    else if (event.type === 'node') this.node(this.state.tree.nodes.get(event.id));
     else if (event.type === 'notice') this.line(event.text);
     else if (event.type === 'plan' || event.type === 'plan_item') this.plan();
     else if (event.type === 'turn' && !isBusy(event)) this.heldReply = '';
@@ -72,7 +72,7 @@ export class ProgressPrinter {
     this.heldReply = '';
   }
 
-  private row(node: TreeNode | undefined): void {
+  private node(node: TreeNode | undefined): void {
     if (!node || node.status === 'waiting' || node.status === 'pending') return;
     if (node.status === 'running' && node.kind === 'tool_use' && node.command === undefined) return;
     if (node.status !== 'running') {

@@ -48,12 +48,12 @@ function tokens({ input, output, cached }: Usage): object {
   return { inputTokens: input, outputTokens: output, cachedTokens: cached };
 }
 
-/** A total, with the share of each agent under `rows`, which are turns. */
-export function publicUsage(state: SessionState, total: Usage, rows: readonly TreeNode[]): object {
+/** A total, with the share of each agent in `turns`. */
+export function publicUsage(state: SessionState, total: Usage, turns: readonly TreeNode[]): object {
   const rootOf = (node: TreeNode): TreeNode => (node.parent ? rootOf(node.parent) : node);
   const agents = [...state.usageByAgent].flatMap(([id, usage]) => {
     const node = state.tree.nodes.get(id);
-    return node?.kind === 'agent' && rows.includes(rootOf(node)) ? [{ id, name: node.name, ...tokens(usage) }] : [];
+    return node?.kind === 'agent' && turns.includes(rootOf(node)) ? [{ id, name: node.name, ...tokens(usage) }] : [];
   });
   return { ...tokens(total), agents };
 }

@@ -48,20 +48,26 @@ function listFiles(label: string, paths: string[]): string {
   return paths.length ? `${label} ${paths.slice(0, FILES_NAMED).join(', ')}${more}` : '';
 }
 
-/** A turn's last line: its outcome and duration first, then the other parts. */
-export function closingParts({ node, status, files, usage, openSteps, failedSteps }: RecordedTurn): string[] {
+type ClosingFields = Record<'outcome' | 'failed' | 'open' | 'changed' | 'created' | 'tokens', string>;
+
+/** The parts of a turn's last line, in order. One that doesn't apply is empty. */
+export function closingFields({ node, status, files, usage, openSteps, failedSteps }: RecordedTurn): ClosingFields {
   const duration = formatDuration((node.endTime ?? node.startTime) - node.startTime);
   const created = [...files].filter(([, change]) => change === 'created').map(([path]) => path);
   const tokens = usage.input + usage.output;
-  return [
-    `${OUTCOMES[status]} ${status === 'completed' ? 'in' : 'after'} ${duration}`,
-    failedSteps ? `${plural(failedSteps, 'step')} failed` : '',
-    openSteps ? `${plural(openSteps, 'step')} still open` : '',
-    files.size ? `${plural(files.size, 'file')} changed` : '',
-    listFiles('generated', created),
-    tokens ? `${formatCount(tokens)} tokens${usage.cached ? ` (${formatCount(usage.cached)} cached)` : ''}` : '',
-  ].filter(Boolean);
+  return {
+    outcome: `${OUTCOMES[status]} ${status === 'completed' ? 'in' : 'after'} ${duration}`,
+    failed: failedSteps ? `${plural(failedSteps, 'step')} failed` : '',
+    open: openSteps ? `${plural(openSteps, 'step')} still open` : '',
+    changed: files.size ? `${plural(files.size, 'file')} changed` : '',
+    created: listFiles('generated', created),
+    tokens: tokens
+      ? `${formatCount(tokens)} tokens${usage.cached ? ` (${formatCount(usage.cached)} cached)` : ''}`
+      : '',
+  };
 }
+
+export const closingParts = (turn: RecordedTurn): string[] => Object.values(closingFields(turn)).filter(Boolean);
 
 export function describeProgress({ current, total, unit, secondsLeft }: Progress): string {
   const percent = `${Math.floor((current / total) * 100)}%`;

@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { HEARTBEAT_MS } from '../../src/client/relay-lines.ts';
-import { serveLink } from '../../src/client/serve-link.ts';
+import { HEARTBEAT_MS, serveLink } from '../../src/client/relay.ts';
 import { takeLock } from '../../src/journal/lock.ts';
 import { saveSession } from '../support/journals.ts';
 import { listening, store } from '../support/store.ts';

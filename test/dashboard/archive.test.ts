@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Shelf } from '../../src/dashboard/archive/shelf.ts';
+import { SpillFile } from '../../src/client/spill-file.ts';
 import { dashboard } from '../support/dashboard.ts';
 import { KEYS, ctrl } from '../support/emulator.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -13,19 +13,19 @@ function temporaryFolderIs(folder: string) {
   return folder;
 }
 
-test('a shelf gives back texts of any size, at any time, and leaves no file to be found', () => {
+test('a spill file gives back texts of any size, at any time, and leaves no file to be found', () => {
   const folder = temporaryFolderIs(scratchFolder());
   const text = fc
     .tuple(fc.string({ unit: 'grapheme', maxLength: 4 }), fc.constantFrom(1, 50, 20_000, 90_000))
     .map(([piece, times]) => piece.repeat(times));
   const holds = (texts: string[]) => {
-    const shelf = new Shelf();
-    const places = texts.map((each) => {
-      const place = shelf.put(each)!;
-      expect(shelf.get(place) === each).toBe(true);
-      return place;
+    const spill = new SpillFile();
+    const offsets = texts.map((each) => {
+      const offset = spill.put(each)!;
+      expect(spill.get(offset) === each).toBe(true);
+      return offset;
     });
-    expect(places.every((place, index) => shelf.get(place) === texts[index])).toBe(true);
+    expect(offsets.every((offset, index) => spill.get(offset) === texts[index])).toBe(true);
   };
   fc.assert(fc.property(fc.array(text, { maxLength: 12 }), holds), { numRuns: 40 });
   expect(readdirSync(folder)).toEqual([]);
@@ -44,7 +44,7 @@ test.each([
     const spec = { toolName: 'file_write', toolArgs: { path: `${n}.txt`, content: filler } };
     wilk.call(`Write(${n}.txt)`, { result: 'Created.', detail: `body-${n}-end\n${filler}` }, spec);
   }
-  const { panes } = wilk.performer.screen;
+  const { panes } = wilk.app.screen;
 
   for (const n of [0, 29]) {
     expect(await wilk.press(ctrl('f'), `body-${n}-end`, KEYS.enter)).toContain(`body-${n}-end`);

@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { dashboard } from '../support/dashboard.ts';
 import { KEYS, ctrl } from '../support/emulator.ts';
 
-const draftOf = (ui) => ui.performer.composer.buffer.text;
+const draftOf = (ui) => ui.app.composer.buffer.text;
 
 test('printable keys always reach a draft, and a run: line is a command', async () => {
   const ui = await dashboard();
@@ -61,7 +61,7 @@ test('Ctrl+C interrupts a turn; when idle it clears the input, and twice quits',
   await ui.press(ctrl('c'), 'x', ctrl('c'));
   expect([ui.sent.length, draftOf(ui)]).toEqual([1, '']);
   await ui.press(ctrl('c'));
-  await ui.performer.left;
+  await ui.app.left;
   expect(ui.sent.at(-1)).toEqual({ type: 'stop' });
 });
 
@@ -184,14 +184,14 @@ test("the set-up asks again for a key's variable that is no name, and keeps the 
 test('a paste past the limit is refused, and the draft is kept', async () => {
   const ui = await dashboard();
   await ui.press('see');
-  ui.performer.key({ name: 'paste', text: 'x'.repeat(1_000_000) });
+  ui.app.key({ name: 'paste', text: 'x'.repeat(1_000_000) });
   expect([await ui.shot(), draftOf(ui)]).toEqual([expect.stringContaining('1M characters at most'), 'see']);
 });
 
 test('a dialog that follows another is drawn with no further key', async () => {
   const ui = await dashboard({ mode: { connected: false } });
   await ui.press('hi', KEYS.enter, KEYS.up, KEYS.enter, 'box');
-  const draw = vi.spyOn(ui.performer, 'scene');
+  const draw = vi.spyOn(ui.app, 'scene');
   ui.terminal.type(KEYS.enter);
   await expect.poll(() => draw.mock.results.length).toBeGreaterThan(0);
   expect(JSON.stringify(draw.mock.results[0].value)).toContain("The key's variable");

@@ -179,7 +179,7 @@ describe.each([
     expect(await ui.press(`\x1b[<${name === 'Plan' ? 65 : 64};${x};${y}M`)).not.toBe(before);
     await ui.press(`\x1b[<0;${x};${y}M\x1b[<0;${x};${y}m`);
     expect(ui.terminal.cell(x, y - 1).isInverse()).toBeTruthy();
-    expect(ui.performer.composer.buffer.text).toBe('');
+    expect(ui.app.composer.buffer.text).toBe('');
   });
 });
 

@@ -122,7 +122,7 @@ test('exit at a question asks first, and "n" brings the question back', async ()
   expect(await ui.press('n', KEYS.enter)).toContain('(y/n/edit)');
   expect(ui.sent).toEqual([]);
   await ui.press('quit', KEYS.enter, 'y', KEYS.enter);
-  await ui.performer.left;
+  await ui.app.left;
   expect(ui.sent).toEqual([{ type: 'stop' }]);
 });
 

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { DEFAULTS } from '../../src/config/settings.ts';
-import { Player } from '../../src/dashboard/replay/player.ts';
-import { Replay } from '../../src/dashboard/replay/replay.ts';
-import { recording, staged } from '../support/dashboard.ts';
+import { Player, Replay } from '../../src/dashboard/replay.ts';
+import { recording, rendered } from '../support/dashboard.ts';
 import { KEYS } from '../support/emulator.ts';
 
 async function replay(then = (_session) => {}) {
@@ -17,7 +16,7 @@ async function replay(then = (_session) => {}) {
     session.wait(3_600_000);
   }
   then(session);
-  return { ...(await staged((stage) => new Replay(stage, DEFAULTS, new Player(events, 1)))), wait: session.wait };
+  return { ...(await rendered((loop) => new Replay(loop, DEFAULTS, new Player(events, 1)))), wait: session.wait };
 }
 
 test('plays by the recorded clock, shortens a long wait, and stays open at the end', async () => {
@@ -28,7 +27,7 @@ test('plays by the recorded clock, shortens a long wait, and stays open at the e
   expect(await ui.shot()).toContain('✓ Shell(first)');
   ui.wait(3200);
   expect(await ui.shot()).toMatch(/✓ Shell\(second\)[^]*Replay ended/);
-  expect(ui.performer.tickMs()).toBeUndefined();
+  expect(ui.app.tickMs()).toBeUndefined();
 });
 
 test('pauses, and changes speed', async () => {

@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { DEFAULTS } from '../../src/config/settings.ts';
 import { Board } from '../../src/dashboard/board.ts';
-import { Player } from '../../src/dashboard/replay/player.ts';
-import { Replay } from '../../src/dashboard/replay/replay.ts';
-import { dashboard, recording, staged } from '../support/dashboard.ts';
+import { Player, Replay } from '../../src/dashboard/replay.ts';
+import { dashboard, recording, rendered } from '../support/dashboard.ts';
 import { ctrl } from '../support/emulator.ts';
 
 const PLAN = `1. Find the cause
@@ -124,14 +123,14 @@ describe.each([
     const events = [] as never[];
     session.recorder.onEvent((event) => events.push(event as never));
     STATES.failed(session);
-    const ui = await staged((stage) => new Replay(stage, DEFAULTS, new Player(events, 1)), { columns, rows });
+    const ui = await rendered((loop) => new Replay(loop, DEFAULTS, new Player(events, 1)), { columns, rows });
     expect(await ui.press(']', '.'.repeat(7))).toMatchSnapshot();
   });
 
   test('the board', async () => {
-    const { performer, shot } = await staged((stage) => new Board(stage), { columns, rows });
+    const { app, shot } = await rendered((loop) => new Board(loop), { columns, rows });
     const session = { cwd: '/srv/some/long/way/to/shop', updatedAt: Date.now() - 4_000_000 };
-    performer.show([
+    app.show([
       { ...session, id: 'aaaa111122', title: 'rename the module', status: 'completed' },
       {
         ...session,

@@ -26,7 +26,7 @@ test('an idle screen writes nothing and sets no timer, even at a question', asyn
   const written = ui.terminal.bytes.length;
   ui.wait(60_000);
   await ui.shot();
-  expect([ui.terminal.bytes.length - written, ui.performer.tickMs()]).toEqual([0, undefined]);
+  expect([ui.terminal.bytes.length - written, ui.app.tickMs()]).toEqual([0, undefined]);
 });
 
 test('a streamed reply scrolls in the terminal, at a few bytes for each of its own', async () => {
@@ -53,7 +53,7 @@ test('a terminal that stops reading gets one frame, then the newest; keys work m
     ui.terminal.type(letter);
     await new Promise(setImmediate);
   }
-  expect([write.mock.calls.length, ui.performer.composer.buffer.text]).toEqual([1, 'stalled']);
+  expect([write.mock.calls.length, ui.app.composer.buffer.text]).toEqual([1, 'stalled']);
   reading.open();
   await ui.see('› stalled');
 });
@@ -61,14 +61,14 @@ test('a terminal that stops reading gets one frame, then the newest; keys work m
 test('a frame looks at as few rows after 20,000 calls as after 100', async () => {
   const ui = await dashboard();
   ui.turn('go');
-  const { tasks, log } = ui.performer.screen.panes;
+  const { tasks, log } = ui.app.screen.panes;
   const looks = [vi.spyOn(tasks, 'rows'), vi.spyOn(tasks, 'neighbour'), vi.spyOn(log, 'rows')];
   const costAfter = async (calls: number) => {
     for (let n = 0; n < calls; n++) ui.call('Shell(true)', { command: 'true', result: 'ok' });
     ui.live({ type: 'expand_all' });
     await ui.shot();
     for (const look of looks) look.mockClear();
-    ui.performer.scene(100, 30);
+    ui.app.scene(100, 30);
     return looks.map((look) => look.mock.calls.length);
   };
   const early = await costAfter(100);
@@ -123,12 +123,12 @@ test('random keys, clicks and resizes in a busy session leave the screen as a fr
       else if (Array.isArray(each)) ui.terminal.resize(each[0], each[1]);
       else if (each === 'escape') ui.terminal.escape();
       else ui.terminal.type(each);
-      ui.performer.screen.stage.drawNow();
+      ui.app.screen.loop.drawNow();
       await new Promise(setImmediate);
     }
     await vi.dynamicImportSettled();
     const painted = await ui.shot();
-    ui.performer.screen.stage.repaint();
+    ui.app.screen.loop.repaint();
     expect(await ui.shot()).toBe(painted);
   };
   await fc.assert(fc.asyncProperty(fc.array(act, { minLength: 150, maxLength: 150 }), run), {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LoggedView } from '../../src/client/logged-view.ts';
+import { LoggedView } from '../../src/client/view.ts';
 import { Recorder } from '../../src/engine/recorder.ts';
 import { recover } from '../../src/engine/recovery.ts';
 import { JournalReader } from '../../src/journal/reader.ts';

@@ -3,7 +3,7 @@ import { DEFAULTS } from '../../src/config/settings.ts';
 import { Dashboard } from '../../src/dashboard/dashboard.ts';
 import { Recorder } from '../../src/engine/recorder.ts';
 import { parsePlan } from '../../src/plan/index.ts';
-import { Stage } from '../../widgets/stage.ts';
+import { RenderLoop } from '../../widgets/render-loop.ts';
 import { Emulator } from './emulator.ts';
 import { until } from './until.ts';
 
@@ -51,16 +51,16 @@ export function recording() {
   };
 }
 
-/** Puts a performer on an emulated terminal. `shot` gives the screen once it shows the present state. */
-export async function staged(create: (stage: Stage) => unknown, { columns = 100, rows = 30, look = {} } = {}) {
+/** Puts a app on an emulated terminal. `shot` gives the screen once it shows the present state. */
+export async function rendered(create: (loop: RenderLoop) => unknown, { columns = 100, rows = 30, look = {} } = {}) {
   const terminal = new Emulator(columns, rows);
-  const stage = new Stage(terminal, { colour: true, ascii: false, ...look });
-  const performer = create(stage) as ReturnType<typeof JSON.parse>;
-  await stage.open(performer);
-  onTestFinished(() => stage.close());
+  const loop = new RenderLoop(terminal, { colour: true, ascii: false, ...look });
+  const app = create(loop) as ReturnType<typeof JSON.parse>;
+  await loop.open(app);
+  onTestFinished(() => loop.close());
   const shot = async () => {
     for (let frame = 0; frame < 2; frame++) {
-      stage.drawNow();
+      loop.drawNow();
       await new Promise(setImmediate);
       await terminal.write('');
     }
@@ -68,7 +68,7 @@ export async function staged(create: (stage: Stage) => unknown, { columns = 100,
   };
   return {
     terminal,
-    performer,
+    app,
     shot,
     /** Each key after the one before it has been drawn, as a person's are. */
     async press(...keys: string[]) {
@@ -112,8 +112,8 @@ export async function dashboard(
     isLocal: true,
     connect: async () => link,
   };
-  const shown = await staged((stage) => new Dashboard(stage, options), size);
-  await shown.performer.open();
+  const shown = await rendered((loop) => new Dashboard(loop, options), size);
+  await shown.app.open();
   return {
     ...session,
     ...shown,

@@ -1,7 +1,7 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm from '@xterm/headless';
 import { keyDecoder } from '../../widgets/terminal/keyboard.ts';
-import type { Terminal } from '../../widgets/terminal/terminal.ts';
+import type { Terminal } from '../../widgets/render-loop.ts';
 
 export const KEYS = {
   up: '\x1b[A',

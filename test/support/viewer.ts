@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import type { Link, Update } from '../../src/client/link.ts';
 import { LocalLink } from '../../src/client/local-link.ts';
-import { LoggedView } from '../../src/client/logged-view.ts';
+import { LoggedView } from '../../src/client/view.ts';
 import { DEFAULTS } from '../../src/config/settings.ts';
 import { WILK } from './project.ts';
 import { until } from './until.ts';

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { TextBuffer } from '../../widgets/editor/buffer.ts';
-import { edit } from '../../widgets/editor/keys.ts';
+import { TextBuffer, edit } from '../../widgets/editor/buffer.ts';
 import { editorView } from '../../widgets/editor/view.ts';
 import { keyDecoder } from '../../widgets/terminal/keyboard.ts';
-import { span, textOf } from '../../widgets/text/line.ts';
+import { plainText, span } from '../../widgets/text/line.ts';
 import { KEYS, ctrl } from '../support/emulator.ts';
 
 function typed(bytes: string) {
@@ -67,7 +66,7 @@ describe('the decoder', () => {
 
 test('the view wraps under its label', () => {
   const { lines, cursor } = editorView(typed('one 漢字 three four five'), [span('> ')], 14, 3);
-  expect([lines.map((line) => textOf(line).trimEnd()), cursor]).toEqual([
+  expect([lines.map((line) => plainText(line).trimEnd()), cursor]).toEqual([
     ['> one 漢字', '  three four', '  five'],
     { x: 6, y: 2 },
   ]);
@@ -79,7 +78,7 @@ test('of a huge paste, only the part near the cursor is laid out', () => {
 
 test('a draft that is too long keeps its label and its cursor in sight, and says how long it is', () => {
   const { lines, cursor } = editorView(typed('a\nb\nc\nd'), [span('> ')], 40, 2);
-  expect([lines.map((line) => textOf(line).trimEnd()), cursor]).toEqual([
+  expect([lines.map((line) => plainText(line).trimEnd()), cursor]).toEqual([
     ['> … more above, 4 lines in all', '  d'],
     { x: 3, y: 1 },
   ]);

@@ -3,10 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { oneLine, reveal, sanitise } from '../../src/text/sanitise.ts';
 import { gauge } from '../../widgets/gauge.ts';
 import { colouredLines } from '../../widgets/text/ansi.ts';
-import { diffLines } from '../../widgets/text/code.ts';
-import { highlight } from '../../widgets/text/highlight.ts';
-import { fit, span, textOf, widthOf } from '../../widgets/text/line.ts';
-import { GrowingMarkdown, markdown } from '../../widgets/text/markdown.ts';
+import { diffLines, highlight } from '../../widgets/text/code.ts';
+import { fit, plainText, span, widthOf } from '../../widgets/text/line.ts';
+import { StreamingMarkdown, markdown } from '../../widgets/text/markdown.ts';
 import { PLAIN, THEME } from '../../widgets/text/style.ts';
 import { graphemes } from '../../widgets/text/width.ts';
 import { wrap } from '../../widgets/text/wrap.ts';
@@ -36,7 +35,7 @@ const PIECES = [
 ];
 const hostile = fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 60, size: 'max' });
 const UNSAFE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
-const texts = (lines) => lines.map((line) => textOf(line).trimEnd());
+const texts = (lines) => lines.map((line) => plainText(line).trimEnd());
 
 describe('outside text', () => {
   test('keeps no control character, by any way to the screen', () => {
@@ -74,8 +73,8 @@ describe('lines', () => {
   test('wrap within the width, and lose nothing', () => {
     const holds = (text: string, room: number) => {
       const rows = wrap([span(text)], room);
-      expect(rows.map(textOf).join('')).toBe(span(text).text);
-      for (const row of rows) expect(widthOf([span(textOf(row).replace(/ $/, ''))])).toBeLessThanOrEqual(room);
+      expect(rows.map(plainText).join('')).toBe(span(text).text);
+      for (const row of rows) expect(widthOf([span(plainText(row).replace(/ $/, ''))])).toBeLessThanOrEqual(room);
     };
     fc.assert(fc.property(hostile, width, holds));
   });
@@ -89,7 +88,7 @@ describe('lines', () => {
   });
 
   test('a gauge is empty only at nothing, and full only at all', () => {
-    expect([0, 0.001, 0.999, 1].map((fraction) => textOf(gauge(fraction, 4)))).toEqual([
+    expect([0, 0.001, 0.999, 1].map((fraction) => plainText(gauge(fraction, 4)))).toEqual([
       '░░░░',
       '█░░░',
       '███░',
@@ -127,14 +126,14 @@ describe('Markdown', () => {
   });
 
   test('looks the same at every point of streaming as if it had come whole', () => {
-    const growing = new GrowingMarkdown();
+    const growing = new StreamingMarkdown();
     for (let end = 1; end <= REPLY.length; end++)
       expect(growing.render(REPLY.slice(0, end), 30)).toEqual(markdown(REPLY.slice(0, end), 30));
   });
 
   test('of a long fence, streaming lays out only the end again', () => {
     const reply = `Here:\n\n\`\`\`js\n${Array.from({ length: 300 }, (_, n) => `let a${n} = ${n};\n\n`).join('')}\`\`\`\n\nDone.`;
-    const growing = new GrowingMarkdown();
+    const growing = new StreamingMarkdown();
     const frames = [2000, 2001, 4000, reply.length].map((end) => growing.render(reply.slice(0, end), 30));
     expect(frames[1][100]).toBe(frames[0][100]);
     expect(texts(frames[3])).toEqual(texts(markdown(reply, 30)));
@@ -144,7 +143,7 @@ describe('Markdown', () => {
 test('highlighting colours code and changes none of it', () => {
   const code = 'const a = "<&>\'"; /* two\nlines */';
   const lines = highlight(code, 'JS');
-  expect(lines.map(textOf).join('\n')).toBe(code);
+  expect(lines.map(plainText).join('\n')).toBe(code);
   expect(lines[0]).toContainEqual(span('"<&>\'"', THEME.good));
 });
 

@@ -47,10 +47,8 @@ export function editorView(
   const rows = logicalLines(buffer)
     .flatMap((line, index) => wrap(index || margin ? line : [...label, ...line], Math.max(1, width - margin - 1)))
     .map((row, index) => (margin ? [...(index ? [blank(margin)] : label), ...row] : row));
-  const y = Math.max(
-    0,
-    rows.findIndex((row) => row.some(isAtCursor)),
-  );
+  const cursorRow = rows.findIndex((row) => row.some(isAtCursor));
+  const y = Math.max(0, cursorRow);
   const x = widthOf(rows[y]?.slice(0, rows[y].findIndex(isAtCursor)) ?? []);
   const top = Math.max(0, y - height + 1);
   const lines = rows.slice(top, top + height);

@@ -3,8 +3,8 @@ import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { codeOf } from '../../src/text/errors.ts';
+import type { Terminal } from '../render-loop.ts';
 import { keyDecoder, type Key } from './keyboard.ts';
-import type { Terminal } from './terminal.ts';
 
 // Save the title, use the alternate screen, don't wrap, mark pastes.
 const ENTER = '\x1b[22;0t\x1b[?1049h\x1b[?7l\x1b[?2004h';
@@ -77,7 +77,7 @@ export class Tty implements Terminal {
     try {
       await work();
     } finally {
-      // The Ctrl+C that ended the borrower may be reported after its exit.
+      // The Ctrl+C that ended the other program may be reported after its exit.
       this.lentUntil = Date.now() + LATE_SIGNAL_MS;
       this.take();
       // A resize while it was lent was reported to another process.
@@ -107,8 +107,8 @@ export class Tty implements Terminal {
   }
 
   private endBy(signal: (typeof ENDING_SIGNALS)[number]): void {
-    const isMeantForBorrower = Date.now() < this.lentUntil && (signal === 'SIGINT' || signal === 'SIGQUIT');
-    if (!isMeantForBorrower) process.exit(128 + constants.signals[signal]);
+    const isForOtherProgram = Date.now() < this.lentUntil && (signal === 'SIGINT' || signal === 'SIGQUIT');
+    if (!isForOtherProgram) process.exit(128 + constants.signals[signal]);
   }
 
   private take(): void {

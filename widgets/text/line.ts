@@ -23,7 +23,7 @@ export function widthOf(line: Line): number {
   return line.reduce((sum, { text }) => sum + textWidth(text), 0);
 }
 
-export function textOf(line: Line): string {
+export function plainText(line: Line): string {
   return line.map(({ text }) => text).join('');
 }
 
@@ -65,7 +65,9 @@ export function clip(line: Line, width: number): Line {
   if (width <= 0) return [];
   const { spans, isWhole } = head(line, width);
   if (isWhole) return line;
-  return textOf(spans).trimEnd() === textOf(line).trimEnd() ? spans : [...head(line, width - 1).spans, muted('…')];
+  return plainText(spans).trimEnd() === plainText(line).trimEnd()
+    ? spans
+    : [...head(line, width - 1).spans, muted('…')];
 }
 
 /** Exactly `width` wide. */

@@ -32,7 +32,7 @@ export const THEME = {
   good: colour(2),
   attention: colour(3),
   accent: colour(4),
-  cutShort: colour(5),
+  secondary: colour(5),
   active: colour(6),
   selected: PLAIN | FLAGS.inverse,
 };

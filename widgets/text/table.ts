@@ -3,7 +3,7 @@ import { wrap } from './wrap.ts';
 
 export type Alignment = 'left' | 'right' | 'center';
 
-const NARROWEST = 3;
+const MIN_WIDTH = 3;
 
 /** Takes from the widest columns until the table fits. */
 function columnWidths(rows: readonly Line[][], width: number): number[] {
@@ -12,8 +12,8 @@ function columnWidths(rows: readonly Line[][], width: number): number[] {
   );
   const room = width - 3 * (widths.length - 1);
   const total = (limit: number): number => widths.reduce((sum, each) => sum + Math.min(each, limit), 0);
-  let limit = Math.max(NARROWEST, room);
-  while (limit > NARROWEST && total(limit) > room) limit--;
+  let limit = Math.max(MIN_WIDTH, room);
+  while (limit > MIN_WIDTH && total(limit) > room) limit--;
   return widths.map((each) => Math.min(each, limit));
 }
 
@@ -33,12 +33,9 @@ export function table(rows: readonly Line[][], alignments: readonly Alignment[],
   const rule = [muted(widths.map((each) => '─'.repeat(each)).join('─┼─'))];
   return rows.flatMap((row, index) => {
     const cells = widths.map((each, column) => wrap(row[column] ?? [], each).map(withoutHangingSpace));
-    const lines = Array.from({ length: Math.max(...cells.map(({ length }) => length)) }, (_, y) =>
-      joinLines(
-        widths.map((each, column) => align(cells[column]?.[y] ?? [], each, alignments[column])),
-        muted(' │ '),
-      ),
-    );
+    const height = Math.max(...cells.map(({ length }) => length));
+    const at = (y: number): Line[] => widths.map((each, x) => align(cells[x]?.[y] ?? [], each, alignments[x]));
+    const lines = Array.from({ length: height }, (_, y) => joinLines(at(y), muted(' │ ')));
     return index ? lines : [...lines, rule];
   });
 }

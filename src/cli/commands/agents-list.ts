@@ -1,5 +1,5 @@
 import { loadRoster, type Member } from '../../agent/roster/roster.ts';
-import { sanitise } from '../../text/sanitise.ts';
+import { printError, printLine } from '../stdio.ts';
 
 function describe({ name, source, description, tools, model }: Member): string {
   return [
@@ -12,6 +12,6 @@ function describe({ name, source, description, tools, model }: Member): string {
 
 export async function listAgents(): Promise<void> {
   const { agents, faults } = await loadRoster(process.cwd());
-  process.stdout.write(`${sanitise(agents.map(describe).join('\n\n'))}\n`);
-  for (const fault of faults.values()) process.stderr.write(`wilk: ${sanitise(fault)}\n`);
+  printLine(agents.map(describe).join('\n\n'));
+  for (const fault of faults.values()) printError(`wilk: ${fault}`);
 }

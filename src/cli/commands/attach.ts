@@ -1,13 +1,12 @@
 import { LocalLink } from '../../client/local-link.ts';
 import { findSession } from '../../journal/catalogue.ts';
 import { sanitise } from '../../text/sanitise.ts';
-import { attachedTo } from '../attached-session.ts';
-import { settingsFor } from '../invocation.ts';
-import { canShowDashboard } from '../terminal.ts';
+import { attachedTo, settingsFor } from '../invocation.ts';
+import { canShowDashboard } from '../stdio.ts';
 
 async function attachHere(name: string): Promise<void> {
   const session = attachedTo(findSession(name, process.cwd()));
-  if (!canShowDashboard()) return (await import('../viewers/follower.ts')).follow(new LocalLink(session));
+  if (!canShowDashboard()) return (await import('../viewers/plain.ts')).follow(new LocalLink(session));
   return (await import('../viewers/dashboard.ts')).showLocalDashboard(session, settingsFor(session.cwd));
 }
 
@@ -15,7 +14,7 @@ async function attachOverSsh(name: string, host: string): Promise<void> {
   const link = new (await import('../../client/ssh-link.ts')).SshLink(host, name);
   try {
     await link.connect((text) => process.stderr.write(sanitise(text)));
-    if (!canShowDashboard()) return await (await import('../viewers/follower.ts')).follow(link);
+    if (!canShowDashboard()) return await (await import('../viewers/plain.ts')).follow(link);
     const comeBack = `wilk attach ${link.session} --host ${host.includes('[') ? `'${host}'` : host}`;
     await (await import('../viewers/dashboard.ts')).showRemoteDashboard(link, settingsFor(process.cwd()), comeBack);
   } finally {

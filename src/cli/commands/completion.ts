@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../text/errors.ts';
-import { bashScript } from '../completion/bash.ts';
 import { fishScript } from '../completion/fish.ts';
-import { levelsOf } from '../completion/levels.ts';
-import { zshScript } from '../completion/zsh.ts';
+import { bashScript, zshScript } from '../completion/posix.ts';
+import { specsOf } from '../completion/specs.ts';
 
 const SCRIPTS = new Map([
   ['bash', bashScript],
@@ -14,5 +13,5 @@ const SCRIPTS = new Map([
 export async function printCompletion(program: Command, shell: string): Promise<void> {
   const script = SCRIPTS.get(shell);
   if (!script) throw new UsageError(`There is no completion for "${shell}". Name bash, zsh or fish.`);
-  process.stdout.write(script(levelsOf(program, [...SCRIPTS.keys()])));
+  process.stdout.write(script(specsOf(program, [...SCRIPTS.keys()])));
 }

@@ -1,29 +1,29 @@
 import { join } from 'node:path';
 import { loadSettings, untrustedNotice } from '../../config/load.ts';
 import { PROJECT_FILE, userSettingsFile } from '../../config/paths.ts';
-import { findProjectFile, readSettingsFile } from '../../config/read.ts';
+import { findProjectFile, findProjectSettings, readSettingsFile } from '../../config/read.ts';
 import { SETTINGS, SETTING_KEYS, type SettingKey } from '../../config/settings.ts';
-import { isTrusted, trust } from '../../config/trust.ts';
+import { describeValues, guardedValues, isTrusted, trust } from '../../config/trust.ts';
 import { knownKey, validValue } from '../../config/validate.ts';
 import { writeSetting } from '../../config/write.ts';
 import { parseJson } from '../../text/json.ts';
-import { sanitise } from '../../text/sanitise.ts';
+import { reveal } from '../../text/sanitise.ts';
+import { printError, printLine } from '../stdio.ts';
 
 interface Scope {
   project?: boolean;
 }
 
-const print = (line: string): void => void process.stdout.write(`${sanitise(line)}\n`);
 const show = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
 function fileFor({ project }: Scope): string {
   return project ? (findProjectFile(process.cwd()) ?? join(process.cwd(), PROJECT_FILE)) : userSettingsFile();
 }
 
-/** A typed value is JSON where that fits the setting, else text, else a list with commas. */
+/** Reads the value as JSON, as text or as a comma-separated list, whichever the setting accepts first. */
 function typedValue(key: SettingKey, typed: string): unknown {
   const json = parseJson(/^(true|false)$/i.test(typed) ? typed.toLowerCase() : typed);
-  // What opens like JSON and doesn't parse is a slip, not a one-word list.
+  // Text that starts like JSON but doesn't parse is a typo, not a one-item list.
   if (json === undefined && /^\s*[[{]/.test(typed)) return validValue(key, typed);
   const readings = [json ?? typed, typed, typed.split(',')];
   return validValue(key, readings.find((value) => SETTINGS[key].schema.safeParse(value).success) ?? readings[0]);
@@ -38,7 +38,7 @@ function wasTrusted(file: string): boolean {
   }
 }
 
-/** The user's own change keeps a project trusted, but vouches for nothing else in the file. */
+/** A trusted project file stays trusted after the user's own change; an untrusted one stays untrusted. */
 function change(key: string, value: unknown, scope: Scope): boolean {
   const file = fileFor(scope);
   const staysTrusted = scope.project && wasTrusted(file);
@@ -60,19 +60,32 @@ export function unsetConfig(name: string, scope: Scope): void {
 export function getConfig(name: string, scope: Scope): void {
   const key = knownKey(name);
   const value = (scope.project ? readSettingsFile(fileFor(scope)).values : loadSettings(process.cwd()).settings)[key];
-  if (value !== undefined) print(show(value));
+  if (value !== undefined) printLine(show(value));
 }
 
 export function listConfig(scope: Scope): void {
   if (scope.project) {
     for (const [key, value] of Object.entries(readSettingsFile(fileFor(scope)).values))
-      print(`${key} = ${show(value)}`);
+      printLine(`${key} = ${show(value)}`);
     return;
   }
   const { settings, sources, untrusted } = loadSettings(process.cwd());
   for (const key of SETTING_KEYS) {
     const value = settings[key] === undefined ? '(not set)' : show(settings[key]);
-    print(`${key} = ${value}${sources[key] ? `  # ${sources[key]}` : ''}`);
+    printLine(`${key} = ${value}${sources[key] ? `  # ${sources[key]}` : ''}`);
   }
-  if (untrusted) process.stderr.write(`${sanitise(untrustedNotice(untrusted))}\n`);
+  if (untrusted) printError(untrustedNotice(untrusted));
+}
+
+function trustAndDescribe(): string[] {
+  const file = findProjectSettings(process.cwd());
+  if (!file) return [`There is no ${PROJECT_FILE} here, so nothing needs trust.`];
+  const values = describeValues(guardedValues(file));
+  if (!values.length) return [`Nothing in ${file.path} needs trust.`];
+  trust(file);
+  return [`Trusted ${file.path}, until any of these changes:`, ...values.map((line) => `  ${line}`)];
+}
+
+export function trustProject(): void {
+  process.stdout.write(`${reveal(trustAndDescribe().join('\n'))}\n`);
 }

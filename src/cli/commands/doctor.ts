@@ -1,10 +1,49 @@
+import { spawnSync } from 'node:child_process';
 import { untrustedNotice } from '../../config/load.ts';
+import type { Invocation } from '../../protocol/intents.ts';
+import { messageOf } from '../../text/errors.ts';
 import { sanitise } from '../../text/sanitise.ts';
-import type { Finding } from '../doctor/finding.ts';
-import { checkMachine } from '../doctor/machine.ts';
+import { requireSandbox } from '../../workspace/sandbox.ts';
+import { fault, fine, warning, type Diagnosis, type Finding } from '../doctor/finding.ts';
 import { checkServer } from '../doctor/server.ts';
 import type { SessionFlags } from '../flags.ts';
 import { invocationFor, settingsFor } from '../invocation.ts';
+import { canShowDashboard } from '../stdio.ts';
+
+const FULL_SIZE = { columns: 80, rows: 24 };
+
+function checkTerminal({ env, settings }: Invocation): Diagnosis {
+  if (!canShowDashboard())
+    return warning('This is no terminal, or TERM is dumb, so Wilk prints plain lines. The dashboard needs a terminal.');
+  const { columns, rows } = process.stdout;
+  const size = `${columns}x${rows}`;
+  if (columns < FULL_SIZE.columns || rows < FULL_SIZE.rows)
+    return warning(`At ${size} the panes are folded. Make it ${FULL_SIZE.columns}x${FULL_SIZE.rows} or larger.`);
+  if (!settings['ui.ascii'] && !/utf-?8/i.test(env.LC_ALL || env.LC_CTYPE || env.LANG || ''))
+    return warning('The locale is not UTF-8, so marks may be garbled. Set LANG=C.UTF-8, or ui.ascii to true.');
+  return fine(`${env.TERM ?? 'TERM is not set'}, ${size}`);
+}
+
+function checkGit(): Diagnosis {
+  const { status, stdout } = spawnSync('git', ['--version'], { encoding: 'utf8' });
+  return status === 0 ? fine(stdout.trim()) : warning('git is not on PATH, so there is no undo. Install git.');
+}
+
+function checkSandbox({ env, settings }: Invocation): Diagnosis {
+  try {
+    return fine(`${requireSandbox(env)} works`);
+  } catch (error) {
+    return settings['commands.sandbox'] ? fault(error) : warning(messageOf(error));
+  }
+}
+
+function checkMachine(invocation: Invocation): Finding[] {
+  return [
+    { topic: 'terminal', ...checkTerminal(invocation) },
+    { topic: 'git', ...checkGit() },
+    { topic: 'sandbox', ...checkSandbox(invocation) },
+  ];
+}
 
 const MARKS = { fine: '✓', warning: '!', fault: '✗', unchecked: '○' };
 

@@ -6,16 +6,16 @@ import type { SessionFlags } from '../flags.ts';
 import { openSession } from '../open-session.ts';
 
 const STDIN_MARK = /(^|\s)@-(?=$|[\s.,:;?!])/;
-const MOST_STDIN_BYTES = 1_000_000;
+const MAX_STDIN_BYTES = 1_000_000;
 
 async function readStdin(): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
     size += chunk.length;
-    if (size > MOST_STDIN_BYTES) {
+    if (size > MAX_STDIN_BYTES) {
       throw new UsageError(
-        `Standard input is over ${formatBytes(MOST_STDIN_BYTES)}. Save it to a file, and name that in the prompt.`,
+        `Standard input is over ${formatBytes(MAX_STDIN_BYTES)}. Save it to a file, and name that in the prompt.`,
       );
     }
     chunks.push(chunk);

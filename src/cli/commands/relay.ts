@@ -1,16 +1,15 @@
 import { LocalLink } from '../../client/local-link.ts';
-import type { RelayHello, RelayLine } from '../../client/relay-lines.ts';
-import { serveLink } from '../../client/serve-link.ts';
+import { serveLink, type RelayHello, type RelayLine } from '../../client/relay.ts';
 import { findSession, newestSession } from '../../journal/catalogue.ts';
 import { encodeLine } from '../../protocol/frames.ts';
 import { WILK_VERSION } from '../../protocol/version.ts';
 import type { SessionSummary } from '../../session/summary.ts';
 import { UsageError, messageOf } from '../../text/errors.ts';
-import { attachedTo } from '../attached-session.ts';
+import { attachedTo } from '../invocation.ts';
 
 let unsent = '';
 
-/** A write for each event would take most of the time that catching up does. */
+/** Batches writes: one for each event would dominate the time to catch up. */
 function print(line: RelayLine | RelayHello): void {
   if (!unsent) queueMicrotask(flush);
   unsent += encodeLine(line);
@@ -28,7 +27,7 @@ function find(name: string): SessionSummary {
 
 /** The far end of `attach --host`: a link's updates on standard output, and its intents on standard input. */
 export async function relay(name: string, after: number): Promise<void> {
-  // A login script's last line may have no end.
+  // A login script's output may lack its final newline.
   process.stdout.write('\n');
   let session: SessionSummary;
   try {

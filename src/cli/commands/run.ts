@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { listSessions } from '../../journal/catalogue.ts';
+import { noItemsIn, readPlanFile } from '../../run/file/read.ts';
 import { isBusy } from '../../session/tree.ts';
 import { UsageError } from '../../text/errors.ts';
-import { noItemsIn, readPlanFile } from '../../run/file/read.ts';
 import type { SessionFlags } from '../flags.ts';
 import { openSession } from '../open-session.ts';
 
 /** An unreadable or empty plan is refused here, so that it leaves no session behind. */
-export async function runPlan(file: string, save: boolean, flags: SessionFlags): Promise<void> {
+export async function runPlanFile(file: string, save: boolean, flags: SessionFlags): Promise<void> {
   if (!readPlanFile(file, file).tasks.length) throw new UsageError(noItemsIn(file));
   const path = resolve(file);
   const other = (await listSessions()).find((session) => session.planFile === path && isBusy(session));

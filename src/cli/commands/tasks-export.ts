@@ -1,12 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import { extname } from 'node:path';
-import type { LoggedView } from '../../client/logged-view.ts';
+import { callEngine } from '../../client/connection.ts';
+import type { LoggedView } from '../../client/view.ts';
+import { findSession } from '../../journal/catalogue.ts';
+import { expandedTree } from '../../report/expanded-tree.ts';
 import { maskKeyShapes } from '../../report/export/key-shapes.ts';
 import { publicSession } from '../../report/public-json.ts';
 import { messageOf } from '../../text/errors.ts';
 import { mapStrings } from '../../text/json.ts';
 import { sanitise } from '../../text/sanitise.ts';
-import { loadEvents, viewOf } from '../load-view.ts';
+import { loadEvents, loadView, viewOf } from '../load-view.ts';
+import { printError } from '../stdio.ts';
 
 const FORMATS = {
   json: (view: LoggedView) => `${JSON.stringify(publicSession(view.state), null, 2)}\n`,
@@ -17,7 +21,7 @@ type Format = keyof typeof FORMATS;
 
 const BY_EXTENSION: Record<string, Format> = { '.md': 'md', '.markdown': 'md', '.html': 'html', '.htm': 'html' };
 
-/** Colours can split a key, as `grep` does, so a text that hides one that way loses its colours. */
+/** Colour codes, such as grep's, can split a key. So a text with a key in it loses its colours. */
 function masked(text: string): string {
   const plain = sanitise(text);
   const hidden = maskKeyShapes(plain);
@@ -37,4 +41,12 @@ export async function exportSession(name: string, flags: { format?: string; outp
     throw new Error(`The export could not be written (${messageOf(error)}). Name another file with --output.`);
   }
   process.stdout.write(`${output}\n`);
+}
+
+export async function expandTasks(name: string): Promise<void> {
+  const { id } = findSession(name, process.cwd());
+  // First, since a reader such as `head` may end this process in mid-print.
+  const reply = await callEngine(id, { type: 'expand_all' });
+  if (reply?.ok === false) printError(`No dashboard was expanded. ${reply.text}`);
+  process.stdout.write(expandedTree((await loadView(id)).state.tree.roots));
 }

@@ -1,4 +1,4 @@
-import { LIST_SESSIONS, flagsWithValues, type Level, type Values } from './levels.ts';
+import { LIST_SESSIONS, flagsWithValues, type CommandSpec, type Values } from './specs.ts';
 
 const quote = (text: string): string => `'${text.replace(/['\\]/g, String.raw`\$&`)}'`;
 
@@ -8,7 +8,7 @@ function offer(values: Values): string {
   return `-f -a ${quote(values === 'hosts' ? '(__fish_print_hostnames)' : values.join(' '))}`;
 }
 
-function rulesOf({ path, commands, flags, values }: Level): string[] {
+function rulesOf({ path, commands, flags, values }: CommandSpec): string[] {
   const [anywhere, first] = ['*', '0'].map((count) => `complete -c wilk -n "__wilk_at '${count}:${path}'"`);
   return [
     ...commands.map(({ word, about }) => `${first} -a ${word} -d ${quote(about)}`),
@@ -20,7 +20,7 @@ function rulesOf({ path, commands, flags, values }: Level): string[] {
   ];
 }
 
-export function fishScript(levels: Level[]): string {
+export function fishScript(specs: CommandSpec[]): string {
   return `# Completion of wilk for fish: wilk completion fish | source
 function __wilk_sessions
   ${LIST_SESSIONS}
@@ -34,9 +34,9 @@ function __wilk_at
   for word in (commandline -opc)[2..]
     if test -n "$flag"
       set flag ''
-    else if test $count = 0; and contains -- "$place $word" ${levels.map(({ path }) => quote(path)).join(' ')}
+    else if test $count = 0; and contains -- "$place $word" ${specs.map(({ path }) => quote(path)).join(' ')}
       set place "$place $word"
-    else if contains -- "$place $word" ${flagsWithValues(levels)
+    else if contains -- "$place $word" ${flagsWithValues(specs)
       .map(({ path, word }) => quote(`${path} ${word}`))
       .join(' ')}
       set flag $word
@@ -48,6 +48,6 @@ function __wilk_at
 end
 
 complete -c wilk -f
-${levels.flatMap(rulesOf).join('\n')}
+${specs.flatMap(rulesOf).join('\n')}
 `;
 }

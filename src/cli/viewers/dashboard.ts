@@ -3,14 +3,14 @@ import type { LocalSession } from '../../client/local-link.ts';
 import { untrustedNotice, type LoadedSettings } from '../../config/load.ts';
 import type { SettingsFile } from '../../config/read.ts';
 import { describeValues, guardedValues, trust } from '../../config/trust.ts';
-import { giveBack, sendIntent } from '../../dashboard/actions/send.ts';
+import { restoreDraft, sendIntent } from '../../dashboard/actions/send.ts';
 import { Dashboard } from '../../dashboard/dashboard.ts';
 import type { Mode } from '../../protocol/events.ts';
 import type { Intent } from '../../protocol/intents.ts';
 import { modeOf } from '../../protocol/mode.ts';
 import { exitCodeOf, resultOf } from '../../report/result.ts';
-import { sanitise } from '../../text/sanitise.ts';
-import { perform, stageFor } from './stage.ts';
+import { printLine } from '../stdio.ts';
+import { createRenderLoop, showScreen } from './screen.ts';
 
 /** False if the user cancels. */
 async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile): Promise<boolean> {
@@ -20,7 +20,7 @@ async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile)
     subject: describeValues(guardedValues(file)).join('\n'),
     notes,
   });
-  screen.stage.drawNow();
+  screen.loop.drawNow();
   const answer = await asked;
   if (answer) trust(file);
   else screen.take({ kind: 'notice', level: 'warning', text: untrustedNotice(file) });
@@ -29,18 +29,15 @@ async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile)
 
 /** Runs until the user leaves, and then says how to come back. */
 async function run(dashboard: Dashboard, comeBack: string, begin?: () => Promise<void>): Promise<void> {
-  const { stage, view } = dashboard.screen;
-  await perform(stage, dashboard, () => {
+  const { loop, view } = dashboard.screen;
+  await showScreen(loop, dashboard, () => {
     const opened = dashboard.open().then(begin);
     return Promise.race([dashboard.left, opened.then(() => dashboard.left)]);
   });
   (await dashboard.open()).close();
   const { state, hasEngine } = view;
   const isGoingOn = hasEngine && (state.isWorking || state.hasLiveJobs);
-  if (state.turn)
-    process.stdout.write(
-      `${isGoingOn ? 'The work goes on. Come back with' : 'Carry on with'}: ${sanitise(comeBack)}\n`,
-    );
+  if (state.turn) printLine(`${isGoingOn ? 'The work goes on. Come back with' : 'Carry on with'}: ${comeBack}`);
 }
 
 export async function showLocalDashboard(
@@ -50,17 +47,17 @@ export async function showLocalDashboard(
 ): Promise<void> {
   let mode = modeOf({ settings, env: process.env as Record<string, string> });
   const connect = async (): Promise<Link> => new (await import('../../client/local-link.ts')).LocalLink(session);
-  const dashboard = new Dashboard(stageFor(settings), { settings, mode: () => mode, isLocal: true, connect });
+  const dashboard = new Dashboard(createRenderLoop(settings), { settings, mode: () => mode, isLocal: true, connect });
   const { view } = dashboard.screen;
   await run(dashboard, `wilk attach ${session.id}`, async () => {
-    const isInCharge = session.takesOver || !view.hasEngine;
-    const goesOn = !untrusted || !isInCharge || (await askForTrust(dashboard, untrusted));
+    const ownsSettings = session.takesOver || !view.hasEngine;
+    const goesOn = !untrusted || !ownsSettings || (await askForTrust(dashboard, untrusted));
     if (untrusted) mode = modeOf(session.invocation());
     if (intent && goesOn) await sendIntent(dashboard, intent);
-    else if (intent) giveBack(dashboard, intent);
-    // Switching nothing hands this invocation's flags to an engine that is running.
+    else if (intent) restoreDraft(dashboard, intent);
+    // An empty `switch` only sends this invocation's settings to the running engine.
     else if (session.takesOver && view.hasEngine) await dashboard.request({ type: 'switch' });
-    dashboard.screen.stage.drawNow();
+    dashboard.screen.loop.drawNow();
   });
   const { turn, isWorking } = view.state;
   if (intent?.type === 'run_plan' && turn && !isWorking) process.exitCode = exitCodeOf(resultOf(turn));
@@ -68,9 +65,9 @@ export async function showLocalDashboard(
 
 /** `comeBack` is the command that reopens it. */
 export function showRemoteDashboard(link: Link, { settings }: LoadedSettings, comeBack: string): Promise<void> {
-  // This machine's settings say nothing of the other's model, so the journal's last mode stands in.
+  // The local settings don't apply to the remote engine, so show the mode that its journal last recorded.
   const mode = (): Mode => dashboard.screen.view.state.mode ?? modeOf({ settings, env: {} });
-  const dashboard: Dashboard = new Dashboard(stageFor(settings), {
+  const dashboard: Dashboard = new Dashboard(createRenderLoop(settings), {
     settings,
     mode,
     isLocal: false,

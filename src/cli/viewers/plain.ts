@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import type { Link, Update } from '../../client/link.ts';
 import { LocalLink, type LocalSession } from '../../client/local-link.ts';
 import type { Intent } from '../../protocol/intents.ts';
 import { modeOf } from '../../protocol/mode.ts';
@@ -5,7 +7,8 @@ import { Chat } from '../../report/chat.ts';
 import { InputLines } from '../../report/input-lines.ts';
 import { sessionLine } from '../../report/json-lines.ts';
 import { PlainViewer } from '../../report/plain.ts';
-import { onLostOutput } from '../lost-output.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { onLostOutput, printError } from '../stdio.ts';
 
 interface PlainOptions {
   intent?: Intent;
@@ -26,7 +29,7 @@ export async function showPlain(
   const endWith = (code: number): void => void end().then(() => process.exit(code));
 
   process.on('SIGINT', () => (viewer.view.state.isWorking ? void link.send({ type: 'interrupt' }) : endWith(130)));
-  // Whoever ends a script's Wilk, or stops reading it, means its work too. A lost terminal leaves the work running.
+  // SIGTERM or a closed pipe stops the work too. A lost terminal leaves it running.
   process.on('SIGTERM', () => endWith(143));
   if (!process.stdout.isTTY) onLostOutput(endWith);
   try {
@@ -36,6 +39,52 @@ export async function showPlain(
       ? viewer.work(intent)
       : new Chat(viewer, link, input, modeOf(session.invocation())).run());
     await end();
+  } finally {
+    link.close();
+    input.end();
+  }
+}
+
+const WAITING = '(waiting for a dashboard, or for "wilk tasks approve" or "deny")';
+
+/** A follower doesn't own the session, so at the end of its input a question stays open for another viewer. */
+class FollowerInput extends InputLines {
+  override async next(signal?: AbortSignal): Promise<string | undefined> {
+    const line = await super.next(signal);
+    if (line !== undefined || !signal || signal.aborted) return line;
+    process.stderr.write(WAITING);
+    await once(signal, 'abort');
+    return undefined;
+  }
+}
+
+/** Hides the dashboard-only questions, which plain mode would otherwise decline at once. */
+function forFollower(link: Link): Link {
+  const open = new Set<string>();
+  const passes = (update: Update): boolean => {
+    if (update.kind === 'reconnecting') printError(oneLine(update.text));
+    const event = update.kind === 'event' ? update.event : undefined;
+    if (event?.type === 'answer') open.delete(event.id);
+    if (event?.type !== 'question' || (event.kind !== 'step' && event.kind !== 'limit')) return true;
+    open.add(event.id);
+    // Deferred, since a question replayed from the journal may be followed at once by its answer.
+    setImmediate(() => open.has(event.id) && printError(`${oneLine(`${event.subject} ${event.prompt}`)} ${WAITING}`));
+    return false;
+  };
+  return {
+    open: (onUpdate) => link.open((update) => passes(update) && onUpdate(update)),
+    send: (intent) => link.send(intent),
+    close: () => link.close(),
+  };
+}
+
+/** `wilk attach` with no terminal: follows the turn to its end, and leaves the engine as it is. */
+export async function follow(link: Link): Promise<void> {
+  const input = new FollowerInput(process.stdin);
+  const viewer = new PlainViewer(forFollower(link), input, false);
+  try {
+    await viewer.open();
+    process.exitCode = await viewer.work();
   } finally {
     link.close();
     input.end();

@@ -3,12 +3,12 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Controls } from '../controls.ts';
 
-/** `$EDITOR` is the user's own shell text, such as `code --wait`. The file's name is passed apart from it. */
+/** `$EDITOR` is the user's own shell text, such as `code --wait`. The file's name is a separate argument. */
 async function runEditor({ screen }: Controls, file: string): Promise<boolean> {
   const { execa } = await import('execa');
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   let hasFailed = false;
-  await screen.stage.terminal.lend(async () => {
+  await screen.loop.terminal.lend(async () => {
     hasFailed = (await execa('sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit', reject: false })).failed;
   });
   if (hasFailed) screen.flash = `"${editor}" failed. Set $EDITOR to your editor.`;
@@ -21,13 +21,9 @@ async function editDraft(controls: Controls): Promise<void> {
   const file = join(folder, 'message.md');
   try {
     await writeFile(file, buffer.text);
-    if (await runEditor(controls, file))
-      buffer.set(
-        new TextDecoder()
-          .decode(await readFile(file))
-          .replaceAll('\r\n', '\n')
-          .trimEnd(),
-      );
+    if (!(await runEditor(controls, file))) return;
+    const text = new TextDecoder().decode(await readFile(file));
+    buffer.set(text.replaceAll('\r\n', '\n').trimEnd());
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
@@ -40,5 +36,5 @@ export async function openInEditor(controls: Controls): Promise<void> {
   if (file === undefined) await editDraft(controls);
   else if (isLocal) await runEditor(controls, resolve(screen.view.state.cwd, file));
   else screen.flash = `${file} is on the other machine.`;
-  screen.stage.drawNow();
+  screen.loop.drawNow();
 }

@@ -8,7 +8,7 @@ import { chooseModel } from './setup.ts';
 import { RUN_COMMAND } from './slash-commands.ts';
 
 /** Puts a message that was not sent back in the input. */
-export function giveBack({ composer }: Controls, intent: Intent): void {
+export function restoreDraft({ composer }: Controls, intent: Intent): void {
   if (intent.type === 'prompt') composer.restore(intent.text);
   if (intent.type === 'run_command') composer.restore(`run: ${intent.command}`);
 }
@@ -17,12 +17,12 @@ export function giveBack({ composer }: Controls, intent: Intent): void {
 export async function sendIntent(controls: Controls, intent: Intent): Promise<void> {
   const { mode, screen } = controls;
   const needsModel = intent.type === 'prompt' && !(mode.connected && mode.model) && !screen.view.state.isWorking;
-  screen.panes.toPresent();
+  screen.panes.followAll();
   const isTaken = (!needsModel || (await chooseModel(controls, false))) && (await controls.request(intent));
-  if (!isTaken) giveBack(controls, intent);
+  if (!isTaken) restoreDraft(controls, intent);
 }
 
-/** The start of a name will do, if no other begins so. */
+/** Accepts any unambiguous prefix. */
 function commandNamed(typed: string): keyof typeof RUN_COMMAND {
   const names = Object.keys(RUN_COMMAND) as (keyof typeof RUN_COMMAND)[];
   const [name, ...others] = names.filter((each) => each.startsWith(typed));
@@ -41,5 +41,5 @@ export async function sendLine(controls: Controls, line: string): Promise<void> 
     controls.screen.flash = messageOf(error);
     controls.composer.restore(line);
   }
-  controls.screen.stage.drawNow();
+  controls.screen.loop.drawNow();
 }

@@ -2,7 +2,7 @@ import { muted, span, type Line } from '../../../widgets/text/line.ts';
 import { SETTINGS } from '../../config/settings.ts';
 import type { IntentOf } from '../../protocol/intents.ts';
 import type { Controls } from '../controls.ts';
-import { pick } from '../input/picker.ts';
+import { pick } from '../input/dialogs.ts';
 import type { SessionScreen } from '../session-screen.ts';
 
 type Server = NonNullable<IntentOf<'use_model'>['server']>;
@@ -24,19 +24,26 @@ function describe({ name, baseUrl = 'any OpenAI-compatible server', apiKeyEnv }:
   return [span(name.padEnd(17)), muted(apiKeyEnv ? `${baseUrl}, with $${apiKeyEnv}` : baseUrl)];
 }
 
-/** Asks again, with the text kept, until `read` gives a value that the setting allows. */
-async function askSetting(
-  screen: SessionScreen,
-  key: 'base_url' | 'api_key_env',
-  label: string,
-  placeholder: string,
-  read: (typed: string) => string,
-  initial = '',
-): Promise<string | undefined> {
+const FIELDS = {
+  base_url: {
+    label: 'Address:',
+    placeholder: 'such as http://localhost:8000/v1',
+    read: (typed: string) => (typed.includes('://') ? typed : `http://${typed}`),
+  },
+  api_key_env: {
+    label: "The key's variable:",
+    placeholder: 'its name, such as MY_API_KEY; empty if none is needed',
+    read: (typed: string) => typed.replace(/^\$/, ''),
+  },
+};
+
+/** Asks again, with the text kept, until it is a value that the setting allows. */
+async function askSetting(screen: SessionScreen, key: keyof typeof FIELDS, initial = ''): Promise<string | undefined> {
+  const { label, placeholder, read } = FIELDS[key];
   const typed = await screen.dialogs.ask(label, { placeholder, initial });
   if (!typed || SETTINGS[key].schema.safeParse(read(typed)).success) return typed && read(typed);
   screen.flash = `That must be ${SETTINGS[key].allowed}.`;
-  return askSetting(screen, key, label, placeholder, read, typed);
+  return askSetting(screen, key, typed);
 }
 
 /** `last` is the server that was just tried, whose address is offered again. */
@@ -44,20 +51,9 @@ async function askForServer({ screen }: Controls, last?: Server): Promise<Server
   const provider = await pick(screen.dialogs, 'No model is set yet. Where does yours run?', PROVIDERS, describe);
   if (!provider) return undefined;
   if (provider.baseUrl) return { baseUrl: provider.baseUrl, apiKeyEnv: provider.apiKeyEnv };
-  const withScheme = (typed: string): string => (typed.includes('://') ? typed : `http://${typed}`);
-  const baseUrl = await askSetting(
-    screen,
-    'base_url',
-    'Address:',
-    'such as http://localhost:8000/v1',
-    withScheme,
-    last?.baseUrl,
-  );
+  const baseUrl = await askSetting(screen, 'base_url', last?.baseUrl);
   if (!baseUrl) return undefined;
-  const example = 'its name, such as MY_API_KEY; empty if none is needed';
-  const variable = await askSetting(screen, 'api_key_env', "The key's variable:", example, (typed) =>
-    typed.replace(/^\$/, ''),
-  );
+  const variable = await askSetting(screen, 'api_key_env');
   return variable === undefined ? undefined : { baseUrl, apiKeyEnv: variable || undefined };
 }
 

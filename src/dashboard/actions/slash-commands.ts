@@ -6,10 +6,10 @@ import { SLASH_COMMANDS, switchIntent, type SlashCommand } from '../../session/s
 import type { TreeNode } from '../../session/tree.ts';
 import { oneLine, reveal } from '../../text/sanitise.ts';
 import type { Controls } from '../controls.ts';
-import { pick } from '../input/picker.ts';
-import { mark } from '../marks.ts';
+import { pick } from '../input/dialogs.ts';
+import { statusMark } from '../marks.ts';
 import { toggleStatistics } from '../pane-keys.ts';
-import { TextPane } from '../panes/text-pane.ts';
+import { TextPane } from '../panes/pane.ts';
 import { quit } from './ending.ts';
 import { chooseModel } from './setup.ts';
 
@@ -39,7 +39,7 @@ async function showDiff(controls: Controls): Promise<void> {
 async function recallCommand({ screen, composer }: Controls): Promise<void> {
   const commands = screen.view.transcript.commands.toReversed();
   const describe = ({ status, command = '', summary = '' }: TreeNode): Line => [
-    mark(status),
+    statusMark(status),
     span(oneLine(command)),
     muted(`  ${summary}`),
   ];
@@ -52,7 +52,7 @@ function runPlan(controls: Controls, file: string): Promise<unknown> {
   const { plan, cwd } = controls.screen.view.state;
   const source = file ? { path: resolve(cwd, file), save: true } : plan?.source;
   if (!source) throw new Error('Name the file, as in /run TODO.md.');
-  controls.screen.panes.toPresent();
+  controls.screen.panes.followAll();
   return controls.request({ type: 'run_plan', ...source });
 }
 

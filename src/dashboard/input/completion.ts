@@ -6,7 +6,7 @@ import type { SlashCommand } from '../../session/slash.ts';
 
 const COMMAND = /^\/([a-z-]*)$/;
 const MENTION = /(?:^|\s)@((?:\\ |\S)*)$/;
-const MOST_ROWS = 4;
+const MAX_ROWS = 4;
 
 function commonStart([first = '', ...others]: readonly string[]): string {
   let length = first.length;
@@ -43,23 +43,17 @@ export class Completion {
   lines(width: number, height: number): Line[] {
     const command = COMMAND.exec(this.buffer.text)?.[1];
     if (command !== undefined) {
-      return this.commandsFrom(command)
-        .slice(0, height)
-        .map((name) => {
-          const { argument = '', about = '' } = this.commands[name] ?? {};
-          return clip(
-            [span(`  /${name} `, THEME.active), muted(argument.padEnd(22 - name.length)), muted(about)],
-            width,
-          );
-        });
+      const names = this.commandsFrom(command).slice(0, height);
+      return names.map((name) => {
+        const { argument = '', about = '' } = this.commands[name] ?? {};
+        return clip([span(`  /${name} `, THEME.active), muted(argument.padEnd(22 - name.length)), muted(about)], width);
+      });
     }
     if (this.offered?.text !== this.buffer.text) return [];
     const { items } = this.offered;
-    const rows = wrap(
-      [items.length ? span(items.join('  '), THEME.active) : muted('No agent or path begins like that.')],
-      width,
-    );
-    const most = Math.min(MOST_ROWS, height);
+    const list = items.length ? span(items.join('  '), THEME.active) : muted('No agent or path begins like that.');
+    const rows = wrap([list], width);
+    const most = Math.min(MAX_ROWS, height);
     return rows.length > most ? [...rows.slice(0, most - 1), [muted(`… ${items.length} in all`)]].slice(0, most) : rows;
   }
 

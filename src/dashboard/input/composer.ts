@@ -1,7 +1,6 @@
-import { TextBuffer } from '../../../widgets/editor/buffer.ts';
-import { edit } from '../../../widgets/editor/keys.ts';
-import type { Key } from '../../../widgets/terminal/keyboard.ts';
+import { TextBuffer, edit } from '../../../widgets/editor/buffer.ts';
 import { editorView, type InputView } from '../../../widgets/editor/view.ts';
+import type { Key } from '../../../widgets/terminal/keyboard.ts';
 import { muted, span, type Line } from '../../../widgets/text/line.ts';
 import { THEME, bold } from '../../../widgets/text/style.ts';
 import { wrap } from '../../../widgets/text/wrap.ts';
@@ -12,8 +11,32 @@ import { promptOf } from '../../session/wording.ts';
 import { formatCount } from '../../text/format.ts';
 import { Completion } from './completion.ts';
 import { stack } from './dialogs.ts';
-import { History } from './history.ts';
-import type { Asked, Questions } from './questions.ts';
+import type { OpenQuestion, QuestionQueue } from './questions.ts';
+
+/** What the user has sent in this session, from any terminal. */
+class History {
+  private readonly entries: string[] = [];
+  /** How many entries back the buffer is. */
+  private depth = 0;
+  private draft = '';
+
+  add(text: string): void {
+    if (text.trim() && !this.entries.slice(-3).includes(text)) this.entries.push(text);
+  }
+
+  reset(): void {
+    this.depth = 0;
+  }
+
+  /** Going forward past the newest brings back the draft. */
+  recall(buffer: TextBuffer, direction: 1 | -1): void {
+    const depth = this.depth - direction;
+    if (depth < 0 || depth > this.entries.length) return;
+    if (this.depth === 0) this.draft = buffer.text;
+    this.depth = depth;
+    buffer.set(depth ? (this.entries.at(-depth) ?? '') : this.draft);
+  }
+}
 
 export interface ComposerHost {
   commands: Record<string, SlashCommand>;
@@ -23,8 +46,8 @@ export interface ComposerHost {
   flash(text: string): void;
 }
 
-const MOST_DRAFT_LINES = 10;
-const LONGEST_DRAFT = 1_000_000;
+const MAX_DRAFT_LINES = 10;
+const MAX_DRAFT_LENGTH = 1_000_000;
 
 function choicesOf({ kind, always }: QuestionSpec): string {
   if (kind === 'choice') return 'a number';
@@ -36,11 +59,11 @@ export class Composer {
   readonly buffer = new TextBuffer();
   readonly history = new History();
   readonly completion: Completion;
-  private begunFor?: Asked;
-  private onScreen?: Asked;
+  private begunFor?: OpenQuestion;
+  private onScreen?: OpenQuestion;
 
   constructor(
-    private readonly questions: Questions,
+    private readonly questions: QuestionQueue,
     private readonly host: ComposerHost,
   ) {
     this.completion = new Completion(this.buffer, host.commands, (prefix) => host.mentions(prefix));
@@ -51,7 +74,7 @@ export class Composer {
   }
 
   /** The question that the keys now answer. */
-  get answering(): Asked | undefined {
+  get answering(): OpenQuestion | undefined {
     const asked = this.questions.current;
     return asked === (this.isEmpty ? this.onScreen : this.begunFor) ? asked : undefined;
   }
@@ -61,16 +84,16 @@ export class Composer {
     if (this.isEmpty) this.begunFor = this.onScreen;
   }
 
-  /** A draft of spaces would look empty and yet keep the panes' keys, so none begins with one. */
+  /** A draft can't begin with a space: it would look empty, yet disable the panes' keys. */
   edit(key: Key): void {
-    if (key.text && this.buffer.text.length + key.text.length > LONGEST_DRAFT) {
+    if (key.text && this.buffer.text.length + key.text.length > MAX_DRAFT_LENGTH) {
       this.host.flash(
-        `A message holds ${formatCount(LONGEST_DRAFT)} characters at most. Save that to a file, and name it with @.`,
+        `A message holds ${formatCount(MAX_DRAFT_LENGTH)} characters at most. Save that to a file, and name it with @.`,
       );
     } else if (!this.isEmpty || key.text?.trim() !== '') edit(this.buffer, key);
   }
 
-  /** Text that comes back, or that the user didn't type here, answers nothing. */
+  /** Puts text back in the input. It never counts as an answer to the open question. */
   restore(text: string): void {
     this.buffer.set(this.isEmpty ? text : `${text}\n${this.buffer.text}`);
     this.begunFor = undefined;
@@ -103,7 +126,7 @@ export class Composer {
     const asked = (this.onScreen = this.questions.current);
     const prompt = asked ? [span(`${promptOf(asked.view.question)} `, bold(THEME.attention))] : [];
     const label = this.answering ? prompt : [span('› ', bold(THEME.accent))];
-    const most = Math.max(1, Math.min(MOST_DRAFT_LINES, asked ? Math.floor(height / 3) : height));
+    const most = Math.max(1, Math.min(MAX_DRAFT_LINES, asked ? Math.floor(height / 3) : height));
     const input = editorView(this.buffer, label, width, most, asked ? '' : placeholder);
     const held: Line[] =
       asked && !this.answering ? wrap([...prompt, muted('send or clear your draft first')], width).slice(0, 1) : [];

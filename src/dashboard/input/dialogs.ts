@@ -1,12 +1,11 @@
-import { dispatch, hintsOf, type Binding, type Hint } from '../../../widgets/bindings.ts';
-import { TextBuffer } from '../../../widgets/editor/buffer.ts';
-import { edit } from '../../../widgets/editor/keys.ts';
+import { handleKey, hintsOf, type Binding, type Hint } from '../../../widgets/bindings.ts';
+import { TextBuffer, edit } from '../../../widgets/editor/buffer.ts';
 import { editorView, type InputView } from '../../../widgets/editor/view.ts';
 import type { Key } from '../../../widgets/terminal/keyboard.ts';
-import { span, type Line } from '../../../widgets/text/line.ts';
+import { blank, clip, muted, plainText, selectedLine, span, type Line } from '../../../widgets/text/line.ts';
 import { THEME, bold } from '../../../widgets/text/style.ts';
 
-/** So that a long command can't push its warnings off the screen. */
+/** Rows kept free above the input, so that a long command can't push its warnings off the screen. */
 const ROOM_ABOVE = 4;
 
 /** A use of the input line for something other than a message. Esc always goes back. */
@@ -70,7 +69,7 @@ export class Dialogs {
 
   key(key: Key): void {
     const dialog = this.current;
-    if (!dialog || dispatch(this.table, undefined, key)) return;
+    if (!dialog || handleKey(this.table, undefined, key)) return;
     const before = dialog.buffer.text;
     edit(dialog.buffer, key);
     if (dialog.buffer.text !== before) dialog.onEdit?.();
@@ -79,14 +78,74 @@ export class Dialogs {
   view(width: number, height: number): InputView | undefined {
     const dialog = this.current;
     if (!dialog) return undefined;
-    const input = editorView(
-      dialog.buffer,
-      [span(`${dialog.label} `, bold(THEME.accent))],
-      width,
-      Math.max(1, height - (dialog.above ? ROOM_ABOVE : 0)),
-      dialog.placeholder,
-    );
+    const label = [span(`${dialog.label} `, bold(THEME.accent))];
+    const rows = Math.max(1, height - (dialog.above ? ROOM_ABOVE : 0));
+    const input = editorView(dialog.buffer, label, width, rows, dialog.placeholder);
     const room = height - input.lines.length;
     return stack(room > 0 ? (dialog.above?.(width, room) ?? []).slice(-room) : [], input);
   }
+}
+
+const MAX_PICKER_ROWS = 10;
+
+/** Offers a list that typing narrows down. Undefined if the user goes back. */
+export function pick<Value>(
+  dialogs: Dialogs,
+  title: string,
+  values: readonly Value[],
+  describe: (value: Value) => Line,
+  verb = 'choose',
+): Promise<Value | undefined> {
+  const all = values.map((value) => {
+    const line = describe(value);
+    return { value, line, text: plainText(line).toLowerCase() };
+  });
+  const buffer = new TextBuffer();
+  let matches = all;
+  let chosen = 0;
+
+  const narrow = (): void => {
+    const words = buffer.text.toLowerCase().split(/\s+/);
+    matches = all.filter(({ text }) => words.every((word) => text.includes(word)));
+    chosen = 0;
+  };
+  const move = (_: void, key: string): void => {
+    if (matches.length) chosen = (chosen + (key === 'up' ? -1 : 1) + matches.length) % matches.length;
+  };
+  const above = (width: number, height: number): Line[] => {
+    const rows = Math.max(1, Math.min(MAX_PICKER_ROWS, height - 2));
+    const top = Math.max(0, Math.min(chosen - Math.floor(rows / 2), matches.length - rows));
+    const list = matches
+      .slice(top, top + rows)
+      .map(({ line }, row) =>
+        top + row === chosen ? selectedLine([span('› '), ...line], width) : clip([blank(2), ...line], width),
+      );
+    const count = matches.length > rows ? `  ${chosen + 1} of ${matches.length}` : '';
+    return [
+      [],
+      clip([span(title, bold()), muted(count)], width),
+      ...(list.length ? list : [[muted('  Nothing matches.')]]),
+    ];
+  };
+
+  return new Promise((resolve) => {
+    const accept = (): void => {
+      if (!matches.length) return;
+      resolve(matches[chosen]?.value);
+      dialogs.close();
+    };
+    const keys = [
+      { keys: ['up', 'down'], about: 'Move', hint: 'select', run: move },
+      { keys: ['enter'], about: 'Choose', hint: verb, run: accept },
+    ];
+    dialogs.open({
+      label: '›',
+      placeholder: 'type to narrow the list',
+      buffer,
+      keys,
+      above,
+      onEdit: narrow,
+      onClose: () => resolve(undefined),
+    });
+  });
 }

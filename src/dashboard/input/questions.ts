@@ -1,36 +1,174 @@
-import type { Line } from '../../../widgets/text/line.ts';
+import type { Binding } from '../../../widgets/bindings.ts';
+import { diffLines } from '../../../widgets/text/code.ts';
+import { clip, fit, muted, selectedLine, span, widthOf, type Line } from '../../../widgets/text/line.ts';
+import { PLAIN, THEME, bold, type Style } from '../../../widgets/text/style.ts';
+import { indent, paragraphs } from '../../../widgets/text/wrap.ts';
+import type { Intent } from '../../protocol/intents.ts';
 import type { Answer, QuestionSpec } from '../../protocol/questions.ts';
 import type { SessionState } from '../../session/state.ts';
 import { parseAnswer, type TypedAnswer } from '../../session/typed.ts';
+import { CUSTOM_PROMPT } from '../../session/wording.ts';
+import { plural } from '../../text/format.ts';
+import { reveal } from '../../text/sanitise.ts';
+import { commandText } from '../panes/log-entries.ts';
 import type { Dialogs } from './dialogs.ts';
-import { QuestionView } from './question-view.ts';
 
-export interface Asked {
+const MAX_MENU_WIDTH = 90;
+
+const wrapped = (text: string, width: number, style: Style = PLAIN): Line[] => paragraphs(reveal(text), width, style);
+
+/** Adds the added and removed counts to the diff's first line, since the changes may be scrolled out of sight. */
+function withLineCounts(diff: string): string {
+  const [name, ...lines] = diff.split('\n');
+  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+  return [`${name}  +${count('+')} −${count('-')}`, ...lines].join('\n');
+}
+
+function boxed(title: string, lines: readonly Line[], inner: number): Line[] {
+  const edge = (text: string): Line[number] => span(text, THEME.attention);
+  const name = clip([span(` ${title} `, bold())], inner);
+  return [
+    [edge('┌─'), ...name, edge(`${'─'.repeat(inner + 1 - widthOf(name))}┐`)],
+    ...lines.map((line) => [edge('│ '), ...fit(line, inner), edge(' │')]),
+    [edge(`└${'─'.repeat(inner + 2)}┘`)],
+  ];
+}
+
+export function pagingKey<Context>(viewOf: (context: Context) => QuestionView | undefined): Binding<Context> {
+  return {
+    keys: ['pageup', 'pagedown'],
+    about: 'Scroll a long command or diff',
+    hint: 'scroll',
+    when: (context) => viewOf(context)?.overflows === true,
+    run: (context, key) => viewOf(context)?.turnPage(key === 'pageup' ? -1 : 1),
+  };
+}
+
+/** One question as it stands above the input, with how far it is scrolled and, in a menu, what is selected. */
+export class QuestionView {
+  /** From 0, which is the custom prompt. */
+  choice = 0;
+  /** Whether some of it is out of sight, in which case PgUp and PgDn are its keys. */
+  overflows = false;
+  private top = 0;
+  private page = 1;
+  private followsChoice = false;
+  private drawn?: { width: number; lines: Line[] };
+
+  constructor(readonly question: QuestionSpec) {}
+
+  scroll(lines: number): void {
+    this.top += lines;
+    this.followsChoice = false;
+  }
+
+  turnPage(direction: 1 | -1): void {
+    this.scroll(direction * this.page);
+  }
+
+  moveChoice(direction: 1 | -1): void {
+    const count = (this.question.options?.length ?? 0) + 1;
+    this.choice = (this.choice + direction + count) % count;
+    this.followsChoice = true;
+  }
+
+  lines(width: number, height: number): Line[] {
+    const { always, kind } = this.question;
+    const after = always === undefined ? [] : wrapped(`"always" (a) allows ${always}`, width, THEME.muted);
+    const before = this.cautions(width);
+    const body = kind === 'choice' ? this.menu(width) : this.subject(width);
+    const room = height - before.length - after.length;
+    // With too little room to keep the warnings in sight, they scroll with the rest.
+    if (room < Math.min(body.length, 3)) return this.window([...before, ...body, ...after], height);
+    return [...(room > body.length ? [[]] : []), ...before, ...this.window(body, room), ...after];
+  }
+
+  /** Who asks, and what to know before answering. */
+  cautions(width: number): Line[] {
+    const { asker, notes = [], warnings = [] } = this.question;
+    return [
+      ...(asker ? [[span(asker, bold(THEME.accent)), muted(' asks:')]] : []),
+      ...notes.flatMap((note) => wrapped(note, width, THEME.muted)),
+      ...warnings.flatMap((warning) =>
+        indent(wrapped(warning, width - 2, THEME.attention), [span('⚠ ', THEME.attention)]),
+      ),
+    ];
+  }
+
+  private window(lines: Line[], height: number): Line[] {
+    this.overflows = lines.length > height;
+    if (!this.overflows || height < 1) return this.overflows ? [] : lines;
+    this.page = Math.max(1, height - 1);
+    const selected = this.followsChoice
+      ? lines.findIndex((line) => line.some(({ style }) => style === THEME.selected))
+      : -1;
+    if (selected >= 0) this.top = Math.min(selected, Math.max(this.top, selected - this.page + 1));
+    this.top = Math.max(0, Math.min(this.top, lines.length - this.page));
+    const below = lines.length - this.top - this.page;
+    const hidden = [
+      below && `${plural(below, 'more line')} (PgDn)`,
+      this.top && `${plural(this.top, 'more line')} above (PgUp)`,
+    ];
+    return [
+      ...lines.slice(this.top, this.top + height - 1),
+      [span(`… ${hidden.filter(Boolean).join(', ')}`, bold(THEME.attention))],
+    ];
+  }
+
+  private subject(width: number): Line[] {
+    const { kind, subject } = this.question;
+    const draw = (): Line[] => {
+      if (kind === 'command') return commandText(subject, width);
+      return kind === 'write'
+        ? diffLines(reveal(withLineCounts(subject)), width)
+        : subject
+          ? wrapped(subject, width)
+          : [];
+    };
+    if (this.drawn?.width !== width) this.drawn = { width, lines: draw() };
+    return this.drawn.lines;
+  }
+
+  private menu(width: number): Line[] {
+    const { prompt, subject, options = [] } = this.question;
+    const inner = Math.max(8, Math.min(width, MAX_MENU_WIDTH) - 4);
+    const entries = [CUSTOM_PROMPT, ...options].flatMap((option, index) => {
+      const isChosen = index === this.choice;
+      const number = span(`${isChosen ? '›' : ' '} ${index + 1}. `, THEME.accent);
+      return indent(wrapped(option, inner - number.text.length), [number]).map((line) =>
+        isChosen ? selectedLine(line, inner) : line,
+      );
+    });
+    return boxed(prompt, subject && subject !== prompt ? [...wrapped(subject, inner), [], ...entries] : entries, inner);
+  }
+}
+
+export interface OpenQuestion {
   view: QuestionView;
   settle(answer: Answer): void;
 }
 
 /** The question that is up: one of the dashboard's own, or else the engine's oldest. */
-export class Questions {
-  private own?: Asked;
-  private engines?: Asked;
-  private typingFor?: Asked;
+export class QuestionQueue {
+  private own?: OpenQuestion;
+  private fromEngine?: OpenQuestion;
+  private typingFor?: OpenQuestion;
 
   constructor(
     private readonly state: SessionState,
     private readonly dialogs: Dialogs,
-    private readonly sendAnswer: (id: string, answer: Answer) => void,
+    private readonly send: (intent: Intent) => void,
   ) {}
 
-  get current(): Asked | undefined {
+  get current(): OpenQuestion | undefined {
     const { question } = this.state;
-    if (question !== this.engines?.view.question) {
-      this.engines = question && {
+    if (question !== this.fromEngine?.view.question) {
+      this.fromEngine = question && {
         view: new QuestionView(question),
-        settle: (answer) => this.sendAnswer(question.id, answer),
+        settle: (answer) => this.send({ type: 'answer', id: question.id, answer }),
       };
     }
-    return this.own ?? this.engines;
+    return this.own ?? this.fromEngine;
   }
 
   /** A yes or no of the dashboard's own. Undefined if it is cancelled. */
@@ -53,7 +191,7 @@ export class Questions {
   }
 
   /** False if the line is no answer. With a menu's custom prompt selected, a sentence is that prompt. */
-  answer(asked: Asked, line: string): boolean {
+  answer(asked: OpenQuestion, line: string): boolean {
     const { question, choice } = asked.view;
     const isCustomPrompt = question.kind === 'choice' && choice === 0 && /\S\s+\S/.test(line);
     const answer: TypedAnswer | undefined = isCustomPrompt
@@ -71,7 +209,7 @@ export class Questions {
     return true;
   }
 
-  private async takeText(asked: Asked): Promise<void> {
+  private async takeText(asked: OpenQuestion): Promise<void> {
     const { kind, subject } = asked.view.question;
     const above = (width: number): Line[] => [[], ...asked.view.cautions(width)];
     const typed =

@@ -1,12 +1,11 @@
 import { colouredLines } from '../../../widgets/text/ansi.ts';
-import { diffLines, numberedCode } from '../../../widgets/text/code.ts';
-import { endingOf } from '../../../widgets/text/highlight.ts';
+import { diffLines, extensionOf, numberedCode } from '../../../widgets/text/code.ts';
 import type { Line } from '../../../widgets/text/line.ts';
 import { markdown } from '../../../widgets/text/markdown.ts';
 import { paragraphs, wrap } from '../../../widgets/text/wrap.ts';
 import { fileOf, type TreeNode } from '../../session/tree.ts';
 import { sanitise } from '../../text/sanitise.ts';
-import type { PaneContext, Subject } from './pane.ts';
+import type { ItemContent, PaneContext } from './pane.ts';
 
 const STREAMING_TAIL = 400;
 
@@ -17,7 +16,7 @@ export function detailOf(node: TreeNode, { view, archive }: PaneContext): string
   return (live ?? archive.bodyOf(node)).trimEnd();
 }
 
-export function subjectOfNode(node: TreeNode, context: PaneContext): Subject {
+export function nodeContent(node: TreeNode, context: PaneContext): ItemContent {
   const head = node.command === undefined ? `${node.name}  ${node.summary ?? ''}`.trim() : `$ ${node.command}`;
   return { node, file: fileOf(node), text: sanitise(`${head}\n${detailOf(node, context)}`).trimEnd() };
 }
@@ -26,7 +25,7 @@ export function detailLines(node: TreeNode, text: string, width: number): Line[]
   if (!text) return [];
   switch (node.view ?? (node.command === undefined ? 'text' : 'output')) {
     case 'code':
-      return numberedCode(text, endingOf(fileOf(node) ?? ''), width);
+      return numberedCode(text, extensionOf(fileOf(node) ?? ''), width);
     case 'diff':
       return diffLines(text, width);
     case 'markdown':

@@ -1,15 +1,17 @@
-import { highlight } from '../../../widgets/text/highlight.ts';
+import { highlight } from '../../../widgets/text/code.ts';
 import { blank, clip, muted, restyle, span, spread, widthOf, type Line } from '../../../widgets/text/line.ts';
 import { FLAGS, PLAIN, THEME, bold, verbatim } from '../../../widgets/text/style.ts';
 import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf, type RecordedTurn } from '../../session/turn.ts';
-import { closingParts } from '../../session/wording.ts';
+import { closingFields } from '../../session/wording.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine, reveal } from '../../text/sanitise.ts';
-import { STATUS_STYLES, mark, outcomeStyle } from '../marks.ts';
+import { DOT } from '../bars.ts';
+import { STATUS_STYLES, outcomeStyle, statusMark } from '../marks.ts';
 
 export const FOLDED_LINES = 8;
+const SENTENCE_END = /(?<=[.!?])\s+|\n/;
 const NOTICES = { info: span('• ', THEME.muted), warning: span('⚠ ', THEME.attention), error: span('✗ ', THEME.bad) };
 
 const moreLines = (count: number, which: string): Line => [muted(`… ${plural(count, `${which} line`)}`)];
@@ -27,17 +29,11 @@ export function userLines(text: string, width: number, isExpanded: boolean): Lin
 
 /** Folded, it is one line: while it streams, its newest words. */
 export function reasoningLines(reasoning: string, width: number, state: 'folded' | 'streaming' | 'expanded'): Line[] {
+  if (!reasoning) return [];
   const style = THEME.muted | FLAGS.italic;
   if (state === 'expanded')
     return [[muted('▾ Reasoning')], ...indent(paragraphs(reasoning.trim(), width - 2, style), [blank(2)])];
-  const words =
-    state === 'streaming'
-      ? reasoning
-          .trimEnd()
-          .slice(-2000)
-          .split(/(?<=[.!?])\s+|\n/)
-          .at(-1)
-      : reasoning;
+  const words = state === 'streaming' ? reasoning.trimEnd().slice(-2000).split(SENTENCE_END).at(-1) : reasoning;
   return [clip([muted('▸ Reasoning  '), span(oneLine(words ?? ''), style)], width)];
 }
 
@@ -50,15 +46,12 @@ export function commandText(command: string, width: number): Line[] {
 export function commandLines(node: TreeNode, output: Line[], time: string, width: number, isExpanded: boolean): Line[] {
   const outcome = [node.summary && oneLine(node.summary, Math.floor(width / 2)), time].filter(Boolean).join(' · ');
   const right = [muted(agentOf(node)), span(outcome, outcomeStyle(node.status))];
-  const [first = [], ...rest] = firstOf(
-    commandText(node.command ?? '', Math.max(12, width - widthOf(right) - 5)),
-    2,
-    isExpanded,
-  );
+  const command = commandText(node.command ?? '', Math.max(12, width - widthOf(right) - 5));
+  const [first = [], ...rest] = firstOf(command, 2, isExpanded);
   const hidden = isExpanded || output.length <= FOLDED_LINES + 1 ? 0 : output.length - FOLDED_LINES;
   const shown = hidden ? [moreLines(hidden, 'earlier'), ...output.slice(hidden)] : output;
   return [
-    spread([mark(node.status), ...first], right, width),
+    spread([statusMark(node.status), ...first], right, width),
     ...indent(rest, [blank(2)]),
     ...indent(shown, [blank(4)]),
   ];
@@ -72,15 +65,11 @@ export function noticeLines(level: keyof typeof NOTICES, text: string, width: nu
 
 export function closingLines(turn: RecordedTurn, width: number): Line[] {
   const status = nodeStatusOf(turn.status);
-  const [outcome = '', ...parts] = closingParts(turn);
-  const styleOf = (part: string): number =>
-    part.endsWith('failed') ? THEME.bad : part.endsWith('open') ? THEME.attention : THEME.muted;
-  const line = [
-    span(outcome, bold(STATUS_STYLES[status])),
-    ...parts.flatMap((part) => [muted(' · '), span(part, styleOf(part))]),
-  ];
+  const { outcome, failed, open, ...others } = closingFields(turn);
+  const parts = [span(failed, THEME.bad), span(open, THEME.attention), ...Object.values(others).map(muted)];
+  const line = [span(outcome, bold(STATUS_STYLES[status])), ...parts.flatMap((part) => (part.text ? [DOT, part] : []))];
   const reason = turn.reason ? paragraphs(turn.reason, width - 2, STATUS_STYLES[status]) : [];
-  return indent([...wrap(line, width - 2), ...reason], [mark(status)]);
+  return indent([...wrap(line, width - 2), ...reason], [statusMark(status)]);
 }
 
 export function welcome(hasModel: boolean, width: number): Line[] {

@@ -1,6 +1,6 @@
 import { spinner } from '../../../widgets/gauge.ts';
 import { muted, type Line } from '../../../widgets/text/line.ts';
-import { GrowingMarkdown, markdown } from '../../../widgets/text/markdown.ts';
+import { StreamingMarkdown, markdown } from '../../../widgets/text/markdown.ts';
 import { MAIN } from '../../protocol/conversations.ts';
 import type { StreamingReply } from '../../session/live-state.ts';
 import type { LogEntry } from '../../session/transcript.ts';
@@ -8,7 +8,7 @@ import type { TreeNode } from '../../session/tree.ts';
 import { closingParts } from '../../session/wording.ts';
 import { formatElapsed } from '../../text/format.ts';
 import { sanitise } from '../../text/sanitise.ts';
-import { detailLines, detailOf, subjectOfNode } from './details.ts';
+import { detailLines, detailOf, nodeContent } from './details.ts';
 import {
   FOLDED_LINES,
   closingLines,
@@ -18,26 +18,25 @@ import {
   userLines,
   welcome,
 } from './log-entries.ts';
-import { worksAlone } from './outline.ts';
-import { IndexedPane, type PaneContext, type Subject } from './pane.ts';
-import { Recent } from './recent.ts';
+import { IndexedPane, LineCache, type ItemContent, type PaneContext } from './pane.ts';
 import { timeOf } from './task-row.ts';
+import { isOnlyAgent } from './visible-tree.ts';
 
-/** A request that is answered sooner than this isn't worth a flicker. */
+/** The spinner waits this long, so that a quick reply doesn't flicker. */
 const NOTICEABLE_MS = 400;
 
 /** Commands and notices run together, with no blank line between. */
-const isDeed = (entry?: LogEntry): boolean => entry?.kind === 'command' || entry?.kind === 'notice';
+const isCompact = (entry?: LogEntry): boolean => entry?.kind === 'command' || entry?.kind === 'notice';
 
-const isSoleNamedAgent = (node?: TreeNode): boolean => node?.kind === 'agent' && !node.toolName && worksAlone(node);
+const isSoleNamedAgent = (node?: TreeNode): boolean => node?.kind === 'agent' && !node.toolName && isOnlyAgent(node);
 
-/** The conversation. A reply that is still streaming is the item after the last entry, where it will land. */
+/** The conversation. A reply that is still streaming is the item after the last entry, where it will end up. */
 export class LogPane extends IndexedPane {
   readonly name = 'Log';
   hasModel = true;
   private isAllExpanded = false;
-  private readonly drawn = new Recent<number>();
-  private readonly growing = new GrowingMarkdown();
+  private readonly drawn = new LineCache<number>();
+  private readonly growing = new StreamingMarkdown();
 
   constructor(private readonly context: PaneContext) {
     super();
@@ -49,7 +48,7 @@ export class LogPane extends IndexedPane {
 
   private get streaming(): StreamingReply | undefined {
     const { live, tree } = this.context.view.state;
-    // An agent that the user named alone speaks for the turn.
+    // When the user addressed a single agent, its reply is the one shown.
     const [speaker = MAIN] = [...live.replies.keys()].filter((id) => isSoleNamedAgent(tree.nodes.get(id)));
     const reply = live.replies.get(speaker);
     return reply?.text.trim() || reply?.reasoning ? reply : undefined;
@@ -61,7 +60,7 @@ export class LogPane extends IndexedPane {
 
   setAll(isExpanded: boolean): void {
     this.isAllExpanded = isExpanded;
-    this.chosen.clear();
+    this.toggled.clear();
   }
 
   override status(): Line {
@@ -75,16 +74,14 @@ export class LogPane extends IndexedPane {
     const { width, streaming } = this;
     const entry = this.entries[index];
     const isExpanded = this.isExpanded(index);
-    const isTight = !index || (isDeed(this.entries[index - 1]) && (isDeed(entry) || entry?.kind === 'closing'));
+    const isTight = !index || (isCompact(this.entries[index - 1]) && (isCompact(entry) || entry?.kind === 'closing'));
     const spaced = (lines: Line[]): Line[] => (isTight && lines.length ? lines : [[], ...lines]);
     if (!entry) {
       const { text = '', reasoning = '' } = streaming ?? {};
-      return this.drawn.linesFor(index, [text, reasoning, width, isExpanded], () => {
-        const thoughts = reasoning
-          ? reasoningLines(reasoning, width, isExpanded ? 'expanded' : text ? 'folded' : 'streaming')
-          : [];
-        return spaced([...thoughts, ...this.growing.render(text, width)]);
-      });
+      const state = isExpanded ? 'expanded' : text ? 'folded' : 'streaming';
+      return this.drawn.linesFor(index, [text, reasoning, width, isExpanded], () =>
+        spaced([...reasoningLines(reasoning, width, state), ...this.growing.render(text, width)]),
+      );
     }
     const changing = entry.kind === 'command' ? this.stateOf(entry.node) : [];
     return this.drawn.linesFor(index, [entry, width, isExpanded, ...changing], () =>
@@ -92,9 +89,9 @@ export class LogPane extends IndexedPane {
     );
   }
 
-  subjectOf(index: number): Subject {
+  contentOf(index: number): ItemContent {
     const entry = this.entries[index] ?? { kind: 'reply', text: this.streaming?.text ?? '' };
-    if (entry.kind === 'command') return subjectOfNode(entry.node, this.context);
+    if (entry.kind === 'command') return nodeContent(entry.node, this.context);
     if (entry.kind === 'closing')
       return { text: [closingParts(entry.turn).join(' · '), entry.turn.reason ?? ''].join('\n').trim() };
     const thoughts = entry.kind === 'reply' && (this.isExpanded(index) || !entry.text) ? entry.reasoning : undefined;
@@ -116,15 +113,15 @@ export class LogPane extends IndexedPane {
   }
 
   protected override toggle(index: number): void {
-    this.chosen.set(index, !this.isExpanded(index));
+    this.toggled.set(index, !this.isExpanded(index));
   }
 
   private isExpanded(index: number): boolean {
-    return this.chosen.get(index) ?? this.isAllExpanded;
+    return this.toggled.get(index) ?? this.isAllExpanded;
   }
 
   private stateOf(node: TreeNode): [status: string, output: string, time: string] {
-    // What the model was told of a command that never ran is no output.
+    // A skipped command's result is a message for the model, not output.
     const output = node.status === 'skipped' ? '' : detailOf(node, this.context);
     return [node.status, output, node.status === 'running' ? '' : timeOf(node, this.context)];
   }
@@ -135,20 +132,13 @@ export class LogPane extends IndexedPane {
       case 'user':
         return userLines(entry.text, width, isExpanded);
       case 'reply': {
-        const thoughts = entry.reasoning
-          ? reasoningLines(entry.reasoning, width, isExpanded ? 'expanded' : 'folded')
-          : [];
+        const thoughts = reasoningLines(entry.reasoning ?? '', width, isExpanded ? 'expanded' : 'folded');
         return [...thoughts, ...markdown(entry.text, width)];
       }
       case 'command': {
         const [, output, time] = this.stateOf(entry.node);
-        return commandLines(
-          entry.node,
-          detailLines(entry.node, output, Math.max(10, width - 4)),
-          time,
-          width,
-          isExpanded,
-        );
+        const lines = detailLines(entry.node, output, Math.max(10, width - 4));
+        return commandLines(entry.node, lines, time, width, isExpanded);
       }
       case 'notice':
         return noticeLines(entry.level, entry.text, width);

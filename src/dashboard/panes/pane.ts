@@ -1,9 +1,9 @@
-import { textOf, type Line } from '../../../widgets/text/line.ts';
-import { Viewport, type Rows, type Source } from '../../../widgets/viewport.ts';
-import type { LoggedView } from '../../client/logged-view.ts';
+import { plainText, type Line } from '../../../widgets/text/line.ts';
+import { Viewport, type ItemSource, type Rows } from '../../../widgets/viewport.ts';
+import type { LoggedView } from '../../client/view.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { TreeNode } from '../../session/tree.ts';
-import type { Archive } from '../archive/archive.ts';
+import type { Archive } from '../archive.ts';
 
 export interface PaneContext {
   view: LoggedView;
@@ -13,8 +13,8 @@ export interface PaneContext {
   now(): number;
 }
 
-/** What a row stands for, for the keys that act on it. */
-export interface Subject {
+/** What the keys that act on a selected item need to know of it. */
+export interface ItemContent {
   /** What is searched and copied. */
   text: string;
   file?: string;
@@ -24,24 +24,24 @@ export interface Subject {
 }
 
 /** A scrolling list with a title. Moving, expanding, searching and copying work the same in every one. */
-export abstract class Pane<Item> implements Source<Item> {
+export abstract class Pane<Item> implements ItemSource<Item> {
   readonly viewport: Viewport<Item> = new Viewport(this);
   protected width = 0;
   /** What the user has expanded or collapsed. */
-  protected readonly chosen = new Map<Item, boolean>();
+  protected readonly toggled = new Map<Item, boolean>();
 
   abstract readonly name: string;
   abstract neighbour(item: Item | undefined, direction: 1 | -1): Item | undefined;
   abstract rows(item: Item): Rows;
   abstract resolve(item: Item): Item | undefined;
-  abstract subjectOf(item: Item): Subject;
+  abstract contentOf(item: Item): ItemContent;
   /** Left out by a pane that grows at its end. */
   followed?(): Item | undefined;
-  /** In order, those folded away too. */
-  protected abstract everything(): Item[];
+  /** In order, including collapsed ones. */
+  protected abstract allItems(): Item[];
 
-  get selected(): Subject | undefined {
-    return this.viewport.cursor && this.subjectOf(this.viewport.cursor.item);
+  get selected(): ItemContent | undefined {
+    return this.viewport.cursor && this.contentOf(this.viewport.cursor.item);
   }
 
   /** Follows the name in the title. */
@@ -61,10 +61,10 @@ export abstract class Pane<Item> implements Source<Item> {
 
   /** Gives a function that puts back what is expanded now. */
   rememberExpanded(): () => void {
-    const before = [...this.chosen];
+    const before = [...this.toggled];
     return () => {
-      this.chosen.clear();
-      for (const [item, isExpanded] of before) this.chosen.set(item, isExpanded);
+      this.toggled.clear();
+      for (const [item, isExpanded] of before) this.toggled.set(item, isExpanded);
     };
   }
 
@@ -73,7 +73,7 @@ export abstract class Pane<Item> implements Source<Item> {
     if (first !== undefined) this.viewport.select(first);
   }
 
-  /** The end of a pane that grows is the present, and is followed. */
+  /** In a pane that grows, this resumes following new output. */
   toEnd(): void {
     const last = this.neighbour(undefined, -1);
     if (this.followed && last !== undefined) this.viewport.select(last, 0, 1);
@@ -100,13 +100,13 @@ export abstract class Pane<Item> implements Source<Item> {
   find(query: string, direction: 1 | -1, skip: boolean): boolean {
     const wanted = query.toLowerCase();
     const { cursor } = this.viewport;
-    const items = direction > 0 ? this.everything() : this.everything().reverse();
+    const items = direction > 0 ? this.allItems() : this.allItems().reverse();
     const start = cursor ? Math.max(0, items.indexOf(cursor.item)) : 0;
     const ahead = (line: number): boolean => !cursor || (line - cursor.line) * direction >= Number(skip);
     for (const [step, item] of [...items.slice(start), ...items.slice(0, start + 1)].entries()) {
-      if (!this.subjectOf(item).text.toLowerCase().includes(wanted)) continue;
+      if (!this.contentOf(item).text.toLowerCase().includes(wanted)) continue;
       this.reveal(item);
-      if (!this.linesWith(item, wanted).length) this.chosen.set(item, true);
+      if (!this.linesWith(item, wanted).length) this.toggled.set(item, true);
       const found = this.linesWith(item, wanted);
       const line = (found.length ? found : [0]).filter((each) => step > 0 || ahead(each)).at(direction > 0 ? 0 : -1);
       if (line === undefined) continue;
@@ -131,11 +131,8 @@ export abstract class Pane<Item> implements Source<Item> {
 
   private linesWith(item: Item, wanted: string): number[] {
     const rows = this.rows(item);
-    return Array.from({ length: rows.length }, (_, line) => line).filter((line) =>
-      textOf(rows.at(line) ?? [])
-        .toLowerCase()
-        .includes(wanted),
-    );
+    const texts = Array.from({ length: rows.length }, (_, line) => plainText(rows.at(line) ?? []));
+    return texts.flatMap((text, line) => (text.toLowerCase().includes(wanted) ? [line] : []));
   }
 }
 
@@ -152,7 +149,61 @@ export abstract class IndexedPane extends Pane<number> {
     return this.count ? Math.min(item, this.count - 1) : undefined;
   }
 
-  protected everything(): number[] {
+  protected allItems(): number[] {
     return Array.from({ length: this.count }, (_, index) => index);
+  }
+}
+
+/** Lines to read from the top: the help, a diff, the statistics. */
+export class TextPane extends IndexedPane {
+  private lines: Line[] = [];
+  private drawnFor = '';
+
+  constructor(
+    readonly name: string,
+    private readonly draw: (width: number, height: number) => Line[],
+    /** Changes when the lines must be drawn again. */
+    private readonly revision: () => unknown = () => 0,
+  ) {
+    super();
+  }
+
+  protected get count(): number {
+    return this.lines.length;
+  }
+
+  override render(width: number, height: number): { lines: Line[]; cursorRow: number } {
+    const key = JSON.stringify([width, height, this.revision()]);
+    if (key !== this.drawnFor) this.lines = this.draw(width, height);
+    this.drawnFor = key;
+    return super.render(width, height);
+  }
+
+  override followed(): number | undefined {
+    return this.resolve(0);
+  }
+
+  rows(index: number): Line[] {
+    return [this.lines[index] ?? []];
+  }
+
+  contentOf(index: number): ItemContent {
+    return { text: plainText(this.lines[index] ?? []) };
+  }
+}
+
+const MAX_CACHED = 200;
+
+/** Caches the lines of recently drawn items. It is bounded, so a long session uses no more memory. */
+export class LineCache<Key> {
+  private readonly drawn = new Map<Key, { inputs: unknown[]; lines: Line[] }>();
+
+  linesFor(key: Key, inputs: unknown[], draw: () => Line[]): Line[] {
+    const cached = this.drawn.get(key);
+    if (cached?.inputs.every((input, index) => input === inputs[index])) return cached.lines;
+    if (this.drawn.size >= MAX_CACHED) this.drawn.delete(this.drawn.keys().next().value as Key);
+    const lines = draw();
+    this.drawn.set(key, { inputs, lines });
+    return lines;
   }
 }

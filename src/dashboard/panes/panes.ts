@@ -2,12 +2,11 @@ import { contains, insideOf, type Area, type Panel } from '../../../widgets/disp
 import type { Pointer } from '../../../widgets/terminal/keyboard.ts';
 import { blank, markMatches, muted, selectedLine, span, type Line } from '../../../widgets/text/line.ts';
 import { FLAGS, THEME, bold } from '../../../widgets/text/style.ts';
-import type { Layout, PaneName, Slot, Wishes } from '../layout.ts';
+import type { Layout, LayoutInput, PaneName, Slot } from '../layout.ts';
 import { LogPane } from './log-pane.ts';
-import type { Pane, PaneContext } from './pane.ts';
+import type { Pane, PaneContext, TextPane } from './pane.ts';
 import { PlanPane } from './plan-pane.ts';
 import { TasksPane } from './tasks-pane.ts';
-import type { TextPane } from './text-pane.ts';
 
 const ORDER: PaneName[] = ['plan', 'tasks', 'log'];
 
@@ -34,7 +33,7 @@ export class Panes {
     return this.sheet ?? this[this.focus];
   }
 
-  get wishes(): Pick<Wishes, 'showsPlan' | 'zoomed'> {
+  get layoutInput(): Pick<LayoutInput, 'showsPlan' | 'zoomed'> {
     return {
       showsPlan: this.plan.hasItems && !this.isPlanFolded,
       zoomed: this.isZoomed || this.sheet ? this.focus : undefined,
@@ -62,25 +61,25 @@ export class Panes {
     this.isPlanFolded = !this.isPlanFolded;
   }
 
-  expandAll(isExpanded = !this.tasks.outline.isAllExpanded): void {
-    this.tasks.outline.setAll(isExpanded);
+  expandAll(isExpanded = !this.tasks.tree.isAllExpanded): void {
+    this.tasks.tree.setAll(isExpanded);
     this.log.setAll(isExpanded);
   }
 
   arrangeLike({ focus, isZoomed, isPlanFolded, tasks }: Panes): void {
     Object.assign(this, { focus, isZoomed, isPlanFolded });
-    if (tasks.outline.isAllExpanded) this.expandAll(true);
+    if (tasks.tree.isAllExpanded) this.expandAll(true);
   }
 
   /** Undoes one thing: a sheet, a zoom, or having scrolled. */
   back(): void {
     if (this.sheet) this.sheet = undefined;
     else if (this.isZoomed) this.isZoomed = false;
-    else this.toPresent();
+    else this.followAll();
   }
 
   /** Follows the work again, in every pane. */
-  toPresent(): void {
+  followAll(): void {
     this.sheet = undefined;
     for (const name of ORDER) this[name].viewport.follow();
   }
@@ -102,7 +101,7 @@ export class Panes {
   /** One click selects a row, and another expands it. */
   private click(name: PaneName, row: number): void {
     const pane: Pane<unknown> = this.sheet ?? this[name];
-    const spot = pane.viewport.spotAt(row);
+    const spot = pane.viewport.positionAt(row);
     const isAgain = pane === this.focused && spot !== undefined && spot.item === pane.viewport.cursor?.item;
     if (isAgain) pane.toggleSelected();
     else if (spot) pane.viewport.select(spot.item, spot.line);

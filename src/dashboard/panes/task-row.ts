@@ -1,5 +1,5 @@
 import { gauge, spinner } from '../../../widgets/gauge.ts';
-import { blank, clip, joinLines, muted, span, spread, widthOf, type Line } from '../../../widgets/text/line.ts';
+import { blank, clip, muted, span, spread, widthOf, type Line } from '../../../widgets/text/line.ts';
 import { PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
 import type { Progress } from '../../protocol/nodes.ts';
 import type { SessionState } from '../../session/state.ts';
@@ -7,12 +7,11 @@ import { isBusy, type TreeNode } from '../../session/tree.ts';
 import { describeProgress, labelOf } from '../../session/wording.ts';
 import { formatCount, formatDuration, formatElapsed, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { DOT } from '../bars.ts';
-import { mark, outcomeStyle } from '../marks.ts';
+import { outcomeStyle, statusMark } from '../marks.ts';
 import type { PaneContext } from './pane.ts';
 
-const SHORTEST_NAME = 28;
-const SHORTEST_NOTE = 14;
+const MIN_NAME_WIDTH = 28;
+const MIN_NOTE_WIDTH = 14;
 
 /** Empty for what hasn't run. */
 export function timeOf({ status, startTime, endTime }: TreeNode, context: PaneContext): string {
@@ -34,8 +33,8 @@ function gaugeOf(progress: Progress, room: number): Line {
   return [muted('['), ...gauge(progress.current / progress.total, width), muted('] '), span(words)];
 }
 
-/** Running, and not merely holding rows that are. */
-export function isAtWork(node: TreeNode, { tree }: SessionState): boolean {
+/** Running, with no busy child. */
+export function isActiveLeaf(node: TreeNode, { tree }: SessionState): boolean {
   if (node.status !== 'running') return false;
   return ![...tree.unfinished].some((other) => other.parent === node && isBusy(other));
 }
@@ -43,12 +42,12 @@ export function isAtWork(node: TreeNode, { tree }: SessionState): boolean {
 /** For an agent that hides its calls: what is going on inside. */
 function activityOf(node: TreeNode, { tree, live }: SessionState): Line {
   const busy = [...tree.unfinished].findLast((other) => other.parent === node && isBusy(other));
-  if (busy?.status === 'waiting') return [mark(busy.status), span(busy.name, THEME.attention)];
+  if (busy?.status === 'waiting') return [statusMark(busy.status), span(busy.name, THEME.attention)];
   const retry = live.replies.get(node.id)?.retry;
   return [muted(busy?.name ?? (retry ? `retrying: ${retry.reason}` : 'thinking'))];
 }
 
-export interface RowLook {
+export interface RowOptions {
   width: number;
   hidesChildren: boolean;
   hint: string;
@@ -65,36 +64,34 @@ function noteOf(node: TreeNode, state: SessionState, hidesChildren: boolean): Li
 function measuresOf(node: TreeNode, context: PaneContext, hasGauge: boolean): Line {
   const { kind, tokens, jobId } = node;
   const spent = tokens && kind === 'agent' ? `${formatCount(tokens)} tokens` : '';
-  const measures = joinLines(
-    [timeOf(node, context), spent].map((text) => (text ? [muted(text)] : [])),
-    DOT,
-  );
+  const text = [timeOf(node, context), spent].filter(Boolean).join(' · ');
+  const measures = text ? [muted(text)] : [];
   const spins =
-    !hasGauge && !jobId && (kind === 'tool_use' || kind === 'operation') && isAtWork(node, context.view.state);
+    !hasGauge && !jobId && (kind === 'tool_use' || kind === 'operation') && isActiveLeaf(node, context.view.state);
   return spins ? [spinner(context.now()), blank(1), ...measures] : measures;
 }
 
-/** A name gives way to a gauge, but to a summary only so far. A summary that would be a stump goes. */
+/** The name shrinks freely for a gauge, but only to a minimum for a summary. A summary with too little room is dropped. */
 function shareRoom(name: Line, wanted: Line, room: number, isGauge: boolean): Line {
-  const noteRoom = room - (isGauge ? 5 : Math.min(widthOf(name), Math.max(SHORTEST_NAME, Math.floor(room / 2))));
-  const note = noteRoom >= Math.min(widthOf(wanted), SHORTEST_NOTE) ? clip(wanted, noteRoom) : [];
+  const noteRoom = room - (isGauge ? 5 : Math.min(widthOf(name), Math.max(MIN_NAME_WIDTH, Math.floor(room / 2))));
+  const note = noteRoom >= Math.min(widthOf(wanted), MIN_NOTE_WIDTH) ? clip(wanted, noteRoom) : [];
   return note.length ? [...clip(name, room - widthOf(note)), blank(2), ...note] : name;
 }
 
-export function rowHead(node: TreeNode, context: PaneContext, { width, hidesChildren, hint }: RowLook): Line {
+export function rowHead(node: TreeNode, context: PaneContext, { width, hidesChildren, hint }: RowOptions): Line {
   const { state } = context.view;
   const progress = context.settings['tasks.show_progress'] ? state.live.gauges.get(node.id) : undefined;
   const measures = measuresOf(node, context, progress !== undefined);
   const roomBeside = (right: Line): number => width - 4 - (right.length ? widthOf(right) + 2 : 0);
   const name = nameOf(node);
   const note = progress
-    ? gaugeOf(progress, roomBeside(measures) - Math.min(widthOf(name), SHORTEST_NOTE + 2))
+    ? gaugeOf(progress, roomBeside(measures) - Math.min(widthOf(name), MIN_NOTE_WIDTH + 2))
     : noteOf(node, state, hidesChildren);
-  // The time of what took no time is worth less than its summary.
+  // Under a second, the duration is dropped if that lets the summary fit.
   const wasInstant = (node.endTime ?? Infinity) - node.startTime < 1000;
   const needed = widthOf([...name, ...note]);
   const right = wasInstant && needed > roomBeside(measures) && needed <= roomBeside([]) ? [] : measures;
-  const left = [mark(node.status), ...shareRoom(name, note, roomBeside(right), progress !== undefined)];
+  const left = [statusMark(node.status), ...shareRoom(name, note, roomBeside(right), progress !== undefined)];
   const hasRoomForHint = hint !== '' && widthOf(left) + hint.length < roomBeside(right) + 4;
   return spread(hasRoomForHint ? [...left, muted(` ${hint}`)] : left, right, width);
 }

@@ -4,24 +4,23 @@ import { paragraphs } from '../../../widgets/text/wrap.ts';
 import type { Rows } from '../../../widgets/viewport.ts';
 import { nodesUnder, type TreeNode } from '../../session/tree.ts';
 import { plural } from '../../text/format.ts';
-import { detailLines, detailOf, subjectOfNode } from './details.ts';
-import { Outline, type Row } from './outline.ts';
-import { Pane, type PaneContext, type Subject } from './pane.ts';
-import { Recent } from './recent.ts';
+import { detailLines, detailOf, nodeContent } from './details.ts';
+import { LineCache, Pane, type ItemContent, type PaneContext } from './pane.ts';
 import { rowHead } from './task-row.ts';
+import { VisibleTree, type TreeItem } from './visible-tree.ts';
 
 /** The tree of turns, subtasks, agents and calls. */
-export class TasksPane extends Pane<Row> {
+export class TasksPane extends Pane<TreeItem> {
   readonly name = 'Tasks';
-  readonly outline: Outline;
-  private readonly details = new Recent<TreeNode>();
+  readonly tree: VisibleTree;
+  private readonly details = new LineCache<TreeNode>();
 
   constructor(private readonly context: PaneContext) {
     super();
-    this.outline = new Outline(
+    this.tree = new VisibleTree(
       context.view.state.tree,
       context.settings,
-      this.chosen,
+      this.toggled,
       () => this.viewport.cursor?.item,
     );
   }
@@ -31,34 +30,34 @@ export class TasksPane extends Pane<Row> {
     return jobs ? [span(`${plural(jobs, 'job')} running`, THEME.active)] : [];
   }
 
-  neighbour(row: Row | undefined, direction: 1 | -1): Row | undefined {
-    return direction > 0 ? this.outline.next(row) : this.outline.previous(row);
+  neighbour(item: TreeItem | undefined, direction: 1 | -1): TreeItem | undefined {
+    return direction > 0 ? this.tree.next(item) : this.tree.previous(item);
   }
 
-  resolve(row: Row): Row {
-    return this.outline.resolve(row);
+  resolve(item: TreeItem): TreeItem {
+    return this.tree.resolve(item);
   }
 
-  rows(row: Row): Rows {
-    const { outline, context } = this;
-    const guide = this.guideFor(row.parent) + (row.parent ? (outline.siblingAfter(row) ? '├─ ' : '└─ ') : '');
-    const isExpanded = outline.isExpanded(row);
-    const isSelected = row === this.viewport.cursor?.item;
-    const hint = isSelected && this.isExpandable(row) ? `(enter to ${isExpanded ? 'collapse' : 'expand'})` : '';
-    if (row.kind === 'fold') return [[muted(`${guide}${this.foldLabel(row)} ${hint}`)]];
+  rows(item: TreeItem): Rows {
+    const { tree, context } = this;
+    const guide = this.guideFor(item.parent) + (item.parent ? (tree.siblingAfter(item) ? '├─ ' : '└─ ') : '');
+    const isExpanded = tree.isExpanded(item);
+    const isSelected = item === this.viewport.cursor?.item;
+    const hint = isSelected && this.isExpandable(item) ? `(enter to ${isExpanded ? 'collapse' : 'expand'})` : '';
+    if (item.kind === 'fold') return [[muted(`${guide}${this.foldLabel(item)} ${hint}`)]];
 
-    const showsChildren = outline.firstChild(row) !== undefined;
-    const hidesChildren = !showsChildren && (row.children.length > 0 || row.kind === 'agent');
-    const head = [muted(guide), ...rowHead(row, context, { width: this.width - guide.length, hidesChildren, hint })];
-    const margin = muted(`${this.guideFor(row)}${showsChildren ? '│' : ' '} `);
-    const text = isExpanded ? detailOf(row, context) : '';
+    const showsChildren = tree.firstChild(item) !== undefined;
+    const hidesChildren = !showsChildren && (item.children.length > 0 || item.kind === 'agent');
+    const head = [muted(guide), ...rowHead(item, context, { width: this.width - guide.length, hidesChildren, hint })];
+    const margin = muted(`${this.guideFor(item)}${showsChildren ? '│' : ' '} `);
+    const text = isExpanded ? detailOf(item, context) : '';
     const width = Math.max(10, this.width - margin.text.length);
-    const body = text ? this.details.linesFor(row, [text, width], () => detailLines(row, text, width)) : [];
+    const body = text ? this.details.linesFor(item, [text, width], () => detailLines(item, text, width)) : [];
     return { length: 1 + body.length, at: (index) => (index ? [margin, ...(body[index - 1] ?? [])] : head) };
   }
 
-  subjectOf(row: Row): Subject {
-    return row.kind === 'fold' ? { text: this.foldLabel(row) } : subjectOfNode(row, this.context);
+  contentOf(item: TreeItem): ItemContent {
+    return item.kind === 'fold' ? { text: this.foldLabel(item) } : nodeContent(item, this.context);
   }
 
   /** Selects the first call that was made for a step, with all of them in sight. False if there are none. */
@@ -66,12 +65,12 @@ export class TasksPane extends Pane<Row> {
     const calls = [...this.context.view.state.tree.nodes.values()].filter(
       (node) => (node.stepId ?? node.taskId) === stepId,
     );
-    for (const call of calls) this.outline.reveal(call);
+    for (const call of calls) this.tree.reveal(call);
     for (const call of [calls.at(-1), calls[0]]) if (call) this.viewport.select(call);
     return calls.length > 0;
   }
 
-  protected everything(): Row[] {
+  protected allItems(): TreeItem[] {
     return [...nodesUnder(this.context.view.state.tree.roots)];
   }
 
@@ -79,25 +78,25 @@ export class TasksPane extends Pane<Row> {
     return paragraphs('Every file read, edit and command will appear here, as a tree.', this.width, THEME.muted);
   }
 
-  protected override isExpandable(row: Row): boolean {
-    return row.kind === 'fold' || row.children.length > 0 || detailOf(row, this.context) !== '';
+  protected override isExpandable(item: TreeItem): boolean {
+    return item.kind === 'fold' || item.children.length > 0 || detailOf(item, this.context) !== '';
   }
 
-  protected override toggle(row: Row): void {
-    this.outline.set(row, !this.outline.isExpanded(row));
+  protected override toggle(item: TreeItem): void {
+    this.tree.set(item, !this.tree.isExpanded(item));
   }
 
-  protected override reveal(row: Row): void {
-    this.outline.reveal(row);
+  protected override reveal(item: TreeItem): void {
+    this.tree.reveal(item);
   }
 
-  private foldLabel(fold: Row & { kind: 'fold' }): string {
+  private foldLabel(fold: TreeItem & { kind: 'fold' }): string {
     const uses = fold.hidden === 1 ? 'tool use' : 'tool uses';
-    return this.outline.isExpanded(fold) ? `▾ ${fold.hidden} earlier ${uses}` : `+${fold.hidden} more ${uses}`;
+    return this.tree.isExpanded(fold) ? `▾ ${fold.hidden} earlier ${uses}` : `+${fold.hidden} more ${uses}`;
   }
 
-  /** The lines that pass a node's children on their way to its own and its ancestors' later siblings. */
+  /** The vertical guides left of a node's children: one for each ancestor that has a later sibling. */
   private guideFor(node?: TreeNode): string {
-    return node?.parent ? this.guideFor(node.parent) + (this.outline.siblingAfter(node) ? '│  ' : '   ') : '';
+    return node?.parent ? this.guideFor(node.parent) + (this.tree.siblingAfter(node) ? '│  ' : '   ') : '';
   }
 }

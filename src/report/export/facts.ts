@@ -11,8 +11,8 @@ export function durationOf({ startTime, endTime }: TreeNode): string {
   return endTime === undefined ? '' : formatDuration(endTime - startTime);
 }
 
-/** What an expanded row shows. A row's name has only the start of a long command, on one line. */
-export function bodyOf({ name, command, detail, result, summary }: TreeNode): string {
+/** What an expanded node shows. It starts with the whole command where the node's name has cut that short. */
+export function expandedText({ name, command, detail, result, summary }: TreeNode): string {
   const shown = detail ?? (result === summary ? '' : result);
   const whole = command !== undefined && !name.includes(command) && `$ ${command}`;
   return sanitise([whole, shown].filter(Boolean).join('\n')).replace(/^\n+/, '').trimEnd();
@@ -29,11 +29,9 @@ export function changedFiles({ turns, checkpoints }: SessionState): RecordedTurn
   const revisions = checkpoints.flatMap((event) => event.revisions);
   const copied = new Set(revisions.map(({ path }) => path));
   const reported = turns.flatMap(({ files }) => [...files].map(([path, change]) => ({ path, change })));
+  const uncopied = reported.filter(({ path }) => !copied.has(path));
   noteFiles(net, runsByFile(revisions).flat().filter(changesSomething).map(fileChangeOf));
-  noteFiles(
-    net,
-    reported.filter(({ path }) => !copied.has(path)),
-  );
+  noteFiles(net, uncopied);
   return net;
 }
 

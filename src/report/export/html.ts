@@ -1,17 +1,100 @@
-import type { LoggedView } from '../../client/logged-view.ts';
+import type { LoggedView } from '../../client/view.ts';
 import type { Plan, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
+import type { NodeStatus } from '../../protocol/nodes.ts';
 import { WILK_VERSION } from '../../protocol/version.ts';
 import type { SessionState } from '../../session/state.ts';
 import type { LogEntry } from '../../session/transcript.ts';
-import { agentOf } from '../../session/tree.ts';
+import { agentOf, nodesUnder, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf } from '../../session/turn.ts';
-import { AS_NODE_STATUS, MARKS, closingParts } from '../../session/wording.ts';
-import { changedFiles, headline, proofOf } from './facts.ts';
+import { AS_NODE_STATUS, MARKS, closingParts, describeProgress } from '../../session/wording.ts';
+import { formatDuration } from '../../text/format.ts';
+import { changedFiles, durationOf, expandedText, headline, proofOf } from './facts.ts';
 import { STYLE } from './html-style.ts';
-import { timeline } from './html-timeline.ts';
-import { mark, treeRow } from './html-tree.ts';
 import { Markup, markup, prose } from './markup.ts';
+
+const DIFF_LINES = [
+  [/^(?:@@|diff |--- [a/]|\+\+\+ [b/])/, 'hunk'],
+  [/^\+/, 'added'],
+  [/^-/, 'removed'],
+] as const;
+
+function htmlMark(status: NodeStatus): Markup {
+  return markup`<span class="mark ${status}" role="img" aria-label="${status}" title="${status}">${MARKS[status]}</span>`;
+}
+
+function diffLine(line: string): Markup {
+  return markup`<span class="${DIFF_LINES.find(([start]) => start.test(line))?.[1] ?? ''}">${line}\n</span>`;
+}
+
+function codeLine(line: string): Markup {
+  const [, number, text = line] = /^\s*(\d+)\t(.*)$/.exec(line) ?? [];
+  return markup`<span><i>${number}</i>${text}\n</span>`;
+}
+
+function body(node: TreeNode): Markup | undefined {
+  const text = expandedText(node);
+  if (!text) return undefined;
+  if (node.view === 'markdown') return prose(text);
+  const drawLine = node.view === 'diff' ? diffLine : node.view === 'code' ? codeLine : undefined;
+  return markup`<pre>${drawLine ? markup`<div class="lines">${text.split('\n').map(drawLine)}</div>` : text}</pre>`;
+}
+
+/** What a reviewer came for starts open: the structure, the diffs, and whatever went wrong. */
+function startsOpen({ children, view, status }: TreeNode): boolean {
+  return children.length > 0 || view === 'diff' || status === 'failed' || status === 'unknown';
+}
+
+function treeRow(node: TreeNode): Markup {
+  const { id, kind, name, status, summary, progress, children } = node;
+  const note = [summary, progress && describeProgress(progress)].filter(Boolean).join(' · ');
+  const line = markup`${htmlMark(status)}<span class="name ${kind}" id="row-${id}">${name}</span><span class="told">${note}</span><span class="time">${durationOf(node)}</span>`;
+  const shown = body(node);
+  if (!shown && !children.length) return markup`<div class="row">${line}</div>\n`;
+  return markup`<details${startsOpen(node) && ' open'}><summary class="row">${line}</summary><div class="inside">${shown}${children.map(treeRow)}</div></details>\n`;
+}
+
+const LANES = [
+  ['subtask', 'Subtasks'],
+  ['agent', 'Agents'],
+  ['operation', 'Operations'],
+  ['tool_use', 'Tools'],
+] as const;
+
+/** Nodes that overlap in time go on separate lines. */
+function stack(nodes: TreeNode[]): TreeNode[][] {
+  const lines: TreeNode[][] = [];
+  for (const node of nodes.toSorted((a, b) => a.startTime - b.startTime)) {
+    const free = lines.find((line) => (line.at(-1)?.endTime ?? Infinity) <= node.startTime);
+    if (free) free.push(node);
+    else lines.push([node]);
+  }
+  return lines;
+}
+
+/** Each turn has its own scale, since turns may be days apart. Running nodes end at `now`. */
+export function timeline(turn: TreeNode, now: number): Markup | undefined {
+  const nodes = [...nodesUnder(turn.children)];
+  if (!nodes.length) return undefined;
+  const end = turn.endTime ?? now;
+  const span = Math.max(1, end - turn.startTime);
+  const share = (ms: number): string => ((100 * Math.max(0, ms)) / span).toFixed(2);
+  const bar = (node: TreeNode): Markup => {
+    const left = share(node.startTime - turn.startTime);
+    const width = share(Math.min(node.endTime ?? end, end) - node.startTime);
+    const title = [node.name, node.status, durationOf(node)].filter(Boolean).join(' · ');
+    return markup`<a class="bar ${node.status}" href="#row-${node.id}" title="${title}" style="left:${left}%;width:${width}%">${Number(width) > 6 && node.name}</a>`;
+  };
+  const lanes = LANES.flatMap(([kind, label]) =>
+    stack(nodes.filter((node) => node.kind === kind)).map(
+      (line, index) => markup`<span>${index === 0 && label}</span><div class="lane">${line.map(bar)}</div>\n`,
+    ),
+  );
+  const ticks = [0, 1, 2, 3, 4].map(
+    (quarter) => markup`<span>${quarter && formatDuration((span * quarter) / 4)}</span>`,
+  );
+  return markup`<h3>${turn.name}</h3><div class="timeline">${lanes}<span></span><div class="ticks">${ticks}</div></div>`;
+}
 
 function section(title: string, content: Markup[], aside?: Markup): Markup | undefined {
   if (!content.length) return undefined;
@@ -23,30 +106,27 @@ function planStep(step: Step): Markup {
     step.check !== null &&
     markup`<small class="${step.verified && 'completed'}">${proofOf(step)} <code>${step.check}</code></small>`;
   const blocked = step.status === 'BLOCKED' && markup`<small>blocked</small>`;
-  return markup`<div class="item step">${mark(AS_NODE_STATUS[step.status])}<span>${step.description} ${blocked}${proof}</span></div>\n`;
+  return markup`<div class="item step">${htmlMark(AS_NODE_STATUS[step.status])}<span>${step.description} ${blocked}${proof}</span></div>\n`;
 }
 
 function planTask(task: Task): Markup {
   const { done, total } = tally([task]);
-  return markup`<div class="item">${mark(AS_NODE_STATUS[task.status])}<b>${task.title}</b><span class="time">${done}/${total}</span></div>${task.steps.map(planStep)}`;
+  return markup`<div class="item">${htmlMark(AS_NODE_STATUS[task.status])}<b>${task.title}</b><span class="time">${done}/${total}</span></div>${task.steps.map(planStep)}`;
 }
 
 function planSection({ tasks }: Plan): Markup | undefined {
   const { done, total } = tally(tasks);
-  return section(
-    'Plan',
-    tasks.map(planTask),
-    markup`<span><progress value="${done}" max="${total}"></progress> ${done}/${total}</span>`,
-  );
+  const progress = markup`<span><progress value="${done}" max="${total}"></progress> ${done}/${total}</span>`;
+  return section('Plan', tasks.map(planTask), progress);
 }
 
 function fileItems(state: SessionState): Markup[] {
-  const firstRows = new Map<string, string>();
+  const firstNodes = new Map<string, string>();
   for (const { id, files = [] } of [...state.tree.nodes.values()].reverse())
-    for (const { path } of files) firstRows.set(path, id);
+    for (const { path } of files) firstNodes.set(path, id);
   return [...changedFiles(state)].map(
     ([path, change]) =>
-      markup`<div class="item"><a class="name" href="#row-${firstRows.get(path)}">${path}</a><span class="time">${change}</span></div>\n`,
+      markup`<div class="item"><a class="name" href="#row-${firstNodes.get(path)}">${path}</a><span class="time">${change}</span></div>\n`,
   );
 }
 
@@ -60,13 +140,13 @@ function logEntry(entry: LogEntry): Markup {
     }
     case 'command': {
       const { id, status, command, summary } = entry.node;
-      return markup`<a class="row" href="#row-${id}">${mark(status)}<span class="name">$ ${command}</span><span class="told">${agentOf(entry.node)}${summary}</span></a>\n`;
+      return markup`<a class="row" href="#row-${id}">${htmlMark(status)}<span class="name">$ ${command}</span><span class="told">${agentOf(entry.node)}${summary}</span></a>\n`;
     }
     case 'notice':
       return markup`<p class="notice ${entry.level}">${entry.text}</p>\n`;
     case 'closing': {
       const { turn } = entry;
-      return markup`<div class="item closing">${mark(nodeStatusOf(turn.status))}<span>${[...closingParts(turn), turn.reason].filter(Boolean).join(' · ')}</span></div>\n`;
+      return markup`<div class="item closing">${htmlMark(nodeStatusOf(turn.status))}<span>${[...closingParts(turn), turn.reason].filter(Boolean).join(' · ')}</span></div>\n`;
     }
   }
 }
@@ -74,6 +154,7 @@ function logEntry(entry: LogEntry): Markup {
 /** One page that needs nothing else. It has no script, and its policy forbids any, and any request. */
 export function htmlOf({ state, transcript }: LoggedView): string {
   const { title, status, plan, tree, updatedAt } = state;
+  const timelines = tree.roots.flatMap((turn) => timeline(turn, updatedAt) ?? []);
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -89,10 +170,7 @@ export function htmlOf({ state, transcript }: LoggedView): string {
 <h1>${title}</h1>
 <p class="headline"><b class="pill ${status}">${MARKS[status]} ${status}</b>${headline(state).map((fact) => markup`<span>${fact}</span>`)}</p>
 <div class="overview">${plan && planSection(plan)}${section('Files', fileItems(state))}</div>
-${section(
-  'Timeline',
-  tree.roots.flatMap((turn) => timeline(turn, updatedAt) ?? []),
-)}
+${section('Timeline', timelines)}
 ${section('Tasks', tree.roots.map(treeRow), markup`<label><input type="checkbox" id="expand"> Expand all</label>`)}
 ${section('Log', transcript.entries.map(logEntry))}
 <footer>Session ${state.id} · exported by Wilk ${WILK_VERSION}</footer>

@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import type { LoggedView } from '../../client/logged-view.ts';
+import type { LoggedView } from '../../client/view.ts';
 import type { Plan, PlanStatus } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
 import type { LogEntry } from '../../session/transcript.ts';
@@ -8,7 +8,7 @@ import { nodeStatusOf } from '../../session/turn.ts';
 import { MARKS, closingParts } from '../../session/wording.ts';
 import { backticksAround } from '../../text/format.ts';
 import { oneLine, sanitise } from '../../text/sanitise.ts';
-import { bodyOf, changedFiles, durationOf, headline, proofOf } from './facts.ts';
+import { changedFiles, durationOf, expandedText, headline, proofOf } from './facts.ts';
 
 const STEP_NOTES: Partial<Record<PlanStatus, string>> = {
   IN_PROGRESS: 'in progress',
@@ -31,7 +31,7 @@ function fenced(text: string, language = 'text'): string {
   return `${ticks}${language}\n${text}\n${ticks}`;
 }
 
-/** A quote ends whatever the text leaves open. Text with HTML, or an image that a reader would fetch, is not rendered. */
+/** A block quote closes any fence or list that the text leaves open. Text with HTML, or an image that a reader would fetch, is not rendered. */
 function quoted(message: string): string {
   const text = sanitise(message).trim();
   const quote = prefixed(text, '> ');
@@ -56,10 +56,10 @@ function checklist({ tasks }: Plan): string {
     .join('\n');
 }
 
-function row(node: TreeNode): string {
+function treeItem(node: TreeNode): string {
   const facts = [node.status === 'completed' ? '' : node.status, escape(node.summary ?? ''), durationOf(node)];
-  const body = bodyOf(node);
-  const inside = [body && fenced(body, node.view === 'diff' ? 'diff' : 'text'), ...node.children.map(row)];
+  const body = expandedText(node);
+  const inside = [body && fenced(body, node.view === 'diff' ? 'diff' : 'text'), ...node.children.map(treeItem)];
   return [
     `- ${MARKS[node.status]} ${[code(node.name), ...facts].filter(Boolean).join(' · ')}`,
     ...inside.filter(Boolean).map((text) => prefixed(text, '  ')),
@@ -97,7 +97,7 @@ export function markdownOf({ state, transcript }: LoggedView): string {
     '## Log',
     ...transcript.entries.map(logEntry),
     '## Tasks',
-    state.tree.roots.map(row).join('\n'),
+    state.tree.roots.map(treeItem).join('\n'),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

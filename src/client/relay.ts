@@ -1,8 +1,20 @@
 import type { Readable } from 'node:stream';
-import { lineSplitter } from '../protocol/frames.ts';
+import * as z from 'zod';
+import { lineSplitter, type Frame } from '../protocol/frames.ts';
 import { answerRequest } from '../protocol/requests.ts';
-import type { Link } from './link.ts';
-import { HEARTBEAT_MS, type RelayLine } from './relay-lines.ts';
+import type { Link, Update } from './link.ts';
+
+/** A relay's first line, in every version. Whatever comes before it is a login script's output. */
+export const relayHello = z.union([
+  z.object({ kind: z.literal('wilk-relay'), version: z.string(), id: z.string() }),
+  z.object({ kind: z.literal('wilk-relay'), refusal: z.string(), usage: z.boolean() }),
+]);
+export type RelayHello = z.infer<typeof relayHello>;
+
+/** The lines after it. The viewer sends requests, and empty lines as a heartbeat. */
+export type RelayLine = Update | Extract<Frame, { kind: 'reply' }>;
+
+export const HEARTBEAT_MS = 15_000;
 
 const MISSED_HEARTBEATS = 4;
 

@@ -1,8 +1,50 @@
 import { PLAIN } from '../text/style.ts';
 import { hasCertainWidth } from '../text/width.ts';
 import type { Cell, CellRow } from './offscreen.ts';
-import { Pen, type Look } from './pen.ts';
-import { scrollDistance, type Band } from './scroll.ts';
+import { Pen, type PaintOptions } from './pen.ts';
+
+/** Rows that span the screen, and so can be scrolled by the terminal itself. */
+export interface ScrollRegion {
+  top: number;
+  height: number;
+}
+
+/** What a scroll itself costs. */
+const SCROLL_BYTES = 24;
+
+/** Moving a row changes two: where it was, and where it is. */
+const MIN_CHANGED_ROWS = 2;
+
+/** `ink` is how many cells are not blank, and so about what painting the row would cost. */
+function fingerprint(row: readonly Cell[]): { hash: number; ink: number } {
+  let hash = 0;
+  let ink = 0;
+  for (let x = 0; x < row.length; x++) {
+    const cell = row[x] as Cell;
+    hash = (Math.imul(hash, 31) + cell[0] + (cell[1].charCodeAt(0) || 0)) | 0;
+    if (cell[1] !== ' ') ink++;
+  }
+  return { hash, ink };
+}
+
+/**
+ * By how many rows a region's content has moved up (or, below zero, down). 0 if scrolling would save nothing.
+ * blessed redraws a scrolled pane cell by cell, for about 3 kB a frame.
+ */
+function scrollDistance(shown: readonly Cell[][], wanted: readonly CellRow[], { top, height }: ScrollRegion): number {
+  const rows = wanted.slice(top, top + height);
+  if (rows.filter(({ dirty }) => dirty).length < MIN_CHANGED_ROWS) return 0;
+  const before = shown.slice(top, top + height).map(fingerprint);
+  const after = rows.map(fingerprint);
+  const keptBy = (distance: number): number =>
+    after.reduce((sum, { hash, ink }, y) => sum + (hash === before[y + distance]?.hash ? ink : 0), 0);
+  let best = { distance: 0, kept: keptBy(0) + SCROLL_BYTES };
+  for (let distance = 1 - height; distance < height; distance++) {
+    const kept = keptBy(distance);
+    if (kept > best.kept) best = { distance, kept };
+  }
+  return best.distance;
+}
 
 export interface Point {
   x: number;
@@ -10,9 +52,9 @@ export interface Point {
 }
 
 // Fewer blanks take fewer bytes as spaces than as a sequence that erases them.
-const SHORTEST_ERASE = 8;
+const MIN_ERASE = 8;
 
-// Cells that are shown are replaced and never changed, so the blank ones can all be this one.
+// Shown cells are replaced, never mutated, so all blank ones can share this one.
 const BLANK: Cell = [PLAIN, ' '];
 
 const blankRow = (width: number): Cell[] => Array<Cell>(width).fill(BLANK);
@@ -25,16 +67,16 @@ export class Painter {
   private cursor?: Point;
   private readonly pen: Pen;
 
-  constructor(look: Look) {
-    this.pen = new Pen(look);
+  constructor(options: PaintOptions) {
+    this.pen = new Pen(options);
   }
 
-  forget(): void {
+  invalidate(): void {
     this.shown = [];
   }
 
   /** Empty if nothing has changed. */
-  paint(wanted: readonly CellRow[], bands: readonly Band[], cursor?: Point): string {
+  paint(wanted: readonly CellRow[], regions: readonly ScrollRegion[], cursor?: Point): string {
     const { pen } = this;
     const width = wanted[0]?.length ?? 0;
     if (this.shown.length !== wanted.length || this.shown[0]?.length !== width) {
@@ -44,7 +86,7 @@ export class Painter {
       pen.use(PLAIN);
       pen.send('\x1b[0m\x1b[?25l\x1b[2J');
     } else {
-      for (const band of bands) this.scroll(wanted, band);
+      for (const region of regions) this.scroll(wanted, region);
     }
     wanted.forEach((row, y) => {
       if (row.dirty) this.paintRow(row, this.shown[y] ?? [], y);
@@ -58,10 +100,10 @@ export class Painter {
     return bytes.length > 64 ? `\x1b[?2026h${bytes}\x1b[?2026l` : bytes;
   }
 
-  private scroll(wanted: readonly CellRow[], band: Band): void {
-    const distance = scrollDistance(this.shown, wanted, band);
+  private scroll(wanted: readonly CellRow[], region: ScrollRegion): void {
+    const distance = scrollDistance(this.shown, wanted, region);
     if (!distance) return;
-    const { top, height } = band;
+    const { top, height } = region;
     for (const row of wanted.slice(top, top + height)) row.dirty = true;
     const count = Math.abs(distance);
     const [edge, step] = distance > 0 ? [top + height, '\n'] : [top + 1, '\x1bM'];
@@ -86,7 +128,7 @@ export class Painter {
       pen.moveTo(x, y);
       let blanks = 0;
       while (isBlank(row[x + blanks])) blanks++;
-      if (blanks >= SHORTEST_ERASE) {
+      if (blanks >= MIN_ERASE) {
         pen.erase(blanks);
         shown.fill(BLANK, x, x + blanks);
         x += blanks - 1;

@@ -10,7 +10,7 @@ export interface Choice {
 }
 
 /** One command, as a shell needs to know it. */
-export interface Level {
+export interface CommandSpec {
   /** Such as `wilk tasks export`. */
   path: string;
   commands: Choice[];
@@ -23,7 +23,7 @@ export interface Level {
 /** Prints the sessions' ids and titles, parted by a tab. */
 export const LIST_SESSIONS = String.raw`wilk tasks list 2>/dev/null | awk -F '  +' 'NR > 1 { print $1 "\t" $NF }'`;
 
-export function levelsOf(command: Command, shells: string[], parent?: string): Level[] {
+export function specsOf(command: Command, shells: string[], parent?: string): CommandSpec[] {
   const byName: Record<string, Values> = {
     session: 'sessions',
     file: 'files',
@@ -37,11 +37,8 @@ export function levelsOf(command: Command, shells: string[], parent?: string): L
   const children = help.visibleCommands(command).filter((child) => command.commands.includes(child));
   const flags = help.visibleOptions(command).map(({ long = '', description, flags: usage, argChoices }) => {
     const name = /<(.+)>/.exec(usage)?.[1];
-    return {
-      word: long,
-      about: description,
-      values: name === undefined ? undefined : (argChoices ?? byName[name] ?? []),
-    };
+    const values = name === undefined ? undefined : (argChoices ?? byName[name] ?? []);
+    return { word: long, about: description, values };
   });
   return [
     {
@@ -50,12 +47,12 @@ export function levelsOf(command: Command, shells: string[], parent?: string): L
       flags,
       values: byName[command.registeredArguments[0]?.name() ?? ''] ?? [],
     },
-    ...children.flatMap((child) => levelsOf(child, shells, path)),
+    ...children.flatMap((child) => specsOf(child, shells, path)),
   ];
 }
 
-export function flagsWithValues(levels: Level[]): { path: string; word: string; values: Values }[] {
-  return levels.flatMap(({ path, flags }) =>
+export function flagsWithValues(specs: CommandSpec[]): { path: string; word: string; values: Values }[] {
+  return specs.flatMap(({ path, flags }) =>
     flags.flatMap(({ word, values }) => (values ? [{ path, word, values }] : [])),
   );
 }

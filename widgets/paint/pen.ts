@@ -1,6 +1,6 @@
 import { DEFAULT_COLOUR, FLAGS, PLAIN, backgroundOf, foregroundOf, type Style } from '../text/style.ts';
 
-export interface Look {
+export interface PaintOptions {
   colour: boolean;
   ascii: boolean;
 }
@@ -39,7 +39,7 @@ export class Pen {
   private style: Style = PLAIN;
   private at?: { x: number; y: number };
 
-  constructor(private readonly look: Look) {}
+  constructor(private readonly options: PaintOptions) {}
 
   /** A sequence after which the cursor could be anywhere. */
   send(sequence: string): void {
@@ -55,7 +55,7 @@ export class Pen {
 
   /** blessed has no dim or italic, and maps colours through a faulty cache. */
   use(wanted: Style): void {
-    const style = (this.look.colour ? wanted : wanted | PLAIN) & ~FLAGS.verbatim;
+    const style = (this.options.colour ? wanted : wanted | PLAIN) & ~FLAGS.verbatim;
     if (style === this.style) return;
     this.style = style;
     const flags = FLAG_CODES.map(([flag, code]) => (style & flag ? `;${code}` : '')).join('');
@@ -64,7 +64,7 @@ export class Pen {
 
   put(grapheme: string, style: Style, width: number): void {
     this.use(style);
-    this.text += this.look.ascii && !(style & FLAGS.verbatim) ? inAscii(grapheme) : grapheme;
+    this.text += this.options.ascii && !(style & FLAGS.verbatim) ? inAscii(grapheme) : grapheme;
     if (this.at) this.at.x += width;
   }
 

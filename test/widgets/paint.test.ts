@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Display } from '../../widgets/display.ts';
-import { offscreen } from '../../widgets/repairs/offscreen.ts';
-import { span, textOf } from '../../widgets/text/line.ts';
+import { offscreen } from '../../widgets/paint/offscreen.ts';
+import { span, plainText } from '../../widgets/text/line.ts';
 import { PLAIN, THEME } from '../../widgets/text/style.ts';
 import { Emulator } from '../support/emulator.ts';
 
@@ -33,7 +33,7 @@ test('after any run of frames, the terminal shows the last one, with its styles'
     const [terminal, shown] = [new Emulator(44, 6), display()];
     await terminal.write(tops.map((top) => shown.show(sceneOf(lines.slice(top), 44, 6), 44, 6)).join(''));
     const last = lines.slice(tops.at(-1), tops.at(-1) + 6);
-    expect(terminal.lines()).toEqual(last.map((each) => ` ${textOf(each)}`.trimEnd()));
+    expect(terminal.lines()).toEqual(last.map((each) => ` ${plainText(each)}`.trimEnd()));
     expect(last.map((_, y) => Boolean(terminal.cell(1, y).isInverse()))).toEqual(
       last.map((each) => each[0]?.style === THEME.selected),
     );

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULTS } from '../../src/config/settings.ts';
-import { Outline } from '../../src/dashboard/panes/outline.ts';
+import { VisibleTree } from '../../src/dashboard/panes/visible-tree.ts';
 import { Tree } from '../../src/session/tree.ts';
 
 const kind = fc.constantFrom('tool_use', 'tool_use', 'tool_use', 'subtask', 'agent', 'task');
@@ -18,7 +18,12 @@ test('however a tree grows and is folded, it reads the same both ways, and every
   let folds = 0;
   const holds = (steps, maxChildren: number) => {
     const tree = new Tree();
-    const outline = new Outline(tree, { ...DEFAULTS, 'tasks.max_children': maxChildren }, new Map(), () => undefined);
+    const outline = new VisibleTree(
+      tree,
+      { ...DEFAULTS, 'tasks.max_children': maxChildren },
+      new Map(),
+      () => undefined,
+    );
     for (const { kind, status, pick, act } of steps) {
       const nodes = [...tree.nodes.values()];
       const node = nodes[pick % Math.min(4, nodes.length)];

@@ -1,18 +1,91 @@
-import { dispatch, hintsOf, type Binding } from '../../../widgets/bindings.ts';
-import type { Scene } from '../../../widgets/display.ts';
-import type { InputView } from '../../../widgets/editor/view.ts';
-import type { Performer, Stage } from '../../../widgets/stage.ts';
-import type { Key } from '../../../widgets/terminal/keyboard.ts';
-import { muted, span, widthOf, type Line } from '../../../widgets/text/line.ts';
-import { THEME, bold } from '../../../widgets/text/style.ts';
-import type { Settings } from '../../config/settings.ts';
-import { promptOf } from '../../session/wording.ts';
-import { formatElapsed } from '../../text/format.ts';
-import { keySection, toggleHelp, type HelpSection } from '../help.ts';
-import { QuestionView, pagingKey } from '../input/question-view.ts';
-import { PANE_KEYS, VIEW_KEYS } from '../pane-keys.ts';
-import { SessionScreen } from '../session-screen.ts';
-import type { Player } from './player.ts';
+import { handleKey, hintsOf, type Binding } from '../../widgets/bindings.ts';
+import type { Scene } from '../../widgets/display.ts';
+import type { InputView } from '../../widgets/editor/view.ts';
+import type { RenderLoop, Screen } from '../../widgets/render-loop.ts';
+import type { Key } from '../../widgets/terminal/keyboard.ts';
+import { muted, span, widthOf, type Line } from '../../widgets/text/line.ts';
+import { THEME, bold } from '../../widgets/text/style.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Event } from '../protocol/events.ts';
+import { promptOf } from '../session/wording.ts';
+import { formatElapsed } from '../text/format.ts';
+import { keySection, toggleHelp, type HelpSection } from './help.ts';
+import { QuestionView, pagingKey } from './input/questions.ts';
+import { PANE_KEYS, VIEW_KEYS } from './pane-keys.ts';
+import { SessionScreen } from './session-screen.ts';
+
+/** A long wait, for a person or a build, is played as this much. */
+const MAX_GAP_MS = 2000;
+const SPEEDS = { slowest: 0.25, fastest: 256 };
+
+/** Where a jump lands: the start of a turn, or a plan step that has just ended. */
+function isMilestone(event: Event): boolean {
+  if (event.type === 'plan_item') return ['COMPLETED', 'FAILED'].includes((event.step ?? event.task).status);
+  return event.type === 'turn_opened';
+}
+
+/** A position in a list of events, which moves by the clock or by hand. */
+export class Player {
+  /** How many events have been played. */
+  position = 0;
+  isPlaying = true;
+  readonly milestones: number[];
+  /** Played time since the last event. */
+  private waited = 0;
+
+  constructor(
+    readonly events: readonly Event[],
+    public speed: number,
+  ) {
+    this.milestones = events.flatMap((event, index) => (isMilestone(event) ? [index + 1] : []));
+  }
+
+  get isAtEnd(): boolean {
+    return this.position === this.events.length;
+  }
+
+  /** The session's clock. */
+  get time(): number {
+    return (this.events[Math.max(0, this.position - 1)]?.time ?? 0) + this.waited;
+  }
+
+  /** Lets `ms` of real time pass. */
+  advance(ms: number): void {
+    if (!this.isPlaying) return;
+    this.waited += ms * this.speed;
+    for (; !this.isAtEnd && this.waited >= this.gap; this.position++) this.waited -= this.gap;
+    if (this.isAtEnd) this.seek(this.position);
+  }
+
+  /** At the end, playing starts again. */
+  toggle(): void {
+    if (this.isAtEnd) this.seek(0);
+    this.isPlaying = !this.isPlaying;
+  }
+
+  /** Pauses there. */
+  seek(position: number): void {
+    Object.assign(this, { position: Math.max(0, Math.min(this.events.length, position)), waited: 0, isPlaying: false });
+  }
+
+  jump(direction: 1 | -1): void {
+    const { milestones, position, events } = this;
+    this.seek(
+      direction > 0
+        ? (milestones.find((at) => at > position) ?? events.length)
+        : (milestones.findLast((at) => at < position) ?? 0),
+    );
+  }
+
+  changeSpeed(factor: number): void {
+    this.speed = Math.max(SPEEDS.slowest, Math.min(SPEEDS.fastest, this.speed * factor));
+  }
+
+  private get gap(): number {
+    const [last, next] = [this.events[this.position - 1], this.events[this.position]];
+    return last && next ? Math.max(0, Math.min(MAX_GAP_MS, next.time - last.time)) : 0;
+  }
+}
 
 const TICK_MS = 100;
 
@@ -73,7 +146,7 @@ function timeline({ events, position, milestones, isPlaying, isAtEnd, speed, tim
 }
 
 /** The dashboard's panes over a recording. It has no link, so nothing can run. */
-export class Replay implements Performer {
+export class Replay implements Screen {
   screen: SessionScreen;
   readonly left: Promise<void>;
   leave = (): void => {};
@@ -83,7 +156,7 @@ export class Replay implements Performer {
   private advancedAt = Date.now();
 
   constructor(
-    private readonly stage: Stage,
+    private readonly loop: RenderLoop,
     private readonly settings: Settings,
     readonly player: Player,
   ) {
@@ -97,7 +170,7 @@ export class Replay implements Performer {
     screen.clearFlash();
     if (key.pointer) screen.panes.point(key.pointer);
     else if (screen.dialogs.current && key.name !== 'ctrl+c') screen.dialogs.key(key);
-    else dispatch(KEYS, this, key);
+    else handleKey(KEYS, this, key);
   }
 
   scene(columns: number, rows: number): Scene {
@@ -118,10 +191,10 @@ export class Replay implements Performer {
   }
 
   private newScreen(): SessionScreen {
-    return new SessionScreen(this.stage, this.settings, () => this.player.time);
+    return new SessionScreen(this.loop, this.settings, () => this.player.time);
   }
 
-  /** Folds only go forward, so going back folds afresh. */
+  /** State can't be rewound, so going back applies the events again from the start. */
   private catchUp(): void {
     const { player } = this;
     player.advance(Date.now() - this.advancedAt);

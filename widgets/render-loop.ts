@@ -1,10 +1,24 @@
 import { Display, type Scene } from './display.ts';
-import type { Look } from './repairs/pen.ts';
+import type { PaintOptions } from './paint/pen.ts';
 import type { Key } from './terminal/keyboard.ts';
-import type { Terminal } from './terminal/terminal.ts';
 
-/** What fills a stage: the dashboard, a replay or the board. */
-export interface Performer {
+/** What a screen needs of a terminal. */
+export interface Terminal {
+  readonly columns: number;
+  readonly rows: number;
+  /** Takes the terminal over. `onRepaint` means that its size changed, or that what it showed is lost. */
+  open(onKey: (key: Key) => void, onRepaint: () => void): void;
+  /** Resolves once the terminal has taken it. */
+  write(text: string): Promise<void>;
+  /** Gives the terminal back for as long as `work` takes. */
+  lend(work: () => Promise<unknown>): Promise<void>;
+  suspend(): Promise<void>;
+  /** Leaves the terminal as it was found. */
+  close(): Promise<void>;
+}
+
+/** What a render loop shows: the dashboard, a replay or the board. */
+export interface Screen {
   scene(columns: number, rows: number): Scene;
   key(key: Key): void;
   /** How soon the scene changes by itself, as a clock does. Undefined when it is still. */
@@ -14,9 +28,9 @@ export interface Performer {
 const FRAME_MS = 100;
 
 /** Decides when to draw: at once for a key, a few times a second for anything else, and never when nothing changes. */
-export class Stage {
+export class RenderLoop {
   private readonly display: Display;
-  private performer?: Performer;
+  private screen?: Screen;
   private timer?: NodeJS.Timeout;
   private dueAt = Infinity;
   private drawnAt = 0;
@@ -25,16 +39,16 @@ export class Stage {
 
   constructor(
     readonly terminal: Terminal,
-    look: Look,
+    options: PaintOptions,
   ) {
-    this.display = new Display(look);
+    this.display = new Display(options);
   }
 
   /** Resolves once the first frame is on the terminal. */
-  open(performer: Performer): Promise<void> {
-    this.performer = performer;
+  open(screen: Screen): Promise<void> {
+    this.screen = screen;
     const onKey = (key: Key): void => {
-      this.performer?.key(key);
+      this.screen?.key(key);
       this.drawNow();
     };
     this.terminal.open(onKey, () => this.repaint());
@@ -43,12 +57,12 @@ export class Stage {
   }
 
   async close(): Promise<void> {
-    this.performer = undefined;
+    this.screen = undefined;
     clearTimeout(this.timer);
     await this.terminal.close();
   }
 
-  /** After the keys that came with this one, and whatever promises they settled. */
+  /** Draws on the next event-loop turn, so that a burst of keys gives one frame. */
   drawNow(): void {
     if (this.isWanted) return;
     this.isWanted = true;
@@ -69,12 +83,12 @@ export class Stage {
   }
 
   repaint(): void {
-    this.display.forget();
+    this.display.invalidate();
     this.drawSoon();
   }
 
   private drawAt(time: number): void {
-    if (time >= this.dueAt || !this.performer) return;
+    if (time >= this.dueAt || !this.screen) return;
     clearTimeout(this.timer);
     this.dueAt = time;
     this.timer = setTimeout(() => this.drawNow(), Math.max(0, time - Date.now()));
@@ -82,13 +96,13 @@ export class Stage {
 
   /** One frame is in flight at most. A terminal that is slow to take it gets the newest scene next, and no backlog. */
   private draw(): void {
-    const { performer, terminal } = this;
+    const { screen, terminal } = this;
     clearTimeout(this.timer);
     Object.assign(this, { dueAt: Infinity, drawnAt: Date.now(), isWanted: false });
-    if (!performer) return;
+    if (!screen) return;
     const { columns, rows } = terminal;
-    const bytes = this.display.show(performer.scene(columns, rows), columns, rows);
-    const tick = performer.tickMs();
+    const bytes = this.display.show(screen.scene(columns, rows), columns, rows);
+    const tick = screen.tickMs();
     if (tick) this.drawAt((Math.floor(Date.now() / tick) + 1) * tick + 1);
     if (!bytes) return;
     this.isWriting = true;

@@ -1,4 +1,7 @@
 import blessed, { type Widgets } from 'blessed';
+import type { Line } from '../text/line.ts';
+import { PLAIN } from '../text/style.ts';
+import { graphemeWidth, graphemes, isNarrow } from '../text/width.ts';
 
 /** `[attribute, grapheme]`. The other cells of a wide grapheme hold the empty string. */
 export type Cell = [style: number, text: string];
@@ -36,12 +39,12 @@ export function offscreen(columns: number, rows: number): Offscreen {
     setupTput: nothing,
     on: nothing,
     clear: nothing,
-    // What a tag stands for. A chart's tags only colour its title.
+    // Turns a tag into an escape sequence. A chart's tags only colour its title, so none is needed.
     _attr: () => '',
   };
   Object.assign(blessed.screen, { _bound: true });
   const screen = blessed.screen({ program } as unknown as Widgets.IScreenOptions);
-  // Its list of screens would keep each one for ever, and make boxes ask which they belong to.
+  // blessed lists every screen, which would leak them, and with several it demands a `screen` for each box.
   Object.assign(blessed.screen, { instances: [], total: 1, global: screen });
   Object.assign(screen, { draw: nothing });
   const internals = screen as unknown as ScreenInternals;
@@ -57,4 +60,33 @@ export function offscreen(columns: number, rows: number): Offscreen {
       internals.alloc();
     },
   };
+}
+
+/**
+ * Fills `width` cells of a row with a line, a grapheme to a cell. blessed's own content goes a code unit at a time, so
+ * emoji move its borders, and it reads braces as tags.
+ */
+export function writeCells(row: CellRow | undefined, left: number, width: number, line: Line): void {
+  if (!row) return;
+  row.dirty = true;
+  const end = Math.min(left + width, row.length);
+  let x = left;
+  const put = (style: number, text: string): void => {
+    const cell = row[x++];
+    if (!cell) return;
+    cell[0] = style;
+    cell[1] = text;
+  };
+  spans: for (const { text, style } of line) {
+    if (isNarrow(text)) {
+      for (let index = 0; index < text.length && x < end; index++) put(style, text.charAt(index));
+      continue;
+    }
+    for (const grapheme of graphemes(text.slice(0, width * 16))) {
+      const cells = graphemeWidth(grapheme);
+      if (x + cells > end) break spans;
+      for (let cell = 0; cell < cells; cell++) put(style, cell ? '' : grapheme);
+    }
+  }
+  while (x < end) put(PLAIN, ' ');
 }

@@ -5,49 +5,49 @@ import { join } from 'node:path';
 const PAGE_BYTES = 1 << 18;
 const LENGTH_BYTES = 4;
 
-/** It has no name from the start, so nobody else can open it, and it goes with the process. */
+/** Unlinked at once, so that no other process can open it, and it is freed when this one exits. */
 function openScratchFile(): number {
-  const folder = mkdtempSync(join(tmpdir(), 'wilk-shelf-'));
+  const folder = mkdtempSync(join(tmpdir(), 'wilk-spill-'));
   try {
-    return openSync(join(folder, 'shelf'), 'ax+', 0o600);
+    return openSync(join(folder, 'spill'), 'ax+', 0o600);
   } finally {
     rmSync(folder, { recursive: true });
   }
 }
 
-/** Texts that are kept on the disk, and fetched by their place. A short session never fills the first page. */
-export class Shelf {
+/** Texts that are kept on the disk, and fetched by their offset. A short session never fills the first page. */
+export class SpillFile {
   private descriptor?: number;
   private written = 0;
   private page = Buffer.alloc(0);
   private used = 0;
   private hasFailed = false;
 
-  /** Gives the text's place, or undefined if the disk takes no more. */
+  /** Returns the text's offset, or undefined if the disk is full. */
   put(text: string): number | undefined {
     const length = Buffer.byteLength(text);
-    if (this.used + LENGTH_BYTES + length > this.page.length) this.turnPage(LENGTH_BYTES + length);
+    if (this.used + LENGTH_BYTES + length > this.page.length) this.flush(LENGTH_BYTES + length);
     if (this.hasFailed) return undefined;
-    const place = this.written + this.used;
+    const offset = this.written + this.used;
     this.used = this.page.writeUInt32LE(length, this.used);
     this.used += this.page.write(text, this.used);
-    return place;
+    return offset;
   }
 
-  get(place: number): string {
-    return this.bytesAt(place + LENGTH_BYTES, this.bytesAt(place, LENGTH_BYTES).readUInt32LE()).toString();
+  get(offset: number): string {
+    return this.bytesAt(offset + LENGTH_BYTES, this.bytesAt(offset, LENGTH_BYTES).readUInt32LE()).toString();
   }
 
-  private bytesAt(place: number, length: number): Buffer {
-    const inPage = place - this.written;
+  private bytesAt(offset: number, length: number): Buffer {
+    const inPage = offset - this.written;
     if (inPage >= 0 || this.descriptor === undefined) return this.page.subarray(inPage, inPage + length);
     const bytes = Buffer.allocUnsafe(length);
-    readSync(this.descriptor, bytes, 0, length, place);
+    readSync(this.descriptor, bytes, 0, length, offset);
     return bytes;
   }
 
   /** A page that can't be written stays where it is, so nothing that was put is lost. */
-  private turnPage(needed: number): void {
+  private flush(needed: number): void {
     if (this.hasFailed) return;
     try {
       if (this.used) appendFileSync((this.descriptor ??= openScratchFile()), this.page.subarray(0, this.used));

@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/settings.ts';
 import type { Tree, TreeNode } from '../../session/tree.ts';
 
-/** A row's children as they are shown. It is also the `+N more tool uses` row that stands for the others. */
+/** A node's visible children. It is also the `+N more tool uses` item that stands for the others. */
 export interface Fold {
   kind: 'fold';
   parent: TreeNode;
@@ -12,13 +12,13 @@ export interface Fold {
   revision?: number;
 }
 
-export type Row = TreeNode | Fold;
+export type TreeItem = TreeNode | Fold;
 
 const NEVER_FOLDED = ['pending', 'running', 'waiting', 'failed', 'unknown'];
 
 const isGroup = ({ kind }: TreeNode): boolean => kind === 'task' || kind === 'subtask';
 
-export function worksAlone({ parent, index }: TreeNode): boolean {
+export function isOnlyAgent({ parent, index }: TreeNode): boolean {
   return [index - 1, index + 1].every((beside) => parent?.children[beside]?.kind !== 'agent');
 }
 
@@ -33,8 +33,8 @@ function positionFrom(nodes: readonly TreeNode[], index: number): number {
   return low;
 }
 
-/** Which rows of the tree are in sight, and in what order. Every question is answered without walking the tree. */
-export class Outline {
+/** Which nodes of the tree are visible, and in what order. No method walks the whole tree. */
+export class VisibleTree {
   /** Set by "expand all", and by undoing it. */
   private all?: boolean;
   private readonly folds = new WeakMap<TreeNode, Fold>();
@@ -42,8 +42,8 @@ export class Outline {
   constructor(
     private readonly tree: Tree,
     private readonly settings: Settings,
-    private readonly chosen: Map<Row, boolean>,
-    private readonly selectedRow: () => Row | undefined,
+    private readonly toggled: Map<TreeItem, boolean>,
+    private readonly selectedItem: () => TreeItem | undefined,
   ) {}
 
   get isAllExpanded(): boolean {
@@ -52,68 +52,68 @@ export class Outline {
 
   setAll(isExpanded: boolean): void {
     this.all = isExpanded;
-    this.chosen.clear();
+    this.toggled.clear();
   }
 
-  set(row: Row, isExpanded: boolean): void {
-    this.chosen.set(row, isExpanded);
+  set(item: TreeItem, isExpanded: boolean): void {
+    this.toggled.set(item, isExpanded);
   }
 
-  isExpanded(row: Row): boolean {
-    if (row.kind === 'fold') return this.chosen.get(row) ?? this.all ?? false;
-    return this.chosen.get(row) ?? (isGroup(row) || (this.all ?? this.settings['tasks.auto_expand']));
+  isExpanded(item: TreeItem): boolean {
+    if (item.kind === 'fold') return this.toggled.get(item) ?? this.all ?? false;
+    return this.toggled.get(item) ?? (isGroup(item) || (this.all ?? this.settings['tasks.auto_expand']));
   }
 
   /** Agents that work side by side keep to a line each. One that works alone shows its calls. */
   showsChildren(node: TreeNode): boolean {
     if (node.kind !== 'agent') return !isGroup(node) || this.isExpanded(node);
-    return this.isExpanded(node) || (worksAlone(node) && !this.chosen.has(node));
+    return this.isExpanded(node) || (isOnlyAgent(node) && !this.toggled.has(node));
   }
 
-  reveal(row: Row): void {
-    for (let shown = this.resolve(row); shown !== row && !this.isExpanded(shown); shown = this.resolve(row))
+  reveal(item: TreeItem): void {
+    for (let shown = this.resolve(item); shown !== item && !this.isExpanded(shown); shown = this.resolve(item))
       this.set(shown, true);
   }
 
-  resolve(row: Row): Row {
-    const { parent } = row;
-    if (!parent) return row;
+  resolve(item: TreeItem): TreeItem {
+    const { parent } = item;
+    if (!parent) return item;
     const above = this.resolve(parent);
     if (above !== parent || !this.showsChildren(parent)) return above;
-    if (row.kind === 'fold') return row;
+    if (item.kind === 'fold') return item;
     const siblings = this.childrenOf(parent);
-    return siblings[positionFrom(siblings, row.index)] === row ? row : this.foldOf(parent);
+    return siblings[positionFrom(siblings, item.index)] === item ? item : this.foldOf(parent);
   }
 
-  /** The row that follows on the same level. */
-  siblingAfter(row: Row): TreeNode | undefined {
-    const siblings = this.childrenOf(row.parent);
-    return siblings[row.kind === 'fold' ? 0 : positionFrom(siblings, row.index + 1)];
+  /** The item that follows on the same level. */
+  siblingAfter(item: TreeItem): TreeNode | undefined {
+    const siblings = this.childrenOf(item.parent);
+    return siblings[item.kind === 'fold' ? 0 : positionFrom(siblings, item.index + 1)];
   }
 
-  firstChild(row: Row): Row | undefined {
-    if (row.kind === 'fold' || !row.children.length || !this.showsChildren(row)) return undefined;
-    const fold = this.foldOf(row);
+  firstChild(item: TreeItem): TreeItem | undefined {
+    if (item.kind === 'fold' || !item.children.length || !this.showsChildren(item)) return undefined;
+    const fold = this.foldOf(item);
     return fold.hidden ? fold : fold.kept[0];
   }
 
-  next(row?: Row): Row | undefined {
-    if (!row) return this.tree.roots[0];
-    let next = this.firstChild(row);
-    for (let level: Row | undefined = row; level && !next; level = level.parent) next = this.siblingAfter(level);
+  next(item?: TreeItem): TreeItem | undefined {
+    if (!item) return this.tree.roots[0];
+    let next = this.firstChild(item);
+    for (let level: TreeItem | undefined = item; level && !next; level = level.parent) next = this.siblingAfter(level);
     return next;
   }
 
-  previous(row?: Row): Row | undefined {
-    if (row?.kind === 'fold') return row.parent;
-    const siblings = this.childrenOf(row?.parent);
-    const before = siblings[(row ? positionFrom(siblings, row.index) : siblings.length) - 1];
+  previous(item?: TreeItem): TreeItem | undefined {
+    if (item?.kind === 'fold') return item.parent;
+    const siblings = this.childrenOf(item?.parent);
+    const before = siblings[(item ? positionFrom(siblings, item.index) : siblings.length) - 1];
     if (before) return this.lastUnder(before);
-    const first = row?.parent && this.firstChild(row.parent);
-    return first?.kind === 'fold' ? first : row?.parent;
+    const first = item?.parent && this.firstChild(item.parent);
+    return first?.kind === 'fold' ? first : item?.parent;
   }
 
-  private lastUnder(node: TreeNode): Row {
+  private lastUnder(node: TreeNode): TreeItem {
     const first = this.firstChild(node);
     const last = first && this.childrenOf(node).at(-1);
     return last ? this.lastUnder(last) : (first ?? node);
@@ -140,8 +140,8 @@ export class Outline {
     return fold;
   }
 
-  /** What the user is looking at doesn't vanish under them. */
+  /** A node that is unfinished, failed, expanded or selected is never folded away. */
   private isPinned(node: TreeNode): boolean {
-    return NEVER_FOLDED.includes(node.status) || this.chosen.get(node) === true || node === this.selectedRow();
+    return NEVER_FOLDED.includes(node.status) || this.toggled.get(node) === true || node === this.selectedItem();
   }
 }

@@ -1,0 +1,76 @@
+import { stopEngine } from '../../client/engine-process.ts';
+import { everySession, findSession, listSessions, removeSession, type ListedSession } from '../../journal/catalogue.ts';
+import { enginePid } from '../../journal/lock.ts';
+import { isBusy } from '../../session/tree.ts';
+import { UsageError } from '../../text/errors.ts';
+import { plural } from '../../text/format.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { printError, printLine } from '../stdio.ts';
+
+// Scripts poll `tasks list --json`, so whatever that doesn't need is imported on use.
+async function printTable(sessions: ListedSession[]): Promise<void> {
+  const { sessionTable } = await import('../../report/session-table.ts');
+  process.stdout.write(sessionTable(sessions, Date.now(), process.stdout.columns));
+}
+
+export async function listTasks({ active, json }: { active?: boolean; json?: boolean }): Promise<void> {
+  const sessions = (await listSessions()).filter((session) => !active || isBusy(session));
+  if (json) {
+    const listed = sessions.map(({ id, title, cwd, status, pid }) => ({ id, title, cwd, status, pid }));
+    process.stdout.write(`${JSON.stringify(listed)}\n`);
+  } else if (sessions.length) {
+    await printTable(sessions);
+  } else {
+    printError(active ? 'No session is running or waiting.' : 'There is no session yet. Start one with "wilk".');
+  }
+}
+
+export async function stopSession(name: string): Promise<void> {
+  const { id } = findSession(name, process.cwd());
+  printLine((await stopEngine(id)) ? `Stopped ${id}.` : `${id} was not running.`);
+}
+
+/** What deleting the session would cut short. */
+async function unfinishedWork(id: string): Promise<string | undefined> {
+  if (!(await enginePid(id))) return undefined;
+  const { isWorking, hasLiveJobs, status } = (await (await import('../load-view.ts')).loadView(id)).state;
+  if (isWorking) return `is ${status}`;
+  return hasLiveJobs ? 'has a background job running' : undefined;
+}
+
+export async function deleteSession(name: string): Promise<void> {
+  const { id, title } = findSession(name, process.cwd());
+  const work = await unfinishedWork(id);
+  if (work) throw new Error(`${id} ${work}, so it was not deleted. End it first with "wilk tasks stop ${id}".`);
+  await stopEngine(id);
+  removeSession(id);
+  process.stdout.write(`Deleted ${id}: ${oneLine(title, 80)}\n`);
+}
+
+const SECONDS = { second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800 };
+
+function parseAge(age: string): number {
+  const [, amount, unit] = /^(\d+(?:\.\d+)?)\s*([a-z]+)$/.exec(age.trim()) ?? [];
+  const seconds = unit && Object.entries(SECONDS).find(([name]) => `${name}s`.startsWith(unit))?.[1];
+  if (!seconds)
+    throw new UsageError(`"${age}" is not an age. Give a number and s, m (minutes), h, d or w, such as 30d.`);
+  return Number(amount) * seconds * 1000;
+}
+
+export async function pruneSessions({ olderThan, yes }: { olderThan: string; yes?: boolean }): Promise<void> {
+  const cutoff = Date.now() - parseAge(olderThan);
+  const findOld = async (): Promise<ListedSession[]> =>
+    (await everySession()).filter(({ pid, updatedAt }) => pid === null && updatedAt < cutoff);
+  const shown = await findOld();
+  if (!shown.length) return printLine(`No session has been idle for ${olderThan}.`);
+  await printTable(shown);
+  const { askYesOrNo } = await import('../../report/ask.ts');
+  if (!yes && !(await askYesOrNo(`Delete ${plural(shown.length, 'session')}?`))) {
+    return printLine('Nothing was deleted. Answer y, or add --yes.');
+  }
+  // One of them may have been resumed while the question was open.
+  const stillOld = new Set((await findOld()).map(({ id }) => id));
+  const old = shown.filter(({ id }) => stillOld.has(id));
+  for (const { id } of old) removeSession(id);
+  printLine(`Deleted ${plural(old.length, 'session')}.`);
+}
