@@ -13,16 +13,16 @@ import { contextFor, type Agent } from './agent.ts';
 import { signatureOf, type WrittenCall } from './use-lines.ts';
 
 /** Something that the model asked for, and how it went. */
-export interface Done {
-  /** The same for the same request, so that repeats can be told. */
+export interface CallResult {
+  /** The same for the same request, so that repeats can be detected. */
   request: string;
   outcome: Outcome;
 }
 
-type Checked = { args?: unknown } & ({ tool: Tool; fault?: undefined } | { tool?: undefined; fault: string });
+type ParsedCall = { args?: unknown } & ({ tool: Tool; fault?: undefined } | { tool?: undefined; fault: string });
 
-/** Other agents' tools ask for such a word to the user, so models add one from habit. It changes nothing in a call. */
-const REMARK =
+/** Other agents' tools take an explanation for the user, so models add one from habit. It is ignored. */
+const EXPLANATION_KEY =
   /^_?(?:description|explanation|reason(?:ing)?|rationale|justification|purpose|intent|thoughts?|comment|notes?|summary|title)$/i;
 
 /** Many models write null for an argument that they mean to leave out. */
@@ -30,13 +30,13 @@ function withoutNulls(_key: string, value: unknown): unknown {
   return value ?? undefined;
 }
 
-/** An argument that was dropped in silence, such as a `cwd`, would make the call another than the model meant. */
+/** Silently dropping an argument, such as a `cwd`, would change what the call does. */
 function unknownArguments({ schema, parameters }: Tool, args: unknown): string[] {
   if (parameters || !(schema instanceof z.ZodObject) || !isObject(args)) return [];
-  return Object.keys(args).filter((key) => !Object.hasOwn(schema.shape, key) && !REMARK.test(key));
+  return Object.keys(args).filter((key) => !Object.hasOwn(schema.shape, key) && !EXPLANATION_KEY.test(key));
 }
 
-function check({ name, arguments: json }: WrittenCall, tools: Tool[]): Checked {
+function parseCall({ name, arguments: json }: WrittenCall, tools: Tool[]): ParsedCall {
   const tool = tools.find((candidate) => candidate.name === name);
   if (!tool) {
     const names = tools.map((candidate) => candidate.name);
@@ -51,12 +51,12 @@ function check({ name, arguments: json }: WrittenCall, tools: Tool[]): Checked {
       fault: `The arguments are cut off or not JSON (${messageOf(error)}), so nothing ran. Send the call again.`,
     };
   }
-  const parsed = tool.schema.safeParse(args);
+  const validated = tool.schema.safeParse(args);
   const unknown = unknownArguments(tool, args);
-  if (parsed.success && !unknown.length) return { tool, args: parsed.data };
+  if (validated.success && !unknown.length) return { tool, args: validated.data };
   const faults = [
     ...unknown.map((key) => `${oneLine(key, 60)}: no such argument`),
-    ...(parsed.error?.issues ?? []).map(({ path, message }) =>
+    ...(validated.error?.issues ?? []).map(({ path, message }) =>
       [z.core.toDotPath(path), message].filter(Boolean).join(': '),
     ),
   ];
@@ -66,43 +66,34 @@ function check({ name, arguments: json }: WrittenCall, tools: Tool[]): Checked {
   };
 }
 
-function runCall(agent: Agent, toolName: string, checked: Checked, answers?: NodeSpec['answers']): Promise<Outcome> {
-  const { tool, args, fault } = checked;
+function runCall(agent: Agent, toolName: string, parsed: ParsedCall, answers?: NodeSpec['answers']): Promise<Outcome> {
+  const { tool, args, fault } = parsed;
   const name = tool ? tool.label(args) : `${oneLine(toolName, 60)}(…)`;
-  return runNode(
-    contextFor(agent, { toolName, args }),
-    {
-      kind: tool?.agentOf ? 'agent' : 'tool_use',
-      name,
-      agent: tool?.agentOf?.(args),
-      toolName,
-      toolArgs: args,
-      answers,
-    },
-    (context) => {
-      if (!tool) throw new Error(fault);
-      if (!tool.asksFirst) context.start();
-      return tool.run(args, { ...context, delegate: (delegate, prompt) => agent.delegate(context, delegate, prompt) });
-    },
-  );
+  const kind = tool?.agentOf ? 'agent' : 'tool_use';
+  const spec = { kind, name, agent: tool?.agentOf?.(args), toolName, toolArgs: args, answers } as const;
+  return runNode(contextFor(agent, { toolName, args }), spec, (context) => {
+    if (!tool) throw new Error(fault);
+    if (!tool.asksFirst) context.start();
+    return tool.run(args, { ...context, delegate: (delegate, prompt) => agent.delegate(context, delegate, prompt) });
+  });
 }
 
-/** Has a node like any call, but no id to answer: whoever uses it passes the result on. */
+/** For a call without an id, whose result the caller must pass to the model itself. */
 export function useTool(agent: Agent, call: WrittenCall): Promise<Outcome> {
-  return runCall(agent, call.name, check(call, agent.tools));
+  return runCall(agent, call.name, parseCall(call, agent.tools));
 }
 
 /** Runs a reply's calls in order, neighbouring reads together. Each gets a result, even after an interrupt. */
-export async function runCalls(agent: Agent, calls: readonly ToolCall[]): Promise<Done[]> {
-  const started: Promise<Done>[] = [];
+export async function runCalls(agent: Agent, calls: readonly ToolCall[]): Promise<CallResult[]> {
+  const started: Promise<CallResult>[] = [];
   let previous: Tool | undefined;
   for (const call of calls) {
-    const checked = check(call, agent.tools);
-    const { tool } = checked;
+    const parsed = parseCall(call, agent.tools);
+    const { tool } = parsed;
     // An agent may write, so agents run beside each other, but not beside the reads around them.
     if (!(tool?.concurrent && previous?.concurrent && !tool.agentOf === !previous.agentOf)) await Promise.all(started);
-    const running = runCall(agent, call.name, checked, { agent: agent.conversation, call: call.id });
-    const request = `${call.name} ${tool ? JSON.stringify(checked.args) : call.arguments}`;
+    const running = runCall(agent, call.name, parsed, { agent: agent.conversation, call: call.id });
+    const request = `${call.name} ${tool ? JSON.stringify(parsed.args) : call.arguments}`;
     started.push(running.then((outcome) => ({ request, outcome })));
     previous = tool;
   }

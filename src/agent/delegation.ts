@@ -11,34 +11,34 @@ import type { AgentDefinition } from './roster/agent-file.ts';
 import { findAgent, type Roster } from './roster/roster.ts';
 
 /** What all the agents of a turn share. */
-export interface Team {
+export interface SharedByAgents {
   spent: Turn['spent'];
   roster: Roster;
   tools: Tool[];
   projectRules?: string;
 }
 
-const DEEPEST = 2;
-const AT_ONCE = 8;
+const MAX_DEPTH = 2;
+const MAX_CONCURRENT = 8;
 
-// Each level has slots of its own, or agents that wait for their delegates could hold every slot for ever.
-const slotsByDepth = perSession(() => Array.from({ length: DEEPEST }, () => new Semaphore(AT_ONCE)));
+// One semaphore per depth: with a shared one, agents that wait for their delegates could deadlock.
+const semaphoresOf = perSession(() => Array.from({ length: MAX_DEPTH }, () => new Semaphore(MAX_CONCURRENT)));
 
 function mayUse({ tools }: AgentDefinition, depth: number, tool: string): boolean {
-  if (tool === 'delegate' && depth >= DEEPEST) return false;
+  if (tool === 'delegate' && depth >= MAX_DEPTH) return false;
   return tools?.some((name) => (name.endsWith('*') ? tool.startsWith(name.slice(0, -1)) : tool === name)) ?? true;
 }
 
-function lastWords({ session, conversation }: Agent): string {
+function lastReply({ session, conversation }: Agent): string {
   const said = session.conversations
     .messagesOf(conversation)
     .findLast(({ role, text }) => role === 'assistant' && text.trim());
   return said?.text.trim() ?? '';
 }
 
-/** To the tree, an agent that stopped short was interrupted, as a turn is. */
+/** An agent that stopped early shows as interrupted, as a turn does. */
 function outcomeOf(agent: Agent, { status, reason = 'It gave no reason.' }: Ending): Outcome {
-  const said = lastWords(agent);
+  const said = lastReply(agent);
   if (status === 'completed') {
     const uses = agent.session.state.tree.nodes.get(agent.conversation)?.toolUses;
     const summary = uses ? `Done after ${plural(uses, 'tool use')}` : 'Done';
@@ -59,13 +59,13 @@ async function work(agent: Agent, context: NodeContext, prompt: string): Promise
   return runLoop(agent);
 }
 
-/** Gives the `delegate` of an agent at `depth`. An agent's failure is its outcome, and takes no other down. */
-export function delegateFrom(team: Team, depth: number): Agent['delegate'] {
+/** Gives the `delegate` of an agent at `depth`. An agent's failure becomes its outcome, and ends no other agent. */
+export function delegateFrom(shared: SharedByAgents, depth: number): Agent['delegate'] {
   return async (context, name, prompt) => {
     const { session, workspace, signal, node, stepId } = context;
-    const definition = findAgent(team.roster, name);
-    const slots = slotsByDepth(session)[depth];
-    if (!slots) throw new Error(`Agents go only ${DEEPEST} deep. Do this yourself.`);
+    const definition = findAgent(shared.roster, name);
+    const semaphore = semaphoresOf(session)[depth];
+    if (!semaphore) throw new Error(`Agents go only ${MAX_DEPTH} deep. Do this yourself.`);
     const agent: Agent = {
       session,
       workspace,
@@ -74,14 +74,14 @@ export function delegateFrom(team: Team, depth: number): Agent['delegate'] {
       parent: node,
       conversation: node,
       asker: definition.name,
-      spent: team.spent,
+      spent: shared.spent,
       instructions: definition.instructions,
-      projectRules: team.projectRules,
+      projectRules: shared.projectRules,
       model: definition.model,
-      tools: team.tools.filter((tool) => mayUse(definition, depth + 1, tool.name)),
-      delegate: delegateFrom(team, depth + 1),
+      tools: shared.tools.filter((tool) => mayUse(definition, depth + 1, tool.name)),
+      delegate: delegateFrom(shared, depth + 1),
     };
-    const ending = await slots
+    const ending = await semaphore
       .run(() => work(agent, context, prompt), signal)
       .catch((error: unknown): Ending =>
         signal.aborted

@@ -3,7 +3,7 @@ import { warnOnce } from '../runtime/notices.ts';
 import { toolsFor } from '../tools/catalogue.ts';
 import type { Agent, AgentHooks } from './agent.ts';
 import { delegateFrom } from './delegation.ts';
-import { readProjectRules } from './project-rules.ts';
+import { readProjectRules } from './instructions.ts';
 import { loadRoster } from './roster/roster.ts';
 
 /** The agent of `turn.conversation`. Agent files and AGENTS.md are read afresh, so an edit counts from the next message. */

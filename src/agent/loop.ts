@@ -1,7 +1,7 @@
 import type { Ending } from '../runtime/context.ts';
 import type { Agent } from './agent.ts';
 import { runCalls } from './calls.ts';
-import { deliverQueue, isSteered } from './queue.ts';
+import { deliverQueue, isSteered } from './user-messages.ts';
 import { requestReply } from './request.ts';
 import { runProposedCommands } from './run-lines.ts';
 import { RunawayGuard } from './runaway.ts';
@@ -18,9 +18,9 @@ export async function runLoop(agent: Agent): Promise<Ending & { text: string }> 
     const reply = await requestReply(agent);
     text = reply.text;
     const needsAnswer = await agent.hooks?.afterReply(agent, text);
-    const done = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];
-    guard.note(done, text);
+    const results = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];
+    guard.note(results, text);
     agent.signal.throwIfAborted();
-    if (!done.length && !needsAnswer && !isSteered(agent)) return { status: 'completed', text };
+    if (!results.length && !needsAnswer && !isSteered(agent)) return { status: 'completed', text };
   }
 }

@@ -23,16 +23,14 @@ export async function modelFor({ session, model: own }: Agent): Promise<Model> {
   const name = own ?? (await requireModel(session));
   const server = serverOf(session.invocation);
   const key = JSON.stringify([name, server.url, server.api, server.keyName, server.key, server.proxy]);
-  const tellOfNoTools = (): void => {
-    const text = `${name} can't use tools, so it works through "run:" lines and plan fences instead.`;
-    inform(session, text);
-  };
-  const model = modelsOf(session).get(key) ?? new Model(server, name, tellOfNoTools);
+  const onNoTools = (): void =>
+    inform(session, `${name} can't use tools, so it works through "run:" lines and plan fences instead.`);
+  const model = modelsOf(session).get(key) ?? new Model(server, name, onNoTools);
   modelsOf(session).set(key, model);
   return model;
 }
 
-/** Asks the model, and lets viewers watch its tries and its words under the id `agent`. */
+/** Asks the model, and streams its retries and text to viewers under the id `agent`. */
 export function streamReply(
   { session, signal }: WorkContext,
   agent: string,

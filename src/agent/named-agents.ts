@@ -15,13 +15,13 @@ const SYNTHESISE =
   'first, keep the evidence, and say who found what and where they disagree. Name any agent that did not complete, ' +
   "and what is therefore not covered. Don't repeat their work.";
 
-async function runAgent(main: Agent, agent: string, job: string): Promise<Report> {
+async function runAgent(lead: Agent, agent: string, job: string): Promise<Report> {
   const spec = { kind: 'agent', name: agentLabel(agent), agent } as const;
-  return { agent, ...(await runNode(main, spec, (context) => main.delegate(context, agent, job))) };
+  return { agent, ...(await runNode(lead, spec, (context) => lead.delegate(context, agent, job))) };
 }
 
-function fileReport(main: Agent, report: Report): Report {
-  tellModel(main, `<report agent="${report.agent}" status="${report.status}">\n${report.result}\n</report>`);
+function recordReport(lead: Agent, report: Report): Report {
+  tellModel(lead, `<report agent="${report.agent}" status="${report.status}">\n${report.result}\n</report>`);
   return report;
 }
 
@@ -37,12 +37,12 @@ function endingWithout(reports: Report[]): Ending {
   };
 }
 
-async function synthesise(main: Agent, reports: Report[], completed: number): Promise<Ending> {
-  tellModel(main, SYNTHESISE);
+async function synthesise(lead: Agent, reports: Report[], completed: number): Promise<Ending> {
+  tellModel(lead, SYNTHESISE);
   let ending: Ending | undefined;
-  const { status, result } = await runNode(main, { kind: 'operation', name: 'Synthesis' }, async (context) => {
+  const { status, result } = await runNode(lead, { kind: 'operation', name: 'Synthesis' }, async (context) => {
     context.start();
-    const { text, ...ended } = await runLoop({ ...main, parent: context.node, signal: context.signal });
+    const { text, ...ended } = await runLoop({ ...lead, parent: context.node, signal: context.signal });
     ending = ended;
     const from = `From ${completed < reports.length ? `${completed} of ` : ''}${plural(reports.length, 'agent')}`;
     const status = ended.status === 'stopped' ? 'interrupted' : ended.status;
@@ -51,20 +51,20 @@ async function synthesise(main: Agent, reports: Report[], completed: number): Pr
   return ending ?? { status: status === 'failed' ? 'failed' : 'stopped', reason: result };
 }
 
-async function runAlone(main: Agent, agent: string, job: string): Promise<Ending> {
-  const report = await runAgent(main, agent, job);
-  if (report.status !== 'completed') return endingWithout([fileReport(main, report)]);
-  main.session.commit({ type: 'message', agent: main.conversation, role: 'assistant', text: report.result });
+async function runAlone(lead: Agent, agent: string, job: string): Promise<Ending> {
+  const report = await runAgent(lead, agent, job);
+  if (report.status !== 'completed') return endingWithout([recordReport(lead, report)]);
+  lead.session.commit({ type: 'message', agent: lead.conversation, role: 'assistant', text: report.result });
   return { status: 'completed' };
 }
 
 /** Answers a message that begins with `@names`: with one agent's findings, or with a synthesis of several. */
-export async function runNamedAgents(main: Agent, agents: string[], job: string): Promise<Ending> {
+export async function runNamedAgents(lead: Agent, agents: string[], job: string): Promise<Ending> {
   const [first, second] = agents;
-  if (first && !second) return runAlone(main, first, job);
-  // Each report is filed as it comes, so that a crash or an interrupt loses none that was finished.
-  const reports = await Promise.all(agents.map(async (agent) => fileReport(main, await runAgent(main, agent, job))));
-  main.signal.throwIfAborted();
+  if (first && !second) return runAlone(lead, first, job);
+  // Each report is recorded as it comes, so that a crash or an interrupt loses none that was finished.
+  const reports = await Promise.all(agents.map(async (agent) => recordReport(lead, await runAgent(lead, agent, job))));
+  lead.signal.throwIfAborted();
   const completed = reports.filter(({ status }) => status === 'completed').length;
-  return completed ? synthesise(main, reports, completed) : endingWithout(reports);
+  return completed ? synthesise(lead, reports, completed) : endingWithout(reports);
 }

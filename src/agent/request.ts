@@ -10,7 +10,7 @@ import { promptFor } from './prompt.ts';
 import { modelFor, streamReply } from './model.ts';
 
 const COMPACTIONS_FOR_ONE_REQUEST = 3;
-const SHORTFALLS = {
+const REPLY_WARNINGS = {
   length: "The reply was cut off at the model's output or context limit.",
   filter: "The server's content filter stopped the reply.",
   empty: 'The model gave an empty reply.',
@@ -22,7 +22,7 @@ export interface ModelReply {
 }
 
 /** Some servers give no id, or the same one every time. */
-function withOwnIds({ session, conversation }: Agent, calls: ToolCall[], { messages }: Prompt): ToolCall[] {
+function withUniqueIds({ session, conversation }: Agent, calls: ToolCall[], { messages }: Prompt): ToolCall[] {
   return calls.map((call, index) => {
     const isTaken =
       calls.findIndex(({ id }) => id === call.id) < index ||
@@ -34,7 +34,7 @@ function withOwnIds({ session, conversation }: Agent, calls: ToolCall[], { messa
 function commitReply(agent: Agent, model: Model, meter: Meter, sent: Prompt, reply: Completion): ModelReply {
   const { session } = agent;
   const { text, reasoning, stoppedBy } = reply;
-  const calls = withOwnIds(agent, reply.calls, sent);
+  const calls = withUniqueIds(agent, reply.calls, sent);
   session.commit({
     type: 'message',
     agent: agent.conversation,
@@ -46,9 +46,9 @@ function commitReply(agent: Agent, model: Model, meter: Meter, sent: Prompt, rep
   });
   const usage = meter.measure(sent, reply, (warning) => warn(session, warning));
   session.commit({ type: 'usage', agent: agent.conversation, usage, model: model.name, window: meter.window });
-  if (stoppedBy) warn(session, SHORTFALLS[stoppedBy]);
-  else if (!text.trim() && !calls.length) warn(session, SHORTFALLS.empty);
-  // Nothing acts on a line that was cut off, since half of a command is another command than the whole.
+  if (stoppedBy) warn(session, REPLY_WARNINGS[stoppedBy]);
+  else if (!text.trim() && !calls.length) warn(session, REPLY_WARNINGS.empty);
+  // A line that was cut off is dropped, since half of a command may do something else than the whole.
   return { text: stoppedBy ? text.slice(0, Math.max(0, text.lastIndexOf('\n'))) : text, calls };
 }
 
@@ -64,23 +64,20 @@ export async function requestReply(agent: Agent): Promise<ModelReply> {
   const model = await modelFor(agent);
   let sent = promptFor(agent, model.hasTools);
   const meter = await meterFor(agent, model, sent);
-  if (meter.isNearlyFull(sent)) await compact(agent, model, { meter, room: meter.roomIn(sent), cause: 'nearly_full' });
+  if (meter.isNearlyFull(sent))
+    await compact(agent, { model, meter, budget: meter.budgetFor(sent), cause: 'nearly_full' });
 
   for (let compactions = 0; ; compactions++) {
     try {
-      const reply = await streamReply(
-        agent,
-        agent.conversation,
-        model,
-        (hasTools) => (sent = promptFor(agent, hasTools)),
-      );
+      const prompt = (hasTools: boolean): Prompt => (sent = promptFor(agent, hasTools));
+      const reply = await streamReply(agent, agent.conversation, model, prompt);
       return commitReply(agent, model, meter, sent, reply);
     } catch (error) {
       if (agent.signal.aborted) keepStreamed(agent);
       if (!(error instanceof Overflow) || compactions === COMPACTIONS_FOR_ONE_REQUEST) throw error;
-      const room = meter.overflowed(sent, error.window);
-      if (!room) throw error;
-      await compact(agent, model, { meter, room, cause: 'overflow' });
+      const budget = meter.overflowed(sent, error.window);
+      if (!budget) throw error;
+      await compact(agent, { model, meter, budget, cause: 'overflow' });
     }
   }
 }

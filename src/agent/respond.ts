@@ -1,16 +1,15 @@
 import type { Ending, Session, Turn } from '../runtime/context.ts';
 import type { AgentHooks } from './agent.ts';
-import { attachPaths } from './attachments.ts';
+import { attachPaths, hasSteering, takeQueued, type UserMessage } from './user-messages.ts';
 import { runLoop } from './loop.ts';
 import { leadAgent } from './lead-agent.ts';
-import { addressOf, beginsWithName, type Address } from './mentions.ts';
+import { addresseesOf, beginsWithName, type Addressees } from './mentions.ts';
 import { runNamedAgents } from './named-agents.ts';
-import { hasSteering, takeQueued, type UserMessage } from './queue.ts';
 import { loadRoster } from './roster/roster.ts';
 
 /** Throws a UsageError for an unknown `@name`, which lets a message be refused before it starts a turn. */
-export async function readAddress({ project: { root } }: Session, text: string): Promise<Address> {
-  return beginsWithName(text) ? addressOf(text, await loadRoster(root), root) : { agents: [], job: text };
+export async function readAddressees({ project: { root } }: Session, text: string): Promise<Addressees> {
+  return beginsWithName(text) ? addresseesOf(text, await loadRoster(root), root) : { agents: [], job: text };
 }
 
 /** Answers a message, after whatever an interrupted turn left queued. With no `prompt`, the oldest queued one. */
@@ -24,9 +23,9 @@ export async function respond(turn: Turn, hooks: AgentHooks, prompt?: UserMessag
   }
   const { text = '', attached } = prompt ?? takeQueued(turn) ?? {};
 
-  const { agents, job } = await readAddress(session, text);
-  const main = await leadAgent(turn, hooks);
-  const files = await attachPaths(main, [...earlier, job].join('\n'));
-  if (!agents.length) return runLoop(main);
-  return runNamedAgents(main, agents, [job, attached, files].filter(Boolean).join('\n\n'));
+  const { agents, job } = await readAddressees(session, text);
+  const lead = await leadAgent(turn, hooks);
+  const files = await attachPaths(lead, [...earlier, job].join('\n'));
+  if (!agents.length) return runLoop(lead);
+  return runNamedAgents(lead, agents, [job, attached, files].filter(Boolean).join('\n\n'));
 }

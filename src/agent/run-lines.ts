@@ -8,7 +8,7 @@ import { tellModel } from '../runtime/notices.ts';
 import { runNode } from '../runtime/nodes.ts';
 import type { Outcome } from '../runtime/outcome.ts';
 import { contextFor, type Agent } from './agent.ts';
-import { useTool, type Done } from './calls.ts';
+import { useTool, type CallResult } from './calls.ts';
 import { modelFor } from './model.ts';
 import type { ModelReply } from './request.ts';
 import { callsWrittenIn } from './use-lines.ts';
@@ -30,38 +30,36 @@ function runProposal(agent: Agent, { command, isUnfinished }: Proposal): Promise
   return runCommandNode(contextFor(agent), { command, origin: 'model' });
 }
 
-async function runWrittenCalls(agent: Agent, text: string): Promise<Done[]> {
+async function runWrittenCalls(agent: Agent, text: string): Promise<CallResult[]> {
   const calls = callsWrittenIn(text);
   if (!calls.length || (await modelFor(agent)).hasTools) return [];
-  const done: Done[] = [];
+  const results: CallResult[] = [];
   for (const call of calls) {
     const request = `use: ${call.name} ${call.arguments}`;
     const outcome = await useTool(agent, call);
-    const note = `Result of ${oneLine(request, 200)}\n${outcome.result}`;
-    tellModel(agent, note);
-    done.push({ request, outcome });
+    tellModel(agent, `Result of ${oneLine(request, 200)}\n${outcome.result}`);
+    results.push({ request, outcome });
   }
-  return done;
+  return results;
 }
 
 /**
  * Runs the reply's `run:` lines (`use:` lines, for an agent without a shell) in order, and tells the model how each went.
- * What is returned earns a further request.
+ * Returns those whose results the model must see in a further request.
  */
-export async function runProposedCommands(agent: Agent, { text, calls }: ModelReply): Promise<Done[]> {
+export async function runProposedCommands(agent: Agent, { text, calls }: ModelReply): Promise<CallResult[]> {
   const { session, tools } = agent;
   if (!tools.some(({ name }) => name === 'shell_exec')) return runWrittenCalls(agent, text);
   if (!/run[*_`]*:/i.test(text)) return [];
   const { proposalsIn } = await import('../policy/proposals.ts');
   const called = calls.map(commandOf);
-  const done: Done[] = [];
+  const results: CallResult[] = [];
   for (const proposal of proposalsIn(text).filter(({ command }) => !called.includes(command))) {
     const executes = session.invocation.settings['commands.auto_execute'];
     const outcome = await runProposal(agent, proposal);
     // A note for each, so that a crash during the next command does not lose this one's result.
-    const note = `$ ${oneLine(proposal.command, 200)}\n${outcome.result}`;
-    tellModel(agent, note);
-    if (executes) done.push({ request: `run: ${proposal.command}`, outcome });
+    tellModel(agent, `$ ${oneLine(proposal.command, 200)}\n${outcome.result}`);
+    if (executes) results.push({ request: `run: ${proposal.command}`, outcome });
   }
-  return done;
+  return results;
 }

@@ -2,7 +2,7 @@ import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
 import type { Agent } from './agent.ts';
-import type { Done } from './calls.ts';
+import type { CallResult } from './calls.ts';
 
 const REPEATS = 5;
 /** Going round two or three steps is as stuck as repeating one. */
@@ -12,7 +12,7 @@ const CYCLES = [1, 2, 3];
 const TIMING = /\b(?:after|in|took|time|duration):? +\d[\d.]* ?(?:ms|s|m \d+s)\b/gi;
 
 /** A result without what is new each time: its timings, and the name of the log that holds the whole of it. */
-function gistOf(result: string, { folder }: Session): string {
+function withoutVolatileParts(result: string, { folder }: Session): string {
   return result
     .replace(TIMING, '')
     .split('\n')
@@ -21,14 +21,14 @@ function gistOf(result: string, { folder }: Session): string {
 }
 
 /** A turn's `--max-steps`, which all its agents share. */
-interface Allowance {
-  /** How many requests the turn had made when it was last let go on. */
+interface RequestLimit {
+  /** How many requests the turn had made when the user last allowed more. */
   since: number;
   asking?: Promise<unknown>;
   refusal?: Ending;
 }
 
-const allowances = new WeakMap<Turn['spent'], Allowance>();
+const requestLimits = new WeakMap<Turn['spent'], RequestLimit>();
 
 /** Stops an agent that goes on too long or round in circles, and asks whether it may continue. */
 export class RunawayGuard {
@@ -37,15 +37,17 @@ export class RunawayGuard {
 
   constructor(private readonly agent: Agent) {}
 
-  /** A reply that asked for nothing is known by its `text`. */
-  note(done: readonly Done[], text: string): void {
+  /** A reply without calls is compared by its `text`. */
+  note(results: readonly CallResult[], text: string): void {
     const { session } = this.agent;
     const step =
-      done.map(({ request, outcome }) => `${request}\0${gistOf(outcome.result, session)}`).join('\0') || text;
+      results
+        .map(({ request, outcome }) => `${request}\0${withoutVolatileParts(outcome.result, session)}`)
+        .join('\0') || text;
     this.steps = [...this.steps, step].slice(-REPEATS * Math.max(...CYCLES));
   }
 
-  /** Counts the request that is about to be made, or gives the ending in its place. */
+  /** Counts the next request, or returns why the agent must stop instead. */
   async beforeRequest(): Promise<Ending | undefined> {
     return (await this.checkRepeats()) ?? (await this.takeStep());
   }
@@ -66,22 +68,22 @@ export class RunawayGuard {
   private async takeStep(): Promise<Ending | undefined> {
     const { spent, session } = this.agent;
     const { maxSteps = Infinity } = session.invocation;
-    const allowance = allowances.get(spent) ?? { since: 0 };
-    allowances.set(spent, allowance);
-    while (spent.requests - allowance.since >= maxSteps && !allowance.refusal) {
+    const limit = requestLimits.get(spent) ?? { since: 0 };
+    requestLimits.set(spent, limit);
+    while (spent.requests - limit.since >= maxSteps && !limit.refusal) {
       // One question for all agents. If the one that asked is interrupted, another asks again.
-      if (allowance.asking) await allowance.asking.catch(() => {});
-      else await (allowance.asking = this.askForMore(allowance, maxSteps).finally(() => delete allowance.asking));
+      if (limit.asking) await limit.asking.catch(() => {});
+      else await (limit.asking = this.askForMore(limit, maxSteps).finally(() => delete limit.asking));
     }
-    if (!allowance.refusal) spent.requests++;
-    return allowance.refusal;
+    if (!limit.refusal) spent.requests++;
+    return limit.refusal;
   }
 
-  private async askForMore(allowance: Allowance, maxSteps: number): Promise<void> {
+  private async askForMore(limit: RequestLimit, maxSteps: number): Promise<void> {
     const { requests } = this.agent.spent;
     const subject = `This turn has made ${plural(requests, 'model request')}, and --max-steps is ${maxSteps}.`;
-    allowance.refusal = await this.ask(subject, `Allow ${maxSteps} more?`);
-    allowance.since = requests;
+    limit.refusal = await this.ask(subject, `Allow ${maxSteps} more?`);
+    limit.since = requests;
   }
 
   private async ask(subject: string, prompt: string): Promise<Ending | undefined> {

@@ -1,7 +1,7 @@
-import { reachEngine, type Holder } from '../journal/lock.ts';
+import { reachEngine, type LockHolder } from '../journal/lock.ts';
 import { encodeLine, lineSplitter, type Frame } from '../protocol/frames.ts';
 import type { Greeting } from '../protocol/handshake.ts';
-import type { Intent, Reply } from '../protocol/intents.ts';
+import type { Intent, IntentReply } from '../protocol/intents.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { parseJson } from '../text/json.ts';
 import { Requests } from './requests.ts';
@@ -21,7 +21,7 @@ export class Connection {
 
   private constructor(
     private readonly id: string,
-    private readonly holder: Holder,
+    private readonly holder: LockHolder,
   ) {
     this.pid = holder.pid;
     this.closed = new Promise((resolve) =>
@@ -40,7 +40,7 @@ export class Connection {
     return (await connection.handshake(onFrame)) ? connection : undefined;
   }
 
-  async send(intent: Intent): Promise<Reply> {
+  async send(intent: Intent): Promise<IntentReply> {
     if (this.unusableReason) return { ok: false, text: this.unusableReason };
     const reply = this.requests.send(intent);
     if (this.holder.socket.destroyed) this.requests.abandon('The engine has just stopped. Try again.');
@@ -91,7 +91,7 @@ export class Connection {
 }
 
 /** Sends one intent to a running engine. Undefined if there is none, and none is started. */
-export async function callEngine(id: string, intent: Intent): Promise<Reply | undefined> {
+export async function callEngine(id: string, intent: Intent): Promise<IntentReply | undefined> {
   const connection = await Connection.open(id);
   const reply = await connection?.send(intent);
   connection?.close();

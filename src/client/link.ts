@@ -1,5 +1,5 @@
 import type { Event } from '../protocol/events.ts';
-import type { Intent, Reply } from '../protocol/intents.ts';
+import type { Intent, IntentReply } from '../protocol/intents.ts';
 import type { Live } from '../protocol/live.ts';
 
 export type Update =
@@ -18,6 +18,6 @@ export interface Link {
   /** Delivers the session so far, then follows it. Resolves when caught up. */
   open(onUpdate: (update: Update) => void): Promise<void>;
   /** Starts an engine if there is none. Never rejects: an error comes as a reply. The intent's own events come first. */
-  send(intent: Intent): Promise<Reply>;
+  send(intent: Intent): Promise<IntentReply>;
   close(): void;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Settings } from '../config/settings.ts';
 import { UNCONFIGURED } from '../protocol/handshake.ts';
-import type { Intent, Invocation, Reply } from '../protocol/intents.ts';
+import type { Intent, Invocation, IntentReply } from '../protocol/intents.ts';
 import { settingsSwitchedBy } from '../protocol/mode.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
 import { Connection, type PushedFrame } from './connection.ts';
@@ -59,7 +59,7 @@ export class LocalLink implements Link {
     if (text) this.emit({ kind: 'notice', level: 'warning', text });
   }
 
-  async send(intent: Intent): Promise<Reply> {
+  async send(intent: Intent): Promise<IntentReply> {
     try {
       if (intent.type === 'stop')
         return (await (await this.serially(() => this.connection))?.send(intent)) ?? { ok: true };
@@ -114,7 +114,7 @@ export class LocalLink implements Link {
     }
   }
 
-  private async sendTo(connection: Connection, intent: Intent): Promise<Reply> {
+  private async sendTo(connection: Connection, intent: Intent): Promise<IntentReply> {
     const reply = await connection.send(intent);
     if (reply.ok || reply.text !== UNCONFIGURED) return reply;
     await this.configure(connection);

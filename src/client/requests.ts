@@ -1,5 +1,5 @@
 import { encodeLine, type Request } from '../protocol/frames.ts';
-import type { Intent, Reply } from '../protocol/intents.ts';
+import type { Intent, IntentReply } from '../protocol/intents.ts';
 import { UsageError } from '../text/errors.ts';
 
 export function errorOf({ text, usage }: { text: string; usage?: boolean }): Error {
@@ -9,11 +9,11 @@ export function errorOf({ text, usage }: { text: string; usage?: boolean }): Err
 /** Matches replies to the intents that were sent down one connection. */
 export class Requests {
   private lastId = 0;
-  private readonly waiting = new Map<number, { intent: Intent; resolve: (reply: Reply) => void }>();
+  private readonly waiting = new Map<number, { intent: Intent; resolve: (reply: IntentReply) => void }>();
 
   constructor(private readonly write: (line: string) => void) {}
 
-  send(intent: Intent): Promise<Reply> {
+  send(intent: Intent): Promise<IntentReply> {
     const request: Request = { id: ++this.lastId, intent };
     return new Promise((resolve) => {
       this.waiting.set(request.id, { intent, resolve });
@@ -21,7 +21,7 @@ export class Requests {
     });
   }
 
-  settle(id: number, reply: Reply): void {
+  settle(id: number, reply: IntentReply): void {
     this.waiting.get(id)?.resolve(reply);
     this.waiting.delete(id);
   }

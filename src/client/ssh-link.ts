@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isEvent } from '../journal/reader.ts';
 import type { Event } from '../protocol/events.ts';
-import type { Intent, Reply } from '../protocol/intents.ts';
+import type { Intent, IntentReply } from '../protocol/intents.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
 import type { Link, Update } from './link.ts';
@@ -45,7 +45,7 @@ export class SshLink implements Link {
     for (const update of this.early.splice(0)) onUpdate(update);
   }
 
-  async send(intent: Intent): Promise<Reply> {
+  async send(intent: Intent): Promise<IntentReply> {
     return this.outage ? { ok: false, text: `Nothing was sent. ${this.outage}` } : this.requests.send(intent);
   }
 

@@ -21,12 +21,9 @@ function keysNamed(names: string[], env: Source['env']): string[] {
 /** The keys that are never stored or shown: Wilk's own, and others by their names. Longest first, as one may hold another. */
 export function keysOf(source: Source): string[] {
   const servers = Object.values(source.settings.mcp_servers).map((server) => ('env' in server && server.env) || {});
-  const others = [source.env, ...servers].flatMap((env) =>
-    keysNamed(
-      Object.keys(env).filter((name) => KEY_NAME.test(name)),
-      env,
-    ),
-  );
+  const keysIn = (env: Source['env']): string[] =>
+    Object.keys(env).flatMap((name) => (KEY_NAME.test(name) ? keysNamed([name], env) : []));
+  const others = [source.env, ...servers].flatMap(keysIn);
   return [...keysNamed(ownKeyNames(source), source.env), ...others].sort((a, b) => b.length - a.length);
 }
 

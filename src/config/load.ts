@@ -9,7 +9,7 @@ export type Source = 'user' | 'project' | 'environment' | 'flag';
 export interface LoadedSettings {
   settings: Settings;
   sources: Partial<Record<SettingKey, Source>>;
-  /** The project's file, if some of it was ignored for want of trust. */
+  /** The project's file, if some of it was ignored because it is not trusted. */
   untrusted?: SettingsFile;
 }
 

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { UsageError } from '../text/errors.ts';
-import { parseSettingsText } from './json.ts';
+import { parseSettingsText } from './read.ts';
 import { stateFolder } from './paths.ts';
 
 const content = z.object({ allow: z.array(z.string()).default([]) });
@@ -12,13 +12,8 @@ const content = z.object({ allow: z.array(z.string()).default([]) });
 /** Outside the repository, so that neither a commit nor the agent's edits can bring rules with them. */
 export function savedRulesFile(project: string): string {
   const digest = createHash('sha256').update(project).digest('hex').slice(0, 16);
-  return join(
-    stateFolder(),
-    'rules',
-    `${basename(project)
-      .replace(/[^\w.-]/g, '_')
-      .slice(0, 40)}-${digest}.json`,
-  );
+  const name = basename(project).replace(/[^\w.-]/g, '_');
+  return join(stateFolder(), 'rules', `${name.slice(0, 40)}-${digest}.json`);
 }
 
 /** The allow rules that answers of "always" have saved for a project. */
@@ -26,7 +21,7 @@ export function savedRules(project: string): string[] {
   const file = savedRulesFile(project);
   if (!existsSync(file)) return [];
   const { data } = content.safeParse(parseSettingsText(file, readFileSync(file, 'utf8')));
-  if (!data) throw new UsageError(`${file}: "allow" must be a list of rules, such as ["git diff"]. Mend or delete it.`);
+  if (!data) throw new UsageError(`${file}: "allow" must be a list of rules, such as ["git diff"]. Fix or delete it.`);
   return data.allow;
 }
 

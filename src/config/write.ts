@@ -2,8 +2,7 @@ import { writeFileSync } from 'atomically';
 import { applyEdits, modify, parseTree } from 'jsonc-parser/lib/esm/main.js';
 import { existsSync, readFileSync } from 'node:fs';
 import { isObject } from '../text/json.ts';
-import { parseSettingsText } from './json.ts';
-import { whileReading } from './read.ts';
+import { parseSettingsText, whileReading } from './read.ts';
 
 /**
  * Sets or, with no value, removes one key, and says whether that changed anything. The file keeps its comments and

@@ -1,5 +1,5 @@
 import type { Mode } from '../protocol/events.ts';
-import type { Intent, Result } from '../protocol/intents.ts';
+import type { Intent, IntentResult } from '../protocol/intents.ts';
 import type { Composer } from './input/composer.ts';
 import type { QuestionQueue } from './input/questions.ts';
 import type { SessionScreen } from './session-screen.ts';
@@ -13,7 +13,7 @@ export interface Controls {
   /** Whether the session's files are on this machine. */
   isLocal: boolean;
   /** Undefined if the engine refused, in which case the user has been told why. */
-  request(intent: Intent): Promise<Result | undefined>;
+  request(intent: Intent): Promise<IntentResult | undefined>;
   showHelp(): void;
   /** Closes the dashboard, and leaves the session as it is. */
   leave(): void;

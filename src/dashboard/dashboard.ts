@@ -6,7 +6,7 @@ import type { Key, Pointer } from '../../widgets/terminal/keyboard.ts';
 import type { Link, Update } from '../client/link.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Event, Mode } from '../protocol/events.ts';
-import type { Intent, Result } from '../protocol/intents.ts';
+import type { Intent, IntentResult } from '../protocol/intents.ts';
 import { isBusy } from '../session/tree.ts';
 import { sendLine } from './actions/send.ts';
 import { COMMANDS } from './actions/slash-commands.ts';
@@ -72,7 +72,7 @@ export class Dashboard implements Screen, Controls {
     }));
   }
 
-  async request(intent: Intent): Promise<Result | undefined> {
+  async request(intent: Intent): Promise<IntentResult | undefined> {
     const reply = await (await this.open()).send(intent);
     if (!reply.ok) this.screen.take({ kind: 'notice', level: 'error', text: reply.text });
     else if (intent.type === 'switch' || intent.type === 'use_model') this.ownMode = this.screen.view.state.mode;

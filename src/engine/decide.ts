@@ -21,7 +21,7 @@ function refuse(reason: string): never {
   throw new Refusal(reason);
 }
 
-/** Turns a change into its event by asking the machine in charge. Whatever opens takes its event's number as its id. */
+/** Turns a change into its event by asking the machine in charge. A new turn, node or question gets `seq` as its id. */
 export function decide(state: SessionState, change: Change, time: number): EventBody {
   const id = String(state.seq + 1);
   switch (change.type) {

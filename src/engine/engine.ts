@@ -9,7 +9,7 @@ import type { Invocation } from '../protocol/intents.ts';
 import { modeOf } from '../protocol/mode.ts';
 import type { Live } from '../protocol/live.ts';
 import type { Conversations } from '../session/conversation.ts';
-import { forgetEndedNode } from '../session/forgetting.ts';
+import { forgetEndedNode } from '../session/tree.ts';
 import type { SessionState } from '../session/state.ts';
 import type { ConfirmRequest, Session, Verdict } from '../runtime/context.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -19,7 +19,7 @@ import type { Recorder } from './recorder.ts';
 import { Turns } from './turns.ts';
 import { Viewers } from './viewers.ts';
 
-/** A session's parts, joined. Tools and agents see only its `Session` side. */
+/** Wires a session's parts together. Tools and agents see only the `Session` interface. */
 export class Engine implements Session {
   readonly folder: string;
   readonly project: Workspace;
@@ -43,7 +43,7 @@ export class Engine implements Session {
     this.project = new Workspace(cwd, join(this.folder, 'checkpoints'));
     this.state = recorder.state;
     this.conversations = recorder.conversations;
-    // Before the viewers: whoever hears that a turn is over may read the memory file at once.
+    // Created before the viewers, since one that hears that a turn is over may read the memory file at once.
     this.memory = new Memory(id, recorder);
     this.viewers = new Viewers(recorder);
     this.questions = new QuestionQueue(recorder);

@@ -2,11 +2,11 @@ import type { Server, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lineSplitter, type Frame } from '../protocol/frames.ts';
 import { UNCONFIGURED, greeting } from '../protocol/handshake.ts';
-import type { Intent, Reply } from '../protocol/intents.ts';
+import type { Intent, IntentReply } from '../protocol/intents.ts';
 import { answerRequest } from '../protocol/requests.ts';
 import { parseJson } from '../text/json.ts';
 import type { Engine } from './engine.ts';
-import { dispatch } from './intents/dispatch.ts';
+import { dispatch } from './intents.ts';
 
 const FIRST_VIEWER_MS = 15_000;
 const UNWATCHED_MS = 300;
@@ -55,7 +55,7 @@ export class Lifetime {
     let take = (line: string): void => {
       const { data } = greeting.safeParse(parseJson(line));
       if (!data) socket.destroy();
-      // One that comes while the engine ends is left to wait for that, and then starts the next.
+      // A viewer that connects during shutdown gets no answer. It waits for the exit, then starts a new engine.
       const send = data && !this.isEnding && this.engine.viewers.admit(socket, data);
       take = (request) => send && takeRequest(request, send);
     };
@@ -63,7 +63,7 @@ export class Lifetime {
     socket.setEncoding('utf8').on('data', split);
   }
 
-  private async answer(intent: Intent): Promise<Reply> {
+  private async answer(intent: Intent): Promise<IntentReply> {
     const { engine } = this;
     if (intent.type === 'stop') {
       // The reply to a stop that takes effect is the socket closing.

@@ -2,13 +2,13 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { socketFolder } from '../config/paths.ts';
-import { removeSession } from '../journal/catalogue.ts';
+import { removeSession, writeSummary } from '../journal/catalogue.ts';
 import { journalFile, sessionFolder } from '../journal/folders.ts';
 import { socketName, takeLock } from '../journal/lock.ts';
 import { JournalReader } from '../journal/reader.ts';
 import { openJournal } from '../journal/writer.ts';
 import { JOURNAL_VERSION, WILK_VERSION } from '../protocol/version.ts';
-import { forgetEndedNode } from '../session/forgetting.ts';
+import { forgetEndedNode } from '../session/tree.ts';
 import { messageOf } from '../text/errors.ts';
 import { Engine } from './engine.ts';
 import { Lifetime } from './lifetime.ts';
@@ -16,7 +16,25 @@ import { notifyWhenUnwatched } from './notifier.ts';
 import { Recorder } from './recorder.ts';
 import { recover } from './recovery.ts';
 import { listen } from './server.ts';
-import { keepSummary } from './summary-keeper.ts';
+import { summariseSession } from '../session/summary.ts';
+
+const REFRESH_MS = 500;
+
+/** Keeps the session's entry in the list current: its status at once, its activity a little later. */
+function keepSummary(id: string, recorder: Recorder): void {
+  let timer: NodeJS.Timeout | undefined;
+  const write = (): void => {
+    clearTimeout(timer);
+    timer = undefined;
+    if (!recorder.fault) writeSummary({ ...summariseSession(recorder.state), id }, recorder.journal?.length ?? 0);
+  };
+  write();
+  recorder.onEvent(({ type }) => {
+    if (type === 'turn' || type === 'turn_opened') write();
+    else timer ??= setTimeout(write, REFRESH_MS);
+  });
+  process.on('exit', () => timer && write());
+}
 
 function openRecorder(id: string, cwd: string): Recorder {
   const recorder = new Recorder();
@@ -31,7 +49,7 @@ function openRecorder(id: string, cwd: string): Recorder {
     if (!recorder.state.turn && !reader.damaged.length && !recorder.fault) removeSession(id);
   });
   recover(recorder);
-  // Said again in an older journal, so that the Wilk which wrote it refuses what follows and doesn't misread it.
+  // An older journal gets a second `session` event, so that an older Wilk refuses it instead of misreading it.
   if (recorder.state.format < JOURNAL_VERSION)
     recorder.commit({ type: 'session', version: JOURNAL_VERSION, id, cwd, wilk: WILK_VERSION });
   return recorder;
@@ -52,7 +70,7 @@ async function start(id: string): Promise<void> {
   keepSummary(id, recorder);
   notifyWhenUnwatched(engine, engine.viewers);
   const lifetime = new Lifetime(engine, server);
-  // Not at once: the change that failed is still being committed.
+  // Deferred, since the change that failed is still being committed.
   recorder.onFault = ({ message }) =>
     queueMicrotask(() => lifetime.fail(`${message} Work has stopped. Fix that, then run "wilk --resume ${id}".`));
   process.on('uncaughtException', (error) => {

@@ -2,15 +2,49 @@ import { writeFileSync } from 'atomically';
 import { journalFile } from '../journal/folders.ts';
 import { readMemoryFile } from '../journal/memory-file.ts';
 import { JournalReader } from '../journal/reader.ts';
-import { forgetEndedNode } from '../session/forgetting.ts';
-import { MEMORY, missingFrom, memoryEntryOf, type MemoryEntry } from '../session/memory.ts';
+import { forgetEndedNode, isBusy, endedBy, type TreeNode } from '../session/tree.ts';
 import { SessionState } from '../session/state.ts';
-import { isBusy } from '../session/tree.ts';
 import { messageOf } from '../text/errors.ts';
 import { plural } from '../text/format.ts';
 import type { Recorder } from './recorder.ts';
+import type { Event } from '../protocol/events.ts';
+import { MAIN, MEMORY } from '../protocol/conversations.ts';
 
-const spokenBy = (role: string): 'user' | 'assistant' | 'note' =>
+type MemoryEntry = { role: string; content: string };
+
+function describeCommand({ command, toolName, toolArgs, status, result = '' }: TreeNode): string | undefined {
+  const proposed = toolName === 'shell_exec' ? (toolArgs as { command?: unknown } | undefined)?.command : undefined;
+  const ran = command ?? proposed;
+  if (typeof ran !== 'string') return undefined;
+  const edit = typeof proposed === 'string' && proposed !== ran ? `, edited from: ${proposed}` : '';
+  return `Command (${status}${edit}):\n$ ${ran}\n${result}`.trimEnd();
+}
+
+/** What a memory file keeps of an event that the state has folded: the main conversation, and every command. */
+function memoryEntryOf(state: SessionState, event: Event): MemoryEntry | undefined {
+  if (event.type === 'message') {
+    const { agent, role, text, attached } = event;
+    if (agent !== MAIN || role === 'note' || !text.trim()) return undefined;
+    return { role, content: attached ? `${text}\n\n${attached}` : text };
+  }
+  const node = endedBy(state.tree, event);
+  const content = node && describeCommand(node);
+  return content ? { role: 'user', content } : undefined;
+}
+
+/** Those of `all` that `known` lacks. An entry that is known once accounts for one of its repeats only. */
+function missingFrom<Entry extends MemoryEntry>(known: readonly MemoryEntry[], all: readonly Entry[]): Entry[] {
+  const keyOf = ({ role, content }: MemoryEntry): string => `${role} ${content}`;
+  const counts = new Map<string, number>();
+  for (const key of known.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return all.filter((entry) => {
+    const count = counts.get(keyOf(entry)) ?? 0;
+    counts.set(keyOf(entry), count - 1);
+    return count <= 0;
+  });
+}
+
+const messageRole = (role: string): 'user' | 'assistant' | 'note' =>
   role === 'user' || role === 'assistant' ? role : 'note';
 
 /** What a session has said itself, and what it has been told from memory files. */
@@ -27,7 +61,7 @@ function historyOf(id: string): { own: MemoryEntry[]; recalled: MemoryEntry[] } 
   return { own, recalled };
 }
 
-/** `--memory`: the session learns what only the file knows, and the file what only the session knows. */
+/** `--memory`: copies the file's new entries into the session, and the session's new entries into the file. */
 export class Memory {
   private file?: string;
   private unsaved: MemoryEntry[] = [];
@@ -48,16 +82,17 @@ export class Memory {
     this.save();
     const stored = (file ? readMemoryFile(file) : [])
       .filter(({ content }) => content.trim())
-      .map(({ role, content }) => ({ role: spokenBy(role), content: this.recorder.secrets.mask(content) }));
+      .map(({ role, content }) => ({ role: messageRole(role), content: this.recorder.secrets.mask(content) }));
     this.file = file;
     this.unsaved = [];
     if (!file) return;
     const { own, recalled } = historyOf(this.id);
     this.unsaved = missingFrom(missingFrom(recalled, stored), own);
-    const news = missingFrom([...recalled, ...own], stored);
-    for (const { role, content } of news) this.recorder.commit({ type: 'message', agent: MEMORY, role, text: content });
-    const text = `Recalled ${plural(news.length, 'message')} from ${file}.`;
-    if (news.length) this.recorder.commit({ type: 'notice', level: 'info', text });
+    const unknown = missingFrom([...recalled, ...own], stored);
+    for (const { role, content } of unknown)
+      this.recorder.commit({ type: 'message', agent: MEMORY, role, text: content });
+    const text = `Recalled ${plural(unknown.length, 'message')} from ${file}.`;
+    if (unknown.length) this.recorder.commit({ type: 'notice', level: 'info', text });
   }
 
   /** The file is read afresh, since another session or the user may have changed it meanwhile. */

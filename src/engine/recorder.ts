@@ -1,9 +1,8 @@
 import type { Journal } from '../journal/writer.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
-import { MAIN } from '../protocol/conversations.ts';
+import { MAIN, MEMORY } from '../protocol/conversations.ts';
 import { Conversations } from '../session/conversation.ts';
-import { MEMORY } from '../session/memory.ts';
 import { SessionState } from '../session/state.ts';
 import { isBusy } from '../session/tree.ts';
 import { messageOf } from '../text/errors.ts';
@@ -12,7 +11,7 @@ import { Secrets } from './secrets.ts';
 
 const startsWork = (event: Event): boolean => event.type === 'node' && event.status === 'running';
 
-/** A command must not start, nor a turn be reported as over, on the strength of a write that a crash can lose. */
+/** A command's start and a turn's end are synced first, so that a crash can't lose what was already acted on. */
 function mustReachDisk(event: Event): boolean {
   if (event.type === 'node') return startsWork(event) && event.command !== undefined;
   return event.type === 'turn' && !isBusy(event);
@@ -26,13 +25,13 @@ export class Recorder {
   latest?: Event;
   /** Without one, changes are folded and not kept. */
   journal?: Journal;
-  /** Why the journal can't be written. From then on work can wind down, unrecorded and untold, but none can start. */
+  /** Why the journal can't be written. From then on running work may finish, unrecorded, but none can start. */
   fault?: Error;
   onFault: (fault: Error) => void = (fault) => {
     throw fault;
   };
   private readonly listeners = new Set<(event: Event) => void>();
-  private readonly untold: Event[] = [];
+  private readonly pending: Event[] = [];
 
   fold(event: Event): void {
     this.latest = event;
@@ -42,12 +41,12 @@ export class Recorder {
 
   commit(change: Change, time = Date.now()): Event {
     const line = this.secrets.encodeLine({ seq: this.state.seq + 1, time, ...decide(this.state, change, time) });
-    // Folding what was written, not what was meant, keeps this state the same as every viewer's.
+    // Folding the encoded line keeps this state the same as every viewer's.
     const event = JSON.parse(line) as Event;
     if (!this.fault) this.write(line, mustReachDisk(event));
     if (this.fault && startsWork(event)) throw this.fault;
     this.fold(event);
-    if (!this.fault) this.tell(event);
+    if (!this.fault) this.notify(event);
     return event;
   }
 
@@ -67,12 +66,12 @@ export class Recorder {
   }
 
   /** A listener may commit too, and every listener still hears events in their order. */
-  private tell(event: Event): void {
-    if (this.untold.push(event) > 1) return;
+  private notify(event: Event): void {
+    if (this.pending.push(event) > 1) return;
     try {
-      for (const next of this.untold) for (const listener of this.listeners) listener(next);
+      for (const next of this.pending) for (const listener of this.listeners) listener(next);
     } finally {
-      this.untold.length = 0;
+      this.pending.length = 0;
     }
   }
 }

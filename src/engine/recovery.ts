@@ -24,7 +24,7 @@ function endingsOf({ id, kind, status, command, answers }: TreeNode): Change[] {
 /** Closes whatever a dead engine left open. It runs nothing. */
 export function recover(recorder: Recorder): void {
   const { state, latest } = recorder;
-  // Dated when the engine was last heard of, so that a night with the machine off is no part of a duration.
+  // Dated at the last event, so that durations leave out the time that the engine was dead.
   const commit = (change: Change): Event => recorder.commit(change, state.updatedAt);
 
   // A queued message enters the conversation first, and leaves the queue second.

@@ -18,7 +18,7 @@ async function bind(server: Server, path: string): Promise<void> {
   chmodSync(path, 0o600);
 }
 
-/** Listens on a socket that only the user can reach, and makes it anew if whatever tidies /tmp takes it. */
+/** Listens on a socket that only the user can reach, and binds again if a /tmp cleaner removes it. */
 export async function listen(path: string): Promise<Server> {
   const server = createServer((socket) => socket.on('error', () => socket.destroy()));
   await bind(server, path);

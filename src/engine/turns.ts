@@ -32,18 +32,9 @@ export class Turns {
     const parent = String(session.commit({ type: 'open_turn', title: oneLine(title) }).seq);
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
-    this.running = {
-      turn: {
-        session,
-        workspace: session.project,
-        conversation: MAIN,
-        parent,
-        signal: controller.signal,
-        spent: { requests: 0 },
-      },
-      controller,
-      joined: [],
-    };
+    const { signal } = controller;
+    const turn = { session, workspace: session.project, conversation: MAIN, parent, signal, spent: { requests: 0 } };
+    this.running = { turn, controller, joined: [] };
     this.ended = this.run(this.running, work);
   }
 
@@ -68,7 +59,7 @@ export class Turns {
     const ending = await work(turn).catch((error: unknown): Ending => ({ status: 'failed', reason: messageOf(error) }));
     for (const other of joined) await other;
     const wasInterrupted = turn.signal.aborted;
-    // Nothing of the turn may outlive it, least of all a question.
+    // Cancels whatever the turn left pending, such as a question.
     controller.abort();
     this.running = undefined;
 

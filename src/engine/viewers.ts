@@ -3,9 +3,76 @@ import type { Frame } from '../protocol/frames.ts';
 import type { Greeting } from '../protocol/handshake.ts';
 import type { Live } from '../protocol/live.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
-import { LiveUpdates } from './live-updates.ts';
-import { Outbox } from './outbox.ts';
 import type { Recorder } from './recorder.ts';
+import type { Secrets } from './secrets.ts';
+
+type Masker = (piece: string) => string;
+
+/** Live updates on their way out: masked, and merged until they are taken. */
+class LiveUpdates {
+  private readonly unsent = new Map<string, Live>();
+  private readonly maskers = new Map<string, { text: Masker; reasoning: Masker }>();
+
+  constructor(private readonly secrets: Secrets) {}
+
+  /** Gives the update as viewers may see it. */
+  add(raw: Live): Live {
+    const update = this.masked(raw);
+    const key = `${update.type} ${'agent' in update ? update.agent : 'node' in update ? update.node : ''}`;
+    const earlier = this.unsent.get(key);
+    if (update.type === 'request') this.unsent.delete(`delta ${update.agent}`);
+    if (update.type === 'delta' && earlier?.type === 'delta') {
+      const [text, reasoning] = [earlier.text + update.text, earlier.reasoning + update.reasoning];
+      this.unsent.set(key, { ...update, text, reasoning });
+    } else this.unsent.set(key, update);
+    return update;
+  }
+
+  take(): Live[] {
+    const updates = [...this.unsent.values()];
+    this.unsent.clear();
+    return updates;
+  }
+
+  /** A key may arrive in pieces, none of which is the key. */
+  private masked(update: Live): Live {
+    const { secrets, maskers } = this;
+    if (update.type === 'request') maskers.delete(update.agent);
+    if (update.type === 'output') return { ...update, text: secrets.maskUnfinished(update.text) };
+    if (update.type !== 'delta') return update;
+    const mask = maskers.get(update.agent) ?? { text: secrets.streamMasker(), reasoning: secrets.streamMasker() };
+    maskers.set(update.agent, mask);
+    return { ...update, text: mask.text(update.text), reasoning: mask.reasoning(update.reasoning) };
+  }
+}
+
+/** A call makes a burst of events, and waking a viewer for each of them would slow the work. */
+const GATHER_MS = 15;
+/** A viewer this far behind is dropped. It comes back by itself, and reads what it missed from the journal. */
+const MOST_UNSENT_BYTES = 4 << 20;
+
+/** The lines on their way to one viewer. */
+class Outbox {
+  /** It has missed live updates, and gets the whole live state once it has caught up. */
+  isLagging = false;
+  private gathered = '';
+  private timer?: NodeJS.Timeout;
+
+  constructor(readonly socket: Duplex) {}
+
+  add(line: string): void {
+    this.gathered += line;
+    this.timer ??= setTimeout(() => this.send(), GATHER_MS);
+  }
+
+  send(): void {
+    const { socket, gathered } = this;
+    clearTimeout(this.timer);
+    Object.assign(this, { timer: undefined, gathered: '' });
+    if (socket.writableLength > MOST_UNSENT_BYTES) socket.destroy();
+    else if (gathered && socket.writable) socket.write(gathered);
+  }
+}
 
 const MERGE_MS = 100;
 
@@ -37,7 +104,7 @@ export class Viewers {
   }
 
   /**
-   * Gives the way to answer that viewer. One of another version is told this one's, and is not admitted: it must not
+   * Returns a function that sends to that viewer. A viewer of another version gets only `hello`, since it must not
    * keep an outdated engine alive.
    */
   admit(socket: Duplex, greeting: Greeting): ((frame: Frame) => void) | undefined {

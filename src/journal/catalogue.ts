@@ -1,10 +1,58 @@
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
-import type { SessionSummary } from '../session/summary.ts';
+import { existsSync, readdirSync, rmSync, statSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { sessionSummary, summariseSession, type SessionSummary } from '../session/summary.ts';
 import { isBusy } from '../session/tree.ts';
 import { UsageError } from '../text/errors.ts';
 import { journalFile, sessionFolder, sessionsFolder } from './folders.ts';
 import { enginePid } from './lock.ts';
-import { readSummary, rebuildSummary } from './summaries.ts';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { SessionState } from '../session/state.ts';
+import { JournalReader } from './reader.ts';
+
+// `summary.json` is a cache of the journal's first `journalBytes`, so that a list needn't read every journal.
+const cache = z.object({ journalBytes: z.number(), summary: sessionSummary });
+
+const summaryFile = (id: string): string => join(sessionFolder(id), 'summary.json');
+
+export function writeSummary(summary: SessionSummary, journalBytes: number): void {
+  const file = summaryFile(summary.id);
+  const draft = `${file}.${process.pid}`;
+  try {
+    writeFileSync(draft, JSON.stringify({ journalBytes, summary }), { mode: 0o600 });
+    renameSync(draft, file);
+  } catch {
+    // A stale cache is detected by `journalBytes` and rebuilt, so a failed write loses nothing.
+    rmSync(draft, { force: true });
+  }
+}
+
+function readSummary(id: string): z.infer<typeof cache> | undefined {
+  try {
+    const { journalBytes, summary } = cache.parse(JSON.parse(readFileSync(summaryFile(id), 'utf8')));
+    return { journalBytes, summary: { ...summary, id } };
+  } catch {
+    return undefined;
+  }
+}
+
+/** From the journal. What that can't tell, with its first line damaged or in a newer format, comes from `known`. */
+function rebuildSummary(id: string, journalBytes: number, known: SessionSummary): SessionSummary {
+  const state = new SessionState();
+  try {
+    new JournalReader(journalFile(id)).read((event) => state.apply(event), journalBytes);
+  } catch {
+    return { ...known, title: known.title || '(unreadable)' };
+  }
+  const summary = {
+    ...summariseSession(state),
+    id,
+    cwd: state.cwd || known.cwd,
+    createdAt: state.createdAt || known.createdAt,
+    updatedAt: state.updatedAt || known.updatedAt,
+  };
+  writeSummary(summary, journalBytes);
+  return summary;
+}
 
 export interface ListedSession extends SessionSummary {
   pid: number | null;
@@ -49,15 +97,16 @@ export async function listSessions(): Promise<ListedSession[]> {
 
 /** As `listSessions`, for asking again and again: a session with no engine is read again only if its folder changes. */
 export function sessionLister(): () => Promise<ListedSession[]> {
-  const atRest = new Map<string, { changedAt?: number; session: ListedSession }>();
+  const unchanged = new Map<string, { changedAt?: number; session: ListedSession }>();
   const relisted = async (id: string): Promise<ListedSession> => {
     const changedAt = statSync(sessionFolder(id), { throwIfNoEntry: false })?.mtimeMs;
-    const known = atRest.get(id);
+    const known = unchanged.get(id);
     if (known && known.changedAt === changedAt) return known.session;
     const hasSettled = Date.now() - (changedAt ?? 0) > COARSEST_CLOCK_MS;
     const session = await listed(id);
     // Work that seems interrupted may have an engine whose socket was tidied away, and is about to come back.
-    if (session.pid === null && session.status !== 'interrupted' && hasSettled) atRest.set(id, { changedAt, session });
+    if (session.pid === null && session.status !== 'interrupted' && hasSettled)
+      unchanged.set(id, { changedAt, session });
     return session;
   };
   return async () => (await Promise.all(sessionIds().map(relisted))).filter(({ title }) => title).sort(newestFirst);

@@ -5,10 +5,10 @@ import { codeOf } from '../text/errors.ts';
 import { sessionFolder } from './folders.ts';
 
 // A lock is a symlink `engine.<n>` to its engine's socket, and holds for as long as that socket answers. A stale one is
-// never replaced, only outnumbered, so two engines that find it stale at once can't both win.
+// never replaced: the next engine creates `engine.<n + 1>`, so two that find it stale at once can't both win.
 const LOCK = /^engine\.(\d+)$/;
 
-export interface Holder {
+export interface LockHolder {
   pid: number;
   socket: Socket;
 }
@@ -33,12 +33,12 @@ function socketOf(lock: string): string | undefined {
     // After a reboot anybody may make that folder, and a viewer hands its keys to whatever answers in it.
     return path && isOwnFolder(dirname(path)) && lstatSync(path).isSocket() ? path : undefined;
   } catch {
-    // Its successor has just removed it.
+    // The next engine has just removed it.
     return undefined;
   }
 }
 
-function reach(path: string | undefined): Promise<Holder | undefined> {
+function reach(path: string | undefined): Promise<LockHolder | undefined> {
   if (!path) return Promise.resolve(undefined);
   return new Promise((resolve) => {
     const holder = { socket: connect(path), pid: Number(/(\d+)\.sock$/.exec(path)?.[1]) };
@@ -53,7 +53,7 @@ export function socketName(id: string, pid: number): string {
 }
 
 /** Connects to the session's engine, if it has one. */
-export function reachEngine(id: string): Promise<Holder | undefined> {
+export function reachEngine(id: string): Promise<LockHolder | undefined> {
   return reach(socketOf(lockPath(id, newestLock(id))));
 }
 

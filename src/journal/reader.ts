@@ -77,7 +77,7 @@ export class JournalReader {
     }
   }
 
-  /** A gap is a lost line, unless the next line falls into it: then this one's number is what is wrong. */
+  /** A jump in `seq` means a lost line, unless the next line's `seq` is in the gap: then this line is damaged. */
   private isInOrder({ seq }: Event, nextLine?: string): boolean {
     if (seq <= this.seq + 1) return seq > this.seq;
     const next = parseEvent(nextLine)?.seq ?? Infinity;

@@ -1,5 +1,5 @@
 import type { Event } from './events.ts';
-import type { Intent, Reply } from './intents.ts';
+import type { Intent, IntentReply } from './intents.ts';
 import type { Live } from './live.ts';
 
 /** From an engine to a viewer, a line of JSON each. `hello` keeps its shape in every version. */
@@ -10,7 +10,7 @@ export type Frame =
   | { kind: 'live'; update: Live }
   /** The whole live state, in place of whatever the viewer had. */
   | { kind: 'live_state'; updates: Live[] }
-  | { kind: 'reply'; id: number; reply: Reply }
+  | { kind: 'reply'; id: number; reply: IntentReply }
   /** The engine can't go on, and can't journal why. */
   | { kind: 'fatal'; text: string };
 

@@ -2,10 +2,10 @@ import * as z from 'zod';
 
 // A greeting and the engine's `hello` open every connection, and keep their shape in every version.
 
-/** A connection that sends no greeting only asks whether the engine lives, and counts for nothing. */
+/** A connection that sends no greeting only checks that the engine is alive, and is not a viewer. */
 export const greeting = z.object({
   version: z.string(),
-  /** Whether somebody is looking. A command such as `tasks approve` only calls in. */
+  /** Whether somebody is looking. A command such as `tasks approve` only sends a request. */
   watching: z.boolean(),
 });
 export type Greeting = z.infer<typeof greeting>;

@@ -45,10 +45,10 @@ export const intent = z.discriminatedUnion('type', [
 export type Intent = z.infer<typeof intent>;
 export type IntentOf<Type extends Intent['type']> = Extract<Intent, { type: Type }>;
 
-export interface Result {
+export interface IntentResult {
   text?: string;
   items?: string[];
 }
 
 /** `usage` marks a refusal that is the user's mistake, which is exit code 2. */
-export type Reply = ({ ok: true } & Result) | { ok: false; text: string; usage?: boolean };
+export type IntentReply = ({ ok: true } & IntentResult) | { ok: false; text: string; usage?: boolean };

@@ -10,7 +10,7 @@ export interface Retry {
 
 /** What viewers see but the journal doesn't keep. */
 export type Live =
-  /** A request has begun, or begun again: whatever that agent had streamed is void. */
+  /** A request has begun, or begun again: whatever that agent had streamed is discarded. */
   | { type: 'request'; agent: string; since: number; retry?: Retry }
   | { type: 'delta'; agent: string; text: string; reasoning: string }
   /** The last lines of a command's output as they now stand. `firstLine` counts the lines before them. */

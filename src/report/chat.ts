@@ -1,6 +1,6 @@
 import type { Link } from '../client/link.ts';
 import type { Mode } from '../protocol/events.ts';
-import type { Intent, Result } from '../protocol/intents.ts';
+import type { Intent, IntentResult } from '../protocol/intents.ts';
 import { describeMode } from '../protocol/mode.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { SLASH_COMMANDS, parseSlash, switchIntent, unknownSlash, type SlashCommand } from '../session/slash.ts';
@@ -86,7 +86,7 @@ export class Chat {
     }
   }
 
-  private async ask(intent: Intent): Promise<Result> {
+  private async ask(intent: Intent): Promise<IntentResult> {
     const reply = await this.link.send(intent);
     if (!reply.ok) throw new Error(reply.text);
     return reply;

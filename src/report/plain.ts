@@ -1,7 +1,7 @@
 import type { Link, Update } from '../client/link.ts';
 import { View } from '../client/view.ts';
 import type { Intent } from '../protocol/intents.ts';
-import { forgetEndedNode } from '../session/forgetting.ts';
+import { forgetEndedNode } from '../session/tree.ts';
 import type { Question } from '../session/state.ts';
 import type { RecordedTurn } from '../session/turn.ts';
 import { sanitise } from '../text/sanitise.ts';

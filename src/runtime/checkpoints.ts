@@ -7,7 +7,7 @@ import { outcomeOfError, type Outcome } from './outcome.ts';
 import { warnOnce } from './notices.ts';
 
 /** Records the state of some files, and gives a function that tells what has changed since. */
-type Watch = () => Promise<() => Promise<Changes>>;
+type ChangeTracker = () => Promise<() => Promise<Changes>>;
 
 const warningFor = (error: unknown): string => `No checkpoint, so this can't be undone: ${messageOf(error)}.`;
 
@@ -40,22 +40,17 @@ function recordMissing({ session, workspace, node }: NodeContext, error: unknown
   warnOnce(session, warningFor(error));
 }
 
-function watched(call: NodeContext, watch: Watch, change: () => Promise<Outcome>): Promise<Outcome> {
-  const { session, workspace, node, signal } = call;
+function tracked(context: NodeContext, track: ChangeTracker, change: () => Promise<Outcome>): Promise<Outcome> {
+  const { session, workspace, node, signal } = context;
   return workspace.writeLock.run(async () => {
-    const changesSince = await watch().catch((error: unknown) => () => Promise.reject(error));
+    const changesSince = await track().catch((error: unknown) => () => Promise.reject(error));
     signal.throwIfAborted();
     const outcome = await change().catch((error: unknown) => outcomeOfError(signal, error));
-    const changes = await changesSince().catch((error: unknown) => recordMissing(call, error));
+    const changes = await changesSince().catch((error: unknown) => recordMissing(context, error));
     if (!changes || !(changes.revisions.length + changes.uncopied.length)) return outcome;
-    const { revisions, uncopied } = changes;
-    session.commit({
-      type: 'checkpoint',
-      node,
-      workspace: workspace.id,
-      revisions,
-      uncopied: uncopied.length ? uncopied : undefined,
-    });
+    const { revisions } = changes;
+    const uncopied = changes.uncopied.length ? changes.uncopied : undefined;
+    session.commit({ type: 'checkpoint', node, workspace: workspace.id, revisions, uncopied });
     return revisions.length ? { ...outcome, files: revisions.map(fileChangeOf) } : outcome;
   }, signal);
 }
@@ -64,28 +59,28 @@ function watched(call: NodeContext, watch: Watch, change: () => Promise<Outcome>
  * Runs `change` between two snapshots of the workspace, while no other agent writes. Adds the files that changed to the
  * outcome, even if the work is interrupted.
  */
-export function withCheckpoint(call: NodeContext, change: () => Promise<Outcome>): Promise<Outcome> {
-  const { snapshots, store } = call.workspace;
-  const watch: Watch = async () => {
-    const before = await unlessFailedBefore(call, () => snapshots.take(call.signal));
+export function withCheckpoint(context: NodeContext, change: () => Promise<Outcome>): Promise<Outcome> {
+  const { snapshots, store } = context.workspace;
+  const track: ChangeTracker = async () => {
+    const before = await unlessFailedBefore(context, () => snapshots.take(context.signal));
     return async () => compare(store, before, await snapshots.take());
   };
-  return watched(call, watch, change);
+  return tracked(context, track, change);
 }
 
 /** The same for a change to one known file, which may be ignored by git or outside the project. */
 export function withFileCheckpoint(
-  call: NodeContext,
+  context: NodeContext,
   file: Location,
   change: () => Promise<Outcome>,
 ): Promise<Outcome> {
-  const { store } = call.workspace;
-  const watch: Watch = async () => {
+  const { store } = context.workspace;
+  const track: ChangeTracker = async () => {
     const before = await store.keep(file.real);
     return async () => {
       const revision = { path: file.path, before, after: await store.keep(file.real) };
       return { revisions: [revision].filter(changesSomething), uncopied: [] };
     };
   };
-  return watched(call, watch, change);
+  return tracked(context, track, change);
 }

@@ -15,7 +15,7 @@ export function interruptNode(session: Session, node: string): boolean {
   return controllersOf(session).has(node);
 }
 
-function callFor(context: WorkContext, node: string, signal: AbortSignal): NodeContext {
+function nodeContextFor(context: WorkContext, node: string, signal: AbortSignal): NodeContext {
   const { session, asker } = context;
   const status = (): string | undefined => session.state.tree.nodes.get(node)?.status;
   const move = (to: NodeMove, facts?: NodeFacts): void =>
@@ -46,7 +46,7 @@ function callFor(context: WorkContext, node: string, signal: AbortSignal): NodeC
 export async function runNode(
   context: WorkContext,
   spec: Omit<NodeSpec, 'parent'>,
-  work: (call: NodeContext) => Promise<Outcome>,
+  work: (context: NodeContext) => Promise<Outcome>,
 ): Promise<Outcome> {
   const { session, parent, stepId } = context;
   const id = String(session.commit({ type: 'open_node', parent, stepId, ...spec }).seq);
@@ -56,25 +56,19 @@ export async function runNode(
   if (context.signal.aborted) follow();
   context.signal.addEventListener('abort', follow);
   controllersOf(session).set(id, controller);
-  const call = callFor(context, id, controller.signal);
-
+  const inner = nodeContextFor(context, id, controller.signal);
   let outcome: Outcome;
   try {
-    outcome = call.signal.aborted ? NOT_BEGUN : await work(call);
+    outcome = inner.signal.aborted ? NOT_BEGUN : await work(inner);
   } catch (error) {
-    outcome = outcomeOfError(call.signal, error);
+    outcome = outcomeOfError(inner.signal, error);
   }
   context.signal.removeEventListener('abort', follow);
   controllersOf(session).delete(id);
 
   const { status = 'completed', ...facts } = outcome;
-  if (status === 'completed' && session.state.tree.nodes.get(id)?.status === 'waiting') call.start();
-  session.commit({
-    type: 'move_node',
-    id,
-    move: ENDINGS[status],
-    progress: session.state.live.gauges.get(id),
-    ...facts,
-  });
+  if (status === 'completed' && session.state.tree.nodes.get(id)?.status === 'waiting') inner.start();
+  const progress = session.state.live.gauges.get(id);
+  session.commit({ type: 'move_node', id, move: ENDINGS[status], progress, ...facts });
   return { ...outcome, status };
 }

@@ -39,7 +39,7 @@ export class LiveState {
     }
   }
 
-  /** Drops what an event has made durable or moot. */
+  /** Drops the live data that an event supersedes. */
   clearCommitted(event: Event): void {
     if (event.type === 'message' && event.role === 'assistant') this.replies.delete(event.agent);
     if (event.type === 'turn' && !isBusy(event)) this.replies.clear();

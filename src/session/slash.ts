@@ -26,10 +26,8 @@ export function parseSlash(line: string): { name: string; argument: string } | u
 }
 
 export function unknownSlash(name: string, known: readonly string[]): UsageError {
-  const hint = didYouMean(
-    `/${name}`,
-    known.map((command) => `/${command}`),
-  );
+  const commands = known.map((command) => `/${command}`);
+  const hint = didYouMean(`/${name}`, commands);
   return new UsageError(`There is no command /${name}.${hint || ' /help lists them.'}`);
 }
 

@@ -6,7 +6,7 @@ import type { Usage } from '../protocol/messages.ts';
 import type { Run } from '../protocol/run-events.ts';
 import { LiveState } from './live-state.ts';
 import { foldRun } from './run.ts';
-import { StepStarts } from './step-starts.ts';
+import { StepStarts } from './undo.ts';
 import { Tree, isBusy } from './tree.ts';
 import { addUsage, noUsage, noteFiles, nodeStatusOf, type RecordedTurn } from './turn.ts';
 

@@ -45,7 +45,7 @@ export function endedBy({ nodes }: Tree, event: Event): TreeNode | undefined {
   return event.type === 'node' && !isBusy(event) ? nodes.get(event.id) : undefined;
 }
 
-/** Drops what can be of any size. */
+/** Drops the fields that can be large. */
 export function dropBulk(node: TreeNode): void {
   for (const field of ['result', 'detail', 'toolArgs', 'answers'] as const) node[field] &&= undefined;
 }
@@ -114,4 +114,15 @@ export class Tree {
     siblings.splice(siblings.lastIndexOf(node), 1);
     this.nodes.delete(node.id);
   }
+}
+
+/**
+ * Keeps a process that shows no tree from growing with its session: a call's node goes once it has ended. Call it after
+ * whatever else reads that node. An agent's node stays for its share of the tokens, and a job's since it can be read again.
+ */
+export function forgetEndedNode(tree: Tree, event: Event): void {
+  const node = endedBy(tree, event);
+  if (!node || node.jobId !== undefined) return;
+  if (node.kind === 'tool_use' || node.kind === 'operation') tree.remove(node);
+  else dropBulk(node);
 }

@@ -10,11 +10,11 @@ export interface RecordedTurn extends TurnFacts {
   usage: Usage;
   /** The main agent's last words in this turn. */
   reply: string;
-  /** A step that failed in an earlier turn is no failure of a turn that left the plan alone. */
+  /** A step that failed in an earlier turn does not fail a turn that left the plan alone. */
   touchedPlan?: boolean;
 }
 
-/** A node has no status for stopping short: to the tree, that turn was interrupted. */
+/** Nodes have no `stopped` status, so the tree shows such a turn as interrupted. */
 export function nodeStatusOf(status: TurnStatus): NodeStatus {
   return status === 'stopped' ? 'interrupted' : status;
 }

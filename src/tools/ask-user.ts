@@ -28,10 +28,10 @@ export const askUser = defineTool({
   }),
   asksFirst: true,
   label: ({ question }) => `Ask("${oneLine(question)}")`,
-  async run({ question, options: offered }, call) {
+  async run({ question, options: offered }, context) {
     const options = menuOf(offered);
     const prompt = 'What would you like to do?';
-    const verdict = await call.confirm({ kind: 'choice', prompt, subject: question, options, ruling: 'ask' });
+    const verdict = await context.confirm({ kind: 'choice', prompt, subject: question, options, ruling: 'ask' });
     if (verdict.status === 'declined') {
       const { reason } = verdict;
       return unchosen('None chosen', `The user chose none of these.${reason ? ` They said: ${reason}` : ''}`);

@@ -1,16 +1,14 @@
 import { askUser } from './ask-user.ts';
-import { COMMAND_TOOLS } from './command-tools.ts';
+import { COMMAND_TOOLS } from './command.ts';
 import type { WorkContext } from '../runtime/context.ts';
 import { delegateTool, type Delegate } from './delegate.ts';
-import { fileEdit } from './files/edit.ts';
+import { fileEdit, fileWrite } from './files/write.ts';
 import { fileRead } from './files/read.ts';
 import { fileSearch } from './files/search.ts';
-import { fileWrite } from './files/write.ts';
 import { mcpTools } from './mcp/tools.ts';
 import { ragSearch } from './rag-search.ts';
 import type { Tool } from './tool.ts';
-import { webFetch } from './web/fetch.ts';
-import { webSearchTools } from './web/search.ts';
+import { webFetch, webSearchTools } from './web.ts';
 
 export const FILE_TOOLS: Tool[] = [fileRead, fileWrite, fileEdit, fileSearch];
 

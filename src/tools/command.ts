@@ -5,6 +5,9 @@ import type { Approved, CommandRequest } from './commands/approve.ts';
 import type { NodeContext, WorkContext } from '../runtime/context.ts';
 import { runNode } from '../runtime/nodes.ts';
 import type { Outcome } from '../runtime/outcome.ts';
+import * as z from 'zod';
+import { SETTINGS } from '../config/settings.ts';
+import { defineTool, type Tool } from './tool.ts';
 
 /** Linux takes no argument over 128 kB, and the command is one. */
 const LONGEST_COMMAND_BYTES = 120_000;
@@ -15,7 +18,7 @@ const ONLY_SHOWN: Outcome = {
   result: 'Not run: auto-execute is off, so commands are only shown to the user. Say what they should run, and stop.',
 };
 
-export function shellLabel(command: string): string {
+function shellLabel(command: string): string {
   return `Shell(${oneLine(command)})`;
 }
 
@@ -25,40 +28,32 @@ function requireRunnable(command: string): void {
   throw new Error(`The command is over ${formatBytes(LONGEST_COMMAND_BYTES)}, so nothing ran. Put its text in a file.`);
 }
 
-async function inForeground(
-  call: NodeContext,
-  { approval, needsCheckpoint }: Approved,
-  request: CommandRequest,
-): Promise<Outcome> {
-  const { execute } = await import('./commands/execute.ts');
-  const usual = request.origin === 'model' ? call.session.invocation.settings['commands.timeout_s'] : undefined;
-  const run = (): Promise<Outcome> => execute(call, approval, request.timeoutSeconds ?? usual);
+async function runApproved(context: NodeContext, approved: Approved, request: CommandRequest): Promise<Outcome> {
+  const { approval, needsCheckpoint } = approved;
   const command = approval.text;
-  call.start({ command, name: shellLabel(command) });
-  return { ...(await (needsCheckpoint ? withCheckpoint(call, run) : run())), command };
+  if (request.background) {
+    const { startJob } = await import('./commands/jobs.ts');
+    // The job's own node carries the command, so that the log and the history have it once.
+    context.start({ name: shellLabel(command) });
+    return startJob(context, approval, request.timeoutSeconds);
+  }
+  const { execute } = await import('./commands/execute.ts');
+  const usual = request.origin === 'model' ? context.session.invocation.settings['commands.timeout_s'] : undefined;
+  const run = (): Promise<Outcome> => execute(context, approval, request.timeoutSeconds ?? usual);
+  context.start({ command, name: shellLabel(command) });
+  return { ...(await (needsCheckpoint ? withCheckpoint(context, run) : run())), command };
 }
 
-/** The job's own node carries the command, so that the log and the history have it once. */
-async function inBackground(
-  call: NodeContext,
-  { approval }: Approved,
-  { timeoutSeconds }: CommandRequest,
-): Promise<Outcome> {
-  const { startJob } = await import('./commands/jobs.ts');
-  call.start({ name: shellLabel(approval.text) });
-  return startJob(call, approval, timeoutSeconds);
-}
-
-/** Confirms and runs a command in the node of `call`. The outcome's `command` is what really ran. */
-export async function runCommand(call: NodeContext, request: CommandRequest): Promise<Outcome> {
-  const { command, origin, background } = request;
-  const { settings } = call.session.invocation;
+/** Confirms and runs a command in the node of `context`. The outcome's `command` is what really ran. */
+async function runCommand(context: NodeContext, request: CommandRequest): Promise<Outcome> {
+  const { command, origin } = request;
+  const { settings } = context.session.invocation;
   if (origin !== 'user' && !settings['commands.auto_execute']) return { ...ONLY_SHOWN, command };
   requireRunnable(command);
   const { approve } = await import('./commands/approve.ts');
-  const decision = await approve(call, request);
+  const decision = await approve(context, request);
   const text = decision.refusal ? decision.refusal.command : decision.approval.text;
-  const outcome = decision.refusal ?? (await (background ? inBackground : inForeground)(call, decision, request));
+  const outcome = decision.refusal ?? (await runApproved(context, decision, request));
   return text === command
     ? outcome
     : { ...outcome, result: `The user changed the command to: ${text}\n${outcome.result}` };
@@ -71,5 +66,34 @@ export function commandNode(command: string): Parameters<typeof runNode>[1] {
 
 /** Such a command gets a node of its own. */
 export function runCommandNode(context: WorkContext, request: CommandRequest): Promise<Outcome> {
-  return runNode(context, commandNode(request.command), (call) => runCommand(call, request));
+  return runNode(context, commandNode(request.command), (context) => runCommand(context, request));
 }
+
+const shellExec = defineTool({
+  name: 'shell_exec',
+  description:
+    'Run a command in a fresh bash in the project folder, with no stdin. Use background for servers and watchers.',
+  schema: z.object({
+    command: z.string().trim().min(1),
+    timeout_s: z.optional(SETTINGS['commands.timeout_s'].schema),
+    background: z.boolean().optional(),
+  }),
+  asksFirst: true,
+  label: ({ command }) => shellLabel(command),
+  run: ({ command, timeout_s: timeoutSeconds, background }, context) =>
+    runCommand(context, { command, origin: 'model', timeoutSeconds, background }),
+});
+
+const job = defineTool({
+  name: 'job',
+  description: "List background jobs, read one's output, or stop one.",
+  // The ids are numerals, so models send them as numbers too.
+  schema: z.object({ action: z.enum(['list', 'output', 'stop']), id: z.coerce.string().optional() }),
+  label: ({ action, id = '' }) => `Job(${oneLine(`${action} ${id}`, 40)})`,
+  async run({ action, id }, { session }) {
+    const { listJobs, readJob, stopJob } = await import('./commands/jobs.ts');
+    return { list: listJobs, output: readJob, stop: stopJob }[action](session, id);
+  },
+});
+
+export const COMMAND_TOOLS: Tool[] = [shellExec, job];

@@ -27,6 +27,6 @@ export function delegateTool(agents: readonly Delegate[]): Tool {
     concurrent: true,
     asksFirst: true,
     label: ({ agent }) => agentLabel(agent),
-    run: ({ agent, prompt }, call) => call.delegate(agent, prompt),
+    run: ({ agent, prompt }, context) => context.delegate(agent, prompt),
   });
 }

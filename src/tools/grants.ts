@@ -13,21 +13,21 @@ export interface Action extends Pick<QuestionSpec, 'prompt' | 'subject' | 'notes
 const grantsOf = perSession(() => ({ given: new Set<string>(), asking: new Map<string, Semaphore>() }));
 
 /**
- * Confirms a web request or an MCP call as a command would be, except that the sandbox, which holds neither, excuses none.
+ * Confirms a web request or an MCP call as a command would be, even in sandbox mode, which confines neither.
  * Gives the call's outcome if it may not go ahead.
  */
 export function confirmAction(
-  call: NodeContext,
+  context: NodeContext,
   { always, yes, notes = [], ...question }: Action,
 ): Promise<Outcome | undefined> {
-  const { given, asking } = grantsOf(call.session);
+  const { given, asking } = grantsOf(context.session);
   const topic = yes ?? always;
   // Calls that one answer could settle wait for that answer, and don't each ask.
-  const line = asking.get(topic) ?? new Semaphore(1);
-  asking.set(topic, line);
-  return line.run(async () => {
-    const isGranted = !call.session.invocation.settings['commands.confirm'] || given.has(always) || given.has(topic);
-    const verdict = await call.confirm({
+  const lock = asking.get(topic) ?? new Semaphore(1);
+  asking.set(topic, lock);
+  return lock.run(async () => {
+    const isGranted = !context.session.invocation.settings['commands.confirm'] || given.has(always) || given.has(topic);
+    const verdict = await context.confirm({
       ...question,
       kind: 'action',
       notes: yes ? [...notes, `"yes" allows ${yes} for this session`] : notes,
@@ -38,5 +38,5 @@ export function confirmAction(
     if (verdict.always) given.add(always);
     else if (yes && !isGranted) given.add(yes);
     return undefined;
-  }, call.signal);
+  }, context.signal);
 }

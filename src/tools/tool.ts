@@ -23,7 +23,7 @@ export interface Tool<Args = unknown> {
   /** The node's name, such as `Read(src/date.ts)`. */
   label(args: Args): string;
   /** An error that is thrown fails the call, and its message is what the model is told. */
-  run(args: Args, call: ToolCallContext): Promise<Outcome>;
+  run(args: Args, context: ToolCallContext): Promise<Outcome>;
 }
 
 export function defineTool<Args>(tool: Tool<Args>): Tool<Args> {

@@ -1,10 +1,53 @@
 import { plural } from '../text/format.ts';
-import { lineAt, whyAbsent } from './near-miss.ts';
+
+const LONGEST_QUOTE = 2000;
+
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+
+const withoutSpace = (text: string): string => text.replace(/\s+/g, '');
+
+/** Where `text` has its character of this number, counting only those that are not white space. */
+function offsetOfVisible(text: string, number: number): number {
+  const visible = /\S/g;
+  for (let seen = 0; seen <= number; seen++) visible.test(text);
+  return visible.lastIndex - 1;
+}
+
+function whitespaceHint(text: string, find: string): string | undefined {
+  const wanted = withoutSpace(find);
+  const first = wanted ? withoutSpace(text).indexOf(wanted) : -1;
+  if (first < 0) return undefined;
+  const [start, last] = [offsetOfVisible(text, first), offsetOfVisible(text, first + wanted.length - 1)];
+  const indent = /[ \t]*$/.exec(text.slice(Math.max(0, start - 200), start))?.[0] ?? '';
+  const written = JSON.stringify(indent + text.slice(start, last + 1));
+  const remedy = written.length > LONGEST_QUOTE ? 'copy its tabs, spaces and line breaks exactly.' : written;
+  return `Line ${lineAt(text, start)} has it with other white space: ${remedy}`;
+}
+
+function partialMatchHint(text: string, find: string): string | undefined {
+  const lines = find.split('\n');
+  const beginning = (count: number): string => `${lines.slice(0, count).join('\n')}\n`;
+  let fitting = 0;
+  for (let tooMany = lines.length; tooMany - fitting > 1;) {
+    const middle = (fitting + tooMany) >> 1;
+    if (text.includes(beginning(middle))) fitting = middle;
+    else tooMany = middle;
+  }
+  if (!beginning(fitting).trim()) return undefined;
+  const line = lineAt(text, text.indexOf(beginning(fitting)));
+  return `It begins at line ${line}, but differs from the file at line ${line + fitting}. Read that again.`;
+}
+
+/** Why `find` is not in `text`. It quotes nothing but what `find` holds, since the file may be a secret. */
+function whyAbsent(text: string, find: string): string {
+  if (/^\d+\t/.test(find)) return 'Leave out the line numbers that file_read adds.';
+  return whitespaceHint(text, find) ?? partialMatchHint(text, find) ?? 'Read the file, and copy the text exactly.';
+}
 
 const BOM = '\ufeff';
 const LINES_NAMED = 5;
 
-export interface Replacement {
+interface Replacement {
   find: string;
   put: string;
   everywhere?: boolean;
@@ -32,38 +75,38 @@ export function inStyleOf(old: string, content: string): string {
   return old.startsWith(BOM) && !text.startsWith(BOM) ? BOM + text : text;
 }
 
-function placesOf(text: string, find: string, stride: number): number[] {
-  const places: number[] = [];
-  for (let at = text.indexOf(find); at >= 0; at = text.indexOf(find, at + stride)) places.push(at);
-  return places;
+function offsetsOf(text: string, find: string, stride: number): number[] {
+  const offsets: number[] = [];
+  for (let at = text.indexOf(find); at >= 0; at = text.indexOf(find, at + stride)) offsets.push(at);
+  return offsets;
 }
 
-function placesToEdit(name: string, text: string, find: string, everywhere = false): number[] {
+function offsetsToEdit(name: string, text: string, find: string, everywhere = false): number[] {
   // Occurrences that overlap are ambiguous too.
-  const places = placesOf(text, find, everywhere ? find.length : 1);
-  if (!places.length) throw new Error(`old_text is not in ${name}, so nothing changed. ${whyAbsent(text, find)}`);
-  if (places.length === 1 || everywhere) return places;
-  const lines = places.slice(0, LINES_NAMED).map((place) => lineAt(text, place));
-  const where = `lines ${lines.join(', ')}${places.length > LINES_NAMED ? ', …' : ''}`;
+  const offsets = offsetsOf(text, find, everywhere ? find.length : 1);
+  if (!offsets.length) throw new Error(`old_text is not in ${name}, so nothing changed. ${whyAbsent(text, find)}`);
+  if (offsets.length === 1 || everywhere) return offsets;
+  const lines = offsets.slice(0, LINES_NAMED).map((offset) => lineAt(text, offset));
+  const where = `lines ${lines.join(', ')}${offsets.length > LINES_NAMED ? ', …' : ''}`;
   throw new Error(
-    `old_text occurs ${plural(places.length, 'time')} in ${name} (${where}), so nothing changed. Add the text around it, or set replace_all.`,
+    `old_text occurs ${plural(offsets.length, 'time')} in ${name} (${where}), so nothing changed. Add the text around it, or set replace_all.`,
   );
 }
 
 /** Replaces literally, whatever the line endings. Every byte outside the matches stays as it was. */
 export function replaceText(name: string, old: string, { find, put, everywhere }: Replacement): string {
   const wanted = find.replaceAll('\r\n', '\n');
-  const places = placesToEdit(name, old.replaceAll('\r\n', '\n'), wanted, everywhere);
+  const offsets = offsetsToEdit(name, old.replaceAll('\r\n', '\n'), wanted, everywhere);
   const usualEnding = lineEnding(old);
   let [inPlain, inOld] = [0, 0];
-  const takeUpTo = (place: number): string => {
+  const takeUpTo = (offset: number): string => {
     const from = inOld;
-    for (; inPlain < place; inPlain++) inOld += old.startsWith('\r\n', inOld) ? 2 : 1;
+    for (; inPlain < offset; inPlain++) inOld += old.startsWith('\r\n', inOld) ? 2 : 1;
     return old.slice(from, inOld);
   };
-  const parts = places.map((place) => {
-    const kept = takeUpTo(place);
-    return kept + withEnding(put, lineEnding(takeUpTo(place + wanted.length)) ?? usualEnding);
+  const parts = offsets.map((offset) => {
+    const kept = takeUpTo(offset);
+    return kept + withEnding(put, lineEnding(takeUpTo(offset + wanted.length)) ?? usualEnding);
   });
   return parts.join('') + old.slice(inOld);
 }

@@ -8,7 +8,7 @@ export class Excerpt {
   /** How many lines the text has had so far. */
   total = 0;
   private partial = '';
-  private room = MOST_CHARACTERS;
+  private charactersLeft = MOST_CHARACTERS;
 
   constructor(
     private readonly first: number,
@@ -29,12 +29,13 @@ export class Excerpt {
   }
 
   private endLine(): void {
-    if (++this.total < this.first || this.room < 0 || this.lines.length >= Math.min(this.limit, MOST_LINES)) return;
+    if (++this.total < this.first || this.charactersLeft < 0 || this.lines.length >= Math.min(this.limit, MOST_LINES))
+      return;
     const text = this.partial.replace(/^\ufeff|\r$/g, '');
     const shown = text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)}… [the rest of this line is cut]` : text;
     // Through a buffer, so that the line is a copy, and doesn't keep the whole piece alive.
     const line = Buffer.from(`${this.total}\t${shown}`).toString();
-    this.room -= line.length + 1;
-    if (this.room >= 0) this.lines.push(line);
+    this.charactersLeft -= line.length + 1;
+    if (this.charactersLeft >= 0) this.lines.push(line);
   }
 }

@@ -4,7 +4,7 @@ export class Semaphore {
 
   constructor(private free: number) {}
 
-  /** Aborting `signal` gives up the place in the queue. Work that has begun sees to that itself. */
+  /** Aborting `signal` gives up the place in the queue. Work that has begun must watch the signal itself. */
   async run<Value>(work: () => Promise<Value>, signal?: AbortSignal): Promise<Value> {
     signal?.throwIfAborted();
     if (this.free) this.free--;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { addressOf, beginsWithName, mentionedPaths } from '../../src/agent/mentions.ts';
+import { addresseesOf, beginsWithName, mentionedPaths } from '../../src/agent/mentions.ts';
 import { loadRoster } from '../../src/agent/roster/roster.ts';
 import { UsageError } from '../../src/text/errors.ts';
 import { conversation } from '../support/conversation.ts';
@@ -72,7 +72,7 @@ describe('an @ in a message', () => {
     const piece = fc.constantFrom('@', ' ', '\n', '"', '\\', '/', '.', ',', '\0', '~', 'researcher', 'a.txt', 'é', '-');
     const agentsOf = (text: string) => {
       try {
-        return addressOf(text, roster, cwd).agents;
+        return addresseesOf(text, roster, cwd).agents;
       } catch (error) {
         if (error instanceof UsageError) return ['refused'];
         throw error;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { leadAgent } from '../../src/agent/lead-agent.ts';
-import { readProjectRules } from '../../src/agent/project-rules.ts';
+import { readProjectRules } from '../../src/agent/instructions.ts';
 import { systemPrompt } from '../../src/agent/prompt.ts';
 import { planHooks } from '../../src/run/agent-hooks.ts';
 import { TOOL_NAMES } from '../../src/tools/names.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { dispatch } from '../../src/engine/intents/dispatch.ts';
+import { dispatch } from '../../src/engine/intents.ts';
 import { checkpointWarning } from '../../src/runtime/checkpoints.ts';
 import { CLOCK_SLACK_MS } from '../../src/workspace/checkpoints/compare.ts';
 import { Snapshots } from '../../src/workspace/checkpoints/snapshots.ts';
@@ -276,7 +276,9 @@ describe.skipIf(lacks('git'))('a checkpoint', () => {
 
   test('is never taken of the home folder, which the prompt and the undo say', async () => {
     const bench = workbench({ a: 'old' }, UNASKED, 'home');
-    expect(await checkpointWarning(bench.engine)).toMatch(/can't be undone.*home folder/);
+    const { engine: session } = bench;
+    const context = { session, workspace: session.project, signal: new AbortController().signal };
+    expect(await checkpointWarning(context)).toMatch(/can't be undone.*home folder/);
     await bench.command('touch b');
     await bench.command('touch c');
     await bench.use('file_write', { path: 'a', content: 'new' });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { DEFAULTS, type Settings } from '../../src/config/settings.ts';
 import { Engine } from '../../src/engine/engine.ts';
-import { dispatch } from '../../src/engine/intents/dispatch.ts';
+import { dispatch } from '../../src/engine/intents.ts';
 import { Recorder } from '../../src/engine/recorder.ts';
 import { SessionState } from '../../src/session/state.ts';
 import { scriptedModel, type Script } from './model.ts';

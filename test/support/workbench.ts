@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
 import { DEFAULTS } from '../../src/config/settings.ts';
 import { Engine } from '../../src/engine/engine.ts';
-import { dispatch } from '../../src/engine/intents/dispatch.ts';
+import { dispatch } from '../../src/engine/intents.ts';
 import { Recorder } from '../../src/engine/recorder.ts';
 import { withCheckpoint } from '../../src/runtime/checkpoints.ts';
 import { FILE_TOOLS } from '../../src/tools/catalogue.ts';

@@ -7,52 +7,74 @@ import type { Outcome } from '../../runtime/outcome.ts';
 import { inform, warn } from '../../runtime/notices.ts';
 import { contextFor, type Agent } from '../agent.ts';
 import { modelFor } from '../model.ts';
-import { meterFor, type Meter } from './meter.ts';
-import { handover } from './handover.ts';
+import { meterFor, sizeOfFixed, sizeOfMessages, sizeOfPrompt, type Meter } from './meter.ts';
 import { promptFor } from '../prompt.ts';
-import { sizeOfFixed, sizeOfMessages, sizeOfPrompt } from './size.ts';
-import { summarise } from './summarise.ts';
-import { transcriptOf } from './transcript.ts';
+import { summarise, transcriptOf } from './summarise.ts';
+import { withoutMiddle, fitTogether, sizeOf } from '../../text/fit.ts';
 
-/** Shares of the room. With the handover's own, a compacted conversation takes up two thirds at the very most. */
+/** Shares of the budget, each with a ceiling for large windows. */
+const SHARES = { instructions: 0.1, progress: 0.08, notes: 0.12 };
+const MOST_BYTES = 60_000;
+
+interface SummaryParts {
+  instructions: readonly string[];
+  progress?: string;
+  notes: string;
+  latest?: string;
+}
+
+/** What stands in for the older conversation. The user's words and the progress are copied, not left to the summary. */
+function summaryText(budget: number, { instructions, progress = '', notes, latest }: SummaryParts): string {
+  const bytesFor = (part: keyof typeof SHARES): number => Math.min(budget * SHARES[part], MOST_BYTES);
+  const section = (title: string, text?: string): string[] => (text ? [`## ${title}\n${text}`] : []);
+  const notesText = withoutMiddle(notes, bytesFor('notes'));
+  const progressText = withoutMiddle(progress, bytesFor('progress'));
+  // The user's words get whatever the others leave.
+  const left = bytesFor('instructions') + bytesFor('notes') + bytesFor('progress') - sizeOf(notesText + progressText);
+  return [
+    'The conversation was shortened to fit your context. Carry on from here.',
+    ...section('What the user wrote, oldest first', fitTogether(instructions, left, '\n---\n')),
+    ...section('Notes on the work so far', notesText),
+    ...section('Progress', progressText),
+    ...section('The latest, cut to fit (read large things in smaller parts)', latest),
+  ].join('\n\n');
+}
+
+/** Shares of the budget. With the summary's own, a compacted conversation takes up two thirds at the very most. */
 const RECENT_SHARE = 0.2;
 const LATEST_SHARE = 0.35;
 /** More than this of a large window is better spent on new work. */
 const MOST_RECENT_BYTES = 80_000;
 
-export interface Compaction {
+interface Compaction {
+  model: Model;
   meter: Meter;
   /** Bytes that the conversation may take up. */
-  room: number;
+  budget: number;
   /** Unless the user asked, a request is waiting, and the model has not seen the newest entry yet. */
   cause: 'asked' | 'nearly_full' | 'overflow';
 }
 
 /** How many of the newest entries stay as they are. Never all of them. */
-function countKept(entries: readonly ConversationEntry[], { room, cause }: Compaction): number {
+function countKept(entries: readonly ConversationEntry[], { budget, cause }: Compaction): number {
   const sizes = entries.map(({ messages }) => sizeOfMessages(messages));
   const total = sizes.reduce((sum, size) => sum + size, 0);
-  let left = Math.min(Math.min(room, total) * RECENT_SHARE, MOST_RECENT_BYTES);
+  let left = Math.min(Math.min(budget, total) * RECENT_SHARE, MOST_RECENT_BYTES);
   const kept = sizes.length - 1 - sizes.findLastIndex((size) => (left -= size) < 0);
-  const keepsLatest = cause !== 'asked' && sizes.length > 1 && (sizes.at(-1) ?? 0) <= room * LATEST_SHARE;
+  const keepsLatest = cause !== 'asked' && sizes.length > 1 && (sizes.at(-1) ?? 0) <= budget * LATEST_SHARE;
   return kept || Number(keepsLatest);
 }
 
 /** An entry that the model must see next but that can't stay whole. */
-function shortened({ session }: Agent, entry: ConversationEntry, room: number): string {
+function shortened({ session }: Agent, entry: ConversationEntry, budget: number): string {
   if (entry.origin === 'user')
     warn(session, "Your message is too long for the model's context window, so its middle was left out.");
-  return transcriptOf([entry], room * LATEST_SHARE);
+  return transcriptOf([entry], budget * LATEST_SHARE);
 }
 
-async function replaceOlder(
-  agent: Agent,
-  context: NodeContext,
-  model: Model,
-  compaction: Compaction,
-): Promise<Outcome> {
+async function replaceOlder(agent: Agent, context: NodeContext, compaction: Compaction): Promise<Outcome> {
   const { session, conversation: id } = agent;
-  const { meter, room, cause } = compaction;
+  const { model, meter, budget, cause } = compaction;
   const entries = session.conversations.entriesOf(id);
   const prompt = promptFor(agent, model.hasTools);
   const kept = countKept(entries, compaction);
@@ -60,17 +82,17 @@ async function replaceOlder(
   const replaced = older.length;
   const latest = kept || cause === 'asked' ? undefined : older.pop();
   const usual = cause === 'overflow' ? undefined : prompt;
-  const notes = older.length ? await summarise({ context, model, meter, entries: older, room, usual }) : '';
+  const notes = older.length ? await summarise({ context, model, meter, entries: older, budget, usual }) : '';
 
   // Entries may have been added meanwhile, such as the result of the user's own command.
   const recent = entries.slice(replaced);
   const said = session.conversations.instructionsOf(id);
   const stillThere = [latest, ...recent].filter((entry) => entry?.origin === 'user').length;
-  const summary = handover(room, {
+  const summary = summaryText(budget, {
     instructions: said.slice(0, said.length - stillThere),
     progress: agent.hooks?.progress(agent),
     notes,
-    latest: latest && shortened(agent, latest, room),
+    latest: latest && shortened(agent, latest, budget),
   });
   const messages = [{ role: 'user' as const, text: summary }, ...recent.flatMap((entry) => entry.messages)];
   const tokens = meter.tokensIn(sizeOfFixed(prompt) + sizeOfMessages(messages));
@@ -79,13 +101,13 @@ async function replaceOlder(
   return { summary: change, result: summary, view: 'markdown' };
 }
 
-/** Replaces the older part of a conversation by a handover, as a node in the tree. If that fails, nothing is lost. */
-export async function compact(agent: Agent, model: Model, compaction: Compaction): Promise<void> {
-  // One that the user asked for is no work on the plan.
+/** Replaces the older part of a conversation with a summary, as a node in the tree. If that fails, nothing is lost. */
+export async function compact(agent: Agent, compaction: Compaction): Promise<void> {
+  // A compaction before any request belongs to no plan step.
   const parent = agent.spent.requests ? contextFor(agent) : agent;
   const outcome = await runNode(parent, { kind: 'operation', name: 'Compact(conversation)' }, (context) => {
     context.start();
-    return replaceOlder(agent, context, model, compaction);
+    return replaceOlder(agent, context, compaction);
   });
   if (outcome.status !== 'completed') throw new Error(`The conversation was not compacted. ${outcome.result}`);
 }
@@ -100,8 +122,8 @@ export async function compactNow(agent: Agent): Promise<Ending> {
   const model = await modelFor(agent);
   const prompt = promptFor(agent, model.hasTools);
   const meter = await meterFor(agent, model, prompt);
-  if (!meter.hasRoomIn(prompt))
+  if (!meter.hasBudgetFor(prompt))
     return { status: 'failed', reason: 'The context window has no room for a conversation. Use a larger one.' };
-  await compact(agent, model, { meter, room: meter.roomIn(prompt), cause: 'asked' });
+  await compact(agent, { model, meter, budget: meter.budgetFor(prompt), cause: 'asked' });
   return { status: 'completed' };
 }

@@ -1,23 +1,59 @@
 import type { Model } from '../../llm/model.ts';
 import type { Prompt, Completion } from '../../llm/transport.ts';
 import { isLead } from '../../protocol/conversations.ts';
-import type { Usage } from '../../protocol/messages.ts';
+import type { Usage, Message } from '../../protocol/messages.ts';
 import { sizeOf } from '../../text/fit.ts';
 import { formatCount } from '../../text/format.ts';
 import type { Agent } from '../agent.ts';
-import { sizeOfFixed, sizeOfMessages, sizeOfPrompt } from './size.ts';
 
-/** Tokens to a byte, until the server has counted some. */
+/** What a role, an id and the marks around them add. */
+const FRAME_BYTES = 30;
+
+/** Every request measures the whole conversation again. A result's text can still be replaced, so that is compared. */
+const measured = new WeakMap<Message, { text: string; size: number }>();
+
+function sizeOfMessage(message: Message): number {
+  const known = measured.get(message);
+  if (known?.text === message.text) return known.size;
+  let size = FRAME_BYTES + sizeOf(message.text);
+  for (const call of message.role === 'assistant' ? message.calls : []) {
+    size += FRAME_BYTES + call.name.length + sizeOf(call.arguments);
+  }
+  measured.set(message, { text: message.text, size });
+  return size;
+}
+
+export function sizeOfMessages(messages: readonly Message[]): number {
+  return messages.reduce((sum, message) => sum + sizeOfMessage(message), 0);
+}
+
+const toolSizes = new WeakMap<object, number>();
+
+/** The part of a prompt that no compaction can shorten. */
+export function sizeOfFixed({ system, tools }: Prompt): number {
+  let size = FRAME_BYTES + sizeOf(system);
+  for (const tool of tools) {
+    if (!toolSizes.has(tool)) toolSizes.set(tool, FRAME_BYTES + sizeOf(JSON.stringify(tool)));
+    size += toolSizes.get(tool) ?? 0;
+  }
+  return size;
+}
+
+export function sizeOfPrompt(prompt: Prompt): number {
+  return sizeOfFixed(prompt) + sizeOfMessages(prompt.messages);
+}
+
+/** Tokens per byte, until the server has counted some. */
 const USUAL_DENSITY = 1 / 3.6;
-/** No tokeniser packs a conversation tighter than this, so a lower count is of less than was sent. */
+/** No tokeniser packs a conversation tighter than this, so a lower count means that the server dropped some. */
 const LEAST_DENSITY = 1 / 7;
 const GREATEST_DENSITY = 1.5;
 /** The rest is left for the reply. */
 const NEARLY_FULL = 0.8;
 /** With less than this for the conversation, a compaction would leave nothing of use. */
-const LEAST_ROOM_BYTES = 1200;
-/** Growth that must show in the server's count. */
-const TELLING_BYTES = 2000;
+const MIN_BUDGET_BYTES = 1200;
+/** A prompt that grows by this much must raise the server's count. */
+const SIGNIFICANT_BYTES = 2000;
 
 /** What is known of one model's window, by all agents. */
 interface Limits {
@@ -28,7 +64,7 @@ interface Limits {
   hasWarned?: boolean;
 }
 
-/** Tells how full one conversation is. Wilk has no tokeniser: it counts bytes, and learns their worth from the server. */
+/** Tells how full one conversation is. Wilk has no tokeniser: it counts bytes, and calibrates on the server's counts. */
 export class Meter {
   /** From the settings, or else from the server's list. */
   given?: number;
@@ -51,29 +87,29 @@ export class Meter {
   }
 
   /** Bytes that the conversation may take up. Infinite while the window is unknown. */
-  roomIn(prompt: Prompt): number {
+  budgetFor(prompt: Prompt): number {
     return Math.min(this.window ?? Infinity, this.limits.refused ?? Infinity) / this.density - sizeOfFixed(prompt);
   }
 
-  hasRoomIn(prompt: Prompt): boolean {
-    return this.roomIn(prompt) >= LEAST_ROOM_BYTES;
+  hasBudgetFor(prompt: Prompt): boolean {
+    return this.budgetFor(prompt) >= MIN_BUDGET_BYTES;
   }
 
   isNearlyFull(prompt: Prompt): boolean {
-    const room = this.roomIn(prompt);
-    if (room === Infinity || !this.hasRoomIn(prompt)) return false;
+    const budget = this.budgetFor(prompt);
+    if (budget === Infinity || !this.hasBudgetFor(prompt)) return false;
     // A first message can only be cut, so it is sent whole if it fits at all.
-    return sizeOfMessages(prompt.messages) > room * (prompt.messages.length > 1 ? NEARLY_FULL : 1);
+    return sizeOfMessages(prompt.messages) > budget * (prompt.messages.length > 1 ? NEARLY_FULL : 1);
   }
 
-  /** Takes note of a refusal, and gives the room to compact into: none, if that can't help. */
+  /** Records an overflow, and returns the bytes to compact into, or undefined if compacting can't help. */
   overflowed(prompt: Prompt, window: number | undefined): number | undefined {
     const bytes = sizeOfPrompt(prompt);
     if (window) this.limits.stated = window;
-    const room = Math.min(this.roomIn(prompt), sizeOfMessages(prompt.messages));
-    if (room < LEAST_ROOM_BYTES) return undefined;
+    const budget = Math.min(this.budgetFor(prompt), sizeOfMessages(prompt.messages));
+    if (budget < MIN_BUDGET_BYTES) return undefined;
     if (!window) this.limits.refused = this.tokensIn(bytes);
-    return room;
+    return budget;
   }
 
   /** The server's count for an exchange, or else an estimate. */
@@ -101,12 +137,15 @@ export class Meter {
   }
 
   private showsDropping({ bytes, tokens }: { bytes: number; tokens: number }, { messages }: Prompt): boolean {
-    if (tokens < (bytes - TELLING_BYTES) * LEAST_DENSITY) return true;
+    if (tokens < (bytes - SIGNIFICANT_BYTES) * LEAST_DENSITY) return true;
     // Servers leave out earlier reasoning once the user speaks again, which rightly lowers the count.
     const mayShrink =
       messages.at(-1)?.role === 'user' && messages.some((each) => each.role === 'assistant' && each.providerData);
     return (
-      !mayShrink && this.last !== undefined && bytes >= this.last.bytes + TELLING_BYTES && tokens <= this.last.tokens
+      !mayShrink &&
+      this.last !== undefined &&
+      bytes >= this.last.bytes + SIGNIFICANT_BYTES &&
+      tokens <= this.last.tokens
     );
   }
 }
@@ -119,7 +158,7 @@ interface Meters extends Limits {
 
 const metersOf = new WeakMap<Model, Meters>();
 
-/** A resumed session knows its last count, which says more of this tokeniser than the usual figure does. */
+/** A resumed session knows its last count, which is a better estimate than `USUAL_DENSITY`. */
 function resumedMeter({ session }: Agent, limits: Limits, prompt: Prompt): Meter {
   const meter = new Meter(limits);
   const counted = prompt.messages.slice(0, prompt.messages.findLastIndex(({ role }) => role === 'assistant') + 1);

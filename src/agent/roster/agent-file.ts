@@ -51,7 +51,7 @@ function checkTool(tool: string): void {
   throw new Error(`There is no tool "${tool}".${hint}`);
 }
 
-/** Throws a sentence that names the fault. An unknown key is one: a misspelt `tools` would grant them all. */
+/** Throws a sentence that names the fault. Unknown keys are refused: a misspelt `tools` would grant every tool. */
 export async function parseAgentFile(name: string, text: string): Promise<AgentDefinition> {
   if (!AGENT_NAME.test(name)) throw new Error('Its name may hold only letters, digits, "-" and "_".');
   const [, head, body = ''] = FRONT_MATTER.exec(text) ?? [];

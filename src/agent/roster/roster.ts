@@ -3,25 +3,25 @@ import { join } from 'node:path';
 import { configFolder, foldersUpToRepository } from '../../config/paths.ts';
 import { UsageError } from '../../text/errors.ts';
 import { didYouMean } from '../../text/suggest.ts';
-import { describeFault, readInstructions } from '../instructions-file.ts';
+import { describeReadError, readInstructions } from '../instructions.ts';
 import { parseAgentFile, type AgentDefinition } from './agent-file.ts';
 import { BUILT_IN_AGENTS } from './built-in.ts';
 
-export interface Member extends AgentDefinition {
+export interface RosterEntry extends AgentDefinition {
   source: 'built-in' | 'user' | 'project';
 }
 
 export interface Roster {
   /** In order of name. */
-  agents: Member[];
+  agents: RosterEntry[];
   /** For each file that could not be loaded, by its agent's name: a sentence that names the file and the fault. */
   faults: Map<string, string>;
 }
 
-/** The project's agents hide the user's, which hide the built-in ones. A broken file hides its namesake too. */
+/** The project's agents hide the user's, which hide the built-in ones. A broken file also hides the agent of that name. */
 export async function loadRoster(cwd: string, userFolder = join(configFolder(), 'agents')): Promise<Roster> {
   const agents = new Map(
-    BUILT_IN_AGENTS.map((agent): [string, Member] => [agent.name, { ...agent, source: 'built-in' }]),
+    BUILT_IN_AGENTS.map((agent): [string, RosterEntry] => [agent.name, { ...agent, source: 'built-in' }]),
   );
   const faults = new Map<string, string>();
   const projectFolders = foldersUpToRepository(cwd).map((folder) => join(folder, '.wilk', 'agents'));
@@ -35,7 +35,7 @@ export async function loadRoster(cwd: string, userFolder = join(configFolder(), 
         faults.delete(name);
       } catch (error) {
         agents.delete(name);
-        faults.set(name, `The agent in ${path} was not loaded. ${describeFault(error)}`);
+        faults.set(name, `The agent in ${path} was not loaded. ${describeReadError(error)}`);
       }
     }
   }
@@ -48,7 +48,7 @@ export function isOnRoster({ agents, faults }: Roster, typed: string): boolean {
   return faults.has(name) || agents.some((agent) => agent.name === name);
 }
 
-export function findAgent({ agents, faults }: Roster, typed: string): Member {
+export function findAgent({ agents, faults }: Roster, typed: string): RosterEntry {
   const name = typed.toLowerCase();
   const found = agents.find((agent) => agent.name === name);
   if (found) return found;

@@ -1,7 +1,7 @@
-import { loadRoster, type Member } from '../../agent/roster/roster.ts';
+import { loadRoster, type RosterEntry } from '../../agent/roster/roster.ts';
 import { printError, printLine } from '../stdio.ts';
 
-function describe({ name, source, description, tools, model }: Member): string {
+function describe({ name, source, description, tools, model }: RosterEntry): string {
   return [
     `@${name} (${source})`,
     `  ${description}`,

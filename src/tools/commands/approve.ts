@@ -36,27 +36,26 @@ const listed = (rules: string[]): string => rules.map((rule) => `"${rule}"`).joi
 function remember(session: Session, rules: string[]): void {
   try {
     saveRules(session.project.root, rules);
-    const text = `Allowed ${listed(rules)} for this project, in ${savedRulesFile(session.project.root)}`;
-    inform(session, text);
+    inform(session, `Allowed ${listed(rules)} for this project, in ${savedRulesFile(session.project.root)}`);
   } catch (error) {
     warn(session, `The rule was not saved: ${messageOf(error)}`);
   }
 }
 
-/** Undo is for the agent's work, and a job never reaches the moment at which to compare. */
+/** Undo is for the agent's work, and a background job has no end at which to take the second snapshot. */
 function takesCheckpoint({ origin, background }: CommandRequest): boolean {
   return origin !== 'user' && !background;
 }
 
 /** Takes a command through the rules and, where they don't settle it, to the user. */
-export async function approve(call: NodeContext, request: CommandRequest): Promise<Decision> {
-  const { session } = call;
+export async function approve(context: NodeContext, request: CommandRequest): Promise<Decision> {
+  const { session } = context;
   const { command, origin, note, background } = request;
   const analysis = analyseCommand(command);
-  const { ruling, deniedBy, warnings, notes = [], always } = judge(analysis, origin, policyOf(call));
+  const { ruling, deniedBy, warnings, notes = [], always } = judge(analysis, origin, policyOf(context));
   const needsCheckpoint = takesCheckpoint(request) && !onlyReads(analysis);
-  const undoNote = ruling === 'ask' && needsCheckpoint ? await checkpointWarning(call) : undefined;
-  const verdict = await call.confirm({
+  const undoNote = ruling === 'ask' && needsCheckpoint ? await checkpointWarning(context) : undefined;
+  const verdict = await context.confirm({
     kind: 'command',
     prompt: 'Execute this command?',
     subject: command,
@@ -79,6 +78,7 @@ export async function approve(call: NodeContext, request: CommandRequest): Promi
 
   // The user wrote the new text, so only a deny rule can still stand in its way.
   const edited = analyseCommand(approval.text);
-  if (judge(edited, 'user', policyOf(call)).deniedBy) return approve(call, { ...request, command: approval.text });
+  if (judge(edited, 'user', policyOf(context)).deniedBy)
+    return approve(context, { ...request, command: approval.text });
   return { approval, needsCheckpoint: takesCheckpoint(request) && !onlyReads(edited) };
 }

@@ -9,19 +9,18 @@ import { tellModel } from '../../runtime/notices.ts';
 import { interruptNode, runNode } from '../../runtime/nodes.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
 import { execute } from './execute.ts';
-import { outputForModel } from './report.ts';
-import { Watch } from './watch.ts';
+import { LiveOutput, outputForModel } from './output.ts';
 
 const MOST_RUNNING = 16;
 /** A job is watched this long, so that one that fails at once is not reported as started. */
 const START_MS = 500;
-/** A job is looked at again and again, so each look is short. */
-const LOOK: ExcerptSize = { head: 1000, tail: 4000 };
+/** A job's output is read repeatedly, so each excerpt is short. */
+const EXCERPT_SIZE: ExcerptSize = { head: 1000, tail: 4000 };
 
 interface Job {
   node: TreeNode;
   /** While it runs. */
-  running?: { call: NodeContext; watch: Watch; ended: Promise<Outcome> };
+  running?: { context: NodeContext; live: LiveOutput; ended: Promise<Outcome> };
   /** The model knows that it is ending, and needs no note of that. */
   isAwaited?: boolean;
 }
@@ -50,52 +49,46 @@ function describe({ node }: Job): string {
 
 function outputOf({ node, running }: Job): string {
   if (!running) return node.result ?? '';
-  return outputForModel(running.call, running.watch.output, LOOK) || '[no output yet]';
+  return outputForModel(running.context, running.live.output, EXCERPT_SIZE) || '[no output yet]';
 }
 
 function find(session: Session, id: string | undefined): Job {
   const jobs = jobsOf(session);
   const job = jobs.get(id ?? (jobs.size === 1 ? '1' : ''));
   if (job) return job;
-  throw new Error(
-    `${id === undefined ? 'Give the id of a job' : `There is no job ${id}`}.\n${listJobs(session).result}`,
-  );
+  const fault = id === undefined ? 'Give the id of a job' : `There is no job ${id}`;
+  throw new Error(`${fault}.\n${listJobs(session).result}`);
 }
 
 function launch(caller: NodeContext, approval: Approval, timeoutSeconds?: number): Job {
-  const { session, workspace, stepId, parent } = caller;
+  const { session, workspace, stepId } = caller;
   const jobId = String(jobsOf(session).size + 1);
   const spec = { kind: 'operation', name: `Job ${jobId}(${oneLine(approval.text)})`, jobId } as const;
+  const conversation = isLead(caller.conversation) ? caller.conversation : MAIN;
   // Directly under the turn and with a signal of its own, it outlives the call, the agent and the turn.
-  const context = {
-    session,
-    workspace,
-    conversation: isLead(caller.conversation) ? caller.conversation : MAIN,
-    stepId,
-    parent: session.state.turn?.node.id ?? parent,
-    signal: new AbortController().signal,
-  };
-  let begun!: { call: NodeContext; watch: Watch };
-  const ended = runNode(context, spec, (call) => {
-    begun = { call, watch: new Watch(call) };
-    call.start({ command: approval.text });
-    return execute(call, approval, timeoutSeconds, begun.watch);
+  const parent = session.state.turn?.node.id ?? caller.parent;
+  const jobContext = { session, workspace, conversation, stepId, parent, signal: new AbortController().signal };
+  let begun!: { context: NodeContext; live: LiveOutput };
+  const ended = runNode(jobContext, spec, (context) => {
+    begun = { context, live: new LiveOutput(context) };
+    context.start({ command: approval.text });
+    return execute(context, approval, timeoutSeconds, begun.live);
   });
-  const node = session.state.tree.nodes.get(begun.call.node) as TreeNode;
+  const node = session.state.tree.nodes.get(begun.context.node) as TreeNode;
   const job: Job = { node, running: { ...begun, ended }, isAwaited: true };
   jobsOf(session).set(jobId, job);
   void ended.then(() => {
     job.running = undefined;
-    if (!job.isAwaited) tellModel(context, `Ended: ${describe(job)}`);
+    if (!job.isAwaited) tellModel(jobContext, `Ended: ${describe(job)}`);
   });
   return job;
 }
 
 /** Starts an approved command in a node of its own. The outcome is that of the call that asked for it. */
-export async function startJob(call: NodeContext, approval: Approval, timeoutSeconds?: number): Promise<Outcome> {
-  if ([...jobsOf(call.session).values()].filter(({ running }) => running).length >= MOST_RUNNING)
+export async function startJob(context: NodeContext, approval: Approval, timeoutSeconds?: number): Promise<Outcome> {
+  if ([...jobsOf(context.session).values()].filter(({ running }) => running).length >= MOST_RUNNING)
     throw new Error(`${MOST_RUNNING} jobs are running already, so this one was not started. Stop one first.`);
-  const job = launch(call, approval, timeoutSeconds);
+  const job = launch(context, approval, timeoutSeconds);
   await Promise.race([job.running?.ended, new Promise((resolve) => setTimeout(resolve, START_MS))]);
   job.isAwaited = false;
   const { jobId, status, summary } = job.node;
@@ -124,6 +117,6 @@ export async function stopJob(session: Session, id?: string): Promise<Outcome> {
   if (!running) return { summary: `Job ${node.jobId} had ended`, result: `It had already ended. ${describe(job)}` };
   job.isAwaited = true;
   await end(session, job);
-  const result = `Stopped job ${node.jobId}.\n${outputForModel(running.call, running.watch.output, LOOK)}`;
+  const result = `Stopped job ${node.jobId}.\n${outputForModel(running.context, running.live.output, EXCERPT_SIZE)}`;
   return { summary: `Stopped job ${node.jobId}`, result, view: 'output' };
 }

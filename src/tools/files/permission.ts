@@ -12,10 +12,10 @@ const SECRET = 'this path may hold secrets';
  * The invocations in which the user answered "always". Each is known by its environment, which a switch of model or
  * mode keeps and a resume replaces.
  */
-const writingFreely = new WeakSet<Invocation['env']>();
+const alwaysAllowed = new WeakSet<Invocation['env']>();
 
 /** Such as the full output of a command. */
-export function isSessionsOwn(session: Session, file: Location): boolean {
+export function isSessionFile(session: Session, file: Location): boolean {
   return isWithin(resolveLinks(session.folder), file.real);
 }
 
@@ -25,15 +25,15 @@ export function describeFile({ name, path }: Location): string {
 }
 
 /** Asks if need be, and starts the node. Gives an outcome only if the read must not happen. */
-export async function confirmRead(call: NodeContext, file: Location, prompt: string): Promise<Outcome | undefined> {
+export async function confirmRead(context: NodeContext, file: Location, prompt: string): Promise<Outcome | undefined> {
   const warnings = [file.isOutside && OUTSIDE, file.isSecret && SECRET].filter((warning) => warning !== false);
-  if (warnings.length && !isSessionsOwn(call.session, file)) {
+  if (warnings.length && !isSessionFile(context.session, file)) {
     const notes = ['What is read goes to the model.'];
     const subject = describeFile(file);
-    const verdict = await call.confirm({ kind: 'action', prompt, subject, warnings, notes, ruling: 'ask' });
+    const verdict = await context.confirm({ kind: 'action', prompt, subject, warnings, notes, ruling: 'ask' });
     if (verdict.status !== 'approved') return notApproved(verdict);
   }
-  call.start();
+  context.start();
   return undefined;
 }
 
@@ -48,22 +48,22 @@ function warningsForWrite(file: Location): string[] {
 function writeAsks({ invocation }: Session, file: Location): boolean {
   const { 'files.confirm': confirms, 'commands.sandbox': isSandboxed } = invocation.settings;
   if (warningsForWrite(file).length) return confirms || isSandboxed;
-  return confirms && !isSandboxed && !writingFreely.has(invocation.env);
+  return confirms && !isSandboxed && !alwaysAllowed.has(invocation.env);
 }
 
-/** A write that comes to nothing shows no diff, and yet its answer says whether a guess at the file's text was right. */
-export async function confirmFailedWrite(call: NodeContext, file: Location): Promise<Outcome | undefined> {
-  // Where writes are unasked, one that succeeds tells as much.
-  if (!writeAsks(call.session, file)) return undefined;
-  return confirmRead(call, file, 'This write changes nothing. Tell the model why?');
+/** A failed or empty write shows no diff, but its result tells the model whether it guessed the file's text. */
+export async function confirmFailedWrite(context: NodeContext, file: Location): Promise<Outcome | undefined> {
+  // Where writes need no approval, a successful one would reveal the same.
+  if (!writeAsks(context.session, file)) return undefined;
+  return confirmRead(context, file, 'This write changes nothing. Tell the model why?');
 }
 
 /** As `confirmRead`, for a write. */
-export async function confirmWrite(call: NodeContext, file: Location, diff: string): Promise<Outcome | undefined> {
+export async function confirmWrite(context: NodeContext, file: Location, diff: string): Promise<Outcome | undefined> {
   const warnings = warningsForWrite(file);
-  const asks = writeAsks(call.session, file);
-  const note = asks && (await fileCheckpointWarning(call));
-  const verdict = await call.confirm({
+  const asks = writeAsks(context.session, file);
+  const note = asks && (await fileCheckpointWarning(context));
+  const verdict = await context.confirm({
     kind: 'write',
     prompt: 'Apply this change?',
     subject: diff,
@@ -73,7 +73,7 @@ export async function confirmWrite(call: NodeContext, file: Location, diff: stri
     ruling: asks ? 'ask' : 'allow',
   });
   if (verdict.status !== 'approved') return notApproved(verdict);
-  if (verdict.always) writingFreely.add(call.session.invocation.env);
-  call.start();
+  if (verdict.always) alwaysAllowed.add(context.session.invocation.env);
+  context.start();
   return undefined;
 }

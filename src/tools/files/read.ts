@@ -2,13 +2,27 @@ import * as z from 'zod';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { Excerpt } from '../../workspace/excerpt.ts';
-import { locate } from '../../workspace/location.ts';
-import { textPieces } from '../../workspace/text-file.ts';
+import { locate, type Location } from '../../workspace/location.ts';
+import { textPieces, requireExisting } from '../../workspace/text-file.ts';
 import { defineTool } from '../tool.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
-import { requireFound } from './missing.ts';
-import { isSessionsOwn, confirmRead } from './permission.ts';
+import { isSessionFile, confirmRead } from './permission.ts';
 import { newDigest, noteSeen } from './seen.ts';
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { listProjectFiles } from '../../workspace/ripgrep.ts';
+import type { NodeContext } from '../../runtime/context.ts';
+
+const MAX_SUGGESTIONS = 3;
+
+/** Models often have a file's name right and its folder wrong, so a miss says where else that name is. */
+export async function requireFound({ workspace, signal }: NodeContext, file: Location): Promise<void> {
+  if (existsSync(file.real)) return;
+  const paths = file.isOutside ? [] : await listProjectFiles(workspace.root, signal);
+  const sameName = paths.filter((path) => basename(path) === basename(file.name)).slice(0, MAX_SUGGESTIONS);
+  if (sameName.length) throw new Error(`${file.name} does not exist. Did you mean ${sameName.join(' or ')}?`);
+  requireExisting(file);
+}
 
 const LARGEST_READ = 200_000_000;
 const GAUGE_FROM = 1_000_000;
@@ -36,20 +50,20 @@ export const fileRead = defineTool({
   concurrent: true,
   asksFirst: true,
   label: ({ path }) => `Read(${oneLine(path)})`,
-  async run({ path, offset, limit }, call) {
-    const file = locate(call.workspace.root, path);
-    const refusal = await confirmRead(call, file, 'Read this file?');
+  async run({ path, offset, limit }, context) {
+    const file = locate(context.workspace.root, path);
+    const refusal = await confirmRead(context, file, 'Read this file?');
     if (refusal) return refusal;
-    await requireFound(call, file);
+    await requireFound(context, file);
 
     const first = offset || 1;
     const [excerpt, digest] = [new Excerpt(first, limit), newDigest()];
     const pieces = textPieces(file, {
       maxBytes: LARGEST_READ,
-      isLenient: isSessionsOwn(call.session, file),
-      signal: call.signal,
+      isLenient: isSessionFile(context.session, file),
+      signal: context.signal,
       onProgress(current, total) {
-        if (total > GAUGE_FROM) call.progress({ current, total, unit: 'bytes' });
+        if (total > GAUGE_FROM) context.progress({ current, total, unit: 'bytes' });
       },
     });
     for await (const piece of pieces) {
@@ -58,7 +72,7 @@ export const fileRead = defineTool({
     }
     excerpt.end();
     const outcome = outcomeOf(file.name, excerpt, first);
-    noteSeen(call, file, digest);
+    noteSeen(context, file, digest);
     return outcome;
   },
 });

@@ -19,14 +19,14 @@ function keyFor({ conversation }: NodeContext, file: Location): string {
   return JSON.stringify([conversation, file.real]);
 }
 
-export function noteSeen(call: NodeContext, file: Location, content: Hash): void {
-  const [digests, key, digest] = [digestsOf(call.session), keyFor(call, file), content.digest('hex')];
-  if (digests.get(key) !== digest) appendFileSync(logOf(call.session), `${key} ${digest}\n`);
+export function noteSeen(context: NodeContext, file: Location, content: Hash): void {
+  const [digests, key, digest] = [digestsOf(context.session), keyFor(context, file), content.digest('hex')];
+  if (digests.get(key) !== digest) appendFileSync(logOf(context.session), `${key} ${digest}\n`);
   digests.set(key, digest);
 }
 
 /** False for a file that this agent never read. */
-export function hasChangedSinceSeen(call: NodeContext, file: Location, text: string): boolean {
-  const seen = digestsOf(call.session).get(keyFor(call, file));
+export function hasChangedSinceSeen(context: NodeContext, file: Location, text: string): boolean {
+  const seen = digestsOf(context.session).get(keyFor(context, file));
   return seen !== undefined && seen !== newDigest().update(text).digest('hex');
 }

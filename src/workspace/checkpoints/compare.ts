@@ -35,7 +35,7 @@ function wasIgnored({ ignored }: Snapshot, path: string): boolean {
   return ignored.has(path) || [...path.matchAll(/\//g)].some(({ index }) => ignored.has(path.slice(0, index + 1)));
 }
 
-/** What happened between two snapshots. A file that merely came into view was not created, and undo must not delete it. */
+/** What happened between two snapshots. A file that is merely no longer ignored was not created, and undo must not delete it. */
 export async function compare(store: Store, before: Snapshot, after: Snapshot): Promise<Changes> {
   const found = await revisionsBetween(store, before, after);
   const since = before.time - CLOCK_SLACK_MS;

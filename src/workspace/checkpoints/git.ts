@@ -31,7 +31,7 @@ function environment(project: string): NodeJS.ProcessEnv {
   };
 }
 
-/** The second would leave out files with names such as `git~1`. */
+/** `protectNTFS` would leave out files with names such as `git~1`. */
 const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'core.protectNTFS=false'];
 
 export async function git(cwd: string, args: string[], { input, signal, mayBePartial }: GitRun = {}): Promise<Buffer> {

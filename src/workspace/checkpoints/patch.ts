@@ -7,7 +7,7 @@ import type { Store } from './store.ts';
 const MOST_FILES = 200;
 const MOST_CHARACTERS = 300_000;
 
-async function bodyOf(store: Store, { before, after }: FileRevision): Promise<string[]> {
+async function hunksOf(store: Store, { before, after }: FileRevision): Promise<string[]> {
   const sides = [before, after].map((version) => ({ version, text: '' }));
   const present = sides.filter(({ version }) => version);
   for await (const [side, bytes] of store.withBytes(present, ({ version }) => version?.blob ?? '')) {
@@ -25,7 +25,7 @@ export async function patchOf(store: Store, revisions: readonly FileRevision[]):
   for (const [index, revision] of revisions.entries()) {
     const { path, before, after } = revision;
     const head = [`--- ${before ? `a/${path}` : '/dev/null'}`, `+++ ${after ? `b/${path}` : '/dev/null'}`];
-    const body = (await bodyOf(store, revision)).join('\n');
+    const body = (await hunksOf(store, revision)).join('\n');
     const fits = patch.length + body.length <= MOST_CHARACTERS;
     patch += `${[...head, fits ? body : 'This diff is too long to show.'].filter(Boolean).join('\n')}\n`;
     const left = revisions.length - index - 1;

@@ -1,5 +1,5 @@
-import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync, existsSync, readdirSync, rmdirSync } from 'node:fs';
+import { dirname, resolve, join } from 'node:path';
 import type { FileRevision, FileVersion } from '../../protocol/checkpoint-events.ts';
 import { isSameVersion } from '../../session/revisions.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -7,10 +7,39 @@ import { fileError } from '../file-errors.ts';
 import { resolveLinks } from '../location.ts';
 import { isSecret } from '../sensitive.ts';
 import { replaceFile } from '../text-file.ts';
-import { removeEmptyTree, removeFoldersOf } from './folders.ts';
 import { statsOf, versionAt, type Store } from './store.ts';
+import { CLOCK_SLACK_MS } from './compare.ts';
 
-export interface Restoration {
+// Checkpoints hold no folders, so what becomes of one is worked out from the files in it.
+
+/** Throws if there is a file anywhere in it. */
+function removeEmptyTree(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) removeEmptyTree(join(folder, entry.name));
+  rmdirSync(folder);
+}
+
+/** `origin` is where the file was moved from. A folder that is missing there is this one, under its old name. */
+function removeEmptied(project: string, file: string, origin: string, since: number): void {
+  try {
+    for (let folder = dirname(file), old = dirname(origin); folder !== project; folder = dirname(folder)) {
+      if (existsSync(old) && statSync(folder).birthtimeMs < since - CLOCK_SLACK_MS) return;
+      rmdirSync(folder);
+      old = dirname(old);
+    }
+  } catch {
+    // The folder has something else in it, or is gone already.
+  }
+}
+
+/** Removes the folders that were made or renamed for the `removed` files, if nothing else is in them. */
+function removeFoldersOf(project: string, removed: FileRevision[], all: readonly FileRevision[], since: number): void {
+  const origins = new Map(all.filter(({ before }) => !before).map(({ path, after }) => [after?.blob, path]));
+  for (const { path, before } of removed)
+    removeEmptied(project, resolve(project, path), resolve(project, origins.get(before?.blob) ?? '.'), since);
+}
+
+export interface RestoreResult {
   done: FileRevision[];
   /** Paths that no longer hold what the revision starts from. */
   changedSince: string[];
@@ -19,7 +48,7 @@ export interface Restoration {
 }
 
 /** Whether a folder on the way has become a link, so that the path now means some other file. */
-function isDiverted(path: string): boolean {
+function isBehindLink(path: string): boolean {
   try {
     return resolveLinks(dirname(path)) !== dirname(path);
   } catch {
@@ -27,10 +56,10 @@ function isDiverted(path: string): boolean {
   }
 }
 
-function standingOf(project: string, { path, before, after }: FileRevision): 'ready' | 'needless' | 'changed' {
+function stateOf(project: string, { path, before, after }: FileRevision): 'ready' | 'needless' | 'changed' {
   const absolute = resolve(project, path);
   try {
-    const now = isDiverted(absolute) ? undefined : versionAt(absolute);
+    const now = isBehindLink(absolute) ? undefined : versionAt(absolute);
     return isSameVersion(now, before) ? 'ready' : isSameVersion(now, after) ? 'needless' : 'changed';
   } catch {
     return 'changed';
@@ -38,17 +67,17 @@ function standingOf(project: string, { path, before, after }: FileRevision): 're
 }
 
 /** What `restore` would do. */
-export function foresee(project: string, revisions: readonly FileRevision[]): Restoration {
-  const restoration: Restoration = { done: [], changedSince: [], faults: [] };
+export function previewRestore(project: string, revisions: readonly FileRevision[]): RestoreResult {
+  const result: RestoreResult = { done: [], changedSince: [], faults: [] };
   for (const revision of revisions) {
-    const standing = standingOf(project, revision);
-    if (standing === 'ready') restoration.done.push(revision);
-    if (standing === 'changed') restoration.changedSince.push(revision.path);
+    const state = stateOf(project, revision);
+    if (state === 'ready') result.done.push(revision);
+    if (state === 'changed') result.changedSince.push(revision.path);
   }
-  return restoration;
+  return result;
 }
 
-async function put(path: string, { kind, isPrivate }: FileVersion, bytes: Buffer): Promise<void> {
+async function writeVersion(path: string, { kind, isPrivate }: FileVersion, bytes: Buffer): Promise<void> {
   const present = statsOf(path);
   if (present?.isDirectory()) removeEmptyTree(path);
   else if (present && (kind === 'link' || present.isSymbolicLink())) rmSync(path);
@@ -63,30 +92,30 @@ async function put(path: string, { kind, isPrivate }: FileVersion, bytes: Buffer
 }
 
 /** Carries out each revision whose file is still as it expects. `since` is when the work being reversed began. */
-export async function restore(store: Store, revisions: readonly FileRevision[], since: number): Promise<Restoration> {
+export async function restore(store: Store, revisions: readonly FileRevision[], since: number): Promise<RestoreResult> {
   const { project } = store;
-  const restoration: Restoration = { done: [], changedSince: [], faults: [] };
+  const result: RestoreResult = { done: [], changedSince: [], faults: [] };
   const attempt = async (revision: FileRevision, write: (path: string) => void | Promise<void>): Promise<void> => {
-    const standing = standingOf(project, revision);
-    if (standing === 'changed') restoration.changedSince.push(revision.path);
-    if (standing !== 'ready') return;
+    const state = stateOf(project, revision);
+    if (state === 'changed') result.changedSince.push(revision.path);
+    if (state !== 'ready') return;
     try {
       const path = resolve(project, revision.path);
-      if (isDiverted(path)) throw new Error(`${revision.path} now lies behind a symbolic link.`);
+      if (isBehindLink(path)) throw new Error(`${revision.path} now lies behind a symbolic link.`);
       await write(path);
-      restoration.done.push(revision);
+      result.done.push(revision);
     } catch (error) {
-      restoration.faults.push(messageOf(fileError(revision.path, error)));
+      result.faults.push(messageOf(fileError(revision.path, error)));
     }
   };
 
   // Removals come first: a file may be where a folder has to go.
   for (const revision of revisions) if (!revision.after) await attempt(revision, rmSync);
-  removeFoldersOf(project, restoration.done, revisions, since);
+  removeFoldersOf(project, result.done, revisions, since);
   const writes = revisions.flatMap((revision) => (revision.after ? { revision, version: revision.after } : []));
   for await (const [{ revision, version }, bytes] of store.withBytes(writes, (write) => write.version.blob)) {
-    if (bytes) await attempt(revision, (path) => put(path, version, bytes));
-    else restoration.faults.push(`The copy of ${revision.path} is gone from the session's folder.`);
+    if (bytes) await attempt(revision, (path) => writeVersion(path, version, bytes));
+    else result.faults.push(`The copy of ${revision.path} is gone from the session's folder.`);
   }
-  return restoration;
+  return result;
 }

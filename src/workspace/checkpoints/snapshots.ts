@@ -1,15 +1,45 @@
-import { existsSync, writeFileSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, writeFileSync, readFileSync, type Stats } from 'node:fs';
+import { join, relative } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
-import { holdsHome } from '../location.ts';
+import { holdsHome, isWithin, resolveLinks } from '../location.ts';
 import { Semaphore } from '../semaphore.ts';
 import { LARGEST_FILE } from '../text-file.ts';
-import { excludesFor } from './excludes.ts';
 import { splitAtNul, git } from './git.ts';
 import { blobId, statsOf, type Store } from './store.ts';
+import { foldersUpToRepository, stateFolder } from '../../config/paths.ts';
+
+/** Left out even where no ignore file says so: large, and made again by a command. */
+const INSTALLED = ['node_modules/', '.venv/', '__pycache__/'];
+
+/** The rules of an ignore file above the project, as they read from inside it. */
+function rulesFrom(file: string, below: string): string[] {
+  const lines = existsSync(file) ? readFileSync(file, 'utf8').split(/\r?\n/) : [];
+  return lines.flatMap((line) => {
+    const [, sign, pattern = ''] = /^\ufeff?(!?)(.*)$/.exec(line) ?? [];
+    if (!below || pattern.startsWith('**/') || !pattern.trimEnd().slice(0, -1).includes('/')) return sign + pattern;
+    const anchored = pattern.replace(/^\//, '');
+    return anchored.startsWith(`${below}/`) ? sign + anchored.slice(below.length) : [];
+  });
+}
+
+/** What snapshots leave out beyond the project's own `.gitignore` files, which git reads for itself. */
+function excludesFor(project: string): string {
+  // A repository of dotfiles ignores nearly everything, and says nothing about the projects below it.
+  const folders = foldersUpToRepository(project)
+    .filter((folder) => !holdsHome(folder))
+    .reverse();
+  const inherited = folders.flatMap((folder) =>
+    ['.git/info/exclude', ...(folder === project ? [] : ['.gitignore'])].flatMap((name) =>
+      rulesFrom(join(folder, name), relative(folder, project)),
+    ),
+  );
+  const state = resolveLinks(stateFolder());
+  const own = isWithin(project, state) ? [`/${relative(project, state).replace(/[*?[\\]/g, '\\$&')}/`] : [];
+  return [...INSTALLED, ...inherited, ...own, ''].join('\n');
+}
 
 const LIMITS = { files: 50_000, bytes: 200_000_000, storeBytes: 1_000_000_000, seconds: 30 };
-/** From this many files on they go into one pack, which takes a third of the room. */
+/** From this many files on they go into one pack, which takes a third of the space. */
 const PACKED_FROM = 100;
 const REMEDY = 'name its large folders in .gitignore';
 
@@ -25,7 +55,7 @@ export interface Snapshot {
   private: ReadonlySet<string>;
 }
 
-interface Survey extends Pick<Snapshot, 'ignored' | 'large'> {
+interface Scan extends Pick<Snapshot, 'ignored' | 'large'> {
   /** How many files differ from the index. */
   changed: number;
 }
@@ -44,20 +74,20 @@ export class Snapshots {
 
   /** Throws the reason if a snapshot can't be taken now. Copies nothing. */
   async check(signal?: AbortSignal): Promise<void> {
-    await this.inTime((inTime) => this.survey(inTime), signal);
+    await this.withTimeout((limited) => this.scan(limited), signal);
   }
 
   take(signal?: AbortSignal): Promise<Snapshot> {
-    return this.inTime(async (inTime) => {
+    return this.withTimeout(async (limited) => {
       const time = Date.now();
-      const { changed, ignored, large } = await this.survey(inTime);
-      if (changed) await this.add(changed, [...large.keys()], inTime);
-      this.tree ??= (await this.store.git(['write-tree', '--missing-ok'], { signal: inTime })).toString().trim();
+      const { changed, ignored, large } = await this.scan(limited);
+      if (changed) await this.add(changed, [...large.keys()], limited);
+      this.tree ??= (await this.store.git(['write-tree', '--missing-ok'], { signal: limited })).toString().trim();
       return { tree: this.tree, time, ignored, large, private: new Set(this.privateFiles) };
     }, signal);
   }
 
-  private inTime<Value>(work: (signal: AbortSignal) => Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  private withTimeout<Value>(work: (signal: AbortSignal) => Promise<Value>, signal?: AbortSignal): Promise<Value> {
     return this.index.run(async () => {
       const controller = new AbortController();
       const follow = (): void => controller.abort(signal?.reason);
@@ -85,7 +115,7 @@ export class Snapshots {
     } else {
       // The user's repository, if there is one, may track files that its own rules ignore.
       const forced = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
-      await this.announce(await git(project, forced).then(splitAtNul, () => []));
+      await this.addPlaceholders(await git(project, forced).then(splitAtNul, () => []));
     }
     this.isPrepared = true;
   }
@@ -98,7 +128,7 @@ export class Snapshots {
   }
 
   /** Puts paths in the index as empty files, for the next `add` to correct. */
-  private async announce(paths: string[]): Promise<void> {
+  private async addPlaceholders(paths: string[]): Promise<void> {
     const input = paths.map((path) => `100644 ${blobId(Buffer.alloc(0))}\t${path}\0`).join('');
     this.tree = undefined;
     if (input) await this.store.git(['update-index', '-z', '--replace', '--index-info'], { input });
@@ -110,30 +140,30 @@ export class Snapshots {
     const repositories = lines.filter((line) => line.startsWith('??') && line.endsWith('/'));
     if (!repositories.length) return lines;
     // Git enters a nested repository only if the index has a path inside it.
-    await this.announce(repositories.map((line) => `${line.slice(3)}.wilk-way-in`));
+    await this.addPlaceholders(repositories.map((line) => `${line.slice(3)}.wilk-way-in`));
     return this.status(signal);
   }
 
-  private async survey(signal: AbortSignal): Promise<Survey> {
+  private async scan(signal: AbortSignal): Promise<Scan> {
     if (!this.isPrepared) await this.prepare();
-    const survey: Survey = { changed: 0, ignored: new Set(), large: new Map() };
+    const scan: Scan = { changed: 0, ignored: new Set(), large: new Map() };
     let bytes = 0;
     for (const line of await this.status(signal)) {
       const path = line.slice(3);
       if (line.startsWith('!!')) {
-        survey.ignored.add(path);
+        scan.ignored.add(path);
         continue;
       }
       const { size = 0, mtimeMs } = this.inspect(path) ?? {};
-      if (size > LARGEST_FILE) survey.large.set(path, `${size} ${mtimeMs}`);
-      else if (++survey.changed > this.limits.files)
+      if (size > LARGEST_FILE) scan.large.set(path, `${size} ${mtimeMs}`);
+      else if (++scan.changed > this.limits.files)
         throw new Error(`the project has over ${this.limits.files} files to copy (${REMEDY})`);
       else if ((bytes += size) > this.limits.bytes)
         throw new Error(`the project has over ${formatBytes(this.limits.bytes)} to copy (${REMEDY})`);
     }
     if (bytes && (await this.storedBytes()) > this.limits.storeBytes)
       throw new Error(`this session's checkpoints fill ${formatBytes(this.limits.storeBytes)} (start a new session)`);
-    return survey;
+    return scan;
   }
 
   private async storedBytes(): Promise<number> {

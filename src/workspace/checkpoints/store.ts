@@ -22,7 +22,7 @@ export function statsOf(path: string): Stats | undefined {
   }
 }
 
-/** What a path holds now. To git, a folder is nothing. What no checkpoint could hold equals no other version. */
+/** What a path holds now. To git, a folder is nothing. A special or oversized file gets an empty blob id. */
 export function versionAt(path: string): FileVersion | undefined {
   const stats = statsOf(path);
   if (!stats || stats.isDirectory()) return undefined;

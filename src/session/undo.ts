@@ -1,14 +1,41 @@
 import type { FileRevision } from '../protocol/checkpoint-events.ts';
-import type { EventOf } from '../protocol/events.ts';
+import type { EventOf, Event } from '../protocol/events.ts';
 import { UsageError } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { changesSomething, reversed, runsByFile } from './revisions.ts';
 import type { SessionState } from './state.ts';
 
+interface StepStart {
+  id: string;
+  /** A node's id is the sequence number of the event that opened it. */
+  firstNode: number;
+  time: number;
+}
+
+/** The fold of where the work on each step or task began, which an undo to that step goes back to. */
+export class StepStarts {
+  private readonly starts: StepStart[] = [];
+  /** Since the plan was last replaced, after which the same id may be another step's. */
+  private readonly begun = new Set<string>();
+
+  apply(event: Event): void {
+    if (event.type === 'plan') this.begun.clear();
+    const id = event.type === 'node_opened' ? (event.stepId ?? event.taskId) : undefined;
+    if (id === undefined || this.begun.has(id)) return;
+    this.begun.add(id);
+    this.starts.push({ id, firstNode: event.seq, time: event.time });
+  }
+
+  /** Going by `createdAt`, since an earlier plan of the session may have used the same id. */
+  of({ id, createdAt }: { id: string; createdAt: number }): StepStart | undefined {
+    return this.starts.find((start) => start.id === id && start.time >= createdAt);
+  }
+}
+
 type Checkpoint = EventOf<'checkpoint'>;
 
 /** What an undo or a redo sets out to do, going by the journal alone. */
-export interface Rewind {
+export interface UndoPlan {
   direction: 'undo' | 'redo';
   /** Such as `the turn "fix the parser"`. */
   subject: string;
@@ -24,7 +51,7 @@ export interface Rewind {
 }
 
 /** The checkpoints that are not undone, and the undos that can still be redone. */
-function history(state: SessionState): { all: Checkpoint[]; standing: Checkpoint[]; undos: EventOf<'restored'>[] } {
+function history(state: SessionState): { all: Checkpoint[]; active: Checkpoint[]; undos: EventOf<'restored'>[] } {
   const all: Checkpoint[] = [];
   const undone = new Set<number>();
   let undos: EventOf<'restored'>[] = [];
@@ -40,7 +67,7 @@ function history(state: SessionState): { all: Checkpoint[]; standing: Checkpoint
       for (const seq of event.checkpoints) undone.delete(seq);
     }
   }
-  return { all, standing: all.filter(({ seq }) => !undone.has(seq)), undos };
+  return { all, active: all.filter(({ seq }) => !undone.has(seq)), undos };
 }
 
 /** A node's id is the sequence number of the event that opened it, so ids order nodes in time. */
@@ -67,12 +94,12 @@ function startOfStep(state: SessionState, id: string): Start {
 }
 
 /** For the last turn that has changes left to undo, or for everything from a step of the plan on. */
-export function undoOf(state: SessionState, toStep?: string): Rewind {
-  const { standing } = history(state);
-  const last = standing.at(-1);
+export function undoOf(state: SessionState, toStep?: string): UndoPlan {
+  const { active } = history(state);
+  const last = active.at(-1);
   if (!last) throw new Error('There is nothing to undo: no call of this session has a change to take back.');
   const { subject, firstNode, time } = toStep === undefined ? startOfTurn(state, last) : startOfStep(state, toStep);
-  const checkpoints = standing.filter(({ node }) => Number(node) >= firstNode);
+  const checkpoints = active.filter(({ node }) => Number(node) >= firstNode);
   if (!checkpoints.length) throw new Error(`There is nothing to undo in ${subject}.`);
   const runs = runsByFile(checkpoints.flatMap(({ revisions }) => revisions));
   return {
@@ -81,12 +108,12 @@ export function undoOf(state: SessionState, toStep?: string): Rewind {
     checkpoints,
     revisions: runs.flatMap((ofFile) => ofFile.slice(-1).filter(changesSomething).map(reversed)),
     shared: runs.flatMap(([, second]) => second?.path ?? []),
-    hasEarlier: checkpoints.length < standing.length,
+    hasEarlier: checkpoints.length < active.length,
     since: time,
   };
 }
 
-export function redoOf(state: SessionState): Rewind {
+export function redoOf(state: SessionState): UndoPlan {
   const { all, undos } = history(state);
   const undo = undos.at(-1);
   if (!undo) throw new Error('There is nothing to redo. An undo can be redone until the agent changes files again.');

@@ -1,11 +1,30 @@
 import { existsSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
+import { realpath, readFile, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { foldersUpToRepository } from '../config/paths.ts';
 import { isWithin } from '../workspace/location.ts';
-import { describeFault, readInstructions } from './instructions-file.ts';
+import { codeOf, messageOf } from '../text/errors.ts';
+import { formatBytes } from '../text/format.ts';
 
-export interface ProjectRules {
+/** Small, since the whole file goes into every request. */
+const MOST_BYTES = 64_000;
+
+/** Reads an agent file or an AGENTS.md. */
+export async function readInstructions(path: string): Promise<string> {
+  const stats = await stat(path);
+  if (!stats.isFile()) throw new Error('It is not a file.');
+  if (stats.size > MOST_BYTES) throw new Error(`It is over ${formatBytes(MOST_BYTES)}: shorten it.`);
+  return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path)).replace(/\r\n?/g, '\n');
+}
+
+/** What is wrong with such a file, as a sentence to follow its name. */
+export function describeReadError(error: unknown): string {
+  const code = codeOf(error);
+  if (code === 'ERR_ENCODING_INVALID_ENCODED_DATA') return 'It is not UTF-8: save it as that.';
+  return code ? `It can't be read (${code}).` : messageOf(error);
+}
+
+interface ProjectRules {
   /** For the system prompt. Empty if there are none. */
   text: string;
   faults: string[];
@@ -31,7 +50,7 @@ export async function readProjectRules(cwd: string): Promise<ProjectRules> {
       const text = (await readRules(path, root)).trim();
       if (text) files.push(`<rules from="${relative(cwd, path)}">\n${text}\n</rules>`);
     } catch (error) {
-      faults.push(`${path} is ignored. ${describeFault(error)}`);
+      faults.push(`${path} is ignored. ${describeReadError(error)}`);
     }
   }
   const heading = `Follow the project's rules${files.length > 1 ? '; where they differ, the later file holds' : ''}.`;

@@ -1,0 +1,63 @@
+import { isLead } from '../protocol/conversations.ts';
+import type { Session, WorkContext } from '../runtime/context.ts';
+import type { Agent } from './agent.ts';
+import { beginsWithName, mentionedPaths, type PathMention } from './mentions.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { tellModel, warn } from '../runtime/notices.ts';
+import { useTool } from './calls.ts';
+
+const MOST_ATTACHED = 20;
+
+async function attach(lead: Agent, { path, kind }: PathMention): Promise<string> {
+  const [name, args] = kind === 'file' ? ['file_read', { path }] : ['file_search', { path, glob: '*' }];
+  const { result } = await useTool(lead, { name, arguments: JSON.stringify(args) });
+  return `<attached path=${JSON.stringify(path)}>\n${result}\n</attached>`;
+}
+
+/**
+ * Reads a message's `@paths` into the conversation, and gives the same text. They go through the file tools, and
+ * so get their questions (a secret, outside the project) and their limits (binary, huge).
+ */
+export async function attachPaths(lead: Agent, text: string): Promise<string> {
+  const { session } = lead;
+  const mentions = mentionedPaths(text, lead.workspace.root);
+  const missing = mentions.filter(({ kind }) => kind === 'missing').map(({ path }) => path);
+  const present = mentions.filter(({ kind }) => kind !== 'missing');
+  if (missing.length) warn(session, `Not attached, as there is no such file: ${oneLine(missing.join(', '))}`);
+  if (present.splice(MOST_ATTACHED).length) warn(session, `Only the first ${MOST_ATTACHED} paths are attached.`);
+  if (!present.length) return '';
+
+  const attached = (await Promise.all(present.map((mention) => attach(lead, mention)))).join('\n');
+  tellModel(lead, attached);
+  return attached;
+}
+
+export interface UserMessage {
+  text: string;
+  attached?: string;
+}
+
+/** Moves the oldest queued message into the conversation. */
+export function takeQueued({ session, conversation }: WorkContext): UserMessage | undefined {
+  const [entry] = session.state.queue;
+  if (!entry) return undefined;
+  const { seq, text, attached } = entry;
+  session.commit({ type: 'message', agent: conversation, role: 'user', text, attached });
+  session.commit({ type: 'unqueued', entry: seq });
+  return { text, attached };
+}
+
+/** A queued message steers the turn under way, unless it is for agents: then it waits for a turn of its own. */
+export function hasSteering({ state }: Session): boolean {
+  const [next] = state.queue;
+  return next !== undefined && !beginsWithName(next.text);
+}
+
+export function isSteered(agent: Agent): boolean {
+  return isLead(agent.conversation) && hasSteering(agent.session);
+}
+
+/** Moves what the user typed during the turn into the conversation. */
+export async function deliverQueue(lead: Agent): Promise<void> {
+  while (isSteered(lead) && !lead.signal.aborted) await attachPaths(lead, takeQueued(lead)?.text ?? '');
+}

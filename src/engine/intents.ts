@@ -1,0 +1,146 @@
+import type { Intent, IntentReply, IntentResult, IntentOf } from '../protocol/intents.ts';
+import { UsageError, messageOf } from '../text/errors.ts';
+import type { Engine } from './engine.ts';
+import { offerUndo, sessionDiff } from './undo.ts';
+import { Refusal } from '../../machines/refusal.ts';
+import { settingsSwitchedBy } from '../protocol/mode.ts';
+import { requireSandbox } from '../workspace/sandbox.ts';
+import { interruptNode } from '../runtime/nodes.ts';
+import { userSettingsFile } from '../config/paths.ts';
+import type { Settings } from '../config/settings.ts';
+import { validValue } from '../config/validate.ts';
+import { modelNames } from '../llm/listing.ts';
+import { serverOf } from '../llm/server.ts';
+import { compactNow } from '../agent/context/compact.ts';
+import { completions } from '../agent/mentions.ts';
+import { leadAgent } from '../agent/lead-agent.ts';
+import { requireModel } from '../agent/model.ts';
+import { readAddressees, respond } from '../agent/respond.ts';
+import { planHooks } from '../run/agent-hooks.ts';
+import { tellModel } from '../runtime/notices.ts';
+import { perSession, type Ending, type Turn } from '../runtime/context.ts';
+import { runCommandNode } from '../tools/command.ts';
+import { redoOf, undoOf } from '../session/undo.ts';
+import { Semaphore } from '../workspace/semaphore.ts';
+
+/** `stop` is handled by `Lifetime`. */
+type Handled = Exclude<Intent, { type: 'stop' }>;
+type Handler<Of> = (engine: Engine, intent: Of) => IntentResult | void | Promise<IntentResult | void>;
+
+/** Checking a message is asynchronous, so a lock keeps messages in order. */
+const messageLockOf = perSession(() => new Semaphore(1));
+
+/** The user's own `run:` line. The model hears of it with the next message. */
+async function runOwnCommand(turn: Turn, command: string): Promise<Ending> {
+  const { status, summary, result, exitCode } = await runCommandNode(turn, { command, origin: 'user' });
+  if (status === 'skipped') return { status: 'stopped', reason: summary };
+  tellModel(turn, `The user ran a command:\n$ ${command}\n${result}`);
+  if (status === 'interrupted') return { status: 'stopped', reason: summary };
+  // The node already shows an exit code.
+  return status === 'failed'
+    ? { status, reason: exitCode === undefined ? summary : undefined }
+    : { status: 'completed' };
+}
+
+/** For a server that was chosen without a key. Left at its default, the setting would send it OpenAI's. */
+const OWN_KEY_VARIABLE = 'WILK_API_KEY';
+
+function settingsFor(server: IntentOf<'list_models'>['server']): Partial<Settings> {
+  if (!server) return {};
+  return {
+    base_url: validValue('base_url', server.baseUrl.trim()) as string,
+    api_key_env: validValue('api_key_env', server.apiKeyEnv?.trim() || OWN_KEY_VARIABLE) as string,
+  };
+}
+
+/** A handler that throws refuses its intent, and the viewer is told why. */
+const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
+  async prompt(engine, { text, attached }) {
+    if (!text.trim()) throw new UsageError('The message is empty. Write what to do.');
+    await messageLockOf(engine).run(async () => {
+      await readAddressees(engine, text);
+      await requireModel(engine);
+      if (engine.state.isWorking) engine.commit({ type: 'queued', text, attached });
+      else engine.turns.start(text, (turn) => respond(turn, planHooks, { text, attached }));
+    });
+  },
+
+  take_back(engine) {
+    const last = engine.state.queue.at(-1);
+    if (!last) throw new Refusal('No message is queued.');
+    engine.commit({ type: 'unqueued', entry: last.seq });
+    return { text: last.text };
+  },
+
+  run_command(engine, { command }) {
+    if (!command) throw new UsageError('Write the command after "run:", such as "run: npm test".');
+    engine.turns.join(`run: ${command}`, (turn) => runOwnCommand(turn, command));
+  },
+
+  async compact(engine) {
+    if (!engine.state.turn) throw new Refusal('There is nothing to compact yet.');
+    await requireModel(engine);
+    engine.turns.start('/compact', async (turn) => compactNow(await leadAgent(turn, planHooks)));
+  },
+
+  complete: async (engine, { prefix }) => ({ items: await completions(engine.project.root, prefix) }),
+
+  async list_models({ invocation: { settings, env } }, { server }) {
+    return { items: await modelNames(serverOf({ settings: { ...settings, ...settingsFor(server) }, env })) };
+  },
+
+  async use_model(engine, { model, server }) {
+    const chosen = { model: validValue('model', model) as string, ...settingsFor(server) };
+    if (server) {
+      const { writeSetting } = await import('../config/write.ts');
+      // The address goes last, so that a save that is cut short never pairs it with another server's key.
+      for (const key of ['api_key_env', 'model', 'base_url'] as const)
+        writeSetting(userSettingsFile(), key, chosen[key]);
+    }
+    engine.changeSettings(chosen);
+    return server && { text: `Saved in ${userSettingsFile()}.` };
+  },
+
+  configure(engine, { invocation }) {
+    if (invocation.settings['commands.sandbox']) requireSandbox(invocation.env);
+    engine.configure(invocation);
+  },
+
+  switch: (engine, intent) => engine.changeSettings(settingsSwitchedBy(intent)),
+
+  answer: (engine, { id, answer }) => engine.questions.answer(id, answer),
+
+  interrupt(engine, { node }) {
+    if (node === undefined) void engine.turns.interrupt();
+    else if (!interruptNode(engine, node)) throw new Refusal('That row has nothing running.');
+  },
+
+  expand_all: (engine) => engine.live({ type: 'expand_all' }),
+
+  // The plan modules load on first use, since they bring in the Markdown parser.
+  async run_plan(engine, { path, save }) {
+    const { prepareRun } = await import('../run/start.ts');
+    const { title, work } = prepareRun(engine, path, save);
+    engine.turns.start(title, work);
+  },
+
+  async tick(engine, { id }) {
+    const { itemToTick, needsCheck, tickChecked, toggle } = await import('../run/tick.ts');
+    const item = itemToTick(engine, id);
+    if (needsCheck(item)) engine.turns.join(`check ${id} ${item.step.description}`, (turn) => tickChecked(turn, item));
+    else toggle(engine, item);
+  },
+
+  undo: (engine, { toStep, apply }) => offerUndo(engine, () => undoOf(engine.state, toStep), apply),
+  redo: (engine, { apply }) => offerUndo(engine, () => redoOf(engine.state), apply),
+  diff: sessionDiff,
+};
+
+export async function dispatch(engine: Engine, intent: Handled): Promise<IntentReply> {
+  const handle = HANDLERS[intent.type] as Handler<Handled>;
+  try {
+    return { ok: true, ...(await handle(engine, intent)) };
+  } catch (error) {
+    return { ok: false, text: messageOf(error), usage: error instanceof UsageError };
+  }
+}
