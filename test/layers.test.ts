@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 /** From the ground up. docs/architecture.md has the same table, with each module's job. */
 const LAYERS = [
   ['text'],
-  ['machines', 'widgets'],
+  ['machines', 'widgets', 'files'],
   ['plan', 'config'],
   ['protocol'],
   ['session', 'policy', 'net'],

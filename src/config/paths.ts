@@ -8,10 +8,6 @@ export function configFolder(): string {
   return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'wilk');
 }
 
-export function stateFolder(): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'wilk');
-}
-
 export function userSettingsFile(): string {
   return join(configFolder(), 'config.json');
 }

@@ -1,11 +1,12 @@
-import { writeFileSync } from 'atomically';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
+import { withFileErrors } from '../files/errors.ts';
+import { replaceFile } from '../files/replace.ts';
 import { UsageError } from '../text/errors.ts';
 import { parseSettingsText } from './read.ts';
-import { stateFolder } from './paths.ts';
+import { stateFolder } from '../files/paths.ts';
 
 const content = z.object({ allow: z.array(z.string()).default([]) });
 
@@ -25,9 +26,9 @@ export function savedRules(project: string): string[] {
   return data.allow;
 }
 
-export function saveRules(project: string, rules: string[]): void {
+export function saveRules(project: string, rules: string[], warn?: (text: string) => void): void {
   const file = savedRulesFile(project);
   const allow = [...new Set([...savedRules(project), ...rules])];
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(file, `${JSON.stringify({ project, allow }, null, 2)}\n`);
+  withFileErrors(file, () => replaceFile(file, `${JSON.stringify({ project, allow }, null, 2)}\n`, { warn }));
 }

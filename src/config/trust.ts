@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { stateFolder } from './paths.ts';
+import { withFileErrors } from '../files/errors.ts';
+import { replaceFile } from '../files/replace.ts';
+import { stateFolder } from '../files/paths.ts';
 import type { SettingsFile } from './read.ts';
 import { SETTING_KEYS, needsTrust, type Settings } from './settings.ts';
 
@@ -21,8 +23,9 @@ export function isTrusted(file: SettingsFile): boolean {
 }
 
 export function trust(file: SettingsFile): void {
-  mkdirSync(dirname(recordOf(file)), { recursive: true, mode: 0o700 });
-  writeFileSync(recordOf(file), digest(JSON.stringify(guardedValues(file))));
+  const record = recordOf(file);
+  mkdirSync(dirname(record), { recursive: true, mode: 0o700 });
+  withFileErrors(record, () => replaceFile(record, digest(JSON.stringify(guardedValues(file)))));
 }
 
 export function describeValues(values: Partial<Settings>): string[] {

@@ -1,6 +1,8 @@
-import { writeFileSync } from 'atomically';
 import { applyEdits, modify, parseTree } from 'jsonc-parser/lib/esm/main.js';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { withFileErrors } from '../files/errors.ts';
+import { replaceFile } from '../files/replace.ts';
 import { isObject } from '../text/json.ts';
 import { parseSettingsText, whileReading } from './read.ts';
 
@@ -8,7 +10,7 @@ import { parseSettingsText, whileReading } from './read.ts';
  * Sets or, with no value, removes one key, and says whether that changed anything. The file keeps its comments and
  * layout; one that doesn't parse is refused.
  */
-export function writeSetting(file: string, key: string, value: unknown): boolean {
+export function writeSetting(file: string, key: string, value: unknown, warn: (text: string) => void): boolean {
   const saved = existsSync(file) ? whileReading(file, () => new TextDecoder().decode(readFileSync(file))) : '';
   const content = parseSettingsText(file, saved);
   const path = Object.hasOwn(content, key) ? [key] : key.split('.');
@@ -18,6 +20,10 @@ export function writeSetting(file: string, key: string, value: unknown): boolean
   const [place, written] = needsGroup ? [[group], { [name]: value }] : [path, value];
   const text = parseTree(saved) ? saved : `${saved.trim()}\n{}\n`.trimStart();
   const edits = modify(text, place, written, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
-  if (edits.length) writeFileSync(file, applyEdits(text, edits));
-  return edits.length > 0;
+  if (!edits.length) return false;
+  withFileErrors(file, () => {
+    mkdirSync(dirname(file), { recursive: true });
+    replaceFile(file, applyEdits(text, edits), { warn });
+  });
+  return true;
 }

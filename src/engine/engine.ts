@@ -27,7 +27,7 @@ export class Engine implements Session {
   readonly conversations: Conversations;
   readonly viewers: Viewers;
   readonly questions: QuestionQueue;
-  readonly turns = new Turns(this);
+  readonly turns = new Turns(this, () => this.memory.save());
   invocation: Invocation = { settings: DEFAULTS, env: {} };
   /** The invocation as it came, before any change of the engine's own. */
   private received?: Invocation;
@@ -43,8 +43,7 @@ export class Engine implements Session {
     this.project = new Workspace(cwd, join(this.folder, 'checkpoints'));
     this.state = recorder.state;
     this.conversations = recorder.conversations;
-    // Created before the viewers, since one that hears that a turn is over may read the memory file at once.
-    this.memory = new Memory(id, recorder);
+    this.memory = new Memory(this, recorder);
     this.viewers = new Viewers(recorder);
     this.questions = new QuestionQueue(recorder);
     recorder.onEvent((event) => {

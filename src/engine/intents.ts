@@ -17,7 +17,7 @@ import { leadAgent } from '../agent/lead-agent.ts';
 import { requireModel } from '../agent/model.ts';
 import { readAddressees, respond } from '../agent/respond.ts';
 import { planHooks } from '../run/agent-hooks.ts';
-import { tellModel } from '../runtime/notices.ts';
+import { tellModel, warn } from '../runtime/notices.ts';
 import { perSession, type Ending, type Turn } from '../runtime/context.ts';
 import { runCommandNode } from '../tools/command.ts';
 import { redoOf, undoOf } from '../session/undo.ts';
@@ -95,7 +95,7 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
       const { writeSetting } = await import('../config/write.ts');
       // The address goes last, so that a save that is cut short never pairs it with another server's key.
       for (const key of ['api_key_env', 'model', 'base_url'] as const)
-        writeSetting(userSettingsFile(), key, chosen[key]);
+        writeSetting(userSettingsFile(), key, chosen[key], (text) => warn(engine, text));
     }
     engine.changeSettings(chosen);
     return server && { text: `Saved in ${userSettingsFile()}.` };

@@ -2,6 +2,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { socketFolder } from '../config/paths.ts';
+import { removeAbandonedFiles } from '../files/temporary.ts';
 import { removeSession, writeSummary } from '../journal/catalogue.ts';
 import { journalFile, sessionFolder } from '../journal/folders.ts';
 import { socketName, takeLock } from '../journal/lock.ts';
@@ -64,6 +65,7 @@ async function start(id: string): Promise<void> {
   if (!(await takeLock(id, socket))) process.exit(0);
 
   // Viewers can find the engine from here on, so nothing is awaited until it serves them.
+  removeAbandonedFiles();
   const cwd = process.cwd();
   const recorder = openRecorder(id, cwd);
   const engine = new Engine(id, cwd, recorder);

@@ -1,8 +1,13 @@
-import { writeFileSync } from 'atomically';
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { withFileErrors } from '../files/errors.ts';
+import { replaceFile } from '../files/replace.ts';
+import type { Session } from '../runtime/context.ts';
+import { reportUnsaved, warn } from '../runtime/notices.ts';
 import { journalFile } from '../journal/folders.ts';
 import { readMemoryFile } from '../journal/memory-file.ts';
 import { JournalReader } from '../journal/reader.ts';
-import { forgetEndedNode, isBusy, endedBy, type TreeNode } from '../session/tree.ts';
+import { forgetEndedNode, endedBy, type TreeNode } from '../session/tree.ts';
 import { SessionState } from '../session/state.ts';
 import { messageOf } from '../text/errors.ts';
 import { plural } from '../text/format.ts';
@@ -67,13 +72,12 @@ export class Memory {
   private unsaved: MemoryEntry[] = [];
 
   constructor(
-    private readonly id: string,
+    private readonly session: Session,
     private readonly recorder: Recorder,
   ) {
     recorder.onEvent((event) => {
       const entry = this.file && memoryEntryOf(recorder.state, event);
       if (entry) this.unsaved.push(entry);
-      if (event.type === 'turn' && !isBusy(event)) this.save();
     });
   }
 
@@ -86,7 +90,7 @@ export class Memory {
     this.file = file;
     this.unsaved = [];
     if (!file) return;
-    const { own, recalled } = historyOf(this.id);
+    const { own, recalled } = historyOf(this.session.id);
     this.unsaved = missingFrom(missingFrom(recalled, stored), own);
     const unknown = missingFrom([...recalled, ...own], stored);
     for (const { role, content } of unknown)
@@ -97,12 +101,17 @@ export class Memory {
 
   /** The file is read afresh, since another session or the user may have changed it meanwhile. */
   save(): void {
-    if (!this.file || !this.unsaved.length) return;
+    const { file, session } = this;
+    if (!file || !this.unsaved.length) return;
     try {
-      writeFileSync(this.file, `${JSON.stringify([...readMemoryFile(this.file), ...this.unsaved], null, 2)}\n`);
+      const text = `${JSON.stringify([...readMemoryFile(file), ...this.unsaved], null, 2)}\n`;
+      withFileErrors(file, () => {
+        mkdirSync(dirname(file), { recursive: true });
+        replaceFile(file, text, { warn: (warning) => warn(session, warning) });
+      });
       this.unsaved = [];
     } catch (error) {
-      this.recorder.commit({ type: 'notice', level: 'error', text: `The memory was not saved: ${messageOf(error)}` });
+      reportUnsaved(session, `The memory was not saved: ${messageOf(error)}`);
     }
   }
 }

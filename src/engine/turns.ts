@@ -4,6 +4,7 @@ import { planHooks } from '../run/agent-hooks.ts';
 import { settleSubtasks } from '../run/subtasks.ts';
 import { tally } from '../plan/queries.ts';
 import { MAIN } from '../protocol/conversations.ts';
+import { unsavedFileErrors } from '../runtime/notices.ts';
 import { messageOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
@@ -24,12 +25,16 @@ export class Turns {
   private running?: Running;
   private ended: Promise<void> = Promise.resolve();
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly session: Session,
+    private readonly beforeEnd: () => void,
+  ) {}
 
   /** Refused while another is under way. */
   start(title: string, work: Work): void {
     const { session } = this;
     const parent = String(session.commit({ type: 'open_turn', title: oneLine(title) }).seq);
+    unsavedFileErrors(session).clear();
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
     const { signal } = controller;
@@ -56,7 +61,7 @@ export class Turns {
 
   private async run({ turn, controller, joined }: Running, work: Work): Promise<void> {
     const { session } = this;
-    const ending = await work(turn).catch((error: unknown): Ending => ({ status: 'failed', reason: messageOf(error) }));
+    let ending = await work(turn).catch((error: unknown): Ending => ({ status: 'failed', reason: messageOf(error) }));
     for (const other of joined) await other;
     const wasInterrupted = turn.signal.aborted;
     // Cancels whatever the turn left pending, such as a question.
@@ -64,6 +69,9 @@ export class Turns {
     this.running = undefined;
 
     settleSubtasks(session, wasInterrupted ? 'INTERRUPT' : 'SET_ASIDE');
+    this.beforeEnd();
+    if (ending.status === 'completed' && unsavedFileErrors(session).size)
+      ending = { status: 'failed', reason: 'The work is done, but a file could not be saved.' };
     const { done, failed, total } = tally(session.state.plan?.tasks ?? []);
     const steps = { openSteps: total - done - failed, failedSteps: failed };
     if (wasInterrupted) session.commit({ type: 'move_turn', move: 'INTERRUPT', ...steps });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { stateFolder } from '../config/paths.ts';
+import { stateFolder } from '../files/paths.ts';
 
 export function sessionsFolder(): string {
   return join(stateFolder(), 'sessions');

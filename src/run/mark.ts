@@ -1,5 +1,5 @@
 import type { Session } from '../runtime/context.ts';
-import { warnOnce } from '../runtime/notices.ts';
+import { reportUnsaved, warnOnce } from '../runtime/notices.ts';
 import { codeOf, messageOf } from '../text/errors.ts';
 import { fileAt } from './file/plan-file.ts';
 import { takeLastMarked } from './session-plan.ts';
@@ -16,6 +16,8 @@ export function mark(session: Session): void {
     file.mark(takeLastMarked(session), plan);
   } catch (error) {
     const cause = codeOf(error) ? `It can't be written (${codeOf(error)}).` : messageOf(error);
-    warnOnce(session, `Marks are not being saved in ${file.name}. ${cause}`);
+    // A file that is read-only or gone is the user's choice. A failed write is a fault.
+    const isChoice = [undefined, 'EACCES', 'EPERM', 'EROFS'].includes(codeOf(error));
+    (isChoice ? warnOnce : reportUnsaved)(session, `Marks are not being saved in ${file.name}. ${cause}`);
   }
 }

@@ -24,3 +24,13 @@ export function warnOnce(session: Session, text: string): void {
   if (!given.has(text)) warn(session, text);
   given.add(text);
 }
+
+/** The errors of the turn under way about files that could not be saved. `Turns` empties it. */
+export const unsavedFileErrors = perSession(() => new Set<string>());
+
+/** For a user's file that could not be written. The work goes on, but its turn ends as failed. */
+export function reportUnsaved(session: Session, text: string): void {
+  const errors = unsavedFileErrors(session);
+  if (!errors.has(text)) session.commit({ type: 'notice', level: 'error', text });
+  errors.add(text);
+}

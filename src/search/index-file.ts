@@ -3,7 +3,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { appendFile, mkdir, readdir, rm, stat, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { stateFolder } from '../config/paths.ts';
+import { stateFolder } from '../files/paths.ts';
 import { encodeLine, lineSplitter } from '../protocol/frames.ts';
 import type { Passage } from './passages.ts';
 

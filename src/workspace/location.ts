@@ -1,8 +1,7 @@
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import { codeOf } from '../text/errors.ts';
-import { fileError } from './file-errors.ts';
+import { relative, resolve } from 'node:path';
+import { fileError } from '../files/errors.ts';
+import { resolveLinks } from '../files/paths.ts';
 import { isSecret } from './sensitive.ts';
 
 /** Where a path really leads. The file needn't exist. */
@@ -19,19 +18,6 @@ export interface Location {
 
 export function isWithin(folder: string, path: string): boolean {
   return !/^\.\.(\/|$)/.test(relative(folder, path));
-}
-
-/** Unlike `realpath`, also follows a link to a file that is yet to be made. */
-export function resolveLinks(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch (error) {
-    if (codeOf(error) !== 'ENOENT') throw error;
-  }
-  const folder = resolveLinks(dirname(path));
-  const last = join(folder, basename(path));
-  const target = lstatSync(last, { throwIfNoEntry: false })?.isSymbolicLink() && resolve(folder, readlinkSync(last));
-  return target ? resolveLinks(target) : last;
 }
 
 export function holdsHome(folder: string): boolean {

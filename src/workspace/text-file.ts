@@ -1,10 +1,9 @@
 import { constants, createReadStream, existsSync, readdirSync } from 'node:fs';
-import { access, mkdir, stat } from 'node:fs/promises';
+import { access, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { Readable } from 'node:stream';
 import { formatBytes } from '../text/format.ts';
 import { didYouMean } from '../text/suggest.ts';
-import { fileError } from './file-errors.ts';
+import { fileError } from '../files/errors.ts';
 import type { Location } from './location.ts';
 
 /** The most that is held in memory at once, and so the largest file that can be edited or undone. */
@@ -62,19 +61,11 @@ export async function readTextFile(file: Location, maxBytes?: number): Promise<s
   return text;
 }
 
-/** Replacing a file needs only its folder's permission, so the file's own is checked here. */
+/** Checked before the user is asked. It goes by the mode too, since root may write anything. */
 export async function requireWritable({ name, real }: Location): Promise<void> {
   const isWritable = await access(real, constants.W_OK).then(
     async () => ((await stat(real)).mode & 0o222) !== 0,
     () => false,
   );
   if (!isWritable) throw new Error(`${name} is read-only, so it was left as it is.`);
-}
-
-/** All or nothing. A file that exists keeps its owner and, unless one is given, its mode. */
-export async function replaceFile(path: string, bytes: Buffer, mode?: number): Promise<void> {
-  const { writeFile } = await import('atomically');
-  await mkdir(dirname(path), { recursive: true });
-  // Given a buffer, the library would overlook a short write on a full disk. With no timeout it doesn't retry EACCES.
-  await writeFile(path, Readable.from([bytes]), { mode, timeout: 0 });
 }

@@ -12,6 +12,9 @@ import { until } from './until.ts';
 export const WILK = [process.execPath, resolve('dist/wilk.cjs')];
 export const API_KEY = 'sk-test-0123456789';
 
+/** A wrapper for `run`, under which no file can grow past that size, as on a nearly full disk. */
+export const fileSizeLimit = (kibibytes: number) => ['bash', '-c', `ulimit -f ${kibibytes}; exec "$@"`, 'bash'];
+
 interface Options {
   files?: Files;
   /** Without one, no model is set. */
@@ -36,8 +39,9 @@ export async function project({ files = {}, script, settings, env: extraEnv }: O
   const endings: (() => unknown)[] = [];
 
   /** Starts `wilk` on pipes. `output` grows as it prints. */
-  const start = (args: string[]) => {
-    const child = spawn(WILK[0], [WILK[1], ...args], { cwd, env });
+  const start = (args: string[], wrapper: string[] = []) => {
+    const [program, ...rest] = [...wrapper, ...WILK, ...args];
+    const child = spawn(program, rest, { cwd, env });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])
       child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
@@ -45,8 +49,8 @@ export async function project({ files = {}, script, settings, env: extraEnv }: O
     endings.push(() => child.kill('SIGKILL'));
     return { child, output, ended: once(child, 'close').then(([code]) => ({ code: code as number, ...output })) };
   };
-  const run = (args: string[], input = '') => {
-    const { child, ended } = start(args);
+  const run = (args: string[], input = '', wrapper?: string[]) => {
+    const { child, ended } = start(args, wrapper);
     child.stdin.end(input);
     return ended;
   };

@@ -42,7 +42,7 @@ function wasTrusted(file: string): boolean {
 function change(key: string, value: unknown, scope: Scope): boolean {
   const file = fileFor(scope);
   const staysTrusted = scope.project && wasTrusted(file);
-  const hasChanged = writeSetting(file, key, value);
+  const hasChanged = writeSetting(file, key, value, printError);
   if (staysTrusted) trust(readSettingsFile(file));
   return hasChanged;
 }

@@ -1,7 +1,7 @@
-import { writeFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { callEngine } from '../../client/connection.ts';
 import type { LoggedView } from '../../client/view.ts';
+import { replaceFileInChunks } from '../../files/replace.ts';
 import { findSession } from '../../journal/catalogue.ts';
 import { expandedTree } from '../../report/expanded-tree.ts';
 import { maskKeyShapes } from '../../report/export/key-shapes.ts';
@@ -36,7 +36,7 @@ export async function exportSession(name: string, flags: { format?: string; outp
   const { output = `wilk-${view.state.id}.${format}` } = flags;
   if (output === '-') return void process.stdout.write(text);
   try {
-    writeFileSync(output, text);
+    await replaceFileInChunks(output, [text], { warn: printError });
   } catch (error) {
     throw new Error(`The export could not be written (${messageOf(error)}). Name another file with --output.`);
   }

@@ -1,6 +1,5 @@
-import { accessSync, constants, writeFileSync } from 'node:fs';
-import { writeFileSync as replaceFileSync } from 'atomically';
 import { isAbsolute, relative } from 'node:path';
+import { overwriteFile, replaceFile } from '../../files/replace.ts';
 import type { Draft, DraftStep } from '../../plan/draft.ts';
 import { stepsOf } from '../../plan/items.ts';
 import { withMarker } from '../../plan/markdown/item-line.ts';
@@ -9,6 +8,7 @@ import { statusOfMarker } from '../../plan/markers.ts';
 import { matchDraft } from '../../plan/match.ts';
 import type { Plan, Step, Task } from '../../plan/model.ts';
 import { perSession, type Session } from '../../runtime/context.ts';
+import { warn } from '../../runtime/notices.ts';
 import { readPlanBytes, readPlanFile } from './read.ts';
 
 /** What the file said of an item. */
@@ -41,6 +41,7 @@ export class PlanFile {
   constructor(
     readonly path: string,
     readonly name: string,
+    private readonly session: Session,
   ) {}
 
   get text(): string {
@@ -128,10 +129,9 @@ export class PlanFile {
   }
 
   private write(bytes: Buffer): void {
-    accessSync(this.path, constants.W_OK);
-    // In context, a crash can lose only the mark, and there is next to no time for another's save to slip in between.
-    if (bytes.length === this.bytes?.length) writeFileSync(this.path, bytes, { flag: 'r+' });
-    else replaceFileSync(this.path, bytes);
+    // In place, a crash can lose only the mark, and there is next to no time for another's save to slip in between.
+    if (bytes.length === this.bytes?.length) overwriteFile(this.path, bytes);
+    else replaceFile(this.path, bytes, { warn: (text) => warn(this.session, text) });
     this.bytes = bytes;
   }
 }
@@ -147,6 +147,6 @@ export function fileAt(session: Session, path: string): PlanFile {
   const opened = openedBy(session);
   const near = relative(session.project.root, path);
   const name = near.startsWith('..') || isAbsolute(near) ? path : near;
-  if (opened.file?.path !== path) opened.file = new PlanFile(path, name);
+  if (opened.file?.path !== path) opened.file = new PlanFile(path, name, session);
   return opened.file;
 }

@@ -7,7 +7,7 @@ import { messageOf } from '../../text/errors.ts';
 import { checkpointWarning } from '../../runtime/checkpoints.ts';
 import type { NodeContext, Session } from '../../runtime/context.ts';
 import { notApproved, type Outcome } from '../../runtime/outcome.ts';
-import { inform, warn } from '../../runtime/notices.ts';
+import { inform, reportUnsaved, warn } from '../../runtime/notices.ts';
 import { policyOf } from './session-policy.ts';
 
 const IN_BACKGROUND = 'It will run in the background, and what it changes there has no checkpoint.';
@@ -35,10 +35,10 @@ const listed = (rules: string[]): string => rules.map((rule) => `"${rule}"`).joi
 /** The command was approved, so it runs even if its rule can't be kept. */
 function remember(session: Session, rules: string[]): void {
   try {
-    saveRules(session.project.root, rules);
+    saveRules(session.project.root, rules, (text) => warn(session, text));
     inform(session, `Allowed ${listed(rules)} for this project, in ${savedRulesFile(session.project.root)}`);
   } catch (error) {
-    warn(session, `The rule was not saved: ${messageOf(error)}`);
+    reportUnsaved(session, `The rule was not saved: ${messageOf(error)}`);
   }
 }
 

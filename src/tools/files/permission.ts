@@ -1,5 +1,6 @@
 import type { Invocation } from '../../protocol/intents.ts';
-import { isWithin, resolveLinks, type Location } from '../../workspace/location.ts';
+import { resolveLinks } from '../../files/paths.ts';
+import { isWithin, type Location } from '../../workspace/location.ts';
 import { runsLater } from '../../workspace/sensitive.ts';
 import { fileCheckpointWarning } from '../../runtime/checkpoints.ts';
 import type { NodeContext, Session } from '../../runtime/context.ts';

@@ -1,10 +1,13 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
 import { plainText, replaceText, inStyleOf } from '../../workspace/edit.ts';
-import { fileError } from '../../workspace/file-errors.ts';
-import { resolveLinks, locate, type Location } from '../../workspace/location.ts';
-import { LARGEST_FILE, readTextFile, replaceFile, requireWritable } from '../../workspace/text-file.ts';
+import { withFileErrors } from '../../files/errors.ts';
+import { replaceFile } from '../../files/replace.ts';
+import { warn } from '../../runtime/notices.ts';
+import { resolveLinks } from '../../files/paths.ts';
+import { locate, type Location } from '../../workspace/location.ts';
+import { LARGEST_FILE, readTextFile, requireWritable } from '../../workspace/text-file.ts';
 import { withFileCheckpoint } from '../../runtime/checkpoints.ts';
 import type { NodeContext } from '../../runtime/context.ts';
 import { outcomeOfError, type Outcome } from '../../runtime/outcome.ts';
@@ -65,12 +68,17 @@ async function changeFile(context: NodeContext, file: Location, rewrite: (old: s
   return withFileCheckpoint(context, file, async () => {
     await requireUnchanged(context, file, old);
     const bytes = Buffer.from(text);
-    await replaceFile(file.real, bytes).catch((error: unknown) => Promise.reject(fileError(file.name, error)));
+    const warnings: string[] = [];
+    withFileErrors(file.name, () => {
+      mkdirSync(dirname(file.real), { recursive: true });
+      replaceFile(file.real, bytes, { warn: (warning) => warnings.push(warning) });
+    });
+    for (const warning of warnings) warn(context.session, warning);
     noteSeen(context, file, newDigest().update(bytes));
     const summary = `+${added} −${removed}`;
     return {
       summary,
-      result: `${isNew ? 'Created' : 'Changed'} ${file.name} (${summary}).`,
+      result: [`${isNew ? 'Created' : 'Changed'} ${file.name} (${summary}).`, ...warnings].join(' '),
       detail: bounded(diff),
       view: 'diff',
       files: [{ path: file.path, change: isNew ? 'created' : 'modified' }],

@@ -1,12 +1,12 @@
-import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync, existsSync, readdirSync, rmdirSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, existsSync, readdirSync, rmdirSync } from 'node:fs';
 import { dirname, resolve, join } from 'node:path';
 import type { FileRevision, FileVersion } from '../../protocol/checkpoint-events.ts';
 import { isSameVersion } from '../../session/revisions.ts';
 import { messageOf } from '../../text/errors.ts';
-import { fileError } from '../file-errors.ts';
-import { resolveLinks } from '../location.ts';
+import { fileError } from '../../files/errors.ts';
+import { resolveLinks } from '../../files/paths.ts';
 import { isSecret } from '../sensitive.ts';
-import { replaceFile } from '../text-file.ts';
+import { replaceFile, replaceWithLink } from '../../files/replace.ts';
 import { statsOf, versionAt, type Store } from './store.ts';
 import { CLOCK_SLACK_MS } from './compare.ts';
 
@@ -77,18 +77,12 @@ export function previewRestore(project: string, revisions: readonly FileRevision
   return result;
 }
 
-async function writeVersion(path: string, { kind, isPrivate }: FileVersion, bytes: Buffer): Promise<void> {
-  const present = statsOf(path);
-  if (present?.isDirectory()) removeEmptyTree(path);
-  else if (present && (kind === 'link' || present.isSymbolicLink())) rmSync(path);
-  if (kind === 'link') {
-    mkdirSync(dirname(path), { recursive: true });
-    return symlinkSync(bytes, path);
-  }
-  await replaceFile(path, bytes, !present?.isFile() && (isPrivate || isSecret(path)) ? 0o600 : undefined);
-  const { mode } = statSync(path);
-  if (Boolean(mode & 0o100) !== (kind === 'executable'))
-    chmodSync(path, kind === 'executable' ? mode | ((mode & 0o444) >> 2) : mode & ~0o111);
+function writeVersion(path: string, { kind, isPrivate }: FileVersion, bytes: Buffer): void {
+  if (statsOf(path)?.isDirectory()) removeEmptyTree(path);
+  mkdirSync(dirname(path), { recursive: true });
+  if (kind === 'link') return replaceWithLink(path, bytes);
+  const mode = isPrivate || isSecret(path) ? 0o600 : undefined;
+  replaceFile(path, bytes, { force: true, mode, isExecutable: kind === 'executable' });
 }
 
 /** Carries out each revision whose file is still as it expects. `since` is when the work being reversed began. */

@@ -1,12 +1,13 @@
 import { existsSync, writeFileSync, readFileSync, type Stats } from 'node:fs';
 import { join, relative } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
-import { holdsHome, isWithin, resolveLinks } from '../location.ts';
+import { resolveLinks, stateFolder } from '../../files/paths.ts';
+import { holdsHome, isWithin } from '../location.ts';
 import { Semaphore } from '../semaphore.ts';
 import { LARGEST_FILE } from '../text-file.ts';
 import { splitAtNul, git } from './git.ts';
 import { blobId, statsOf, type Store } from './store.ts';
-import { foldersUpToRepository, stateFolder } from '../../config/paths.ts';
+import { foldersUpToRepository } from '../../config/paths.ts';
 
 /** Left out even where no ignore file says so: large, and made again by a command. */
 const INSTALLED = ['node_modules/', '.venv/', '__pycache__/'];

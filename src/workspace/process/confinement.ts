@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { PROJECT_FILE, configFolder, socketFolder, stateFolder } from '../../config/paths.ts';
+import { stateFolder } from '../../files/paths.ts';
+import { PROJECT_FILE, configFolder, socketFolder } from '../../config/paths.ts';
 import { isWithin } from '../location.ts';
 import { ISOLATION, OWN_DEVICES, requireSandbox } from '../sandbox.ts';
 

@@ -9,6 +9,8 @@ const CAUSES: Record<string, string> = {
   ELOOP: 'is a loop of symbolic links.',
   ENAMETOOLONG: 'is too long for a path.',
   ENOSPC: "can't be written: the disk is full.",
+  EDQUOT: "can't be written: the disk quota is used up.",
+  EFBIG: "can't be written: it would be over the limit on a file's size (ulimit -f).",
   EROFS: "can't be written: its file system is read-only.",
   ERR_INVALID_ARG_VALUE: 'is not a path: it holds a NUL character.',
   ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text. If it is text in another encoding, iconv can convert it.',
@@ -18,4 +20,13 @@ const CAUSES: Record<string, string> = {
 export function fileError(name: string, error: unknown): unknown {
   const cause = CAUSES[codeOf(error) ?? ''];
   return cause ? new Error(`${name} ${cause}`) : error;
+}
+
+/** Runs `work`, and turns a system's error into a sentence about the file `name`. */
+export function withFileErrors<Value>(name: string, work: () => Value): Value {
+  try {
+    return work();
+  } catch (error) {
+    throw fileError(name, error);
+  }
 }

@@ -1,0 +1,21 @@
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { codeOf } from '../text/errors.ts';
+
+export function stateFolder(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'wilk');
+}
+
+/** Unlike `realpath`, also follows a link to a file that is yet to be made. */
+export function resolveLinks(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+  }
+  const folder = resolveLinks(dirname(path));
+  const last = join(folder, basename(path));
+  const target = lstatSync(last, { throwIfNoEntry: false })?.isSymbolicLink() && resolve(folder, readlinkSync(last));
+  return target ? resolveLinks(target) : last;
+}
