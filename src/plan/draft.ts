@@ -11,11 +11,17 @@ export interface DraftItem {
   notes?: string[];
   /** In the Markdown, from 0. */
   line?: number;
+  changes?: string[];
+  isOptional?: boolean;
+  /** By position in this draft, which is not the id that an item keeps. Null if it has no `after:`. */
+  after?: string[] | null;
+  wave?: number | null;
 }
 
 export interface DraftStep extends DraftItem {
   run?: string | null;
   check?: string | null;
+  isCheckOnce?: boolean;
   links?: FileLink[];
 }
 
@@ -26,6 +32,7 @@ export interface DraftTask extends DraftItem {
 /** A plan as somebody wrote it down, before it has ids and the machines have had their say. */
 export interface Draft {
   tasks: DraftTask[];
+  checks?: string[];
   tick?: string;
 }
 

@@ -1,33 +1,62 @@
 import { backticksAround } from '../text/format.ts';
-import { goesOn } from './markdown/commands.ts';
+import { stepsOf } from './items.ts';
+import { CHECKS_HEADING } from './markdown/plan-checks.ts';
+import { isUnfinished } from './markdown/shell.ts';
 import { escapeText } from './markdown/wording.ts';
 import { markerFor, statusOfMarker } from './markers.ts';
 import type { Plan, Step, Task } from './model.ts';
+import { ownNumberOf, withoutOwnNumber } from './title.ts';
+import { idsByPosition } from './traits.ts';
 
 export interface FormatOptions {
   /** For reading, not for reading back: every task and step is shown with its id. */
   ids?: boolean;
 }
 
-function itemLine(bullet: string, marker: string | null, text: string): string {
+interface Style extends FormatOptions {
+  tick?: string;
+  /** The value of a step's `after:` line, if it is to have one. */
+  afterOf: (step: Step) => string | undefined;
+}
+
+const OPTIONAL = / \(optional\)$/;
+
+function itemLine(bullet: string, marker: string | null, text: string, isStarred = false): string {
+  if (isStarred && marker !== null && OPTIONAL.test(text))
+    return `${bullet} [${marker}]* ${text.replace(OPTIONAL, '')}`;
   return `${bullet} ${marker === null ? '' : `[${marker}] `}${text}`.trimEnd();
+}
+
+function fenced(language: string, text: string): string[] {
+  const fence = backticksAround(text, 3);
+  return [`${fence}${language}`, ...text.split('\n'), fence];
 }
 
 function commandLines(label: string, command: string | null): string[] {
   if (command === null) return [];
-  if (!/^`|\n/.test(command) && !goesOn(command)) return [`${label}: ${command}`];
-  const fence = backticksAround(command, 3);
-  return [`${label}:`, `${fence}sh`, ...command.split('\n'), fence];
+  return /^`|\n/.test(command) || isUnfinished(command)
+    ? [`${label}:`, ...fenced('sh', command)]
+    : [`${label}: ${command}`];
 }
 
-function stepLines(step: Step, { ids }: FormatOptions, tick?: string): string[] {
-  const marker = markerFor(step.status, step.checkbox, tick) ?? (ids || !step.description ? ' ' : null);
-  const notes = step.notes.map((note) => `- ${escapeText(note)}`);
-  const body = [...commandLines('run', step.run), ...commandLines('check', step.check), ...notes];
+function traitLines(step: Step, { afterOf }: Style): string[] {
+  const after = afterOf(step);
+  const globs = step.changes?.map((glob) => (/^(?=.*[/*]|.*\.\w)[^\s,]+$/.test(glob) ? glob : `\`${glob}\``));
+  return [...(after ? [`after: ${after}`] : []), ...(globs ? [`changes: ${globs.join(', ')}`] : [])];
+}
+
+function stepLines(step: Step, style: Style): string[] {
+  const { ids, tick } = style;
   const { id, description } = step;
-  const withId = description.startsWith(`${id} `) ? description : `${id} ${description}`;
-  const text = ids ? withId : escapeText(description);
-  return [itemLine('-', marker, text), ...body.map((line) => `  ${line}`)];
+  const marker = markerFor(step.status, step.checkbox, tick) ?? (ids || !description ? ' ' : null);
+  const body = [
+    ...traitLines(step, style),
+    ...commandLines('run', step.run),
+    ...commandLines(step.isCheckOnce ? 'check once' : 'check', step.check),
+    ...step.notes.map((note) => `- ${ids ? note : escapeText(note)}`),
+  ];
+  const text = ids ? `${id} ${withoutOwnNumber(description, id)}` : escapeText(description);
+  return [itemLine('-', marker, text, !ids && step.isOptional), ...body.map((line) => `  ${line}`)];
 }
 
 function markerOfTask({ status, checkbox, steps }: Task, tick?: string): string | null {
@@ -36,17 +65,49 @@ function markerOfTask({ status, checkbox, steps }: Task, tick?: string): string 
   return ['COMPLETED', 'BLOCKED'].includes(statusOfMarker(checkbox)) ? ' ' : checkbox;
 }
 
+function taskLines(task: Task, index: number, style: Style): string[] {
+  const { ids, tick } = style;
+  const number = `${ids ? task.id : index + 1}.`;
+  const body = [
+    ...(task.steps.length ? [] : stepsOf(task).flatMap((own) => traitLines(own, style))),
+    ...task.notes.flatMap((note) => (ids ? [note] : ['', escapeText(note)])),
+    ...task.steps.flatMap((step) => stepLines(step, style)),
+  ];
+  const marker = ids && task.steps.length ? null : markerOfTask(task, tick);
+  const title = ids ? withoutOwnNumber(task.title) : escapeText(task.title);
+  const isStarred = !ids && stepsOf(task).every(({ isOptional }) => isOptional);
+  return [
+    itemLine(number, marker, title, isStarred),
+    ...body.map((line) => line && ' '.repeat(number.length + 1) + line),
+  ];
+}
+
+function planCheckLines({ checks = [] }: Plan): string[] {
+  const lines = checks.flatMap((check) => (/[`\n]/.test(check) ? fenced('sh', check) : [`- \`${check}\``]));
+  return lines.length ? ['', `## ${CHECKS_HEADING}`, '', ...lines] : [];
+}
+
+function waveLines({ tasks }: Plan, positions: ReadonlyMap<string, string>): string[] {
+  const waves: ((string | undefined)[] | undefined)[] = [];
+  for (const { id, description, wave } of tasks.flatMap(stepsOf)) {
+    if (wave !== undefined) (waves[wave] ??= []).push(ownNumberOf(description) ?? positions.get(id));
+  }
+  const json = JSON.stringify({ waves: Array.from(waves, (numbers) => ({ tasks: numbers ?? [] })) });
+  return waves.length ? ['', ...fenced('json', json)] : [];
+}
+
+/** The plan with its ids, and with the `after:` lines that `afterOf` gives. */
+export function listPlan(plan: Plan, afterOf: Style['afterOf']): string {
+  const lines = plan.tasks.flatMap((task, index) => taskLines(task, index, { ids: true, tick: plan.tick, afterOf }));
+  return [...lines, ...planCheckLines(plan), ''].join('\n');
+}
+
 /** The plan as numbered Markdown, which reads back with the same statuses. Proof is not part of it. */
-export function formatPlan({ tasks, tick }: Plan, options: FormatOptions = {}): string {
-  const lines = tasks.flatMap((task, index) => {
-    const number = `${options.ids ? task.id : index + 1}.`;
-    const notes = task.notes.flatMap((note) => (options.ids ? [note] : ['', escapeText(note)]));
-    const body = [...notes, ...task.steps.flatMap((step) => stepLines(step, options, tick))];
-    const indent = ' '.repeat(number.length + 1);
-    return [
-      itemLine(number, options.ids && task.steps.length ? null : markerOfTask(task, tick), escapeText(task.title)),
-      ...body.map((line) => line && indent + line),
-    ];
-  });
-  return lines.map((line) => `${line}\n`).join('');
+export function formatPlan(plan: Plan, { ids }: FormatOptions = {}): string {
+  if (ids) return listPlan(plan, ({ after }) => after && (after.join(', ') || 'none'));
+  const positions = new Map([...idsByPosition(plan.tasks)].map(([position, id]) => [id, position]));
+  const afterOf: Style['afterOf'] = ({ after }) =>
+    after && (after.flatMap((id) => positions.get(id) ?? []).join(', ') || 'none');
+  const lines = plan.tasks.flatMap((task, index) => taskLines(task, index, { tick: plan.tick, afterOf }));
+  return [...lines, ...waveLines(plan, positions), ...planCheckLines(plan), ''].join('\n');
 }

@@ -1,5 +1,6 @@
 // Finding and replacing one item. Viewers use this too, so it runs no machine.
 import type { Plan, Step, Task } from './model.ts';
+import { traitsOf } from './traits.ts';
 
 export type TaskHead = Omit<Task, 'steps'>;
 
@@ -13,7 +14,7 @@ export function stepsOf(task: Task): Step[] {
   if (task.state === null) return task.steps;
   const { id, title: description, status, state, checkbox, notes, createdAt, updatedAt } = task;
   const bare = { verified: false, run: null, check: null, codeFileLinks: [] };
-  return [{ id, description, status, state, checkbox, notes, createdAt, updatedAt, ...bare }];
+  return [{ id, description, status, state, checkbox, notes, createdAt, updatedAt, ...bare, ...traitsOf(task) }];
 }
 
 export function findItem(plan: Plan | undefined, id: string): Item | undefined {

@@ -1,6 +1,7 @@
 import type { Draft, DraftItem, DraftStep } from './draft.ts';
 import type { Plan, PlanStatus, Step, StepState, Task } from './model.ts';
 import { standing, withSteps } from './moves.ts';
+import { traitsOf } from './traits.ts';
 
 // A file keeps no proof, so what it calls done is completed and never verified.
 const AS_WRITTEN: Record<PlanStatus, StepState> = {
@@ -14,7 +15,18 @@ const AS_WRITTEN: Record<PlanStatus, StepState> = {
 export function newStep(id: string, draft: DraftStep, state: StepState, time: number): Step {
   const { text: description, checkbox = null, run = null, check = null, notes = [], links = [] } = draft;
   const times = { createdAt: time, updatedAt: time };
-  return { id, description, ...standing(state), checkbox, run, check, notes, codeFileLinks: links, ...times };
+  return {
+    id,
+    description,
+    ...standing(state),
+    checkbox,
+    run,
+    check,
+    notes,
+    codeFileLinks: links,
+    ...times,
+    ...traitsOf(draft),
+  };
 }
 
 export function newTask(id: string, { text, notes = [] }: DraftItem, time: number): Task {
@@ -23,7 +35,7 @@ export function newTask(id: string, { text, notes = [] }: DraftItem, time: numbe
 }
 
 /** Takes a draft at its word, which is only for one that the user hands over. */
-export function loadPlan({ tasks, tick }: Draft, time: number): Plan {
+export function loadPlan({ tasks, checks, tick }: Draft, time: number): Plan {
   const load = (id: string, draft: DraftStep): Step => newStep(id, draft, AS_WRITTEN[draft.status ?? 'TODO'], time);
   return {
     tasks: tasks.map((draft, index) => {
@@ -32,6 +44,7 @@ export function loadPlan({ tasks, tick }: Draft, time: number): Plan {
       const task = withSteps(newTask(id, draft, time), steps.length ? steps : [load(id, draft)], { time });
       return { ...task, checkbox: draft.checkbox ?? null };
     }),
+    ...(checks?.length ? { checks } : {}),
     ...(tick && { tick }),
   };
 }

@@ -1,5 +1,6 @@
 import type { Draft, DraftStep, DraftTask } from './draft.ts';
 import type { Plan, Step, Task } from './model.ts';
+import { withoutOwnNumber } from './title.ts';
 
 /** Which item of the plan each item of a draft stands for. */
 export interface Matches {
@@ -14,12 +15,15 @@ type TaskIdentity = Identity & { steps: Identity[] };
 
 /** Neither the letter case nor a number in front makes it another item. */
 const wording = (item?: Identity): string => (item ? `:${item.text.replace(/^\d[\d.]*\s+/, '').toLowerCase()}` : '');
+/** As a model is shown it, and may write it back. */
+const shownWording = (item: Identity): string => wording({ text: withoutOwnNumber(item.text) });
 const commands = ({ run, check }: Identity): string => (run || check ? JSON.stringify([run, check]) : '');
 
 const TASK_KEYS: Key<TaskIdentity>[] = [
   ({ id }) => id,
   (task) => wording(task) + wording(task.steps[0]),
   wording,
+  shownWording,
   ({ steps }) => wording(steps[0]),
   ({ steps }) => wording(steps.at(-1)),
 ];
@@ -27,6 +31,7 @@ const STEP_KEYS: Key<Identity>[] = [
   ({ id }) => id,
   (step) => wording(step) + commands(step),
   wording,
+  shownWording,
   commands,
   ({ check }) => check ?? '',
 ];

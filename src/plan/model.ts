@@ -10,7 +10,18 @@ export interface FileLink {
   line?: number;
 }
 
-export interface Step {
+/** What is written about a step besides its commands. Each is left out where nothing is. */
+export interface StepTraits {
+  /** Globs of the tests that it may change. */
+  changes?: string[];
+  isOptional?: boolean;
+  /** The ids of the steps and tasks that its `after:` names. Empty for `after: none`. */
+  after?: string[];
+  /** Its place in the file's waves, from 0. */
+  wave?: number;
+}
+
+export interface Step extends StepTraits {
   id: string;
   description: string;
   status: PlanStatus;
@@ -22,13 +33,16 @@ export interface Step {
   verified: boolean;
   run: string | null;
   check: string | null;
+  /** The check is for the moment when the step is done, and need not hold later. */
+  isCheckOnce?: boolean;
   notes: string[];
   codeFileLinks: FileLink[];
   createdAt: number;
   updatedAt: number;
 }
 
-export interface Task {
+/** Only a task without steps has traits. */
+export interface Task extends StepTraits {
   id: string;
   title: string;
   status: PlanStatus;
@@ -51,6 +65,8 @@ export interface PlanSource {
 
 export interface Plan {
   tasks: Task[];
+  /** The plan's own checks, which are for the last step of every task. */
+  checks?: string[];
   /** The character that this plan's author ticks with, if not `x`. */
   tick?: string;
   source?: PlanSource;

@@ -2,6 +2,7 @@ import { Refusal } from '../../machines/refusal.ts';
 import { moveStep, type StepMove } from '../../machines/step.ts';
 import { markerFor, statusOfMarker } from './markers.ts';
 import type { PlanStatus, Step, StepState, Task } from './model.ts';
+import { withTraits } from './traits.ts';
 
 /** What every change is made with: its time, and the plan's own style of tick. */
 export interface Stamp {
@@ -83,6 +84,6 @@ export function withSteps(task: Task, steps: Step[], { time, tick }: Stamp): Tas
   const { status, phase } = taskStandingOf(steps.map(({ state }) => state));
   const next = { ...task, status, phase, updatedAt: time };
   const [own] = steps;
-  if (own?.id === task.id) return { ...next, state: own.state, checkbox: own.checkbox, steps: [] };
-  return { ...next, state: null, checkbox: markerOfTask(task, status, steps, tick), steps };
+  if (own?.id === task.id) return { ...withTraits(next, own), state: own.state, checkbox: own.checkbox, steps: [] };
+  return { ...withTraits(next, {}), state: null, checkbox: markerOfTask(task, status, steps, tick), steps };
 }

@@ -6,6 +6,7 @@ import { statusOfMarker } from './markers.ts';
 import { matchDraft, type Matches } from './match.ts';
 import type { Plan, Step, Task } from './model.ts';
 import { moved, movesTo, withSteps, type Stamp } from './moves.ts';
+import { redraftTraits, withIdsInOrder } from './traits.ts';
 
 /** A check that would no longer stand between a step and its tick. */
 export interface CheckChange {
@@ -79,7 +80,7 @@ class Reviser {
     const { text: description, run = old.run, notes = old.notes, links = old.codeFileLinks } = draft;
     // A done step keeps its check, which costs nothing now and still guards it if it is reopened.
     const check = draft.check === undefined || (old.status === 'COMPLETED' && !draft.check) ? old.check : draft.check;
-    const step = { ...old, description, run, check, notes, codeFileLinks: links };
+    const step = { ...redraftTraits(old, draft), description, run, check, notes, codeFileLinks: links };
     if (check === old.check) return step;
     // Whatever the old check proved, or was about to, says nothing of the new one.
     if (old.state === 'checking') return moved(step, ['ABANDON'], this.stamp);
@@ -102,7 +103,12 @@ export function revise(old: Plan | undefined, draft: Draft, time: number, afresh
   const tick = base?.tick ?? (base ? undefined : draft.tick);
   const reviser = new Reviser(matchDraft(base, draft), { time, tick });
   const nextId = numbering(base?.tasks ?? []);
-  const plan = { ...base, tasks: draft.tasks.map((task) => reviser.task(task, nextId)), ...(tick && { tick }) };
+  const tasks = withIdsInOrder(
+    draft.tasks.map((task) => reviser.task(task, nextId)),
+    draft,
+    base,
+  );
+  const plan = { ...base, tasks, ...(draft.checks && { checks: draft.checks }), ...(tick && { tick }) };
 
   const checks = afresh ? checksCarriedOver(old, draft) : reviser.checks;
   const checkChanges = (old?.tasks ?? [])

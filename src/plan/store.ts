@@ -1,13 +1,13 @@
 import { Refusal } from '../../machines/refusal.ts';
 import type { StepMove } from '../../machines/step.ts';
 import { findItem, stepsOf, withItem } from './items.ts';
-import { readDraft } from './markdown/read.ts';
+import { readDraft, type ReadOptions } from './markdown/read.ts';
 import type { Plan, PlanStatus, Step, Task } from './model.ts';
 import { movesTo } from './moves.ts';
 import { applyProposal, type PlanProposal } from './proposals.ts';
 import { describeCheckChanges, revise, type CheckChange } from './revise.ts';
 
-export interface PlanStoreOptions {
+export interface PlanStoreOptions extends ReadOptions {
   /** Runs a step's check, and says whether it passed. Without this, a checked step can't be completed. */
   runCheck?: (command: string, step: Step) => boolean | Promise<boolean>;
   /** Says whether an update may change or remove these checks. Without this, none may. */
@@ -47,12 +47,12 @@ export class PlanStore {
 
   /** Starts from Markdown that is trusted: its ticks are taken as they stand, unverified. */
   load(markdown: string): void {
-    this.#apply({ type: 'load_plan', draft: readDraft(markdown) });
+    this.#apply({ type: 'load_plan', draft: readDraft(markdown, this.#options) });
   }
 
   /** Replaces the plan, keeping the ids of what stays. A new tick on a checked step runs its check. */
   async update(markdown: string): Promise<void> {
-    const draft = readDraft(markdown);
+    const draft = readDraft(markdown, this.#options);
     const { checkChanges, claims } = revise(this.#plan, draft, Date.now());
     if (claims.length) this.#checker();
     const isApproved = checkChanges.length > 0 && (await this.#options.approveCheckChanges?.(checkChanges));

@@ -11,6 +11,10 @@ const item = {
   notes: z.array(z.string()),
   createdAt: z.number(),
   updatedAt: z.number(),
+  changes: z.array(z.string()).optional(),
+  isOptional: z.boolean().optional(),
+  after: z.array(z.string()).optional(),
+  wave: z.number().optional(),
 };
 const step = z.object({
   ...item,
@@ -19,6 +23,7 @@ const step = z.object({
   verified: z.boolean(),
   run: z.string().nullable(),
   check: z.string().nullable(),
+  isCheckOnce: z.boolean().optional(),
   codeFileLinks: z.array(z.object({ displayText: z.string(), filePath: z.string(), line: z.number().optional() })),
 });
 const taskHead = z.object({
@@ -29,6 +34,7 @@ const taskHead = z.object({
 });
 const plan: z.ZodType<Plan> = z.object({
   tasks: z.array(taskHead.extend({ steps: z.array(step) })),
+  checks: z.array(z.string()).optional(),
   tick: z.string().optional(),
   source: z.object({ path: z.string(), save: z.boolean() }).optional(),
 });

@@ -1,18 +1,23 @@
 // The shapes that other programs rely on. Fields may be added here, but never renamed or removed.
+import { graphOf } from '../plan/graph.ts';
 import type { Plan } from '../plan/model.ts';
 import type { Usage } from '../protocol/messages.ts';
 import { OUTPUT_VERSION } from '../protocol/version.ts';
 import type { SessionState } from '../session/state.ts';
 import type { TreeNode } from '../session/tree.ts';
 
-export function publicPlan({ tasks }: Plan): object {
+export function publicPlan(plan: Plan): object {
+  const graph = graphOf(plan);
   return {
-    tasks: tasks.map(({ id, title, status, phase, checkbox, steps }) => ({
+    checks: plan.checks ?? [],
+    tasks: plan.tasks.map(({ id, title, status, phase, checkbox, steps }) => ({
       id,
       title,
       status,
       phase,
       checkbox,
+      // A task without steps is its own one step.
+      ...(!steps.length && { after: graph.after(id) }),
       steps: steps.map((step) => ({
         id: step.id,
         description: step.description,
@@ -21,6 +26,7 @@ export function publicPlan({ tasks }: Plan): object {
         verified: step.verified,
         run: step.run,
         check: step.check,
+        after: graph.after(step.id),
         codeFileLinks: step.codeFileLinks,
       })),
     })),

@@ -5,9 +5,9 @@ import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../support/scratch.ts';
 
-test('the built library works in a bare JavaScript context', async () => {
+test('the built library needs only what a browser has', async () => {
   const script = readFileSync('dist/plan.js', 'utf8').replace(/export \{([^}]*)\};?\s*$/, '({$1})');
-  const library = runInNewContext(script);
+  const library = runInNewContext(script, { TextDecoder });
   expect(Object.keys(library).sort()).toEqual(['PlanStore', 'Refusal', 'formatPlan', 'parsePlan']);
   const store = new library.PlanStore({ runCheck: () => true });
   store.load('1. Build\n   - [ ] Fetch [a &amp; b](a.ts)\n   - [ ] Compile\n     check: make\n');

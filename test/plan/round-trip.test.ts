@@ -2,20 +2,39 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatPlan, parsePlan } from '../../src/plan/index.ts';
 import { loadPlan } from '../../src/plan/load.ts';
+import { readDraft } from '../../src/plan/markdown/read.ts';
 import { tidy } from '../../src/plan/markdown/wording.ts';
 import { statusOfMarker } from '../../src/plan/markers.ts';
 
 const PIECES = ['a', 'Ж', '字', ' ', '-', '*', '#', '>', '1', '. ', ')', '[x]', '[ ]', '[', '`', '```', '~~~', '\\'];
-const MORE = ['run:', 'Check', ':', '<!--', '-->', '_', '=', '+', '•', '|', '&&', '**', '1.1 '];
+const MORE = [
+  'run:',
+  'Check',
+  ':',
+  '<!--',
+  '-->',
+  '_',
+  '=',
+  '+',
+  '•',
+  '|',
+  '&&',
+  '**',
+  '1.1 ',
+  'after: 1',
+  'changes: a/b',
+];
 const jumble = (...extra) =>
   fc.string({ unit: fc.constantFrom(...PIECES, ...MORE, ...extra), minLength: 1, maxLength: 6 });
 const text = jumble()
   .map(tidy)
   .filter((line) => line && line === tidy(line));
+const fenced = (script) => `${'`'.repeat(20)}\n${script}\n${'`'.repeat(20)}`;
 const command = fc.option(
   jumble('\n')
     .map((line) => line.trim())
-    .filter(Boolean),
+    // A check that is not whole is read as one that fails.
+    .filter((line) => line && readDraft(`- [ ] a\n  check:\n\n${fenced(line)}`).tasks[0].steps[0].check === line),
 );
 const marked = fc
   .constantFrom(null, ...' *~xX✓!B-'.split(''))

@@ -46,7 +46,11 @@ test('a file with no items says so', async () => {
   const wilk = await project({ files: { 'plan.md': '# Only prose\n' } });
   const stderr = expect.stringContaining('plan.md has no items');
   const shown = await wilk.run(['plan', 'show', 'plan.md', '--json']);
-  expect({ ...shown, stdout: JSON.parse(shown.stdout) }).toEqual({ code: 0, stdout: { tasks: [] }, stderr });
+  expect({ ...shown, stdout: JSON.parse(shown.stdout) }).toEqual({
+    code: 0,
+    stdout: { checks: [], tasks: [] },
+    stderr,
+  });
   expect(await wilk.run(['run', 'plan.md'])).toMatchObject({ code: 2, stderr });
 });
 

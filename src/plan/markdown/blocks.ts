@@ -2,7 +2,8 @@ import MarkdownIt, { type StateBlock, type Token } from 'markdown-it';
 import { UsageError } from '../../text/errors.ts';
 
 export type Block = { line: number; source: string } & (
-  | { kind: 'item' | 'heading' | 'text' }
+  | { kind: 'item' | 'text' }
+  | { kind: 'heading'; level: number }
   | { kind: 'fence'; language: string; content: string; isClosed: boolean }
 );
 
@@ -40,7 +41,8 @@ function singleLine(state: StateBlock, line: number, end: number, isProbe: boole
   if (isProbe) return true;
   const isUnderlined = state.level === 0 && line + 1 < end && /^(?:=+|-{2,})\s*$/.test(textOf(state, line + 1));
   state.line = line + (isUnderlined ? 2 : 1);
-  state.push(isUnderlined ? 'heading_open' : 'text', '', 0).map = [line, state.line];
+  const tag = isUnderlined && textOf(state, line + 1).startsWith('=') ? 'h1' : 'h2';
+  state.push(isUnderlined ? 'heading_open' : 'text', tag, 0).map = [line, state.line];
   return true;
 }
 
@@ -51,7 +53,7 @@ parser.block.ruler.at('html_block', comment);
 // Any unquoted line ends a quote. Otherwise each quote looks ahead to the next blank line, which is quadratic.
 parser.block.ruler.at('paragraph', singleLine, { alt: ['blockquote'] });
 
-function blockOf({ type, level, info, content, map }: Token, line: number, source: string): Block | undefined {
+function blockOf({ type, tag, level, info, content, map }: Token, line: number, source: string): Block | undefined {
   if (level > 2 * DEEPEST) throw new UsageError(`Line ${line + 1} is nested over ${DEEPEST} deep. Flatten it.`);
   if (type === 'list_item_open') return { kind: 'item', line, source };
   if (type === 'fence') {
@@ -59,17 +61,33 @@ function blockOf({ type, level, info, content, map }: Token, line: number, sourc
     const isClosed = (map?.[1] ?? 0) - line - (content.match(/.*\n|.+/g)?.length ?? 0) === 2;
     return { kind: 'fence', line, source, language: info.trim().toLowerCase(), content, isClosed };
   }
-  if (type === 'heading_open' && level === 0 && !/^(?: {4}|\t)/.test(source)) return { kind: 'heading', line, source };
+  if (type === 'heading_open' && level === 0 && !/^(?: {4}|\t)/.test(source)) {
+    return { kind: 'heading', line, source, level: Number(tag.slice(1)) };
+  }
   return type === 'text' || type === 'heading_open' ? { kind: 'text', line, source } : undefined;
+}
+
+export function indentOf(source: string): number {
+  let column = 0;
+  for (const char of /^[\s>]*/.exec(source)?.[0] ?? '') column += char === '\t' ? 4 - (column % 4) : 1;
+  return column;
+}
+
+function normalised(markdown: string): string {
+  return markdown
+    .replace(/^\ufeff/, '')
+    .replace(/\r\n?/g, '\n')
+    .replace(LINE_START, (start) => start.replace(/[\u00a0\u3000]/g, ' '));
+}
+
+/** With its opening and closing lines, or empty. */
+export function frontMatterOf(markdown: string): string {
+  return /^\ufeff?---/.test(markdown) ? (FRONT_MATTER.exec(normalised(markdown))?.[0] ?? '') : '';
 }
 
 /** The lines that can matter to a plan, in order. Comments and front matter are left out, and a fence is one block. */
 export function blocksOf(markdown: string): Block[] {
-  const text = markdown
-    .replace(/^\ufeff/, '')
-    .replace(/\r\n?/g, '\n')
-    .replace(LINE_START, (start) => start.replace(/[\u00a0\u3000]/g, ' '))
-    .replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, ''));
+  const text = normalised(markdown).replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, ''));
   const lines = text.split('\n');
   const tokens: Token[] = [];
   parser.block.parse(text, parser, {}, tokens);

@@ -1,87 +1,108 @@
 import { isKnownMarker } from '../markers.ts';
-import type { Block } from './blocks.ts';
-import { commandLineOf, goesOn, type CommandKind, type CommandLine } from './commands.ts';
-import { splitItemLine } from './item-line.ts';
-import { unescapeText } from './wording.ts';
+import { indentOf, type Block } from './blocks.ts';
+import { WrittenCommand } from './commands.ts';
+import { expectedOutcome, fieldOf, fileCheck, type Field } from './fields.ts';
+import { splitBoldStep, splitItemLine } from './item-line.ts';
+import { isCommandLabel, labelOf, type Label } from './labels.ts';
+import { stopAtFirstFailure } from './shell.ts';
+import type { Warning } from './warnings.ts';
+import { tidy, unescapeText } from './wording.ts';
 
-/** A heading or a list item, with all that is written under it. */
+/** A heading or an item, with all that is written under it. */
 export interface OutlineEntry {
-  kind: 'heading' | 'numbered' | 'bullet';
+  /** A `step` is one in no list: a bold `Step 1:` line, or a to-do in front matter. */
+  kind: 'heading' | 'numbered' | 'bullet' | 'step';
   line: number;
+  /** For a heading, its level. */
   indent: number;
   checkbox: string | null;
   text: string;
+  /** The number that a numbered item was given. */
+  number?: string;
+  isOptional?: boolean;
+  /** False if its line has no place for a marker. */
+  isMarkable?: boolean;
   notes: string[];
-  commands: Record<CommandKind, string[]>;
+  commands: WrittenCommand[];
+  fields: Field[];
   children: OutlineEntry[];
 }
 
 export interface Outline {
   /** Headings, and the items that are under no other item. */
   entries: OutlineEntry[];
-  /** Lines that hold a `check:` which is under no item. */
-  strayChecks: number[];
-  /** Lines that hold a `check:` with no command. */
-  emptyChecks: Set<number>;
+  warnings: Warning[];
 }
 
 /** Kiro marks an optional item as `[ ]*`. */
-const OPTIONAL = /^\\?\* (.*)/;
+const OPTIONAL = /^\\?\* /;
+const TASK_HEADING = /^[^\p{L}]*Tasks?\b/iu;
 
-function indentOf(source: string): number {
-  let column = 0;
-  for (const char of /^[\s>]*/.exec(source)?.[0] ?? '') column += char === '\t' ? 4 - (column % 4) : 1;
-  return column;
+export function newEntry(head: Pick<OutlineEntry, 'kind' | 'line' | 'indent' | 'checkbox' | 'text'>): OutlineEntry {
+  return { ...head, notes: [], commands: [], fields: [], children: [] };
 }
 
 /** Nests by indentation alone, as the eye does. CommonMark would unnest three spaces under `10.`. */
 class Outliner implements Outline {
   readonly entries: OutlineEntry[] = [];
-  readonly strayChecks: number[] = [];
-  readonly emptyChecks = new Set<number>();
+  readonly warnings: Warning[] = [];
+  /** The newest heading and those above it. */
+  private headings: OutlineEntry[] = [];
   /** The newest item and its ancestors. */
   private open: OutlineEntry[] = [];
+  /** The newest step under this heading, which unindented prose is about. */
+  private step?: OutlineEntry;
   /** The last line that belonged to the newest item. */
-  private last = -2;
+  private lastLine = -2;
   /** The item whose own words may go on in the next line. */
   private wrapping?: OutlineEntry;
-  /** Commands whose last one awaits its fence, or its next line. */
-  private unfinished?: string[];
+  /** The command that the next block may be more of. */
+  private command?: WrittenCommand;
+  /** A `Run:` in prose, which an `Expected:` may follow. */
+  private proseRun?: WrittenCommand;
 
-  take(block: Block): void {
-    const { unfinished, wrapping } = this;
-    this.unfinished = this.wrapping = undefined;
-    if (block.kind === 'fence') {
-      if (unfinished?.at(-1) === '') this.complete(unfinished, block.content.trim());
+  constructor(private readonly fileChecks: boolean) {}
+
+  add(block: Block, next?: Block): void {
+    const { command, wrapping, proseRun } = this;
+    const owner = this.ownerOf(block);
+    this.wrapping = undefined;
+    if (command?.take(block, owner !== undefined)) {
+      if (command !== proseRun && block.kind !== 'fence') this.lastLine = block.line;
       return;
     }
+    this.command = this.proseRun = undefined;
+    if (block.kind === 'fence') return;
+
     const { source, line } = block;
-    const follows = line === this.last + 1;
+    const follows = line === this.lastLine + 1;
     const { prefix, checkbox, text } = splitItemLine(source);
-    if (unfinished && checkbox === null && !commandLineOf(text.trim())) {
-      const continues = unfinished.at(-1) ? follows : block.kind === 'text' && this.ownerOf(block);
-      if (continues) return this.continueCommand(unfinished, block);
-    }
     const isItem = block.kind === 'item' || isKnownMarker(checkbox) || prefix.includes('•');
     const written = (isItem ? text : source.replace(/^[\s>]*/, '')).trim();
-    const command = commandLineOf(written);
-    const owner = this.ownerOf(block);
+    const label = labelOf(written);
+    // A rule straight after a label underlines it, but makes no heading of it.
+    if (block.kind === 'heading' && !(label && follows)) return this.addHeading(block);
+    if (!owner && !isItem && this.addBoldStep(block, next)) return;
+    if (label?.key === 'expected' && proseRun && checkbox === null) this.addExpectation(proseRun, label);
 
-    // A rule straight after a command underlines it, but makes no heading of it.
-    if (block.kind === 'heading' && !(command && follows)) this.addHeading(block);
-    else if (command && checkbox === null && (owner || follows || !isItem)) {
-      const target = follows && !(isItem && owner) ? this.newestBesidesNotes(owner) : owner;
-      if (target) this.addCommand(target, command, line);
-      else if (command.kind === 'check') this.strayChecks.push(line);
-    } else if (isItem) {
-      const entry = this.addItem(block, /^[\s>]*\d/.test(prefix) ? 'numbered' : 'bullet');
-      if (command?.isExplicit) this.addCommand(entry, command, line);
+    const target = follows && !(isItem && owner) ? this.newestBesidesNotes(owner) : owner;
+    const isCommand = label && isCommandLabel(label);
+    if (isCommand && checkbox === null && (owner || follows || !isItem)) return this.addCommand(target, label, block);
+    const field = label && checkbox === null ? this.fieldOf(label, line, written) : undefined;
+    // A bullet under a numbered task is a step, whatever it says, so it gets the check itself.
+    const isOwnCheck = field?.key === 'file check' && isItem && owner?.kind === 'numbered' && owner === this.open[0];
+    if (field && !isOwnCheck && this.addField(target, field)) return;
+
+    if (isItem) {
+      const entry = this.addItem(this.entryOf(block, /^[\s>]*\d/.test(prefix) ? 'numbered' : 'bullet'));
+      if (isOwnCheck) entry.fields.push(field);
+      if (isCommand && label.isExplicit) this.addCommand(entry, label, block);
       else this.wrapping = entry;
     } else if (owner) {
       if (follows && owner === wrapping)
         [owner.text, this.wrapping] = [`${owner.text} ${unescapeText(written)}`, owner];
       else owner.notes.push(unescapeText(written));
-      if (owner === this.open.at(-1)) this.last = line;
+      if (owner === this.open.at(-1)) this.lastLine = line;
     }
   }
 
@@ -96,67 +117,107 @@ class Outliner implements Outline {
     const isStep = owner?.kind === 'bullet' && (owner.checkbox !== null || this.open[at - 1]?.kind === 'numbered');
     const areNotes = this.open
       .slice(at + 1)
-      .every(({ checkbox, commands }) => checkbox === null && !commands.run.length);
-    return isStep && areNotes ? owner : this.open.at(-1);
+      .every(({ checkbox, commands }) => checkbox === null && !commands.some(({ key }) => key === 'run'));
+    return (isStep || owner?.kind === 'step') && areNotes ? owner : this.open.at(-1);
   }
 
   private entryOf({ source, line }: Block, kind: OutlineEntry['kind']): OutlineEntry {
-    const { box, checkbox, text } = splitItemLine(source);
+    const { prefix, box, checkbox, text } = splitItemLine(source);
     // In a heading, `[1]` or `[a]` is a label.
     const isLabel = kind === 'heading' && !isKnownMarker(checkbox);
-    const named = box ? text.replace(OPTIONAL, '$1 (optional)') : text;
-    const words = { checkbox: isLabel ? null : checkbox, text: unescapeText(isLabel ? box + text : named) };
-    return {
-      kind,
-      line,
-      indent: indentOf(source),
-      ...words,
-      notes: [],
-      commands: { run: [], check: [] },
-      children: [],
-    };
+    const isOptional = !isLabel && box !== '' && OPTIONAL.test(text);
+    const words = unescapeText(isLabel ? box + text : text.replace(isOptional ? OPTIONAL : '', ''));
+    const entry = newEntry({ kind, line, indent: indentOf(source), checkbox: isLabel ? null : checkbox, text: words });
+    return { ...entry, isOptional, number: /\d+(?:\.\d+)*/.exec(prefix)?.[0] };
   }
 
-  private addHeading(block: Block): void {
+  private addHeading(block: Block & { kind: 'heading' }): void {
     const entry = this.entryOf(block, 'heading');
-    this.entries.push({ ...entry, text: entry.text.replace(/ #+$/, '') });
-    [this.open, this.last] = [[], -2];
+    const heading = { ...entry, indent: block.level, text: entry.text.replace(/ #+$/, '') };
+    this.entries.push(heading);
+    this.headings = [...this.headings.filter(({ indent }) => indent < block.level), heading];
+    [this.open, this.step, this.lastLine] = [[], undefined, -2];
   }
 
-  private addItem(block: Block, kind: OutlineEntry['kind']): OutlineEntry {
-    const entry = this.entryOf(block, kind);
+  private addBoldStep({ source, line }: Block, next?: Block): boolean {
+    const step = splitBoldStep(source);
+    if (!step || !this.headings.some(({ text }) => TASK_HEADING.test(text))) return false;
+    const below = next?.kind === 'item' ? splitItemLine(next.source) : undefined;
+    const isTitleOfChecklist = below && below.checkbox !== null && !splitBoldStep(below.text);
+    if (isTitleOfChecklist) return false;
+    this.open = [];
+    const text = tidy(step.opening + step.text);
+    this.addItem(newEntry({ kind: 'step', line, indent: indentOf(source), checkbox: step.checkbox, text }));
+    return true;
+  }
+
+  private addItem(entry: OutlineEntry): OutlineEntry {
     // One space more is a slip, not a level, unless it sets a bullet under a number.
-    const isUnder = (above: OutlineEntry): boolean => entry.indent - above.indent >= (above.kind === kind ? 2 : 1);
+    const isUnder = (above: OutlineEntry): boolean =>
+      entry.indent - above.indent >= (above.kind === entry.kind ? 2 : 1);
     this.open.length = this.open.findLastIndex(isUnder) + 1;
     (this.open.at(-1)?.children ?? this.entries).push(entry);
     this.open.push(entry);
-    this.last = block.line;
+    this.lastLine = entry.line;
+    const isMarked = (item?: OutlineEntry): boolean => !!item && (item.checkbox !== null || item.kind === 'step');
+    if (isMarked(entry) || (this.open[0]?.kind === 'numbered' && !isMarked(this.step))) this.step = entry;
     return entry;
   }
 
-  private addCommand({ commands }: OutlineEntry, { kind, command }: CommandLine, line: number): void {
-    commands[kind].push(command);
-    if (command === '' || goesOn(command)) this.unfinished = commands[kind];
-    if (command === '' && kind === 'check') this.emptyChecks.add(line);
-    this.last = line;
+  private addCommand(under: OutlineEntry | undefined, label: Label, block: Block): void {
+    // All that follows a bold step is its prose, so only what can't be a sentence is a command there.
+    const isInProse = this.step?.kind === 'step' && (!under || (under.checkbox === null && label.key === 'run'));
+    const isCommand = label.key === 'run' ? label.isLowerCase : label.isExplicit;
+    const target = isInProse ? (isCommand ? this.step : undefined) : under;
+    const command = new WrittenCommand(label, block);
+    if (target) {
+      target.commands.push(command);
+      [this.command, this.lastLine] = [command, block.line];
+    } else if (label.key === 'run') this.command = this.proseRun = command;
+    else this.warnings.push({ line: block.line, text: 'this check is under no step, so it never runs. Indent it.' });
   }
 
-  private continueCommand(commands: string[], { source, line }: Block): void {
-    const begun = commands.at(-1);
-    const command = begun ? `${begun}\n${source.trim()}` : (commandLineOf(`run: ${source}`)?.command ?? '');
-    this.complete(commands, command);
-    if (goesOn(source.trimEnd())) this.unfinished = commands;
-    this.last = line;
+  private addExpectation(run: WrittenCommand, { value }: Label): void {
+    const { command, problem } = run.read();
+    if (!this.step || !run.isQuoted || command === null) return;
+    const outcome = expectedOutcome(value);
+    this.step.notes.push(
+      tidy(`Run \`${command.replaceAll('\n', '; ')}\`. Expected: ${value || 'what the file shows'}`),
+    );
+    if (outcome && problem)
+      this.warnings.push({ line: run.line, text: 'this command is not whole, so it is no check.' });
+    if (!outcome || problem) return;
+    const check = fileCheck(outcome === 'pass' ? stopAtFirstFailure(command) : command, run.line, outcome === 'fail');
+    if (check) this.step.fields.push(check);
   }
 
-  private complete(commands: string[], command: string): void {
-    commands.splice(-1, 1, command);
-    if (command) this.emptyChecks.delete(this.last);
+  private fieldOf(label: Label, line: number, written: string): Field | undefined {
+    const field = fieldOf(label, line, tidy(written));
+    if (typeof field !== 'string') return field;
+    if (this.open.length) this.warnings.push({ line, text: field });
+    return undefined;
+  }
+
+  /** Says whether that is all there is to the line. A check that is not used is also read as the prose that it is. */
+  private addField(under: OutlineEntry | undefined, field: Field): boolean {
+    const isCheck = field.key === 'file check';
+    const isInProse = isCheck || this.step?.kind === 'step';
+    const target = under ?? (isInProse ? this.step : this.step ? undefined : this.headings.at(-1));
+    if (!target && !isCheck && this.step) {
+      this.warnings.push({
+        line: field.line,
+        text: `this "${field.key}:" is under no step, so it is left out. Indent it.`,
+      });
+    }
+    target?.fields.push(field);
+    if (!target || (isCheck && !this.fileChecks)) return false;
+    if (under) this.lastLine = field.line;
+    return true;
   }
 }
 
-export function outlineOf(blocks: readonly Block[]): Outline {
-  const outliner = new Outliner();
-  for (const block of blocks) outliner.take(block);
+export function outlineOf(blocks: readonly Block[], fileChecks: boolean): Outline {
+  const outliner = new Outliner(fileChecks);
+  for (const [index, block] of blocks.entries()) outliner.add(block, blocks[index + 1]);
   return outliner;
 }

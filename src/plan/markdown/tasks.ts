@@ -1,55 +1,54 @@
-import type { DraftStep, DraftTask } from '../draft.ts';
-import { statusOfMarker } from '../markers.ts';
-import { joinCommands } from './commands.ts';
-import { fileLinksIn } from './links.ts';
+// From the outline to tasks: which entries are tasks, which steps, and which only prose.
+import type { DraftTask } from '../draft.ts';
 import type { OutlineEntry } from './outline.ts';
+import { afterFieldsOf, titleOfEntry, type StepReader } from './steps.ts';
 
 const BARE_CHECKLIST = 'Checklist';
 /** As Kiro writes a task: `- [ ] 2. Build it`. */
-const OWN_NUMBER = /^\d+[.)] /;
+const OWN_NUMBER = /^(\d+)[.)] /;
+const PHASE = /^[^\p{L}]*(?:final )?phase\b/iu;
 
-const hasCommands = ({ commands }: OutlineEntry): boolean => commands.run.length + commands.check.length > 0;
-const isActionable = (entry: OutlineEntry): boolean => entry.checkbox !== null || hasCommands(entry);
+const isActionable = (entry: OutlineEntry): boolean =>
+  entry.checkbox !== null || entry.kind === 'step' || entry.commands.length > 0;
 const holdsWork = (entry: OutlineEntry): boolean => isActionable(entry) || entry.children.some(holdsWork);
 
-/** Steps don't nest, so those under `entry` follow it in `steps`. Other bullets become its notes. */
+/** Steps don't nest, so those under `entry` follow it in `steps`. Other bullets become notes of `owner`. */
 function gather(
   entry: OutlineEntry,
   steps: OutlineEntry[],
-  notes: string[],
+  owner: OutlineEntry,
   isStep: (child: OutlineEntry) => boolean,
 ): void {
   for (const child of entry.children) {
     if (isStep(child)) {
       steps.push(child);
-      gather(child, steps, child.notes, isActionable);
+      gather(child, steps, child, isActionable);
     } else {
-      notes.push(child.text, ...child.notes);
-      gather(child, steps, notes, isActionable);
+      owner.notes.push(child.text, ...child.notes);
+      owner.fields.push(...child.fields);
+      gather(child, steps, owner, isActionable);
     }
   }
 }
 
-function stepOf({ text, line, checkbox, notes, commands }: OutlineEntry, ofTask: string | null = null): DraftStep {
-  const own = checkbox === null ? undefined : statusOfMarker(checkbox);
-  // A ticked task speaks for steps that have no marker, and a blocked one for all that are open.
-  const isBlocked = statusOfMarker(ofTask) === 'BLOCKED' && (own ?? 'TODO') === 'TODO';
-  const status = isBlocked ? 'BLOCKED' : (own ?? (statusOfMarker(ofTask) === 'COMPLETED' ? 'COMPLETED' : undefined));
-  const [run, check] = [joinCommands(commands.run), joinCommands(commands.check)];
-  const links = [text, ...notes].flatMap(fileLinksIn);
-  return { text: text.trim(), line, checkbox, status, notes: notes.filter(Boolean), run, check, links };
-}
-
-function taskOf(entry: OutlineEntry): DraftTask {
+function taskOf(entry: OutlineEntry, reader: StepReader, heading?: OutlineEntry): DraftTask {
   const entries: OutlineEntry[] = [];
-  gather(entry, entries, entry.notes, entry.kind === 'numbered' ? () => true : isActionable);
-  const steps = entries.map((step) => stepOf(step, entry.checkbox));
-  const own = stepOf(entry);
+  gather(entry, entries, entry, entry.kind === 'numbered' ? () => true : isActionable);
+  // What is written under a heading holds for all that is under it.
+  entry.fields.push(...(heading?.fields.filter(({ key }) => key === 'changes') ?? []));
+  const steps = entries.map((step) => reader.read(step, entry));
+  const own = reader.read({ ...entry, fields: entry.fields.filter(({ key }) => key !== 'after') });
   const text = entry.kind === 'bullet' ? own.text.replace(OWN_NUMBER, '') : own.text;
-  const { line, checkbox, status, notes } = own;
-  if (!own.run && !own.check) return { text, line, checkbox, status, notes, steps };
-  // Only a step has commands. A task's own check is of all that is under it, so that comes last.
-  return { text, checkbox: null, steps: own.run ? [own, ...steps] : [...steps, own] };
+  const { line, checkbox, status, notes, changes, isOptional, after, wave } = own;
+  const task: DraftTask =
+    !own.run && !own.check
+      ? { text, line, checkbox, status, notes, changes, isOptional, after, wave, steps }
+      : // Only a step has commands. A task's own check is of all that is under it, so that comes last.
+        { text, checkbox: null, steps: own.run ? [own, ...steps] : [...steps, own] };
+  reader.addOrder(task.steps[0] ?? task, afterFieldsOf(entry));
+  const number = entry.number ?? OWN_NUMBER.exec(own.text)?.[1];
+  if (number) reader.ownNumbers.set(task, number);
+  return task;
 }
 
 /** Models and people often write a numbered task's bullets flush with its number. */
@@ -70,7 +69,7 @@ function adoptFlushBullets(entries: readonly OutlineEntry[]): OutlineEntry[] {
 
 /** In a document whose work is in checklists, a numbered list with nothing to tick or run is just prose. */
 function withoutProse(entries: readonly OutlineEntry[]): OutlineEntry[] {
-  const hasChecklist = entries.some((entry) => entry.kind === 'bullet' && holdsWork(entry));
+  const hasChecklist = entries.some((entry) => ['bullet', 'step'].includes(entry.kind) && holdsWork(entry));
   const lists: OutlineEntry[][] = [];
   for (const entry of entries) {
     const list = lists.at(-1);
@@ -82,24 +81,37 @@ function withoutProse(entries: readonly OutlineEntry[]): OutlineEntry[] {
   return lists.filter((list) => list.some(isKept)).flat();
 }
 
-export function tasksOf(entries: readonly OutlineEntry[]): DraftTask[] {
+export function tasksOf(entries: readonly OutlineEntry[], reader: StepReader): DraftTask[] {
   const tasks: DraftTask[] = [];
-  let title = BARE_CHECKLIST;
+  let heading: OutlineEntry | undefined;
+  /** A phase with no items of its own is no task, so its name goes into the titles of those under it. */
+  let phase: OutlineEntry | undefined;
   /** The task that loose items join. Another task in between ends it, so that the file's order is the plan's. */
   let section: DraftTask | undefined;
+  let isFirstUnderHeading = false;
   for (const entry of withoutProse(adoptFlushBullets(entries))) {
     if (entry.kind === 'heading') {
-      title = entry.text || BARE_CHECKLIST;
-      section = entry.checkbox === null ? undefined : taskOf(entry);
+      if (phase && entry.indent <= phase.indent) phase = undefined;
+      if (PHASE.test(entry.text)) phase = entry.checkbox === null ? entry : undefined;
+      section = entry.checkbox === null ? undefined : taskOf(entry, reader);
       if (section) tasks.push(section);
-    } else if (entry.kind === 'numbered' || OWN_NUMBER.test(entry.text) || entry.children.some(holdsWork)) {
-      tasks.push(taskOf(entry));
+      [heading, isFirstUnderHeading] = [entry, true];
+      continue;
+    }
+    if (entry.kind === 'numbered' || OWN_NUMBER.test(entry.text) || entry.children.some(holdsWork)) {
+      if (heading && isFirstUnderHeading) entry.fields.push(...afterFieldsOf(heading));
+      tasks.push(taskOf(entry, reader, heading));
       section = undefined;
     } else {
-      if (!section) tasks.push((section = { text: title, checkbox: null, steps: [] }));
-      gather(entry, [], entry.notes, isActionable);
-      section.steps.push(stepOf(entry, section.checkbox));
+      if (heading === phase) phase = undefined;
+      const title = [heading && titleOfEntry(heading), phase?.text].filter(Boolean).join(' · ');
+      if (!section) tasks.push((section = { text: title || BARE_CHECKLIST, checkbox: null, steps: [] }));
+      gather(entry, [], entry, isActionable);
+      const step = reader.read(entry, { fields: [], ...heading, checkbox: section.checkbox ?? null });
+      if (heading && isFirstUnderHeading) reader.addOrder(step, afterFieldsOf(heading));
+      section.steps.push(step);
     }
+    isFirstUnderHeading = false;
   }
   return tasks;
 }

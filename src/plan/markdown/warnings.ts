@@ -1,10 +1,10 @@
 import type { DraftItem } from '../draft.ts';
 import { isKnownMarker } from '../markers.ts';
 import type { Block } from './blocks.ts';
-import type { Outline } from './outline.ts';
 
 /** Something that was read in a way that its author may not expect. */
 export interface Warning {
+  /** From 0. */
   line: number;
   text: string;
 }
@@ -22,13 +22,12 @@ function warningOfBlock(block: Block): string | undefined {
   return isMisplaced ? 'this box is no step, since it does not start a line or an item. Write "- [ ] …".' : undefined;
 }
 
-/** So that no step and no check is left out of a plan without a word. */
-export function warningsOf(blocks: readonly Block[], outline: Outline, items: readonly DraftItem[]): Warning[] {
-  const warnings = [
-    ...outline.strayChecks.map((line) => ({ line, text: 'this check is under no step, so it never runs. Indent it.' })),
-    ...[...outline.emptyChecks].map((line) => ({ line, text: 'this check has no command. Put one after the colon.' })),
+/** So that no step is left out of a plan, or left open, without a word. */
+export function warningsOf(blocks: readonly Block[], items: readonly DraftItem[]): Warning[] {
+  const stepLines = new Set(items.map(({ line }) => line));
+  return [
     ...blocks.flatMap((block) => {
-      const text = warningOfBlock(block);
+      const text = block.kind === 'text' && stepLines.has(block.line) ? undefined : warningOfBlock(block);
       return text ? [{ line: block.line, text }] : [];
     }),
     ...items
@@ -38,5 +37,4 @@ export function warningsOf(blocks: readonly Block[], outline: Outline, items: re
         text: `[${checkbox}] is no known marker, so "${text}" is open.`,
       })),
   ];
-  return warnings.sort((a, b) => a.line - b.line);
 }

@@ -1,9 +1,10 @@
-import { commandLineOf } from './commands.ts';
+import { fieldOf } from './fields.ts';
 import { splitItemLine } from './item-line.ts';
+import { isCommandLabel, labelOf } from './labels.ts';
 
 const CODE_OR_COMMENT = /(`[^`]*`)|<!--(?:(?!<!--).)*?-->/g;
 const ESCAPED = /^([a-z\d ]*)\\(?=[!-/:-@[-`{-~•：])/i;
-const OPENS_BLOCK = /^(?:>|```|~~~|<!--|[-*_= ]+$)/;
+const OPENS_BLOCK = /^(?:>|`?(?:&&|\|)|```|~~~|<!--|[-*_= ]+$)/;
 
 /** An item's text as the plan keeps it: one line, without comments. */
 export function tidy(text: string): string {
@@ -14,9 +15,11 @@ export function unescapeText(written: string): string {
   return tidy(written).replace(ESCAPED, '$1');
 }
 
-/** Keeps a text that starts like a bullet, a marker or a command from being read as one. */
+/** Keeps a text that starts like a bullet, a marker, a command or a field from being read as one. */
 export function escapeText(text: string): string {
+  const label = labelOf(text);
+  const isLabel = label && (isCommandLabel(label) || fieldOf(label, 0, text));
   const isAmbiguous =
-    splitItemLine(`- ${text}`).text !== text || OPENS_BLOCK.test(text) || ESCAPED.test(text) || commandLineOf(text);
+    splitItemLine(`- ${text}`).text !== text || OPENS_BLOCK.test(text) || ESCAPED.test(text) || isLabel;
   return isAmbiguous ? text.replace(/^[a-z\d ]*/i, '$&\\') : text;
 }

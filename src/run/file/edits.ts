@@ -22,8 +22,8 @@ export function openFile(session: Session, path: string): PlanFile {
 
 /** Makes the file the session's plan, with its ticks as they stand. */
 export function loadFile(session: Session, file: PlanFile, save: boolean): void {
-  const { tasks, tick } = file.reading;
-  recordPlan(session, { type: 'load_plan', draft: { tasks, tick }, source: { path: file.path, save } });
+  const { tasks, checks, tick } = file.reading;
+  recordPlan(session, { type: 'load_plan', draft: { tasks, checks, tick }, source: { path: file.path, save } });
   file.acknowledge(planOf(session));
   for (const warning of describeWarnings(file.name, file.reading)) warn(session, warning);
   if (!firstOpen(planOf(session))) inform(session, `Every step of ${file.name} is ticked, so nothing was run.`);

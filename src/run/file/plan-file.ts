@@ -3,7 +3,7 @@ import { overwriteFile, replaceFile } from '../../files/replace.ts';
 import type { Draft, DraftStep } from '../../plan/draft.ts';
 import { stepsOf } from '../../plan/items.ts';
 import { withMarker } from '../../plan/markdown/item-line.ts';
-import type { ParsedPlan } from '../../plan/markdown/read.ts';
+import type { ParsedPlan, ReadOptions } from '../../plan/markdown/read.ts';
 import { statusOfMarker } from '../../plan/markers.ts';
 import { matchDraft } from '../../plan/match.ts';
 import type { Plan, Step, Task } from '../../plan/model.ts';
@@ -12,7 +12,7 @@ import { warn } from '../../runtime/notices.ts';
 import { readPlanBytes, readPlanFile } from './read.ts';
 
 /** What the file said of an item. */
-type Written = Pick<DraftStep, 'status' | 'checkbox' | 'check'>;
+type Written = Pick<DraftStep, 'status' | 'checkbox' | 'check' | 'after'>;
 
 function itemsOf(tasks: readonly Task[]): (Task | Step)[] {
   return tasks.flatMap((task) => [task, ...task.steps]);
@@ -29,7 +29,9 @@ function changedMarkers(from: Plan, to: Plan): [string, string][] {
 
 /** The file that a plan came from. It is read again before every write, and parsed again only if it has changed. */
 export class PlanFile {
-  reading: ParsedPlan = { tasks: [], warnings: [] };
+  reading: ParsedPlan = { tasks: [], warnings: [], errors: [], unusedChecks: [] };
+  /** How it is read. Set this before the first `refresh`. */
+  options: ReadOptions = {};
   /** Whether somebody else has changed it since `acknowledge`. */
   isEdited = false;
   private bytes?: Buffer;
@@ -51,7 +53,7 @@ export class PlanFile {
   refresh(): void {
     const bytes = readPlanBytes(this.path, this.name);
     if (this.bytes?.equals(bytes)) return;
-    this.reading = readPlanFile(this.path, this.name, bytes);
+    this.reading = readPlanFile(this.path, this.name, this.options, bytes);
     this.bytes = bytes;
     this.lines = bytes.toString().split(/(?<=\n|\r(?!\n))/);
     this.items = undefined;
@@ -86,7 +88,9 @@ export class PlanFile {
       if (!written) return item;
       const isSameMark = written.checkbox === item.checkbox && written.status === item.status;
       const mark = isSameMark ? { status: undefined, checkbox: undefined } : { status: item.status ?? 'TODO' };
-      return { ...item, ...mark, check: written.check === item.check ? undefined : item.check };
+      // An `after:` that nobody has touched means the same steps as before, wherever they now stand.
+      const after = JSON.stringify(written.after) === JSON.stringify(item.after) ? undefined : item.after;
+      return { ...item, ...mark, after, check: written.check === item.check ? undefined : item.check };
     };
     return { tasks: this.reading.tasks.map((task) => ({ ...changed(task), steps: task.steps.map(changed) })) };
   }
@@ -94,7 +98,7 @@ export class PlanFile {
   /** Records that the plan has taken in `reading`. */
   acknowledge(plan: Plan, reading = this.reading): void {
     const { tasks, steps } = matchDraft(plan, reading);
-    const written = ({ status, checkbox, check }: DraftStep): Written => ({ status, checkbox, check });
+    const written = ({ status, checkbox, check, after }: DraftStep): Written => ({ status, checkbox, check, after });
     this.acknowledged = new Map([...tasks, ...steps].map(([draft, { id }]) => [id, written(draft)]));
     this.isEdited = reading !== this.reading;
     this.mayHaveNewTicks = true;

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { readDraft, type ParsedPlan } from '../../plan/markdown/read.ts';
+import { readDraft, type ParsedPlan, type ReadOptions } from '../../plan/markdown/read.ts';
 import { UsageError, codeOf, messageOf } from '../../text/errors.ts';
 import { formatBytes, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
@@ -30,18 +30,25 @@ export function readPlanBytes(path: string, name: string): Buffer {
   }
 }
 
-export function readPlanFile(path: string, name: string, bytes = readPlanBytes(path, name)): ParsedPlan {
+export function readPlanFile(
+  path: string,
+  name: string,
+  options: ReadOptions = {},
+  bytes = readPlanBytes(path, name),
+): ParsedPlan {
   if (!isUtf8(bytes)) throw new UsageError(`${name} is not UTF-8 text. Save it as UTF-8.`);
   // UTF-16 with no byte order mark is valid UTF-8, but for its zeros.
   if (bytes.includes(0)) throw new UsageError(`${name} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.`);
-  return readDraft(bytes.toString());
+  const reading = readDraft(bytes.toString(), options);
+  if (reading.errors.length) throw new UsageError(describeWarnings(name, { warnings: reading.errors }).join('\n'));
+  return reading;
 }
 
 export function noItemsIn(name: string): string {
   return `${name} has no items. Write a checklist ("- [ ] Build") or numbered tasks, outside any code fence.`;
 }
 
-export function describeWarnings(name: string, { warnings }: ParsedPlan): string[] {
+export function describeWarnings(name: string, { warnings }: Pick<ParsedPlan, 'warnings'>): string[] {
   const named = warnings.slice(0, WARNINGS_NAMED).map(({ line, text }) => oneLine(`${name}:${line + 1}: ${text}`));
   const more = warnings.length - named.length;
   return more ? [...named, `${name}: and ${plural(more, 'more line')} like these.`] : named;

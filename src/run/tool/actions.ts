@@ -3,6 +3,7 @@ import { draftOf, type Draft } from '../../plan/draft.ts';
 import { stepsOf } from '../../plan/items.ts';
 import { fileLinksIn } from '../../plan/markdown/links.ts';
 import { planFenceIn, readDraft } from '../../plan/markdown/read.ts';
+import { joinCommands } from '../../plan/markdown/shell.ts';
 import { tidy } from '../../plan/markdown/wording.ts';
 import type { Plan, PlanStatus, Step, Task } from '../../plan/model.ts';
 import { assignedStep } from '../../session/run.ts';
@@ -27,7 +28,10 @@ function draftFrom({ action, tasks, markdown, title, description }: PlanArgument
     return {
       tasks: given.map((task) => ({
         text: wordsOf(task.title).text,
-        steps: (task.steps ?? []).map((step) => ({ ...wordsOf(step.description), check: step.check?.trim() || null })),
+        steps: (task.steps ?? []).map((step) => ({
+          ...wordsOf(step.description),
+          check: joinCommands([step.check?.trim() ?? '']),
+        })),
       })),
     };
   }

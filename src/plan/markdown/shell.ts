@@ -1,0 +1,89 @@
+// What the shell would make of a command, as far as that decides where it ends and whether it can prove anything.
+import { parse } from 'unbash';
+
+const NEXT_LINE = 'wilk_next_line';
+const LEADING_OPERATOR = /\s*\n\s*(?=&&|\|)/g;
+const PROMPT = /^\s*\$ +/;
+
+/** Whether the shell would take a further line as part of the same command. */
+export function isUnfinished(command: string): boolean {
+  const { commands, errors } = parse(`${command}\n${NEXT_LINE}`);
+  if (errors?.some(({ message }) => message.startsWith('unexpected'))) return false;
+  return commands.at(-1)?.pos !== command.length + 1;
+}
+
+export function syntaxErrorIn(command: string): string | undefined {
+  return parse(command).errors?.[0]?.message;
+}
+
+/** Blank, or only comments. The shell exits 0 for that. */
+export function runsNothing(command: string): boolean {
+  return /^\s*(?:#.*\s*)?$/.test(command.replace(/^\s*#.*\n/gm, ''));
+}
+
+export function endsInBackground(command: string): boolean {
+  return command.includes('&') && parse(command).commands.at(-1)?.background === true;
+}
+
+export function withoutLastComment(command: string): string {
+  const end = parse(command).commands.at(-1)?.end ?? command.length;
+  return /^\s+#.*$/.test(command.slice(end)) ? command.slice(0, end) : command;
+}
+
+/** Whether putting it in braces beside another command would change what either does. */
+function needsOwnShell(command: string): boolean {
+  const mayEndTheShell = /(?:^|[;&|{\n]|then|else)\s*(?:exit|exec|set +-\w*e|set +-o +errexit)/.test(command);
+  return mayEndTheShell || syntaxErrorIn(command) !== undefined || isUnfinished(command);
+}
+
+function grouped(command: string, needsBraces: RegExp): string {
+  if (needsOwnShell(command)) return `bash -c '${command.replaceAll("'", "'\\''")}'`;
+  return needsBraces.test(command) ? `{ ${command}\n}` : command;
+}
+
+/** One command that succeeds only if all of these do. */
+export function joinCommands(commands: readonly string[]): string | null {
+  const given = commands.filter((command) => !runsNothing(command));
+  if (given.length < 2) return given[0] ?? null;
+  return given.map((command) => grouped(command, /[;#\n]|\|\||&$/)).join(' && ');
+}
+
+/** The command that succeeds only if this one fails. */
+export function negate(command: string): string {
+  return `! ${grouped(command, /[;#\n]|\|\||&&|^!/)}`;
+}
+
+/** A script in which any command that fails is the end. */
+export function stopAtFirstFailure(script: string): string {
+  return parse(script).commands.length > 1 && !/^set -\w*e/m.test(script) ? `set -e\n${script}` : script;
+}
+
+export function withoutPrompt(command: string): string {
+  return command.replace(PROMPT, '');
+}
+
+/** In a copy of a terminal session the commands follow `$ `, and the other lines are their output. */
+function commandsOfTranscript(lines: readonly string[]): string[] {
+  const commands: string[] = [];
+  for (const line of lines) {
+    const last = commands.at(-1);
+    if (PROMPT.test(line)) commands.push(withoutPrompt(line));
+    else if (last && isUnfinished(last)) commands.splice(-1, 1, `${last}\n${line.replace(/^> /, '')}`);
+    else if (last && /^\s*(?:&&|\|\|? .*[^|]$)/.test(line)) {
+      commands.splice(-1, 1, `${withoutLastComment(last)} ${line.trim()}`);
+    }
+  }
+  return commands;
+}
+
+/** The script that a code fence stands for. */
+export function scriptOfFence(content: string): string {
+  const script = content.trim();
+  const lines = script.split('\n');
+  if (PROMPT.test(lines.find((line) => !runsNothing(line)) ?? ''))
+    return joinCommands(commandsOfTranscript(lines)) ?? '';
+  if (!syntaxErrorIn(script)) return script;
+  const [first = '', ...rest] = script.split(LEADING_OPERATOR);
+  const rejoined = rest.reduce((begun, part) => `${withoutLastComment(begun)} ${part}`, first);
+  return syntaxErrorIn(rejoined) ? script : rejoined;
+}
