@@ -1,9 +1,9 @@
 import { quoted } from './blind-spots.ts';
-import { narrowRuleFor } from './narrow-rule.ts';
+import { ruleToSave, savedRuleCovers } from './saved-rule.ts';
 import { pathsChangedBy, secretRiskOf, riskOfWriting, possibleRiskOf, risksOf, type PathContext } from './warnings.ts';
 import { hasUnsafeOption } from './read-only.ts';
 import type { SimpleCommand, Analysis } from './analysis.ts';
-import { startsWithRule, matchesLoosely, ruleText, wordsOf, type Rule } from './rule.ts';
+import { isExactly, matchesLoosely, startsWithRule, ruleText, wordsOf, type Rule } from './rule.ts';
 
 const MAX_REASONS = 6;
 
@@ -47,12 +47,10 @@ function warningsAbout(part: SimpleCommand, paths: PathContext): string[] {
 /** A command with a warning is allowed only by a rule in the settings that matches every word of it. */
 function isAllowed(part: SimpleCommand, { allow, saved, paths }: Policy): boolean {
   const words = wordsOf(part);
-  const matchesExactly = (rule: Rule): boolean => rule.length === words.length && startsWithRule(words, rule);
-  if (part.isTransparent || allow.some(matchesExactly)) return true;
+  if (part.isTransparent || allow.some((rule) => isExactly(words, rule))) return true;
   if (possibleRiskOf(part) || warningsAbout(part, paths).length) return false;
-  return hasUnsafeOption(part.words)
-    ? saved.some(matchesExactly)
-    : [...allow, ...saved].some((rule) => startsWithRule(words, rule));
+  if (saved.some((rule) => savedRuleCovers(rule, part))) return true;
+  return !hasUnsafeOption(part.words) && allow.some((rule) => startsWithRule(words, rule));
 }
 
 function denyRuleFor({ parts }: Analysis, deny: Rule[], match: 'yes' | 'maybe'): string | undefined {
@@ -61,7 +59,7 @@ function denyRuleFor({ parts }: Analysis, deny: Rule[], match: 'yes' | 'maybe'):
 }
 
 function rulesToSave(unallowed: SimpleCommand[]): string[] | undefined {
-  const rules = unallowed.map(narrowRuleFor);
+  const rules = unallowed.map(ruleToSave);
   return rules.every((rule) => rule !== undefined) ? [...new Set(rules.map(ruleText))] : undefined;
 }
 

@@ -1,5 +1,5 @@
 import type { SimpleCommand, Analysis } from './analysis.ts';
-import { matchesAny } from './rule.ts';
+import { matchesAny, type Match } from './rule.ts';
 import { isSystemProgram, operandsOf, programOf, type Word } from './word.ts';
 
 const names = (text: string): Set<string> => new Set(text.split(/\s+/));
@@ -24,9 +24,20 @@ export function readOnlyLength(words: Word[]): number {
   return PROGRAMS.has(program) ? 1 : 0;
 }
 
-/** Whether a read-only command has an option, written out, that makes it more than that. */
+/** A `--` is not trusted to end the options: `find` reads on after it, and it may be another option's value. */
+function unsafeOptionIn(words: Word[]): Match {
+  const withoutEnd = words.filter(({ text }) => text !== '--');
+  return matchesAny(withoutEnd, UNSAFE_OPTIONS);
+}
+
+/** Whether a read-only command has an option, in full or abbreviated, that makes it more than that. */
 export function hasUnsafeOption(words: Word[]): boolean {
-  return readOnlyLength(words) > 0 && matchesAny(words, UNSAFE_OPTIONS) === 'yes';
+  return readOnlyLength(words) > 0 && unsafeOptionIn(words.filter(({ start }) => start)) !== 'no';
+}
+
+/** A read-only command, none of whose words can turn out to be an unsafe option. */
+export function isReadOnlyForm(words: Word[]): boolean {
+  return isSystemProgram(words) && readOnlyLength(words) > 0 && unsafeOptionIn(words) === 'no';
 }
 
 function partOnlyReads({ words, variables, isTransparent }: SimpleCommand): boolean {
@@ -35,7 +46,7 @@ function partOnlyReads({ words, variables, isTransparent }: SimpleCommand): bool
   const [program, ...args] = words.map(({ text }) => text);
   if (program === 'sed') return args[0] === '-n' && /^[\d,$]+p$/.test(args[1] ?? '') && !args.slice(2).some(isDashed);
   if (program === 'uniq') return operandsOf(words).length === 1;
-  return readOnlyLength(words) > 0 && matchesAny(words, UNSAFE_OPTIONS) === 'no';
+  return isReadOnlyForm(words);
 }
 
 const isDashed = (text: string): boolean => text.startsWith('-');

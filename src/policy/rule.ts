@@ -18,6 +18,39 @@ export function parseRule(text: string): Rule | undefined {
   return words.every(({ kind }) => kind === 'literal') ? words.map((word) => word.text) : undefined;
 }
 
+/** What web pages and word processors put in place of typed characters, and what each may stand for. */
+const PASTED: [found: RegExp, typed: string[]][] = [
+  [/[^\P{Z} ]|[\v\f\r\x85\u2800]/u, [' ']],
+  [/[‘’‚‛′]/u, ["'"]],
+  [/[“”„‟″«»]/u, ['"']],
+  [/(?<=\s)(?:[^\P{Pd}-]|−)(?![\p{Pd}−])/u, ['-', '--']],
+  [/[^\P{Pd}-]|−/u, ['-']],
+  [/(?<=[!-~])(?:[^\P{C}\n\t]|\p{DI})+(?=[!-~])/u, ['', ' ']],
+  [/[^\P{C}\n\t]|\p{DI}/u, ['']],
+];
+const MAX_READINGS = 256;
+
+export function hasPastedCharacters(text: string): boolean {
+  return PASTED.some(([found]) => found.test(text));
+}
+
+/**
+ * Every rule that a text may mean. It has several if it was pasted with a dash that could be `-` or `--`, or an
+ * invisible character that could be a space. Empty if it is no rule.
+ */
+export function readingsOfRule(text: string): Rule[] {
+  let texts = [text.replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize('NFKC'))];
+  for (const [found, typed] of PASTED) {
+    const retype = (each: string): string[] => (found.test(each) ? typed.map((to) => each.replace(found, to)) : [each]);
+    while (texts.length <= MAX_READINGS && texts.some((each) => found.test(each))) texts = texts.flatMap(retype);
+  }
+  if (texts.length > MAX_READINGS) return [];
+  const withoutPrompt = texts.map((each) => each.trim().replace(/^\$ +/, ''));
+  if (!withoutPrompt.some(parseRule)) return [];
+  // The characters may also be meant as they are, in a file's name.
+  return [...new Set([...withoutPrompt, text])].map(parseRule).filter((rule) => rule !== undefined);
+}
+
 function quoted(word: string): string {
   if (/^[\w@%+=:,./~-]+$/.test(word)) return word;
   return word.includes("'") && !/["$`\\!]/.test(word) ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
@@ -37,6 +70,10 @@ export function startsWithRule(words: Word[], rule: Rule): boolean {
   return rule.every((text, index) => words[index]?.kind === 'literal' && words[index].text === text);
 }
 
+export function isExactly(words: Word[], rule: Rule): boolean {
+  return rule.length === words.length && startsWithRule(words, rule);
+}
+
 const best = (found: Match[]): Match => (found.includes('yes') ? 'yes' : found.includes('maybe') ? 'maybe' : 'no');
 const worst = (found: Match[]): Match => (found.includes('no') ? 'no' : found.includes('maybe') ? 'maybe' : 'yes');
 
@@ -47,8 +84,9 @@ function hasOption(args: Word[], option: string): Match {
     if (text === option || start.startsWith(`${option}=`)) return 'yes';
     if (isLetter && /^-[A-Za-z0-9]*/.exec(start)?.[0].includes(option.charAt(1))) return 'yes';
     // Many programs take any unambiguous beginning of a long option.
-    if (kind === 'literal') return /^--../.test(text) && option.startsWith(text) ? 'maybe' : 'no';
-    return kind === 'unknown' && option.startsWith(start) ? 'maybe' : 'no';
+    if (kind === 'literal')
+      return /^--[^=]/.test(text) && option.startsWith(text.replace(/=[^]*/, '')) ? 'maybe' : 'no';
+    return kind === 'unknown' && option.startsWith(start.replace(/=[^]*/, '')) ? 'maybe' : 'no';
   };
   return best(args.slice(0, end < 0 ? undefined : end).map(match));
 }

@@ -1,6 +1,6 @@
 import { judge, type Origin } from '../../src/policy/judge.ts';
 import { analyseCommand } from '../../src/policy/analysis.ts';
-import { parseRule } from '../../src/policy/rule.ts';
+import { readingsOfRule } from '../../src/policy/rule.ts';
 import { pathContextOf } from '../../src/tools/commands/session-policy.ts';
 
 interface Options {
@@ -22,7 +22,7 @@ export function judged(command: string, options: Options = {}) {
     origin = 'model',
     project = '/srv/wilk-none/app',
   } = options;
-  const rules = (texts: string[]) => texts.map((text) => parseRule(text)!);
+  const rules = (texts: string[]) => texts.flatMap(readingsOfRule);
   const paths = pathContextOf(project, '/srv/wilk-none');
   return judge(analyseCommand(command), origin, {
     allow: rules(allow),

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { onlyReads } from '../../src/policy/read-only.ts';
 import { analyseCommand } from '../../src/policy/analysis.ts';
-import { parseRule } from '../../src/policy/rule.ts';
+import { parseRule, readingsOfRule } from '../../src/policy/rule.ts';
 import { judged } from './judged.ts';
 
 describe('allow rules', () => {
@@ -198,3 +198,29 @@ test.each([
   ['./ls', false],
   ['find $where', false],
 ])('that %j only reads is %s', (command, expected) => expect(onlyReads(analyseCommand(command))).toBe(expected));
+
+describe('a pasted rule', () => {
+  test.each([
+    ...['\u00a0', '\u2009', '\u202f', '\u3000', '\u200b', '\u2028', ' \u200e', '\u2800'].map((gap) => [
+      `git${gap}push`,
+      'git push',
+    ]),
+    ['\ufeffgit pu\u00adsh\u2060', 'git push'],
+    ['git push\u00a0*', 'git push'],
+    ['$ git push', 'git push'],
+    ['ｒｍ －ｒ', 'rm -r'],
+    ['rm −rf', 'rm -rf'],
+    ['rm –r —force', 'rm -r --force'],
+    ['git push ‐‐force‑with‑lease', 'git push --force-with-lease'],
+    ['psql -c “drop table”', 'psql -c "drop table"'],
+    ['say ‘a b’', "say 'a b'"],
+    ['touch "it’s"', 'touch it’s'],
+  ])('%j holds for %j', (rule, command) => {
+    expect(judged(command, { deny: [rule], confirms: false }).ruling).toBe('deny');
+    expect(judged(command, { allow: [rule] }).ruling).toBe('allow');
+  });
+
+  test.each(['say “a', '\u200b', `rm${' –x'.repeat(20)}`])('%j is refused', (rule) => {
+    expect(readingsOfRule(rule)).toEqual([]);
+  });
+});

@@ -62,7 +62,7 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
     ruling,
     warnings,
     notes: [note, ...notes, background ? IN_BACKGROUND : undoNote].filter((line) => line !== undefined),
-    always: always && `commands that begin ${listed(always)} in this project`,
+    always: always && `commands that begin ${listed(always)} in this project (harmless forms only)`,
   });
 
   if (verdict.status !== 'approved') {

@@ -3,8 +3,9 @@ import { homedir } from 'node:os';
 import { savedRules } from '../../config/saved-rules.ts';
 import type { Policy } from '../../policy/judge.ts';
 import type { PathContext } from '../../policy/warnings.ts';
-import { parseRule, type Rule } from '../../policy/rule.ts';
+import { readingsOfRule, type Rule } from '../../policy/rule.ts';
 import { messageOf } from '../../text/errors.ts';
+import { reveal } from '../../text/sanitise.ts';
 import { locate } from '../../workspace/location.ts';
 import { isSecret, runsLater } from '../../workspace/sensitive.ts';
 import type { Session, WorkContext } from '../../runtime/context.ts';
@@ -12,10 +13,10 @@ import { warnOnce } from '../../runtime/notices.ts';
 
 function rulesFrom(session: Session, texts: string[], source: string): Rule[] {
   return texts.flatMap((text) => {
-    const rule = parseRule(text);
-    const fault = `Ignoring "${text}" in ${source}: a rule is the plain leading words of one command, such as "git diff".`;
-    if (!rule) warnOnce(session, fault);
-    return rule ? [rule] : [];
+    const rules = readingsOfRule(text);
+    const problem = `Ignoring "${reveal(text)}" in ${source}: a rule is the plain leading words of one command, such as "git diff".`;
+    if (!rules.length) warnOnce(session, problem);
+    return rules;
   });
 }
 
