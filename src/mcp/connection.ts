@@ -1,9 +1,7 @@
 // This file brings in the SDK, so it is imported only once a server is configured.
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   ErrorCode,
   McpError,
@@ -11,43 +9,12 @@ import {
   type ContentBlock,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Settings } from '../config/settings.ts';
-import { fetchVia } from '../net/fetch.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { codeOf, messageOf } from '../text/errors.ts';
 import { formatBytes } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-
-export interface ServerSpec {
-  config: Settings['mcp_servers'][string];
-  cwd: string;
-  env: Record<string, string>;
-}
-
-const WITHOUT_BODY = [204, 205, 304];
-
-/** Node's own `fetch` knows no proxy, and would cut a call that is silent for five minutes. */
-function fetchWith(env: ServerSpec['env']): FetchLike {
-  return async (url, init = {}) => {
-    const { status, headers, body } = await fetchVia(env, url, {
-      method: init.method,
-      headers: Object.fromEntries(new Headers(init.headers)),
-      body: typeof init.body === 'string' ? init.body : undefined,
-      signal: init.signal ?? undefined,
-    });
-    const stream = Readable.toWeb(body) as ReadableStream;
-    return new Response(WITHOUT_BODY.includes(status) ? null : stream, { status, headers: [...headers] });
-  };
-}
-
-function transportFor({ config, cwd, env }: ServerSpec, onStderr: (text: string) => void): Transport {
-  if ('url' in config) return new StreamableHTTPClientTransport(new URL(config.url), { fetch: fetchWith(env) });
-  const transport = new StdioClientTransport({ ...config, cwd, env: { ...env, ...config.env }, stderr: 'pipe' });
-  (transport.stderr as Readable).setEncoding('utf8').on('data', onStderr);
-  return transport;
-}
+import { MAX_MESSAGE_BYTES, transportFor, type ServerSpec } from './transport.ts';
 
 function placeholder(what: string, base64: string): string {
   return `[${what}, ${formatBytes(Buffer.byteLength(base64, 'base64'))}, not shown]`;
@@ -105,6 +72,7 @@ export class McpConnection {
   private readonly client = new Client({ name: 'wilk', version: WILK_VERSION });
   private stderr = '';
   private isProbing = false;
+  private sentTooMuch = false;
 
   constructor(
     private readonly spec: ServerSpec,
@@ -119,7 +87,13 @@ export class McpConnection {
 
   /** Gives the server's tools. */
   async open(signal: AbortSignal): Promise<ServerTool[]> {
-    const transport = transportFor(this.spec, (text) => (this.stderr = (this.stderr + text).slice(-STDERR_KEPT)));
+    const transport = transportFor(this.spec, {
+      onStderr: (text) => (this.stderr = (this.stderr + text).slice(-STDERR_KEPT)),
+      onTooLong: () => {
+        this.sentTooMuch = true;
+        void this.client.close();
+      },
+    });
     try {
       const options = { signal, timeout: START_MS };
       await this.client.connect(transport, options);
@@ -181,6 +155,7 @@ export class McpConnection {
   }
 
   private closeReason(): string {
+    if (this.sentTooMuch) return `It sent a message of over ${formatBytes(MAX_MESSAGE_BYTES)}, which is the limit.`;
     if ('url' in this.spec.config) return 'The connection was lost.';
     return `It exited.${this.stderr.trim() && ` Its last output: ${oneLine(this.stderr, STDERR_KEPT)}`}`;
   }
@@ -188,7 +163,7 @@ export class McpConnection {
   private explain(error: unknown, timeoutMs: number): Error {
     const { config } = this.spec;
     const code = codeOf(error);
-    if (isMcpError(error, ErrorCode.ConnectionClosed)) return new Error(this.closeReason());
+    if (this.sentTooMuch || isMcpError(error, ErrorCode.ConnectionClosed)) return new Error(this.closeReason());
     if (isMcpError(error, ErrorCode.RequestTimeout)) return new Error(`It was silent for ${timeoutMs / 1000} s.`);
     if (error instanceof StreamableHTTPError && (error.code ?? 0) > 0) {
       return new Error(`It answered HTTP ${error.code}. ${HTTP_HINTS[error.code ?? 0] ?? ''}`.trim());

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { mcpToolName } from '../../src/tools/mcp/tools.ts';
 import { UNASKED, conversation } from '../support/conversation.ts';
 import { everything, everythingOverHttp } from '../support/mcp.ts';
@@ -172,4 +174,29 @@ test("any tool gets a name that model servers take, and that no other tool of it
       expect(mcpToolName(server, `${own}.`)).not.toBe(mcpToolName(server, `${own}/`));
     }),
   );
+});
+
+describe('a message with no end', () => {
+  const LIMIT = /message of over 10 MB/;
+
+  test('stops a server over stdio', async () => {
+    const wilk = await using({ command: 'sh', args: ['-c', 'echo $$ > mcp.pids; cat /dev/zero; sleep 30'] }, [
+      say('Hi.'),
+    ]);
+    await wilk.ask('go');
+    expect(wilk.row('MCP(demo)')).toMatchObject({ status: 'failed', result: expect.stringMatching(LIMIT) });
+    await until(() => !isRunning(wilk.pids()[0]), 'it still runs');
+  });
+
+  test.each(['application/json', 'text/event-stream'])('is cut off in %s', async (type) => {
+    const server = createServer((_, response) => {
+      const pour = () => response.write('x'.repeat(100_000), (error) => error || pour());
+      response.writeHead(200, { 'content-type': type }).write('data: ', pour);
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => server.close().closeAllConnections());
+    const wilk = await using({ url: `http://127.0.0.1:${server.address().port}/mcp` }, [say('Hi.')]);
+    await wilk.ask('go');
+    expect(wilk.row('MCP(demo)')).toMatchObject({ status: 'failed', result: expect.stringMatching(LIMIT) });
+  });
 });

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { withoutOwnKeys } from '../../config/keys.ts';
-import type { McpConnection, ServerTool, ServerSpec } from '../../mcp/connection.ts';
+import type { McpConnection, ServerTool } from '../../mcp/connection.ts';
+import type { ServerSpec } from '../../mcp/transport.ts';
 import { withCheckpoint } from '../../runtime/checkpoints.ts';
 import { perSession, type WorkContext, type Session, type NodeContext } from '../../runtime/context.ts';
 import { runNode } from '../../runtime/nodes.ts';
@@ -9,6 +10,7 @@ import { warn } from '../../runtime/notices.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
+import { startService } from '../../workspace/process/service.ts';
 import { Semaphore } from '../../workspace/semaphore.ts';
 import { confirmAction } from '../grants.ts';
 import { boundedAnswer } from '../long-answer.ts';
@@ -54,7 +56,7 @@ class McpServer {
     const { session, config, name } = this;
     const { McpConnection } = await import('../../mcp/connection.ts');
     this.connection = new McpConnection(
-      { config, cwd: session.project.root, env: withoutOwnKeys(session.invocation) },
+      { config, cwd: session.project.root, env: withoutOwnKeys(session.invocation), startService },
       (why) => warn(session, `The MCP server "${name}" has stopped, and its next use will start it again. ${why}`),
     );
     const tools = await this.connection.open(signal);

@@ -1,82 +1,108 @@
 import { execa } from 'execa';
+import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-
-// Its input ends when the engine does, even by SIGKILL, and the last line that it read names the trees that were still running.
-const SCRIPT = `while read -r line; do leaders=$line; done
-for leader in $leaders; do kill -s KILL -- "-$leader"; command -p pkill -KILL -s "$leader"; done`;
-
-const watched = new Set<number>();
-let input: Writable | undefined;
-
-function start(): Writable {
-  const options = { detached: true, cleanup: false, reject: false, cwd: '/', env: {}, extendEnv: false };
-  const subprocess = execa('/bin/sh', ['-c', SCRIPT], { ...options, stdout: 'ignore', stderr: 'ignore' });
-  subprocess.unref();
-  return subprocess.stdin;
-}
-
-/** While it is watched, the tree of `leader` does not outlive this process. */
-function setWatched(leader: number, isWatched: boolean): void {
-  if (isWatched) watched.add(leader);
-  else watched.delete(leader);
-  if (!input?.writable) input = start();
-  input.write(`${[...watched].join(' ')}\n`);
-}
 
 /** Between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
 const DYING_POLL_MS = 20;
 const LINGERING_POLL_MS = 1000;
+/** A process may fork between being found and being killed. */
+const KILL_ROUNDS = 5;
+const HAS_PROC = existsSync('/proc/self/stat');
 
-/** False if no such group is left. */
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+/**
+ * Every descendant inherits this variable, even one that detaches. Its value names the tree. Each engine has its own
+ * name, so that the processes of a Wilk inside Wilk carry both.
+ */
+const MARKER = `WILK_TREE_${randomBytes(6).toString('hex')}`;
+
+// Its input ends when the engine does, even by SIGKILL. The last line that it read names the trees still running.
+const WATCHDOG = `while read -r line; do leaders=$line; done
+marked() { command -p grep -ls ${MARKER}= /proc/[0-9]*/environ | command -p cut -d / -f 3; }
+for round in $(command -p seq ${KILL_ROUNDS}) last; do
+  pids=$(marked)
+  for pid in $leaders $pids; do kill -s KILL -- "-$pid"; command -p pkill -KILL -s "$pid"; done
+  [ -n "$pids" ] || exit
+  kill -s KILL $pids
+  leaders=
+done`;
+
+const leaders = new Set<number>();
+let watchdog: Writable | undefined;
+let treeCount = 0;
+
+function updateWatchdog(): void {
+  if (!watchdog?.writable) {
+    const options = { detached: true, cleanup: false, reject: false, cwd: '/', env: {}, extendEnv: false };
+    const subprocess = execa('/bin/sh', ['-c', WATCHDOG], { ...options, stdout: 'ignore', stderr: 'ignore' });
+    subprocess.unref();
+    watchdog = subprocess.stdin;
+  }
+  watchdog.write(`${[...leaders].join(' ')}\n`);
+}
+
+/** A negative `pid` is a group. False if nothing is there. */
+function send(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    return process.kill(-group, signal);
+    return process.kill(pid, signal);
   } catch {
     return false;
   }
 }
 
-function groupIfMember(pid: string, leader: number): number[] {
+/** Empty for a process that has gone, or is another user's. */
+function readProc(pid: number, file: string): string {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    const [state, , group, session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return Number(session) === leader && state !== 'Z' ? [Number(group)] : [];
+    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
   } catch {
-    return [];
+    return '';
   }
 }
 
+type ProcessInfo = Record<'pid' | 'parent' | 'session' | 'startedAt', number> & { isZombie: boolean };
+
+function infoOf(pid: number): ProcessInfo {
+  const stat = readProc(pid, 'stat');
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
+  const [parent, session, startedAt] = [Number(fields[1]), Number(fields[3]), Number(fields[19])];
+  return { pid, parent, session, startedAt, isZombie: fields[0] === 'Z' };
+}
+
 /**
- * All that a command started. Its shell leads a process session, and the tree is every process in that session:
- * mostly one group, but `timeout` and shells with job control start further ones.
+ * A child and all its descendants: those in its process session, those that carry its marker, and their children.
+ * None outlives the engine. Without `/proc`, only the child's own process group can be found.
  */
 export class ProcessTree {
   /** Set once it has been told to end. */
   ending?: Promise<void>;
+  private readonly id = String(++treeCount);
+  private leader?: number;
+  private startedAt = 0;
+  /** The process sessions that its members began. */
+  private sessions = new Set<number>();
   private wake?: () => void;
 
-  /** With no `leader`, it is gone from the start. */
-  constructor(private leader: number | undefined) {
-    if (leader) setWatched(leader, true);
-  }
-
-  /** Far cheaper than `isAlive`, which looks at every process. */
-  get hasOwnGroup(): boolean {
-    return this.leader !== undefined && signalGroup(this.leader, 0);
+  /** `spawn` must pass on the environment, and start a new process session, as `detached` and a terminal do. */
+  start<Child extends { pid?: number }>(
+    env: Record<string, string>,
+    spawn: (env: Record<string, string>) => Child,
+  ): Child {
+    // First, so that there is no moment at which a killed engine would leave the child behind.
+    if (!watchdog) updateWatchdog();
+    const child = spawn({ ...env, [MARKER]: this.id });
+    if (!child.pid) return child;
+    this.leader = child.pid;
+    this.startedAt = infoOf(child.pid).startedAt || 0;
+    this.sessions.add(child.pid);
+    leaders.add(child.pid);
+    updateWatchdog();
+    return child;
   }
 
   get isAlive(): boolean {
-    return this.groups().length > 0;
-  }
-
-  /** Forgets the process id, which the system may reuse for an unrelated process. */
-  release(): void {
-    if (this.leader) setWatched(this.leader, false);
-    this.leader = undefined;
-    this.wake?.();
+    return this.members().length > 0;
   }
 
   async whenGone(): Promise<void> {
@@ -86,7 +112,6 @@ export class ProcessTree {
         setTimeout(resolve, LINGERING_POLL_MS).unref();
       });
     }
-    this.release();
   }
 
   end(): Promise<void> {
@@ -94,19 +119,45 @@ export class ProcessTree {
   }
 
   private async terminate(): Promise<void> {
-    for (const group of this.groups()) signalGroup(group, 'SIGTERM');
+    for (const pid of this.members()) send(pid, 'SIGTERM');
     const deadline = Date.now() + GRACE_MS;
     while (this.isAlive && Date.now() < deadline) await sleep(DYING_POLL_MS);
-    for (const group of this.groups()) signalGroup(group, 'SIGKILL');
+    for (let round = 0; round < KILL_ROUNDS; round++) for (const pid of this.members()) send(pid, 'SIGKILL');
     this.release();
   }
 
-  /** Without `/proc`, only the leader's own can be found. */
-  private groups(): number[] {
-    const { leader } = this;
-    if (!leader) return [];
-    if (!existsSync('/proc/self/stat')) return this.hasOwnGroup ? [leader] : [];
-    const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
-    return [...new Set(pids.flatMap((pid) => groupIfMember(pid, leader)))];
+  /** Forgets the process id, which the system may reuse for an unrelated process. */
+  private release(): void {
+    if (this.leader && leaders.delete(this.leader)) updateWatchdog();
+    this.leader = undefined;
+    this.wake?.();
+  }
+
+  /** What to signal. A tree that is found empty is released. */
+  private members(): number[] {
+    if (!this.leader) return [];
+    const found = HAS_PROC ? this.search() : [-this.leader].filter((group) => send(group, 0));
+    if (!found.length) this.release();
+    return found;
+  }
+
+  private search(): number[] {
+    const pids = readdirSync('/proc').map(Number).filter(Boolean);
+    // Oldest first, so that a parent is judged before its children.
+    const candidates = pids
+      .map(infoOf)
+      .filter(({ startedAt, isZombie }) => startedAt >= this.startedAt && !isZombie)
+      .sort((a, b) => a.startedAt - b.startedAt);
+    const members = new Set<number>();
+    const sessions = new Set<number>();
+    for (const { pid, parent, session } of candidates) {
+      const isInSession = this.sessions.has(session) || sessions.has(session);
+      if (!isInSession && !members.has(parent) && !readProc(pid, 'environ').includes(`${MARKER}=${this.id}\0`))
+        continue;
+      members.add(pid);
+      if (isInSession || session === pid) sessions.add(session);
+    }
+    this.sessions = sessions;
+    return [...members];
   }
 }

@@ -45,9 +45,11 @@ export function startShell({ text }: Approval, options: ShellOptions): Shell {
   const [program, ...args] = [...sandbox, 'bash', '-c', '--', text];
   // execa's types allow only the standard descriptors, but it hands any to the child.
   const stdio = ['ignore', writeEnd as 1, writeEnd as 2] as const;
-  const subprocess = execa(program, args, { cwd, env, extendEnv: false, stdio, detached: true, reject: false });
+  const tree = new ProcessTree();
+  const subprocess = tree.start(env, (marked) =>
+    execa(program, args, { cwd, env: marked, extendEnv: false, stdio, detached: true, reject: false }),
+  );
   closeSync(writeEnd);
-  const tree = new ProcessTree(subprocess.pid);
 
   async function awaitExit(): Promise<Exit> {
     const { exitCode, signal, originalMessage } = await subprocess;
@@ -56,7 +58,6 @@ export function startShell({ text }: Approval, options: ShellOptions): Shell {
     await Promise.race([closed, sleep(TRAILING_MS).then(() => nextTurn())]);
     // The pipe stays open for what lingers, which would die of writing to a closed one.
     isListening = false;
-    if (reader.closed && !tree.hasOwnGroup) tree.release();
     return { code: exitCode ?? 128 + (signal ? constants.signals[signal] : 0), signal, lingers: tree.isAlive };
   }
 
