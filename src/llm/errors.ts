@@ -8,6 +8,8 @@ export type ModelErrorKind =
   /** The connection or the stream ended before the reply did. */
   | 'cut'
   | 'stalled'
+  /** The reply passed one of Wilk's limits, which the message names. */
+  | 'endless'
   | 'rate_limit'
   | 'unavailable'
   | 'overflow'

@@ -45,6 +45,11 @@ export function explain(
       return [`${address} broke off before the reply was whole.`, "See the server's log, and try again."];
     case 'stalled':
       return [`${address} sent nothing for ${error.message}.`, "See the server's log, and try again."];
+    case 'endless':
+      return [
+        `The reply passed the limit of ${error.message}, so it was stopped and none of it is used.`,
+        'The model may be stuck in a loop: ask for less at once, or switch with /model.',
+      ];
     case 'rate_limit':
       return [`The server's rate limit is reached${said}.`, `${later}, or switch with /model.`];
     case 'unavailable':

@@ -1,4 +1,4 @@
-import { text as readText } from 'node:stream/consumers';
+import { readText } from '../net/fetch.ts';
 import { UsageError } from '../text/errors.ts';
 import { formatElapsed } from '../text/format.ts';
 import { parseJson } from '../text/json.ts';
@@ -8,6 +8,7 @@ import { firstPositive, fieldsOf, listOf, stringOf, type Fields } from './fields
 import type { Server } from './server.ts';
 
 const TIMEOUT_MS = 15_000;
+const MAX_LIST_BYTES = 16_000_000;
 const NOT_FOR_CHAT = /embed|rerank|whisper|moderation|dall-e|(?:^|-)tts\b/i;
 
 export interface ListedModel {
@@ -27,7 +28,8 @@ export async function fetchModels(server: Server): Promise<ListedModel[]> {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   let content: unknown;
   try {
-    content = parseJson(await readText(await responseBody(clientFor(server).get('/models', { signal }).asResponse())));
+    const body = await responseBody(clientFor(server).get('/models', { signal }).asResponse());
+    content = parseJson(await readText(body, MAX_LIST_BYTES));
   } catch (error) {
     if (signal.aborted) throw new ModelError('stalled', formatElapsed(TIMEOUT_MS));
     throw error instanceof ModelError ? error : new ModelError('cut', '');

@@ -18,11 +18,16 @@ function replayableReasoning({ id, summary = [], content, encrypted_content: enc
   return listOf(content).length ? [{ type: 'reasoning', id, summary, content }] : [];
 }
 
+const isCall = (item: unknown): boolean => fieldsOf(item).type === 'function_call';
+
 /** Deltas are only shown. The reply is made of the finished items. */
 class ResponsesReader implements ReplyReader {
   private readonly items: Fields[] = [];
   private readonly shown = { text: '', reasoning: '' };
   private response?: Fields;
+  /** Each part of a reply comes twice: as it is written, and then as a finished item. */
+  private readonly streamed = { characters: 0, calls: 0 };
+  private readonly finished = { characters: 0, calls: 0 };
 
   constructor(private readonly onDelta: OnDelta) {}
 
@@ -30,8 +35,18 @@ class ResponsesReader implements ReplyReader {
     return this.response !== undefined;
   }
 
+  get size(): ReplyReader['size'] {
+    const { streamed, finished } = this;
+    const whole = listOf(this.response?.output);
+    return {
+      characters: Math.max(streamed.characters, finished.characters, JSON.stringify(whole).length),
+      calls: Math.max(streamed.calls, finished.calls, whole.filter(isCall).length),
+    };
+  }
+
   take(given: object): void {
     const event = given as Fields;
+    this.streamed.characters += stringOf(event.delta).length;
     switch (event.type) {
       case 'response.output_text.delta':
       case 'response.refusal.delta':
@@ -40,8 +55,13 @@ class ResponsesReader implements ReplyReader {
       case 'response.reasoning_text.delta':
         return this.show('', stringOf(event.delta));
       case 'response.reasoning_summary_part.added':
+        this.streamed.characters += 2;
         return this.show('', this.shown.reasoning && '\n\n');
+      case 'response.output_item.added':
+        return void (this.streamed.calls += Number(isCall(event.item)));
       case 'response.output_item.done':
+        this.finished.characters += JSON.stringify(fieldsOf(event.item)).length;
+        this.finished.calls += Number(isCall(event.item));
         return void this.items.push(fieldsOf(event.item));
       case 'response.failed':
         throw streamError(fieldsOf(event.response).error ?? 'the response failed');

@@ -44,6 +44,8 @@ export interface ReplyReader {
   take(event: object): void;
   /** Whether an event has said that the reply is whole. */
   readonly isFinished: boolean;
+  /** What has come so far. `characters` counts text, reasoning, calls and whatever else is kept. */
+  readonly size: { characters: number; calls: number };
   reply(): Completion;
 }
 

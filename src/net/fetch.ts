@@ -1,9 +1,9 @@
 import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { codeOf } from '../text/errors.ts';
 import { proxyFor, type Environment } from './proxy.ts';
 
 const CONNECT_MS = 20_000;
+const MAX_TEXT_BYTES = 1_000_000;
 
 export interface FetchOptions {
   method?: string;
@@ -20,7 +20,19 @@ export interface Fetched {
   headers: Map<string, string>;
   /** Read it to its end, or destroy it. */
   body: IncomingMessage;
+  /** For a short body, such as an error's: its first megabyte. */
   text(): Promise<string>;
+}
+
+/** Reads up to `maxBytes` of a body, and drops the connection if there is more. */
+export async function readText(body: IncomingMessage, maxBytes: number): Promise<string> {
+  const pieces: Buffer[] = [];
+  let bytes = 0;
+  for await (const piece of body as AsyncIterable<Buffer>) {
+    pieces.push(piece);
+    if ((bytes += piece.length) >= maxBytes) break;
+  }
+  return new TextDecoder().decode(Buffer.concat(pieces, Math.min(bytes, maxBytes)));
 }
 
 async function senderFor({ protocol }: URL): Promise<(url: URL, options: RequestOptions) => ClientRequest> {
@@ -71,7 +83,7 @@ export async function fetchVia(env: Environment, address: string | URL, options:
     const body = await responseTo(request, sent);
     const status = body.statusCode ?? 0;
     const headers = new Map(Object.entries(body.headers).map(([name, value]) => [name, String(value)]));
-    return { ok: status >= 200 && status < 300, status, headers, body, text: () => text(body) };
+    return { ok: status >= 200 && status < 300, status, headers, body, text: () => readText(body, MAX_TEXT_BYTES) };
   } catch (error) {
     // The server closed an idle connection just as it was taken up again.
     if (request.reusedSocket && codeOf(error) === 'ECONNRESET') return fetchVia(env, address, options);

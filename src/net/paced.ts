@@ -3,6 +3,8 @@ import type { Readable } from 'node:stream';
 /** A body that is over sooner than this is not slowed at all. */
 const UNPACED_MS = 250;
 const PAUSE_MS = 70;
+/** A piece this large is a batch already, and more is waiting behind it. */
+const BACKLOG_CHARACTERS = 32_000;
 /** How long a body that is no longer wanted gets to end by itself, which lets its connection be used again. */
 const LINGER_MS = 1000;
 
@@ -39,7 +41,7 @@ export function readPaced(body: Readable, take: (text: string) => boolean): Prom
     body.setEncoding('utf8').on('data', (text: string) => {
       deliver(text);
       // After a millisecond, so that what piled up during the last pause is read first.
-      if (Date.now() > pacedFrom) timer ??= setTimeout(pause, 1);
+      if (Date.now() > pacedFrom && text.length < BACKLOG_CHARACTERS) timer ??= setTimeout(pause, 1);
     });
     body.on('close', () => {
       // A connection that breaks during a pause leaves its last bytes in the buffer.

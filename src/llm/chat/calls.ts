@@ -30,6 +30,7 @@ function beginsAnother(call: Fragment, piece: Fragment): boolean {
 
 /** Joins the fragments of calls. No one field tells them apart: an index, id or name can be missing or repeated. */
 export class CallAssembler {
+  characters = 0;
   private readonly calls: Fragment[] = [];
 
   get count(): number {
@@ -46,7 +47,11 @@ export class CallAssembler {
       extras: Object.fromEntries(SIGNATURES.flatMap((field) => (fragment[field] ? [[field, fragment[field]]] : []))),
     };
     const call = this.ownerOf(piece);
-    if (!call || beginsAnother(call, piece)) return void this.calls.push(piece);
+    if (!call || beginsAnother(call, piece)) {
+      this.characters += JSON.stringify(piece).length;
+      return void this.calls.push(piece);
+    }
+    this.characters += piece.arguments.length + (piece.name === call.name ? 0 : piece.name.length);
     call.id ||= piece.id;
     if (piece.name !== call.name) call.name += piece.name;
     // Some send `{}` first and the arguments later, and some send them once more at the end.

@@ -7,12 +7,14 @@ const TEXT_OF_DETAIL: Record<string, string> = { 'reasoning.text': 'text', 'reas
 /** Gathers reasoning under the names that it came with, since each server takes back only its own. */
 export class ReasoningFields {
   readonly fields: Fields = {};
+  characters = 0;
   private readonly details: Fields[] = [];
 
   /** Gives the words to show. A server may send the same ones under several names. */
   take(delta: Fields): string {
     const plain = PLAIN_FIELDS.map((name) => this.addPlain(name, delta[name]));
     const detailed = listOf(delta.reasoning_details).map((detail) => this.addDetail(detail));
+    this.characters += Math.max(detailed.join('').length, ...plain.map(({ length }) => length));
     return plain.find(Boolean) ?? detailed.join('');
   }
 
@@ -30,13 +32,18 @@ export class ReasoningFields {
     if (name && last && last.type === detail.type && last.index === detail.index && !last.signature) {
       const given = Object.fromEntries(Object.entries(detail).filter(([, value]) => value));
       Object.assign(last, given, { [name]: stringOf(last[name]) + words });
-    } else this.details.push(detail);
+    } else {
+      this.details.push(detail);
+      this.characters += JSON.stringify(detail).length - words.length;
+    }
     return words;
   }
 }
 
 /** Google's models use `<thought>`. */
 const OPENINGS = ['<think>', '<thought>'];
+/** Of blank space before a tag. */
+const MAX_HELD = 1000;
 
 /** Takes a leading `<think>` block out of a reply's text, so that a `run:` line that is only considered never runs. */
 export class ThinkTags {
@@ -52,7 +59,8 @@ export class ThinkTags {
     this.held = '';
     if (this.state === 'start') {
       const start = rest.trimStart();
-      if (OPENINGS.some((tag) => tag.startsWith(start))) return void (this.held = rest);
+      const mayBeTag = rest.length < MAX_HELD && OPENINGS.some((tag) => tag.startsWith(start));
+      if (mayBeTag) return void (this.held = rest);
       const opening = OPENINGS.find((tag) => start.startsWith(tag));
       this.state = opening ? 'thought' : 'text';
       if (opening) [this.closing, rest] = [opening.replace('<', '</'), start.slice(opening.length)];

@@ -30,6 +30,8 @@ export class ChatReader implements ReplyReader {
   private text = '';
   private reasoning = '';
   private finish = '';
+  /** Counted as it comes, since `tags` holds some back and drops some. */
+  private contentLength = 0;
   private usage?: Usage;
   private readonly calls = new CallAssembler();
   private readonly providerData = new ReasoningFields();
@@ -39,6 +41,11 @@ export class ChatReader implements ReplyReader {
 
   get isFinished(): boolean {
     return this.finish !== '';
+  }
+
+  get size(): ReplyReader['size'] {
+    const characters = this.contentLength + this.providerData.characters + this.calls.characters;
+    return { characters, calls: this.calls.count };
   }
 
   take(event: object): void {
@@ -55,8 +62,10 @@ export class ChatReader implements ReplyReader {
     // A server that does not stream sends `message`. One that does may sum up with it, which must not count twice.
     const isBlank = !this.text && !this.calls.count;
     const delta = fieldsOf(choice.delta ?? (isBlank ? choice.message : undefined));
-    this.add('', this.providerData.take(delta) + thinkingText(delta.content));
-    this.tags.write(contentText(delta.content) || stringOf(delta.refusal));
+    const [thinking, content] = [thinkingText(delta.content), contentText(delta.content) || stringOf(delta.refusal)];
+    this.contentLength += thinking.length + content.length;
+    this.add('', this.providerData.take(delta) + thinking);
+    this.tags.write(content);
     // A fragment may come bare, in place of a list.
     for (const fragment of listOf([delta.tool_calls].flat())) this.calls.take(fragment);
     if (delta.function_call) this.calls.take({ function: delta.function_call });
