@@ -10,7 +10,7 @@ import { messageOf } from '../text/errors.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { locate } from '../workspace/location.ts';
-import { listProjectFiles } from '../workspace/ripgrep.ts';
+import { listFiles, walkOf } from '../workspace/ripgrep.ts';
 import { Semaphore } from '../workspace/semaphore.ts';
 import { isSecret } from '../workspace/sensitive.ts';
 import { requireExisting } from '../workspace/text-file.ts';
@@ -27,7 +27,7 @@ async function filesUnder(project: string, entry: string, signal: AbortSignal): 
   requireExisting(source);
   if (!statSync(source.real).isDirectory()) return [source.path];
   const prefix = source.path === '.' ? '' : `${source.path}/`;
-  const paths = (await listProjectFiles(source.real, signal)).map((path) => prefix + path);
+  const paths = (await listFiles(await walkOf(project, source, signal), signal)).map((path) => prefix + path);
   return paths.filter((path) => !isSecret(path) && !GENERATED.test(path));
 }
 

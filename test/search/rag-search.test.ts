@@ -155,3 +155,11 @@ describe('scores are those of a whole MiniSearch index', () => {
     expectSame(fc.sample(words, 3000), ['cat', 'dog', 'owl']);
   });
 });
+
+test('neither a .gitignore above the repository nor one that hides a named folder leaves the index empty', async () => {
+  const files = { '../.gitignore': '*\n', '.gitignore': 'notes/*\n', 'src/a.md': 'needle', 'notes/b.md': 'needle' };
+  const bench = workbench(files, { 'rag.paths': ['.', 'notes'] }, 'outer/project');
+  bench.sh('git init -q');
+  const { result } = await bench.use('rag_search', { query: 'needle' });
+  expect(result.match(/^\S+\.md/gm).sort()).toEqual(['notes/b.md', 'src/a.md']);
+});

@@ -87,3 +87,44 @@ describe('file_search', () => {
     expect((await use('file_search', { glob: '*' })).summary).toBe('No files');
   });
 });
+
+describe('ignore files', () => {
+  const needles = async (bench, args = {}) => {
+    const { result } = await bench.use('file_search', { pattern: 'needle', ...args });
+    return result.split('\n').map((hit) => hit.replace(':1:needle', ''));
+  };
+
+  describe.each([
+    ['a repository', 'git init -q'],
+    ['no repository', 'true'],
+    ['a folder that its repository ignores', 'git init -q ..'],
+  ])('above %s', (_, prepare) => {
+    test.each([{}, { path: 'src' }, { glob: '*.js' }])('hide nothing from %j, and its own still hold', async (args) => {
+      const own = { '.gitignore': 'b.js\n', 'src/a.js': 'needle', 'src/b.js': 'needle' };
+      const bench = workbench({ '../.gitignore': '*\n', ...own }, {}, 'outer/project');
+      bench.sh(prepare);
+      expect(await needles(bench, args)).toEqual(['src/a.js']);
+    });
+  });
+
+  test('of the repository hold in a project inside it', async () => {
+    const bench = workbench({ '../.gitignore': '*.log\n', 'a.js': 'needle', 'b.log': 'needle' }, {}, 'outer/project');
+    bench.sh('git init -q ..');
+    expect(await needles(bench)).toEqual(['a.js']);
+  });
+
+  test.each([
+    { '.gitignore': 'out/*\n' },
+    { '.gitignore': 'out/**\n' },
+    { '.gitignore': 'out/\n*.js\n' },
+    { '.gitignore': 'out/*\n!out/.gitkeep\n', 'out/.gitkeep': '' },
+    { 'out/.gitignore': '*\n!.gitignore\n' },
+    { '.ignore': 'out/*\n' },
+  ])('%j do not hide a folder that is named', async (rules) => {
+    const bench = workbench({ ...rules, 'main.c': '', 'out/deep/a.js': 'needle', 'out/.env': 'needle' });
+    bench.sh('git init -q');
+    for (const args of [{ path: 'out' }, { path: 'out/deep' }, { path: 'out', glob: '*.js' }])
+      expect(await needles(bench, args)).toEqual(['out/deep/a.js']);
+    expect((await bench.use('file_search', { pattern: 'needle' })).summary).toBe('No matches');
+  });
+});

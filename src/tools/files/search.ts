@@ -5,7 +5,7 @@ import type { Outcome } from '../../runtime/outcome.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { locate, type Location } from '../../workspace/location.ts';
-import { listProjectFiles, ripgrep } from '../../workspace/ripgrep.ts';
+import { listFiles, ripgrep, walkOf } from '../../workspace/ripgrep.ts';
 import { isSecret } from '../../workspace/sensitive.ts';
 import { requireExisting } from '../../workspace/text-file.ts';
 import { defineTool } from '../tool.ts';
@@ -43,14 +43,16 @@ async function find(project: string, location: Location, query: Query, signal: A
   const isFromProject = !location.isOutside && query.glob?.startsWith(`${location.path}/`) === true;
   const [cwd, target] = isFromProject ? [project, location.path] : [folder, isFolder ? '.' : basename(location.real)];
   const prefix = isFromProject ? '' : isFolder ? location.path : dirname(location.path);
-  // To ripgrep a glob overrules the ignore files, so `*.js` would bring back what git ignores.
-  const listed = isFolder && query.glob ? await listProjectFiles(folder, signal) : undefined;
+  const walk = isFolder ? await walkOf(project, location, signal) : undefined;
+  // The search alone may find ignored files: a glob overrules the ignore files, and it may not read those above it.
+  const listed = walk && (query.glob || walk.prefix) ? await listFiles(walk, signal) : undefined;
   const unignored = listed && new Set(listed.map((path) => join(location.path, path)));
 
   const findings: Findings = { hits: [], files: new Set(), hasMore: false };
   const separator = query.pattern ? '\n' : '\0';
+  const flags = [...flagsFor(query), ...(walk?.flags ?? [])];
   let charactersLeft = MAX_CHARACTERS;
-  for await (const record of ripgrep({ cwd, target, flags: flagsFor(query), separator, signal })) {
+  for await (const record of ripgrep({ cwd, target, flags, separator, signal })) {
     const [name = '', match] = record.split('\0');
     const path = join(prefix, name);
     if (unignored?.has(path) === false || (query.pattern && !location.isSecret && isSecret(path))) continue;
