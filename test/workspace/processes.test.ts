@@ -62,9 +62,12 @@ describe.runIf(process.platform === 'linux')('descendants', () => {
 
   test.each(ESCAPES)('of %j end when the engine is killed', async (command) => {
     const folder = scratchFolder();
-    const engine = spawn(process.execPath, ['--input-type=module', '-e', starter, command, folder], { env });
+    const engine = spawn(process.execPath, ['--input-type=module', '-e', starter, `${command}\nsleep 30`, folder], {
+      env,
+    });
     onTestFinished(() => void engine.kill('SIGKILL'));
     const pid = await sleeperIn(folder);
+    expect(isRunning(pid)).toBe(true);
     engine.kill('SIGKILL');
     await once(engine, 'exit');
     await expect.poll(() => isRunning(pid), PATIENT).toBe(false);

@@ -8,20 +8,22 @@ const SIGNATURES = ['extra_content', 'thought_signature', 'provider_specific_fie
 interface Fragment extends ToolCall {
   index: unknown;
   extras: Fields;
+  /** Of the arguments, blank space aside. Looking it up there would copy them all for each fragment. */
+  lastCharacter: string;
 }
 
-function isCompleteJson(text: string): boolean {
-  return text.trimEnd().endsWith('}') && parseJson(text) !== undefined;
+function isCompleteJson(call: Fragment): boolean {
+  return call.lastCharacter === '}' && parseJson(call.arguments) !== undefined;
 }
 
 function restartsArguments(call: Fragment, piece: Fragment): boolean {
-  return piece.arguments.trimStart().startsWith('{') && isCompleteJson(call.arguments);
+  return piece.arguments.trimStart().startsWith('{') && isCompleteJson(call);
 }
 
 /** Whether `piece` begins another call, although its index says that it belongs to `call`. */
 function beginsAnother(call: Fragment, piece: Fragment): boolean {
   if (!piece.name || !call.name) return false;
-  const isBetweenCalls = !call.arguments || isCompleteJson(call.arguments);
+  const isBetweenCalls = !call.arguments || isCompleteJson(call);
   if (piece.id && call.id && piece.id !== call.id) return isBetweenCalls || /^\s*(?:\{|$)/.test(piece.arguments);
   if (piece.name !== call.name) return call.arguments ? isBetweenCalls : !call.id || Boolean(piece.id);
   const isRestated = Boolean(call.id) && (call.arguments === '{}' || call.arguments === piece.arguments);
@@ -39,11 +41,13 @@ export class CallAssembler {
 
   take(fragment: Fields): void {
     const { name, arguments: args } = fieldsOf(fragment.function);
+    const text = argumentText(args);
     const piece: Fragment = {
       index: fragment.index ?? undefined,
       id: typeof fragment.id === 'number' ? String(fragment.id) : stringOf(fragment.id),
       name: stringOf(name),
-      arguments: argumentText(args),
+      arguments: text,
+      lastCharacter: text.trimEnd().slice(-1),
       extras: Object.fromEntries(SIGNATURES.flatMap((field) => (fragment[field] ? [[field, fragment[field]]] : []))),
     };
     const call = this.ownerOf(piece);
@@ -57,6 +61,7 @@ export class CallAssembler {
     // Some send `{}` first and the arguments later, and some send them once more at the end.
     if (!restartsArguments(call, piece)) call.arguments += piece.arguments;
     else if (piece.arguments !== '{}') call.arguments = piece.arguments;
+    call.lastCharacter = piece.lastCharacter || call.lastCharacter;
     Object.assign(call.extras, piece.extras);
   }
 
@@ -79,6 +84,6 @@ export class CallAssembler {
     if (atIndex || name) return atIndex;
     // A new index with no name: either the name is yet to come, or this server counts fragments and not calls.
     const earlier = pick(this.calls);
-    return earlier && (id ? earlier.id === id : !isCompleteJson(earlier.arguments)) ? earlier : undefined;
+    return earlier && (id ? earlier.id === id : !isCompleteJson(earlier)) ? earlier : undefined;
   }
 }

@@ -10,6 +10,8 @@ const DYING_POLL_MS = 20;
 const LINGERING_POLL_MS = 1000;
 /** A process may fork between being found and being killed. */
 const KILL_ROUNDS = 5;
+/** Too short a time for process ids to go all the way round. */
+const YOUNG_MS = 500;
 const HAS_PROC = existsSync('/proc/self/stat');
 
 /**
@@ -53,9 +55,9 @@ function send(pid: number, signal: NodeJS.Signals | 0): boolean {
 }
 
 /** Empty for a process that has gone, or is another user's. */
-function readProc(pid: number, file: string): string {
+function readProc(path: string): string {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+    return readFileSync(`/proc/${path}`, 'latin1');
   } catch {
     return '';
   }
@@ -64,7 +66,7 @@ function readProc(pid: number, file: string): string {
 type ProcessInfo = Record<'pid' | 'parent' | 'session' | 'startedAt', number> & { isZombie: boolean };
 
 function infoOf(pid: number): ProcessInfo {
-  const stat = readProc(pid, 'stat');
+  const stat = readProc(`${pid}/stat`);
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
   const [parent, session, startedAt] = [Number(fields[1]), Number(fields[3]), Number(fields[19])];
   return { pid, parent, session, startedAt, isZombie: fields[0] === 'Z' };
@@ -80,6 +82,7 @@ export class ProcessTree {
   private readonly id = String(++treeCount);
   private leader?: number;
   private startedAt = 0;
+  private readonly youngUntil = performance.now() + YOUNG_MS;
   /** The process sessions that its members began. */
   private sessions = new Set<number>();
   private wake?: () => void;
@@ -136,13 +139,17 @@ export class ProcessTree {
   /** What to signal. A tree that is found empty is released. */
   private members(): number[] {
     if (!this.leader) return [];
-    const found = HAS_PROC ? this.search() : [-this.leader].filter((group) => send(group, 0));
+    const found = HAS_PROC ? this.search(this.leader) : [-this.leader].filter((group) => send(group, 0));
     if (!found.length) this.release();
     return found;
   }
 
-  private search(): number[] {
-    const pids = readdirSync('/proc').map(Number).filter(Boolean);
+  private search(leader: number): number[] {
+    // After a quick command, only the few newer ids need reading, unless the ids have just wrapped.
+    const isQuick = performance.now() < this.youngUntil && Number(readProc('loadavg').split(' ')[4]) >= leader;
+    const pids = readdirSync('/proc')
+      .map(Number)
+      .filter((pid) => pid >= (isQuick ? leader : 1));
     // Oldest first, so that a parent is judged before its children.
     const candidates = pids
       .map(infoOf)
@@ -152,7 +159,7 @@ export class ProcessTree {
     const sessions = new Set<number>();
     for (const { pid, parent, session } of candidates) {
       const isInSession = this.sessions.has(session) || sessions.has(session);
-      if (!isInSession && !members.has(parent) && !readProc(pid, 'environ').includes(`${MARKER}=${this.id}\0`))
+      if (!isInSession && !members.has(parent) && !readProc(`${pid}/environ`).includes(`${MARKER}=${this.id}\0`))
         continue;
       members.add(pid);
       if (isInSession || session === pid) sessions.add(session);
