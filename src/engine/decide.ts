@@ -62,6 +62,7 @@ export function decide(state: SessionState, change: Change, time: number): Event
     case 'unqueued':
     case 'notice':
     case 'checkpoint':
+    case 'restoring':
     case 'restored':
       return change;
     default:

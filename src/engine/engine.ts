@@ -17,6 +17,7 @@ import { Memory } from './memory.ts';
 import { QuestionQueue } from './questions.ts';
 import type { Recorder } from './recorder.ts';
 import { Turns } from './turns.ts';
+import { closeInterruptedUndo } from './undo.ts';
 import { Viewers } from './viewers.ts';
 
 /** Wires a session's parts together. Tools and agents see only the `Session` interface. */
@@ -51,6 +52,7 @@ export class Engine implements Session {
       // After the memory file's listener, which reads the node.
       forgetEndedNode(this.state.tree, event);
     });
+    closeInterruptedUndo(this);
   }
 
   get isConfigured(): boolean {

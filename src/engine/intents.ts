@@ -1,7 +1,7 @@
 import type { Intent, IntentReply, IntentResult, IntentOf } from '../protocol/intents.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
 import type { Engine } from './engine.ts';
-import { offerUndo, sessionDiff } from './undo.ts';
+import { sessionDiff, undoOrRedo } from './undo.ts';
 import { Refusal } from '../../machines/refusal.ts';
 import { settingsSwitchedBy } from '../protocol/mode.ts';
 import { requireSandbox } from '../workspace/sandbox.ts';
@@ -20,7 +20,6 @@ import { planHooks } from '../run/agent-hooks.ts';
 import { tellModel, warn } from '../runtime/notices.ts';
 import { perSession, type Ending, type Turn } from '../runtime/context.ts';
 import { runCommandNode } from '../tools/command.ts';
-import { redoOf, undoOf } from '../session/undo.ts';
 import { Semaphore } from '../workspace/semaphore.ts';
 
 /** `stop` is handled by `Lifetime`. */
@@ -131,8 +130,8 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     else toggle(engine, item);
   },
 
-  undo: (engine, { toStep, apply }) => offerUndo(engine, () => undoOf(engine.state, toStep), apply),
-  redo: (engine, { apply }) => offerUndo(engine, () => redoOf(engine.state), apply),
+  undo: undoOrRedo,
+  redo: undoOrRedo,
   diff: sessionDiff,
 };
 

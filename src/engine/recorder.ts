@@ -9,12 +9,13 @@ import { messageOf } from '../text/errors.ts';
 import { decide } from './decide.ts';
 import { Secrets } from './secrets.ts';
 
-const startsWork = (event: Event): boolean => event.type === 'node' && event.status === 'running';
+const startsWork = (event: Event): boolean =>
+  event.type === 'restoring' || (event.type === 'node' && event.status === 'running');
 
-/** A command's start and a turn's end are synced first, so that a crash can't lose what was already acted on. */
+/** The start of a command or an undo, and a turn's end, are synced first, so that a crash can't lose what was already acted on. */
 function mustReachDisk(event: Event): boolean {
   if (event.type === 'node') return startsWork(event) && event.command !== undefined;
-  return event.type === 'turn' && !isBusy(event);
+  return startsWork(event) || (event.type === 'turn' && !isBusy(event));
 }
 
 /** The one writer of a session: machine, then journal, then listeners, with no `await` in between. */

@@ -2,7 +2,7 @@ import { stepsOf } from '../plan/items.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
 import { MAIN } from '../protocol/conversations.ts';
-import type { TreeNode } from '../session/tree.ts';
+import { fileOf, type TreeNode } from '../session/tree.ts';
 import type { Recorder } from './recorder.ts';
 
 const LOST = 'Wilk stopped while this was running. It may or may not have taken effect: look before you repeat it.';
@@ -21,6 +21,14 @@ function endingsOf({ id, kind, status, command, answers }: TreeNode): Change[] {
   return [lost, { type: 'message', agent: MAIN, role: 'note', text: `$ ${command}\n${LOST}` }];
 }
 
+/** A call that was writing files never got to its checkpoint, which an undo of its turn must say. */
+function lostCheckpointOf(node: TreeNode): Change[] {
+  const isFileWrite = node.toolName === 'file_write' || node.toolName === 'file_edit';
+  if (node.status !== 'running' || !(isFileWrite || node.writes === 'tracked')) return [];
+  const missing = `Wilk stopped during ${isFileWrite ? `the write of ${fileOf(node)}` : node.name}`;
+  return [{ type: 'checkpoint', node: node.id, revisions: [], missing }];
+}
+
 /** Closes whatever a dead engine left open. It runs nothing. */
 export function recover(recorder: Recorder): void {
   const { state, latest } = recorder;
@@ -33,7 +41,8 @@ export function recover(recorder: Recorder): void {
   if (delivered) commit({ type: 'unqueued', entry: delivered.seq });
   for (const id of state.questions.keys()) commit({ type: 'settle', id, move: { type: 'WITHDRAW' } });
   const nodes = [...state.tree.unfinished].filter((node) => node !== state.turn?.node).reverse();
-  for (const change of nodes.flatMap(endingsOf)) commit(change);
+  const unrecorded = nodes.filter(({ id }) => !state.checkpoints.some((event) => 'node' in event && event.node === id));
+  for (const change of [...unrecorded.flatMap(lostCheckpointOf), ...nodes.flatMap(endingsOf)]) commit(change);
   // A check that was running gave no verdict, so its step is open again.
   for (const step of state.plan?.tasks.flatMap(stepsOf) ?? [])
     if (step.state === 'checking') commit({ type: 'move_step', id: step.id, moves: ['ABANDON'] });

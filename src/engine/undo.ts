@@ -1,16 +1,27 @@
+import { createHash } from 'node:crypto';
 import { Refusal } from '../../machines/refusal.ts';
+import type { FileRevision } from '../protocol/checkpoint-events.ts';
 import { MAIN } from '../protocol/conversations.ts';
-import type { IntentResult } from '../protocol/intents.ts';
-import { changesSomething, runsByFile } from '../session/revisions.ts';
-import type { UndoPlan } from '../session/undo.ts';
+import type { IntentOf, IntentResult, Previewed } from '../protocol/intents.ts';
 import type { Session } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
-import { previewRestore, restore, type RestoreResult } from '../workspace/checkpoints/restore.ts';
-import type { FileRevision } from '../protocol/checkpoint-events.ts';
+import { changesSomething, runsByFile } from '../session/revisions.ts';
+import { redoOf, undoOf, type UndoPlan } from '../session/undo.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { restore, sideOnDisk, type RestoreResult } from '../workspace/checkpoints/restore.ts';
+import { writtenByOthers } from './other-sessions.ts';
 
 const MOST_NAMED = 30;
+
+/** What an undo or redo would do to the files as they are now. */
+export interface UndoPreview {
+  plan: UndoPlan;
+  revisions: FileRevision[];
+  changedSince: string[];
+  /** Files that another session may have written. */
+  foreign: string[];
+}
 
 function section(heading: string, items: readonly string[]): string[] {
   const more = items.length > MOST_NAMED ? [`… and ${items.length - MOST_NAMED} more`] : [];
@@ -20,78 +31,132 @@ function section(heading: string, items: readonly string[]): string[] {
 
 function byEffect(revisions: readonly FileRevision[], headings: [string, string, string]): string[] {
   const effectOf = ({ before, after }: FileRevision): number => (!after ? 2 : before ? 0 : 1);
-  return headings.flatMap((heading, effect) =>
-    section(
-      heading,
-      revisions.flatMap((revision) => (effectOf(revision) === effect ? revision.path : [])),
-    ),
-  );
+  const pathsWith = (effect: number): string[] =>
+    revisions.flatMap((each) => (effectOf(each) === effect ? each.path : []));
+  return headings.flatMap((heading, effect) => section(heading, pathsWith(effect)));
 }
 
 /** The files that are left alone, and why. */
-function skippedLines({ direction, shared, checkpoints }: UndoPlan, { changedSince, faults }: RestoreResult): string[] {
-  const undone = direction === 'undo' ? checkpoints : [];
+function skippedLines({ plan, changedSince, foreign }: UndoPreview): string[] {
+  const undone = plan.direction === 'undo' ? plan.checkpoints : [];
   const reasons = undone.flatMap(({ missing }) => missing ?? []);
+  const uncopied = new Set(undone.flatMap((checkpoint) => checkpoint.uncopied ?? []));
+  const shared = plan.shared.filter((path) => !changedSince.includes(path) && !foreign.includes(path));
   return [
     ...section('Left alone, as they have changed since', changedSince),
-    ...section(
-      'Taken back only as far as a change that somebody else made',
-      shared.filter((path) => !changedSince.includes(path)),
-    ),
-    ...section('Left alone, as no copy was kept (ignored, too large, or moved in)', [
-      ...new Set(undone.flatMap(({ uncopied }) => uncopied ?? [])),
-    ]),
+    ...section('Left alone, as another session may have written them', foreign),
+    ...section('Taken back only as far as a change that somebody else made', shared),
+    ...section('Left alone, as no copy was kept (ignored, too large, outside the project, or moved in)', [...uncopied]),
     ...section(`${plural(reasons.length, 'call')} ran without a checkpoint`, [...new Set(reasons)]),
-    ...section('Could not be restored', faults),
   ];
 }
 
-function previewText(plan: UndoPlan, expected: RestoreResult): string {
-  const { direction, subject } = plan;
+export function describePreview(preview: UndoPreview): string {
+  const { direction, subject } = preview.plan;
   return [
     `${direction === 'undo' ? 'Undo' : 'Redo'} ${subject}.`,
-    ...byEffect(expected.done, ['Restore', 'Bring back', 'Delete']),
-    ...skippedLines(plan, expected),
-    ...(expected.done.length ? [] : [`No file will change. Going ahead lets the next ${direction} reach further.`]),
+    ...byEffect(preview.revisions, ['Restore', 'Bring back', 'Delete']),
+    ...skippedLines(preview),
+    ...(preview.revisions.length ? [] : [`No file will change. Going ahead lets the next ${direction} reach further.`]),
   ].join('\n');
 }
 
-function reportText(plan: UndoPlan, result: RestoreResult): string {
-  const { direction, subject } = plan;
+function describeResult(preview: UndoPreview, { done, changedSince, lost, faults, warnings }: RestoreResult): string {
+  const { direction, subject } = preview.plan;
+  const verb = `${direction === 'undo' ? 'Undid' : 'Redid'}${faults.length + lost.length ? ' part of' : ''}`;
   return [
-    `${direction === 'undo' ? 'Undid' : 'Redid'} ${subject}: ${plural(result.done.length, 'file')} changed.`,
-    ...byEffect(result.done, ['Restored', 'Brought back', 'Deleted']),
-    ...skippedLines(plan, result),
+    `${verb} ${subject}: ${plural(done.length, 'file')} changed.`,
+    ...byEffect(done, ['Restored', 'Brought back', 'Deleted']),
+    ...skippedLines({ ...preview, changedSince: [...preview.changedSince, ...changedSince] }),
+    ...warnings,
+    ...section("Could not be restored, as their copies are gone from the session's folder", lost),
+    ...section('Could not be restored', faults),
+    ...(faults.length ? [`Fix that, then ${direction} again to do the rest.`] : []),
   ].join('\n');
 }
 
-function preview(session: Session, plan: UndoPlan): IntentResult {
-  const expected = previewRestore(session.project.root, plan.revisions);
-  if (expected.done.length || plan.hasEarlier) return { text: previewText(plan, expected) };
+/** Throws a `Refusal` if going ahead would achieve nothing. */
+export async function previewUndo(session: Session, plan: UndoPlan): Promise<UndoPreview> {
+  const theirs = await writtenByOthers(session, plan.direction === 'undo' ? plan.checkpoints : []);
+  const preview: UndoPreview = { plan, revisions: [], changedSince: [], foreign: [] };
+  for (const revision of plan.revisions) {
+    const side = sideOnDisk(session.project.root, revision);
+    if (side === 'neither') preview.changedSince.push(revision.path);
+    else if (side === 'before' && theirs.has(revision.path)) preview.foreign.push(revision.path);
+    else if (side === 'before') preview.revisions.push(revision);
+  }
+  if (preview.revisions.length || plan.hasEarlier || plan.isUnfinished) return preview;
   const refusal = `There is nothing to ${plan.direction}: no file of ${plan.subject} can be changed back.`;
-  throw new Refusal([refusal, ...skippedLines(plan, expected)].join('\n'));
+  throw new Refusal([refusal, ...skippedLines(preview)].join('\n'));
 }
 
-async function applyUndo(session: Session, plan: UndoPlan): Promise<IntentResult> {
-  const result = await restore(session.project.store, plan.revisions, plan.since);
-  const text = reportText(plan, result);
-  const { done: revisions, faults } = result;
-  // With nothing recorded, it can be tried again once the fault is fixed.
-  if (faults.length && !revisions.length) throw new Error(skippedLines(plan, result).join('\n'));
-  const checkpoints = plan.checkpoints.map(({ seq }) => seq);
-  session.commit({ type: 'restored', direction: plan.direction, checkpoints, revisions });
-  session.commit({ type: 'notice', level: faults.length ? 'warning' : 'info', text });
-  const note = `The user ran ${plan.direction}, so read these files again before you rely on them.\n${text}`;
+/**
+ * Applies a previewed undo or redo, and changes no file that the preview doesn't list. Hold the project's write lock.
+ * If the result `isPartial`, or the engine is killed, the next undo or redo does the rest.
+ */
+export async function applyUndo(session: Session, preview: UndoPreview): Promise<IntentResult> {
+  const { direction, since } = preview.plan;
+  const checkpoints = preview.plan.checkpoints.map(({ seq }) => seq);
+  session.commit({ type: 'restoring', direction, checkpoints, revisions: preview.revisions });
+  const result = await restore(session.project.store, preview.revisions, since).catch((error: unknown) => {
+    closeInterruptedUndo(session);
+    throw error;
+  });
+  const canRetry = result.faults.length > 0;
+  session.commit({
+    type: 'restored',
+    direction,
+    checkpoints,
+    revisions: result.done,
+    isPartial: canRetry || undefined,
+  });
+
+  const text = describeResult(preview, result);
+  const isPartial = canRetry || result.lost.length > 0;
+  session.commit({ type: 'notice', level: isPartial ? 'warning' : 'info', text });
+  const note = `The user ran ${direction}, so read these files again before you rely on them.\n${text}`;
   tellModel({ session, conversation: MAIN }, note);
-  return { text };
+  return { text, isPartial };
 }
 
-export function offerUndo(session: Session, makePlan: () => UndoPlan, apply: boolean): Promise<IntentResult> {
-  if (session.state.isWorking) throw new Refusal('A turn is under way. Wait for it, or interrupt it, and try again.');
+/** Records how far an undo or redo got that never recorded its own end. It changes no file. */
+export function closeInterruptedUndo(session: Session): void {
+  if (!session.state.restoring) return;
+  const { direction, checkpoints, revisions } = session.state.restoring;
+  const done = revisions.filter((revision) => sideOnDisk(session.project.root, revision) === 'after');
+  session.commit({ type: 'restored', direction, checkpoints, revisions: done, isPartial: true });
+  const text = `The last ${direction} was cut short, after ${done.length} of ${plural(revisions.length, 'file')}.`;
+  session.commit({ type: 'notice', level: 'warning', text: `${text} Run it again to do the rest.` });
+  tellModel({ session, conversation: MAIN }, `${text} Read files again before you rely on them.`);
+}
+
+const idOf = (revision: FileRevision): string =>
+  createHash('sha1').update(JSON.stringify(revision)).digest('base64url').slice(0, 12);
+
+function identify({ state }: Session, { plan, revisions }: UndoPreview): Previewed {
+  const history = [plan.direction, plan.checkpoints[0]?.seq, state.checkpoints.at(-1)?.seq].join(' ');
+  return { history, files: revisions.map(idOf) };
+}
+
+/** Narrows a fresh preview to what the user agreed to. */
+function agreedPart(session: Session, preview: UndoPreview, previewed: Previewed): UndoPreview {
+  if (identify(session, preview).history !== previewed.history)
+    throw new Refusal(
+      `The session has moved on since that preview, so nothing was changed. Run ${preview.plan.direction} again.`,
+    );
+  const shown = new Set(previewed.files);
+  const unseen = preview.revisions.filter((revision) => !shown.has(idOf(revision))).map(({ path }) => path);
+  const revisions = preview.revisions.filter((revision) => shown.has(idOf(revision)));
+  return { ...preview, revisions, changedSince: [...preview.changedSince, ...unseen] };
+}
+
+export function undoOrRedo(session: Session, intent: IntentOf<'undo' | 'redo'>): Promise<IntentResult> {
+  const { state } = session;
+  if (state.isWorking) throw new Refusal('A turn is under way. Wait for it, or interrupt it, and try again.');
   return session.project.writeLock.run(async () => {
-    const plan = makePlan();
-    const previewed = preview(session, plan);
-    return apply ? applyUndo(session, plan) : previewed;
+    const preview = await previewUndo(session, intent.type === 'undo' ? undoOf(state, intent.toStep) : redoOf(state));
+    if (!intent.apply) return { text: describePreview(preview), previewed: identify(session, preview) };
+    return applyUndo(session, intent.previewed ? agreedPart(session, preview, intent.previewed) : preview);
   });
 }
 

@@ -16,6 +16,11 @@ export type Invocation = z.infer<typeof invocation>;
 
 const server = z.object({ baseUrl: z.string(), apiKeyEnv: z.string().optional() });
 
+/** Identifies the preview of an undo or redo. Sent back with `apply`, it limits that to what the user saw. */
+const previewed = z.object({ history: z.string(), files: z.array(z.string()) });
+export type Previewed = z.infer<typeof previewed>;
+const applying = { apply: z.boolean(), previewed: previewed.optional() };
+
 export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('configure'), invocation }),
   z.object({ type: z.literal('switch'), autoExecute: z.boolean().optional(), confirm: z.boolean().optional() }),
@@ -34,8 +39,8 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('interrupt'), node: z.string().optional() }),
   z.object({ type: z.literal('compact') }),
   /** Without `apply`, a preview. */
-  z.object({ type: z.literal('undo'), toStep: z.string().optional(), apply: z.boolean() }),
-  z.object({ type: z.literal('redo'), apply: z.boolean() }),
+  z.object({ type: z.literal('undo'), toStep: z.string().optional(), ...applying }),
+  z.object({ type: z.literal('redo'), ...applying }),
   z.object({ type: z.literal('diff') }),
   /** The `@agents` and `@paths` that begin with `prefix`, which comes without its `@`. */
   z.object({ type: z.literal('complete'), prefix: z.string() }),
@@ -48,6 +53,9 @@ export type IntentOf<Type extends Intent['type']> = Extract<Intent, { type: Type
 export interface IntentResult {
   text?: string;
   items?: string[];
+  previewed?: Previewed;
+  /** An undo or redo could not restore every file. */
+  isPartial?: boolean;
 }
 
 /** `usage` marks a refusal that is the user's mistake, which is exit code 2. */

@@ -55,6 +55,8 @@ export const nodeFacts = z.object({
   view: z.enum(['text', 'code', 'diff', 'output', 'markdown']).optional(),
   /** A node with a command also appears in the log and the command history. */
   command: z.string().optional(),
+  /** On a command that may change the project's files: whether a checkpoint will record that when it ends. */
+  writes: z.enum(['tracked', 'untracked']).optional(),
   exitCode: z.number().optional(),
   files: z.array(fileChange).optional(),
   progress: progress.optional(),

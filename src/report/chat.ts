@@ -10,6 +10,7 @@ import { sanitise } from '../text/sanitise.ts';
 import { askYesOrNo } from './ask.ts';
 import type { InputLines } from './input-lines.ts';
 import type { PlainViewer } from './plain.ts';
+import { exitCodeOf } from './result.ts';
 
 const say = (text: string): void => void process.stderr.write(`${sanitise(text)}\n`);
 const modeLine = (mode: Mode): string =>
@@ -34,6 +35,8 @@ function helpText(): string {
 
 /** Plain mode with no prompt: a message a line. */
 export class Chat {
+  private exitCode = 0;
+
   constructor(
     private readonly viewer: PlainViewer,
     private readonly link: Link,
@@ -45,20 +48,20 @@ export class Chat {
     return (this.viewer.view.hasEngine && this.viewer.view.state.mode) || this.firstMode;
   }
 
-  /** Gives the exit code of the last turn. */
+  /** Gives the exit code of the last turn, or of an undo or redo that failed after it. */
   async run(): Promise<number> {
     say(banner(this.mode));
-    let code = this.viewer.view.state.isWorking ? await this.viewer.work({ type: 'switch' }) : 0;
+    this.exitCode = this.viewer.view.state.isWorking ? await this.viewer.work({ type: 'switch' }) : 0;
     while (!this.viewer.hasQuit) {
       if (this.input.isTyped) process.stderr.write('> ');
       const line = await this.input.next();
       if (line === undefined) break;
-      if (isExit(line)) return this.input.isTyped ? 0 : code;
+      if (isExit(line)) return this.input.isTyped ? 0 : this.exitCode;
       const slash = parseSlash(line);
       if (slash) await this.command(slash.name, slash.argument).catch((error: unknown) => say(messageOf(error)));
-      else if (line.trim()) code = await this.viewer.work(messageIntent(line));
+      else if (line.trim()) this.exitCode = await this.viewer.work(messageIntent(line));
     }
-    return this.viewer.hasQuit ? 0 : code;
+    return this.viewer.hasQuit ? 0 : this.exitCode;
   }
 
   private async command(name: string, argument: string): Promise<void> {
@@ -98,8 +101,13 @@ export class Chat {
   }
 
   private async previewThenApply(intent: Extract<Intent, { apply: boolean }>): Promise<void> {
-    say((await this.ask(intent)).text ?? '');
+    const { text = '', previewed } = await this.ask(intent);
+    say(text);
     await this.input.dropTypedAhead();
-    if (await askYesOrNo('Go ahead?', this.input)) await this.ask({ ...intent, apply: true });
+    if (!(await askYesOrNo('Go ahead?', this.input))) return;
+    // It stays a failure if the engine refuses, or dies.
+    const before = this.exitCode;
+    this.exitCode = exitCodeOf('failed');
+    if (!(await this.ask({ ...intent, apply: true, previewed })).isPartial) this.exitCode = before;
   }
 }

@@ -1,6 +1,7 @@
 import { changesSomething, fileChangeOf } from '../session/revisions.ts';
 import { messageOf } from '../text/errors.ts';
 import { compare, type Changes } from '../workspace/checkpoints/compare.ts';
+import { scopeOf } from '../workspace/checkpoints/uncopied.ts';
 import type { Location } from '../workspace/location.ts';
 import type { NodeContext, WorkContext } from './context.ts';
 import { outcomeOfError, type Outcome } from './outcome.ts';
@@ -43,14 +44,15 @@ function recordMissing({ session, workspace, node }: NodeContext, error: unknown
 function tracked(context: NodeContext, track: ChangeTracker, change: () => Promise<Outcome>): Promise<Outcome> {
   const { session, workspace, node, signal } = context;
   return workspace.writeLock.run(async () => {
+    const since = Date.now();
     const changesSince = await track().catch((error: unknown) => () => Promise.reject(error));
     signal.throwIfAborted();
     const outcome = await change().catch((error: unknown) => outcomeOfError(signal, error));
     const changes = await changesSince().catch((error: unknown) => recordMissing(context, error));
     if (!changes || !(changes.revisions.length + changes.uncopied.length)) return outcome;
-    const { revisions } = changes;
+    const { revisions, isSingleFile } = changes;
     const uncopied = changes.uncopied.length ? changes.uncopied : undefined;
-    session.commit({ type: 'checkpoint', node, workspace: workspace.id, revisions, uncopied });
+    session.commit({ type: 'checkpoint', node, workspace: workspace.id, revisions, since, isSingleFile, uncopied });
     return revisions.length ? { ...outcome, files: revisions.map(fileChangeOf) } : outcome;
   }, signal);
 }
@@ -63,7 +65,8 @@ export function withCheckpoint(context: NodeContext, change: () => Promise<Outco
   const { snapshots, store } = context.workspace;
   const track: ChangeTracker = async () => {
     const before = await unlessFailedBefore(context, () => snapshots.take(context.signal));
-    return async () => compare(store, before, await snapshots.take());
+    const scope = scopeOf(store.project, context.session.state.tree.nodes.get(context.node)?.command);
+    return async () => compare(store, before, await snapshots.take(), scope);
   };
   return tracked(context, track, change);
 }
@@ -79,7 +82,7 @@ export function withFileCheckpoint(
     const before = await store.keep(file.real);
     return async () => {
       const revision = { path: file.path, before, after: await store.keep(file.real) };
-      return { revisions: [revision].filter(changesSomething), uncopied: [] };
+      return { revisions: [revision].filter(changesSomething), uncopied: [], isSingleFile: true };
     };
   };
   return tracked(context, track, change);

@@ -37,6 +37,8 @@ export class SessionState {
   readonly usageByAgent = new Map<string, Usage>();
   /** Of the user's project, which is all that undo changes. */
   readonly checkpoints: EventOf<'checkpoint' | 'restored'>[] = [];
+  /** An undo or redo that has begun and not ended. */
+  restoring?: EventOf<'restoring'>;
   readonly stepStarts = new StepStarts();
 
   get title(): string {
@@ -127,7 +129,11 @@ export class SessionState {
       case 'checkpoint':
         if (event.workspace === undefined) this.checkpoints.push(event);
         break;
+      case 'restoring':
+        this.restoring = event;
+        break;
       case 'restored':
+        this.restoring = undefined;
         this.checkpoints.push(event);
         break;
       case 'run':

@@ -46,28 +46,51 @@ export interface UndoPlan {
   shared: string[];
   /** Whether a further undo would find something. */
   hasEarlier: boolean;
+  /** Whether this does the rest of one that failed or was cut short. */
+  isUnfinished: boolean;
   /** When the work began. A folder that is older is not the work's own. */
   since: number;
 }
 
+/** An undo that can still be redone, joined with its repeats and with any partial redo. */
+interface Undone {
+  checkpoints: Set<number>;
+  revisions: FileRevision[];
+  /** The direction that last stopped half-way. The checkpoints still count as active then. */
+  unfinished?: UndoPlan['direction'];
+}
+
 /** The checkpoints that are not undone, and the undos that can still be redone. */
-function history(state: SessionState): { all: Checkpoint[]; active: Checkpoint[]; undos: EventOf<'restored'>[] } {
+function history(state: SessionState): { all: Checkpoint[]; active: Checkpoint[]; undos: Undone[] } {
   const all: Checkpoint[] = [];
   const undone = new Set<number>();
-  let undos: EventOf<'restored'>[] = [];
+  let undos: Undone[] = [];
   for (const event of state.checkpoints) {
     if (event.type === 'checkpoint') {
       all.push(event);
       if (event.revisions.length) undos = [];
-    } else if (event.direction === 'undo') {
-      undos.push(event);
-      for (const seq of event.checkpoints) undone.add(seq);
-    } else {
-      undos.pop();
-      for (const seq of event.checkpoints) undone.delete(seq);
+      continue;
     }
+    const { direction, checkpoints, revisions, isPartial } = event;
+    const last = undos.at(-1);
+    const earlier = checkpoints.some((seq) => last?.checkpoints.has(seq)) ? undos.pop() : undefined;
+    for (const seq of checkpoints) {
+      if (direction === 'undo' && !isPartial) undone.add(seq);
+      else undone.delete(seq);
+    }
+    if (direction === 'redo' && !isPartial) continue;
+    undos.push({
+      checkpoints: new Set([...(earlier?.checkpoints ?? []), ...checkpoints]),
+      revisions: [...(earlier?.revisions ?? []), ...revisions],
+      unfinished: isPartial ? direction : undefined,
+    });
   }
   return { all, active: all.filter(({ seq }) => !undone.has(seq)), undos };
+}
+
+/** Each file's latest unbroken change, reversed. */
+function reverseLatest(runs: FileRevision[][]): FileRevision[] {
+  return runs.flatMap((ofFile) => ofFile.slice(-1).filter(changesSomething).map(reversed));
 }
 
 /** A node's id is the sequence number of the event that opened it, so ids order nodes in time. */
@@ -95,21 +118,32 @@ function startOfStep(state: SessionState, id: string): Start {
 
 /** For the last turn that has changes left to undo, or for everything from a step of the plan on. */
 export function undoOf(state: SessionState, toStep?: string): UndoPlan {
-  const { active } = history(state);
+  const { active, undos } = history(state);
   const last = active.at(-1);
   if (!last) throw new Error('There is nothing to undo: no call of this session has a change to take back.');
-  const { subject, firstNode, time } = toStep === undefined ? startOfTurn(state, last) : startOfStep(state, toStep);
-  const checkpoints = active.filter(({ node }) => Number(node) >= firstNode);
+  const partial = undos.at(-1)?.unfinished && undos.at(-1);
+  const begun = active.filter(({ seq }) => partial?.checkpoints.has(seq));
+  const isUnfinished = begun.includes(last);
+  const start =
+    toStep === undefined ? startOfTurn(state, (isUnfinished && begun[0]) || last) : startOfStep(state, toStep);
+  // The rest of an undo to a step must not grow to that step's whole turn.
+  const firstNode = isUnfinished && toStep === undefined ? Infinity : start.firstNode;
+  const subject = firstNode === Infinity ? `what the last ${partial?.unfinished} left unfinished` : start.subject;
+  const checkpoints = active.filter(
+    ({ seq, node }) => Number(node) >= firstNode || (isUnfinished && partial?.checkpoints.has(seq)),
+  );
   if (!checkpoints.length) throw new Error(`There is nothing to undo in ${subject}.`);
-  const runs = runsByFile(checkpoints.flatMap(({ revisions }) => revisions));
+  const sofar = checkpoints.some((checkpoint) => begun.includes(checkpoint)) ? (partial?.revisions ?? []) : [];
+  const runs = runsByFile([...checkpoints.flatMap(({ revisions }) => revisions), ...sofar]);
   return {
     direction: 'undo',
     subject,
     checkpoints,
-    revisions: runs.flatMap((ofFile) => ofFile.slice(-1).filter(changesSomething).map(reversed)),
+    revisions: reverseLatest(runs),
     shared: runs.flatMap(([, second]) => second?.path ?? []),
     hasEarlier: checkpoints.length < active.length,
-    since: time,
+    isUnfinished,
+    since: start.time,
   };
 }
 
@@ -117,14 +151,15 @@ export function redoOf(state: SessionState): UndoPlan {
   const { all, undos } = history(state);
   const undo = undos.at(-1);
   if (!undo) throw new Error('There is nothing to redo. An undo can be redone until the agent changes files again.');
-  const taken = new Set(undo.checkpoints);
+
   return {
     direction: 'redo',
     subject: 'what the last undo took back',
-    checkpoints: all.filter(({ seq }) => taken.has(seq)),
-    revisions: undo.revisions.map(reversed),
+    checkpoints: all.filter(({ seq }) => undo.checkpoints.has(seq)),
+    revisions: reverseLatest(runsByFile(undo.revisions)),
     shared: [],
     hasEarlier: undos.length > 1,
+    isUnfinished: undo.unfinished !== undefined,
     since: state.createdAt,
   };
 }

@@ -29,7 +29,7 @@ function requireRunnable(command: string): void {
 }
 
 async function runApproved(context: NodeContext, approved: Approved, request: CommandRequest): Promise<Outcome> {
-  const { approval, needsCheckpoint } = approved;
+  const { approval, needsCheckpoint, mayWrite } = approved;
   const command = approval.text;
   if (request.background) {
     const { startJob } = await import('./commands/jobs.ts');
@@ -40,7 +40,12 @@ async function runApproved(context: NodeContext, approved: Approved, request: Co
   const { execute } = await import('./commands/execute.ts');
   const usual = request.origin === 'model' ? context.session.invocation.settings['commands.timeout_s'] : undefined;
   const run = (): Promise<Outcome> => execute(context, approval, request.timeoutSeconds ?? usual);
-  context.start({ command, name: shellLabel(command) });
+  const tracking = needsCheckpoint ? 'tracked' : 'untracked';
+  context.start({
+    command,
+    name: shellLabel(command),
+    writes: mayWrite && !context.workspace.id ? tracking : undefined,
+  });
   return { ...(await (needsCheckpoint ? withCheckpoint(context, run) : run())), command };
 }
 

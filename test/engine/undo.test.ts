@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { dispatch } from '../../src/engine/intents.ts';
 import { checkpointWarning } from '../../src/runtime/checkpoints.ts';
-import { CLOCK_SLACK_MS } from '../../src/workspace/checkpoints/compare.ts';
+import { CLOCK_SLACK_MS } from '../../src/workspace/checkpoints/uncopied.ts';
 import { Snapshots } from '../../src/workspace/checkpoints/snapshots.ts';
 import { Store } from '../../src/workspace/checkpoints/store.ts';
 import { lacks } from '../support/programs.ts';
@@ -138,6 +138,7 @@ describe.skipIf(lacks('git'))('undo and redo', () => {
     ['rm .gitignore; echo more >> cache/data', ['.env', 'cache/data']],
     ['mv .env visible', ['visible']],
     ['mv ../download .', ['download']],
+    ['cat ../download > here; rm ../download', ['here']],
     ['echo small > large', ['large']],
     ['head -c 11000000 /dev/zero > grows', ['grows']],
   ])('after %s, deletes nothing that was there before', async (command, kept) => {
@@ -155,8 +156,78 @@ describe.skipIf(lacks('git'))('undo and redo', () => {
     await bench.command('rm -r dist large; echo 2 > .env');
     expect(await bench.send(PREVIEW)).toMatchObject({
       ok: false,
-      text: expect.stringMatching(/no copy was kept.*\n {2}large\n {2}dist\/\n {2}\.env$/),
+      text: expect.stringMatching(/no copy was kept.*\n {2}large\n {2}\.env\n {2}dist\/$/),
     });
+  });
+
+  test.each([
+    ['echo 2 > local.db', 'local.db'],
+    ['rm data/deep/a', 'data/'],
+    ['echo 2 >> data/deep/a', 'data/'],
+    ['rm ../outside', '/outside'],
+    [COMMIT, '.git/'],
+  ])('after %s, names %s', async (command, name) => {
+    const bench = workbench({ '.gitignore': '*.db\ndata', 'local.db': '1', 'data/deep/a': '1', '../outside': '1' });
+    bench.sh('git init -q');
+    await bench.command(`${command}; touch made`);
+    expect((await bench.send(PREVIEW)).text).toMatch(new RegExp(`no copy was kept.*\n {2}\\S*${name}$`));
+  });
+
+  test.each([
+    ['sh ../fetch new', true],
+    ['sh ../fetch a', true],
+    ['cp -p ../old new', false],
+  ])('a file that appears with an old date after %s is left: %s', async (command, isLeft) => {
+    // As a move from another disk does it.
+    const bench = workbench({ a: 'a', '../old': 'only copy', '../fetch': 'rm -f $1; cp -p ../old $1; rm ../old' });
+    bench.sh('touch -d 2020-01-01 ../old');
+    await bench.command(`${command}; touch made`);
+    await bench.send(UNDO);
+    expect([bench.sh('cat *').includes('only copy'), bench.has('made')]).toEqual([isLeft, false]);
+  });
+
+  test('does only what was previewed', async () => {
+    const bench = workbench({ a: 'old', b: 'old' });
+    await bench.command('echo new > a; echo new > b');
+    bench.write('b', 'mine');
+    const { previewed } = await bench.send(PREVIEW);
+    bench.write('b', 'new\n');
+    await bench.send({ ...UNDO, previewed });
+    expect(['a', 'b'].map(bench.read)).toEqual(['old', 'new\n']);
+
+    await bench.command('touch one');
+    const stale = await bench.send(PREVIEW);
+    await bench.command('touch two');
+    expect((await bench.send({ ...UNDO, previewed: stale.previewed })).text).toMatch(/moved on since that preview/);
+    expect(bench.sh('ls')).toBe('a\nb\none\ntwo\n');
+  });
+
+  test.each([
+    [[UNDO], 'before'],
+    [[REDO], 'after'],
+    [[UNDO, REDO], 'after'],
+  ])('one that partly fails is finished or taken back (%#)', async (intents, state) => {
+    const bench = workbench({ 'dir/a': 'a', b: 'b' });
+    await bench.command('touch earlier');
+    bench.endTurn();
+    const before = contents(bench.cwd);
+    await bench.command('mv dir/a moved; rmdir dir; echo 2 > b; touch made');
+    const after = contents(bench.cwd);
+    bench.write('dir', 'in the way');
+    expect(await bench.send(UNDO)).toMatchObject({ isPartial: true, text: expect.stringMatching(/undo again/) });
+    expect(bench.sh('rm dir; ls')).toBe('b\nearlier\nmoved\n');
+    for (const intent of intents) expect(await bench.send(intent)).toMatchObject({ ok: true, isPartial: false });
+    expect(contents(bench.cwd)).toEqual({ before, after }[state]);
+  });
+
+  test('copies a file again before it deletes it, if the first copy is gone', async () => {
+    const bench = workbench();
+    await bench.command('echo work > made');
+    bench.sh(`rm -r ${bench.engine.project.store.folder}/objects/??`);
+    await bench.send(UNDO);
+    expect(bench.has('made')).toBe(false);
+    await bench.send(REDO);
+    expect(bench.read('made')).toBe('work\n');
   });
 
   test('removes the folders that the turn made, and no others', async () => {

@@ -62,7 +62,7 @@ export function workbench(files = {}, settings = {}, folder = 'project') {
     /** As the agent, between checkpoints. */
     command: (command: string, place?: object) =>
       row((call) => {
-        call.start();
+        call.start({ command });
         return withCheckpoint(call, async () => {
           await promisify(execFile)('sh', ['-ec', command], { cwd, signal: call.signal });
           return { summary: 'Ran', result: '' };

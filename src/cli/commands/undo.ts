@@ -1,5 +1,6 @@
 import { LocalLink } from '../../client/local-link.ts';
 import { findSession } from '../../journal/catalogue.ts';
+import type { IntentResult, Previewed } from '../../protocol/intents.ts';
 import { askYesOrNo } from '../../report/ask.ts';
 import { exitCodeOf } from '../../report/result.ts';
 import { attachedTo } from '../invocation.ts';
@@ -7,14 +8,16 @@ import { printError, printLine } from '../stdio.ts';
 
 export async function undo(name: string, { yes }: { yes?: boolean }): Promise<void> {
   const link = new LocalLink(attachedTo(findSession(name, process.cwd())));
-  const send = async (apply: boolean): Promise<void> => {
-    const reply = await link.send({ type: 'undo', apply });
+  const send = async (apply: boolean, previewed?: Previewed): Promise<IntentResult> => {
+    const reply = await link.send({ type: 'undo', apply, previewed });
     if (!reply.ok) throw new Error(reply.text);
     printLine(reply.text ?? '');
+    return reply;
   };
   try {
-    if (!yes) await send(false);
-    if (yes || (await agrees())) await send(true);
+    const preview = yes ? undefined : await send(false);
+    if (preview && !(await agrees())) return;
+    if ((await send(true, preview?.previewed)).isPartial) process.exitCode = exitCodeOf('failed');
   } finally {
     link.close();
   }

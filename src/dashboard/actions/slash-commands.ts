@@ -24,7 +24,7 @@ export const COMMANDS = {
 async function previewThenApply(controls: Controls, intent: IntentOf<'undo' | 'redo'>, prompt: string): Promise<void> {
   const preview = await controls.request(intent);
   if (preview && (await controls.questions.confirm({ prompt, subject: preview.text ?? '' })))
-    await controls.request({ ...intent, apply: true });
+    await controls.request({ ...intent, apply: true, previewed: preview.previewed });
 }
 
 async function showDiff(controls: Controls): Promise<void> {

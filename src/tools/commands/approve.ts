@@ -25,6 +25,7 @@ export interface CommandRequest {
 export interface Approved {
   approval: Approval;
   needsCheckpoint: boolean;
+  mayWrite: boolean;
   refusal?: undefined;
 }
 
@@ -53,7 +54,8 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
   const { command, origin, note, background } = request;
   const analysis = analyseCommand(command);
   const { ruling, deniedBy, warnings, notes = [], always } = judge(analysis, origin, policyOf(context));
-  const needsCheckpoint = takesCheckpoint(request) && !onlyReads(analysis);
+  const mayWrite = !onlyReads(analysis);
+  const needsCheckpoint = takesCheckpoint(request) && mayWrite;
   const undoNote = ruling === 'ask' && needsCheckpoint ? await checkpointWarning(context) : undefined;
   const verdict = await context.confirm({
     kind: 'command',
@@ -74,11 +76,11 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
   }
   if (verdict.always && always) remember(session, always);
   const { approval } = verdict;
-  if (approval.text === command) return { approval, needsCheckpoint };
+  if (approval.text === command) return { approval, needsCheckpoint, mayWrite };
 
   // The user wrote the new text, so only a deny rule can still stand in its way.
   const edited = analyseCommand(approval.text);
   if (judge(edited, 'user', policyOf(context)).deniedBy)
     return approve(context, { ...request, command: approval.text });
-  return { approval, needsCheckpoint: takesCheckpoint(request) && !onlyReads(edited) };
+  return { approval, needsCheckpoint: takesCheckpoint(request) && !onlyReads(edited), mayWrite: !onlyReads(edited) };
 }

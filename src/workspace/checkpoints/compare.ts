@@ -1,18 +1,17 @@
 import { join } from 'node:path';
 import type { FileRevision, FileVersion } from '../../protocol/checkpoint-events.ts';
-import { isSecret } from '../sensitive.ts';
 import { splitAtNul } from './git.ts';
 import type { Snapshot } from './snapshots.ts';
-import { statsOf, type Store } from './store.ts';
+import type { Store } from './store.ts';
+import { mayBeMovedIn, uncopiedChanges, type CommandScope } from './uncopied.ts';
 
 const KINDS: Record<string, FileVersion['kind']> = { 100644: 'file', 100755: 'executable', 120000: 'link' };
-/** A file system stamps files by a coarser clock than `Date.now`. */
-export const CLOCK_SLACK_MS = 15;
 
 export interface Changes {
   revisions: FileRevision[];
   /** Changed, but not to be restored: there is no copy of what was there before. */
   uncopied: string[];
+  isSingleFile?: boolean;
 }
 
 function versionIn(snapshot: Snapshot, path: string, mode = '', blob = ''): FileVersion | undefined {
@@ -36,28 +35,18 @@ function wasIgnored({ ignored }: Snapshot, path: string): boolean {
 }
 
 /** What happened between two snapshots. A file that is merely no longer ignored was not created, and undo must not delete it. */
-export async function compare(store: Store, before: Snapshot, after: Snapshot): Promise<Changes> {
+export async function compare(store: Store, before: Snapshot, after: Snapshot, scope: CommandScope): Promise<Changes> {
   const found = await revisionsBetween(store, before, after);
-  const since = before.time - CLOCK_SLACK_MS;
-  const stats = (path: string): ReturnType<typeof statsOf> => statsOf(join(store.project, path));
   const copied = new Set(found.map((revision) => revision.before?.blob));
-  /** Such as by `mv ~/Downloads/data.csv .`, after which this is the only copy. */
-  const wasMovedIn = ({ path, after: version }: FileRevision): boolean => {
-    const { birthtimeMs = since, mtimeMs = since } = stats(path) ?? {};
-    return birthtimeMs < since && mtimeMs < since && !copied.has(version?.blob);
-  };
+  const mayBeOnlyCopy = ({ path, after: version }: FileRevision): boolean =>
+    version !== undefined && !copied.has(version.blob) && mayBeMovedIn(join(store.project, path), before.time, scope);
 
-  const large = [...before.large.keys(), ...after.large.keys()];
-  const uncopied = new Set([
-    ...large.filter((path) => before.large.get(path) !== after.large.get(path)),
-    ...[...before.ignored].filter((path) => !after.ignored.has(path) && !stats(path)),
-    ...[...before.ignored].filter((path) => isSecret(path) && (stats(path)?.mtimeMs ?? 0) >= before.time),
-  ]);
+  const uncopied = new Set(uncopiedChanges(store.project, before, after, scope));
   const revisions = found.filter((revision) => {
     const { path } = revision;
     if (before.large.has(path) || after.large.has(path) || (!revision.before && wasIgnored(before, path))) return false;
     // A name that is not UTF-8 has been garbled on its way here.
-    const isBeyondReach = path.includes('\ufffd') || (!revision.before && wasMovedIn(revision));
+    const isBeyondReach = path.includes('\ufffd') || mayBeOnlyCopy(revision);
     if (isBeyondReach) uncopied.add(path);
     return !isBeyondReach;
   });

@@ -1,50 +1,24 @@
-import { mkdirSync, rmSync, statSync, existsSync, readdirSync, rmdirSync } from 'node:fs';
-import { dirname, resolve, join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, rmSync, rmdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { fileError } from '../../files/errors.ts';
+import { resolveLinks } from '../../files/paths.ts';
+import { replaceFile, replaceWithLink } from '../../files/replace.ts';
 import type { FileRevision, FileVersion } from '../../protocol/checkpoint-events.ts';
 import { isSameVersion } from '../../session/revisions.ts';
 import { messageOf } from '../../text/errors.ts';
-import { fileError } from '../../files/errors.ts';
-import { resolveLinks } from '../../files/paths.ts';
 import { isSecret } from '../sensitive.ts';
-import { replaceFile, replaceWithLink } from '../../files/replace.ts';
 import { statsOf, versionAt, type Store } from './store.ts';
-import { CLOCK_SLACK_MS } from './compare.ts';
-
-// Checkpoints hold no folders, so what becomes of one is worked out from the files in it.
-
-/** Throws if there is a file anywhere in it. */
-function removeEmptyTree(folder: string): void {
-  for (const entry of readdirSync(folder, { withFileTypes: true }))
-    if (entry.isDirectory()) removeEmptyTree(join(folder, entry.name));
-  rmdirSync(folder);
-}
-
-/** `origin` is where the file was moved from. A folder that is missing there is this one, under its old name. */
-function removeEmptied(project: string, file: string, origin: string, since: number): void {
-  try {
-    for (let folder = dirname(file), old = dirname(origin); folder !== project; folder = dirname(folder)) {
-      if (existsSync(old) && statSync(folder).birthtimeMs < since - CLOCK_SLACK_MS) return;
-      rmdirSync(folder);
-      old = dirname(old);
-    }
-  } catch {
-    // The folder has something else in it, or is gone already.
-  }
-}
-
-/** Removes the folders that were made or renamed for the `removed` files, if nothing else is in them. */
-function removeFoldersOf(project: string, removed: FileRevision[], all: readonly FileRevision[], since: number): void {
-  const origins = new Map(all.filter(({ before }) => !before).map(({ path, after }) => [after?.blob, path]));
-  for (const { path, before } of removed)
-    removeEmptied(project, resolve(project, path), resolve(project, origins.get(before?.blob) ?? '.'), since);
-}
+import { CLOCK_SLACK_MS } from './uncopied.ts';
 
 export interface RestoreResult {
   done: FileRevision[];
   /** Paths that no longer hold what the revision starts from. */
   changedSince: string[];
-  /** A sentence for each file that couldn't be written. */
+  /** Paths whose copy is gone from the store. */
+  lost: string[];
+  /** A sentence for each file that couldn't be written, and may be at another try. */
   faults: string[];
+  warnings: string[];
 }
 
 /** Whether a folder on the way has become a link, so that the path now means some other file. */
@@ -56,60 +30,105 @@ function isBehindLink(path: string): boolean {
   }
 }
 
-function stateOf(project: string, { path, before, after }: FileRevision): 'ready' | 'needless' | 'changed' {
+/** Which side of the revision its file holds now. */
+export function sideOnDisk(project: string, { path, before, after }: FileRevision): 'before' | 'after' | 'neither' {
   const absolute = resolve(project, path);
   try {
     const now = isBehindLink(absolute) ? undefined : versionAt(absolute);
-    return isSameVersion(now, before) ? 'ready' : isSameVersion(now, after) ? 'needless' : 'changed';
+    return isSameVersion(now, before) ? 'before' : isSameVersion(now, after) ? 'after' : 'neither';
   } catch {
-    return 'changed';
+    return 'neither';
   }
 }
 
-/** What `restore` would do. */
-export function previewRestore(project: string, revisions: readonly FileRevision[]): RestoreResult {
-  const result: RestoreResult = { done: [], changedSince: [], faults: [] };
-  for (const revision of revisions) {
-    const state = stateOf(project, revision);
-    if (state === 'ready') result.done.push(revision);
-    if (state === 'changed') result.changedSince.push(revision.path);
-  }
-  return result;
+function parentsOf(path: string): string[] {
+  const parent = dirname(path);
+  return parent === dirname(parent) ? [] : [parent, ...parentsOf(parent)];
 }
 
-function writeVersion(path: string, { kind, isPrivate }: FileVersion, bytes: Buffer): void {
+/** Checkpoints hold no folders, so those that the work made or renamed are worked out from the files to remove. */
+function foldersToRemove(project: string, revisions: readonly FileRevision[], since: number): string[] {
+  const origins = new Map(revisions.filter(({ before }) => !before).map(({ path, after }) => [after?.blob, path]));
+  const folders = new Set<string>();
+  for (const { path, before } of revisions.filter(({ after }) => !after)) {
+    // Where the file was moved from. A folder that is missing there is this one, under its old name.
+    let origin = resolve(project, origins.get(before?.blob) ?? '.');
+    for (const folder of parentsOf(resolve(project, path))) {
+      origin = dirname(origin);
+      const isOlder = (statsOf(folder)?.birthtimeMs ?? 0) < since - CLOCK_SLACK_MS;
+      if (folder === project || (isOlder && existsSync(origin))) break;
+      folders.add(folder);
+    }
+  }
+  return [...folders].sort((a, b) => b.length - a.length);
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // It has something else in it, or is gone already.
+  }
+}
+
+/** Throws if there is a file anywhere in it. */
+function removeEmptyTree(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) removeEmptyTree(join(folder, entry.name));
+  rmdirSync(folder);
+}
+
+function writeVersion(path: string, version: FileVersion, bytes: Buffer, warn: (text: string) => void): void {
   if (statsOf(path)?.isDirectory()) removeEmptyTree(path);
   mkdirSync(dirname(path), { recursive: true });
-  if (kind === 'link') return replaceWithLink(path, bytes);
-  const mode = isPrivate || isSecret(path) ? 0o600 : undefined;
-  replaceFile(path, bytes, { force: true, mode, isExecutable: kind === 'executable' });
+  if (version.kind === 'link') return replaceWithLink(path, bytes);
+  const mode = version.isPrivate || isSecret(path) ? 0o600 : undefined;
+  replaceFile(path, bytes, { force: true, mode, isExecutable: version.kind === 'executable', warn });
 }
 
-/** Carries out each revision whose file is still as it expects. `since` is when the work being reversed began. */
+/**
+ * Carries out each revision whose file is still as it expects, and only once the store holds what that file loses.
+ * `since` is when the work being reversed began.
+ */
 export async function restore(store: Store, revisions: readonly FileRevision[], since: number): Promise<RestoreResult> {
   const { project } = store;
-  const result: RestoreResult = { done: [], changedSince: [], faults: [] };
-  const attempt = async (revision: FileRevision, write: (path: string) => void | Promise<void>): Promise<void> => {
-    const state = stateOf(project, revision);
-    if (state === 'changed') result.changedSince.push(revision.path);
-    if (state !== 'ready') return;
+  const result: RestoreResult = { done: [], changedSince: [], lost: [], faults: [], warnings: [] };
+  const unkept = await store.missing(revisions.flatMap(({ before }) => before?.blob ?? []));
+  const attempt = async (revision: FileRevision, write: (path: string) => void): Promise<void> => {
+    const path = resolve(project, revision.path);
     try {
-      const path = resolve(project, revision.path);
+      if (unkept.has(revision.before?.blob ?? '')) await store.keep(path);
+      const side = sideOnDisk(project, revision);
+      if (side === 'neither') result.changedSince.push(revision.path);
+      if (side !== 'before') return;
       if (isBehindLink(path)) throw new Error(`${revision.path} now lies behind a symbolic link.`);
-      await write(path);
+      write(path);
       result.done.push(revision);
     } catch (error) {
       result.faults.push(messageOf(fileError(revision.path, error)));
     }
   };
 
-  // Removals come first: a file may be where a folder has to go.
-  for (const revision of revisions) if (!revision.after) await attempt(revision, rmSync);
-  removeFoldersOf(project, result.done, revisions, since);
+  const folders = foldersToRemove(project, revisions, since);
   const writes = revisions.flatMap((revision) => (revision.after ? { revision, version: revision.after } : []));
+  const written = new Set(writes.map(({ revision }) => revision.path));
+  const needed = new Set([...written].flatMap(parentsOf));
+  const isInTheWay = ({ path }: FileRevision): boolean =>
+    needed.has(path) || parentsOf(path).some((parent) => written.has(parent));
+  const removals = revisions.filter(({ after }) => !after);
+
+  for (const revision of removals.filter(isInTheWay)) await attempt(revision, rmSync);
+  const warn = (text: string): void => void result.warnings.push(text);
   for await (const [{ revision, version }, bytes] of store.withBytes(writes, (write) => write.version.blob)) {
-    if (bytes) await attempt(revision, (path) => writeVersion(path, version, bytes));
-    else result.faults.push(`The copy of ${revision.path} is gone from the session's folder.`);
+    if (bytes) await attempt(revision, (path) => writeVersion(path, version, bytes, warn));
+    else result.lost.push(revision.path);
   }
+  // The other removals come last, so that a moved file is at one of its two paths wherever this stops.
+  const done = new Set(result.done);
+  const unwritten = new Set(writes.filter(({ revision }) => !done.has(revision)).map(({ version }) => version.blob));
+  for (const revision of removals.filter((each) => !isInTheWay(each))) {
+    if (!result.faults.length || !unwritten.has(revision.before?.blob ?? '')) await attempt(revision, rmSync);
+  }
+  folders.forEach(removeIfEmpty);
   return result;
 }

@@ -10,7 +10,7 @@ import { blobId, statsOf, type Store } from './store.ts';
 import { foldersUpToRepository } from '../../config/paths.ts';
 
 /** Left out even where no ignore file says so: large, and made again by a command. */
-const INSTALLED = ['node_modules/', '.venv/', '__pycache__/'];
+export const INSTALLED = ['node_modules/', '.venv/', '__pycache__/'];
 
 /** The rules of an ignore file above the project, as they read from inside it. */
 function rulesFrom(file: string, below: string): string[] {

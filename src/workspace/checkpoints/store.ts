@@ -28,7 +28,7 @@ export function versionAt(path: string): FileVersion | undefined {
   if (!stats || stats.isDirectory()) return undefined;
   if (stats.isSymbolicLink()) return { blob: blobId(readlinkSync(path, 'buffer')), kind: 'link' };
   const blob = stats.isFile() && stats.size <= LARGEST_FILE ? blobId(readFileSync(path)) : '';
-  return { blob, kind: stats.mode & 0o100 ? 'executable' : 'file' };
+  return { blob, kind: stats.mode & 0o100 ? 'executable' : 'file', isPrivate: !(stats.mode & 0o077) || undefined };
 }
 
 /** A git directory of Wilk's own, whose work tree is the project. It has blobs, trees and an index, and no commits. */
@@ -57,8 +57,16 @@ export class Store {
   async keep(path: string): Promise<FileVersion | undefined> {
     const version = versionAt(path);
     if (!version) return undefined;
-    const blob = await this.git(['hash-object', '-w', '--no-filters', '--', path]);
+    const [source, input] = version.kind === 'link' ? [['--stdin'], readlinkSync(path)] : [['--', path]];
+    const blob = await this.git(['hash-object', '-w', '--no-filters', ...source], { input });
     return { ...version, blob: blob.toString().trim() };
+  }
+
+  /** Those of `blobs` that the store doesn't hold. */
+  async missing(blobs: string[]): Promise<Set<string>> {
+    const input = blobs.map((blob) => `${blob}\n`).join('');
+    const listing = await this.git(['cat-file', '--batch-check'], { input });
+    return new Set(listing.toString().match(/^\w+(?= missing$)/gm));
   }
 
   /** Each item with the bytes of its blob, which are undefined if the store has lost them. */
