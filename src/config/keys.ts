@@ -3,7 +3,7 @@ import type { Settings } from './settings.ts';
 // Shorter "keys", such as Ollama's `ollama`, are placeholders, and masking them would garble ordinary text.
 const SHORTEST_KEY = 12;
 const KEY_NAME = /(?:^|_)(?:API_?KEY|ACCESS_KEY|SECRET_KEY|SECRET|TOKEN)$/i;
-const MASK = '[key hidden]';
+export const MASK = '[key hidden]';
 
 interface Source {
   settings: Settings;

@@ -12,6 +12,7 @@ import type { Conversations } from '../session/conversation.ts';
 import { forgetEndedNode } from '../session/tree.ts';
 import type { SessionState } from '../session/state.ts';
 import type { ConfirmRequest, Session, Verdict } from '../runtime/context.ts';
+import type { Secrets } from '../runtime/secrets.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { Memory } from './memory.ts';
 import { QuestionQueue } from './questions.ts';
@@ -26,6 +27,7 @@ export class Engine implements Session {
   readonly project: Workspace;
   readonly state: SessionState;
   readonly conversations: Conversations;
+  readonly secrets: Secrets;
   readonly viewers: Viewers;
   readonly questions: QuestionQueue;
   readonly turns = new Turns(this, () => this.memory.save());
@@ -44,6 +46,7 @@ export class Engine implements Session {
     this.project = new Workspace(cwd, join(this.folder, 'checkpoints'));
     this.state = recorder.state;
     this.conversations = recorder.conversations;
+    this.secrets = recorder.secrets;
     this.memory = new Memory(this, recorder);
     this.viewers = new Viewers(recorder);
     this.questions = new QuestionQueue(recorder);
@@ -82,7 +85,7 @@ export class Engine implements Session {
   /** Refused, with the settings left as they were, if its memory file doesn't parse. */
   configure(invocation: Invocation): void {
     if (isDeepStrictEqual(invocation, this.received)) return;
-    this.recorder.secrets.learn(invocation);
+    this.secrets.learn(invocation);
     this.memory.use(invocation.memory);
     this.adopt(invocation);
     this.received = invocation;
@@ -91,7 +94,7 @@ export class Engine implements Session {
   /** For the rest of this invocation. */
   changeSettings(changed: Partial<Settings>): void {
     this.adopt({ ...this.invocation, settings: { ...this.invocation.settings, ...changed } });
-    this.recorder.secrets.learn(this.invocation);
+    this.secrets.learn(this.invocation);
   }
 
   /** Ends the turn, and whatever else the session started. */

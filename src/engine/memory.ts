@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { MASK } from '../config/keys.ts';
 import { withFileErrors } from '../files/errors.ts';
 import { replaceFile } from '../files/replace.ts';
 import type { Session } from '../runtime/context.ts';
@@ -87,6 +88,8 @@ export class Memory {
     const stored = (file ? readMemoryFile(file) : [])
       .filter(({ content }) => content.trim())
       .map(({ role, content }) => ({ role: messageRole(role), content: this.recorder.secrets.mask(content) }));
+    // An earlier session may have masked a key in what the model is about to be told.
+    if (stored.some(({ content }) => content.includes(MASK))) this.session.secrets.hasMasked = true;
     this.file = file;
     this.unsaved = [];
     if (!file) return;

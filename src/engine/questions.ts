@@ -34,7 +34,7 @@ export class QuestionQueue {
         this.waiting.delete(id);
         signal.removeEventListener('abort', withdraw);
         this.updateTurn();
-        resolve(verdictOf(moveConfirmation(confirmation, move), answer));
+        resolve(verdictOf(moveConfirmation(confirmation, this.withKeys(move, question.subject)), answer));
       };
       this.waiting.set(id, settle);
       signal.addEventListener('abort', withdraw);
@@ -46,6 +46,15 @@ export class QuestionQueue {
     const settle = this.waiting.get(id);
     if (!settle) throw new Refusal('That question was answered already, so this answer was not used.');
     settle(answer.kind === 'text' ? { type: 'REPLACE', text: answer.text } : { type: ANSWERS[answer.kind] }, answer);
+  }
+
+  /** The user edits a command as it was shown, with its keys masked. */
+  private withKeys(move: ConfirmationMove, subject: string): ConfirmationMove {
+    if (move.type !== 'REPLACE') return move;
+    const { secrets } = this.recorder;
+    const text = secrets.restore(move.text, subject);
+    secrets.remember(text ?? '');
+    return { ...move, text: text ?? move.text };
   }
 
   private updateTurn(): void {

@@ -4,7 +4,7 @@ import type { Greeting } from '../protocol/handshake.ts';
 import type { Live } from '../protocol/live.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import type { Recorder } from './recorder.ts';
-import type { Secrets } from './secrets.ts';
+import type { Secrets } from '../runtime/secrets.ts';
 
 type Masker = (piece: string) => string;
 

@@ -93,6 +93,6 @@ export const eventBody = z.discriminatedUnion('type', [
 ]);
 export type EventBody = z.infer<typeof eventBody>;
 
-/** One line of the journal. */
-export type Event = EventBody & { seq: number; time: number };
+/** One line of the journal. `masked` says that a mask in it may stand for a key. */
+export type Event = EventBody & { seq: number; time: number; masked?: boolean };
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;

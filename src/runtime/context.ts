@@ -9,6 +9,7 @@ import type { QuestionSpec } from '../protocol/questions.ts';
 import type { Conversations } from '../session/conversation.ts';
 import type { SessionState } from '../session/state.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { Secrets } from './secrets.ts';
 
 /** A question, and what the rules say: only `ask` reaches the user. */
 export interface ConfirmRequest extends QuestionSpec {
@@ -30,6 +31,7 @@ export interface Session {
   readonly invocation: Invocation;
   readonly state: SessionState;
   readonly conversations: Conversations;
+  readonly secrets: Secrets;
   /** Records a change, or throws a `Refusal` and records nothing. */
   commit(change: Change): Event;
   /** For the rest of this invocation. */

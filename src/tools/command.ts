@@ -4,6 +4,7 @@ import { withCheckpoint } from '../runtime/checkpoints.ts';
 import type { Approved, CommandRequest } from './commands/approve.ts';
 import type { NodeContext, WorkContext } from '../runtime/context.ts';
 import { runNode } from '../runtime/nodes.ts';
+import { UNTRACEABLE } from '../runtime/secrets.ts';
 import type { Outcome } from '../runtime/outcome.ts';
 import * as z from 'zod';
 import { SETTINGS } from '../config/settings.ts';
@@ -20,6 +21,16 @@ const ONLY_SHOWN: Outcome = {
 
 function shellLabel(command: string): string {
   return `Shell(${oneLine(command)})`;
+}
+
+function maskedCommand(command: string): Outcome {
+  const remedy = "Write the key's variable, such as $APP_TOKEN, or for a plan's command, run its file again.";
+  return {
+    status: 'skipped',
+    summary: `Not run: it has a masked key. ${remedy}`,
+    result: `${UNTRACEABLE} ${remedy}`,
+    command,
+  };
 }
 
 function requireRunnable(command: string): void {
@@ -50,14 +61,21 @@ async function runApproved(context: NodeContext, approved: Approved, request: Co
 }
 
 /** Confirms and runs a command in the node of `context`. The outcome's `command` is what really ran. */
-async function runCommand(context: NodeContext, request: CommandRequest): Promise<Outcome> {
-  const { command, origin } = request;
-  const { settings } = context.session.invocation;
-  if (origin !== 'user' && !settings['commands.auto_execute']) return { ...ONLY_SHOWN, command };
+async function runCommand(context: NodeContext, asked: CommandRequest): Promise<Outcome> {
+  const {
+    invocation: { settings },
+    secrets,
+  } = context.session;
+  const command = secrets.unmask(asked.command);
+  if (command === undefined) return maskedCommand(asked.command);
+  secrets.remember(command);
+  const request = { ...asked, command };
+  if (request.origin !== 'user' && !settings['commands.auto_execute']) return { ...ONLY_SHOWN, command };
   requireRunnable(command);
   const { approve } = await import('./commands/approve.ts');
   const decision = await approve(context, request);
   const text = decision.refusal ? decision.refusal.command : decision.approval.text;
+  if (text !== undefined && secrets.unmask(text) !== text) return maskedCommand(command);
   const outcome = decision.refusal ?? (await runApproved(context, decision, request));
   return text === command
     ? outcome

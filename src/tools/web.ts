@@ -43,6 +43,7 @@ export const webFetch = defineTool({
   asksFirst: true,
   label: ({ url }) => `Fetch(${oneLine(url)})`,
   async run({ url }, context) {
+    context.session.secrets.refuseMasks(url);
     const page = await fetchPage(url, {
       env: context.session.invocation.env,
       signal: context.signal,

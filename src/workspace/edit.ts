@@ -47,7 +47,7 @@ function whyAbsent(text: string, find: string): string {
 const BOM = '\ufeff';
 const LINES_NAMED = 5;
 
-interface Replacement {
+export interface Replacement {
   find: string;
   put: string;
   everywhere?: boolean;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULTS } from '../../src/config/settings.ts';
-import { Secrets } from '../../src/engine/secrets.ts';
+import { Secrets } from '../../src/runtime/secrets.ts';
 import { oneLine } from '../../src/text/sanitise.ts';
 
 const KEY = 'sk-test-0123456789abcdefs';

@@ -30,6 +30,13 @@ async function using(demo, script: Reply[], settings: object = UNASKED, files = 
 }
 
 describe('a server over stdio', () => {
+  test("is not sent a key's mask", async () => {
+    const script = [use('file_read', { path: 'key' }), echo('[key hidden]')];
+    const wilk = await using(everything, script, UNASKED, { key: API_KEY });
+    await wilk.ask('go');
+    expect(wilk.model.results()[1]).toMatch(/stands for a key.*nothing was done/);
+  });
+
   test('gives its tools, and each kind of result as text', async () => {
     const wilk = await using({ ...everything, env: { GIVEN: 'yes' } }, [
       tool('get-sum', { a: 2, b: 3 }),

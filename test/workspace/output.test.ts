@@ -76,7 +76,7 @@ describe('long output', () => {
 
   test("of earlier commands makes room in the session's folder", () => {
     const folder = scratchFolder();
-    for (const node of ['1', '2', '3']) saveLog(folder, node, ['x'.repeat(11_000_000)], []);
+    for (const node of ['1', '2', '3']) saveLog(folder, node, ['x'.repeat(11_000_000)]);
     expect(readdirSync(join(folder, 'output'))).toEqual([expect.anything(), '3.log']);
   });
 });

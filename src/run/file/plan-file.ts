@@ -54,6 +54,7 @@ export class PlanFile {
     const bytes = readPlanBytes(this.path, this.name);
     if (this.bytes?.equals(bytes)) return;
     this.reading = readPlanFile(this.path, this.name, this.options, bytes);
+    this.session.secrets.remember(this.reading.tasks);
     this.bytes = bytes;
     this.lines = bytes.toString().split(/(?<=\n|\r(?!\n))/);
     this.items = undefined;

@@ -1,12 +1,14 @@
 // What the model may do to a plan, whether by the tool or by a fence.
 import { Refusal } from '../../../machines/refusal.ts';
-import { draftOf, type Draft, type DraftItem } from '../../plan/draft.ts';
+import { draftOf, type Draft, type DraftItem, type DraftStep } from '../../plan/draft.ts';
 import { findItem } from '../../plan/items.ts';
 import { matchDraft } from '../../plan/match.ts';
 import type { Plan, Step } from '../../plan/model.ts';
 import type { PlanRevision } from '../../plan/revise.ts';
 import type { WorkContext, Session } from '../../runtime/context.ts';
+import { UNTRACEABLE } from '../../runtime/secrets.ts';
 import { assignedStep } from '../../session/run.ts';
+import { mapStrings } from '../../text/json.ts';
 import { fileAt } from '../file/plan-file.ts';
 import { triesLeft } from '../prove.ts';
 import { planOf, redraft } from '../session-plan.ts';
@@ -49,6 +51,19 @@ function withoutMarkers({ tasks }: Draft): Draft {
   return { tasks: tasks.map((task) => ({ ...bare(task), steps: task.steps.map(bare) })) };
 }
 
+/** The model sees the plan with its keys masked, and sends it back so. */
+function withRealText(session: Session, draft: Draft): Draft {
+  const { secrets } = session;
+  const real = mapStrings(draft, (text) => secrets.unmask(text) ?? text);
+  const commandsOf = ({ tasks }: Draft): string[] =>
+    tasks.flatMap((task) => [task, ...task.steps]).flatMap(({ run, check }: DraftStep) => [run ?? '', check ?? '']);
+  // One that a resumed plan already has may stay. It is refused when it is about to run.
+  const present = new Set(commandsOf(draftOf(planOf(session))));
+  if (commandsOf(real).some((command) => secrets.unmask(command) === undefined && !present.has(command)))
+    throw new Refusal(`${UNTRACEABLE} In a check, write the key's variable, such as $APP_TOKEN.`);
+  return real;
+}
+
 /** Applies the model's draft whole or not at all. Gives the ticked steps that have yet to be claimed. */
 export function applyModelDraft(context: WorkContext, draft: Draft, afresh = false): Promise<string[]> {
   const { session } = context;
@@ -56,6 +71,7 @@ export function applyModelDraft(context: WorkContext, draft: Draft, afresh = fal
     const claimed = claims.flatMap((id) => findItem(plan, id)?.step ?? []);
     for (const step of [...disturbed, ...claimed]) requireMovable(context, step);
   };
-  const fitted = !afresh && planOf(session).source ? withoutMarkers(draft) : draft;
+  const real = withRealText(session, draft);
+  const fitted = !afresh && planOf(session).source ? withoutMarkers(real) : real;
   return redraft(context, fitted, { author: 'The model', afresh, vet });
 }

@@ -2,7 +2,7 @@ import { latest, excerpt, lineCount, type ExcerptSize } from '../../workspace/ou
 import { EtaEstimator, ProgressReader } from '../../workspace/output/progress.ts';
 import { Output } from '../../workspace/output/output.ts';
 import type { NodeContext } from '../../runtime/context.ts';
-import { keysOf } from '../../config/keys.ts';
+
 import { messageOf } from '../../text/errors.ts';
 import { formatBytes, plural } from '../../text/format.ts';
 import { saveLog } from '../../workspace/output/logs.ts';
@@ -63,7 +63,7 @@ const LONGEST_STORED_TWICE = 2000;
 
 function whereToReadMore({ session, node }: NodeContext, { buffer }: Output): string {
   try {
-    const file = saveLog(session.folder, node, buffer.text(), keysOf(session.invocation));
+    const file = saveLog(session.folder, node, buffer.text(), (text) => session.secrets.mask(text));
     return `[${formatBytes(buffer.length)} of output. ${buffer.isWhole ? 'All' : 'More'} of it is in ${file}]`;
   } catch (error) {
     return `[The rest of the output could not be kept: ${messageOf(error)}]`;

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
-import { plainText, replaceText, inStyleOf } from '../../workspace/edit.ts';
+import { inStyleOf, plainText } from '../../workspace/edit.ts';
 import { withFileErrors } from '../../files/errors.ts';
 import { replaceFile } from '../../files/replace.ts';
 import { warn } from '../../runtime/notices.ts';
@@ -11,6 +11,7 @@ import { LARGEST_FILE, readTextFile, requireWritable } from '../../workspace/tex
 import { withFileCheckpoint } from '../../runtime/checkpoints.ts';
 import type { NodeContext } from '../../runtime/context.ts';
 import { outcomeOfError, type Outcome } from '../../runtime/outcome.ts';
+import { replaceMaskedText, unmaskContent } from './masked.ts';
 import { describeFile, confirmFailedWrite, confirmWrite } from './permission.ts';
 import { hasChangedSinceSeen, newDigest, noteSeen } from './seen.ts';
 import * as z from 'zod';
@@ -46,7 +47,8 @@ async function changeFile(context: NodeContext, file: Location, rewrite: (old: s
   const isNew = old === undefined;
   if (!isNew && hasChangedSinceSeen(context, file, old))
     throw new Error(`${file.name} has changed since you read it, so nothing was written. Read it again.`);
-  if (!isNew) await requireWritable(file);
+  if (isNew) context.session.secrets.refuseMasks(file.name);
+  else await requireWritable(file);
   const toldIfAllowed = async (outcome: Outcome): Promise<Outcome> =>
     (await confirmFailedWrite(context, file)) ?? outcome;
   let text: string;
@@ -100,7 +102,8 @@ export const fileEdit = defineTool({
   async run({ path, old_text: find, new_text: put, replace_all: everywhere }, context) {
     const file = locate(context.workspace.root, path);
     await requireFound(context, file);
-    return changeFile(context, file, (old) => replaceText(file.name, old, { find, put, everywhere }));
+    const edit = { find, put, everywhere };
+    return changeFile(context, file, (old) => replaceMaskedText(context.session.secrets, file.name, old, edit));
   },
 });
 
@@ -110,6 +113,9 @@ export const fileWrite = defineTool({
   schema: z.object({ path: z.string().regex(/[^/]$/, "Give a file's path"), content: z.string() }),
   asksFirst: true,
   label: ({ path }) => `Write(${oneLine(path)})`,
-  run: ({ path, content }, context) =>
-    changeFile(context, locate(context.workspace.root, path), (old) => inStyleOf(old, content)),
+  async run({ path, content }, context) {
+    const { secrets } = context.session;
+    const file = locate(context.workspace.root, path);
+    return changeFile(context, file, (old) => inStyleOf(old, unmaskContent(secrets, file.name, old, content)));
+  },
 });

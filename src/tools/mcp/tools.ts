@@ -126,6 +126,7 @@ async function callTool(call: NodeContext, server: McpServer, tool: string, args
 
 async function confirmAndCall(call: NodeContext, server: McpServer, tool: string, args: Args): Promise<Outcome> {
   const { settings } = call.session.invocation;
+  call.session.secrets.refuseMasks(args);
   const subject = `${server.name}:${tool} ${JSON.stringify(args, undefined, 2)}`;
   if (!settings['commands.auto_execute']) return { ...NOT_RUN, detail: subject };
   const refusal = await confirmAction(call, {
