@@ -21,6 +21,7 @@ export async function runLoop(agent: Agent): Promise<Ending & { text: string }> 
     const results = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];
     guard.note(results, text);
     agent.signal.throwIfAborted();
-    if (!results.length && !needsAnswer && !isSteered(agent)) return { status: 'completed', text };
+    const isOver = agent.hooks?.isFinished?.() || (!results.length && !needsAnswer);
+    if (isOver && !isSteered(agent)) return { status: 'completed', text };
   }
 }

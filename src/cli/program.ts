@@ -131,7 +131,12 @@ export function buildProgram(): Command {
     .showHelpAfterError('Add --help to see how it is used. A prompt that begins like a command needs "quotes".')
     .addHelpText('after', '\nExample:\n  wilk "fix the failing test"');
   addSessions(program);
-  const plan = add(program, 'plan', 'read plan files', 'wilk plan show TODO.md');
+  const plan = add(program, 'plan', 'draft and read plan files', 'wilk plan show TODO.md');
+  withSessionFlags(add(plan, 'new <goal...>', 'have the model draft a plan file', 'wilk plan new "add a --json flag"'))
+    .option('--output <file>', 'where to write it (default: plan.md); nothing is overwritten')
+    .action(async (words: string[], _flags, command: Command) =>
+      (await import('./commands/plan-new.ts')).newPlan(words, mergedFlags(command)),
+    );
   add(plan, 'show <plan.md>', 'print a plan file as Wilk reads it', 'wilk plan show TODO.md --json')
     .option('--json', 'print JSON')
     .action(async (file: string, _flags, command: Command) =>

@@ -8,6 +8,7 @@ import type { Settings } from '../config/settings.ts';
 import type { Event, Mode } from '../protocol/events.ts';
 import type { Intent, IntentResult } from '../protocol/intents.ts';
 import { isBusy } from '../session/tree.ts';
+import { editPlan } from './actions/external-editor.ts';
 import { sendLine } from './actions/send.ts';
 import { COMMANDS } from './actions/slash-commands.ts';
 import type { Controls } from './controls.ts';
@@ -38,6 +39,8 @@ export class Dashboard implements Screen, Controls {
   /** Resolves when the user leaves. */
   readonly left: Promise<void>;
   leave = (): void => {};
+  /** Called when a turn ends while this dashboard is watching. */
+  onTurnEnd?: () => void;
   /** The mode after this viewer's last switch, which the next engine will have too. */
   private ownMode?: Mode;
   private link?: Promise<Link>;
@@ -49,7 +52,12 @@ export class Dashboard implements Screen, Controls {
     this.isLocal = options.isLocal;
     this.screen = new SessionScreen(loop, options.settings, Date.now);
     const { view, dialogs } = this.screen;
-    this.questions = new QuestionQueue(view.state, dialogs, (intent) => void this.request(intent));
+    this.questions = new QuestionQueue(
+      view.state,
+      dialogs,
+      (intent) => void this.request(intent),
+      (file) => editPlan(this, file),
+    );
     this.composer = new Composer(this.questions, {
       commands: COMMANDS,
       mentions: async (prefix) => (await this.request({ type: 'complete', prefix }))?.items ?? [],
@@ -128,6 +136,7 @@ export class Dashboard implements Screen, Controls {
     if (event.type === 'message' && event.role === 'user' && !isLive) this.composer.history.add(event.text);
     if (event.type === 'answer' && this.questions.dropStaleEdit()) screen.flash = 'That question is no longer open.';
     const hasFinished = event.type === 'turn' && !isBusy(event) && event.status !== 'interrupted';
+    if (isLive && event.type === 'turn' && !isBusy(event)) this.onTurnEnd?.();
     const tookLong = event.time - (turn?.node.startTime ?? 0) >= MIN_BELL_MS;
     if (isLive && ((event.type === 'question' && questions.size === 1) || (hasFinished && tookLong))) this.loop.ring();
   }

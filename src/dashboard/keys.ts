@@ -26,6 +26,10 @@ function stoppable(controls: Controls): string | undefined {
   return node && isBusy(node) && node.kind !== 'task' && node.kind !== 'subtask' ? node.id : undefined;
 }
 
+/** A drafted plan covers the panes, so their keys would act on what is out of sight. */
+const isReadingPlan = ({ questions, screen }: Controls): boolean =>
+  questions.current?.view.question.kind === 'plan' && !screen.panes.sheet;
+
 const hasMenu = ({ composer }: Controls): boolean =>
   composer.isEmpty && composer.answering?.view.question.kind === 'choice';
 
@@ -40,6 +44,12 @@ async function takeBack(controls: Controls): Promise<void> {
 
 const QUESTION_KEYS: Table = [
   pagingKey(({ questions }) => questions.current?.view),
+  {
+    keys: ['up', 'down'],
+    about: 'Scroll a drafted plan',
+    when: (controls) => controls.composer.isEmpty && isReadingPlan(controls),
+    run: ({ questions }, key) => questions.current?.view.scroll(key === 'up' ? -1 : 1),
+  },
   {
     keys: ['up', 'down'],
     about: 'Move in a menu',
@@ -119,6 +129,7 @@ const SESSION_KEYS: Table = [
 ];
 
 const isEmpty = ({ composer }: Controls): boolean => composer.isEmpty;
+const reachesPanes = (controls: Controls): boolean => isEmpty(controls) && !isReadingPlan(controls);
 
 /** The keys that a dialog leaves to the dashboard. */
 export const ALWAYS_KEYS: Table = [...SESSION_KEYS, ...VIEW_KEYS.filter(({ keys }) => !keys.includes('escape'))];
@@ -126,10 +137,10 @@ export const ALWAYS_KEYS: Table = [...SESSION_KEYS, ...VIEW_KEYS.filter(({ keys 
 /** The first binding that matches handles a key. An unhandled key goes to the editor. */
 export const KEYS: Table = [
   ...QUESTION_KEYS,
-  ...only(isEmpty, ROW_KEYS),
+  ...only(reachesPanes, ROW_KEYS),
   ...only((controls) => !isEmpty(controls), DRAFT_KEYS),
   ...MESSAGE_KEYS,
-  ...only(isEmpty, PANE_KEYS),
+  ...only(reachesPanes, PANE_KEYS),
   ...SESSION_KEYS,
   ...VIEW_KEYS,
   ...only(isEmpty, LEAVING_KEYS),

@@ -29,8 +29,9 @@ const UPPER_SHARE = 0.5;
 const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 const barHeight = (rows: number): number => (rows >= 8 ? 1 : 0);
 
-/** A question may take all but a few rows of each pane, and on a small screen everything. */
-export function roomForPrompt(rows: number): number {
+/** A question may take all but a few rows of each pane, and on a small screen everything. So may a drafted plan. */
+export function roomForPrompt(rows: number, takesAll = false): number {
+  if (takesAll) return rows - 2 * barHeight(rows);
   return Math.max(1, rows >= 20 ? rows - 10 : rows - 2 * barHeight(rows) - (rows >= 12 ? 3 : 0));
 }
 

@@ -80,7 +80,8 @@ export class SessionScreen {
     const { state } = this.view;
     const width = Math.max(1, columns - 2);
     const dialog = this.dialogs.current;
-    const height = roomForPrompt(rows);
+    const isReadingPlan = state.question?.kind === 'plan' && !dialog && !this.panes.sheet;
+    const height = roomForPrompt(rows, isReadingPlan);
     const hidesQuestion = Boolean(dialog && !dialog.isAnswer);
     const status = statusLines(this.view, this.now, width, hidesQuestion).slice(0, Math.floor(height / 3));
     const rest = height - status.length;

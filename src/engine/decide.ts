@@ -12,7 +12,7 @@ import type { SessionState } from '../session/state.ts';
 export function confirmationOf({ kind, subject, always }: QuestionSpec): Confirmation {
   return propose({
     text: subject,
-    takesText: kind === 'command' || kind === 'choice',
+    takesText: kind === 'command' || kind === 'choice' || kind === 'plan',
     offersAlways: always !== undefined,
   });
 }

@@ -123,6 +123,14 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     engine.turns.start(title, work);
   },
 
+  async new_plan(engine, { goal, output }) {
+    const work = (await import('../run/draft/new-plan.ts')).prepareDraft(engine, goal, output);
+    await requireModel(engine);
+    engine.turns.start(`plan ${goal}`, work);
+  },
+
+  save_plan: async (engine, { file }) => ({ text: (await import('../run/draft/new-plan.ts')).savePlan(engine, file) }),
+
   async tick(engine, { id }) {
     const { itemToTick, needsCheck, tickChecked, toggle } = await import('../run/tick.ts');
     const item = itemToTick(engine, id);

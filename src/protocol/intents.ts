@@ -32,6 +32,9 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('run_command'), command: z.string() }),
   /** `path` is absolute. */
   z.object({ type: z.literal('run_plan'), path: z.string(), save: z.boolean() }),
+  /** `output` is absolute. Without it, the plan gets a name that is free. */
+  z.object({ type: z.literal('new_plan'), goal: z.string(), output: z.string().optional() }),
+  z.object({ type: z.literal('save_plan'), file: z.string() }),
   /** Ticks or unticks a step, or a task without steps. */
   z.object({ type: z.literal('tick'), id: z.string() }),
   z.object({ type: z.literal('answer'), id: z.string(), answer }),

@@ -4,8 +4,9 @@ export const questionSpec = z.object({
   /**
    * `command` can be edited. `write` has a diff as its subject. `choice` is a menu. `action` is any other yes or no.
    * `step` (do it by hand) and `limit` (go on past a limit) are put only to a person at a dashboard.
+   * `plan` has a drafted plan as its subject, and also takes the texts of `PLAN_ANSWERS`.
    */
-  kind: z.enum(['command', 'write', 'action', 'choice', 'step', 'limit']),
+  kind: z.enum(['command', 'write', 'action', 'choice', 'step', 'limit', 'plan']),
   prompt: z.string(),
   subject: z.string(),
   /** The node that waits for the answer. */
@@ -16,6 +17,8 @@ export const questionSpec = z.object({
   notes: z.array(z.string()).optional(),
   /** What answering "always" will allow from now on. Without it, that answer is not offered. */
   always: z.string().optional(),
+  /** For `plan`, the absolute path of the file that "edit" opens. */
+  file: z.string().optional(),
   options: z.array(z.string()).optional(),
 });
 export type QuestionSpec = z.infer<typeof questionSpec>;

@@ -1,6 +1,6 @@
 import type { Answer } from '../protocol/questions.ts';
 import type { Question } from '../session/state.ts';
-import { isExit, parseAnswer } from '../session/typed.ts';
+import { PLAN_ANSWERS, isExit, parseAnswer } from '../session/typed.ts';
 import { promptOf } from '../session/wording.ts';
 import { InputLines } from './input-lines.ts';
 import { questionText } from './progress.ts';
@@ -30,6 +30,14 @@ export async function askInPlain(
     if (isExit(line)) return 'exit';
     const answer = parseAnswer(line, question);
     if (answer && answer.kind !== 'more') return answer;
+    if (answer && question.file !== undefined) {
+      // Piped lines are for Wilk, and standard output may be JSON.
+      const stdio = [input.isTyped ? 'inherit' : 'ignore', 2, 'inherit'] as const;
+      const [{ editFile }, { file }] = [await import('../client/editor.ts'), question];
+      const failure = await input.lend(() => editFile(file, stdio));
+      if (failure) write(`${failure}\n`);
+      return { kind: 'text', text: PLAN_ANSWERS.edited };
+    }
     const text = answer && (await readLine(question.kind === 'command' ? 'Command: ' : 'Your prompt: '));
     if (text?.trim()) return { kind: 'text', text: text.trim() };
     if (!input.isTyped) {

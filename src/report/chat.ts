@@ -3,7 +3,14 @@ import type { Mode } from '../protocol/events.ts';
 import type { Intent, IntentResult } from '../protocol/intents.ts';
 import { describeMode } from '../protocol/mode.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
-import { SLASH_COMMANDS, parseSlash, switchIntent, unknownSlash, type SlashCommand } from '../session/slash.ts';
+import {
+  SLASH_COMMANDS,
+  parseSlash,
+  planIntent,
+  switchIntent,
+  unknownSlash,
+  type SlashCommand,
+} from '../session/slash.ts';
 import { isExit, messageIntent } from '../session/typed.ts';
 import { messageOf } from '../text/errors.ts';
 import { sanitise } from '../text/sanitise.ts';
@@ -81,6 +88,9 @@ export class Chat {
         return this.previewThenApply({ type: 'redo', apply: false });
       case 'diff':
         return say((await this.ask({ type: 'diff' })).text ?? '');
+      case 'plan':
+        await this.viewer.work(planIntent(argument));
+        return;
       case 'compact':
         await this.viewer.work({ type: 'compact' });
         return;

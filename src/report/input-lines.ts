@@ -40,6 +40,13 @@ export class InputLines {
     return this.unread.splice(0).some(Boolean);
   }
 
+  /** Reads nothing while another program has the terminal. */
+  async lend<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.hasEnded || !this.isTyped) return work();
+    this.reader?.pause();
+    return work().finally(() => this.reader?.resume());
+  }
+
   end(): void {
     this.hasEnded = true;
     this.unread.length = 0;

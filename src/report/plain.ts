@@ -112,9 +112,8 @@ export class PlainViewer {
     const answer = await askInPlain(question, this.input, toStderr, controller.signal);
     if (controller.signal.aborted) return;
     if (answer === 'exit') this.hasQuit = true;
-    // An unanswered limit or manual step already ends the turn with its own reason.
-    else if (answer.kind === 'nobody' && question.kind !== 'limit' && question.kind !== 'step')
-      this.unanswered = question;
+    // An unanswered limit or manual step already ends the turn with its own reason, and a plan is kept.
+    else if (answer.kind === 'nobody' && !['limit', 'step', 'plan'].includes(question.kind)) this.unanswered = question;
     const reply = await this.link.send(
       answer === 'exit' ? { type: 'interrupt' } : { type: 'answer', id: question.id, answer },
     );

@@ -17,9 +17,10 @@ export function questionText(question: Question): string {
   const menu = [prompt, subject, ...[CUSTOM_PROMPT, ...options].map((option, index) => `  ${index + 1}. ${option}`)];
   const lines = [
     asker && `${asker} asks:`,
+    ...(kind === 'plan' ? [`\n${subject}\n`] : []),
     ...notes,
     ...warnings.map((warning) => `⚠ ${warning}`),
-    ...(kind === 'choice' ? menu : [kind === 'command' ? `$ ${subject}` : subject]),
+    ...(kind === 'choice' ? menu : [kind === 'command' ? `$ ${subject}` : kind !== 'plan' && subject]),
     always && `"always" allows ${always}`,
     `${promptOf(question)} `,
   ];

@@ -12,6 +12,10 @@ export const SLASH_COMMANDS = {
   model: { argument: '[name]', about: "Switch to a model, or list the server's" },
   'auto-execute': { argument: '[on|off]', about: "Whether the model's commands run or are only shown" },
   confirm: { argument: '[on|off]', about: 'Whether commands and writes ask first' },
+  plan: {
+    argument: '<goal>',
+    about: 'Draft a plan, to read before it runs. "/plan save <file>" saves the present one',
+  },
   undo: { argument: '[step]', about: "Take back the last turn's file changes, or back to a step" },
   redo: { about: 'Bring back what was undone' },
   diff: { about: 'Show all that this session changed' },
@@ -29,6 +33,14 @@ export function unknownSlash(name: string, known: readonly string[]): UsageError
   const commands = known.map((command) => `/${command}`);
   const hint = didYouMean(`/${name}`, commands);
   return new UsageError(`There is no command /${name}.${hint || ' /help lists them.'}`);
+}
+
+/** "save the settings on exit" is a goal. */
+export function planIntent(argument: string): Intent {
+  if (/^save$/i.test(argument)) throw new UsageError('Name the file, as in: /plan save plan.md');
+  const [, quoted, bare] = /^save\s+(?:"([^"]+)"|(\S+|.+\.md))$/i.exec(argument) ?? [];
+  const file = quoted ?? bare;
+  return file === undefined ? { type: 'new_plan', goal: argument } : { type: 'save_plan', file };
 }
 
 /** With no argument, the opposite of what it is now. */

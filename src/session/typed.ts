@@ -4,6 +4,9 @@ import type { Answer, QuestionSpec } from '../protocol/questions.ts';
 /** `more` means that the next thing typed is the answer's text: an edited command, or a custom prompt. */
 export type TypedAnswer = Answer | { kind: 'more' };
 
+/** What a drafted plan's question takes besides yes and no. */
+export const PLAN_ANSWERS = { unattended: 'unattended', edited: 'edited' };
+
 /** Reads a line as an answer. Anything that is not clearly one is no answer at all. */
 export function parseAnswer(line: string, { kind, always, options = [] }: QuestionSpec): TypedAnswer | undefined {
   const [, first = '', reason = ''] = /^([^\s,:]*)[\s,:]*([^]*)$/.exec(line.trim()) ?? [];
@@ -20,7 +23,9 @@ export function parseAnswer(line: string, { kind, always, options = [] }: Questi
     if (always !== undefined) return { kind: 'always' };
     if (kind === 'command' || kind === 'write') return { kind: 'yes' };
   }
-  if ((word === 'e' || word === 'edit') && kind === 'command') return { kind: 'more' };
+  if ((word === 'e' || word === 'edit') && (kind === 'command' || kind === 'plan')) return { kind: 'more' };
+  if ((word === 'u' || word === 'unattended') && kind === 'plan')
+    return { kind: 'text', text: PLAN_ANSWERS.unattended };
   return undefined;
 }
 

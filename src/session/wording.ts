@@ -83,7 +83,7 @@ export function retryCountdown({ at, attempt, attempts }: Retry, now: number): s
 
 export function promptOf({ kind, prompt, options = [] }: QuestionSpec): string {
   if (kind === 'choice') return `Choose (1-${options.length + 1}):`;
-  return `${prompt} ${kind === 'command' ? '(y/n/edit)' : '(y/n)'}:`;
+  return `${prompt} ${kind === 'command' || kind === 'plan' ? '(y/n/edit)' : '(y/n)'}:`;
 }
 
 export const CUSTOM_PROMPT = 'Custom prompt';

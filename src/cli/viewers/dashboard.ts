@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
 import type { Link } from '../../client/link.ts';
 import type { LocalSession } from '../../client/local-link.ts';
 import { untrustedNotice, type LoadedSettings } from '../../config/load.ts';
@@ -40,6 +42,14 @@ async function run(dashboard: Dashboard, comeBack: string, begin?: () => Promise
   if (state.turn) printLine(`${isGoingOn ? 'The work goes on. Come back with' : 'Carry on with'}: ${comeBack}`);
 }
 
+/** `wilk plan new` is over once its plan has been declined. */
+function leaveIfNothingRan(dashboard: Dashboard): void {
+  const { state } = dashboard.screen.view;
+  dashboard.onTurnEnd = undefined;
+  if (state.turn?.status !== 'completed' || state.turn.touchedPlan || state.queue.length) return;
+  void dashboard.request({ type: 'stop', onlyIfAlone: true }).then(dashboard.leave);
+}
+
 export async function showLocalDashboard(
   session: LocalSession,
   { settings, untrusted }: LoadedSettings,
@@ -49,6 +59,7 @@ export async function showLocalDashboard(
   const connect = async (): Promise<Link> => new (await import('../../client/local-link.ts')).LocalLink(session);
   const dashboard = new Dashboard(createRenderLoop(settings), { settings, mode: () => mode, isLocal: true, connect });
   const { view } = dashboard.screen;
+  if (intent?.type === 'new_plan') dashboard.onTurnEnd = () => leaveIfNothingRan(dashboard);
   await run(dashboard, `wilk attach ${session.id}`, async () => {
     const ownsSettings = session.takesOver || !view.hasEngine;
     const goesOn = !untrusted || !ownsSettings || (await askForTrust(dashboard, untrusted));
@@ -60,7 +71,10 @@ export async function showLocalDashboard(
     dashboard.screen.loop.drawNow();
   });
   const { turn, isWorking } = view.state;
-  if (intent?.type === 'run_plan' && turn && !isWorking) process.exitCode = exitCodeOf(resultOf(turn));
+  if (intent?.type === 'new_plan' && intent.output && existsSync(intent.output) && !turn?.touchedPlan)
+    printLine(`To work through the plan: wilk run ${relative('.', intent.output)}`);
+  if ((intent?.type === 'run_plan' || intent?.type === 'new_plan') && turn && !isWorking)
+    process.exitCode = exitCodeOf(resultOf(turn));
 }
 
 /** `comeBack` is the command that reopens it. */

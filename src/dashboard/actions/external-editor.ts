@@ -3,16 +3,19 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Controls } from '../controls.ts';
 
-/** `$EDITOR` is the user's own shell text, such as `code --wait`. The file's name is a separate argument. */
 async function runEditor({ screen }: Controls, file: string): Promise<boolean> {
-  const { execa } = await import('execa');
-  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
-  let hasFailed = false;
-  await screen.loop.terminal.lend(async () => {
-    hasFailed = (await execa('sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit', reject: false })).failed;
-  });
-  if (hasFailed) screen.flash = `"${editor}" failed. Set $EDITOR to your editor.`;
-  return !hasFailed;
+  const { editFile } = await import('../../client/editor.ts');
+  let failure: string | undefined;
+  await screen.loop.terminal.lend(async () => (failure = await editFile(file)));
+  if (failure) screen.flash = failure;
+  return failure === undefined;
+}
+
+/** For "edit" at a drafted plan. False if there is nothing new to show. */
+export async function editPlan(controls: Controls, file: string): Promise<boolean> {
+  if (controls.isLocal) await runEditor(controls, file);
+  else controls.screen.flash = `${file} is on the other machine.`;
+  return controls.isLocal;
 }
 
 async function editDraft(controls: Controls): Promise<void> {

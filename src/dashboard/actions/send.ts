@@ -10,13 +10,15 @@ import { RUN_COMMAND } from './slash-commands.ts';
 /** Puts a message that was not sent back in the input. */
 export function restoreDraft({ composer }: Controls, intent: Intent): void {
   if (intent.type === 'prompt') composer.restore(intent.text);
+  if (intent.type === 'new_plan') composer.restore(`/plan ${intent.goal}`.trimEnd());
   if (intent.type === 'run_command') composer.restore(`run: ${intent.command}`);
 }
 
 /** Sets up a model first, if a prompt needs one. */
 export async function sendIntent(controls: Controls, intent: Intent): Promise<void> {
   const { mode, screen } = controls;
-  const needsModel = intent.type === 'prompt' && !(mode.connected && mode.model) && !screen.view.state.isWorking;
+  const isForModel = intent.type === 'prompt' || intent.type === 'new_plan';
+  const needsModel = isForModel && !(mode.connected && mode.model) && !screen.view.state.isWorking;
   screen.panes.followAll();
   const isTaken = (!needsModel || (await chooseModel(controls, false))) && (await controls.request(intent));
   if (!isTaken) restoreDraft(controls, intent);

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { diffLines } from '../../../widgets/text/code.ts';
 import { muted, span, type Line } from '../../../widgets/text/line.ts';
 import type { IntentOf } from '../../protocol/intents.ts';
-import { SLASH_COMMANDS, switchIntent, type SlashCommand } from '../../session/slash.ts';
+import { SLASH_COMMANDS, planIntent, switchIntent, type SlashCommand } from '../../session/slash.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { oneLine, reveal } from '../../text/sanitise.ts';
 import type { Controls } from '../controls.ts';
@@ -56,6 +56,14 @@ function runPlan(controls: Controls, file: string): Promise<unknown> {
   return controls.request({ type: 'run_plan', ...source });
 }
 
+async function draftOrSavePlan(controls: Controls, argument: string): Promise<void> {
+  const intent = planIntent(argument);
+  // Imported here to avoid a cycle: `send.ts` runs these commands.
+  if (intent.type === 'new_plan') return (await import('./send.ts')).sendIntent(controls, intent);
+  const text = (await controls.request(intent))?.text;
+  if (text) controls.screen.take({ kind: 'notice', level: 'info', text });
+}
+
 export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, argument: string) => unknown> = {
   model: (controls, model) =>
     model && controls.mode.connected ? controls.request({ type: 'use_model', model }) : chooseModel(controls, true),
@@ -67,6 +75,7 @@ export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, arg
   diff: showDiff,
   compact: (controls) => controls.request({ type: 'compact' }),
   help: (controls) => controls.showHelp(),
+  plan: draftOrSavePlan,
   run: runPlan,
   history: recallCommand,
   stats: toggleStatistics,

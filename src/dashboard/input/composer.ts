@@ -51,6 +51,7 @@ const MAX_DRAFT_LENGTH = 1_000_000;
 
 function choicesOf({ kind, always }: QuestionSpec): string {
   if (kind === 'choice') return 'a number';
+  if (kind === 'plan') return 'y, u, edit';
   return ['y', kind === 'command' && 'edit', always && 'always'].filter(Boolean).join(', ');
 }
 

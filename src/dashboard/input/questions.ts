@@ -6,12 +6,13 @@ import { indent, paragraphs } from '../../../widgets/text/wrap.ts';
 import type { Intent } from '../../protocol/intents.ts';
 import type { Answer, QuestionSpec } from '../../protocol/questions.ts';
 import type { SessionState } from '../../session/state.ts';
-import { parseAnswer, type TypedAnswer } from '../../session/typed.ts';
+import { PLAN_ANSWERS, parseAnswer, type TypedAnswer } from '../../session/typed.ts';
 import { CUSTOM_PROMPT } from '../../session/wording.ts';
 import { plural } from '../../text/format.ts';
 import { reveal } from '../../text/sanitise.ts';
 import { commandText } from '../panes/log-entries.ts';
 import type { Dialogs } from './dialogs.ts';
+import { draftLines } from './draft-lines.ts';
 
 const MAX_MENU_WIDTH = 90;
 
@@ -37,7 +38,7 @@ function boxed(title: string, lines: readonly Line[], inner: number): Line[] {
 export function pagingKey<Context>(viewOf: (context: Context) => QuestionView | undefined): Binding<Context> {
   return {
     keys: ['pageup', 'pagedown'],
-    about: 'Scroll a long command or diff',
+    about: 'Scroll a long command, diff or plan',
     hint: 'scroll',
     when: (context) => viewOf(context)?.overflows === true,
     run: (context, key) => viewOf(context)?.turnPage(key === 'pageup' ? -1 : 1),
@@ -78,6 +79,7 @@ export class QuestionView {
     const before = this.cautions(width);
     const body = kind === 'choice' ? this.menu(width) : this.subject(width);
     const room = height - before.length - after.length;
+    if (kind === 'plan' && room > 3) return [...this.filled(body, room - 1), [], ...before];
     // With too little room to keep the warnings in sight, they scroll with the rest.
     if (room < Math.min(body.length, 3)) return this.window([...before, ...body, ...after], height);
     return [...(room > body.length ? [[]] : []), ...before, ...this.window(body, room), ...after];
@@ -93,6 +95,11 @@ export class QuestionView {
         indent(wrapped(warning, width - 2, THEME.attention), [span('⚠ ', THEME.attention)]),
       ),
     ];
+  }
+
+  private filled(lines: Line[], height: number): Line[] {
+    const shown = this.window(lines, height);
+    return Array.from({ length: height }, (_, row) => shown[row] ?? []);
   }
 
   private window(lines: Line[], height: number): Line[] {
@@ -118,6 +125,7 @@ export class QuestionView {
   private subject(width: number): Line[] {
     const { kind, subject } = this.question;
     const draw = (): Line[] => {
+      if (kind === 'plan') return draftLines(subject, width);
       if (kind === 'command') return commandText(subject, width);
       return kind === 'write'
         ? diffLines(reveal(withLineCounts(subject)), width)
@@ -158,6 +166,7 @@ export class QuestionQueue {
     private readonly state: SessionState,
     private readonly dialogs: Dialogs,
     private readonly send: (intent: Intent) => void,
+    private readonly editFile: (file: string) => Promise<boolean>,
   ) {}
 
   get current(): OpenQuestion | undefined {
@@ -210,7 +219,11 @@ export class QuestionQueue {
   }
 
   private async takeText(asked: OpenQuestion): Promise<void> {
-    const { kind, subject } = asked.view.question;
+    const { kind, subject, file } = asked.view.question;
+    if (file !== undefined) {
+      if (await this.editFile(file)) asked.settle({ kind: 'text', text: PLAN_ANSWERS.edited });
+      return;
+    }
     const above = (width: number): Line[] => [[], ...asked.view.cautions(width)];
     const typed =
       kind === 'command'

@@ -166,7 +166,7 @@ class Outliner implements Outline {
 
   private addCommand(under: OutlineEntry | undefined, label: Label, block: Block): void {
     // All that follows a bold step is its prose, so only what can't be a sentence is a command there.
-    const isInProse = this.step?.kind === 'step' && (!under || (under.checkbox === null && label.key === 'run'));
+    const isInProse = this.step?.kind === 'step' && (!under || under === this.step || under.checkbox === null);
     const isCommand = label.key === 'run' ? label.isLowerCase : label.isExplicit;
     const target = isInProse ? (isCommand ? this.step : undefined) : under;
     const command = new WrittenCommand(label, block);

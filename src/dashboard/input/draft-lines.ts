@@ -1,0 +1,19 @@
+import { blank, span, type Line } from '../../../widgets/text/line.ts';
+import { PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
+import { indent, wrap } from '../../../widgets/text/wrap.ts';
+import { reveal } from '../../text/sanitise.ts';
+
+const PARTS = /^(\s*)((?:[-*+] |\d+[.)] |#+ )?(?:\[.\] )?)((?:run|check|check once|after|changes): )?(.*)$/s;
+
+/** A drafted plan's file, every character of it, since a yes is to all that it says. */
+export function draftLines(markdown: string, width: number): Line[] {
+  return reveal(markdown.replace(/\r\n?/g, '\n').replaceAll('\t', '    '))
+    .split('\n')
+    .flatMap((line) => {
+      const [, spaces = '', bullet = '', key = '', text = ''] = PARTS.exec(line) ?? [];
+      const style = !spaces && /^[\d#]/.test(bullet) ? bold() : PLAIN;
+      const margin = Math.min(spaces.length, Math.floor(width / 4));
+      const start = [blank(margin), span(bullet, THEME.muted), span(key, bold(THEME.accent))];
+      return indent(wrap([span(text, style)], Math.max(1, width - margin - bullet.length - key.length)), start);
+    });
+}
