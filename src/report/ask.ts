@@ -30,10 +30,11 @@ export async function askInPlain(
     if (isExit(line)) return 'exit';
     const answer = parseAnswer(line, question);
     if (answer && answer.kind !== 'more') return answer;
-    if (answer && question.file !== undefined) {
+    const { file } = question;
+    if (answer && file !== undefined) {
       // Piped lines are for Wilk, and standard output may be JSON.
       const stdio = [input.isTyped ? 'inherit' : 'ignore', 2, 'inherit'] as const;
-      const [{ editFile }, { file }] = [await import('../client/editor.ts'), question];
+      const { editFile } = await import('../client/editor.ts');
       const failure = await input.lend(() => editFile(file, stdio));
       if (failure) write(`${failure}\n`);
       return { kind: 'text', text: PLAN_ANSWERS.edited };

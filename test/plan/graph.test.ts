@@ -34,11 +34,9 @@ test.each([
   expect(readDraft(written(short))).toMatchObject({ warnings: [], errors: [] });
 });
 
-test.each([
-  '1. A\n2. B\n   after: none\n   - b\n   - c',
-  '1. A\n## B\n\nafter: none\n\n- [ ] b\n- [ ] c\n'.replace('1. A', '- [ ] 1. A'),
-])('after: under the second task of %j is for its first step', (markdown) =>
-  expect(afters(parsePlan(markdown))).toEqual(['', '', '2.1']),
+test.each(['1. A\n2. B\n   after: none\n   - b\n   - c', '- [ ] 1. A\n## B\n\nafter: none\n\n- [ ] b\n- [ ] c'])(
+  'after: under the second task of %j is for its first step',
+  (markdown) => expect(afters(parsePlan(markdown))).toEqual(['', '', '2.1']),
 );
 
 test("waves go by the file's own numbers, and a checkpoint waits for the whole task before it", () => {
@@ -57,12 +55,13 @@ test.each([
   ['a; After: 9', 'warnings', [3], 'read as a note'],
   ['a; after: 1.2, b; After: 1.1', 'warnings', [5], 'read as a note'],
   ['a, b; after: step 1.1', 'warnings', [4], 'write ids'],
+  ['a, Step 1.1: B, c; after: 1.1', 'warnings', [5], '1.1 is the id of "a"'],
   ['a depends on T09', 'warnings', [2], 'no step is labelled T09'],
   ['T01 a depends on T02, T02 b depends on T01', 'warnings', [2], 'would wait for itself'],
   ['a\n```\n{"waves": [{"tasks": ["4.4"]}]}\n```', 'warnings', [3], 'name 4.4'],
   ['a\n```\n{"waves": [\n```', 'warnings', [3], 'not valid JSON'],
 ])('%j gives %s', (short, kind, lines, words) => {
-  const reading = readDraft(written(short).replace('depends on T02, T02', 'depends on T02\n   - [ ] T02'));
+  const reading = readDraft(written(short));
   expect(reading[kind].map(({ line }) => line)).toEqual(lines);
   expect(reading[kind][0].text).toContain(words);
   expect(reading[kind === 'errors' ? 'warnings' : 'errors']).toEqual([]);

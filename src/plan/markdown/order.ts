@@ -24,6 +24,8 @@ class OrderReader {
   readonly errors: Warning[] = [];
   /** Tasks and steps by the ids that they will get. */
   private readonly items = new Map<string, DraftStep | DraftTask>();
+  /** The same by the numbers that the file gives them, where it does. */
+  private readonly numbered = new Map<string | undefined, DraftStep | DraftTask>();
 
   constructor(
     private readonly tasks: DraftTask[],
@@ -32,6 +34,9 @@ class OrderReader {
     for (const [index, task] of tasks.entries()) {
       this.items.set(`${index + 1}`, task);
       for (const [place, step] of task.steps.entries()) this.items.set(`${index + 1}.${place + 1}`, step);
+    }
+    for (const item of [...this.items.values()].reverse()) {
+      this.numbered.set(ownNumberOf(item.text) ?? reader.ownNumbers.get(item), item);
     }
   }
 
@@ -55,6 +60,7 @@ class OrderReader {
       for (const field of fields) {
         const unknown = field.ids.find((id) => !this.items.has(id));
         if (unknown) reject(step, field, `there is no step or task ${unknown}`);
+        else this.warnOfOtherNumbering(field);
       }
     }
     // The strict ones come first, so that none is blamed for a circle that a mere note closes.
@@ -75,14 +81,10 @@ class OrderReader {
     const warn = (text: string): number => this.warnings.push({ line: fence.line, text });
     const waves = wavesIn(fence.content);
     if (!waves) return void warn('these waves are not valid JSON with "tasks" in each, so they give no order.');
-    const numbered = new Map<string | undefined, DraftStep | DraftTask>();
-    for (const item of [...this.items.values()].reverse()) {
-      numbered.set(ownNumberOf(item.text) ?? this.reader.ownNumbers.get(item), item);
-    }
     for (const [wave, numbers] of waves.entries()) {
       for (const number of numbers) {
         const byId = this.items.get(number);
-        const item = numbered.get(number) ?? (byId && !ownNumberOf(byId.text) ? byId : undefined);
+        const item = this.numbered.get(number) ?? (byId && !ownNumberOf(byId.text) ? byId : undefined);
         if (!item) warn(`these waves name ${number}, and no step has that number.`);
         else if ('steps' in item && item.steps.length) for (const step of item.steps) step.wave ??= wave;
         else item.wave = wave;
@@ -102,6 +104,13 @@ class OrderReader {
       const text = `step ${id} would wait for itself, by way of ${through}, so it doesn't wait for that.`;
       this.warnings.push({ line: this.items.get(id)?.line ?? 0, text });
     }
+  }
+
+  private warnOfOtherNumbering({ ids, line }: AfterField): void {
+    const id = ids.find((each) => this.numbered.has(each) && this.numbered.get(each) !== this.items.get(each));
+    if (id === undefined) return;
+    const text = `${id} is the id of "${this.items.get(id)?.text}", and not what the file numbers so. "wilk plan show" lists the ids.`;
+    this.warnings.push({ line, text });
   }
 
   private circles(reason: Circle['reason']): Circle[] {

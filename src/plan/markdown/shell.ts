@@ -2,14 +2,17 @@
 import { parse } from 'unbash';
 
 const NEXT_LINE = 'wilk_next_line';
-const LEADING_OPERATOR = /\s*\n\s*(?=&&|\|)/g;
-const PROMPT = /^\s*\$ +/;
+const LEADING_OPERATOR = /\n[ \t]*(?=&&|\|)/;
+const PROMPT = /^\s*(?:\$(?: +|$))+/;
+/** Fixing a fence parses it again for each line, so a longer one is taken as it stands. */
+const LONGEST_FENCE_FIXED = 1000;
 
 /** Whether the shell would take a further line as part of the same command. */
 export function isUnfinished(command: string): boolean {
   const { commands, errors } = parse(`${command}\n${NEXT_LINE}`);
   if (errors?.some(({ message }) => message.startsWith('unexpected'))) return false;
-  return commands.at(-1)?.pos !== command.length + 1;
+  const isOnlyContinued = command.endsWith('\\') && commands.length === parse(command).commands.length;
+  return isOnlyContinued || commands.at(-1)?.pos !== command.length + 1;
 }
 
 export function syntaxErrorIn(command: string): string | undefined {
@@ -18,7 +21,7 @@ export function syntaxErrorIn(command: string): string | undefined {
 
 /** Blank, or only comments. The shell exits 0 for that. */
 export function runsNothing(command: string): boolean {
-  return /^\s*(?:#.*\s*)?$/.test(command.replace(/^\s*#.*\n/gm, ''));
+  return command.split('\n').every((line) => /^(?:#|$)/.test(line.trim()));
 }
 
 export function endsInBackground(command: string): boolean {
@@ -32,7 +35,7 @@ export function withoutLastComment(command: string): string {
 
 /** Whether putting it in braces beside another command would change what either does. */
 function needsOwnShell(command: string): boolean {
-  const mayEndTheShell = /(?:^|[;&|{\n]|then|else)\s*(?:exit|exec|set +-\w*e|set +-o +errexit)/.test(command);
+  const mayEndTheShell = /(?:^|[;&|{\n]|then|else)[ \t]*(?:exit|exec|set +-\w*e|set +-o +errexit)/.test(command);
   return mayEndTheShell || syntaxErrorIn(command) !== undefined || isUnfinished(command);
 }
 
@@ -80,10 +83,11 @@ function commandsOfTranscript(lines: readonly string[]): string[] {
 export function scriptOfFence(content: string): string {
   const script = content.trim();
   const lines = script.split('\n');
+  if (lines.length > LONGEST_FENCE_FIXED) return script;
   if (PROMPT.test(lines.find((line) => !runsNothing(line)) ?? ''))
     return joinCommands(commandsOfTranscript(lines)) ?? '';
   if (!syntaxErrorIn(script)) return script;
   const [first = '', ...rest] = script.split(LEADING_OPERATOR);
-  const rejoined = rest.reduce((begun, part) => `${withoutLastComment(begun)} ${part}`, first);
+  const rejoined = rest.reduce((begun, part) => `${withoutLastComment(begun.trimEnd())} ${part}`, first);
   return syntaxErrorIn(rejoined) ? script : rejoined;
 }
