@@ -78,6 +78,12 @@ test('a fault in a draft goes back to the model twice, and then to the user', as
   expect(talk.model.requests).toHaveLength(3);
 });
 
+test("a key's mask in a draft goes back to the model", async () => {
+  const talk = await drafting([handIn('- [ ] a\n  check: ! grep -rF "[key hidden]" src\n'), handIn(plan('a'))]);
+  await talk.asked();
+  expect(talk.read('plan.md')).toBe(titled(plan('a')));
+});
+
 test('a model that gives no plan is reminded once, and no file is left', async () => {
   const talk = await drafting(() => say('What do you mean?'));
   expect(await talk.ended()).toMatchObject({ status: 'failed', reason: 'The model gave no plan.' });

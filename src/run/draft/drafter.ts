@@ -4,6 +4,7 @@ import type { Agent, AgentHooks } from '../../agent/agent.ts';
 import { readProjectRules } from '../../agent/instructions.ts';
 import { runLoop } from '../../agent/loop.ts';
 import { attachPaths } from '../../agent/user-messages.ts';
+import { MASK } from '../../config/keys.ts';
 import { formatPlan } from '../../plan/format.ts';
 import { loadPlan } from '../../plan/load.ts';
 import { withMarker } from '../../plan/markdown/item-line.ts';
@@ -88,6 +89,7 @@ class Drafting implements AgentHooks {
     const faults = tasks.length
       ? describeWarnings('plan', { warnings: [...errors, ...warnings] })
       : ['It has no steps. Write them as "1. Task", and under that "   - [ ] Step".'];
+    if (markdown.includes(MASK)) faults.push(`"${MASK}" stands for a key. Write its variable, such as $APP_TOKEN.`);
     this.isAccepted = !faults.length;
     if (this.isAccepted) return undefined;
     this.corrections++;
