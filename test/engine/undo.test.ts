@@ -186,6 +186,14 @@ describe.skipIf(lacks('git'))('undo and redo', () => {
     expect([bench.sh('cat *').includes('only copy'), bench.has('made')]).toEqual([isLeft, false]);
   });
 
+  test('takes a move back by a rename, which needs no space', async () => {
+    const bench = workbench({ a: 'a' });
+    const { ino } = fs.statSync(bench.path('a'));
+    await bench.command('mkdir dir; mv a dir/b');
+    await bench.send(UNDO);
+    expect([fs.statSync(bench.path('a')).ino, bench.sh('ls')]).toEqual([ino, 'a\n']);
+  });
+
   test('does only what was previewed', async () => {
     const bench = workbench({ a: 'old', b: 'old' });
     await bench.command('echo new > a; echo new > b');

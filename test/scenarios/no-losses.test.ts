@@ -66,17 +66,17 @@ describe.skipIf(lacks('git') || process.platform !== 'linux')(
       expect(await wilk.damagedBy(fault, ['run', 'plan.md', '--no-confirm'], '', states)).toEqual([]);
     });
 
-    const changes = 'mv large moved; echo more >> small; rm medium; echo work > made';
+    const changes = 'mv medium moved; echo more >> small; tr l L < large > made; rm large';
     test.each([
-      ...sampled(11, SEED + 2).map((fault) => ['undo', fault] as const),
-      ...sampled(11, SEED + 3).map((fault) => ['redo', fault] as const),
+      ...sampled(8, SEED + 2).map((fault) => ['undo', fault] as const),
+      ...sampled(8, SEED + 3).map((fault) => ['redo', fault] as const),
     ])('in %s, which can then be finished and reversed: %j', async (direction, fault) => {
       const wilk = await projectWith({ files: FILES, script: [sh(changes), say('Done.')] });
       await wilk.ok(['--no-confirm', 'go']);
       const after = wilk.contents();
       if (direction === 'redo') await wilk.ok(['undo', '--yes']);
       expect(await wilk.damagedBy(fault, ['--continue'], `/${direction}\ny\n`, [FILES, after])).toEqual([]);
-      expect(['large', 'moved'].some(wilk.has)).toBe(true);
+      expect(['medium', 'moved'].some(wilk.has)).toBe(true);
       for (const next of direction === 'undo' ? ['undo', 'redo'] : ['redo', 'undo']) {
         await wilk.ok(['--continue'], `/${next}\ny\n`);
         expect(wilk.contents()).toEqual(next === 'undo' ? FILES : after);

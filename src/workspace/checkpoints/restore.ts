@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, rmdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, rmdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileError } from '../../files/errors.ts';
 import { resolveLinks } from '../../files/paths.ts';
@@ -86,14 +86,44 @@ function writeVersion(path: string, version: FileVersion, bytes: Buffer, warn: (
   replaceFile(path, bytes, { force: true, mode, isExecutable: version.kind === 'executable', warn });
 }
 
+/** Takes a move back by a rename, which needs no free space and keeps the file's mode. False if that can't be done. */
+function renameBack(project: string, removal: FileRevision, creation: FileRevision): boolean {
+  const [from, to] = [resolve(project, removal.path), resolve(project, creation.path)];
+  if (!isSameVersion(removal.before, creation.after) || statsOf(to) || isBehindLink(to)) return false;
+  try {
+    if (sideOnDisk(project, removal) !== 'before') return false;
+    mkdirSync(dirname(to), { recursive: true });
+    renameSync(from, to);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Gives the revisions that renames have carried out. Files with the same content may not be each other's, so are left. */
+function renameAllBack(project: string, revisions: readonly FileRevision[]): Set<FileRevision> {
+  const byBlob = new Map<string | undefined, FileRevision[]>();
+  for (const revision of revisions.filter(({ before, after }) => !before || !after)) {
+    const blob = (revision.before ?? revision.after)?.blob;
+    const group = byBlob.get(blob) ?? [];
+    byBlob.set(blob, group);
+    group.push(revision);
+  }
+  const moves = [...byBlob.values()].filter((pair) => {
+    const [removal, creation] = [pair.find(({ before }) => before), pair.find(({ after }) => after)];
+    return pair.length === 2 && removal && creation && renameBack(project, removal, creation);
+  });
+  return new Set(moves.flat());
+}
+
 /**
  * Carries out each revision whose file is still as it expects, and only once the store holds what that file loses.
  * `since` is when the work being reversed began.
  */
-export async function restore(store: Store, revisions: readonly FileRevision[], since: number): Promise<RestoreResult> {
+export async function restore(store: Store, all: readonly FileRevision[], since: number): Promise<RestoreResult> {
   const { project } = store;
   const result: RestoreResult = { done: [], changedSince: [], lost: [], faults: [], warnings: [] };
-  const unkept = await store.missing(revisions.flatMap(({ before }) => before?.blob ?? []));
+  const unkept = await store.missing(all.flatMap(({ before }) => before?.blob ?? []));
   const attempt = async (revision: FileRevision, write: (path: string) => void): Promise<void> => {
     const path = resolve(project, revision.path);
     try {
@@ -109,7 +139,10 @@ export async function restore(store: Store, revisions: readonly FileRevision[], 
     }
   };
 
-  const folders = foldersToRemove(project, revisions, since);
+  const folders = foldersToRemove(project, all, since);
+  const renamed = renameAllBack(project, all);
+  result.done = [...renamed];
+  const revisions = all.filter((revision) => !renamed.has(revision));
   const writes = revisions.flatMap((revision) => (revision.after ? { revision, version: revision.after } : []));
   const written = new Set(writes.map(({ revision }) => revision.path));
   const needed = new Set([...written].flatMap(parentsOf));
@@ -130,5 +163,6 @@ export async function restore(store: Store, revisions: readonly FileRevision[], 
     if (!result.faults.length || !unwritten.has(revision.before?.blob ?? '')) await attempt(revision, rmSync);
   }
   folders.forEach(removeIfEmpty);
+  result.done.sort((a, b) => (a.path < b.path ? -1 : 1));
   return result;
 }
