@@ -6,6 +6,7 @@ import { oneByteSource, writeCodeCaches } from './build/code-cache.mjs';
 import { leanOpenai } from './build/lean-openai.mjs';
 import { licenceNotices } from './build/notices.mjs';
 import { slimBlessed } from './build/slim-blessed.mjs';
+import { slimPrices } from './build/slim-prices.mjs';
 
 // The viewer and the engine are bundled apart, so that neither loads the parts of a library that only the other uses.
 const program = (name, input) =>
@@ -14,7 +15,7 @@ const program = (name, input) =>
     platform: 'node',
     // cosmiconfig would load it for a settings file in TypeScript, which Wilk never reads.
     external: ['typescript'],
-    plugins: [slimBlessed, leanOpenai, oneByteSource],
+    plugins: [slimBlessed, slimPrices, leanOpenai, oneByteSource],
     transform: { target: 'node20' },
     checks: { pluginTimings: false, ineffectiveDynamicImport: false },
     output: {

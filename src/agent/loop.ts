@@ -1,3 +1,4 @@
+import { CapReached } from '../runtime/caps.ts';
 import type { Ending } from '../runtime/context.ts';
 import type { Agent } from './agent.ts';
 import { runCalls } from './calls.ts';
@@ -15,7 +16,11 @@ export async function runLoop(agent: Agent): Promise<Ending & { text: string }> 
     if (stop) return { ...stop, text };
     if (isSteered(agent)) await deliverQueue(agent);
 
-    const reply = await requestReply(agent);
+    const reply = await requestReply(agent).catch((error: unknown) => {
+      if (error instanceof CapReached) return error;
+      throw error;
+    });
+    if (reply instanceof CapReached) return { status: 'stopped', reason: reply.message, text };
     text = reply.text;
     const needsAnswer = await agent.hooks?.afterReply(agent, text);
     const results = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];

@@ -7,7 +7,7 @@ import type { Agent } from './agent.ts';
 import { compact } from './context/compact.ts';
 import { meterFor, type Meter } from './context/meter.ts';
 import { promptFor } from './prompt.ts';
-import { modelFor, streamReply } from './model.ts';
+import { modelFor, streamReply, withCost } from './model.ts';
 
 const COMPACTIONS_FOR_ONE_REQUEST = 3;
 const REPLY_WARNINGS = {
@@ -31,9 +31,17 @@ function withUniqueIds({ session, conversation }: Agent, calls: ToolCall[], { me
   });
 }
 
-function commitReply(agent: Agent, model: Model, meter: Meter, sent: Prompt, reply: Completion): ModelReply {
+async function commitReply(
+  agent: Agent,
+  model: Model,
+  meter: Meter,
+  sent: Prompt,
+  reply: Completion,
+): Promise<ModelReply> {
   const { session } = agent;
   const { text, reasoning, stoppedBy } = reply;
+  const counts = meter.measure(sent, reply, (warning) => warn(session, warning));
+  const usage = await withCost(session, model, counts);
   const calls = withUniqueIds(agent, reply.calls, sent);
   session.commit({
     type: 'message',
@@ -44,7 +52,6 @@ function commitReply(agent: Agent, model: Model, meter: Meter, sent: Prompt, rep
     calls,
     carried: reply.providerData && { server: model.origin, fields: reply.providerData },
   });
-  const usage = meter.measure(sent, reply, (warning) => warn(session, warning));
   session.commit({ type: 'usage', agent: agent.conversation, usage, model: model.name, window: meter.window });
   if (stoppedBy) warn(session, REPLY_WARNINGS[stoppedBy]);
   else if (!text.trim() && !calls.length) warn(session, REPLY_WARNINGS.empty);
@@ -71,7 +78,7 @@ export async function requestReply(agent: Agent): Promise<ModelReply> {
     try {
       const prompt = (hasTools: boolean): Prompt => (sent = promptFor(agent, hasTools));
       const reply = await streamReply(agent, agent.conversation, model, prompt);
-      return commitReply(agent, model, meter, sent, reply);
+      return await commitReply(agent, model, meter, sent, reply);
     } catch (error) {
       if (agent.signal.aborted) keepStreamed(agent);
       if (!(error instanceof Overflow) || compactions === COMPACTIONS_FOR_ONE_REQUEST) throw error;

@@ -1,5 +1,6 @@
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { reachedCap } from '../runtime/caps.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
 import type { Agent } from './agent.ts';
 import type { CallResult } from './calls.ts';
@@ -49,6 +50,8 @@ export class RunawayGuard {
 
   /** Counts the next request, or returns why the agent must stop instead. */
   async beforeRequest(): Promise<Ending | undefined> {
+    const reason = reachedCap(this.agent.session);
+    if (reason) return { status: 'stopped', reason };
     return (await this.checkRepeats()) ?? (await this.takeStep());
   }
 

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { parseAge } from './age.ts';
 
 /** The flags of every command that runs a session. */
 export interface SessionFlags {
@@ -9,6 +10,8 @@ export interface SessionFlags {
   sandbox?: boolean;
   memory?: string;
   maxSteps?: number;
+  maxCost?: number;
+  maxTime?: number;
   detach?: boolean;
   plain?: boolean;
   json?: boolean;
@@ -27,6 +30,16 @@ function count(text: string): number {
   return Number(text);
 }
 
+function dollars(text: string): number {
+  return positive(text.replace(/^\$/, ''));
+}
+
+function timeAllowed(text: string): number {
+  const ms = parseAge(text);
+  if (!ms) throw new InvalidArgumentError('Give a time above 0, such as 8h.');
+  return ms;
+}
+
 export function withSessionFlags(command: Command): Command {
   return command
     .option('--model <name>', 'the model to use')
@@ -37,6 +50,8 @@ export function withSessionFlags(command: Command): Command {
     .option('--sandbox', 'run commands unasked, confined to the project, with no network')
     .option('--memory <file>', 'keep the conversation in a JSON file')
     .option('--max-steps <n>', 'stop a turn after this many model requests', count)
+    .option('--max-cost <dollars>', 'stop once this much is spent', dollars)
+    .option('--max-time <age>', 'stop after this long, such as 90m or 8h', timeAllowed)
     .option('--resume <session>', 'carry on a session: its id, a prefix, or "last"')
     .option('--continue', 'carry on the newest session in this folder')
     .option('--detach', 'start, print the session id, and return')

@@ -25,6 +25,8 @@ export function invocationFor(cwd: string, flags: SessionFlags = {}): Invocation
     env: { ...process.env } as Record<string, string>,
     viewer: process.pid,
     maxSteps: flags.maxSteps,
+    maxCost: flags.maxCost,
+    maxTime: flags.maxTime,
     memory: flags.memory && resolve(flags.memory),
   };
 }

@@ -49,6 +49,9 @@ function toggle(about: string, fallback: boolean, needsTrust?: (value: boolean) 
   return setting(about, z.boolean(), 'true or false', fallback, needsTrust);
 }
 
+const dollars = z.number().check(z.gte(0));
+const price = z.strictObject({ input: dollars, output: dollars, cached: z.optional(dollars) });
+
 const mcpServer = z.union([
   z.strictObject({
     command: word,
@@ -78,6 +81,13 @@ export const SETTINGS = {
     'Sent to the server only when set',
     word,
     'a word that the server knows, such as low, medium or high',
+  ),
+  // A price of nothing would switch `--max-cost` off.
+  price: optional(
+    '`{input, output, cached}` in dollars for a million tokens',
+    price,
+    'dollars for a million tokens, such as {"input": 3, "output": 15, "cached": 0.3}',
+    always,
   ),
   'tasks.auto_expand': toggle('Whether rows start expanded', false),
   'tasks.max_children': setting(

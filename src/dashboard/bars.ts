@@ -3,12 +3,11 @@ import { gauge } from '../../widgets/gauge.ts';
 import { clip, joinLines, muted, span, spread, widthOf, type Line } from '../../widgets/text/line.ts';
 import { THEME, bold } from '../../widgets/text/style.ts';
 import type { View } from '../client/view.ts';
-import { MAIN } from '../protocol/conversations.ts';
 import type { Mode } from '../protocol/events.ts';
 import { describeMode } from '../protocol/mode.ts';
 import type { SessionState } from '../session/state.ts';
 import { retryCountdown } from '../session/wording.ts';
-import { formatCount, plural } from '../text/format.ts';
+import { formatCost, formatCount, plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 
 export const DOT = muted(' · ');
@@ -32,11 +31,13 @@ export function header(state: SessionState, mode: Mode | undefined, elapsed: str
   ]);
   const model = [span(oneLine(name.split('/').at(-1) ?? name, width >= 110 ? 36 : 20))];
   const [spent, time] = [tokens ? [muted(`${formatCount(tokens)} tok`)] : [], elapsed ? [muted(elapsed)] : []];
+  const cost = state.usage.cost === undefined ? [] : [muted(formatCost(state.usage.cost))];
   const choices = [
-    [model, ...switches, contextPart(state, 8), spent, time],
-    [model, ...switches, contextPart(state, 5), time],
-    [model, ...switches, contextPart(state, 5)],
-    [model, ...switches, contextPart(state, 0)],
+    [model, ...switches, contextPart(state, 8), spent, cost, time],
+    [model, ...switches, contextPart(state, 5), cost, time],
+    [model, ...switches, contextPart(state, 5), cost],
+    [model, ...switches, contextPart(state, 0), cost],
+    [model, ...switches, cost],
     [model, ...switches],
   ].map((parts) => joinLines(parts, DOT));
   const right = choices.find((line) => widthOf(line) + TITLE_ROOM <= width) ?? joinLines(switches, DOT);
@@ -57,8 +58,8 @@ const MAX_QUEUED = 3;
 /** Temporary lines just above the input: a lost link, a countdown, queued messages. */
 export function statusLines({ state, outage }: View, now: number, width: number, hidesQuestion: boolean): Line[] {
   const lines: Line[] = outage ? [[span(`⚠ ${oneLine(outage)}`, THEME.attention)]] : [];
-  const retry = (state.live.replies.get(MAIN) ?? state.live.replies.values().next().value)?.retry;
-  if (retry && retry.at > now) {
+  const retry = [...state.live.replies.values()].find((reply) => reply.retry && reply.retry.at > now)?.retry;
+  if (retry) {
     const wait = retryCountdown(retry, now);
     lines.push([span(`⚠ ${wait}`, THEME.attention), muted(` · ^C gives up · ${oneLine(retry.reason)}`)]);
   }

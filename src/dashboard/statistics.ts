@@ -3,9 +3,10 @@ import { gauge } from '../../widgets/gauge.ts';
 import { blank, clip, fit, muted, span, type Line } from '../../widgets/text/line.ts';
 import { bold } from '../../widgets/text/style.ts';
 import { MAIN } from '../protocol/conversations.ts';
+import type { Usage } from '../protocol/messages.ts';
 import type { SessionState } from '../session/state.ts';
 import type { TreeNode } from '../session/tree.ts';
-import { formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
+import { formatCost, formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
 import { statusMark } from './marks.ts';
 
 /** One model request. */
@@ -23,6 +24,11 @@ const POINTS = 48;
 const heading = (title: string, note = ''): Line => [span(title, bold()), muted(note && `  ${note}`)];
 const timeTakenBy = ({ startTime, endTime = startTime }: TreeNode): number => endTime - startTime;
 
+function describeUsage({ input, output, cached, cost }: Usage): string {
+  const tokens = `${formatCount(input)} in (${formatCount(cached)} cached) · ${formatCount(output)} out`;
+  return cost === undefined ? tokens : `${formatCost(cost)} · ${tokens}`;
+}
+
 function sideBySide(left: Line[], right: Line[], leftWidth: number): Line[] {
   const rows = Math.max(left.length, right.length);
   return Array.from({ length: rows }, (_, row) => [
@@ -39,7 +45,7 @@ function tokensOverTime(
   width: number,
   height: number,
 ): Line[] {
-  const note = `${formatCount(usage.input)} in (${formatCount(usage.cached)} cached) · ${formatCount(usage.output)} out`;
+  const note = describeUsage(usage);
   const last = requests.at(-1);
   if (!last) return [heading('Tokens over time'), [muted('No model request yet.')]];
   const length = Math.max(1, last.time - createdAt);
@@ -97,9 +103,9 @@ function slowest(calls: readonly TreeNode[], width: number): Line[] {
 
 function tokensByAgent({ usageByAgent, tree }: SessionState): Line[] {
   if ([...usageByAgent.keys()].every((agent) => agent === MAIN)) return [];
-  const rows = [...usageByAgent].map(([agent, { input, output, cached }]) => [
+  const rows = [...usageByAgent].map(([agent, usage]) => [
     ...fit([span(tree.nodes.get(agent)?.name ?? 'Main conversation')], 30),
-    muted(`${formatCount(input)} in (${formatCount(cached)} cached) · ${formatCount(output)} out`),
+    muted(describeUsage(usage)),
   ]);
   return [[], heading('Tokens by agent'), ...rows];
 }

@@ -14,7 +14,7 @@ import { serverOf } from '../llm/server.ts';
 import { compactNow } from '../agent/context/compact.ts';
 import { completions } from '../agent/mentions.ts';
 import { leadAgent } from '../agent/lead-agent.ts';
-import { requireModel } from '../agent/model.ts';
+import { requireModel, requirePrice } from '../agent/model.ts';
 import { readAddressees, respond } from '../agent/respond.ts';
 import { planHooks } from '../run/agent-hooks.ts';
 import { tellModel, warn } from '../runtime/notices.ts';
@@ -59,6 +59,7 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     await messageLockOf(engine).run(async () => {
       await readAddressees(engine, text);
       await requireModel(engine);
+      await requirePrice(engine);
       if (engine.state.isWorking) engine.commit({ type: 'queued', text, attached });
       else engine.turns.start(text, (turn) => respond(turn, planHooks, { text, attached }));
     });
@@ -118,6 +119,7 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
 
   // The plan modules load on first use, since they bring in the Markdown parser.
   async run_plan(engine, { path, save }) {
+    if (engine.state.mode?.connected) await requirePrice(engine);
     const { prepareRun } = await import('../run/start.ts');
     const { title, work } = prepareRun(engine, path, save);
     engine.turns.start(title, work);

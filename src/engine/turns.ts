@@ -4,6 +4,7 @@ import { planHooks } from '../run/agent-hooks.ts';
 import { settleSubtasks } from '../run/subtasks.ts';
 import { tally } from '../plan/queries.ts';
 import { MAIN } from '../protocol/conversations.ts';
+import { CapReached } from '../runtime/caps.ts';
 import { unsavedFileErrors } from '../runtime/notices.ts';
 import { messageOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -61,7 +62,10 @@ export class Turns {
 
   private async run({ turn, controller, joined }: Running, work: Work): Promise<void> {
     const { session } = this;
-    let ending = await work(turn).catch((error: unknown): Ending => ({ status: 'failed', reason: messageOf(error) }));
+    let ending = await work(turn).catch((error: unknown): Ending => ({
+      status: error instanceof CapReached ? 'stopped' : 'failed',
+      reason: messageOf(error),
+    }));
     for (const other of joined) await other;
     const wasInterrupted = turn.signal.aborted;
     // Cancels whatever the turn left pending, such as a question.

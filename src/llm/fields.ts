@@ -1,5 +1,5 @@
-import type { Usage } from '../protocol/messages.ts';
 import { isObject, parseJson } from '../text/json.ts';
+import type { TokenCounts } from './transport.ts';
 
 // Servers follow the APIs only roughly, so each field's type is checked as it is read.
 
@@ -22,14 +22,33 @@ export function firstPositive(...values: unknown[]): number | undefined {
   return values.find((value): value is number => typeof value === 'number' && value > 0);
 }
 
+const XAI_TICKS_PER_DOLLAR = 1e10;
+
+/** The server's own figure. With the user's own key for a provider, OpenRouter's `cost` is only its fee. */
+function costOf({ cost, estimated_cost: estimate, cost_in_usd_ticks: ticks, ...usage }: Fields): number | undefined {
+  const upstream = usage.is_byok === true ? firstPositive(fieldsOf(usage.cost_details).upstream_inference_cost) : 0;
+  const own = [cost, fieldsOf(cost).total_cost, estimate, typeof ticks === 'number' && ticks / XAI_TICKS_PER_DOLLAR];
+  const figure = own.find((value): value is number => typeof value === 'number' && value >= 0);
+  return figure === undefined ? undefined : figure + (upstream ?? 0);
+}
+
 /** Token counts, under the names of either API. llama.cpp reports its cache in `timings`. */
-export function usageOf(reported: unknown, timings?: unknown): Usage | undefined {
+export function usageOf(reported: unknown, timings?: unknown): TokenCounts | undefined {
   const usage = fieldsOf(reported);
   const input = firstPositive(usage.prompt_tokens, usage.input_tokens);
-  const output = firstPositive(usage.completion_tokens, usage.output_tokens) ?? 0;
-  const { cached_tokens: detailed } = fieldsOf(usage.prompt_tokens_details ?? usage.input_tokens_details);
-  const cached = firstPositive(detailed, usage.cached_tokens, usage.prompt_cache_hit_tokens, fieldsOf(timings).cache_n);
-  return input ? { input, output, cached: cached ?? 0 } : undefined;
+  if (!input) return undefined;
+  // Gemini and xAI leave reasoning out of the output's count, but charge for it.
+  const rest = Number(usage.total_tokens) - input;
+  const output = Math.max(firstPositive(usage.completion_tokens, usage.output_tokens) ?? 0, firstPositive(rest) ?? 0);
+  const details = fieldsOf(usage.prompt_tokens_details ?? usage.input_tokens_details);
+  const cached = firstPositive(
+    details.cached_tokens,
+    usage.cached_tokens,
+    usage.prompt_cache_hit_tokens,
+    fieldsOf(timings).cache_n,
+  );
+  const written = firstPositive(details.cache_write_tokens, usage.cache_creation_input_tokens);
+  return { input, output, cached: cached ?? 0, written, cost: costOf(usage) };
 }
 
 /** A piece of a call's arguments, which some servers send as an object. */

@@ -5,6 +5,7 @@ import { parseJson } from '../text/json.ts';
 import { CHOOSE_MODEL, explain, nameModels } from './explain.ts';
 import { ModelError } from './errors.ts';
 import { firstPositive, fieldsOf, listOf, stringOf, type Fields } from './fields.ts';
+import type { Price } from './prices.ts';
 import type { Server } from './server.ts';
 
 const TIMEOUT_MS = 15_000;
@@ -14,6 +15,15 @@ const NOT_FOR_CHAT = /embed|rerank|whisper|moderation|dall-e|(?:^|-)tts\b/i;
 export interface ListedModel {
   name: string;
   window?: number;
+  price?: Price;
+}
+
+/** Routers list dollars for one token, as text. One that chooses the model itself lists -1. */
+function priceOf({ pricing }: Fields): Price | undefined {
+  const [input, output, cached, written] = ['prompt', 'completion', 'input_cache_read', 'input_cache_write']
+    .map((name) => Number.parseFloat(stringOf(fieldsOf(pricing)[name])) * 1e6)
+    .map((dollars) => (dollars >= 0 ? dollars : undefined));
+  return input === undefined || output === undefined ? undefined : { input, output, cached, written };
 }
 
 function windowOf(model: Fields): number | undefined {
@@ -38,7 +48,7 @@ export async function fetchModels(server: Server): Promise<ListedModel[]> {
   // Ollama with no model pulled lists null.
   if (entries === undefined) throw new ModelError('address', 'it sent no list of models');
   return listOf(entries)
-    .map((model) => ({ name: stringOf(model.id), window: windowOf(model) }))
+    .map((model) => ({ name: stringOf(model.id), window: windowOf(model), price: priceOf(model) }))
     .filter(({ name }) => name && !NOT_FOR_CHAT.test(name))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
@@ -54,7 +64,7 @@ export async function modelNames(server: Server): Promise<string[]> {
   try {
     return (await fetchModels(server)).map(({ name }) => name);
   } catch (error) {
-    throw error instanceof ModelError ? new Error(explain(error, server).join(' ')) : error;
+    throw error instanceof ModelError ? new Error(explain(error, server).join(' '), { cause: error }) : error;
   }
 }
 

@@ -1,33 +1,13 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { OpenAI } from 'openai';
 import { isLocal } from '../net/address.ts';
-import type { Retry } from '../protocol/live.ts';
-import { ModelError, type ModelErrorKind } from './errors.ts';
+import { ModelError } from './errors.ts';
 import { explain } from './explain.ts';
 import { fetchModels, findModel, type ListedModel } from './listing.ts';
+import { lookUpModel, tariffOf, type Tariff } from './prices.ts';
 import { detectQuirk, type Quirks } from './quirks.ts';
+import { SharedPause, nextTry, type Wait } from './retry.ts';
 import type { Server } from './server.ts';
 import type { OnDelta, Prompt, Completion } from './transport.ts';
-
-/** Seven tries outlast a limit that is counted by the minute. */
-const TRIES: Partial<Record<ModelErrorKind, number>> = {
-  rate_limit: 7,
-  unavailable: 5,
-  cut: 5,
-  unreachable: 5,
-  stalled: 2,
-};
-const FIRST_WAIT_MS = 1000;
-const SHORTEST_WAIT_MS = 100;
-const LONGEST_WAIT_MS = 3 * 60_000;
-
-/** How long to wait after `tried` tries, and how many there are in all. Undefined when the error is to be reported. */
-export function nextTry({ kind, details }: ModelError, tried: number): { waitMs: number; tries: number } | undefined {
-  const tries = TRIES[kind] ?? 1;
-  // The jitter keeps agents that were refused together from coming back together.
-  const waitMs = details.waitMs ?? FIRST_WAIT_MS * 2 ** (tried - 1) * (1 - Math.random() / 10);
-  return tried < tries && waitMs <= LONGEST_WAIT_MS ? { waitMs: Math.max(SHORTEST_WAIT_MS, waitMs), tries } : undefined;
-}
 
 /** A model on a CPU can take many minutes over a long prompt, and says nothing meanwhile. */
 const LOCAL_SILENCE_MS = 15 * 60_000;
@@ -40,8 +20,12 @@ interface AskOptions {
   prompt(hasTools: boolean): Prompt;
   effort?: string;
   signal: AbortSignal;
-  /** A try begins or, with `retry`, is being waited for. Text from earlier tries must be discarded. */
-  onTry(retry?: Retry): void;
+  /** Waits out what would otherwise be reported, such as a long rate limit. */
+  isPatient?: boolean;
+  /** A try begins. Text from earlier tries must be discarded. */
+  onTry(): void;
+  /** Resolves when the next try is due. What it throws ends the request. */
+  wait: Wait;
   onDelta: OnDelta;
 }
 
@@ -68,6 +52,7 @@ export class Model {
     readonly server: Server,
     readonly name: string,
     private readonly onToolsRefused: () => void = () => {},
+    private readonly pause = new SharedPause(),
   ) {
     this.origin = `${server.api} ${server.address} ${name}`;
   }
@@ -83,9 +68,16 @@ export class Model {
     return (models.length === 1 ? models[0] : findModel(models, this.name))?.window;
   }
 
+  /** From the server's list of models, or else from the bundled one. */
+  async tariff(): Promise<Tariff | undefined> {
+    const listed = findModel(await this.models(), this.name)?.price;
+    return listed ? tariffOf(listed) : (await lookUpModel(this.server, this.name))?.tariff;
+  }
+
   /** Tries until there is a whole reply. Throws an `Overflow`, the signal's reason, or a sentence with the remedy. */
   async ask(options: AskOptions): Promise<Completion> {
     for (let tried = 0; ;) {
+      await this.pause.observe(options.wait);
       const { quirks } = this;
       options.onTry();
       try {
@@ -129,12 +121,14 @@ export class Model {
     // The server may be restarting, or loading a model, and list something else afterwards.
     if (error.kind !== 'overflow' && error.kind !== 'rate_limit') this.listing = undefined;
     // A server that has never answered is down or misspelt, so a retry would not help.
-    const next = error.kind === 'unreachable' && !this.hasAnswered ? undefined : nextTry(error, tried);
+    const isHopeless = error.kind === 'unreachable' && !this.hasAnswered && !options.isPatient;
+    const next = isHopeless ? undefined : nextTry(error, tried, options.isPatient);
     const names = error.kind === 'model' ? (await this.models()).map(({ name }) => name) : [];
     const [cause, remedy] = explain(error, this.server, this.name, names);
     if (error.kind === 'overflow') throw new Overflow(`${cause} ${remedy}`, error.details.window);
     if (!next) throw new Error(`${cause} ${remedy}`);
-    options.onTry({ reason: cause, at: Date.now() + next.waitMs, attempt: tried + 1, attempts: next.tries });
-    await sleep(next.waitMs, undefined, { signal: options.signal });
+    const retry = { reason: cause, at: Date.now() + next.waitMs, attempt: tried + 1, attempts: next.tries };
+    const isShared = error.kind === 'rate_limit' || error.kind === 'quota';
+    await (isShared ? this.pause.impose(retry, options.wait) : options.wait(retry));
   }
 }

@@ -25,6 +25,9 @@ export interface ModelRequest extends Prompt {
   origin: string;
 }
 
+/** `written` is the part of the input that went into the server's cache, which may cost more. */
+export type TokenCounts = Usage & { written?: number };
+
 export interface Completion {
   text: string;
   reasoning: string;
@@ -32,7 +35,7 @@ export interface Completion {
   calls: ToolCall[];
   /** What the same transport needs in order to send this reply back. */
   providerData?: Record<string, unknown>;
-  usage?: Usage;
+  usage?: TokenCounts;
   /** The server ended the reply before the model did. */
   stoppedBy?: 'length' | 'filter';
 }

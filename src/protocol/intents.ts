@@ -9,8 +9,14 @@ const invocation = z.object({
   /** Tells two runs with the same settings apart. */
   viewer: z.number().optional(),
   maxSteps: z.number().optional(),
+  /** Nothing waits for an answer. */
+  unattended: z.boolean().optional(),
   /** An absolute path. */
   memory: z.string().optional(),
+  /** In dollars. */
+  maxCost: z.number().optional(),
+  /** In milliseconds. */
+  maxTime: z.number().optional(),
 });
 export type Invocation = z.infer<typeof invocation>;
 

@@ -5,7 +5,10 @@ export interface Retry {
   /** When the next try starts. */
   at: number;
   attempt: number;
-  attempts: number;
+  /** Absent when only `--max-time` ends the tries. */
+  attempts?: number;
+  /** `at` is when `--max-time` stops the work, with no further try. */
+  endsWork?: boolean;
 }
 
 /** What viewers see but the journal doesn't keep. */

@@ -12,7 +12,12 @@ export type ToolCall = z.infer<typeof toolCall>;
 export const providerData = z.object({ server: z.string(), fields: z.record(z.string(), z.unknown()) });
 export type ProviderData = z.infer<typeof providerData>;
 
-export const usage = z.object({ input: z.number(), output: z.number(), cached: z.number() });
+export const usage = z.object({
+  input: z.number(),
+  output: z.number(),
+  cached: z.number(),
+  cost: z.number().optional(),
+});
 export type Usage = z.infer<typeof usage>;
 
 /** A conversation as a transport gets it. */

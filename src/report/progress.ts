@@ -39,6 +39,7 @@ export class ProgressPrinter {
   /** A reply is progress only once more work follows it. The last one goes to standard output instead. */
   private heldReply = '';
   private planLine = '';
+  private waitsUntil = 0;
 
   constructor(
     private readonly state: SessionState,
@@ -57,8 +58,11 @@ export class ProgressPrinter {
   }
 
   live(update: Live): void {
-    if (update.type === 'request' && update.retry)
+    // Agents that wait for one rate limit share a line.
+    if (update.type === 'request' && update.retry && update.retry.at !== this.waitsUntil) {
+      this.waitsUntil = update.retry.at;
       this.line(`${update.retry.reason} ${retryCountdown(update.retry, Date.now())}.`);
+    }
     if (update.type !== 'output') return;
     const lines = update.text.split('\n');
     const rest = lines.pop() ?? '';

@@ -50,8 +50,8 @@ export function publicNode(node: TreeNode): object {
   };
 }
 
-function tokens({ input, output, cached }: Usage): object {
-  return { inputTokens: input, outputTokens: output, cachedTokens: cached };
+function tokens({ input, output, cached, cost }: Usage): object {
+  return { inputTokens: input, outputTokens: output, cachedTokens: cached, cost: cost ?? null };
 }
 
 /** A total, with the share of each agent in `turns`. */

@@ -33,8 +33,9 @@ export function noUsage(): Usage {
   return { input: 0, output: 0, cached: 0 };
 }
 
-export function addUsage(total: Usage, { input, output, cached }: Usage): void {
+export function addUsage(total: Usage, { input, output, cached, cost }: Usage): void {
   total.input += input;
   total.output += output;
   total.cached += cached;
+  if (cost !== undefined) total.cost = (total.cost ?? 0) + cost;
 }

@@ -3,7 +3,15 @@ import type { TurnStatus } from '../protocol/events.ts';
 import type { Retry } from '../protocol/live.ts';
 import type { NodeStatus, Progress } from '../protocol/nodes.ts';
 import type { QuestionSpec } from '../protocol/questions.ts';
-import { formatBytes, formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
+import {
+  formatBytes,
+  formatClock,
+  formatCost,
+  formatCount,
+  formatDuration,
+  formatElapsed,
+  plural,
+} from '../text/format.ts';
 import type { TreeNode } from './tree.ts';
 import type { RecordedTurn } from './turn.ts';
 
@@ -48,7 +56,7 @@ function listFiles(label: string, paths: string[]): string {
   return paths.length ? `${label} ${paths.slice(0, FILES_NAMED).join(', ')}${more}` : '';
 }
 
-type ClosingFields = Record<'outcome' | 'failed' | 'open' | 'changed' | 'created' | 'tokens', string>;
+type ClosingFields = Record<'outcome' | 'failed' | 'open' | 'changed' | 'created' | 'tokens' | 'cost', string>;
 
 /** The parts of a turn's last line, in order. One that doesn't apply is empty. */
 export function closingFields({ node, status, files, usage, openSteps, failedSteps }: RecordedTurn): ClosingFields {
@@ -64,6 +72,7 @@ export function closingFields({ node, status, files, usage, openSteps, failedSte
     tokens: tokens
       ? `${formatCount(tokens)} tokens${usage.cached ? ` (${formatCount(usage.cached)} cached)` : ''}`
       : '',
+    cost: usage.cost === undefined ? '' : formatCost(usage.cost),
   };
 }
 
@@ -77,8 +86,11 @@ export function describeProgress({ current, total, unit, secondsLeft }: Progress
   return (unit === '%' ? percent : `${amount} (${percent})`) + left;
 }
 
-export function retryCountdown({ at, attempt, attempts }: Retry, now: number): string {
-  return `Trying again in ${formatElapsed(Math.ceil((at - now) / 1000) * 1000)} (${attempt} of ${attempts})`;
+export function retryCountdown({ at, attempt, attempts, endsWork }: Retry, now: number): string {
+  const left = formatElapsed(Math.ceil((at - now) / 1000) * 1000);
+  const until = `${left}, at ${formatClock(at, now)}`;
+  if (endsWork) return `Stopping for --max-time in ${until}`;
+  return attempts ? `Trying again in ${left} (${attempt} of ${attempts})` : `Trying again in ${until}`;
 }
 
 export function promptOf({ kind, prompt, options = [] }: QuestionSpec): string {

@@ -22,6 +22,24 @@ export function formatAge(ms: number): string {
   return formatElapsed(ms).split(' ')[0] ?? '';
 }
 
+/** A length of time as somebody would set it: `12h`, `1h 30m`, `5s`. */
+export function formatSpan(ms: number): string {
+  return formatDuration(ms).replace(/ 0[smh]$|\.0(?=s$)/, '');
+}
+
+/** The local time of day, with the weekday if it is most of a day from `now`. */
+export function formatClock(time: number, now: number): string {
+  const date = new Date(time);
+  const day = time - now > 20 * 3_600_000 ? `${date.toDateString().slice(0, 3)} ` : '';
+  return day + date.toTimeString().slice(0, 5);
+}
+
+/** Whole cents, or hundredths of one for an amount below a cent. */
+export function formatCost(dollars: number): string {
+  if (dollars === 0 || dollars >= 0.00995) return `$${dollars.toFixed(2)}`;
+  return dollars < 0.0001 ? '<$0.0001' : `$${Number(dollars.toFixed(4))}`;
+}
+
 function scaled(value: number, units: string[]): string {
   const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, value)) / 3));
   const number = value / 1000 ** power;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { DEFAULTS } from '../../src/config/settings.ts';
 import { Model } from '../../src/llm/model.ts';
@@ -21,11 +22,11 @@ export function asker(model: Model) {
     model.ask({
       prompt: (hasTools) => ({ system: 'Be brief.', messages, tools: hasTools ? [TOOL] : [] }),
       signal: new AbortController().signal,
-      onTry(retry) {
-        Object.assign(seen, { text: '', reasoning: '' });
-        if (!retry) return;
+      onTry: () => Object.assign(seen, { text: '', reasoning: '' }),
+      wait(retry) {
         seen.retries.push(retry);
         onRetry();
+        return sleep(retry.at - Date.now(), undefined, { signal: rest.signal });
       },
       onDelta(text, reasoning) {
         seen.text += text;

@@ -1,6 +1,7 @@
 import type { Model } from '../../llm/model.ts';
 import type { ConversationEntry } from '../../session/conversation.ts';
 import { formatCount } from '../../text/format.ts';
+import { throwIfCapReached } from '../../runtime/caps.ts';
 import type { Ending, NodeContext } from '../../runtime/context.ts';
 import { runNode } from '../../runtime/nodes.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
@@ -103,13 +104,16 @@ async function replaceOlder(agent: Agent, context: NodeContext, compaction: Comp
 
 /** Replaces the older part of a conversation with a summary, as a node in the tree. If that fails, nothing is lost. */
 export async function compact(agent: Agent, compaction: Compaction): Promise<void> {
+  throwIfCapReached(agent.session);
   // A compaction before any request belongs to no plan step.
   const parent = agent.spent.requests ? contextFor(agent) : agent;
   const outcome = await runNode(parent, { kind: 'operation', name: 'Compact(conversation)' }, (context) => {
     context.start();
     return replaceOlder(agent, context, compaction);
   });
-  if (outcome.status !== 'completed') throw new Error(`The conversation was not compacted. ${outcome.result}`);
+  if (outcome.status === 'completed') return;
+  throwIfCapReached(agent.session);
+  throw new Error(`The conversation was not compacted. ${outcome.result}`);
 }
 
 /** `/compact`. */

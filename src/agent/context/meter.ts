@@ -1,7 +1,7 @@
 import type { Model } from '../../llm/model.ts';
-import type { Prompt, Completion } from '../../llm/transport.ts';
+import type { Prompt, Completion, TokenCounts } from '../../llm/transport.ts';
 import { isLead } from '../../protocol/conversations.ts';
-import type { Usage, Message } from '../../protocol/messages.ts';
+import type { Message } from '../../protocol/messages.ts';
 import { sizeOf } from '../../text/fit.ts';
 import { formatCount } from '../../text/format.ts';
 import type { Agent } from '../agent.ts';
@@ -113,14 +113,14 @@ export class Meter {
   }
 
   /** The server's count for an exchange, or else an estimate. */
-  usageOf(prompt: Prompt, { usage, text, reasoning, calls }: Completion): Usage {
+  usageOf(prompt: Prompt, { usage, text, reasoning, calls }: Completion): TokenCounts {
     if (usage) return usage;
     const output = sizeOf(text + reasoning + calls.map((call) => call.name + call.arguments).join(''));
     return { input: this.tokensIn(sizeOfPrompt(prompt)), output: this.tokensIn(output), cached: 0 };
   }
 
   /** Like `usageOf`, for the conversation's own requests, which it learns from. */
-  measure(prompt: Prompt, reply: Completion, warn: (text: string) => void): Usage {
+  measure(prompt: Prompt, reply: Completion, warn: (text: string) => void): TokenCounts {
     if (!reply.usage) return this.usageOf(prompt, reply);
     const now = { bytes: sizeOfPrompt(prompt), tokens: reply.usage.input };
     if (!this.showsDropping(now, prompt)) this.learn(now.bytes, now.tokens);

@@ -2,7 +2,7 @@ import { Overflow, type Model } from '../../llm/model.ts';
 import type { Prompt, Completion } from '../../llm/transport.ts';
 import type { ConversationEntry } from '../../session/conversation.ts';
 import type { NodeContext } from '../../runtime/context.ts';
-import { streamReply } from '../model.ts';
+import { streamReply, withCost } from '../model.ts';
 import { sizeOfMessages, sizeOfPrompt, type Meter } from './meter.ts';
 import { describeCall } from '../../llm/history.ts';
 import type { Message } from '../../protocol/messages.ts';
@@ -48,7 +48,7 @@ async function ask({ context, model, meter }: SummaryRequest, prompt: Prompt): P
   const reply = await streamReply(context, context.node, model, (hasTools) =>
     hasTools ? prompt : { ...prompt, tools: [] },
   );
-  const usage = meter.usageOf(prompt, reply);
+  const usage = await withCost(context.session, model, meter.usageOf(prompt, reply));
   context.session.commit({ type: 'usage', agent: context.node, usage, model: model.name });
   return reply;
 }

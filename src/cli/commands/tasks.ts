@@ -2,9 +2,9 @@ import { stopEngine } from '../../client/engine-process.ts';
 import { everySession, findSession, listSessions, removeSession, type ListedSession } from '../../journal/catalogue.ts';
 import { enginePid } from '../../journal/lock.ts';
 import { isBusy } from '../../session/tree.ts';
-import { UsageError } from '../../text/errors.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
+import { parseAge } from '../age.ts';
 import { printError, printLine } from '../stdio.ts';
 
 // Scripts poll `tasks list --json`, so whatever that doesn't need is imported on use.
@@ -45,16 +45,6 @@ export async function deleteSession(name: string): Promise<void> {
   await stopEngine(id);
   removeSession(id);
   process.stdout.write(`Deleted ${id}: ${oneLine(title, 80)}\n`);
-}
-
-const SECONDS = { second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800 };
-
-function parseAge(age: string): number {
-  const [, amount, unit] = /^(\d+(?:\.\d+)?)\s*([a-z]+)$/.exec(age.trim()) ?? [];
-  const seconds = unit && Object.entries(SECONDS).find(([name]) => `${name}s`.startsWith(unit))?.[1];
-  if (!seconds)
-    throw new UsageError(`"${age}" is not an age. Give a number and s, m (minutes), h, d or w, such as 30d.`);
-  return Number(amount) * seconds * 1000;
 }
 
 export async function pruneSessions({ olderThan, yes }: { olderThan: string; yes?: boolean }): Promise<void> {

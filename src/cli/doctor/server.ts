@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { explain } from '../../llm/explain.ts';
 import { ModelError } from '../../llm/errors.ts';
 import { portableId } from '../../llm/history.ts';
@@ -27,7 +28,11 @@ async function roundTrip(model: Model, effort: string | undefined): Promise<Diag
       prompt: (hasTools) => ({ system: 'You are a coding agent.', messages, tools: hasTools ? [TOOL] : [] }),
       effort,
       signal: new AbortController().signal,
-      onTry: (retry) => retry && process.stderr.write(`${sanitise(retry.reason)} Trying again.\n`),
+      onTry() {},
+      wait({ reason, at }) {
+        process.stderr.write(`${sanitise(reason)} Trying again.\n`);
+        return sleep(at - Date.now());
+      },
       onDelta() {},
     });
 

@@ -1,9 +1,9 @@
 import type { ChatCompletionCreateParamsStreaming, ChatCompletionMessageParam } from 'openai/resources';
-import type { Usage, Message } from '../../protocol/messages.ts';
+import type { Message } from '../../protocol/messages.ts';
 import { streamError } from '../errors.ts';
 import { fieldsOf, listOf, stringOf, usageOf, type Fields } from '../fields.ts';
 import { providerDataFor, historyOf, toolChoiceOf } from '../history.ts';
-import type { OnDelta, Completion, ReplyReader, ModelRequest, Transport } from '../transport.ts';
+import type { OnDelta, Completion, ReplyReader, ModelRequest, TokenCounts, Transport } from '../transport.ts';
 import { CallAssembler } from './calls.ts';
 import { ReasoningFields, ThinkTags } from './reasoning.ts';
 
@@ -32,7 +32,7 @@ export class ChatReader implements ReplyReader {
   private finish = '';
   /** Counted as it comes, since `tags` holds some back and drops some. */
   private contentLength = 0;
-  private usage?: Usage;
+  private usage?: TokenCounts;
   private readonly calls = new CallAssembler();
   private readonly providerData = new ReasoningFields();
   private readonly tags = new ThinkTags((text, reasoning) => this.add(text, reasoning));

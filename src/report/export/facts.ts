@@ -4,7 +4,7 @@ import { changesSomething, fileChangeOf, runsByFile } from '../../session/revisi
 import type { SessionState } from '../../session/state.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { noteFiles, type RecordedTurn } from '../../session/turn.ts';
-import { formatCount, formatDuration, plural } from '../../text/format.ts';
+import { formatCost, formatCount, formatDuration, plural } from '../../text/format.ts';
 import { sanitise } from '../../text/sanitise.ts';
 
 export function durationOf({ startTime, endTime }: TreeNode): string {
@@ -49,5 +49,6 @@ export function headline(state: SessionState): string[] {
     plural(calls, 'tool use'),
     formatDuration(worked),
     tokens ? `${formatCount(tokens)} tokens` : '',
+    usage.cost === undefined ? '' : formatCost(usage.cost),
   ].filter(Boolean);
 }

@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { usageOf } from '../../src/llm/fields.ts';
+import { lookUpModel, tariffOf } from '../../src/llm/prices.ts';
+import { serverAt } from './wire.ts';
+
+const LOCAL = 'http://localhost:4000/v1';
+const counts = { input: 100_000, cached: 50_000, written: 20_000, output: 1000 };
+
+test('cached tokens have their own price, or else that of input', () => {
+  expect(tariffOf({ input: 10, output: 100, cached: 1 })(counts)).toBeCloseTo(0.65);
+  expect(tariffOf({ input: 10, output: 100 })(counts)).toBeCloseTo(1.1);
+});
+
+test.each([
+  ['https://api.anthropic.com/v1', 'claude-sonnet-4-5'],
+  ['https://openrouter.ai/api/v1', 'anthropic/claude-sonnet-4.5'],
+  [LOCAL, 'anthropic/claude-sonnet-4.5'],
+])('the bundled list prices %s %s, with its cache', async (address, name) => {
+  expect((await lookUpModel(serverAt(address), name)).tariff(counts)).toBeCloseTo(0.09 + 0.015 + 0.075 + 0.015);
+});
+
+test.each(['deepseek-r1:7b', 'deepseek-r1', 'gpt-oss-20b', 'mistral-nemo'])(
+  'a copy of %s has no price',
+  async (name) => {
+    expect(await lookUpModel(serverAt(LOCAL), name)).toBeUndefined();
+  },
+);
+
+test.each([
+  [{ cost: 0 }, 0],
+  [{ cost: 0.25, is_byok: true, cost_details: { upstream_inference_cost: 5 } }, 5.25],
+  [{ cost: 0.25, cost_details: { upstream_inference_cost: 0.25 } }, 0.25],
+  [{ cost: { total_cost: 2 } }, 2],
+  [{ cost_in_usd_ticks: 5e9 }, 0.5],
+  [{ cost: 'free' }, undefined],
+])("the server's figure in %j is %s", (fields, cost) => {
+  expect(usageOf({ prompt_tokens: 10, ...fields }).cost).toBe(cost);
+});
+
+test('reasoning that only the total shows is output', () => {
+  expect(usageOf({ prompt_tokens: 10, completion_tokens: 5, total_tokens: 115 }).output).toBe(105);
+});
