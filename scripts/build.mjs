@@ -3,10 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
 import { oneByteSource, writeCodeCaches } from './build/code-cache.mjs';
-import { leanOpenai } from './build/lean-openai.mjs';
 import { licenceNotices } from './build/notices.mjs';
-import { slimBlessed } from './build/slim-blessed.mjs';
-import { slimPrices } from './build/slim-prices.mjs';
+import { PATCHES, patcher } from './build/patches.mjs';
+
+const patches = patcher(PATCHES);
 
 // The viewer and the engine are bundled apart, so that neither loads the parts of a library that only the other uses.
 const program = (name, input) =>
@@ -15,7 +15,7 @@ const program = (name, input) =>
     platform: 'node',
     // cosmiconfig would load it for a settings file in TypeScript, which Wilk never reads.
     external: ['typescript'],
-    plugins: [slimBlessed, slimPrices, leanOpenai, oneByteSource],
+    plugins: [patches.plugin, oneByteSource],
     transform: { target: 'node20' },
     checks: { pluginTimings: false, ineffectiveDynamicImport: false },
     output: {
@@ -33,14 +33,16 @@ rmSync('dist', { recursive: true, force: true });
 const bundles = await Promise.all([
   program('viewer', 'src/cli/main.ts'),
   program('engine', 'src/engine/main.ts'),
-  build({
-    input: 'scripts/launcher/main.mjs',
-    platform: 'node',
-    output: { file: 'dist/wilk.cjs', format: 'cjs', banner: '#!/usr/bin/env node' },
-  }),
   build({ input: 'src/plan/index.ts', platform: 'browser', output: { file: 'dist/plan.js', format: 'esm' } }),
 ]);
+patches.assertAllApplied();
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'src/plan'], { stdio: 'inherit' });
 writeFileSync('dist/NOTICES.txt', licenceNotices(bundles));
+// Last, since scripts/ready.mjs takes this file for proof of a finished build.
+await build({
+  input: 'scripts/launcher/main.mjs',
+  platform: 'node',
+  output: { file: 'dist/wilk.cjs', format: 'cjs', banner: '#!/usr/bin/env node' },
+});
 chmodSync('dist/wilk.cjs', 0o755);
 writeCodeCaches();
