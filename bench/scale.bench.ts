@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test as bench } from 'vitest';
-import { saveSession } from '../test/support/journals.ts';
+import { echoCalls, saveSession } from '../test/support/journals.ts';
 import { say, sh, use } from '../test/support/model.ts';
 import { WILK, project } from '../test/support/project.ts';
 import { percentile, report } from './measure.ts';
@@ -42,30 +42,7 @@ bench('plan', async () => {
 
 bench('attach', async () => {
   const wilk = await project();
-  const more = range(25_000).flatMap((n) => {
-    const [id, command] = [`${4 + n * 4}`, `echo call ${n}`];
-    return [
-      {
-        type: 'message',
-        agent: 'main',
-        role: 'assistant',
-        text: '',
-        calls: [{ id, name: 'shell_exec', arguments: JSON.stringify({ command }) }],
-      },
-      {
-        type: 'node_opened',
-        id,
-        status: 'pending',
-        parent: '2',
-        kind: 'tool_use',
-        name: `Shell(${command})`,
-        toolArgs: { command },
-      },
-      { type: 'node', id, status: 'running', command },
-      { type: 'node', id, status: 'completed', summary: 'exit 0', result: `call ${n}`, view: 'output' },
-    ];
-  });
-  saveSession(wilk, 'long', { more });
+  saveSession(wilk, 'long', { more: echoCalls(25_000) });
   await wilk.sessions();
   await report('Attaching to 100,000 events: ms', '1,000', async () => {
     const pty = openPty([...WILK, 'attach'], wilk);

@@ -15,6 +15,7 @@ export interface SessionFlags {
   detach?: boolean;
   plain?: boolean;
   json?: boolean;
+  planChanges?: boolean;
   resume?: string;
   continue?: boolean;
 }
@@ -56,5 +57,6 @@ export function withSessionFlags(command: Command): Command {
     .option('--continue', 'carry on the newest session in this folder')
     .option('--detach', 'start, print the session id, and return')
     .option('--plain', 'print lines, with no dashboard')
-    .option('--json', 'print events as JSON lines');
+    .option('--json', 'print events as JSON lines')
+    .option('--plan-changes', 'as --json, but print only what changes in the plan');
 }

@@ -33,12 +33,13 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   if (loaded.settings['commands.sandbox'])
     (await import('../workspace/sandbox.ts')).requireSandbox(session.invocation().env);
   if (flags.memory) (await import('../journal/memory-file.ts')).readMemoryFile(resolve(flags.memory));
-  if (!flags.plain && !flags.json && !flags.detach && canShowDashboard()) {
+  const { planChanges, json = planChanges } = flags;
+  if (!flags.plain && !json && !flags.detach && canShowDashboard()) {
     return (await import('./viewers/dashboard.ts')).showLocalDashboard(session, loaded, intent);
   }
   if (loaded.untrusted) printError(untrustedNotice(loaded.untrusted));
   if (flags.detach && intent) return startDetached(session, intent);
-  return (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, json: flags.json });
+  return (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, json, planChanges });
 }
 
 async function startDetached(session: LocalSession, intent: Intent): Promise<void> {

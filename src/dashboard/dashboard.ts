@@ -123,10 +123,7 @@ export class Dashboard implements Screen, Controls {
     const { screen } = this;
     const isLive = screen.view.hasEngine !== undefined;
     screen.take(update);
-    if (update.kind === 'event') {
-      screen.archive.take(update.event);
-      this.onEvent(update.event, isLive);
-    }
+    if (update.kind === 'event') this.onEvent(update.event, isLive);
     if (isLive || update.kind === 'caught_up') this.loop.drawSoon();
   }
 

@@ -6,6 +6,7 @@ import type { Key } from '../../widgets/terminal/keyboard.ts';
 import { muted, span, widthOf, type Line } from '../../widgets/text/line.ts';
 import { THEME, bold } from '../../widgets/text/style.ts';
 import type { Settings } from '../config/settings.ts';
+import { entriesOf, type EventList } from '../journal/stored-events.ts';
 import type { Event } from '../protocol/events.ts';
 import { promptOf } from '../session/wording.ts';
 import { formatElapsed } from '../text/format.ts';
@@ -29,15 +30,20 @@ export class Player {
   /** How many events have been played. */
   position = 0;
   isPlaying = true;
-  readonly milestones: number[];
+  readonly milestones: number[] = [];
+  /** Of each event, so that the clock reads no event. */
+  readonly times: number[] = [];
   /** Played time since the last event. */
   private waited = 0;
 
   constructor(
-    readonly events: readonly Event[],
+    readonly events: EventList,
     public speed: number,
   ) {
-    this.milestones = events.flatMap((event, index) => (isMilestone(event) ? [index + 1] : []));
+    for (const [index, event] of entriesOf(events)) {
+      this.times.push(event.time);
+      if (isMilestone(event)) this.milestones.push(index + 1);
+    }
   }
 
   get isAtEnd(): boolean {
@@ -46,7 +52,7 @@ export class Player {
 
   /** The session's clock. */
   get time(): number {
-    return (this.events[Math.max(0, this.position - 1)]?.time ?? 0) + this.waited;
+    return (this.times[Math.max(0, this.position - 1)] ?? 0) + this.waited;
   }
 
   /** Lets `ms` of real time pass. */
@@ -82,8 +88,8 @@ export class Player {
   }
 
   private get gap(): number {
-    const [last, next] = [this.events[this.position - 1], this.events[this.position]];
-    return last && next ? Math.max(0, Math.min(MAX_GAP_MS, next.time - last.time)) : 0;
+    const [last, next] = [this.times[this.position - 1], this.times[this.position]];
+    return last === undefined || next === undefined ? 0 : Math.max(0, Math.min(MAX_GAP_MS, next - last));
   }
 }
 
@@ -129,12 +135,12 @@ export const REPLAY_HELP = keySection('In a replay', PLAYER_KEYS);
 const HELP: HelpSection[] = [REPLAY_HELP, keySection('The panes', [...PANE_KEYS, ...VIEW_KEYS])];
 
 /** The track has a notch for each step or turn. */
-function timeline({ events, position, milestones, isPlaying, isAtEnd, speed, time }: Player, width: number): Line {
+function timeline({ times, position, milestones, isPlaying, isAtEnd, speed, time }: Player, width: number): Line {
   const state = isPlaying ? `▶ Replay ${speed}x ` : isAtEnd ? '■ Replay ended ' : `‖ Replay paused ${speed}x `;
   const label = span(state, bold(THEME.accent));
-  const count = muted(` ${position}/${events.length} · ${formatElapsed(time - (events[0]?.time ?? 0))}`);
+  const count = muted(` ${position}/${times.length} · ${formatElapsed(time - (times[0] ?? 0))}`);
   const length = Math.max(0, width - widthOf([label, count]));
-  const cellOf = (at: number): number => Math.round((at / Math.max(1, events.length)) * (length - 1));
+  const cellOf = (at: number): number => Math.round((at / Math.max(1, times.length)) * (length - 1));
   const notches = new Set(milestones.map(cellOf));
   const head = cellOf(position);
   const track = Array.from({ length }, (_, cell) =>
@@ -191,7 +197,7 @@ export class Replay implements Screen {
   }
 
   private newScreen(): SessionScreen {
-    return new SessionScreen(this.loop, this.settings, () => this.player.time);
+    return new SessionScreen(this.loop, this.settings, () => this.player.time, this.player.events);
   }
 
   /** State can't be rewound, so going back applies the events again from the start. */
@@ -204,8 +210,10 @@ export class Replay implements Screen {
       Object.assign(this, { screen: this.newScreen(), folded: 0 });
       this.screen.panes.arrangeLike(panes);
     }
-    for (const event of player.events.slice(this.folded, player.position)) this.screen.take({ kind: 'event', event });
-    this.folded = player.position;
+    for (; this.folded < player.position; this.folded++) {
+      const event = player.events.at(this.folded);
+      if (event) this.screen.take({ kind: 'event', event }, this.folded);
+    }
     const { question } = this.screen.view.state;
     if (question !== this.asked?.question) this.asked = question && new QuestionView(question);
   }

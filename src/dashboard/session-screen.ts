@@ -5,13 +5,14 @@ import { SPINNER_MS } from '../../widgets/gauge.ts';
 import type { RenderLoop } from '../../widgets/render-loop.ts';
 import { clip, span } from '../../widgets/text/line.ts';
 import { THEME } from '../../widgets/text/style.ts';
+import { Archive } from '../client/archive.ts';
 import type { Update } from '../client/link.ts';
 import { LoggedView } from '../client/view.ts';
 import type { Settings } from '../config/settings.ts';
+import type { EventList } from '../journal/stored-events.ts';
 import type { Mode } from '../protocol/events.ts';
 import { formatElapsed } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { Archive } from './archive.ts';
 import { footer, header, statusLines } from './bars.ts';
 import { Dialogs, stack } from './input/dialogs.ts';
 import { layOut, roomForPrompt } from './layout.ts';
@@ -31,8 +32,7 @@ const TITLE_WORDS = { running: '⋯', waiting: '? Answer needed ·', completed: 
 /** A session's folds, and the scene that shows them. */
 export class SessionScreen {
   readonly view = new LoggedView();
-  /** A replay holds every event anyway, so only the live dashboard gives it any. */
-  readonly archive = new Archive(this.view);
+  private readonly archive: Archive;
   readonly dialogs = new Dialogs();
   readonly panes: Panes;
   readonly requests: RequestSize[] = [];
@@ -45,7 +45,9 @@ export class SessionScreen {
     readonly loop: RenderLoop,
     private readonly settings: Settings,
     private readonly clock: () => number,
+    events?: EventList,
   ) {
+    this.archive = new Archive(this.view, events);
     this.panes = new Panes({ view: this.view, archive: this.archive, settings, now: () => this.now });
   }
 
@@ -67,8 +69,10 @@ export class SessionScreen {
     this.flash = undefined;
   }
 
-  take(update: Update): void {
-    this.view.take(update);
+  /** In a replay, `index` is the event's position in the recording. */
+  take(update: Update, index?: number): void {
+    if (update.kind === 'event') this.archive.fold(update.event, index);
+    else this.view.take(update);
     if (update.kind === 'event' && update.event.type === 'usage') {
       const { time, usage } = update.event;
       this.requests.push({ time, tokens: usage.input + usage.output });

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync, statSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { sessionSummary, summariseSession, type SessionSummary } from '../session/summary.ts';
-import { isBusy } from '../session/tree.ts';
+import { forgetEndedNode, isBusy } from '../session/tree.ts';
 import { UsageError } from '../text/errors.ts';
 import { journalFile, sessionFolder, sessionsFolder } from './folders.ts';
 import { enginePid } from './lock.ts';
@@ -39,7 +39,10 @@ function readSummary(id: string): z.infer<typeof cache> | undefined {
 function rebuildSummary(id: string, journalBytes: number, known: SessionSummary): SessionSummary {
   const state = new SessionState();
   try {
-    new JournalReader(journalFile(id)).read((event) => state.apply(event), journalBytes);
+    new JournalReader(journalFile(id)).read((event) => {
+      state.apply(event);
+      forgetEndedNode(state.tree, event);
+    }, journalBytes);
   } catch {
     return { ...known, title: known.title || '(unreadable)' };
   }

@@ -21,7 +21,7 @@ function migrated(event: Event): Event {
   return { ...event, agent: event.name.replace(/^Agent\((.*)\)$/, '$1') };
 }
 
-function parseEvent(line = ''): Event | undefined {
+export function parseEvent(line = ''): Event | undefined {
   const value = parseJson(line);
   return isEvent(value) ? migrated(value) : undefined;
 }
@@ -37,19 +37,19 @@ export class JournalReader {
 
   constructor(private readonly file: string) {}
 
-  /** Reads no further than `limit` bytes into the file. */
-  read(onEvent: (event: Event) => void, limit = Infinity): void {
+  /** Reads no further than `limit` bytes into the file. `offset` is where the event's line begins. */
+  read(onEvent: (event: Event, offset: number) => void, limit = Infinity): void {
     if (!existsSync(this.file)) return;
     const descriptor = openSync(this.file, 'r');
     try {
-      for (let size = CHUNK_BYTES; this.offset < limit;) {
-        const buffer = Buffer.allocUnsafe(size);
+      for (let buffer = Buffer.allocUnsafe(CHUNK_BYTES); this.offset < limit;) {
+        const size = buffer.length;
         const length = readSync(descriptor, buffer, 0, Math.min(size, limit - this.offset), this.offset);
         const end = buffer.subarray(0, length).lastIndexOf(NEWLINE);
-        if (end >= 0) this.take(buffer.toString('utf8', 0, end).split('\n'), onEvent);
+        if (end >= 0) this.take(buffer.subarray(0, end), onEvent);
         this.offset += end + 1;
         if (length < size) return;
-        size = end < 0 ? size * 2 : CHUNK_BYTES;
+        if (end < 0) buffer = Buffer.allocUnsafe(size * 2);
       }
     } finally {
       closeSync(descriptor);
@@ -63,7 +63,9 @@ export class JournalReader {
     return `Skipped ${plural(damaged.length, 'damaged line')} of ${this.file} (line ${where}). The rest is whole.`;
   }
 
-  private take(lines: string[], onEvent: (event: Event) => void): void {
+  private take(bytes: Buffer, onEvent: (event: Event, offset: number) => void): void {
+    const lines = bytes.toString().split('\n');
+    let start = 0;
     for (const [index, line] of lines.entries()) {
       this.lineCount++;
       const event = parseEvent(line);
@@ -72,8 +74,9 @@ export class JournalReader {
       }
       if (event && this.isInOrder(event, lines[index + 1])) {
         this.seq = event.seq;
-        onEvent(event);
+        onEvent(event, this.offset + start);
       } else if (line.trim()) this.damaged.push(this.lineCount);
+      start = bytes.indexOf(NEWLINE, start) + 1;
     }
   }
 

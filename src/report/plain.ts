@@ -1,14 +1,15 @@
 import type { Link, Update } from '../client/link.ts';
 import { View } from '../client/view.ts';
 import type { Intent } from '../protocol/intents.ts';
-import { forgetEndedNode } from '../session/tree.ts';
 import type { Question } from '../session/state.ts';
+import { forgetEndedNode } from '../session/tree.ts';
 import type { RecordedTurn } from '../session/turn.ts';
 import { sanitise } from '../text/sanitise.ts';
 import { askInPlain } from './ask.ts';
 import type { InputLines } from './input-lines.ts';
-import { eventLine, resultLine } from './json-lines.ts';
+import { eventLine, planChangeLine, resultLine } from './json-lines.ts';
 import { ProgressPrinter, closingText } from './progress.ts';
+import { publicPlan, type PublicPlan } from './public-json.ts';
 import { exitCodeOf, resultOf, type RunResult } from './result.ts';
 
 const toStderr = (text: string): void => void process.stderr.write(text);
@@ -22,6 +23,12 @@ function remedyFor({ kind }: Question): string {
   return `Answer on standard input${canBeWaived ? ', or see --no-confirm and --sandbox' : ''}.`;
 }
 
+export interface PlainFormat {
+  json?: boolean;
+  /** With `json`: print what changed in the plan, not the whole of it. */
+  planChanges?: boolean;
+}
+
 /** A viewer for pipes and scripts: progress and questions on stderr, the reply or the JSON lines on stdout. */
 export class PlainViewer {
   readonly view = new View();
@@ -31,12 +38,13 @@ export class PlainViewer {
   private asking?: { id: string; controller: AbortController };
   private unanswered?: Question;
   private last?: { result: RunResult; text: string; turn?: RecordedTurn };
+  private printedPlan?: PublicPlan;
   private wake?: () => void;
 
   constructor(
     private readonly link: Link,
     private readonly input: InputLines,
-    private readonly json: boolean,
+    private readonly format: PlainFormat,
   ) {}
 
   open(): Promise<void> {
@@ -65,7 +73,7 @@ export class PlainViewer {
   /** Prints the `result` line, which comes last however many turns there were. */
   finish(): void {
     const { result = 'completed', text = '', turn } = this.last ?? {};
-    if (this.json) printJson(resultLine(this.view.state, turn, result === 'usage' ? 'failed' : result, text));
+    if (this.format.json) printJson(resultLine(this.view.state, turn, result === 'usage' ? 'failed' : result, text));
   }
 
   private fail(result: RunResult, text: string): number {
@@ -77,7 +85,7 @@ export class PlainViewer {
   private report(turn: RecordedTurn): number {
     const result = turn.status === 'completed' && this.unanswered ? 'stopped' : resultOf(turn);
     this.last = { result, turn, text: turn.status === 'completed' ? turn.reply : (turn.reason ?? turn.reply) };
-    if (!this.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);
+    if (!this.format.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);
     toStderr(`${closingText(turn)}\n`);
     if (this.unanswered) toStderr(`A question went unanswered. ${remedyFor(this.unanswered)}\n`);
     return exitCodeOf(result);
@@ -86,19 +94,26 @@ export class PlainViewer {
   private take(update: Update): void {
     const isNew = this.view.hasEngine !== undefined;
     const { state } = this.view;
+    const planBefore = state.plan;
     this.view.take(update);
     if (update.kind === 'notice') toStderr(`${sanitise(update.text)}\n`);
     if (isNew && update.kind === 'event') {
-      if (this.json) printJson(eventLine(state, update.event));
-      if (!this.json || update.event.type === 'notice') this.printer.event(update.event);
+      if (this.format.json) printJson(eventLine(state, update.event));
+      if (this.format.json && state.plan && state.plan !== planBefore) this.printPlan(publicPlan(state.plan));
+      if (!this.format.json || update.event.type === 'notice') this.printer.event(update.event);
     }
     if (update.kind === 'event') forgetEndedNode(state.tree, update.event);
-    if (isNew && update.kind === 'live' && !this.json) this.printer.live(update.update);
+    if (isNew && update.kind === 'live' && !this.format.json) this.printer.live(update.update);
     if (this.asking && !state.questions.has(this.asking.id)) {
       this.asking.controller.abort();
       this.asking = undefined;
     }
     this.wake?.();
+  }
+
+  private printPlan(plan: PublicPlan): void {
+    printJson(this.format.planChanges ? planChangeLine(plan, this.printedPlan) : { type: 'plan', plan });
+    this.printedPlan = plan;
   }
 
   private askIfNeeded(): void {

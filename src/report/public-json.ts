@@ -1,4 +1,5 @@
 // The shapes that other programs rely on. Fields may be added here, but never renamed or removed.
+import type { Archive } from '../client/archive.ts';
 import { graphOf } from '../plan/graph.ts';
 import type { Plan } from '../plan/model.ts';
 import type { Usage } from '../protocol/messages.ts';
@@ -6,7 +7,12 @@ import { OUTPUT_VERSION } from '../protocol/version.ts';
 import type { SessionState } from '../session/state.ts';
 import type { TreeNode } from '../session/tree.ts';
 
-export function publicPlan(plan: Plan): object {
+export interface PublicPlan {
+  checks: unknown[];
+  tasks: { steps: object[]; [field: string]: unknown }[];
+}
+
+export function publicPlan(plan: Plan): PublicPlan {
   const graph = graphOf(plan);
   return {
     checks: plan.checks ?? [],
@@ -33,8 +39,8 @@ export function publicPlan(plan: Plan): object {
   };
 }
 
-export function publicNode(node: TreeNode): object {
-  const { id, parent, kind, name, status, startTime, endTime, summary, toolName, toolArgs, progress } = node;
+export function publicNode(node: TreeNode, toolArgs = node.toolArgs): object {
+  const { id, parent, kind, name, status, startTime, endTime, summary, toolName, progress } = node;
   return {
     id,
     parent: parent?.id ?? null,
@@ -64,6 +70,7 @@ export function publicUsage(state: SessionState, total: Usage, turns: readonly T
   return { ...tokens(total), agents };
 }
 
+/** Without its nodes, which `exportedJson` fills in. */
 export function publicSession(state: SessionState): object {
   const turns = state.turns.map(({ node, usage }) => ({ id: node.id, ...tokens(usage) }));
   return {
@@ -72,7 +79,21 @@ export function publicSession(state: SessionState): object {
     title: state.title,
     status: state.status,
     plan: state.plan ? publicPlan(state.plan) : null,
-    nodes: [...state.tree.nodes.values()].map(publicNode),
+    nodes: [],
     usage: { ...publicUsage(state, state.usage, state.tree.roots), turns },
   };
+}
+
+/** The JSON export, a node at a time. */
+export function* exportedJson(archive: Archive): Generator<string> {
+  const { state } = archive.view;
+  const [before, after] = JSON.stringify(publicSession(state), null, 2).split('\n  "nodes": []');
+  yield `${before}\n  "nodes": [`;
+  let comma = '';
+  for (const node of state.tree.nodes.values()) {
+    const json = JSON.stringify(publicNode(node, archive.read(node, 'toolArgs')), null, 2);
+    yield `${comma}\n${json}`.replaceAll('\n', '\n    ');
+    comma = ',';
+  }
+  yield `${comma && '\n  '}]${after}\n`;
 }

@@ -143,6 +143,7 @@ export class SessionState {
   }
 
   private openTurn({ id, title, status, time }: EventOf<'turn_opened'>): void {
+    if (this.turn) this.turn.reply = '';
     const node = this.tree.open({ id, kind: 'task', name: title, status: nodeStatusOf(status), time });
     this.turns.push({ node, status, files: new Map(), usage: noUsage(), reply: '' });
   }

@@ -8,7 +8,7 @@ export interface RecordedTurn extends TurnFacts {
   status: TurnStatus;
   files: Map<string, FileChange['change']>;
   usage: Usage;
-  /** The main agent's last words in this turn. */
+  /** The main agent's last words in this turn. Only the newest turn keeps them, so that memory stays flat. */
   reply: string;
   /** A step that failed in an earlier turn does not fail a turn that left the plan alone. */
   touchedPlan?: boolean;

@@ -83,12 +83,14 @@ describe('one @name', () => {
       main: async (step) => (step ? say('Steered.') : held.wait().then(() => say('First.'))),
       left: () => say('Mine.'),
     });
+    const replies = new Map();
+    wilk.engine.onEvent(() => wilk.state.turn && replies.set(wilk.state.turn.node.name, wilk.state.turn.reply));
     await wilk.begin('start');
     await until(() => wilk.model.requests.length);
     await Promise.all(['see @a.txt', '@left look', 'and then'].map(wilk.begin));
     held.open();
     await wilk.ended();
-    expect(wilk.state.turns.map(({ node, reply }) => [node.name, reply])).toEqual([
+    expect([...replies]).toEqual([
       ['start', 'Steered.'],
       ['@left look', 'Mine.'],
       ['and then', 'Steered.'],

@@ -8,8 +8,6 @@ import { recover } from '../../src/engine/recovery.ts';
 import { JournalReader } from '../../src/journal/reader.ts';
 import { openJournal } from '../../src/journal/writer.ts';
 import type { Event } from '../../src/protocol/events.ts';
-import { expandedTree } from '../../src/report/expanded-tree.ts';
-import { publicSession } from '../../src/report/public-json.ts';
 import { isBusy } from '../../src/session/tree.ts';
 import { FORMAT_1, folded, readEvents, stamped } from '../support/journals.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -94,8 +92,7 @@ test('with any lines lost, the folds hold, recovery settles the rest, and a view
       expectSettled(recorder);
       const view = new LoggedView();
       for (const event of structuredClone([...kept, ...added])) view.take({ kind: 'event', event });
-      expect(publicSession(view.state)).toEqual(publicSession(recorder.state));
-      expect(expandedTree(view.state.tree.roots)).toBe(expandedTree(recorder.state.tree.roots));
+      expect(view.state).toEqual(recorder.state);
     }),
   );
 });

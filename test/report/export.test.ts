@@ -1,13 +1,17 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { viewOf } from '../../src/cli/load-view.ts';
-import { expandedTree } from '../../src/report/expanded-tree.ts';
-import { htmlOf } from '../../src/report/export/html.ts';
+import { Archive } from '../../src/client/archive.ts';
+import { expandedTree as treeLines } from '../../src/report/expanded-tree.ts';
+import { htmlOf as htmlPieces } from '../../src/report/export/html.ts';
 import { maskKeyShapes } from '../../src/report/export/key-shapes.ts';
-import { markdownOf } from '../../src/report/export/markdown.ts';
+import { markdownOf as markdownPieces } from '../../src/report/export/markdown.ts';
+import { exportedJson } from '../../src/report/public-json.ts';
 import { FORMAT_1, readEvents, stamped } from '../support/journals.ts';
 
+const viewOf = (events) => Archive.of(events);
+const joined = (render) => (archive) => [...render(archive)].join('');
+const [htmlOf, markdownOf, jsonOf, expandedTree] = [htmlPieces, markdownPieces, exportedJson, treeLines].map(joined);
 const recorded = () => viewOf(readEvents(FORMAT_1));
 const rendered = (markdown: string) => new MarkdownIt({ html: true }).render(markdown);
 
@@ -117,11 +121,36 @@ test("the log keeps a notice's lines, and names the agent that ran a command", (
 });
 
 test('the expanded tree has every row, and no control character', () => {
-  const { tree } = recorded().state;
-  const text = expandedTree(tree.roots);
+  const { tree } = recorded().view.state;
+  const text = expandedTree(recorded());
   expect([...tree.nodes.values()].filter(({ name }) => !text.includes(name))).toEqual([]);
   expect(text).toContain('24 is read as 1924');
-  expect(expandedTree(saturatedWith('a\x1b]0;x\x07\rb').state.tree.roots)).not.toMatch(/[\x1b\x07\r]/);
+  expect(expandedTree(saturatedWith('a\x1b]0;x\x07\rb'))).not.toMatch(/[\x1b\x07\r]/);
+});
+
+test.each([0, 1, Infinity])('the JSON of %d events is laid out as a whole document would be', (count) => {
+  const events = readEvents(FORMAT_1).slice(0, count);
+  const json = jsonOf(viewOf(events));
+  expect(json).toBe(`${JSON.stringify(JSON.parse(json), null, 2)}\n`);
+  const withArguments = (nodes) => nodes.flatMap(({ id, toolArgs }) => (toolArgs ? [[id, toolArgs]] : []));
+  expect(withArguments(JSON.parse(json).nodes)).toEqual(withArguments(events));
+});
+
+test.each([5, 5000])('a later command or result replaces an earlier one, at %i characters', (length) => {
+  const texts = (word: string, size: number) => ({
+    command: `${word}-command`.padEnd(size, '.'),
+    result: `${word}-result`.padEnd(size, '.'),
+  });
+  const later = texts('new', length);
+  const events = stamped([
+    { type: 'turn_opened', id: '1', status: 'running', title: 'go' },
+    { type: 'node_opened', id: '2', status: 'pending', parent: '1', kind: 'tool_use', name: 'Shell' },
+    { type: 'node', id: '2', status: 'waiting', ...texts('old', 5000) },
+    { type: 'node', id: '2', status: 'completed', ...later },
+  ]);
+  const page = htmlOf(viewOf(events));
+  expect(page).toContain(`$ ${later.command}\n${later.result}`);
+  expect(page).not.toContain('old-');
 });
 
 test.each([

@@ -41,6 +41,20 @@ export function saveSession(
   return saveJournal(sessionsFolder, id, linesOf(stamped(bodies, start)));
 }
 
+/** Event bodies for `saveSession`: `count` commands, the nth of which prints `output(n)`. */
+export const echoCalls = (count: number, output = (n: number) => `call ${n}`) =>
+  Array.from({ length: count }).flatMap((_, n) => {
+    const [id, command] = [`${4 + n * 4}`, `echo call ${n}`];
+    const calls = [{ id, name: 'shell_exec', arguments: JSON.stringify({ command }) }];
+    const spec = { parent: '2', kind: 'tool_use', name: `Shell(${command})`, toolArgs: { command } };
+    return [
+      { type: 'message', agent: 'main', role: 'assistant', text: '', calls },
+      { type: 'node_opened', id, status: 'pending', ...spec },
+      { type: 'node', id, status: 'running', command },
+      { type: 'node', id, status: 'completed', summary: 'exit 0', result: output(n), view: 'output' },
+    ];
+  });
+
 export function folded(events: Event[]) {
   const recorder = new Recorder();
   for (const event of structuredClone(events)) recorder.fold(event);

@@ -2,12 +2,12 @@ import { callEngine } from '../../client/connection.ts';
 import { errorOf } from '../../client/requests.ts';
 import { findSession } from '../../journal/catalogue.ts';
 import { reveal } from '../../text/sanitise.ts';
-import { loadView } from '../load-view.ts';
+import { loadSession } from '../load-session.ts';
 
 /** Answers the question that a viewer would show. Whoever answers from a shell has not seen it, so it is printed. */
 export async function answerSession(name: string, answer: { kind: 'yes' | 'no' }): Promise<void> {
   const { id } = findSession(name, process.cwd());
-  const { question, status } = (await loadView(id)).state;
+  const { question, status } = (await loadSession(id)).state;
   if (!question) throw new Error(`No question is waiting in ${id}: its status is ${status}.`);
   const { kind, prompt, subject, asker, warnings = [] } = question;
   if (kind === 'choice' && answer.kind === 'yes') {

@@ -1,42 +1,52 @@
 import { extname } from 'node:path';
+import { Archive } from '../../client/archive.ts';
 import { callEngine } from '../../client/connection.ts';
-import type { LoggedView } from '../../client/view.ts';
 import { replaceFileInChunks } from '../../files/replace.ts';
 import { findSession } from '../../journal/catalogue.ts';
 import { expandedTree } from '../../report/expanded-tree.ts';
-import { maskKeyShapes } from '../../report/export/key-shapes.ts';
-import { publicSession } from '../../report/public-json.ts';
+import { withoutKeys } from '../../report/export/key-shapes.ts';
+import { exportedJson } from '../../report/public-json.ts';
 import { messageOf } from '../../text/errors.ts';
-import { mapStrings } from '../../text/json.ts';
-import { sanitise } from '../../text/sanitise.ts';
-import { loadEvents, loadView, viewOf } from '../load-view.ts';
+import { loadSession } from '../load-session.ts';
 import { printError } from '../stdio.ts';
 
 const FORMATS = {
-  json: (view: LoggedView) => `${JSON.stringify(publicSession(view.state), null, 2)}\n`,
-  md: async (view: LoggedView) => (await import('../../report/export/markdown.ts')).markdownOf(view),
-  html: async (view: LoggedView) => (await import('../../report/export/html.ts')).htmlOf(view),
+  json: exportedJson,
+  md: async (archive: Archive) => (await import('../../report/export/markdown.ts')).markdownOf(archive),
+  html: async (archive: Archive) => (await import('../../report/export/html.ts')).htmlOf(archive),
 };
 type Format = keyof typeof FORMATS;
 
+const CHUNK_LENGTH = 1 << 16;
 const BY_EXTENSION: Record<string, Format> = { '.md': 'md', '.markdown': 'md', '.html': 'html', '.htm': 'html' };
 
-/** Colour codes, such as grep's, can split a key. So a text with a key in it loses its colours. */
-function masked(text: string): string {
-  const plain = sanitise(text);
-  const hidden = maskKeyShapes(plain);
-  return hidden === plain ? text : hidden;
+/** Joins small pieces, since a write for each would take most of the time. */
+function* inChunks(pieces: Iterable<string>): Generator<string> {
+  let chunk = '';
+  for (const piece of pieces) {
+    chunk += piece;
+    if (chunk.length < CHUNK_LENGTH) continue;
+    yield chunk;
+    chunk = '';
+  }
+  yield chunk;
+}
+
+/** Waits for each write, so that the output never piles up in memory. */
+async function print(pieces: Iterable<string>): Promise<void> {
+  for (const chunk of inChunks(pieces)) await new Promise((resolve) => process.stdout.write(chunk, resolve));
 }
 
 export async function exportSession(name: string, flags: { format?: string; output?: string }): Promise<void> {
   const format =
     (flags.format as Format | undefined) ?? BY_EXTENSION[extname(flags.output ?? '').toLowerCase()] ?? 'json';
-  const view = viewOf((await loadEvents(name)).map((event) => mapStrings(event, masked)));
-  const text = await FORMATS[format](view);
-  const { output = `wilk-${view.state.id}.${format}` } = flags;
-  if (output === '-') return void process.stdout.write(text);
+  const { events } = await loadSession(name);
+  const archive = Archive.of({ length: events.length, at: (index) => withoutKeys(events.at(index)) });
+  const pieces = await FORMATS[format](archive);
+  const { output = `wilk-${archive.view.state.id}.${format}` } = flags;
+  if (output === '-') return print(pieces);
   try {
-    await replaceFileInChunks(output, [text], { warn: printError });
+    await replaceFileInChunks(output, inChunks(pieces), { warn: printError });
   } catch (error) {
     throw new Error(`The export could not be written (${messageOf(error)}). Name another file with --output.`);
   }
@@ -48,5 +58,5 @@ export async function expandTasks(name: string): Promise<void> {
   // First, since a reader such as `head` may end this process in mid-print.
   const reply = await callEngine(id, { type: 'expand_all' });
   if (reply?.ok === false) printError(`No dashboard was expanded. ${reply.text}`);
-  process.stdout.write(expandedTree((await loadView(id)).state.tree.roots));
+  await print(expandedTree(Archive.of((await loadSession(id)).events)));
 }

@@ -30,7 +30,7 @@ export async function showBoard(): Promise<void> {
 export async function replaySession(name: string, speed: number): Promise<void> {
   // Imported on use, since the board needs none of the panes or the engine's recovery.
   const { Player, Replay } = await import('../../dashboard/replay.ts');
-  const events = await (await import('../load-view.ts')).loadEvents(name);
+  const { events } = await (await import('../load-session.ts')).loadSession(name);
   if (!canShowDashboard())
     throw new UsageError('A replay needs a terminal. "wilk tasks expand --all" prints the session instead.');
   const { settings } = settingsFor(process.cwd());

@@ -33,7 +33,7 @@ export async function stopSession(name: string): Promise<void> {
 /** What deleting the session would cut short. */
 async function unfinishedWork(id: string): Promise<string | undefined> {
   if (!(await enginePid(id))) return undefined;
-  const { isWorking, hasLiveJobs, status } = (await (await import('../load-view.ts')).loadView(id)).state;
+  const { isWorking, hasLiveJobs, status } = (await (await import('../load-session.ts')).loadSession(id)).state;
   if (isWorking) return `is ${status}`;
   return hasLiveJobs ? 'has a background job running' : undefined;
 }

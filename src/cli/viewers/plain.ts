@@ -6,23 +6,19 @@ import { modeOf } from '../../protocol/mode.ts';
 import { Chat } from '../../report/chat.ts';
 import { InputLines } from '../../report/input-lines.ts';
 import { sessionLine } from '../../report/json-lines.ts';
-import { PlainViewer } from '../../report/plain.ts';
+import { PlainViewer, type PlainFormat } from '../../report/plain.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { onLostOutput, printError } from '../stdio.ts';
 
-interface PlainOptions {
+interface PlainOptions extends PlainFormat {
   intent?: Intent;
   usedStdin?: boolean;
-  json?: boolean;
 }
 
-export async function showPlain(
-  session: LocalSession,
-  { intent, usedStdin, json = false }: PlainOptions,
-): Promise<void> {
+export async function showPlain(session: LocalSession, { intent, usedStdin, ...format }: PlainOptions): Promise<void> {
   const link = new LocalLink(session);
   const input = new InputLines(usedStdin ? undefined : process.stdin);
-  const viewer = new PlainViewer(link, input, json);
+  const viewer = new PlainViewer(link, input, format);
   let ending: Promise<void> | undefined;
   const end = (): Promise<void> =>
     (ending ??= link.send({ type: 'stop', onlyIfAlone: true }).then(() => viewer.finish()));
@@ -34,7 +30,7 @@ export async function showPlain(
   if (!process.stdout.isTTY) onLostOutput(endWith);
   try {
     await viewer.open();
-    if (json) process.stdout.write(`${JSON.stringify(sessionLine(session.id))}\n`);
+    if (format.json) process.stdout.write(`${JSON.stringify(sessionLine(session.id))}\n`);
     process.exitCode = await (intent
       ? viewer.work(intent)
       : new Chat(viewer, link, input, modeOf(session.invocation())).run());
@@ -81,7 +77,7 @@ function forFollower(link: Link): Link {
 /** `wilk attach` with no terminal: follows the turn to its end, and leaves the engine as it is. */
 export async function follow(link: Link): Promise<void> {
   const input = new FollowerInput(process.stdin);
-  const viewer = new PlainViewer(forFollower(link), input, false);
+  const viewer = new PlainViewer(forFollower(link), input, {});
   try {
     await viewer.open();
     process.exitCode = await viewer.work();

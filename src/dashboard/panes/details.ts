@@ -13,7 +13,7 @@ const STREAMING_TAIL = 400;
 export function detailOf(node: TreeNode, { view, archive }: PaneContext): string {
   const { outputs, replies } = view.state.live;
   const live = outputs.get(node.id)?.text ?? replies.get(node.id)?.text.slice(-STREAMING_TAIL);
-  return (live ?? archive.bodyOf(node)).trimEnd();
+  return (live ?? archive.read(node, 'detail') ?? archive.read(node, 'result') ?? '').trimEnd();
 }
 
 export function nodeContent(node: TreeNode, context: PaneContext): ItemContent {

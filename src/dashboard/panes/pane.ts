@@ -1,9 +1,9 @@
 import { plainText, type Line } from '../../../widgets/text/line.ts';
 import { Viewport, type ItemSource, type Rows } from '../../../widgets/viewport.ts';
+import type { Archive } from '../../client/archive.ts';
 import type { LoggedView } from '../../client/view.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { TreeNode } from '../../session/tree.ts';
-import type { Archive } from '../archive.ts';
 
 export interface PaneContext {
   view: LoggedView;

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import type { Archive } from '../../client/archive.ts';
 import type { Step } from '../../plan/model.ts';
 import { changesSomething, fileChangeOf, runsByFile } from '../../session/revisions.ts';
 import type { SessionState } from '../../session/state.ts';
@@ -12,7 +13,10 @@ export function durationOf({ startTime, endTime }: TreeNode): string {
 }
 
 /** What an expanded node shows. It starts with the whole command where the node's name has cut that short. */
-export function expandedText({ name, command, detail, result, summary }: TreeNode): string {
+export function expandedText(node: TreeNode, archive: Archive): string {
+  const { name, command, summary } = node;
+  const detail = archive.read(node, 'detail');
+  const result = detail === undefined ? archive.read(node, 'result') : undefined;
   const shown = detail ?? (result === summary ? '' : result);
   const whole = command !== undefined && !name.includes(command) && `$ ${command}`;
   return sanitise([whole, shown].filter(Boolean).join('\n')).replace(/^\n+/, '').trimEnd();

@@ -1,4 +1,4 @@
-import type { LoggedView } from '../../client/view.ts';
+import type { Archive } from '../../client/archive.ts';
 import type { Plan, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
 import type { NodeStatus } from '../../protocol/nodes.ts';
@@ -11,7 +11,7 @@ import { AS_NODE_STATUS, MARKS, closingParts, describeProgress } from '../../ses
 import { formatDuration } from '../../text/format.ts';
 import { changedFiles, durationOf, expandedText, headline, proofOf } from './facts.ts';
 import { STYLE } from './html-style.ts';
-import { Markup, markup, prose } from './markup.ts';
+import { Markup, each, markup, prose, streamed, type MarkupStream } from './markup.ts';
 
 const DIFF_LINES = [
   [/^(?:@@|diff |--- [a/]|\+\+\+ [b/])/, 'hunk'],
@@ -32,8 +32,8 @@ function codeLine(line: string): Markup {
   return markup`<span><i>${number}</i>${text}\n</span>`;
 }
 
-function body(node: TreeNode): Markup | undefined {
-  const text = expandedText(node);
+function body(node: TreeNode, archive: Archive): Markup | undefined {
+  const text = expandedText(node, archive);
   if (!text) return undefined;
   if (node.view === 'markdown') return prose(text);
   const drawLine = node.view === 'diff' ? diffLine : node.view === 'code' ? codeLine : undefined;
@@ -45,13 +45,14 @@ function startsOpen({ children, view, status }: TreeNode): boolean {
   return children.length > 0 || view === 'diff' || status === 'failed' || status === 'unknown';
 }
 
-function treeRow(node: TreeNode): Markup {
+function treeRow(node: TreeNode, archive: Archive): Markup | MarkupStream {
   const { id, kind, name, status, summary, progress, children } = node;
   const note = [summary, progress && describeProgress(progress)].filter(Boolean).join(' · ');
   const line = markup`${htmlMark(status)}<span class="name ${kind}" id="row-${id}">${name}</span><span class="told">${note}</span><span class="time">${durationOf(node)}</span>`;
-  const shown = body(node);
+  const shown = body(node, archive);
   if (!shown && !children.length) return markup`<div class="row">${line}</div>\n`;
-  return markup`<details${startsOpen(node) && ' open'}><summary class="row">${line}</summary><div class="inside">${shown}${children.map(treeRow)}</div></details>\n`;
+  const inside = each(children, (child) => treeRow(child, archive));
+  return streamed`<details${startsOpen(node) && ' open'}><summary class="row">${line}</summary><div class="inside">${shown}${inside}</div></details>\n`;
 }
 
 const LANES = [
@@ -73,9 +74,8 @@ function stack(nodes: TreeNode[]): TreeNode[][] {
 }
 
 /** Each turn has its own scale, since turns may be days apart. Running nodes end at `now`. */
-export function timeline(turn: TreeNode, now: number): Markup | undefined {
+function timeline(turn: TreeNode, now: number): MarkupStream {
   const nodes = [...nodesUnder(turn.children)];
-  if (!nodes.length) return undefined;
   const end = turn.endTime ?? now;
   const span = Math.max(1, end - turn.startTime);
   const share = (ms: number): string => ((100 * Math.max(0, ms)) / span).toFixed(2);
@@ -87,18 +87,23 @@ export function timeline(turn: TreeNode, now: number): Markup | undefined {
   };
   const lanes = LANES.flatMap(([kind, label]) =>
     stack(nodes.filter((node) => node.kind === kind)).map(
-      (line, index) => markup`<span>${index === 0 && label}</span><div class="lane">${line.map(bar)}</div>\n`,
+      (line, index) => streamed`<span>${index === 0 && label}</span><div class="lane">${each(line, bar)}</div>\n`,
     ),
   );
   const ticks = [0, 1, 2, 3, 4].map(
     (quarter) => markup`<span>${quarter && formatDuration((span * quarter) / 4)}</span>`,
   );
-  return markup`<h3>${turn.name}</h3><div class="timeline">${lanes}<span></span><div class="ticks">${ticks}</div></div>`;
+  return streamed`<h3>${turn.name}</h3><div class="timeline">${each(lanes, (lane) => lane)}<span></span><div class="ticks">${ticks}</div></div>`;
 }
 
-function section(title: string, content: Markup[], aside?: Markup): Markup | undefined {
-  if (!content.length) return undefined;
-  return markup`<section id="${title.toLowerCase()}"><header><h2>${title}</h2>${aside}</header><div class="content">${content}</div></section>\n`;
+function section<Item>(
+  title: string,
+  items: readonly Item[],
+  draw: (item: Item) => Markup | MarkupStream,
+  aside?: Markup,
+): MarkupStream | undefined {
+  if (!items.length) return undefined;
+  return streamed`<section id="${title.toLowerCase()}"><header><h2>${title}</h2>${aside}</header><div class="content">${each(items, draw)}</div></section>\n`;
 }
 
 function planStep(step: Step): Markup {
@@ -114,17 +119,19 @@ function planTask(task: Task): Markup {
   return markup`<div class="item">${htmlMark(AS_NODE_STATUS[task.status])}<b>${task.title}</b><span class="time">${done}/${total}</span></div>${task.steps.map(planStep)}`;
 }
 
-function planSection({ tasks }: Plan): Markup | undefined {
+function planSection({ tasks }: Plan): MarkupStream | undefined {
   const { done, total } = tally(tasks);
   const progress = markup`<span><progress value="${done}" max="${total}"></progress> ${done}/${total}</span>`;
-  return section('Plan', tasks.map(planTask), progress);
+  return section('Plan', tasks, planTask, progress);
 }
 
-function fileItems(state: SessionState): Markup[] {
+function filesSection(state: SessionState): MarkupStream | undefined {
   const firstNodes = new Map<string, string>();
   for (const { id, files = [] } of [...state.tree.nodes.values()].reverse())
     for (const { path } of files) firstNodes.set(path, id);
-  return [...changedFiles(state)].map(
+  return section(
+    'Files',
+    [...changedFiles(state)],
     ([path, change]) =>
       markup`<div class="item"><a class="name" href="#row-${firstNodes.get(path)}">${path}</a><span class="time">${change}</span></div>\n`,
   );
@@ -152,10 +159,13 @@ function logEntry(entry: LogEntry): Markup {
 }
 
 /** One page that needs nothing else. It has no script, and its policy forbids any, and any request. */
-export function htmlOf({ state, transcript }: LoggedView): string {
+export function htmlOf(archive: Archive): Iterable<string> {
+  const { state, transcript } = archive.view;
   const { title, status, plan, tree, updatedAt } = state;
-  const timelines = tree.roots.flatMap((turn) => timeline(turn, updatedAt) ?? []);
-  return markup`<!doctype html>
+  const busyTurns = tree.roots.filter(({ children }) => children.length);
+  const timelines = section('Timeline', busyTurns, (turn) => timeline(turn, updatedAt));
+  const expandAll = markup`<label><input type="checkbox" id="expand"> Expand all</label>`;
+  return streamed`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -169,13 +179,13 @@ export function htmlOf({ state, transcript }: LoggedView): string {
 <main>
 <h1>${title}</h1>
 <p class="headline"><b class="pill ${status}">${MARKS[status]} ${status}</b>${headline(state).map((fact) => markup`<span>${fact}</span>`)}</p>
-<div class="overview">${plan && planSection(plan)}${section('Files', fileItems(state))}</div>
-${section('Timeline', timelines)}
-${section('Tasks', tree.roots.map(treeRow), markup`<label><input type="checkbox" id="expand"> Expand all</label>`)}
-${section('Log', transcript.entries.map(logEntry))}
+<div class="overview">${plan && planSection(plan)}${filesSection(state)}</div>
+${timelines}
+${section('Tasks', tree.roots, (turn) => treeRow(turn, archive), expandAll)}
+${section('Log', transcript.entries, logEntry)}
 <footer>Session ${state.id} · exported by Wilk ${WILK_VERSION}</footer>
 </main>
 </body>
 </html>
-`.source;
+`.pieces();
 }

@@ -1,3 +1,6 @@
+import { mapStrings } from '../../text/json.ts';
+import { sanitise } from '../../text/sanitise.ts';
+
 const KEY_SHAPES = new RegExp(
   [
     /\b(?:sk|tvly|glpat|xox[abprs])-(?=[\w-]{0,200}\d)[\w-]{20,}/,
@@ -17,4 +20,21 @@ const KEY_SHAPES = new RegExp(
 /** For text that leaves the machine: hides what has the shape of a well-known key, and passwords in addresses. */
 export function maskKeyShapes(text: string): string {
   return text.replace(KEY_SHAPES, '[secret hidden]');
+}
+
+/** Colour codes, such as grep's, can split a key. So a text with a key in it loses its colours. */
+function masked(text: string): string {
+  const plain = sanitise(text);
+  const hidden = maskKeyShapes(plain);
+  return hidden === plain ? text : hidden;
+}
+
+function holdsKey(value: unknown): boolean {
+  if (typeof value === 'string') return masked(value) !== value;
+  return typeof value === 'object' && value !== null && Object.values(value).some(holdsKey);
+}
+
+/** A JSON value with its keys hidden. Few hold any, and looking is several times faster than copying. */
+export function withoutKeys<Value>(value: Value): Value {
+  return holdsKey(value) ? mapStrings(value, masked) : value;
 }

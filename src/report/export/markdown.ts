@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import type { LoggedView } from '../../client/view.ts';
+import type { Archive } from '../../client/archive.ts';
 import type { Plan, PlanStatus } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
 import type { LogEntry } from '../../session/transcript.ts';
@@ -56,22 +56,22 @@ function checklist({ tasks }: Plan): string {
     .join('\n');
 }
 
-function treeItem(node: TreeNode): string {
+function* treeItem(node: TreeNode, archive: Archive, indent: string): Generator<string> {
   const facts = [node.status === 'completed' ? '' : node.status, escape(node.summary ?? ''), durationOf(node)];
-  const body = expandedText(node);
-  const inside = [body && fenced(body, node.view === 'diff' ? 'diff' : 'text'), ...node.children.map(treeItem)];
-  return [
-    `- ${MARKS[node.status]} ${[code(node.name), ...facts].filter(Boolean).join(' · ')}`,
-    ...inside.filter(Boolean).map((text) => prefixed(text, '  ')),
-  ].join('\n');
+  yield `${prefixed(`- ${MARKS[node.status]} ${[code(node.name), ...facts].filter(Boolean).join(' · ')}`, indent)}\n`;
+  const body = expandedText(node, archive);
+  if (body) yield `${prefixed(fenced(body, node.view === 'diff' ? 'diff' : 'text'), `${indent}  `)}\n`;
+  for (const child of node.children) yield* treeItem(child, archive, `${indent}  `);
 }
 
 function logEntry(entry: LogEntry): string {
   switch (entry.kind) {
     case 'user':
       return `**User**\n\n${quoted(entry.text)}`;
-    case 'reply':
-      return entry.text.trim() && `**Wilk**\n\n${quoted(entry.text)}`;
+    case 'reply': {
+      const { text } = entry;
+      return text.trim() && `**Wilk**\n\n${quoted(text)}`;
+    }
     case 'command': {
       const { status, command, summary = status } = entry.node;
       return `${MARKS[status]} ${code(`$ ${command}`)} · ${escape(agentOf(entry.node) + summary)}`;
@@ -85,7 +85,9 @@ function logEntry(entry: LogEntry): string {
   }
 }
 
-export function markdownOf({ state, transcript }: LoggedView): string {
+/** The document, in pieces. */
+export function* markdownOf(archive: Archive): Generator<string> {
+  const { state, transcript } = archive.view;
   const { plan } = state;
   const { done, total } = tally(plan?.tasks ?? []);
   const files = [...changedFiles(state)].map(([path, change]) => `- ${code(path)} ${change}`);
@@ -95,9 +97,12 @@ export function markdownOf({ state, transcript }: LoggedView): string {
     plan && `## Plan (${done}/${total})\n\n${checklist(plan)}`,
     files.length && `## Files\n\n${files.join('\n')}`,
     '## Log',
-    ...transcript.entries.map(logEntry),
-    '## Tasks',
-    state.tree.roots.map(treeItem).join('\n'),
   ];
-  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+  yield `${blocks.filter(Boolean).join('\n\n')}\n\n`;
+  for (const entry of transcript.entries) {
+    const block = logEntry(entry);
+    if (block) yield `${block}\n\n`;
+  }
+  yield state.tree.roots.length ? '## Tasks\n\n' : '## Tasks\n';
+  for (const root of state.tree.roots) yield* treeItem(root, archive, '');
 }

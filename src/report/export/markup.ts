@@ -22,6 +22,32 @@ export function markup(literals: TemplateStringsArray, ...parts: Part[]): Markup
   return new Markup(literals.map((literal, index) => literal + sourceOf(parts[index])).join(''));
 }
 
+/** HTML that is made a piece at a time, as it is written. */
+export class MarkupStream {
+  constructor(readonly pieces: () => Iterable<string>) {}
+}
+
+function piecesOf(part: Part | MarkupStream): Iterable<string> {
+  return part instanceof MarkupStream ? part.pieces() : [sourceOf(part)];
+}
+
+/** Like `markup`, for a template that holds streams. */
+export function streamed(literals: TemplateStringsArray, ...parts: (Part | MarkupStream)[]): MarkupStream {
+  return new MarkupStream(function* () {
+    for (const [index, literal] of literals.entries()) {
+      yield literal;
+      yield* piecesOf(parts[index]);
+    }
+  });
+}
+
+/** Like `items.map(draw)`, but each item is drawn only when its turn comes. */
+export function each<Item>(items: readonly Item[], draw: (item: Item) => Part | MarkupStream): MarkupStream {
+  return new MarkupStream(function* () {
+    for (const item of items) yield* piecesOf(draw(item));
+  });
+}
+
 export function prose(text: string): Markup {
   return markup`<div class="prose">${new Markup(markdown.render(sanitise(text)))}</div>`;
 }

@@ -1,0 +1,56 @@
+import { execa } from 'execa';
+import { statSync } from 'node:fs';
+import { test as bench } from 'vitest';
+import { echoCalls, saveSession } from '../test/support/journals.ts';
+import { WILK, project } from '../test/support/project.ts';
+import { megabytes, report } from './measure.ts';
+import { READY, openPty } from './pty.ts';
+
+/** Runs a plan of `run:` steps, ten to a task. Gives the kB of its output, and of its journal. */
+async function runSteps(count: number, command: (n: number) => string, flag: string) {
+  const step = (_, n: number) => `${n % 10 ? '' : `## Task ${n}\n`}- [ ] Step ${n}\n  run: ${command(n)}\n`;
+  const wilk = await project({ files: { 'plan.md': Array.from({ length: count }, step).join('') } });
+  const output = await wilk.ok(['run', 'plan.md', '--no-confirm', flag]);
+  const [{ id }] = await wilk.sessions();
+  return { output: output.length / 1000, journal: statSync(wilk.journal(id)).size / 1000 };
+}
+
+bench('plan changes', async () => {
+  const printed = async (count: number) => (await runSteps(count, () => 'true', '--plan-changes')).output;
+  const measure = async () => [await printed(60), await printed(600)];
+  await report('`run --plan-changes` on 60 / 600 steps: kB printed', 'about ten times', measure, 1);
+});
+
+bench('journal', async () => {
+  const reword = (n: number) => `sed -i 's/Step ${n + 1}$/& reworded/' plan.md`;
+  const written = async (count: number) => (await runSteps(count, reword, '--plain')).journal;
+  const measure = async () => [await written(60), await written(600)];
+  await report('60 / 600 steps that each edit the plan file: journal kB', 'about ten times', measure, 1);
+});
+
+bench('large journal', async () => {
+  const wilk = await project();
+  const output = '  at a line of a stack trace (in <some> file.js:12:34), as a failing test prints\n'.repeat(53);
+  saveSession(wilk, 'large', { more: echoCalls(50_000, () => output) });
+  // `maxRSS` would count this process's memory, from before the fork's exec.
+  const peak = `/VmHWM:\\s*(\\d+)/.exec(require('fs').readFileSync('/proc/self/status', 'utf8'))[1]`;
+  wilk.write('peak.cjs', `process.on('exit', () => console.error(${peak}));`);
+  for (const format of ['json', 'md', 'html']) {
+    const measure = async () => {
+      const start = performance.now();
+      const args = ['-r', './peak.cjs', WILK[1], 'tasks', 'export', '--output', `out.${format}`];
+      const { stderr } = await execa(WILK[0], args, { cwd: wilk.cwd, env: wilk.env, extendEnv: false });
+      return [Number(stderr) / 1024, (performance.now() - start) / 1000];
+    };
+    await report(`Exporting a 250 MB journal of 50,000 calls as \`${format}\`: peak MB / s`, '200', measure, 1);
+  }
+  const replay = async () => {
+    const pty = openPty([...WILK, 'tasks', 'replay'], wilk);
+    const start = await pty.written(READY);
+    await pty.written('Replay');
+    pty.type(']]');
+    const end = await pty.written('49999');
+    return [megabytes(pty.pid, 'VmHWM'), (end - start) / 1000];
+  };
+  await report('Opening its replay, and jumping to the end: peak MB / s', '200', replay, 1);
+});
