@@ -11,6 +11,10 @@ export interface Attempt {
   conversation?: string;
   /** The model's failed claims, and the check that they were of. A changed check gets fresh tries. */
   misses?: { check: string | null; count: number };
+  /** The model has been told that its check passes only with changed tests. */
+  isWarned?: boolean;
+  /** Its check was seen to fail before any file had changed. */
+  wasRed?: boolean;
 }
 
 export interface Run {
@@ -22,8 +26,8 @@ export type RunMove =
   | { type: 'START' | 'END' }
   | { type: 'ASSIGN'; id: string; conversation: string }
   | { type: 'CLAIM'; id: string; hasCheck: boolean }
-  | { type: 'MISS'; id: string; check: string | null }
-  | { type: 'PASS' | 'ABANDON' | 'LAND' | 'RELEASE'; id: string };
+  | ({ type: 'MISS'; id: string; check: string | null; isFree?: boolean } & Pick<Attempt, 'isWarned' | 'wasRed'>)
+  | { type: 'PASS' | 'ABANDON' | 'LAND' | 'RESTART' | 'RELEASE'; id: string };
 
 type Attempts = Pick<Run, 'attempts'>;
 type Moving = { context: Attempts; event: RunMove };
@@ -32,7 +36,7 @@ function attemptOf({ context, event }: Moving): Attempt {
   return ('id' in event && context.attempts[event.id]) || { stage: 'open' };
 }
 
-function changeOf(event: RunMove, { misses }: Attempt): Partial<Attempt> {
+function changeOf(event: RunMove, { misses, isWarned, wasRed }: Attempt): Partial<Attempt> {
   switch (event.type) {
     case 'ASSIGN':
       return { conversation: event.conversation };
@@ -45,9 +49,16 @@ function changeOf(event: RunMove, { misses }: Attempt): Partial<Attempt> {
     case 'LAND':
       return { stage: 'landed' };
     case 'MISS': {
-      const count = misses?.check === event.check ? misses.count + 1 : 1;
-      return { stage: 'open', misses: { check: event.check, count } };
+      const count = (misses?.check === event.check ? misses.count : 0) + Number(!event.isFree);
+      return {
+        stage: 'open',
+        misses: { check: event.check, count },
+        isWarned: isWarned || event.isWarned,
+        wasRed: wasRed || event.wasRed,
+      };
     }
+    case 'RESTART':
+      return { misses: undefined, isWarned: undefined };
     default:
       return { stage: 'open' };
   }
@@ -87,6 +98,7 @@ export const runMachine = setup({
     running: {
       on: {
         ASSIGN: { guard: 'isFree', actions: 'record' },
+        RESTART: { guard: { type: 'is', params: ['open'] }, actions: 'record' },
         RELEASE: { guard: 'isActive', actions: 'record' },
         END: { guard: 'noneIsActive', target: 'idle' },
       },

@@ -2,7 +2,10 @@ import { setup } from 'xstate';
 import { advance } from './advance.ts';
 import type { StepState } from './plan-states.ts';
 
-/** `MISS` is a failed check with tries left, `LAST_MISS` one without, and `ABANDON` a check that gave no verdict. */
+/**
+ * `MISS` is a failed check with tries left, `LAST_MISS` one without, and `ABANDON` a check that gave no verdict.
+ * `DOUBT` leaves a step done but takes its proof: its tests were changed, or its check fails now.
+ */
 export type StepMove =
   | 'START'
   | 'CLAIM'
@@ -10,6 +13,7 @@ export type StepMove =
   | 'MISS'
   | 'LAST_MISS'
   | 'ABANDON'
+  | 'DOUBT'
   | 'FAIL'
   | 'BLOCK'
   | 'HOLD'
@@ -34,7 +38,7 @@ export const stepMachine = setup({
     checking: { on: { PASS: 'verified', MISS: 'mending', LAST_MISS: 'failed', ABANDON: 'doing' } },
     mending: { on: { CLAIM, FAIL: 'failed', BLOCK: 'blocked', REOPEN: 'todo' } },
     completed: { on: { REOPEN: 'todo' } },
-    verified: { on: { REOPEN: 'todo' } },
+    verified: { on: { DOUBT: 'completed', REOPEN: 'todo' } },
     failed: { on: { START: 'doing', CLAIM, BLOCK: 'blocked', REOPEN: 'todo' } },
     blocked: { on: { REOPEN: 'todo' } },
     held: { on: { REOPEN: 'todo' } },

@@ -11,8 +11,8 @@ export interface AgentHooks {
   contextFor(context: WorkContext, call?: { toolName: string; args: unknown }): WorkContext;
   /** Sees each reply before its calls run. True if it left the model a note that needs a further request. */
   afterReply(agent: Agent, text: string): Promise<boolean>;
-  /** True once the agent has given what it was asked for, so that it needs no further request. */
-  isFinished?(): boolean;
+  /** True once the agent has done what it was given, so that no further call or request is made. */
+  isFinished(agent: Agent): boolean;
   /** What a compaction must carry over as it stands. */
   progress(agent: Agent): string;
 }

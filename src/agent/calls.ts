@@ -73,6 +73,7 @@ function runCall(agent: Agent, toolName: string, parsed: ParsedCall, answers?: N
   const spec = { kind, name, agent: tool?.agentOf?.(args), toolName, toolArgs: args, answers } as const;
   return runNode(contextFor(agent, { toolName, args }), spec, (context) => {
     if (!tool) throw new Error(fault);
+    if (agent.hooks?.isFinished(agent)) throw new Error('Not run: it came after the end of your step.');
     if (!tool.asksFirst) context.start();
     return tool.run(args, { ...context, delegate: (delegate, prompt) => agent.delegate(context, delegate, prompt) });
   });

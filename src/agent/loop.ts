@@ -26,7 +26,8 @@ export async function runLoop(agent: Agent): Promise<Ending & { text: string }> 
     const results = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];
     guard.note(results, text);
     agent.signal.throwIfAborted();
-    const isOver = agent.hooks?.isFinished?.() || (!results.length && !needsAnswer);
-    if (isOver && !isSteered(agent)) return { status: 'completed', text };
+    const isOver = !results.length && !needsAnswer;
+    // A message that comes as a step ends is for the next one.
+    if (agent.hooks?.isFinished(agent) || (isOver && !isSteered(agent))) return { status: 'completed', text };
   }
 }

@@ -65,7 +65,8 @@ export class RunawayGuard {
     this.steps = [];
     const repeated =
       cycle === 1 ? 'the same call with the same result' : `the same ${cycle} steps with the same results`;
-    return this.ask(`The model has made ${repeated} ${REPEATS} times running: ${what}`, 'Let it go on?');
+    const refusal = await this.ask(`The model has made ${repeated} ${REPEATS} times running: ${what}`, 'Let it go on?');
+    return refusal && { ...refusal, isStuck: true };
   }
 
   private async takeStep(): Promise<Ending | undefined> {

@@ -12,6 +12,8 @@ export interface SessionFlags {
   maxSteps?: number;
   maxCost?: number;
   maxTime?: number;
+  branch?: string;
+  unattended?: boolean;
   detach?: boolean;
   plain?: boolean;
   json?: boolean;
@@ -41,6 +43,46 @@ function timeAllowed(text: string): number {
   return ms;
 }
 
+/** The flags of `wilk run` alone. */
+export interface RunFlags {
+  save: boolean;
+  check?: string[];
+  fileChecks?: boolean;
+  only?: string[];
+  skip?: string[];
+  keepGoing?: boolean;
+  jobs?: number;
+}
+
+const MOST_JOBS = 64;
+
+function jobs(text: string): number {
+  if (count(text) > MOST_JOBS) throw new InvalidArgumentError(`Give ${MOST_JOBS} at most.`);
+  return count(text);
+}
+
+function ids(text: string, earlier: string[] = []): string[] {
+  const given = text.split(/[\s,]+/).filter(Boolean);
+  if (!given.length) throw new InvalidArgumentError('Give ids between commas, such as 1,2.3.');
+  return [...earlier, ...given.map((id) => id.toLowerCase().replace(/\.$/, ''))];
+}
+
+function check(text: string, earlier: string[] = []): string[] {
+  if (/^\s*(?:#.*)?$/.test(text)) throw new InvalidArgumentError('Give a command.');
+  return [...earlier, text.trim()];
+}
+
+export function withRunFlags(command: Command): Command {
+  return command
+    .option('--no-save', "don't write marks back to the file")
+    .option('--check <command>', 'must pass at the end of each task; repeatable', check)
+    .option('--file-checks', 'also run checks that are written as Verify:, Expected: or Validation Commands')
+    .option('--only <ids>', 'do only these tasks or steps, between commas', ids)
+    .option('--skip <ids>', 'leave these open; "optional" is every step marked [ ]*', ids)
+    .option('--keep-going', 'after a failed step, go on with whatever does not need it')
+    .option('--jobs <n>', 'work up to this many steps at once, on a branch', jobs);
+}
+
 export function withSessionFlags(command: Command): Command {
   return command
     .option('--model <name>', 'the model to use')
@@ -49,6 +91,8 @@ export function withSessionFlags(command: Command): Command {
     .option('--no-auto-execute', "show the model's commands, and never run them")
     .option('--no-confirm', 'run commands and writes unasked; deny rules still hold')
     .option('--sandbox', 'run commands unasked, confined to the project, with no network')
+    .option('--branch <name>', 'work in a git worktree, and commit to this branch')
+    .option('--unattended', 'never wait for an answer; sandboxed, unless with --no-confirm')
     .option('--memory <file>', 'keep the conversation in a JSON file')
     .option('--max-steps <n>', 'stop a turn after this many model requests', count)
     .option('--max-cost <dollars>', 'stop once this much is spent', dollars)

@@ -8,14 +8,14 @@ import type { SessionFlags } from './flags.ts';
 
 export function settingsFor(
   cwd: string,
-  { model, baseUrl, autoExecute, confirm, sandbox }: SessionFlags = {},
+  { model, baseUrl, autoExecute, confirm, sandbox, unattended }: SessionFlags = {},
 ): LoadedSettings {
   const values: Partial<Settings> = {};
   if (model !== undefined) values.model = validValue('model', model, '--model') as string;
   if (baseUrl !== undefined) values.base_url = validValue('base_url', baseUrl, '--base-url') as string;
   if (autoExecute !== undefined) values['commands.auto_execute'] = autoExecute;
   if (confirm === false) Object.assign(values, { 'commands.confirm': false, 'files.confirm': false });
-  if (sandbox) values['commands.sandbox'] = true;
+  if (sandbox || (unattended && confirm !== false)) values['commands.sandbox'] = true;
   return loadSettings(cwd, values);
 }
 
@@ -27,6 +27,8 @@ export function invocationFor(cwd: string, flags: SessionFlags = {}): Invocation
     maxSteps: flags.maxSteps,
     maxCost: flags.maxCost,
     maxTime: flags.maxTime,
+    unattended: flags.unattended,
+    branch: flags.branch,
     memory: flags.memory && resolve(flags.memory),
   };
 }

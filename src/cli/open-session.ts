@@ -32,6 +32,9 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   const loaded = settingsFor(session.cwd, flags);
   if (loaded.settings['commands.sandbox'])
     (await import('../workspace/sandbox.ts')).requireSandbox(session.invocation().env);
+  const needsBranch = flags.branch !== undefined || (intent?.type === 'run_plan' && (flags.unattended || intent.jobs));
+  // Before a dashboard opens, so that it is exit code 2.
+  if (needsBranch) await (await import('../workspace/git/repository.ts')).Repository.around(session.cwd, process.env);
   if (flags.memory) (await import('../journal/memory-file.ts')).readMemoryFile(resolve(flags.memory));
   const { planChanges, json = planChanges } = flags;
   if (!flags.plain && !json && !flags.detach && canShowDashboard()) {
@@ -39,7 +42,7 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   }
   if (loaded.untrusted) printError(untrustedNotice(loaded.untrusted));
   if (flags.detach && intent) return startDetached(session, intent);
-  return (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, json, planChanges });
+  await (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, json, planChanges });
 }
 
 async function startDetached(session: LocalSession, intent: Intent): Promise<void> {
@@ -47,5 +50,6 @@ async function startDetached(session: LocalSession, intent: Intent): Promise<voi
   const reply = await link.send(intent);
   link.close();
   if (!reply.ok) throw errorOf(reply);
+  for (const line of reply.items ?? []) printError(line);
   printLine(session.id);
 }

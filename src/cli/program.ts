@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { UsageError } from '../text/errors.ts';
 import { didYouMean } from '../text/suggest.ts';
-import { positive, withSessionFlags, type SessionFlags } from './flags.ts';
+import { positive, withRunFlags, withSessionFlags, type RunFlags, type SessionFlags } from './flags.ts';
 
 type Flags<Names extends string, Value = boolean> = Partial<Record<Names, Value>>;
 
@@ -34,6 +34,11 @@ function addTasks(program: Command): void {
   onSession(tasks, 'expand', 'print the tree with everything expanded', 'wilk tasks expand --all')
     .option('--all', 'expand every row, in attached dashboards too')
     .action(async (session: string) => (await import('./commands/tasks-export.ts')).expandTasks(session));
+  onSession(tasks, 'report', 'print what a run landed, and what needs you', 'wilk tasks report last')
+    .option('--json', 'print JSON')
+    .action(async (session: string, _flags, command: Command) =>
+      (await import('./commands/tasks-report.ts')).printReport(session, mergedFlags(command)),
+    );
   onSession(tasks, 'export', 'write a session to a file', 'wilk tasks export last --format html')
     .addOption(new Option('--format <format>', 'the kind of file (default: json)').choices(['json', 'md', 'html']))
     .option('--output <file>', 'where to write it; - for standard output')
@@ -92,11 +97,13 @@ function addSessions(program: Command): void {
     .action(async (words: string[], flags: SessionFlags) =>
       (await import('./commands/prompt.ts')).startOnPrompt(words, flags),
     );
-  withSessionFlags(add(program, 'run <plan.md>', 'work through a plan file', 'wilk run TODO.md --no-save'))
-    .option('--no-save', "don't write marks back to the file")
-    .action(async (file: string, { save }: { save: boolean }, command: Command) =>
-      (await import('./commands/run.ts')).runPlanFile(file, save, mergedFlags(command)),
-    );
+  withRunFlags(
+    withSessionFlags(
+      add(program, 'run <plan.md>', 'work through a plan file', 'wilk run plan.md --unattended --detach'),
+    ),
+  ).action(async (file: string, flags: RunFlags, command: Command) =>
+    (await import('./commands/run.ts')).runPlanFile(file, flags, mergedFlags(command)),
+  );
   onSession(program, 'attach', "open a session's dashboard", 'wilk attach last --host box')
     .option('--host <destination>', 'reach it over ssh, and draw here')
     .action(async (session: string, flags: Flags<'host', string>) =>
@@ -141,6 +148,17 @@ export function buildProgram(): Command {
     .option('--json', 'print JSON')
     .action(async (file: string, _flags, command: Command) =>
       (await import('./commands/plan-show.ts')).showPlan(file, mergedFlags(command)),
+    );
+  add(
+    plan,
+    'verify <plan.md>',
+    "run the checks of a plan's ticked steps; exit 1 if one fails",
+    'wilk plan verify plan.md --no-confirm',
+  )
+    .option('--no-confirm', 'run the checks unasked')
+    .option('--json', 'print the plan as JSON, with each proof')
+    .action(async (file: string, _flags, command: Command) =>
+      (await import('./commands/plan-verify.ts')).verifyPlanFile(file, mergedFlags(command)),
     );
   addTasks(program);
   addConfig(program);

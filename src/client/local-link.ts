@@ -23,6 +23,7 @@ const NEED_OWN_SETTINGS: Intent['type'][] = [
   'prompt',
   'run_command',
   'run_plan',
+  'verify_plan',
   'tick',
   'compact',
   'switch',

@@ -117,6 +117,19 @@ export const SETTINGS = {
   ),
   // Either value loosens something: on, commands run unasked; off, they run unconfined.
   'commands.sandbox': toggle('Whether commands run confined and unasked', false, always),
+  'plan.checks': setting(
+    'Commands that must pass at the end of each task of a plan file',
+    z.array(word),
+    'a list of commands, such as ["npm test"]',
+    [],
+    (checks) => checks.length > 0,
+  ),
+  'proof.tests': optional(
+    'Globs that name the tests, in place of the usual folders and names',
+    z.array(word),
+    'a list of globs, such as ["qa/**"]',
+  ),
+  'worktree.setup': optional('Runs in each new worktree, such as `npm ci`', word, 'a shell command', always),
   'web.provider': optional(
     '`searxng`, `brave` or `tavily`, for `web_search`',
     z.enum(['searxng', 'brave', 'tavily']),

@@ -3,6 +3,7 @@ import { NEW_NODE, moveNode } from '../../machines/node.ts';
 import { Refusal } from '../../machines/refusal.ts';
 import { moveRun } from '../../machines/run.ts';
 import { NEW_TURN, moveTurn } from '../../machines/turn.ts';
+import { deltaBetween } from '../plan/delta.ts';
 import { applyProposal } from '../plan/proposals.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { EventBody } from '../protocol/events.ts';
@@ -36,7 +37,7 @@ export function decide(state: SessionState, change: Change, time: number): Event
     case 'move_run': {
       const { status, attempts } = moveRun(state.run, change.move);
       const [step] = Object.entries(attempts).filter(([stepId, attempt]) => attempt !== state.run.attempts[stepId]);
-      return { type: 'run', status, step: step && { id: step[0], attempt: step[1] } };
+      return { type: 'run', status, move: change.move.type, step: step && { id: step[0], attempt: step[1] } };
     }
     case 'open_node':
       return { ...change, type: 'node_opened', id, status: NEW_NODE };
@@ -61,11 +62,21 @@ export function decide(state: SessionState, change: Change, time: number): Event
     case 'queued':
     case 'unqueued':
     case 'notice':
+    case 'reopened':
+    case 'branch':
+    case 'step_work':
     case 'checkpoint':
     case 'restoring':
     case 'restored':
       return change;
-    default:
-      return applyProposal(state.plan, change, time);
+    case 'load_plan':
+    case 'revise_plan':
+    case 'move_step':
+    case 'hold_steps': {
+      const { plan: old } = state;
+      const changed = applyProposal(old, change, time);
+      if (changed.type === 'plan_item' || !old || change.type === 'load_plan') return changed;
+      return { type: 'plan_revised', delta: deltaBetween(old, changed.plan) };
+    }
   }
 }

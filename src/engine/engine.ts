@@ -9,6 +9,7 @@ import type { Invocation } from '../protocol/intents.ts';
 import { modeOf } from '../protocol/mode.ts';
 import type { Live } from '../protocol/live.ts';
 import type { Conversations } from '../session/conversation.ts';
+import { changesPlan } from '../session/run.ts';
 import { forgetEndedNode } from '../session/tree.ts';
 import type { SessionState } from '../session/state.ts';
 import type { ConfirmRequest, Session, Verdict } from '../runtime/context.ts';
@@ -51,7 +52,7 @@ export class Engine implements Session {
     this.viewers = new Viewers(recorder);
     this.questions = new QuestionQueue(recorder);
     recorder.onEvent((event) => {
-      if (event.type === 'plan' || event.type === 'plan_item') settleSubtasks(this);
+      if (changesPlan(event)) settleSubtasks(this);
       // After the memory file's listener, which reads the node.
       forgetEndedNode(this.state.tree, event);
     });
@@ -71,6 +72,7 @@ export class Engine implements Session {
   }
 
   confirm(request: ConfirmRequest, signal: AbortSignal): Promise<Verdict> {
+    if (request.ruling === 'ask' && this.invocation.unattended) return Promise.resolve({ status: 'unanswered' });
     return this.questions.confirm(request, signal);
   }
 
@@ -95,6 +97,14 @@ export class Engine implements Session {
   changeSettings(changed: Partial<Settings>): void {
     this.adopt({ ...this.invocation, settings: { ...this.invocation.settings, ...changed } });
     this.secrets.learn(this.invocation);
+  }
+
+  idle(): Promise<void> {
+    return this.turns.ended;
+  }
+
+  becomeUnattended(): void {
+    this.adopt({ ...this.invocation, unattended: true });
   }
 
   /** Ends the turn, and whatever else the session started. */

@@ -1,4 +1,5 @@
 import type { Intent, IntentReply, IntentResult, IntentOf } from '../protocol/intents.ts';
+import { branchNameOf, converse } from '../run/turn.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
 import type { Engine } from './engine.ts';
 import { sessionDiff, undoOrRedo } from './undo.ts';
@@ -15,7 +16,7 @@ import { compactNow } from '../agent/context/compact.ts';
 import { completions } from '../agent/mentions.ts';
 import { leadAgent } from '../agent/lead-agent.ts';
 import { requireModel, requirePrice } from '../agent/model.ts';
-import { readAddressees, respond } from '../agent/respond.ts';
+import { readAddressees } from '../agent/respond.ts';
 import { planHooks } from '../run/agent-hooks.ts';
 import { tellModel, warn } from '../runtime/notices.ts';
 import { perSession, type Ending, type Turn } from '../runtime/context.ts';
@@ -60,8 +61,11 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
       await readAddressees(engine, text);
       await requireModel(engine);
       await requirePrice(engine);
+      // Here, so that a branch which can't be worked on is the user's mistake and no failed turn.
+      if (branchNameOf(engine) && !engine.state.isWorking)
+        await (await import('../run/branch/turn.ts')).branchOf(engine);
       if (engine.state.isWorking) engine.commit({ type: 'queued', text, attached });
-      else engine.turns.start(text, (turn) => respond(turn, planHooks, { text, attached }));
+      else engine.turns.start(text, (turn) => converse(turn, { text, attached }));
     });
   },
 
@@ -80,7 +84,7 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
   async compact(engine) {
     if (!engine.state.turn) throw new Refusal('There is nothing to compact yet.');
     await requireModel(engine);
-    engine.turns.start('/compact', async (turn) => compactNow(await leadAgent(turn, planHooks)));
+    engine.turns.startUnsupervised('/compact', async (turn) => compactNow(await leadAgent(turn, planHooks)));
   },
 
   complete: async (engine, { prefix }) => ({ items: await completions(engine.project.root, prefix) }),
@@ -110,25 +114,46 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
 
   answer: (engine, { id, answer }) => engine.questions.answer(id, answer),
 
-  interrupt(engine, { node }) {
-    if (node === undefined) void engine.turns.interrupt();
+  async interrupt(engine, { node, step }) {
+    if (step !== undefined) {
+      if (!(await import('../run/assign.ts')).interruptStep(engine, step))
+        throw new Refusal(`Step ${step} is not at work.`);
+    } else if (node === undefined) void engine.turns.interrupt();
     else if (!interruptNode(engine, node)) throw new Refusal('That row has nothing running.');
   },
 
   expand_all: (engine) => engine.live({ type: 'expand_all' }),
 
   // The plan modules load on first use, since they bring in the Markdown parser.
-  async run_plan(engine, { path, save }) {
+  async run_plan(engine, options) {
     if (engine.state.mode?.connected) await requirePrice(engine);
     const { prepareRun } = await import('../run/start.ts');
-    const { title, work } = prepareRun(engine, path, save);
-    engine.turns.start(title, work);
+    return messageLockOf(engine).run(async () => {
+      const busy = new Refusal('A turn is under way. Wait for it, or interrupt it.');
+      if (engine.state.isWorking) throw busy;
+      const { title, work, preamble, abandon } = await prepareRun(engine, options);
+      if (engine.state.isWorking) {
+        abandon();
+        throw busy;
+      }
+      engine.turns.startUnsupervised(title, work);
+      return { items: preamble };
+    });
+  },
+
+  async verify_plan(engine, { path }) {
+    const [{ openFile }, { verifyPlan }] = await Promise.all([
+      import('../run/file/edits.ts'),
+      import('../run/verify.ts'),
+    ]);
+    const file = openFile(engine, path, { fileChecks: true });
+    engine.turns.startUnsupervised(`verify ${file.name}`, (turn) => verifyPlan(turn, file));
   },
 
   async new_plan(engine, { goal, output }) {
     const work = (await import('../run/draft/new-plan.ts')).prepareDraft(engine, goal, output);
     await requireModel(engine);
-    engine.turns.start(`plan ${goal}`, work);
+    engine.turns.startUnsupervised(`plan ${goal}`, work);
   },
 
   save_plan: async (engine, { file }) => ({ text: (await import('../run/draft/new-plan.ts')).savePlan(engine, file) }),
@@ -136,12 +161,28 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
   async tick(engine, { id }) {
     const { itemToTick, needsCheck, tickChecked, toggle } = await import('../run/tick.ts');
     const item = itemToTick(engine, id);
-    if (needsCheck(item)) engine.turns.join(`check ${id} ${item.step.description}`, (turn) => tickChecked(turn, item));
+    if (needsCheck(engine, item))
+      engine.turns.join(`check ${id} ${item.step.description}`, (turn) => tickChecked(turn, item));
     else toggle(engine, item);
   },
 
-  undo: undoOrRedo,
-  redo: undoOrRedo,
+  async undo(engine, intent) {
+    if (!engine.state.record.branch || engine.state.isWorking) return undoOrRedo(engine, intent);
+    const undoing = await (await import('../run/branch/review.ts')).undoOnBranch(engine, intent);
+    if (typeof undoing !== 'function') return undoing;
+    engine.turns.startUnsupervised(`/undo ${intent.toStep ?? ''}`, undoing);
+    await engine.idle();
+    const { status, reason = 'It was interrupted.' } = engine.state.turn ?? {};
+    if (status !== 'completed') throw new Error(reason);
+    return { text: `Reverted on ${engine.state.record.branch}.` };
+  },
+
+  redo(engine, intent) {
+    if (engine.state.record.branch)
+      throw new Refusal('On a branch, run the plan again, or revert the revert with git.');
+    return undoOrRedo(engine, intent);
+  },
+
   diff: sessionDiff,
 };
 

@@ -16,7 +16,9 @@ import { Secrets } from '../runtime/secrets.ts';
  */
 const FOLDED_UNMASKED = new Set<Event['type']>([
   'plan',
+  'plan_revised',
   'plan_item',
+  'reopened',
   'run',
   'queued',
   'checkpoint',

@@ -1,16 +1,16 @@
 import { setMaxListeners } from 'node:events';
-import { respond } from '../agent/respond.ts';
-import { planHooks } from '../run/agent-hooks.ts';
+import { stepsLeft } from '../plan/checks.ts';
+import { stepsOf } from '../plan/items.ts';
+import type { Plan, Proof } from '../plan/model.ts';
+import type { TurnFacts } from '../protocol/events.ts';
 import { settleSubtasks } from '../run/subtasks.ts';
-import { tally } from '../plan/queries.ts';
 import { MAIN } from '../protocol/conversations.ts';
+import { converse, superviseTurn, type TurnWork } from '../run/turn.ts';
 import { CapReached } from '../runtime/caps.ts';
 import { unsavedFileErrors } from '../runtime/notices.ts';
 import { messageOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
-
-export type Work = (turn: Turn) => Promise<Ending>;
 
 interface Running {
   turn: Turn;
@@ -21,10 +21,26 @@ interface Running {
 
 const ENDINGS = { completed: 'COMPLETE', failed: 'FAIL', stopped: 'STOP_SHORT' } as const;
 
+function stepFactsOf(plan: Plan = { tasks: [] }): TurnFacts {
+  const left = stepsLeft(plan);
+  const failedSteps = left.filter(({ status }) => status === 'FAILED').length;
+  const withProof = (wanted: Proof): string[] | undefined => {
+    const ids = plan.tasks.flatMap(stepsOf).flatMap(({ id, proof }) => (proof === wanted ? id : []));
+    return ids.length ? ids : undefined;
+  };
+  return {
+    openSteps: left.length - failedSteps,
+    failedSteps,
+    brokenSteps: withProof('broken'),
+    testsChangedSteps: withProof('tests_changed'),
+  };
+}
+
 /** Runs one turn at a time, and ends it however its work ends. */
 export class Turns {
   private running?: Running;
-  private ended: Promise<void> = Promise.resolve();
+  /** Resolves once the newest turn has ended. */
+  ended: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly session: Session,
@@ -32,7 +48,18 @@ export class Turns {
   ) {}
 
   /** Refused while another is under way. */
-  start(title: string, work: Work): void {
+  start(title: string, work: TurnWork): void {
+    this.startUnsupervised(title, (turn) =>
+      superviseTurn(turn, (inside) => {
+        // Work that joins the turn goes to the same workspace.
+        if (this.running) this.running.turn = inside;
+        return work(inside);
+      }),
+    );
+  }
+
+  /** For work that sees to the plan and the branch itself, or touches neither. */
+  startUnsupervised(title: string, work: TurnWork): void {
     const { session } = this;
     const parent = String(session.commit({ type: 'open_turn', title: oneLine(title) }).seq);
     unsavedFileErrors(session).clear();
@@ -45,7 +72,7 @@ export class Turns {
   }
 
   /** For the user's own commands and ticks, which needn't wait: in the turn under way, or else in their own. */
-  join(title: string, work: Work): void {
+  join(title: string, work: TurnWork): void {
     if (!this.running) return this.start(title, work);
     const { turn, joined } = this.running;
     const report = (error: unknown): void => {
@@ -60,7 +87,7 @@ export class Turns {
     return this.ended;
   }
 
-  private async run({ turn, controller, joined }: Running, work: Work): Promise<void> {
+  private async run({ turn, controller, joined }: Running, work: TurnWork): Promise<void> {
     const { session } = this;
     let ending = await work(turn).catch((error: unknown): Ending => ({
       status: error instanceof CapReached ? 'stopped' : 'failed',
@@ -76,12 +103,11 @@ export class Turns {
     this.beforeEnd();
     if (ending.status === 'completed' && unsavedFileErrors(session).size)
       ending = { status: 'failed', reason: 'The work is done, but a file could not be saved.' };
-    const { done, failed, total } = tally(session.state.plan?.tasks ?? []);
-    const steps = { openSteps: total - done - failed, failedSteps: failed };
+    const steps = stepFactsOf(session.state.plan);
     if (wasInterrupted) session.commit({ type: 'move_turn', move: 'INTERRUPT', ...steps });
     else session.commit({ type: 'move_turn', move: ENDINGS[ending.status], reason: ending.reason, ...steps });
 
     const [next] = session.state.queue;
-    if (next && !wasInterrupted) this.start(next.text, (following) => respond(following, planHooks));
+    if (next && !wasInterrupted) this.start(next.text, (following) => converse(following));
   }
 }

@@ -1,13 +1,19 @@
 import { createHash } from 'node:crypto';
+import { resolve } from 'node:path';
 import { Refusal } from '../../machines/refusal.ts';
+import { findItem } from '../plan/items.ts';
+import type { Step } from '../plan/model.ts';
+import { displayTitle } from '../plan/title.ts';
 import type { FileRevision } from '../protocol/checkpoint-events.ts';
 import { MAIN } from '../protocol/conversations.ts';
 import type { IntentOf, IntentResult, Previewed } from '../protocol/intents.ts';
+import { reopenSteps, restoreSteps, stepsUndoneBy } from '../run/reopen.ts';
 import type { Session } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
 import { changesSomething, runsByFile } from '../session/revisions.ts';
 import { redoOf, undoOf, type UndoPlan } from '../session/undo.ts';
-import { plural } from '../text/format.ts';
+import { UsageError } from '../text/errors.ts';
+import { listOf, plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { restore, sideOnDisk, type RestoreResult } from '../workspace/checkpoints/restore.ts';
 import { writtenByOthers } from './other-sessions.ts';
@@ -21,6 +27,8 @@ export interface UndoPreview {
   changedSince: string[];
   /** Files that another session may have written. */
   foreign: string[];
+  /** The steps that an undo reopens. */
+  steps: Step[];
 }
 
 function section(heading: string, items: readonly string[]): string[] {
@@ -56,6 +64,10 @@ export function describePreview(preview: UndoPreview): string {
   return [
     `${direction === 'undo' ? 'Undo' : 'Redo'} ${subject}.`,
     ...byEffect(preview.revisions, ['Restore', 'Bring back', 'Delete']),
+    ...section(
+      'Reopen',
+      preview.steps.map((step) => `${step.id} ${displayTitle(step)}`),
+    ),
     ...skippedLines(preview),
     ...(preview.revisions.length ? [] : [`No file will change. Going ahead lets the next ${direction} reach further.`]),
   ].join('\n');
@@ -78,13 +90,19 @@ function describeResult(preview: UndoPreview, { done, changedSince, lost, faults
 /** Throws a `Refusal` if going ahead would achieve nothing. */
 export async function previewUndo(session: Session, plan: UndoPlan): Promise<UndoPreview> {
   const theirs = await writtenByOthers(session, plan.direction === 'undo' ? plan.checkpoints : []);
-  const preview: UndoPreview = { plan, revisions: [], changedSince: [], foreign: [] };
+  const preview: UndoPreview = { plan, revisions: [], changedSince: [], foreign: [], steps: [] };
   for (const revision of plan.revisions) {
     const side = sideOnDisk(session.project.root, revision);
     if (side === 'neither') preview.changedSince.push(revision.path);
     else if (side === 'before' && theirs.has(revision.path)) preview.foreign.push(revision.path);
     else if (side === 'before') preview.revisions.push(revision);
   }
+  if (plan.direction === 'undo')
+    preview.steps = stepsUndoneBy(
+      session,
+      plan,
+      preview.revisions.map(({ path }) => path),
+    );
   if (preview.revisions.length || plan.hasEarlier || plan.isUnfinished) return preview;
   const refusal = `There is nothing to ${plan.direction}: no file of ${plan.subject} can be changed back.`;
   throw new Refusal([refusal, ...skippedLines(preview)].join('\n'));
@@ -97,6 +115,11 @@ export async function previewUndo(session: Session, plan: UndoPlan): Promise<Und
 export async function applyUndo(session: Session, preview: UndoPreview): Promise<IntentResult> {
   const { direction, since } = preview.plan;
   const checkpoints = preview.plan.checkpoints.map(({ seq }) => seq);
+  // Steps are reopened before their files change, so that a kill leaves no tick without its work.
+  const { mark } = await import('../run/mark.ts');
+  reopenSteps(session, preview.plan, preview.steps);
+  const planFile = session.state.plan?.source?.path;
+  if (!preview.revisions.some(({ path }) => resolve(session.project.root, path) === planFile)) mark(session);
   session.commit({ type: 'restoring', direction, checkpoints, revisions: preview.revisions });
   const result = await restore(session.project.store, preview.revisions, since).catch((error: unknown) => {
     closeInterruptedUndo(session);
@@ -111,8 +134,16 @@ export async function applyUndo(session: Session, preview: UndoPreview): Promise
     isPartial: canRetry || undefined,
   });
 
-  const text = describeResult(preview, result);
   const isPartial = canRetry || result.lost.length > 0;
+  const isWhole = !isPartial && !result.changedSince.length && !preview.changedSince.length;
+  const restored = direction === 'redo' && isWhole ? restoreSteps(session, preview.plan) : [];
+  mark(session);
+  const reopened = preview.steps.map(({ id }) => id);
+  const steps = [
+    reopened.length && `Open again: ${listOf(reopened, MOST_NAMED)}`,
+    restored.length && `Done again: ${listOf(restored, MOST_NAMED)}`,
+  ];
+  const text = [describeResult(preview, result), ...steps].filter(Boolean).join('\n');
   session.commit({ type: 'notice', level: isPartial ? 'warning' : 'info', text });
   const note = `The user ran ${direction}, so read these files again before you rely on them.\n${text}`;
   tellModel({ session, conversation: MAIN }, note);
@@ -160,12 +191,32 @@ export function undoOrRedo(session: Session, intent: IntentOf<'undo' | 'redo'>):
   });
 }
 
-export async function sessionDiff(session: Session): Promise<IntentResult> {
-  const { checkpoints } = session.state;
+/** Of the whole session, or of one step of its plan. */
+export async function sessionDiff(session: Session, { step: id }: IntentOf<'diff'>): Promise<IntentResult> {
+  const { plan, record } = session.state;
+  const step = id === undefined ? undefined : findItem(plan, id)?.step;
+  if (id !== undefined && !step)
+    throw new UsageError(`The plan has no step "${oneLine(id, 40)}". Name one by its number, such as 2.1.`);
+  if (record.branch)
+    return { text: await (await import('../run/branch/review.ts')).diffOnBranch(session, record.branch, step) };
+  const checkpoints = session.state.checkpoints.filter(
+    (event) => !step || (event.type === 'checkpoint' && event.stepId === id && event.time >= step.createdAt),
+  );
+  const isTest = ({ path }: FileRevision): number => Number(step?.testsChanged?.includes(path) ?? false);
   const runs = runsByFile(checkpoints.flatMap(({ revisions }) => revisions));
   const { patchOf } = await import('../workspace/checkpoints/patch.ts');
-  const patch = await patchOf(session.project.store, runs.flat().filter(changesSomething));
+  const patch = await patchOf(
+    session.project.store,
+    runs
+      .flat()
+      .filter(changesSomething)
+      .sort((a, b) => isTest(b) - isTest(a)),
+  );
   const isWhole = checkpoints.every((event) => event.type === 'restored' || !(event.missing ?? event.uncopied));
   const caveat = isWhole ? '' : 'Some calls made changes of which no copy was kept, and those are not shown.';
-  return { text: [patch, caveat].filter(Boolean).join('\n') || 'This session has changed no files.' };
+  return {
+    text:
+      [patch, caveat].filter(Boolean).join('\n') ||
+      `${step ? `Step ${step.id}` : 'This session'} has changed no files.`,
+  };
 }

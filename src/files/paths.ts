@@ -7,6 +7,11 @@ export function stateFolder(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'wilk');
 }
 
+/** Holds a folder for each swap of files that is under way, or that a kill cut short. */
+export function swapsFolder(): string {
+  return join(stateFolder(), 'swaps');
+}
+
 /** Unlike `realpath`, also follows a link to a file that is yet to be made. */
 export function resolveLinks(path: string): string {
   try {

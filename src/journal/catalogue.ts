@@ -35,6 +35,20 @@ function readSummary(id: string): z.infer<typeof cache> | undefined {
   }
 }
 
+/** What another session's journal says, without its ended calls. Nothing if it is gone or can't be read. */
+export function stateOfSession(id: string): SessionState | undefined {
+  const state = new SessionState();
+  try {
+    new JournalReader(journalFile(id)).read((event) => {
+      state.apply(event);
+      forgetEndedNode(state.tree, event);
+    });
+  } catch {
+    return undefined;
+  }
+  return state.seq ? state : undefined;
+}
+
 /** From the journal. What that can't tell, with its first line damaged or in a newer format, comes from `known`. */
 function rebuildSummary(id: string, journalBytes: number, known: SessionSummary): SessionSummary {
   const state = new SessionState();

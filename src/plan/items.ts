@@ -1,5 +1,5 @@
 // Finding and replacing one item. Viewers use this too, so it runs no machine.
-import type { Plan, Step, Task } from './model.ts';
+import type { Plan, Step, StepFacts, Task } from './model.ts';
 import { traitsOf } from './traits.ts';
 
 export type TaskHead = Omit<Task, 'steps'>;
@@ -9,11 +9,29 @@ export interface Item {
   step: Step;
 }
 
+const FACTS = new Set<string>([
+  'proof',
+  'brokenBy',
+  'lastProof',
+  'testsChanged',
+  'reason',
+  'standingChecks',
+  'hasRun',
+] satisfies (keyof StepFacts)[]);
+
+export function factsOf(item: StepFacts): StepFacts {
+  return Object.fromEntries(Object.entries(item).filter(([key, value]) => FACTS.has(key) && value !== undefined));
+}
+
+export function withoutFacts<Item extends StepFacts>(item: Item): Item {
+  return Object.fromEntries(Object.entries(item).filter(([key]) => !FACTS.has(key))) as Item;
+}
+
 /** A task without steps is its own one step, under its own id. */
 export function stepsOf(task: Task): Step[] {
   if (task.state === null) return task.steps;
   const { id, title: description, status, state, checkbox, notes, createdAt, updatedAt } = task;
-  const bare = { verified: false, run: null, check: null, codeFileLinks: [] };
+  const bare = { ...factsOf(task), verified: state === 'verified', run: null, check: null, codeFileLinks: [] };
   return [{ id, description, status, state, checkbox, notes, createdAt, updatedAt, ...bare, ...traitsOf(task) }];
 }
 

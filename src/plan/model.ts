@@ -21,7 +21,30 @@ export interface StepTraits {
   wave?: number;
 }
 
-export interface Step extends StepTraits {
+/**
+ * `turned` was seen to fail without the step's work, and `passed` was not. `tests_changed` passes, but not against the
+ * tests as they stood. `broken` passed once, and fails now.
+ */
+export type Proof = 'turned' | 'passed' | 'tests_changed' | 'broken';
+
+/** What became of a step. A change of its status drops whatever no longer holds. */
+export interface StepFacts {
+  proof?: Proof;
+  /** The step that broke it, where that is known. */
+  brokenBy?: string;
+  /** What a broken step's proof was, and will be again if it is fixed. */
+  lastProof?: Proof;
+  /** The files behind a proof of `tests_changed`. */
+  testsChanged?: string[];
+  /** Why it failed, is blocked, or changed its tests. */
+  reason?: string;
+  /** The commands that proved it and must go on passing. */
+  standingChecks?: string[];
+  /** Its `run:` has succeeded, and its check has given no verdict yet. */
+  hasRun?: boolean;
+}
+
+export interface Step extends StepTraits, StepFacts {
   id: string;
   description: string;
   status: PlanStatus;
@@ -41,8 +64,8 @@ export interface Step extends StepTraits {
   updatedAt: number;
 }
 
-/** Only a task without steps has traits. */
-export interface Task extends StepTraits {
+/** Only a task without steps has traits and facts. */
+export interface Task extends StepTraits, StepFacts {
   id: string;
   title: string;
   status: PlanStatus;
@@ -61,6 +84,15 @@ export interface PlanSource {
   path: string;
   /** Whether marks are written back. */
   save: boolean;
+  /** From `--check` and the settings. */
+  checks?: string[];
+  /** Ids of tasks or steps. `skip` also takes `optional`. */
+  only?: string[];
+  skip?: string[];
+  /** Whether checks in other tools' spellings count. */
+  fileChecks?: boolean;
+  /** The branch on which each step lands as a commit. */
+  branch?: string;
 }
 
 export interface Plan {

@@ -1,7 +1,8 @@
 import { Refusal } from '../../machines/refusal.ts';
 import { moveStep, type StepMove } from '../../machines/step.ts';
+import { factsOf, withoutFacts } from './items.ts';
 import { markerFor, statusOfMarker } from './markers.ts';
-import type { PlanStatus, Step, StepState, Task } from './model.ts';
+import type { PlanStatus, Step, StepFacts, StepState, Task } from './model.ts';
 import { withTraits } from './traits.ts';
 
 /** What every change is made with: its time, and the plan's own style of tick. */
@@ -40,15 +41,27 @@ function markerAfter(status: PlanStatus, checkbox: string | null, tick?: string)
   return status === 'IN_PROGRESS' || status === 'BLOCKED' ? checkbox : markerFor(status, checkbox, tick);
 }
 
-export function moved(step: Step, moves: readonly StepMove[], { time, tick }: Stamp): Step {
+/** Only a verdict or a tick uses up a `run:` that has succeeded. */
+function factsAfter({ hasRun }: Step, state: StepState): StepFacts {
+  if (state === 'verified') return { proof: 'passed' };
+  return hasRun && !['completed', 'failed', 'mending'].includes(state) ? { hasRun } : {};
+}
+
+/** `hasCheck` is given for a step that the plan's own checks apply to. */
+export function moved(
+  step: Step,
+  moves: readonly StepMove[],
+  { time, tick }: Stamp,
+  hasCheck = step.check !== null,
+): Step {
   return moves.reduce((from, move) => {
     try {
-      const to = standing(moveStep(from.state, { hasCheck: from.check !== null }, move));
+      const to = standing(moveStep(from.state, { hasCheck }, move));
       // With no marker of its own, a reopened step would be read as done again under a ticked task.
       const checkbox = from.checkbox ?? (from.status === 'COMPLETED' ? ' ' : null);
       // Being held wrote nothing, so neither does being freed.
       const marker = from.state === 'held' ? checkbox : markerAfter(to.status, checkbox, tick);
-      return { ...from, ...to, checkbox: marker, updatedAt: time };
+      return { ...withoutFacts(from), ...to, ...factsAfter(from, to.state), checkbox: marker, updatedAt: time };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       throw new Refusal(`Step ${from.id} is ${STATES[from.state].words}, so that can't be done to it.`);
@@ -82,8 +95,9 @@ export function taskStandingOf(steps: readonly StepState[]): Pick<Task, 'status'
 /** The task that follows from these steps, which are as `stepsOf` gives them. */
 export function withSteps(task: Task, steps: Step[], { time, tick }: Stamp): Task {
   const { status, phase } = taskStandingOf(steps.map(({ state }) => state));
-  const next = { ...task, status, phase, updatedAt: time };
+  const next = { ...withoutFacts(task), status, phase, updatedAt: time };
   const [own] = steps;
-  if (own?.id === task.id) return { ...withTraits(next, own), state: own.state, checkbox: own.checkbox, steps: [] };
+  if (own?.id === task.id)
+    return { ...withTraits(next, own), ...factsOf(own), state: own.state, checkbox: own.checkbox, steps: [] };
   return { ...withTraits(next, {}), state: null, checkbox: markerOfTask(task, status, steps, tick), steps };
 }

@@ -1,43 +1,57 @@
 import { Refusal } from '../../machines/refusal.ts';
 import type { StepMove } from '../../machines/step.ts';
+import { isSkipped } from './checks.ts';
 import type { Draft } from './draft.ts';
 import { findItem, firstOpen, stepsOf, withItem, type TaskHead } from './items.ts';
 import { loadPlan } from './load.ts';
-import type { Plan, PlanSource, Step } from './model.ts';
+import type { Plan, PlanSource, Step, StepFacts } from './model.ts';
 import { moved, withSteps, type Stamp } from './moves.ts';
 import { describeCheckChanges, revise } from './revise.ts';
+
+export interface MoveDetails {
+  /** The step's own check as it ran, which the user may have edited at its prompt. */
+  check?: string;
+  /** Whether a check applies, for a step that may have none of its own. */
+  hasCheck?: boolean;
+  facts?: StepFacts;
+}
 
 /** A change that is asked of a plan. It names moves and drafts, and never a resulting status. */
 export type PlanProposal =
   | { type: 'load_plan'; draft: Draft; source?: PlanSource }
   /** `approved` is what the user said yes to, if the draft changes checks. */
   | { type: 'revise_plan'; draft: Draft; afresh?: boolean; approved?: string }
-  /** `editedCheck` is what the user made of the check at its prompt. */
-  | { type: 'move_step'; id: string; moves: readonly StepMove[]; editedCheck?: string }
-  /** Shows what is still to do after a step as blocked by it. */
-  | { type: 'hold_steps'; after: string };
+  | ({ type: 'move_step'; id: string; moves: readonly StepMove[] } & MoveDetails)
+  /** Shows steps as blocked by another: each one's id, with the id of the step that it waits for. */
+  | { type: 'hold_steps'; causes: Record<string, string> };
 
 export type PlanChange = { type: 'plan'; plan: Plan } | { type: 'plan_item'; task: TaskHead; step?: Step };
 
-function moveEach(plan: Plan, move: StepMove, applies: (step: Step) => boolean, stamp: Stamp): PlanChange {
+function moveEach(
+  plan: Plan,
+  move: StepMove,
+  applies: (step: Step) => boolean,
+  stamp: Stamp,
+  factsOf?: (step: Step) => StepFacts,
+): PlanChange {
   const tasks = plan.tasks.map((task) => {
     const before = stepsOf(task);
-    const steps = before.map((step) => (applies(step) ? moved(step, [move], stamp) : step));
+    const steps = before.map((step) => (applies(step) ? { ...moved(step, [move], stamp), ...factsOf?.(step) } : step));
     return steps.some((step, index) => step !== before[index]) ? withSteps(task, steps, stamp) : task;
   });
   return { type: 'plan', plan: { ...plan, tasks } };
 }
 
 function moveOne(plan: Plan, proposal: PlanProposal & { type: 'move_step' }, stamp: Stamp): PlanChange {
-  const { id, moves, editedCheck } = proposal;
+  const { id, moves, check, hasCheck, facts } = proposal;
   const item = findItem(plan, id);
   if (!item) throw new Refusal(`There is no step ${id}.`);
-  const step = moved({ ...item.step, check: editedCheck ?? item.step.check }, moves, stamp);
+  const step = { ...moved({ ...item.step, check: check ?? item.step.check }, moves, stamp, hasCheck), ...facts };
   const steps = stepsOf(item.task).map((other) => (other.id === id ? step : other));
   const { steps: _steps, ...task } = withSteps(item.task, steps, stamp);
 
   const next = withItem(plan, task, step);
-  const isFreed = firstOpen(next)?.step.state === 'held';
+  const isFreed = firstOpen(next, (open) => !isSkipped(next, open))?.step.state === 'held';
   if (isFreed) return moveEach(next, 'REOPEN', ({ state }) => state === 'held', stamp);
   return { type: 'plan_item', task, step: id === task.id ? undefined : step };
 }
@@ -58,7 +72,12 @@ export function applyProposal(plan: Plan | undefined, proposal: PlanProposal, ti
   if (!plan) throw new Refusal('There is no plan.');
   const stamp = { time, tick: plan.tick };
   if (proposal.type === 'move_step') return moveOne(plan, proposal, stamp);
-  const steps = plan.tasks.flatMap(stepsOf).map(({ id }) => id);
-  const later = new Set(steps.slice(steps.indexOf(proposal.after) + 1));
-  return moveEach(plan, 'HOLD', ({ id, state }) => (state === 'todo' || state === 'doing') && later.has(id), stamp);
+  const { causes } = proposal;
+  return moveEach(
+    plan,
+    'HOLD',
+    ({ id, state }) => (state === 'todo' || state === 'doing') && id in causes,
+    stamp,
+    ({ id }) => ({ reason: `waits for ${causes[id]}` }),
+  );
 }

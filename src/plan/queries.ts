@@ -3,16 +3,19 @@ import type { Plan, Step, Task } from './model.ts';
 export interface Tally {
   done: number;
   failed: number;
+  /** Done, with a check that holds. */
+  proved: number;
   total: number;
 }
 
 /** Counts steps. A task without steps counts as one. */
 export function tally(tasks: readonly Task[]): Tally {
-  const counts = { done: 0, failed: 0, total: 0 };
+  const counts = { done: 0, failed: 0, proved: 0, total: 0 };
   for (const task of tasks) {
-    for (const { status } of task.steps.length ? task.steps : [task]) {
+    for (const { status, state } of task.steps.length ? task.steps : [task]) {
       counts.total++;
       if (status === 'COMPLETED') counts.done++;
+      if (state === 'verified') counts.proved++;
       if (status === 'FAILED') counts.failed++;
     }
   }

@@ -1,4 +1,5 @@
 import { NEW_STEP } from '../../machines/step.ts';
+import { planChecks } from './checks.ts';
 import type { Draft, DraftStep, DraftTask } from './draft.ts';
 import { stepsOf } from './items.ts';
 import { newStep, newTask } from './load.ts';
@@ -13,6 +14,8 @@ export interface CheckChange {
   step: Step;
   /** Null if the check or its step is removed. */
   to: string | null;
+  /** What is added that makes the check prove less: `check once:` or `changes:`. */
+  loosenedBy?: string;
 }
 
 export interface PlanRevision {
@@ -35,15 +38,25 @@ function stamped<Item extends Step | Task>(next: Item, old: Item | undefined, ti
   return same ? old : { ...next, updatedAt: time };
 }
 
+function looseningOf(old: Step | undefined, { isCheckOnce, changes = [] }: Step): string {
+  const globs = changes.filter((glob) => !old?.changes?.includes(glob));
+  return [isCheckOnce && !old?.isCheckOnce && 'check once', globs.length && `changes: ${globs.join(', ')}`]
+    .filter(Boolean)
+    .join('; ');
+}
+
 class Reviser {
   readonly claims: string[] = [];
   readonly disturbed: Step[] = [];
+  readonly loosened: CheckChange[] = [];
   /** The check that each surviving step ends up with. */
   readonly checks = new Map<Step, string | null>();
 
   constructor(
     private readonly matches: Matches,
     private readonly stamp: Stamp,
+    /** With checks of the plan's own any tick may need proof, and on a branch each needs a commit. */
+    private readonly claimsEveryTick: boolean,
   ) {}
 
   task(draft: DraftTask, nextId: () => string): Task {
@@ -63,10 +76,14 @@ class Reviser {
   private step(id: string, draft: DraftStep, old: Step | undefined): Step {
     const step = old ? this.reworded({ ...old, id }, draft) : newStep(id, draft, NEW_STEP, this.stamp.time);
     if (old) this.checks.set(old, step.check);
+    const loosenedBy = looseningOf(old, step);
+    if (loosenedBy)
+      this.loosened.push({ step: { ...step, check: old?.check ?? step.check }, to: step.check, loosenedBy });
     const wanted = draft.status ?? step.status;
     if (old && wanted !== old.status) this.disturbed.push(old);
 
-    const needsProof = wanted === 'COMPLETED' && step.status !== wanted && step.check !== null;
+    const needsProof =
+      wanted === 'COMPLETED' && step.status !== wanted && (step.check !== null || this.claimsEveryTick);
     if (needsProof) this.claims.push(id);
     // A check that is running has the last word on its step.
     const moves = step.state === 'checking' ? [] : movesTo(step, wanted).slice(0, needsProof ? -1 : undefined);
@@ -81,6 +98,7 @@ class Reviser {
     // A done step keeps its check, which costs nothing now and still guards it if it is reopened.
     const check = draft.check === undefined || (old.status === 'COMPLETED' && !draft.check) ? old.check : draft.check;
     const step = { ...redraftTraits(old, draft), description, run, check, notes, codeFileLinks: links };
+    if (run !== old.run) delete step.hasRun;
     if (check === old.check) return step;
     // Whatever the old check proved, or was about to, says nothing of the new one.
     if (old.state === 'checking') return moved(step, ['ABANDON'], this.stamp);
@@ -101,7 +119,11 @@ function checksCarriedOver(old: Plan | undefined, draft: Draft): Map<Step, strin
 export function revise(old: Plan | undefined, draft: Draft, time: number, afresh = false): PlanRevision {
   const base = afresh ? undefined : old;
   const tick = base?.tick ?? (base ? undefined : draft.tick);
-  const reviser = new Reviser(matchDraft(base, draft), { time, tick });
+  const reviser = new Reviser(
+    matchDraft(base, draft),
+    { time, tick },
+    base !== undefined && (planChecks(base).length > 0 || base.source?.branch !== undefined),
+  );
   const nextId = numbering(base?.tasks ?? []);
   const tasks = withIdsInOrder(
     draft.tasks.map((task) => reviser.task(task, nextId)),
@@ -116,12 +138,20 @@ export function revise(old: Plan | undefined, draft: Draft, time: number, afresh
     .filter((step) => step.check !== null && (checks.has(step) || step.status !== 'COMPLETED'))
     .map((step) => ({ step, to: checks.get(step) ?? null }))
     .filter(({ step, to }) => to !== step.check);
-  return { plan, claims: reviser.claims, disturbed: reviser.disturbed, checkChanges };
+  return {
+    plan,
+    claims: reviser.claims,
+    disturbed: reviser.disturbed,
+    checkChanges: [...checkChanges, ...reviser.loosened],
+  };
 }
 
 /** The words that the user is asked to approve, and that the approval then has to match. */
 export function describeCheckChanges(changes: readonly CheckChange[]): string {
   return changes
-    .map(({ step, to }) => `Step ${step.id}: ${step.description}\n  was: ${step.check}\n  now: ${to ?? '(no check)'}`)
+    .map(({ step, to, loosenedBy }) => {
+      const change = loosenedBy ? `adds ${loosenedBy}` : `was: ${step.check}\n  now: ${to ?? '(no check)'}`;
+      return `Step ${step.id}: ${step.description}\n  ${change}`;
+    })
     .join('\n');
 }

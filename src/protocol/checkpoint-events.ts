@@ -27,6 +27,7 @@ export const checkpointEvents = [
     node: z.string(),
     /** Absent for the user's project. */
     workspace: z.string().optional(),
+    stepId: z.string().optional(),
     revisions: z.array(revision),
     /** When the files were first looked at. */
     since: z.number().optional(),

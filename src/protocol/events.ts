@@ -3,9 +3,9 @@ import type { TurnStatus } from '../../machines/turn.ts';
 import { checkpointEvents } from './checkpoint-events.ts';
 import { providerData, toolCall, usage } from './messages.ts';
 import { nodeFacts, nodeSpec, nodeStatus } from './nodes.ts';
-import { planEvents } from './plan-events.ts';
+import { planEvents, reopened } from './plan-events.ts';
 import { answer, questionSpec } from './questions.ts';
-import { runEvents } from './run-events.ts';
+import { runEvents, runFacts } from './run-events.ts';
 
 const turnStatus = z.enum([
   'running',
@@ -22,6 +22,9 @@ const turnFacts = z.object({
   reason: z.string().optional(),
   openSteps: z.number().optional(),
   failedSteps: z.number().optional(),
+  /** The ids of the steps that are done, but whose proof is `broken` or `tests_changed`. */
+  brokenSteps: z.array(z.string()).optional(),
+  testsChangedSteps: z.array(z.string()).optional(),
 });
 export type TurnFacts = z.infer<typeof turnFacts>;
 
@@ -32,6 +35,7 @@ const mode = z.object({
   autoExecute: z.boolean(),
   confirm: z.boolean(),
   sandbox: z.boolean(),
+  unattended: z.boolean().optional(),
 });
 export type Mode = z.infer<typeof mode>;
 
@@ -72,6 +76,8 @@ const facts = [
   z.object({ type: z.literal('unqueued'), entry: z.number() }),
   z.object({ type: z.literal('notice'), level: z.enum(['info', 'warning', 'error']), text: z.string() }),
   ...checkpointEvents,
+  reopened,
+  ...runFacts,
 ] as const;
 export type Fact = z.infer<(typeof facts)[number]>;
 

@@ -11,6 +11,7 @@ const invocation = z.object({
   maxSteps: z.number().optional(),
   /** Nothing waits for an answer. */
   unattended: z.boolean().optional(),
+  branch: z.string().optional(),
   /** An absolute path. */
   memory: z.string().optional(),
   /** In dollars. */
@@ -37,20 +38,33 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('take_back') }),
   z.object({ type: z.literal('run_command'), command: z.string() }),
   /** `path` is absolute. */
-  z.object({ type: z.literal('run_plan'), path: z.string(), save: z.boolean() }),
+  z.object({
+    type: z.literal('run_plan'),
+    path: z.string(),
+    save: z.boolean(),
+    checks: z.array(z.string()).optional(),
+    fileChecks: z.boolean().optional(),
+    only: z.array(z.string()).optional(),
+    skip: z.array(z.string()).optional(),
+    keepGoing: z.boolean().optional(),
+    jobs: z.number().optional(),
+    /** Makes the rest of this invocation unattended, as the flag would. */
+    unattended: z.boolean().optional(),
+  }),
+  z.object({ type: z.literal('verify_plan'), path: z.string() }),
   /** `output` is absolute. Without it, the plan gets a name that is free. */
   z.object({ type: z.literal('new_plan'), goal: z.string(), output: z.string().optional() }),
   z.object({ type: z.literal('save_plan'), file: z.string() }),
   /** Ticks or unticks a step, or a task without steps. */
   z.object({ type: z.literal('tick'), id: z.string() }),
   z.object({ type: z.literal('answer'), id: z.string(), answer }),
-  /** With `node`, only that agent, job or call. */
-  z.object({ type: z.literal('interrupt'), node: z.string().optional() }),
+  /** With `node`, only that agent, job or call. With `step`, only that step of a run. */
+  z.object({ type: z.literal('interrupt'), node: z.string().optional(), step: z.string().optional() }),
   z.object({ type: z.literal('compact') }),
   /** Without `apply`, a preview. */
   z.object({ type: z.literal('undo'), toStep: z.string().optional(), ...applying }),
   z.object({ type: z.literal('redo'), ...applying }),
-  z.object({ type: z.literal('diff') }),
+  z.object({ type: z.literal('diff'), step: z.string().optional() }),
   /** The `@agents` and `@paths` that begin with `prefix`, which comes without its `@`. */
   z.object({ type: z.literal('complete'), prefix: z.string() }),
   z.object({ type: z.literal('expand_all') }),

@@ -2,13 +2,14 @@ import type { Settings } from '../config/settings.ts';
 import type { Mode } from './events.ts';
 import type { Intent, Invocation } from './intents.ts';
 
-export function modeOf({ settings, env }: Pick<Invocation, 'settings' | 'env'>): Mode {
+export function modeOf({ settings, env, unattended }: Pick<Invocation, 'settings' | 'env' | 'unattended'>): Mode {
   return {
     model: settings.model,
     connected: Boolean(settings.base_url ?? env[settings.api_key_env]),
     autoExecute: settings['commands.auto_execute'],
     confirm: settings['commands.confirm'],
     sandbox: settings['commands.sandbox'],
+    unattended,
   };
 }
 

@@ -1,9 +1,12 @@
 import * as z from 'zod';
+import type { PlanDelta } from '../plan/delta.ts';
 import type { Plan } from '../plan/model.ts';
 
 export type { PlanProposal } from '../plan/proposals.ts';
 
 const state = z.enum(['todo', 'doing', 'checking', 'mending', 'completed', 'verified', 'failed', 'blocked', 'held']);
+const proof = z.enum(['turned', 'passed', 'tests_changed', 'broken']).optional();
+const texts = z.array(z.string()).optional();
 const item = {
   id: z.string(),
   status: z.enum(['TODO', 'IN_PROGRESS', 'COMPLETED', 'FAILED', 'BLOCKED']),
@@ -15,6 +18,13 @@ const item = {
   isOptional: z.boolean().optional(),
   after: z.array(z.string()).optional(),
   wave: z.number().optional(),
+  proof,
+  lastProof: proof,
+  brokenBy: z.string().optional(),
+  testsChanged: texts,
+  reason: z.string().optional(),
+  standingChecks: texts,
+  hasRun: z.boolean().optional(),
 };
 const step = z.object({
   ...item,
@@ -32,15 +42,37 @@ const taskHead = z.object({
   phase: z.enum(['PLAN', 'DO', 'CHECK', 'ACT']),
   state: state.nullable(),
 });
-const plan: z.ZodType<Plan> = z.object({
-  tasks: z.array(taskHead.extend({ steps: z.array(step) })),
-  checks: z.array(z.string()).optional(),
+const planHead = z.object({
+  checks: texts,
   tick: z.string().optional(),
-  source: z.object({ path: z.string(), save: z.boolean() }).optional(),
+  source: z
+    .object({
+      path: z.string(),
+      save: z.boolean(),
+      checks: texts,
+      only: texts,
+      skip: texts,
+      fileChecks: z.boolean().optional(),
+      branch: z.string().optional(),
+    })
+    .optional(),
+});
+const plan: z.ZodType<Plan> = planHead.extend({ tasks: z.array(taskHead.extend({ steps: z.array(step) })) });
+const unchanged = z.tuple([z.string(), z.string()]);
+const delta: z.ZodType<PlanDelta> = planHead.extend({
+  tasks: z.array(z.union([unchanged, taskHead.extend({ steps: z.array(z.union([unchanged, step])) })])),
+});
+
+/** The steps that an undo of these checkpoints reopened, as they were, for a redo to put back. */
+export const reopened = z.object({
+  type: z.literal('reopened'),
+  checkpoints: z.array(z.number()),
+  steps: z.array(step),
 });
 
 export const planEvents = [
   z.object({ type: z.literal('plan'), plan }),
+  z.object({ type: z.literal('plan_revised'), delta }),
   /** One task or step alone, so that ticking a long plan doesn't journal all of it each time. */
   z.object({ type: z.literal('plan_item'), task: taskHead, step: step.optional() }),
 ] as const;

@@ -19,12 +19,14 @@ export const questionSpec = z.object({
   always: z.string().optional(),
   /** For `plan`, the absolute path of the file that "edit" opens. */
   file: z.string().optional(),
+  /** How many commands of the plan's file the answer "all" approves. Without it, that answer is not offered. */
+  all: z.number().optional(),
   options: z.array(z.string()).optional(),
 });
 export type QuestionSpec = z.infer<typeof questionSpec>;
 
 export const answer = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['yes', 'always']) }),
+  z.object({ kind: z.enum(['yes', 'always', 'all']) }),
   z.object({ kind: z.literal('no'), reason: z.string().optional() }),
   /** An edited command, a chosen option or a custom prompt. */
   z.object({ kind: z.literal('text'), text: z.string() }),

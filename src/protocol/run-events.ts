@@ -7,13 +7,43 @@ const attempt = z.object({
   stage: z.enum(['open', 'proving', 'proved', 'landed']),
   conversation: z.string().optional(),
   misses: z.object({ check: z.string().nullable(), count: z.number() }).optional(),
+  isWarned: z.boolean().optional(),
+  wasRed: z.boolean().optional(),
 }) satisfies z.ZodType<Attempt>;
+
+const stepWork = z.object({
+  commit: z.string().optional(),
+  /** The branch that holds work which did not land. */
+  keptAt: z.string().optional(),
+  files: z.array(z.string()).optional(),
+  added: z.number().optional(),
+  removed: z.number().optional(),
+  /** What its model wanted later steps to know. */
+  note: z.string().optional(),
+  /** These three are given only to carry an earlier launch's totals over. */
+  tries: z.number().optional(),
+  ms: z.number().optional(),
+  cost: z.number().optional(),
+});
+export type StepWork = z.infer<typeof stepWork>;
+
+export const runFacts = [
+  /** The session works on this branch from now on. `earlier` is what its earlier launches took. */
+  z.object({
+    type: z.literal('branch'),
+    name: z.string(),
+    sandbox: z.boolean(),
+    earlier: z.object({ ms: z.number(), cost: z.number().optional() }),
+  }),
+  z.object({ type: z.literal('step_work'), id: z.string(), ...stepWork.shape }),
+] as const;
 
 export const runEvents = [
   /** A move of the run machine, with the one attempt that it changed. */
   z.object({
     type: z.literal('run'),
     status: z.enum(['idle', 'running']),
+    move: z.string(),
     step: z.object({ id: z.string(), attempt }).optional(),
   }),
 ] as const;

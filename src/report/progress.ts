@@ -2,6 +2,7 @@ import { tally } from '../plan/queries.ts';
 import { isLead } from '../protocol/conversations.ts';
 import type { Event } from '../protocol/events.ts';
 import type { Live } from '../protocol/live.ts';
+import { changesPlan } from '../session/run.ts';
 import type { Question, SessionState } from '../session/state.ts';
 import { agentOf, isBusy, type TreeNode } from '../session/tree.ts';
 import { nodeStatusOf, type RecordedTurn } from '../session/turn.ts';
@@ -53,7 +54,7 @@ export class ProgressPrinter {
     } else if (event.type === 'node_opened' || event.type === 'question') this.releaseReply();
     else if (event.type === 'node') this.node(this.state.tree.nodes.get(event.id));
     else if (event.type === 'notice') this.line(event.text);
-    else if (event.type === 'plan' || event.type === 'plan_item') this.plan();
+    else if (changesPlan(event)) this.plan();
     else if (event.type === 'turn' && !isBusy(event)) this.heldReply = '';
   }
 

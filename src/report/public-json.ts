@@ -1,5 +1,6 @@
 // The shapes that other programs rely on. Fields may be added here, but never renamed or removed.
 import type { Archive } from '../client/archive.ts';
+import { planChecks, proofOf } from '../plan/checks.ts';
 import { graphOf } from '../plan/graph.ts';
 import type { Plan } from '../plan/model.ts';
 import type { Usage } from '../protocol/messages.ts';
@@ -15,21 +16,23 @@ export interface PublicPlan {
 export function publicPlan(plan: Plan): PublicPlan {
   const graph = graphOf(plan);
   return {
-    checks: plan.checks ?? [],
-    tasks: plan.tasks.map(({ id, title, status, phase, checkbox, steps }) => ({
+    checks: planChecks(plan),
+    tasks: plan.tasks.map(({ id, title, status, phase, checkbox, steps, proof, brokenBy }) => ({
       id,
       title,
       status,
       phase,
       checkbox,
       // A task without steps is its own one step.
-      ...(!steps.length && { after: graph.after(id) }),
+      ...(!steps.length && { after: graph.after(id), proof: proof ?? null, brokenBy: brokenBy ?? null }),
       steps: steps.map((step) => ({
         id: step.id,
         description: step.description,
         status: step.status,
         checkbox: step.checkbox,
         verified: step.verified,
+        proof: proofOf(step),
+        brokenBy: step.brokenBy ?? null,
         run: step.run,
         check: step.check,
         after: graph.after(step.id),

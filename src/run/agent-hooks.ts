@@ -1,6 +1,9 @@
 // All that a lead agent has of plans. The work behind it loads on first use, since that brings in the Markdown parser.
 import type { Agent, AgentHooks } from '../agent/agent.ts';
 import { describePlan } from '../plan/describe.ts';
+import { findItem } from '../plan/items.ts';
+import { perSession } from '../runtime/context.ts';
+import { assignedStep } from '../session/run.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { defineTool } from '../tools/tool.ts';
 import { contextOfCall } from './subtasks.ts';
@@ -50,10 +53,26 @@ async function afterReply(agent: Agent, text: string): Promise<boolean> {
   }
 }
 
+/** For each conversation that has a step of a run: what it was told of that step. */
+export const standingOrdersOf = perSession(() => new Map<string, () => string>());
+
+/** In a run, the model's work ends with its step. If that is not done, the model is let say why to whoever is there. */
+function isFinished({ session: { state, invocation }, conversation }: Agent): boolean {
+  const step = findItem(state.plan, assignedStep(state.run, conversation) ?? '')?.step;
+  if (step?.status === 'FAILED' && invocation.unattended) return true;
+  return step?.status === 'COMPLETED' || (step?.status !== 'IN_PROGRESS' && step?.reason !== undefined);
+}
+
+function progress({ session, conversation }: Agent): string {
+  const { plan } = session.state;
+  return standingOrdersOf(session).get(conversation)?.() ?? (plan ? describePlan(plan) : '');
+}
+
 export const planHooks: AgentHooks = {
   tools: [planTool],
   guidance: (hasTools) => (hasTools ? PLAN_GUIDANCE : PLAN_FENCE_GUIDANCE),
   contextFor: contextOfCall,
   afterReply,
-  progress: ({ session: { state } }) => (state.plan ? describePlan(state.plan) : ''),
+  isFinished,
+  progress,
 };

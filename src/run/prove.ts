@@ -1,87 +1,128 @@
-import { Refusal } from '../../machines/refusal.ts';
+import { negated } from '../plan/checks.ts';
+import { stepsOf } from '../plan/items.ts';
 import type { Step } from '../plan/model.ts';
-import { moved } from '../plan/moves.ts';
-import type { Session, WorkContext } from '../runtime/context.ts';
+import { perSession, type Session } from '../runtime/context.ts';
+import { withoutMiddle } from '../text/fit.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { runCommandNode } from '../tools/command.ts';
-import { TRIES, type CheckResult, type Claimant } from './check-result.ts';
-import { mark } from './mark.ts';
-import { findStep, planOf, recordMoves, recordRun, recordStatus } from './session-plan.ts';
+import { checksFor, type Claim, type Evidence, type Objection } from './claim.ts';
+import { baselineOf } from './proof/baseline.ts';
+import { failsOnEarlierCode, tryEarlierTests, type WeakenedTests } from './proof/earlier.ts';
+import { asFileCommand, repeatOf, runCheck, timeLimitOf, type CheckRun } from './proof/run-check.ts';
+import { noteRun } from './proof/standing.ts';
+import { findStep, planOf, recordMoves, recordRun } from './session-plan.ts';
 
-/** A step that may land. */
-export interface Proved {
-  id: string;
-  /** The command that passed, which the user may have edited at its prompt. Null for a step with no check. */
-  check: string | null;
+const OUTPUT_BYTES_TOLD = 4000;
+
+/** Each `run:` that the file had when the run began, after its step's id. One that came later may be a model's. */
+export const loadedCommandsOf = perSession(() => new Set<string>());
+
+/** A step whose own command does it is proved by its check alone, and for that moment only. */
+export function isCommandStep(session: Session, { id, run }: Step): boolean {
+  return loadedCommandsOf(session).has(`${id} ${run}`);
 }
 
-export function triesLeft({ state }: Session, { id, check }: Pick<Step, 'id' | 'check'>): number {
-  const { misses } = state.run.attempts[id] ?? {};
-  return TRIES - (misses?.check === check ? misses.count : 0);
-}
-
-export function canClaim(session: Session, id: string, claimant: Claimant): boolean {
-  const step = findStep(session, id);
-  if (!step || !['todo', 'doing', 'mending', 'failed'].includes(step.state)) return false;
-  return claimant !== 'model' || triesLeft(session, step) > 0;
-}
-
-function miss(session: Session, id: string, check: string, claimant: Claimant): Omit<CheckResult, 'id'> {
-  recordRun(session, claimant === 'model' ? { type: 'MISS', id, check } : { type: 'ABANDON', id });
-  const left = claimant === 'model' ? triesLeft(session, { id, check }) : 0;
-  recordMoves(session, id, [left > 0 ? 'MISS' : 'LAST_MISS'], check);
-  if (claimant !== 'model') return { outcome: 'failed', report: 'The step is FAILED.' };
-  const attempt = TRIES - left;
-  return left > 0
-    ? { outcome: 'missed', attempt, report: `Fix the cause, then claim it again (${left} of ${TRIES} tries left).` }
-    : {
-        outcome: 'failed',
-        attempt,
-        report: 'That was the last try, so the step is FAILED. Tell the user what is wrong.',
-      };
-}
-
-function unchecked(session: Session, id: string, cause: string, why: string): CheckResult {
-  recordRun(session, { type: 'ABANDON', id });
-  return { id, outcome: 'unchecked', cause, report: `Step ${id} stays open, since its check gave no verdict. ${why}` };
-}
-
-/** Runs the step's check, if it has one, in a node under `context`. Only exit code 0 proves it. */
-export async function prove(context: WorkContext, id: string, claimant: Claimant): Promise<Proved | CheckResult> {
+function runOwnCheck({ context, step, claimant }: Claim, command: string, isRepeat: boolean): Promise<CheckRun> {
   const { session } = context;
-  const step = findStep(session, id);
-  if (!step) throw new Refusal(`There is no step ${id}.`);
-  const { check } = step;
-  // Throws for a step that can't be claimed, before anything is recorded.
-  moved(step, ['CLAIM'], { time: Date.now() });
-  recordRun(session, { type: 'CLAIM', id, hasCheck: check !== null });
-  if (check === null) return { id, check };
-  recordMoves(session, id, ['CLAIM']);
-  mark(session);
-
   const isFromFile = planOf(session).source && (session.state.run.status === 'running' || claimant !== 'model');
-  const note = `The check of step ${id}: ${oneLine(step.description)}`;
-  const request = { command: check, origin: isFromFile ? 'plan' : 'model', note } as const;
+  const approval = isFromFile ? asFileCommand(session, command) : ({ origin: 'model' } as const);
+  const note = `The check of step ${step.id}: ${oneLine(step.description)}`;
+  return runCheck(context, 'check', {
+    command,
+    note,
+    timeoutSeconds: timeLimitOf(session),
+    ...approval,
+    ...(isRepeat && { isApproved: true }),
+  });
+}
+
+function objectionToTests({ step }: Claim, { files, run }: WeakenedTests): Objection {
+  const paths = files.map(({ path }) => path).join(', ');
+  const report = [
+    `Step ${step.id} is not done: its check passes only with these tests changed: ${paths}`,
+    `As they stood:\n${withoutMiddle(run?.result ?? '', OUTPUT_BYTES_TOLD)}`,
+    'Restore them, and fix the code. If they really had to change, claim the step again and give the reason: the user will be shown it.',
+  ].join('\n');
+  return { kind: 'tests', cause: `passes only with ${oneLine(paths, 120)} changed`, report };
+}
+
+/** Whether the check is known to fail without this step's work. With nobody there to wait for it, that is tried. */
+async function wasRed({ context, step }: Claim, runs: readonly CheckRun[]): Promise<boolean> {
+  const { session } = context;
+  if (session.state.run.attempts[step.id]?.wasRed) return true;
+  if (session.invocation.unattended && baselineOf(session).isWatching(context.workspace)) {
+    for (const run of runs) if (await failsOnEarlierCode(context, step, run)) return true;
+    return false;
+  }
+  const steps = planOf(session).tasks.flatMap(stepsOf);
+  const before = steps[steps.findIndex(({ id }) => id === step.id) - 1];
+  return before?.verified === true && step.check !== null && negated(before.check) === step.check;
+}
+
+async function tryChecks(
+  claim: Claim,
+  checks: readonly string[],
+  approved: readonly string[],
+): Promise<Evidence | Objection> {
+  const { context, step, claimant } = claim;
+  const { session, workspace } = context;
+  const baseline = baselineOf(session);
+  const isWatched = baseline.isWatching(workspace);
+  const runs: CheckRun[] = [];
+  const testsChanged = new Map<string, WeakenedTests['files'][number]>();
+  const own = (): string | undefined => (step.check === null ? undefined : runs[0]?.command);
+  for (const check of checks) {
+    const run = await runOwnCheck(claim, check, approved.includes(check));
+    runs.push(run);
+    if (run.verdict === 'none') return { kind: 'no_verdict', cause: run.summary, report: run.result };
+    if (isWatched) await baseline.look(context, step.id, run.before);
+    if (run.verdict === 'failed') {
+      const report = `Step ${step.id} is not done: its check failed.\n$ ${run.command}\n${run.result}`;
+      return {
+        kind: 'failed',
+        cause: run.summary,
+        report,
+        check: own(),
+        wasRed: (isWatched && !baseline.hasChanges(workspace)) || undefined,
+      };
+    }
+    if (isWatched && !isCommandStep(session, step)) {
+      const weakened = await tryEarlierTests(context, [step], run.command, (command, files) =>
+        runCheck(context, 'earlier_tests', repeatOf(command, run.ms), files),
+      );
+      if (weakened?.run?.verdict === 'none')
+        return { kind: 'no_verdict', cause: weakened.run.summary, report: weakened.run.result };
+      const isFirstTime = claimant === 'model' && !session.state.run.attempts[step.id]?.isWarned;
+      if (weakened?.run && isFirstTime) return { ...objectionToTests(claim, weakened), check: own() };
+      for (const file of weakened?.files ?? []) testsChanged.set(file.path, file);
+    }
+  }
+  const commands = runs.map(({ command }) => command);
+  const isTurned = !testsChanged.size && runs.length > 0 && (await wasRed(claim, runs));
+  // What a check itself writes belongs to its step, and is no reason to run that check again.
+  if (isWatched && (!runs.length || runs.some(({ before }) => before)))
+    await baseline.look(context, step.id, runs.length ? workspace.snapshots.latest : undefined);
+  for (const run of runs) noteRun(context, run);
+  if (testsChanged.size) return { checks: commands, proof: 'tests_changed', testsChanged: [...testsChanged.values()] };
+  return { checks: commands, proof: runs.length ? (isTurned ? 'turned' : 'passed') : undefined };
+}
+
+/**
+ * Runs the step's checks: on the files as they are, where only exit code 0 counts, and then with the tests as they
+ * stood. `approved` are those that have passed in this claim before.
+ */
+export async function prove(claim: Claim, approved: readonly string[] = []): Promise<Evidence | Objection> {
   const {
-    status,
-    summary,
-    result,
-    exitCode,
-    command: ran = check,
-  } = await runCommandNode({ ...context, stepId: id }, request);
+    context: { session },
+    step,
+  } = claim;
+  const { id } = step;
+  const checks = checksFor(session, id);
+  if (checks.length && findStep(session, id)?.state !== 'checking')
+    recordMoves(session, id, ['CLAIM'], { hasCheck: true });
+  const evidence = await tryChecks(claim, checks, approved);
   const now = findStep(session, id);
-  if (now?.state !== 'checking' || now.check !== check)
-    return unchecked(session, id, 'Changed meanwhile', 'The step was changed meanwhile.');
-  if (status === 'skipped' || status === 'interrupted') {
-    recordMoves(session, id, ['ABANDON']);
-    recordStatus(session, id, step.status);
-    return unchecked(session, id, summary, result);
-  }
-  if (status === 'completed' && exitCode === 0) {
-    recordRun(session, { type: 'PASS', id });
-    return { id, check: ran };
-  }
-  const missed = miss(session, id, ran, claimant);
-  const report = `Step ${id} is not done: its check failed.\n$ ${ran}\n${result}\n${missed.report}`;
-  return { ...missed, id, cause: summary, report };
+  if (!now || now.check !== step.check || (checks.length > 0 && now.state !== 'checking'))
+    return { kind: 'no_verdict', cause: 'Changed meanwhile', report: 'The step was changed meanwhile.' };
+  if ('checks' in evidence) recordRun(session, { type: 'PASS', id });
+  return evidence;
 }

@@ -1,104 +1,109 @@
-// Running a plan: schedule, work, prove, land, mark. Each stage is in the file of its name.
+// Running a plan, top to bottom: schedule, work, prove, land, mark. The detail of each stage is in a file of its own.
 import { describePlan } from '../plan/describe.ts';
 import type { Item } from '../plan/items.ts';
 import type { Ending, Turn, WorkContext } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
-import { failureOf, type CheckResult, type Claimant } from './check-result.ts';
-import { leaveFile, loadFile, readEdits } from './file/edits.ts';
-import type { PlanFile } from './file/plan-file.ts';
+import { withAssignment, type PlanRun } from './assign.ts';
+import { putOnTip, withOthersWork } from './branch/commit.ts';
+import { guardTip } from './branch/guard.ts';
+import {
+  canClaim,
+  checksFor,
+  isDone,
+  lastResultsOf,
+  openClaim,
+  rejectClaim,
+  type CheckResult,
+  type Claimant,
+} from './claim.ts';
+import { readEdits } from './file/edits.ts';
 import { land } from './land.ts';
 import { mark } from './mark.ts';
-import { canClaim, prove } from './prove.ts';
-import { Schedule } from './schedule.ts';
-import { planOf, recordRun, recordStatus, stepAtRest } from './session-plan.ts';
-import { contextOfStep, contextUnder } from './subtasks.ts';
-import type { Assignment, StepFailure, Worker, Workers } from './workers/worker.ts';
+import { prove } from './prove.ts';
+import { planOf, recordRun, stepAtRest } from './session-plan.ts';
+import { contextOfStep } from './subtasks.ts';
+import { failureOf, type Assignment, type StepFailure, type Worker } from './workers/worker.ts';
 
-/** `wilk run`: works through a file in order, until a step fails or can't be done. */
-export async function runPlan(turn: Turn, file: PlanFile, save: boolean, workers: Workers): Promise<Ending> {
-  const { session } = turn;
-  loadFile(session, file, save);
-  const schedule = new Schedule(session, file.name);
-  recordRun(session, { type: 'START' });
+/** `wilk run`: keeps as many steps at work as the schedule allows, until it has none left. */
+export async function runPlan(run: PlanRun): Promise<Ending> {
+  const { turn, schedule } = run;
+  const working = new Set<Promise<void>>();
+  const start = (item: Item): void => {
+    const job = withAssignment(run, item, (assignment, worker) => work(run, assignment, worker))
+      .then((failure) => schedule.finish(item, failure))
+      .finally(() => working.delete(job));
+    working.add(job);
+  };
+  recordRun(turn.session, { type: 'START' });
   try {
     for (;;) {
       turn.signal.throwIfAborted();
-      await takeInEdits(turn, file, 'run');
-      const item = await schedule.next();
-      if (!item) return schedule.ending();
-      const failure = item.step.state === 'blocked' ? undefined : await assign(turn, file, item, workers);
-      turn.signal.throwIfAborted();
-      if (failure?.report) tellModel(turn, failure.report);
-      const ending = await schedule.after(item, failure);
-      mark(session);
-      if (ending) return ending;
+      if (!schedule.hasStopped) await takeInEdits(run, turn, 'run');
+      for (let item = schedule.next(); item; item = schedule.next()) start(item);
+      if (!working.size) break;
+      await Promise.race(working);
     }
+    if (run.branch) await guardTip(run.branch, turn);
+    return schedule.ending();
   } finally {
-    recordRun(session, { type: 'END' });
-    leaveFile(session, file);
-    tellModel(turn, `The user's run of ${file.name} has ended. ${describePlan(planOf(session))}`);
+    await Promise.allSettled(working);
+    recordRun(turn.session, { type: 'END' });
   }
 }
 
-/** Keeps a step active for as long as a worker has it. */
-async function assign(
-  turn: Turn,
-  file: PlanFile,
-  { task, step }: Item,
-  workers: Workers,
-): Promise<StepFailure | undefined> {
+/** Has the worker work, and claims the step for it, until the step is settled. Gives why, if it is not done. */
+async function work(run: PlanRun, assignment: Assignment, first: Worker): Promise<StepFailure | undefined> {
+  const { id, turn, context } = assignment;
   const { session } = turn;
-  const { id } = step;
-  const worker = workers.for(step);
-  const own = { ...turn, conversation: worker.conversation ?? turn.conversation };
-  const assignment = { id, file, turn: own, context: contextUnder(own, task, id) };
-  recordRun(session, { type: 'ASSIGN', id, conversation: own.conversation });
-  recordStatus(session, id, 'IN_PROGRESS');
-  mark(session);
-  try {
-    return await work(assignment, worker, workers);
-  } finally {
-    // A step that is left with no outcome goes back to how it was found.
-    if ((await stepAtRest(session, id))?.state === 'doing') recordStatus(session, id, step.status);
-    recordRun(session, { type: 'RELEASE', id });
-    mark(session);
-  }
-}
-
-/** Has the worker work, and claims the step for it, until the step is settled or can't go on. */
-async function work(assignment: Assignment, first: Worker, workers: Workers): Promise<StepFailure | undefined> {
-  const { id, file, turn, context } = assignment;
+  const results = lastResultsOf(session);
   for (let worker = first; ;) {
-    const ended = await worker.work(assignment);
-    if (ended.status === 'stopped') return ended;
-    if (ended.status === 'failed') {
-      await stepAtRest(turn.session, id);
-      recordStatus(turn.session, id, 'FAILED');
-      return ended;
-    }
-    // A tick in the file is a claim too.
-    let result = (await takeInEdits(turn, file, worker.claimant)).find((ticked) => ticked.id === id);
-    const step = await stepAtRest(turn.session, id);
-    if (step?.status !== 'IN_PROGRESS' && step?.status !== 'TODO') return result && failureOf(result);
+    results.delete(id);
+    const ended = run.ticked.delete(id) ? ({ status: 'done' } as const) : await worker.work(assignment);
+    if (ended.status !== 'done' && ended.status !== 'undecided') return ended;
+    const claimedBefore = results.get(id);
+    await takeInEdits(run, turn, worker.claimant);
+    const step = await stepAtRest(session, id);
+    // It may have been claimed already: by the plan tool, a fence, a tick in the file or Space.
+    let result = results.get(id);
+    if (step?.status === 'COMPLETED' || !step) return undefined;
+    if (step.status === 'FAILED' || step.status === 'BLOCKED' || result?.outcome === 'no_verdict')
+      return result && failureOf(result);
+    if (step.run !== assignment.command) return { status: 'stopped', reason: 'Its command was changed while it ran.' };
+
     // With no word from the worker, a model's check decides. Otherwise a person does.
-    if (ended.status === 'undecided' && (worker.claimant !== 'model' || step.check === null)) {
-      worker = workers.person(ended.reason);
+    if (ended.status === 'undecided' && (worker.claimant !== 'model' || !checksFor(session, id).length)) {
+      worker = run.workers.person(ended.reason);
       continue;
     }
-    if (!result) {
-      result = await claimStep(context, id, worker.claimant);
-      if (worker.claimant === 'model' || failureOf(result)) tellModel(turn, result.report);
+    // The work has gone on since a claim that the model made itself, but not since one by a tick in the file.
+    if (!result || result === claimedBefore) {
+      result = await claimStep(context, id, worker.claimant, ended.status === 'undecided' ? ended.said : undefined);
+      if (worker.claimant === 'model' || !isDone(result)) tellModel(turn, result.report);
     }
-    if (result.outcome !== 'missed') return failureOf(result);
+    if (result.outcome !== 'missed') return isDone(result) ? undefined : failureOf(result);
   }
 }
 
-/** The one way to a tick, whoever wants it: a worker, the plan tool, a fence, the file or the user. */
-export async function claimStep(context: WorkContext, id: string, claimant: Claimant): Promise<CheckResult> {
-  const proof = await prove(context, id, claimant);
-  const result = 'outcome' in proof ? proof : land(context, proof);
-  mark(context.session);
-  return result;
+/** The one way to complete a step that has a check, for a worker, the plan tool, a fence, the file and the user alike. */
+export async function claimStep(
+  context: WorkContext,
+  id: string,
+  claimant: Claimant,
+  note?: string,
+): Promise<CheckResult> {
+  const claim = openClaim(context, id, claimant, note);
+  let result: CheckResult | undefined;
+  try {
+    const proved = (await putOnTip(claim)) ?? (await prove(claim));
+    const landed = 'kind' in proved ? proved : await land(claim, proved);
+    result = 'kind' in landed ? rejectClaim(claim, await withOthersWork(claim, landed)) : landed;
+    lastResultsOf(context.session).set(id, result);
+    return result;
+  } finally {
+    if (!result && context.session.state.run.attempts[id]?.stage.startsWith('prov'))
+      rejectClaim(claim, { kind: 'no_verdict', cause: '', report: '' });
+    mark(context.session);
+  }
 }
 
 /** Claims those of these steps that are still waiting for it, in order. */
@@ -118,11 +123,12 @@ export async function claimSteps(
 }
 
 /** Takes in what somebody else has changed in the file. Whoever that was, a new tick runs its check. */
-async function takeInEdits(turn: Turn, file: PlanFile, claimant: Claimant): Promise<CheckResult[]> {
-  const ticked = await readEdits(turn, file);
-  if (!ticked) return [];
-  const results = await claimSteps(turn, ticked, claimant);
-  const reports = results.map(({ report }) => report);
+async function takeInEdits(run: PlanRun, turn: Turn, claimant: Claimant): Promise<void> {
+  const { file, branch } = run;
+  const ticked = await run.editing.run(() => readEdits(turn, file));
+  if (!ticked) return;
+  // On a branch a step is claimed in a worktree of its own, when its turn comes.
+  for (const id of branch ? ticked : []) run.ticked.add(id);
+  const reports = (await claimSteps(turn, branch ? [] : ticked, claimant)).map(({ report }) => report);
   tellModel(turn, [`${file.name} was edited.`, ...reports, describePlan(planOf(turn.session))].join('\n'));
-  return results;
 }

@@ -1,77 +1,215 @@
-import { firstOpen, stepsOf, type Item } from '../plan/items.ts';
+import { isSkipped, stepsLeft } from '../plan/checks.ts';
+import { graphOf, type PlanGraph } from '../plan/graph.ts';
+import { findItem, stepsOf, type Item } from '../plan/items.ts';
 import type { Step } from '../plan/model.ts';
+import { displayTitle } from '../plan/title.ts';
+import type { Event } from '../protocol/events.ts';
+import { reachedCap } from '../runtime/caps.ts';
 import type { Ending, Session } from '../runtime/context.ts';
 import { warn } from '../runtime/notices.ts';
+import { listOf } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { planOf, recordPlan, stepAtRest } from './session-plan.ts';
+import { findStep, planOf, recordPlan } from './session-plan.ts';
 import type { StepFailure } from './workers/worker.ts';
 
-const HELD_NAMED = 3;
+const STEPS_NAMED = 3;
+const FRUITLESS_TASKS = 3;
 
-function nameOf({ id, description }: Step): string {
-  return `Step ${id} (${oneLine(description, 80)})`;
+export interface ScheduleOptions {
+  /** For messages. */
+  fileName: string;
+  jobs: number;
+  keepGoing: boolean;
 }
 
-/** Says which step is next, and when the run is over. */
+function nameOf(step: Step): string {
+  return `Step ${step.id} (${oneLine(displayTitle(step), 80)})`;
+}
+
+/** A step whose text or command has changed is new work. */
+const workOf = ({ description, run }: Step): string => `${description}\n${run}`;
+
+/** Says which steps may start, and how the run ends. */
 export class Schedule {
-  /** Each step is handed out once, so that one which resets the file, as `git checkout .` does, can't cause a loop. */
+  readonly jobs: number;
+  private readonly active = new Set<string>();
+  /** Work is handed out once, so that a step which resets the file, as `git checkout .` does, can't cause a loop. */
   private readonly handedOut = new Map<string, string>();
+  /** The steps that were tried and are not done, in the order in which that came out. */
+  private readonly unfinished = new Map<string, StepFailure | undefined>();
+  private readonly fruitless = new Set<string>();
+  /** Set once no further step may start. */
+  private stop?: Ending;
+  private isCapped = false;
+  /** Worked out again only when the plan changes its shape, or a step fails. */
+  private pending?: { graph: PlanGraph; waiting: Set<string>; ready: string[] };
+  readonly close: () => void;
 
   constructor(
     private readonly session: Session,
-    private readonly fileName: string,
-  ) {}
-
-  async next(): Promise<Item | undefined> {
-    for (;;) {
-      const item = firstOpen(planOf(this.session), ({ id, description }) => this.handedOut.get(id) !== description);
-      if (item?.step.state === 'checking') await stepAtRest(this.session, item.step.id);
-      else {
-        if (item) this.handedOut.set(item.step.id, item.step.description);
-        return item;
-      }
-    }
+    private readonly options: ScheduleOptions,
+  ) {
+    this.jobs = options.jobs;
+    this.close = session.onEvent((event) => this.follow(event));
   }
 
-  /** Gives the run's ending if it can't go on past this step. */
-  async after({ task, step }: Item, failure: StepFailure | undefined): Promise<Ending | undefined> {
-    const now = await stepAtRest(this.session, step.id);
-    if (!now || now.status === 'COMPLETED') return undefined;
-    const ending = (status: StepFailure['status'], ...words: (string | undefined)[]): Ending => ({
+  get hasStopped(): boolean {
+    return this.stop !== undefined;
+  }
+
+  /** With one job, the steps go in the plan's order. With more, the one that has the longest chain behind it goes first. */
+  next(): Item | undefined {
+    if (this.stop || this.active.size >= this.jobs) return undefined;
+    const pending = (this.pending ??= this.findPending());
+    const { graph, waiting } = pending;
+    if (this.jobs > 1 && !pending.ready.length) {
+      const ready = graph.ready((id) => waiting.has(id) || this.active.has(id)).filter((id) => waiting.has(id));
+      pending.ready = ready.reverse().sort((a, b) => graph.chain(a) - graph.chain(b));
+    }
+    const [id] = this.jobs > 1 ? pending.ready.splice(-1) : waiting;
+    const item = id === undefined ? undefined : findItem(planOf(this.session), id);
+    if (!item) return undefined;
+    const cap = reachedCap(this.session);
+    if (cap) {
+      [this.stop, this.isCapped] = [{ status: 'stopped', reason: cap }, true];
+      return undefined;
+    }
+    waiting.delete(item.step.id);
+    this.active.add(item.step.id);
+    this.handedOut.set(item.step.id, workOf(item.step));
+    return item;
+  }
+
+  /** Takes note of how a step's work ended. */
+  finish({ task, step }: Item, failure: StepFailure | undefined): void {
+    this.active.delete(step.id);
+    const now = findStep(this.session, step.id);
+    // What it has freed may have a longer chain than what is ready already.
+    if (this.pending && this.pending.graph.chain(step.id) > 1) this.pending.ready = [];
+    if (now?.status === 'COMPLETED') this.fruitless.clear();
+    if (!now || now.status === 'COMPLETED') return;
+    this.pending = undefined;
+    if (workOf(now) !== workOf(step) && now.status === 'TODO') return;
+    this.unfinished.set(step.id, failure);
+    if (
+      !stepsOf(findItem(planOf(this.session), step.id)?.task ?? task).some(({ status }) => status === 'COMPLETED') &&
+      step.state !== 'blocked'
+    )
+      this.fruitless.add(task.id);
+    this.isCapped ||= failure?.endsRun === true;
+    if (failure?.endsRun) this.stop ??= { status: 'stopped', reason: `${nameOf(now)} is not done. ${failure.reason}` };
+    else if (!this.options.keepGoing)
+      this.stop ??= this.endingAt(
+        now,
+        failure,
+        step.state === 'blocked' || [now.checkbox, task.checkbox].includes('B'),
+      );
+    else if (this.fruitless.size >= FRUITLESS_TASKS && this.findPending().waiting.size)
+      this.stop ??= {
+        status: 'stopped',
+        reason:
+          `${FRUITLESS_TASKS} tasks in a row landed nothing, so the run has stopped. ${failure?.reason ?? ''}`.trim(),
+      };
+    if (this.options.keepGoing) this.hold(this.heldBack(graphOf(planOf(this.session))));
+  }
+
+  /** For when no step is active and `next` has none. */
+  ending(): Ending {
+    const { fileName, keepGoing } = this.options;
+    const plan = planOf(this.session);
+    const left = stepsLeft(plan);
+    const failed = left.filter(
+      ({ id, status }) =>
+        status === 'FAILED' && this.unfinished.has(id) && this.unfinished.get(id)?.status !== 'stopped',
+    );
+    const [cause] = left.filter(
+      ({ id, state }) => this.unfinished.has(id) && (failed.some((step) => step.id === id) || state === 'blocked'),
+    );
+    this.hold(
+      keepGoing || !this.stop
+        ? this.heldBack(graphOf(plan))
+        : new Map(left.flatMap(({ id }) => (cause && !this.unfinished.has(id) ? [[id, cause.id]] : []))),
+    );
+    if (this.stop) return keepGoing && failed.length && !this.isCapped ? { ...this.stop, status: 'failed' } : this.stop;
+
+    const named = (steps: Step[]): string =>
+      listOf(
+        steps.map(({ id }) => id),
+        STEPS_NAMED * 3,
+      );
+    const undone = left.filter((step) => this.unfinished.has(step.id) && !failed.includes(step));
+    const reason = [failed.length && `Failed: ${named(failed)}.`, undone.length && `Not done: ${named(undone)}.`]
+      .filter(Boolean)
+      .join(' ');
+    if (reason) return { status: failed.length ? 'failed' : 'stopped', reason };
+    const [reopened] = left;
+    if (reopened)
+      return {
+        status: 'stopped',
+        reason: `${nameOf(reopened)} was reopened after it ran. Run ${fileName} again to redo it.`,
+      };
+    return { status: 'completed' };
+  }
+
+  private endingAt(step: Step, failure: StepFailure | undefined, isMarkedBlocked: boolean): Ending {
+    const { fileName } = this.options;
+    const ending = (status: Ending['status'], ...words: (string | undefined)[]): Ending => ({
       status,
-      reason: [nameOf(now), ...words].filter(Boolean).join(' '),
+      reason: [nameOf(step), ...words].filter(Boolean).join(' '),
     });
     // A step that failed in an earlier run, and was not tried in this one, has not failed again.
-    const hasFailed = now.status === 'FAILED' && failure?.status !== 'stopped';
-    if (!hasFailed && now.status !== 'BLOCKED')
-      return ending(failure?.status ?? 'stopped', 'is not done.', failure?.reason);
-    this.holdAfter(now);
-    if (hasFailed) return ending('failed', 'failed.', failure?.reason, `Fix that, and run ${this.fileName} again.`);
-    const isMarked = step.state === 'blocked' || [now.checkbox, task.checkbox].includes('B');
-    return ending(
-      'stopped',
-      'is blocked.',
-      isMarked ? `Clear its [B] in ${this.fileName} to go on.` : 'The reply says why.',
-    );
+    if (step.status === 'FAILED' && failure?.status !== 'stopped')
+      return ending('failed', 'failed.', failure?.reason ?? step.reason, `Fix that, and run ${fileName} again.`);
+    if (step.status !== 'BLOCKED') return ending('stopped', 'is not done.', failure?.reason);
+    return ending('stopped', 'is blocked.', isMarkedBlocked ? `Clear its [B] in ${fileName} to go on.` : step.reason);
   }
 
-  /** For when `next` has nothing left. */
-  ending(): Ending {
-    const reopened = firstOpen(planOf(this.session))?.step;
-    if (!reopened) return { status: 'completed' };
-    return {
-      status: 'stopped',
-      reason: `${nameOf(reopened)} was reopened after it ran. Run ${this.fileName} again to redo it.`,
-    };
+  private heldBack(graph: PlanGraph): Map<string, string> {
+    return this.unfinished.size ? graph.heldBack((id) => this.unfinished.has(id)) : new Map<string, string>();
   }
 
-  private holdAfter({ id }: Step): void {
-    recordPlan(this.session, { type: 'hold_steps', after: id });
-    const held = planOf(this.session)
-      .tasks.flatMap(stepsOf)
-      .filter(({ state }) => state === 'held');
-    const named = held.slice(0, HELD_NAMED).map((step) => `${step.id} ${oneLine(step.description, 60)}`);
-    const more = held.length > HELD_NAMED ? `, and ${held.length - HELD_NAMED} more` : '';
-    if (held.length) warn(this.session, `Now blocked: ${named.join('; ')}${more}`);
+  private findPending(): NonNullable<Schedule['pending']> {
+    const plan = planOf(this.session);
+    const graph = graphOf(plan);
+    const held = this.heldBack(graph);
+    const isNew = (step: Step): boolean =>
+      this.handedOut.get(step.id) !== workOf(step) && !this.active.has(step.id) && !held.has(step.id);
+    const open = new Set(stepsLeft(plan).flatMap((step) => (isNew(step) ? step.id : [])));
+    return { graph, waiting: new Set(graph.order.filter((id) => open.has(id))), ready: [] };
+  }
+
+  private follow(event: Event): void {
+    if (event.type === 'plan' || event.type === 'plan_revised') this.pending = undefined;
+    if (event.type !== 'plan_item') return;
+    const { id, status } = event.step ?? event.task;
+    if (this.active.has(id)) return;
+    // Not a worker's doing: the user's tick, a standing check, or a step that was taken off the branch.
+    this.pending = undefined;
+    if (status === 'COMPLETED') this.unfinished.delete(id);
+    const step = findStep(this.session, id);
+    if (step?.status !== 'FAILED' || step.reason === undefined) return;
+    this.unfinished.set(id, undefined);
+    this.handedOut.set(id, workOf(step));
+  }
+
+  private hold(causes: ReadonlyMap<string, string>): void {
+    const plan = planOf(this.session);
+    const steps = plan.tasks
+      .flatMap(stepsOf)
+      .filter(
+        (step) =>
+          causes.has(step.id) &&
+          ['todo', 'doing'].includes(step.state) &&
+          !this.active.has(step.id) &&
+          !isSkipped(plan, step),
+      );
+    if (!steps.length) return;
+    recordPlan(this.session, {
+      type: 'hold_steps',
+      causes: Object.fromEntries(steps.map(({ id }) => [id, causes.get(id) ?? ''])),
+    });
+    const named = steps.slice(0, STEPS_NAMED).map((step) => `${step.id} ${oneLine(displayTitle(step), 60)}`);
+    const more = steps.length > STEPS_NAMED ? `, and ${steps.length - STEPS_NAMED} more` : '';
+    warn(this.session, `Now blocked: ${named.join('; ')}${more}`);
   }
 }

@@ -6,7 +6,7 @@ import type { Draft } from '../plan/draft.ts';
 import { findItem } from '../plan/items.ts';
 import type { Plan, PlanStatus, Step } from '../plan/model.ts';
 import { movesTo } from '../plan/moves.ts';
-import type { PlanProposal } from '../plan/proposals.ts';
+import type { MoveDetails, PlanProposal } from '../plan/proposals.ts';
 import { describeCheckChanges, revise, type PlanRevision } from '../plan/revise.ts';
 import {
   perSession,
@@ -46,8 +46,8 @@ export function recordPlan(session: Session, proposal: PlanProposal): void {
   unmarked.since = proposal.type === 'load_plan' ? undefined : (unmarked.since ?? before);
 }
 
-/** The plan as it was when this was last asked, for `mark` to compare with. */
-export function takeLastMarked(session: Session): Plan {
+/** Gives the plan as it was before the changes that `mark` has not seen, and starts a new count. */
+export function takeUnmarkedChanges(session: Session): Plan {
   const { since = planOf(session) } = unmarkedOf(session);
   unmarkedOf(session).since = undefined;
   return since;
@@ -57,14 +57,14 @@ export function recordRun(session: Session, move: RunMove): void {
   session.commit({ type: 'move_run', move });
 }
 
-export function recordMoves(session: Session, id: string, moves: StepMove[], editedCheck?: string): void {
-  if (moves.length) recordPlan(session, { type: 'move_step', id, moves, editedCheck });
+export function recordMoves(session: Session, id: string, moves: StepMove[], details: MoveDetails = {}): void {
+  if (moves.length || details.facts) recordPlan(session, { type: 'move_step', id, moves, ...details });
 }
 
 /** Does nothing to a step that has gone. */
-export function recordStatus(session: Session, id: string, status: PlanStatus): void {
+export function recordStatus(session: Session, id: string, status: PlanStatus, reason?: string): void {
   const step = findStep(session, id);
-  if (step) recordMoves(session, id, movesTo(step, status));
+  if (step) recordMoves(session, id, movesTo(step, status), reason ? { facts: { reason } } : {});
 }
 
 interface RedraftOptions {
@@ -100,9 +100,11 @@ async function confirmCheckChanges(
 /** Makes a draft the plan, asking first if a check would change. Gives the ticked steps that have yet to be claimed. */
 export async function redraft(
   context: WorkContext,
-  draft: Draft,
+  written: Draft,
   { author, afresh, vet }: RedraftOptions,
 ): Promise<string[]> {
+  // The plan's own checks are fixed for the session, so no draft can drop them.
+  const draft = { ...written, checks: undefined };
   const revision = revise(context.session.state.plan, draft, Date.now(), afresh);
   vet?.(revision);
   const { checkChanges, claims } = revision;

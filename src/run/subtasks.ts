@@ -2,6 +2,8 @@ import type { NodeMove } from '../../machines/node.ts';
 import { findItem } from '../plan/items.ts';
 import type { Plan, Task } from '../plan/model.ts';
 import { activeItem } from '../plan/queries.ts';
+import { displayTitle } from '../plan/title.ts';
+import { assignedStep } from '../session/run.ts';
 import type { TreeNode } from '../session/tree.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { WorkContext, Session } from '../runtime/context.ts';
@@ -11,8 +13,8 @@ function openSubtasks(session: Session): TreeNode[] {
   return [...session.state.tree.unfinished].filter(({ kind }) => kind === 'subtask');
 }
 
-function nameOf({ title }: Task): string {
-  return `Subtask(${oneLine(title)})`;
+function nameOf(task: Task): string {
+  return `Subtask(${oneLine(displayTitle(task))})`;
 }
 
 function move(session: Session, id: string, to: NodeMove): void {
@@ -47,13 +49,16 @@ function itemNamedIn(plan: Plan, args: unknown): ReturnType<typeof activeItem> {
 }
 
 /**
- * Work directly under a turn hangs under whatever the plan has active, and a `plan` call under the step that it names.
+ * Work directly under a turn hangs under its worker's step. Outside a run, a `plan` call hangs under the step that it
+ * names, and other work under whatever the plan has active.
  * An agent's stays under that agent.
  */
 export function contextOfCall(context: WorkContext, call?: { toolName: string; args: unknown }): WorkContext {
-  const { plan, turn } = context.session.state;
+  const { plan, turn, run } = context.session.state;
   if (!plan || context.parent !== turn?.node.id) return context;
-  const item = (call?.toolName === 'plan' && itemNamedIn(plan, call.args)) || activeItem(plan);
+  const assigned = findItem(plan, assignedStep(run, context.conversation) ?? '');
+  const item = assigned ?? ((call?.toolName === 'plan' && itemNamedIn(plan, call.args)) || activeItem(plan));
+  if (assigned?.task.status === 'COMPLETED') return context;
   return item ? contextUnder(context, item.task, item.step?.id ?? item.task.id) : context;
 }
 

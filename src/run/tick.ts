@@ -4,7 +4,7 @@ import { findItem, type Item } from '../plan/items.ts';
 import { MAIN } from '../protocol/conversations.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
-import { isDone, summaryOf } from './check-result.ts';
+import { checksFor, isDone, summaryOf } from './claim.ts';
 import { mark } from './mark.ts';
 import { claimStep } from './run.ts';
 import { recordMoves, recordStatus } from './session-plan.ts';
@@ -14,14 +14,18 @@ import { contextUnder } from './subtasks.ts';
 export function itemToTick(session: Session, id: string): Item {
   const { plan } = session.state;
   const item = findItem(plan, id);
+  if (item && plan?.source?.branch)
+    throw new Refusal(
+      `On a branch, a step is done by its commit. ${item.step.status === 'COMPLETED' ? `"/undo ${id}" reverts it.` : 'Tick it in the file, or run the plan again.'}`,
+    );
   if (item?.step.state === 'checking') throw new Refusal(`The check of step ${id} is running already.`);
   if (item) return item;
   const isTask = plan?.tasks.some((task) => task.id === id);
   throw new Refusal(isTask ? 'A task is done when its steps are, so tick those.' : `There is no step ${id}.`);
 }
 
-export function needsCheck({ step }: Item): boolean {
-  return step.check !== null && step.status !== 'COMPLETED';
+export function needsCheck(session: Session, { step }: Item): boolean {
+  return checksFor(session, step.id).length > 0 && step.status !== 'COMPLETED';
 }
 
 /** Unticks a step, or ticks one that has no check. */
@@ -41,7 +45,7 @@ export async function tickChecked(turn: Turn, { task, step }: Item): Promise<End
   tellModel(turn, `The user ticked step ${step.id} of the plan: ${step.description}\n${result.report}`);
   if (isDone(result)) return { status: 'completed' };
   return {
-    status: result.outcome === 'unchecked' ? 'stopped' : 'failed',
+    status: result.outcome === 'no_verdict' ? 'stopped' : 'failed',
     reason: `Step ${step.id}: ${summaryOf(result)} (${result.cause}).`,
   };
 }

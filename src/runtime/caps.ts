@@ -31,6 +31,11 @@ function deadlineOf(session: Session): number {
   return (since ?? startOf(session).time) + (timeCapOf(invocation) ?? Infinity);
 }
 
+/** For a command that nobody would be there to end. */
+export function secondsLeft(session: Session): number | undefined {
+  return session.invocation.unattended ? Math.max(1, Math.ceil((deadlineOf(session) - Date.now()) / 1000)) : undefined;
+}
+
 /** A sentence, once `--max-cost` or `--max-time` is used up by all of the invocation's work together. */
 export function reachedCap(session: Session): string | undefined {
   const { invocation, state } = session;

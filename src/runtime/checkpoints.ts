@@ -1,6 +1,7 @@
 import { changesSomething, fileChangeOf } from '../session/revisions.ts';
 import { messageOf } from '../text/errors.ts';
 import { compare, type Changes } from '../workspace/checkpoints/compare.ts';
+import type { Snapshot } from '../workspace/checkpoints/snapshots.ts';
 import { scopeOf } from '../workspace/checkpoints/uncopied.ts';
 import type { Location } from '../workspace/location.ts';
 import type { NodeContext, WorkContext } from './context.ts';
@@ -25,6 +26,11 @@ async function unlessFailedBefore<Value>(context: WorkContext, snapshot: () => P
   }
 }
 
+/** Throws the reason if none can be taken. */
+export function takeSnapshot(context: WorkContext): Promise<Snapshot> {
+  return unlessFailedBefore(context, () => context.workspace.snapshots.take(context.signal));
+}
+
 /** Why a command run now could not be undone, as a note for its question. Undefined when it can. */
 export function checkpointWarning(context: WorkContext): Promise<string | undefined> {
   return unlessFailedBefore(context, () => context.workspace.snapshots.check()).then(() => undefined, warningFor);
@@ -37,7 +43,13 @@ export function fileCheckpointWarning({ workspace }: WorkContext): Promise<strin
 
 /** The user may have seen no question, and so no warning: each reason is also a notice, once. */
 function recordMissing({ session, workspace, node }: NodeContext, error: unknown): void {
-  session.commit({ type: 'checkpoint', node, workspace: workspace.id, revisions: [], missing: messageOf(error) });
+  session.commit({
+    type: 'checkpoint',
+    node,
+    workspace: workspace.worktree?.id,
+    revisions: [],
+    missing: messageOf(error),
+  });
   warnOnce(session, warningFor(error));
 }
 
@@ -52,7 +64,16 @@ function tracked(context: NodeContext, track: ChangeTracker, change: () => Promi
     if (!changes || !(changes.revisions.length + changes.uncopied.length)) return outcome;
     const { revisions, isSingleFile } = changes;
     const uncopied = changes.uncopied.length ? changes.uncopied : undefined;
-    session.commit({ type: 'checkpoint', node, workspace: workspace.id, revisions, since, isSingleFile, uncopied });
+    session.commit({
+      type: 'checkpoint',
+      node,
+      workspace: workspace.worktree?.id,
+      stepId: context.stepId,
+      revisions,
+      since,
+      isSingleFile,
+      uncopied,
+    });
     return revisions.length ? { ...outcome, files: revisions.map(fileChangeOf) } : outcome;
   }, signal);
 }
@@ -64,7 +85,7 @@ function tracked(context: NodeContext, track: ChangeTracker, change: () => Promi
 export function withCheckpoint(context: NodeContext, change: () => Promise<Outcome>): Promise<Outcome> {
   const { snapshots, store } = context.workspace;
   const track: ChangeTracker = async () => {
-    const before = await unlessFailedBefore(context, () => snapshots.take(context.signal));
+    const before = await takeSnapshot(context);
     const scope = scopeOf(store.project, context.session.state.tree.nodes.get(context.node)?.command);
     return async () => compare(store, before, await snapshots.take(), scope);
   };

@@ -17,7 +17,7 @@ export interface ConfirmRequest extends QuestionSpec {
 }
 
 export type Verdict =
-  | { status: 'approved'; approval: Approval; always: boolean }
+  | { status: 'approved'; approval: Approval; always: boolean; all: boolean }
   | { status: 'declined' | 'unanswered' | 'denied' | 'withdrawn'; reason?: string };
 
 /** What tools and agents need of the engine. */
@@ -36,11 +36,15 @@ export interface Session {
   commit(change: Change): Event;
   /** For the rest of this invocation. */
   changeSettings(changed: Partial<Settings>): void;
+  /** The same for `--unattended`. */
+  becomeUnattended(): void;
   live(update: Live): void;
   /** Aborting `signal` withdraws the question. */
   confirm(request: ConfirmRequest, signal: AbortSignal): Promise<Verdict>;
   /** Calls `listener` after each later event, until the returned function is called. */
   onEvent(listener: (event: Event) => void): () => void;
+  /** Resolves once no turn is under way. */
+  idle(): Promise<void>;
   /** The engine waits for `cleanUp` before it exits. */
   onClose(cleanUp: () => void | Promise<void>): void;
 }
@@ -79,6 +83,8 @@ export interface Turn extends WorkContext {
 export interface Ending {
   status: 'completed' | 'failed' | 'stopped';
   reason?: string;
+  /** It stopped because the model went round in circles, which is no reason to stop other work. */
+  isStuck?: boolean;
 }
 
 function perOwner<Owner extends object, Value>(create: (owner: Owner) => Value): (owner: Owner) => Value {

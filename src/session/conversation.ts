@@ -1,3 +1,4 @@
+import { MAIN, isLead } from '../protocol/conversations.ts';
 import type { Event, EventOf } from '../protocol/events.ts';
 import type { Message, ToolCall } from '../protocol/messages.ts';
 import { isObject, parseJson } from '../text/json.ts';
@@ -19,6 +20,8 @@ interface Conversation {
 /** The fold that the model sees, for each agent. Every call has a result at all times, so any server accepts it. */
 export class Conversations {
   private readonly byAgent = new Map<string, Conversation>();
+  /** The conversation of each active step. */
+  private readonly working = new Map<string, string>();
   private readonly openCalls = new Map<string, Message>();
 
   entriesOf(agent: string): ConversationEntry[] {
@@ -39,6 +42,7 @@ export class Conversations {
 
   apply(event: Event): void {
     if (event.type === 'message') this.add(event);
+    else if (event.type === 'run') this.followWorkers(event);
     else if (event.type === 'compaction') this.compact(event);
     else if (event.type === 'node_opened' && event.answers) this.awaitResult(event.id, event.answers);
     else if (event.type === 'node' && event.result !== undefined) this.takeResult(event.id, event.result);
@@ -48,6 +52,14 @@ export class Conversations {
     const conversation = this.byAgent.get(agent) ?? { entries: [], instructions: [] };
     this.byAgent.set(agent, conversation);
     return conversation;
+  }
+
+  /** A worker's own conversation is over once a newer one begins and it has no step, and would only take up memory. */
+  private followWorkers({ move, step }: EventOf<'run'>): void {
+    if (step && move === 'RELEASE') this.working.delete(step.id);
+    if (!step?.attempt.conversation || move !== 'ASSIGN') return;
+    const inUse = new Set([MAIN, ...this.working.set(step.id, step.attempt.conversation).values()]);
+    for (const id of this.byAgent.keys()) if (isLead(id) && !inUse.has(id)) this.byAgent.delete(id);
   }
 
   private add(event: EventOf<'message'>): void {

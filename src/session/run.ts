@@ -1,5 +1,18 @@
+import { applyDelta } from '../plan/delta.ts';
+import { withItem } from '../plan/items.ts';
+import type { Plan } from '../plan/model.ts';
 import type { Event } from '../protocol/events.ts';
+import type { PlanEvent } from '../protocol/plan-events.ts';
 import type { Run } from '../protocol/run-events.ts';
+
+export function changesPlan(event: Event): boolean {
+  return event.type === 'plan' || event.type === 'plan_revised' || event.type === 'plan_item';
+}
+
+export function foldPlan(plan: Plan | undefined, event: PlanEvent): Plan | undefined {
+  if (event.type === 'plan') return event.plan;
+  return plan && (event.type === 'plan_item' ? withItem(plan, event.task, event.step) : applyDelta(plan, event.delta));
+}
 
 /** Keeps only the attempts that hold something, so that the fold doesn't grow with the plan. Tries last for a turn. */
 export function foldRun(run: Run, event: Event): Run {

@@ -1,11 +1,11 @@
-import { withItem } from '../plan/items.ts';
 import type { Plan } from '../plan/model.ts';
 import type { Event, EventOf, Mode } from '../protocol/events.ts';
 import { isLead } from '../protocol/conversations.ts';
 import type { Usage } from '../protocol/messages.ts';
 import type { Run } from '../protocol/run-events.ts';
 import { LiveState } from './live-state.ts';
-import { foldRun } from './run.ts';
+import { RunRecord } from './run-record.ts';
+import { foldPlan, foldRun } from './run.ts';
 import { StepStarts } from './undo.ts';
 import { Tree, isBusy } from './tree.ts';
 import { addUsage, noUsage, noteFiles, nodeStatusOf, type RecordedTurn } from './turn.ts';
@@ -28,6 +28,7 @@ export class SessionState {
   /** How full the main conversation is. */
   context?: { tokens: number; window?: number };
   queue: EventOf<'queued'>[] = [];
+  readonly record = new RunRecord();
   readonly tree = new Tree();
   readonly live = new LiveState();
   readonly turns: RecordedTurn[] = [];
@@ -39,6 +40,7 @@ export class SessionState {
   readonly checkpoints: EventOf<'checkpoint' | 'restored'>[] = [];
   /** An undo or redo that has begun and not ended. */
   restoring?: EventOf<'restoring'>;
+  readonly reopenings: EventOf<'reopened'>[] = [];
   readonly stepStarts = new StepStarts();
 
   get title(): string {
@@ -77,6 +79,7 @@ export class SessionState {
     this.updatedAt = event.time;
     this.live.clearCommitted(event);
     this.stepStarts.apply(event);
+    this.record.apply(event, this);
     this.run = foldRun(this.run, event);
     switch (event.type) {
       case 'session':
@@ -106,8 +109,9 @@ export class SessionState {
         this.questions.delete(event.id);
         break;
       case 'plan':
+      case 'plan_revised':
       case 'plan_item':
-        this.plan = event.type === 'plan' ? event.plan : this.plan && withItem(this.plan, event.task, event.step);
+        this.plan = foldPlan(this.plan, event);
         if (this.turn) this.turn.touchedPlan = true;
         break;
       case 'message':
@@ -136,7 +140,12 @@ export class SessionState {
         this.restoring = undefined;
         this.checkpoints.push(event);
         break;
+      case 'reopened':
+        this.reopenings.push(event);
+        break;
       case 'run':
+      case 'branch':
+      case 'step_work':
       case 'notice':
         break;
     }
@@ -148,9 +157,9 @@ export class SessionState {
     this.turns.push({ node, status, files: new Map(), usage: noUsage(), reply: '' });
   }
 
-  private moveTurn({ id, status, seq, time, reason, openSteps, failedSteps }: EventOf<'turn'>): void {
+  private moveTurn({ type: _type, id, status, seq, time, ...facts }: EventOf<'turn'>): void {
     const turn = this.turns.findLast(({ node }) => node.id === id);
-    if (turn) Object.assign(turn, { status, reason, openSteps, failedSteps });
+    if (turn) Object.assign(turn, { status, ...facts });
     this.tree.move({ type: 'node', id, seq, time, status: nodeStatusOf(status) });
   }
 

@@ -15,6 +15,7 @@ export const sessionSummary = z.object({
   steps: z.object({ done: z.number(), total: z.number() }).optional(),
   /** The plan's file, if it has one. */
   planFile: z.string().optional(),
+  branch: z.string().optional(),
   /** The call that runs or waits. */
   activity: z.string().optional(),
 });
@@ -35,6 +36,7 @@ export function summariseSession(state: SessionState): SessionSummary {
     updatedAt,
     steps: plan && tally(plan.tasks),
     planFile: plan?.source?.path,
+    branch: state.record.branch,
     activity: activity && oneLine(activity),
   };
 }

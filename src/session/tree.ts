@@ -64,7 +64,8 @@ export class Tree {
   readonly unfinished = new Set<TreeNode>();
 
   open(opening: Opening): TreeNode {
-    const { id, kind, name, status, time, agent, toolName, toolArgs, answers, taskId, stepId, jobId } = opening;
+    const { id, kind, name, status, time, agent, purpose, toolName, toolArgs, answers, taskId, stepId, jobId } =
+      opening;
     // A parent that was lost with a damaged line must not take its children with it.
     const parent = opening.parent === undefined ? undefined : (this.nodes.get(opening.parent) ?? this.roots.at(-1));
     const siblings = parent?.children ?? this.roots;
@@ -75,6 +76,7 @@ export class Tree {
       name,
       status,
       agent,
+      purpose,
       toolName,
       toolArgs,
       answers,

@@ -8,7 +8,7 @@ export type TypedAnswer = Answer | { kind: 'more' };
 export const PLAN_ANSWERS = { unattended: 'unattended', edited: 'edited' };
 
 /** Reads a line as an answer. Anything that is not clearly one is no answer at all. */
-export function parseAnswer(line: string, { kind, always, options = [] }: QuestionSpec): TypedAnswer | undefined {
+export function parseAnswer(line: string, { kind, always, all, options = [] }: QuestionSpec): TypedAnswer | undefined {
   const [, first = '', reason = ''] = /^([^\s,:]*)[\s,:]*([^]*)$/.exec(line.trim()) ?? [];
   const word = first.toLowerCase();
   if (word === 'n' || word === 'no') return reason ? { kind: 'no', reason } : { kind: 'no' };
@@ -19,6 +19,7 @@ export function parseAnswer(line: string, { kind, always, options = [] }: Questi
     return number === 1 ? { kind: 'more' } : text === undefined ? undefined : { kind: 'text', text };
   }
   if (word === 'y' || word === 'yes') return { kind: 'yes' };
+  if (word === 'all' && all !== undefined) return { kind: 'all' };
   if (word === 'a' || word === 'always') {
     if (always !== undefined) return { kind: 'always' };
     if (kind === 'command' || kind === 'write') return { kind: 'yes' };

@@ -19,7 +19,7 @@ export class StepStarts {
   private readonly begun = new Set<string>();
 
   apply(event: Event): void {
-    if (event.type === 'plan') this.begun.clear();
+    if (event.type === 'plan' || event.type === 'plan_revised') this.begun.clear();
     const id = event.type === 'node_opened' ? (event.stepId ?? event.taskId) : undefined;
     if (id === undefined || this.begun.has(id)) return;
     this.begun.add(id);

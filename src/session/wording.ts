@@ -10,6 +10,7 @@ import {
   formatCount,
   formatDuration,
   formatElapsed,
+  listOf,
   plural,
 } from '../text/format.ts';
 import type { TreeNode } from './tree.ts';
@@ -51,24 +52,33 @@ const OUTCOMES: Record<TurnStatus, string> = {
 
 const FILES_NAMED = 5;
 
-function listFiles(label: string, paths: string[]): string {
-  const more = paths.length > FILES_NAMED ? ` and ${paths.length - FILES_NAMED} more` : '';
-  return paths.length ? `${label} ${paths.slice(0, FILES_NAMED).join(', ')}${more}` : '';
-}
-
-type ClosingFields = Record<'outcome' | 'failed' | 'open' | 'changed' | 'created' | 'tokens' | 'cost', string>;
+type ClosingFields = Record<
+  'outcome' | 'failed' | 'broken' | 'testsChanged' | 'open' | 'changed' | 'created' | 'tokens' | 'cost',
+  string
+>;
 
 /** The parts of a turn's last line, in order. One that doesn't apply is empty. */
-export function closingFields({ node, status, files, usage, openSteps, failedSteps }: RecordedTurn): ClosingFields {
+export function closingFields({
+  node,
+  status,
+  files,
+  usage,
+  openSteps,
+  failedSteps,
+  brokenSteps = [],
+  testsChangedSteps = [],
+}: RecordedTurn): ClosingFields {
   const duration = formatDuration((node.endTime ?? node.startTime) - node.startTime);
   const created = [...files].filter(([, change]) => change === 'created').map(([path]) => path);
   const tokens = usage.input + usage.output;
   return {
     outcome: `${OUTCOMES[status]} ${status === 'completed' ? 'in' : 'after'} ${duration}`,
     failed: failedSteps ? `${plural(failedSteps, 'step')} failed` : '',
+    broken: brokenSteps.length ? `broken: ${listOf(brokenSteps, FILES_NAMED)}` : '',
+    testsChanged: testsChangedSteps.length ? `tests changed: ${listOf(testsChangedSteps, FILES_NAMED)}` : '',
     open: openSteps ? `${plural(openSteps, 'step')} still open` : '',
     changed: files.size ? `${plural(files.size, 'file')} changed` : '',
-    created: listFiles('generated', created),
+    created: created.length ? `generated ${listOf(created, FILES_NAMED)}` : '',
     tokens: tokens
       ? `${formatCount(tokens)} tokens${usage.cached ? ` (${formatCount(usage.cached)} cached)` : ''}`
       : '',

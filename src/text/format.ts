@@ -58,3 +58,8 @@ export function formatBytes(bytes: number): string {
 export function backticksAround(text: string, fewest: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), fewest));
 }
+
+/** Such as `a, b and 3 more`. */
+export function listOf(items: readonly string[], most: number): string {
+  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+}

@@ -21,7 +21,7 @@ export async function toolsFor(context: WorkContext, agents: readonly Delegate[]
     ragSearch,
     ...webSearchTools(context.session),
     webFetch,
-    askUser,
+    ...(context.session.invocation.unattended ? [] : [askUser]),
     delegateTool(agents),
     ...(await mcpTools(context)),
   ];

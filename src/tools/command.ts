@@ -50,18 +50,20 @@ async function runApproved(context: NodeContext, approved: Approved, request: Co
   }
   const { execute } = await import('./commands/execute.ts');
   const usual = request.origin === 'model' ? context.session.invocation.settings['commands.timeout_s'] : undefined;
-  const run = (): Promise<Outcome> => execute(context, approval, request.timeoutSeconds ?? usual);
+  const { timeoutSeconds = usual, around = (inner) => inner() } = request;
+  const run = (): Promise<Outcome> =>
+    around(() => execute(context, approval, timeoutSeconds, undefined, request.isUnconfined));
   const tracking = needsCheckpoint ? 'tracked' : 'untracked';
   context.start({
     command,
     name: shellLabel(command),
-    writes: mayWrite && !context.workspace.id ? tracking : undefined,
+    writes: mayWrite && !context.workspace.worktree ? tracking : undefined,
   });
   return { ...(await (needsCheckpoint ? withCheckpoint(context, run) : run())), command };
 }
 
 /** Confirms and runs a command in the node of `context`. The outcome's `command` is what really ran. */
-async function runCommand(context: NodeContext, asked: CommandRequest): Promise<Outcome> {
+export async function runCommand(context: NodeContext, asked: CommandRequest): Promise<Outcome> {
   const {
     invocation: { settings },
     secrets,

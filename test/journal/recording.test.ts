@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { eventBody } from '../../src/protocol/events.ts';
+import { commitAll } from '../support/git.ts';
 import { FORMAT_2, readEvents } from '../support/journals.ts';
 import { say, sh, use } from '../support/model.ts';
 import { lacks } from '../support/programs.ts';
@@ -32,6 +33,7 @@ const replies = [
   use('file_edit', { path: 'src/year.sh', old_text: '19$year', new_text: '20$year' }),
   use('file_write', { path: 'NOTES.md', content: 'Two-digit years belong to this century.\n' }),
   use('plan', { action: 'complete_step', stepId: '2.1' }),
+  use('plan', { action: 'update_task', stepId: '3.1', description: 'Tag v1.0.1' }),
   sh('git tag v1.0.1'),
   say('Two-digit years are now read as **20xx**.\n\n| Input | Before | After |\n|---|---|---|\n| `24` | 1924 | 2024 |'),
 ];
@@ -57,6 +59,11 @@ describe.skipIf(lacks('git'))('a recorded session', () => {
     await sent({ type: 'undo', apply: true });
     await sent({ type: 'redo', apply: true });
     await sent({ type: 'compact' });
+    await idle();
+    wilk.write('plan.md', '- [ ] Note the version\n  run: echo 1.0.1 > VERSION\n');
+    commitAll(wilk.cwd);
+    await sent({ type: 'switch', confirm: false });
+    await sent({ type: 'run_plan', path: wilk.path('plan.md'), save: true, jobs: 1 });
     await idle();
     await sent({ type: 'stop' });
 

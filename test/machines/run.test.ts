@@ -11,7 +11,7 @@ const events = [
     { type: 'ASSIGN', id, conversation: id },
     { type: 'CLAIM', id, hasCheck: true },
     { type: 'MISS', id, check: 'false' },
-    ...['PASS', 'ABANDON', 'LAND', 'RELEASE'].map((type) => ({ type, id })),
+    ...['PASS', 'ABANDON', 'LAND', 'RESTART', 'RELEASE'].map((type) => ({ type, id })),
   ]),
 ];
 const stageOf = ({ context }, id) => context.attempts[id]?.stage ?? 'open';

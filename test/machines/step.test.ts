@@ -12,10 +12,11 @@ const pathsOf = (hasCheck) =>
   }));
 
 describe('a step with a check', () => {
-  test('is done on no path but one that ends with a claim and a pass', () => {
+  test('is done on no path but one with a claim and a pass', () => {
     const done = pathsOf(true).filter(({ end }) => end === 'completed' || end === 'verified');
     expect(done.length).toBeGreaterThan(3);
-    for (const { end, moves } of done) expect([end, ...moves.slice(-2)]).toEqual(['verified', 'CLAIM', 'PASS']);
+    const endings = done.map(({ end, moves }) => `${moves.slice(moves.lastIndexOf('CLAIM')).join(' ')}: ${end}`);
+    expect(new Set(endings)).toEqual(new Set(['CLAIM PASS: verified', 'CLAIM PASS DOUBT: completed']));
   });
 
   test('has one way in to being verified, whatever came before', () => {
@@ -27,9 +28,9 @@ describe('a step with a check', () => {
     ]);
   });
 
-  test('can reach every state but the unproved one', () => {
+  test('can reach every state', () => {
     const reached = new Set(pathsOf(true).map(({ end }) => end));
-    expect(Object.keys(stepMachine.states).filter((state) => !reached.has(state))).toEqual(['completed']);
+    expect(Object.keys(stepMachine.states).filter((state) => !reached.has(state))).toEqual([]);
   });
 });
 

@@ -3,14 +3,22 @@ import { listSessions } from '../../journal/catalogue.ts';
 import { noItemsIn, readPlanFile } from '../../run/file/read.ts';
 import { isBusy } from '../../session/tree.ts';
 import { UsageError } from '../../text/errors.ts';
-import type { SessionFlags } from '../flags.ts';
+import type { RunFlags, SessionFlags } from '../flags.ts';
 import { openSession } from '../open-session.ts';
 
-/** An unreadable or empty plan is refused here, so that it leaves no session behind. */
-export async function runPlanFile(file: string, save: boolean, flags: SessionFlags): Promise<void> {
-  if (!readPlanFile(file, file).tasks.length) throw new UsageError(noItemsIn(file));
+/** What can be refused here is, so that no dashboard opens for it. */
+export async function runPlanFile(file: string, runFlags: RunFlags, flags: SessionFlags): Promise<void> {
+  const { save, check: checks, fileChecks, only, skip, keepGoing, jobs } = runFlags;
+  const isOnBranch = flags.branch !== undefined || flags.unattended || jobs !== undefined;
+  if (!readPlanFile(file, file, { fileChecks: fileChecks || isOnBranch }).tasks.length)
+    throw new UsageError(noItemsIn(file));
   const path = resolve(file);
-  const other = (await listSessions()).find((session) => session.planFile === path && isBusy(session));
+  const other = isOnBranch
+    ? undefined
+    : (await listSessions()).find((session) => session.planFile === path && isBusy(session) && !session.branch);
   if (other) throw new UsageError(`Session ${other.id} is working on ${file}. See it with "wilk attach ${other.id}".`);
-  return openSession({ flags, intent: { type: 'run_plan', path, save } });
+  return openSession({
+    flags,
+    intent: { type: 'run_plan', path, save, checks, fileChecks, only, skip, keepGoing, jobs },
+  });
 }

@@ -7,6 +7,7 @@ import { Chat } from '../../report/chat.ts';
 import { InputLines } from '../../report/input-lines.ts';
 import { sessionLine } from '../../report/json-lines.ts';
 import { PlainViewer, type PlainFormat } from '../../report/plain.ts';
+import type { SessionState } from '../../session/state.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { onLostOutput, printError } from '../stdio.ts';
 
@@ -15,7 +16,10 @@ interface PlainOptions extends PlainFormat {
   usedStdin?: boolean;
 }
 
-export async function showPlain(session: LocalSession, { intent, usedStdin, ...format }: PlainOptions): Promise<void> {
+export async function showPlain(
+  session: LocalSession,
+  { intent, usedStdin, ...format }: PlainOptions,
+): Promise<SessionState> {
   const link = new LocalLink(session);
   const input = new InputLines(usedStdin ? undefined : process.stdin);
   const viewer = new PlainViewer(link, input, format);
@@ -35,6 +39,7 @@ export async function showPlain(session: LocalSession, { intent, usedStdin, ...f
       ? viewer.work(intent)
       : new Chat(viewer, link, input, modeOf(session.invocation())).run());
     await end();
+    return viewer.view.state;
   } finally {
     link.close();
     input.end();

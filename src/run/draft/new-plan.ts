@@ -93,17 +93,13 @@ async function review({ session, signal }: Turn, file: DraftFile): Promise<Work 
       // A yes is to what was shown.
       if (summaryOf(file).subject !== subject)
         throw new UsageError(`${file.name} has changed. This is how it now reads.`);
-      return runOf(session, file.path, answer === PLAN_ANSWERS.unattended);
+      const unattended = answer === PLAN_ANSWERS.unattended;
+      return (await prepareRun(session, { path: file.path, save: true, fileChecks: true, unattended })).work;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       obstacles = [error.message];
     }
   }
-}
-
-function runOf(session: Session, path: string, unattended: boolean): Work {
-  if (unattended) throw new UsageError(`Answer n, and then: wilk run ${nameOf(session, path)} --unattended`);
-  return prepareRun(session, path, true).work;
 }
 
 function withTitle(markdown: string, goal: string): string {

@@ -1,32 +1,70 @@
 // How a session takes a plan's file in: at the start of a run, after each edit, and at the end.
 import { Refusal } from '../../../machines/refusal.ts';
-import { firstOpen, stepsOf } from '../../plan/items.ts';
+import { planChecks } from '../../plan/checks.ts';
+import type { DraftStep, DraftTask } from '../../plan/draft.ts';
+import { stepsOf } from '../../plan/items.ts';
+import type { ReadOptions } from '../../plan/markdown/read.ts';
+import { matchDraft } from '../../plan/match.ts';
+import type { Plan, PlanSource, Step } from '../../plan/model.ts';
 import { revise } from '../../plan/revise.ts';
 import type { Session, WorkContext } from '../../runtime/context.ts';
 import { inform, warn, warnOnce } from '../../runtime/notices.ts';
 import { UsageError, messageOf } from '../../text/errors.ts';
+import { oneLine } from '../../text/sanitise.ts';
 import { mark } from '../mark.ts';
-import { planOf, recordPlan, recordStatus, redraft } from '../session-plan.ts';
+import { planOf, recordMoves, recordPlan, recordStatus, redraft } from '../session-plan.ts';
 import { fileAt, type PlanFile } from './plan-file.ts';
 import { describeWarnings, noItemsIn } from './read.ts';
 
 const NEXT_RUN = 'The next run will take the file as it stands, so look at it first.';
 
 /** Throws a `UsageError` for a file that is no plan. */
-export function openFile(session: Session, path: string): PlanFile {
+export function openFile(session: Session, path: string, options: ReadOptions = {}): PlanFile {
   const file = fileAt(session, path);
-  file.refresh();
+  file.reopen(options);
   if (!file.reading.tasks.length) throw new UsageError(noItemsIn(file.name));
   return file;
 }
 
-/** Makes the file the session's plan, with its ticks as they stand. */
-export function loadFile(session: Session, file: PlanFile, save: boolean): void {
+/**
+ * Makes the file the session's plan, with its ticks as they stand. `cutShort` is the plan of a session that ended before
+ * it could put the file right: a tick that it never proved is not trusted, and a `run:` that it finished is not repeated.
+ */
+export function loadFile(session: Session, file: PlanFile, source: Omit<PlanSource, 'path'>, cutShort?: Plan): void {
   const { tasks, checks, tick } = file.reading;
-  recordPlan(session, { type: 'load_plan', draft: { tasks, checks, tick }, source: { path: file.path, save } });
+  const earlier = matchDraft(cutShort, file.reading);
+  const before = (item: DraftStep | DraftTask): Step | undefined =>
+    earlier.steps.get(item) ??
+    (('steps' in item && !item.steps.length ? earlier.tasks.get(item) : undefined) as Step | undefined);
+  const isUnproved = (item: DraftStep): boolean => {
+    const step = before(item);
+    return (
+      item.status === 'COMPLETED' &&
+      step !== undefined &&
+      step.status !== 'COMPLETED' &&
+      (Boolean(step.check) || planChecks(cutShort ?? { tasks: [] }).length > 0)
+    );
+  };
+  const trusted = <Item extends DraftStep>(item: Item): Item =>
+    isUnproved(item) ? { ...item, status: 'TODO', checkbox: ' ' } : item;
+  const draft = { tasks: tasks.map((task) => ({ ...trusted(task), steps: task.steps.map(trusted) })), checks, tick };
+  recordPlan(session, { type: 'load_plan', draft, source: { ...source, path: file.path } });
   file.acknowledge(planOf(session));
   for (const warning of describeWarnings(file.name, file.reading)) warn(session, warning);
-  if (!firstOpen(planOf(session))) inform(session, `Every step of ${file.name} is ticked, so nothing was run.`);
+
+  for (const [id, item] of cutShort ? file.itemsIn(planOf(session)) : []) {
+    const step = before(item);
+    if (isUnproved(item))
+      warn(session, `Step ${id} is open again: it was ticked in a run that was cut short, and its check never passed.`);
+    if (step?.check && step.status !== 'COMPLETED' && step.check !== item.check)
+      warn(
+        session,
+        `The check of step ${id} is not what it was when the last run was cut short: ${oneLine(step.check, 120)}`,
+      );
+    if (step?.hasRun && step.run === item.run && (item.status !== 'COMPLETED' || isUnproved(item)))
+      recordMoves(session, id, [], { facts: { hasRun: true } });
+  }
+  mark(session);
 }
 
 /** A file that is gone, or caught empty in the middle of a save, is not an edit to the plan. */
@@ -48,6 +86,7 @@ export async function readEdits(context: WorkContext, file: PlanFile): Promise<s
   let ticked: string[] = [];
   try {
     ticked = await redraft(context, file.edits(planOf(session)), { author: `An edit to ${file.name}` });
+    file.wasEdited = true;
     inform(session, `Picked up an edit to ${file.name}.`);
     for (const warning of describeWarnings(file.name, reading)) warnOnce(session, warning);
   } catch (error) {
@@ -58,26 +97,40 @@ export async function readEdits(context: WorkContext, file: PlanFile): Promise<s
   return ticked;
 }
 
-/** Edits that a run never took in wait for the next, except for ticks, which that one would trust. */
-export function leaveFile(session: Session, file: PlanFile): void {
-  if (!hasEdits(session, file)) return;
+/**
+ * For the end of a turn. Edits that it never took in wait for the next run, except for ticks, which that run would trust.
+ * False if the next run has to know more than the file says.
+ */
+export function leaveFile(session: Session, file: PlanFile): boolean {
   const plan = planOf(session);
-  const { checkChanges } = revise(plan, file.edits(plan), Date.now());
-  if (checkChanges.length) warn(session, `A check in ${file.name} was changed during the run. ${NEXT_RUN}`);
-  file.acknowledge(plan);
+  const hasPendingRun = plan.tasks.some(({ steps }) => steps.some(({ hasRun }) => hasRun));
+  if (!isReadable(file)) return !hasPendingRun;
+  if (file.isEdited && file.reading.tasks.length) {
+    const { checkChanges } = revise(plan, file.edits(plan), Date.now());
+    if (checkChanges.length) warn(session, `A check in ${file.name} was changed during the run. ${NEXT_RUN}`);
+    const unproved = plan.source?.save ? file.unprovedTicks(plan).map(({ id }) => id) : [];
+    if (unproved.length)
+      warn(session, `No check has passed for step ${unproved.join(', ')}, so its tick is taken out of ${file.name}.`);
+    file.acknowledge(plan);
+  }
   mark(session);
+  return !hasPendingRun && !file.unprovedTicks(plan).length;
+}
+
+/** With no run under way, the file is free to go. */
+function isReadable(file: PlanFile): boolean {
+  try {
+    file.refresh();
+    return true;
+  } catch (error) {
+    if (error instanceof UsageError) return false;
+    throw error;
+  }
 }
 
 /** After a run, the model is often asked to fix what failed, and may tick the file. Gives those steps, to be claimed. */
 export function readLateTicks(session: Session, file: PlanFile): string[] {
-  try {
-    file.refresh();
-  } catch (error) {
-    // With no run under way, the file is free to go.
-    if (error instanceof UsageError) return [];
-    throw error;
-  }
-  if (!file.isEdited) return [];
+  if (!isReadable(file) || !file.isEdited) return [];
   const plan = planOf(session);
   for (const { id, status, check } of plan.tasks.flatMap(stepsOf)) {
     if (status !== 'COMPLETED' && check !== null && file.itemsIn(plan).get(id)?.check !== check)

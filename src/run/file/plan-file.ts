@@ -1,18 +1,20 @@
 import { isAbsolute, relative } from 'node:path';
 import { overwriteFile, replaceFile } from '../../files/replace.ts';
+import { planChecks } from '../../plan/checks.ts';
 import type { Draft, DraftStep } from '../../plan/draft.ts';
 import { stepsOf } from '../../plan/items.ts';
 import { withMarker } from '../../plan/markdown/item-line.ts';
 import type { ParsedPlan, ReadOptions } from '../../plan/markdown/read.ts';
-import { statusOfMarker } from '../../plan/markers.ts';
+import { markerFor, statusOfMarker } from '../../plan/markers.ts';
 import { matchDraft } from '../../plan/match.ts';
 import type { Plan, Step, Task } from '../../plan/model.ts';
+import { revise } from '../../plan/revise.ts';
 import { perSession, type Session } from '../../runtime/context.ts';
 import { warn } from '../../runtime/notices.ts';
 import { readPlanBytes, readPlanFile } from './read.ts';
 
 /** What the file said of an item. */
-type Written = Pick<DraftStep, 'status' | 'checkbox' | 'check' | 'after'>;
+type Written = Pick<DraftStep, 'status' | 'checkbox' | 'check' | 'after' | 'changes' | 'isCheckOnce'>;
 
 function itemsOf(tasks: readonly Task[]): (Task | Step)[] {
   return tasks.flatMap((task) => [task, ...task.steps]);
@@ -30,10 +32,13 @@ function changedMarkers(from: Plan, to: Plan): [string, string][] {
 /** The file that a plan came from. It is read again before every write, and parsed again only if it has changed. */
 export class PlanFile {
   reading: ParsedPlan = { tasks: [], warnings: [], errors: [], unusedChecks: [] };
-  /** How it is read. Set this before the first `refresh`. */
   options: ReadOptions = {};
   /** Whether somebody else has changed it since `acknowledge`. */
   isEdited = false;
+  /** Whether the plan has taken in an edit since it was loaded. */
+  wasEdited = false;
+  /** Markers that are still to be written, by id. A write that fails is tried again with the next. */
+  private readonly unwritten = new Map<string, string>();
   private bytes?: Buffer;
   private lines: string[] = [];
   private mayHaveNewTicks = false;
@@ -48,6 +53,13 @@ export class PlanFile {
 
   get text(): string {
     return this.lines.join('');
+  }
+
+  /** For a new run, which may read it in another way. */
+  reopen(options: ReadOptions): void {
+    Object.assign(this, { options, bytes: undefined, wasEdited: false });
+    this.unwritten.clear();
+    this.refresh();
   }
 
   refresh(): void {
@@ -91,7 +103,14 @@ export class PlanFile {
       const mark = isSameMark ? { status: undefined, checkbox: undefined } : { status: item.status ?? 'TODO' };
       // An `after:` that nobody has touched means the same steps as before, wherever they now stand.
       const after = JSON.stringify(written.after) === JSON.stringify(item.after) ? undefined : item.after;
-      return { ...item, ...mark, after, check: written.check === item.check ? undefined : item.check };
+      const isSameTerms = written.isCheckOnce === item.isCheckOnce && written.changes?.join() === item.changes?.join();
+      return {
+        ...item,
+        ...mark,
+        ...(isSameTerms && { changes: undefined, isCheckOnce: undefined }),
+        after,
+        check: written.check === item.check ? undefined : item.check,
+      };
     };
     return { tasks: this.reading.tasks.map((task) => ({ ...changed(task), steps: task.steps.map(changed) })) };
   }
@@ -99,21 +118,58 @@ export class PlanFile {
   /** Records that the plan has taken in `reading`. */
   acknowledge(plan: Plan, reading = this.reading): void {
     const { tasks, steps } = matchDraft(plan, reading);
-    const written = ({ status, checkbox, check, after }: DraftStep): Written => ({ status, checkbox, check, after });
+    const written = ({ status, checkbox, check, after, changes, isCheckOnce }: DraftStep): Written => ({
+      status,
+      checkbox,
+      check,
+      after,
+      changes,
+      isCheckOnce,
+    });
     this.acknowledged = new Map([...tasks, ...steps].map(([draft, { id }]) => [id, written(draft)]));
     this.isEdited = reading !== this.reading;
     this.mayHaveNewTicks = true;
   }
 
+  /** Those of `newTicks` that a check stands behind. */
+  unprovedTicks(plan: Plan): Step[] {
+    const hasPlanChecks = planChecks(plan).length > 0;
+    return this.newTicks(plan).filter(({ check }) => check !== null || hasPlanChecks);
+  }
+
   /** Writes the markers that have changed in the plan, and takes out ticks that were taken in but not proved. */
   mark(before: Plan, plan: Plan): void {
-    const unproved = this.mayHaveNewTicks ? this.newTicks(plan).filter(({ check }) => check !== null) : [];
-    const markers = new Map([
-      ...unproved.map(({ id, checkbox }): [string, string] => [id, checkbox ?? ' ']),
-      ...changedMarkers(before, plan),
-    ]);
+    const { unwritten } = this;
+    for (const { id, checkbox } of this.mayHaveNewTicks ? this.unprovedTicks(plan) : [])
+      unwritten.set(id, checkbox ?? ' ');
+    for (const [id, marker] of changedMarkers(before, plan)) unwritten.set(id, marker);
     this.mayHaveNewTicks = false;
-    if (markers.size) this.setMarkers(plan, markers);
+    if (!unwritten.size) return;
+    this.setMarkers(plan, unwritten);
+    // An editor's save can leave the file empty for a moment.
+    if (this.reading.tasks.length) unwritten.clear();
+  }
+
+  /** Whether, as a copy of the plan, it has lost or loosened a check. */
+  weakens(plan: Plan): boolean {
+    return (
+      revise(plan, this.reading, 0).checkChanges.length > 0 ||
+      (plan.checks ?? []).some((check) => !this.reading.checks?.includes(check))
+    );
+  }
+
+  /** As a copy of the plan, makes it tick exactly what the plan has done. */
+  mirror(plan: Plan): void {
+    this.refresh();
+    const items = this.itemsIn(plan);
+    const markers = itemsOf(plan.tasks).flatMap(({ id, status, checkbox, state }): [string, string][] => {
+      const [isDone, item] = [status === 'COMPLETED', items.get(id)];
+      const isTaskWithNoBox = state === null && item?.checkbox === null;
+      if (!item || isTaskWithNoBox || isDone === (item.status === 'COMPLETED')) return [];
+      return [[id, isDone ? (markerFor(status, checkbox, plan.tick) ?? 'x') : ' ']];
+    });
+    this.setMarkers(plan, new Map(markers));
+    this.isEdited = false;
   }
 
   /** Changes nothing else. An item that has left the file is passed over. */
@@ -143,7 +199,7 @@ export class PlanFile {
 
 const openedBy = perSession((session) => {
   const opened: { file?: PlanFile } = {};
-  session.onEvent(({ type }) => type === 'plan' && opened.file?.forgetIds());
+  session.onEvent(({ type }) => (type === 'plan' || type === 'plan_revised') && opened.file?.forgetIds());
   return opened;
 });
 
@@ -152,6 +208,9 @@ export function fileAt(session: Session, path: string): PlanFile {
   const opened = openedBy(session);
   const near = relative(session.project.root, path);
   const name = near.startsWith('..') || isAbsolute(near) ? path : near;
-  if (opened.file?.path !== path) opened.file = new PlanFile(path, name, session);
+  if (opened.file?.path !== path) {
+    opened.file = new PlanFile(path, name, session);
+    opened.file.options = { fileChecks: session.state.plan?.source?.fileChecks };
+  }
   return opened.file;
 }

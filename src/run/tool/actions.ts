@@ -9,7 +9,7 @@ import type { Plan, PlanStatus, Step, Task } from '../../plan/model.ts';
 import { assignedStep } from '../../session/run.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { NodeContext } from '../../runtime/context.ts';
-import type { CheckResult } from '../check-result.ts';
+import type { CheckResult } from '../claim.ts';
 import { mark } from '../mark.ts';
 import { claimStep, claimSteps } from '../run.ts';
 import { planOf, recordStatus } from '../session-plan.ts';
@@ -68,18 +68,27 @@ function stepFor(task: Task, status: PlanStatus): Step | undefined {
 async function updateTask(args: PlanArguments, call: NodeContext): Promise<CheckResult[]> {
   const plan = planOf(call.session);
   const { task, step } = target(plan, args);
-  const text = step && step.id !== task.id ? args.description || args.title : args.title || args.description;
+  const words = step && step.id !== task.id ? args.description || args.title : args.title || args.description;
+  // In a run nothing can be reworded, so words beside a status are its reason.
+  const isReason = args.status !== undefined && call.session.state.run.status === 'running';
+  const [text, reason] = isReason ? [undefined, args.reason || words] : [words, args.reason];
   if (!text && !args.status) throw new Refusal('update_task needs a title, a description or a status.');
   const moving = args.status && (step ?? stepFor(task, args.status));
   const needsMove = moving && moving.status !== args.status;
 
   if (!text && args.status !== 'COMPLETED') {
     if (needsMove) requireMovable(call, moving);
-    if (needsMove && args.status) recordStatus(call.session, moving.id, args.status);
+    if (needsMove && args.status)
+      recordStatus(
+        call.session,
+        moving.id,
+        args.status,
+        args.status === 'FAILED' || args.status === 'BLOCKED' ? oneLine(reason ?? '') : undefined,
+      );
     mark(call.session);
     return [];
   }
-  if (!text) return needsMove ? completeStep({ ...args, stepId: moving.id }, call) : [];
+  if (!text) return needsMove ? completeStep({ ...args, stepId: moving.id, reason }, call) : [];
   requireReshapable(call.session);
   const draft = draftOf(plan);
   for (const item of draft.tasks.flatMap((each) => [each, ...each.steps])) {
@@ -89,13 +98,19 @@ async function updateTask(args: PlanArguments, call: NodeContext): Promise<Check
   return apply(call, draft);
 }
 
+/** What the model wrote beside this call, or failing that just before it. */
+function lastWords({ session, conversation }: NodeContext): string | undefined {
+  const replies = session.conversations.messagesOf(conversation).filter(({ role }) => role === 'assistant');
+  return replies.slice(-2).findLast(({ text }) => text.trim())?.text;
+}
+
 async function completeStep(args: PlanArguments, call: NodeContext): Promise<CheckResult[]> {
   const assigned = assignedStep(call.session.state.run, call.conversation);
   const named = args.taskId || args.stepId ? args : { ...args, stepId: assigned };
   const { task, step = task.steps.length === 1 ? task.steps[0] : undefined } = target(planOf(call.session), named);
   if (!step) throw new Refusal(`Give the stepId of one of the steps of task ${task.id}.`);
   requireMovable(call, step);
-  return [await claimStep(call, step.id, 'model')];
+  return [await claimStep(call, step.id, 'model', args.reason || lastWords(call))];
 }
 
 /** Does what the call asks, or throws a `Refusal`. Gives the results of its claims. */

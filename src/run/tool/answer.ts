@@ -6,7 +6,7 @@ import { tally } from '../../plan/queries.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { NodeContext } from '../../runtime/context.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
-import { isDone, summaryOf, type CheckResult } from '../check-result.ts';
+import { isDone, summaryOf, type CheckResult } from '../claim.ts';
 import { planOf } from '../session-plan.ts';
 import { changePlan } from './actions.ts';
 import { idNamedIn, type PlanArguments } from './arguments.ts';
@@ -17,7 +17,7 @@ const STEPS_VIEWED = 200;
 function whatNext(call: NodeContext, results: readonly CheckResult[]): string {
   if (!results.every(isDone)) return '';
   if (call.session.state.run.status === 'running')
-    return results.length ? 'Now end your reply: Wilk goes on to the next step.' : 'Noted.';
+    return results.length ? '' : 'Noted. If you gave no reason, say it now, and end your reply.';
   const next = firstOpen(planOf(call.session))?.step;
   return next ? `First open step: ${next.id} ${next.description}` : 'Every step is done.';
 }
@@ -43,7 +43,7 @@ export async function answerPlanCall(args: PlanArguments, call: NodeContext): Pr
     ];
     const failure = results.find((result) => !isDone(result));
     return {
-      status: failure ? (failure.outcome === 'unchecked' ? 'skipped' : 'failed') : 'completed',
+      status: failure ? (failure.outcome === 'no_verdict' ? 'skipped' : 'failed') : 'completed',
       summary: isOneStep ? summaryOfStep(args, results) : summaryOfPlan(planOf(call.session), failure),
       result: told.filter(Boolean).join('\n'),
     };

@@ -20,6 +20,7 @@ export const planArguments = z.object({
   title: z.string().optional(),
   description: z.string().optional(),
   status: status.optional(),
+  reason: z.string().optional(),
 });
 export type PlanArguments = z.infer<typeof planArguments>;
 

@@ -8,7 +8,7 @@ import type { Turn } from '../../runtime/context.ts';
 import { tellModel, warn } from '../../runtime/notices.ts';
 import { assignedStep } from '../../session/run.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { isDone } from '../check-result.ts';
+import { isDone } from '../claim.ts';
 import { readLateTicks } from '../file/edits.ts';
 import { fileAt } from '../file/plan-file.ts';
 import { claimSteps } from '../run.ts';
@@ -43,7 +43,7 @@ export async function applyFence(turn: Turn, text: string): Promise<boolean> {
     const failures = (await claimSteps(turn, await apply(turn, draft), 'model')).filter((result) => !isDone(result));
     if (!failures.length) return false;
     tellModel(turn, [...failures.map(({ report }) => report), describePlan(session.state.plan)].join('\n\n'));
-    return failures.some(({ outcome }) => outcome !== 'unchecked') || isWorthAnswering(turn);
+    return failures.some(({ outcome }) => outcome !== 'no_verdict') || isWorthAnswering(turn);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     warn(session, `The plan in that reply was not applied. ${oneLine(error.message)}`);

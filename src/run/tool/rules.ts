@@ -10,7 +10,8 @@ import { UNTRACEABLE } from '../../runtime/secrets.ts';
 import { assignedStep } from '../../session/run.ts';
 import { mapStrings } from '../../text/json.ts';
 import { fileAt } from '../file/plan-file.ts';
-import { triesLeft } from '../prove.ts';
+import { triesLeft } from '../claim.ts';
+import { baselineOf } from '../proof/baseline.ts';
 import { planOf, redraft } from '../session-plan.ts';
 
 /** Refuses a change to the status of a step that is not the model's to move. */
@@ -65,7 +66,7 @@ function withRealText(session: Session, draft: Draft): Draft {
 }
 
 /** Applies the model's draft whole or not at all. Gives the ticked steps that have yet to be claimed. */
-export function applyModelDraft(context: WorkContext, draft: Draft, afresh = false): Promise<string[]> {
+export async function applyModelDraft(context: WorkContext, draft: Draft, afresh = false): Promise<string[]> {
   const { session } = context;
   const vet = ({ plan, disturbed, claims }: PlanRevision): void => {
     const claimed = claims.flatMap((id) => findItem(plan, id)?.step ?? []);
@@ -73,5 +74,9 @@ export function applyModelDraft(context: WorkContext, draft: Draft, afresh = fal
   };
   const real = withRealText(session, draft);
   const fitted = !afresh && planOf(session).source ? withoutMarkers(real) : real;
-  return redraft(context, fitted, { author: 'The model', afresh, vet });
+  const ticked = await redraft(context, fitted, { author: 'The model', afresh, vet });
+  const baseline = baselineOf(session);
+  const hasChecks = planOf(session).tasks.some(({ steps }) => steps.some(({ check }) => check !== null));
+  if (hasChecks && !baseline.hasSeen(context.workspace)) await baseline.look(context, null);
+  return ticked;
 }

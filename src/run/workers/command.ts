@@ -1,32 +1,66 @@
 import { modeOf } from '../../protocol/mode.ts';
-import { tellModel } from '../../runtime/notices.ts';
+import { secondsLeft } from '../../runtime/caps.ts';
+import { perSession } from '../../runtime/context.ts';
+import { inform, tellModel } from '../../runtime/notices.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { runCommandNode } from '../../tools/command.ts';
-import { findStep } from '../session-plan.ts';
+import { checksFor } from '../claim.ts';
+import { asFileCommand } from '../proof/run-check.ts';
+import { findStep, recordMoves } from '../session-plan.ts';
 import type { Worker } from './worker.ts';
 
 const OUTPUT_BYTES_TOLD = 4000;
 
+/** What the latest command printed, and who was told. A later step may be about it, as "fix what the linter found" is. */
+export const lastOutputOf = perSession((): { text?: string; conversation?: string } => ({}));
+
 /** For a step with `run:`, which needs no model. */
-export function commandWorker(command: string): Worker {
+export function commandWorker(command: string, conversation?: string): Worker {
+  let approved: string | undefined;
   return {
     claimant: 'run',
-    async work({ id, context }) {
-      const note = `Step ${id}: ${oneLine(findStep(context.session, id)?.description ?? '')}`;
-      const outcome = await runCommandNode(context, { command, origin: 'plan', note });
+    conversation,
+    async work(assignment) {
+      const { id, context } = assignment;
+      const { session } = context;
+      const step = findStep(session, id);
+      if (approved !== undefined) await assignment.reset();
+      else if (step?.hasRun) {
+        inform(session, `The command of step ${id} has run already, so only its check is left.`);
+        approved = command;
+        return { status: 'done' };
+      }
+      const request = {
+        command: approved ?? command,
+        timeoutSeconds: secondsLeft(session),
+        note: `Step ${id}: ${oneLine(step?.description ?? '')}`,
+        ...asFileCommand(session, command),
+      };
+      const outcome = await runCommandNode(
+        context,
+        approved === undefined ? request : { ...request, isApproved: true },
+      );
       const { status, summary, result, command: ran = command } = outcome;
       if (status === 'skipped' || status === 'interrupted')
         return { status: 'stopped', reason: `Its command did not run through (${summary}).` };
-      if (status === 'failed')
+      if (status === 'failed') {
+        const report = `Step ${id} failed.\n$ ${ran}\n${result}`;
         return {
           status,
           reason: `Its command did not succeed (${summary}).`,
-          report: `Step ${id} failed.\n$ ${ran}\n${result}`,
+          cause: `${oneLine(ran, 60)}: ${summary}`,
+          report,
         };
-      // A later step in prose may be about this output, as "fix what the linter found" is.
-      if (modeOf(context.session.invocation).connected)
-        tellModel(context, `Wilk ran step ${id}.\n$ ${ran}\n${withoutMiddle(result, OUTPUT_BYTES_TOLD)}`);
+      }
+      approved = ran;
+      if (checksFor(session, id).length && findStep(session, id)?.run === command)
+        recordMoves(session, id, [], { facts: { hasRun: true } });
+      if (modeOf(session.invocation).connected) {
+        const text = `Wilk ran step ${id}.\n$ ${ran}\n${withoutMiddle(result, OUTPUT_BYTES_TOLD)}`;
+        tellModel(context, text);
+        Object.assign(lastOutputOf(session), { text, conversation: context.conversation });
+      }
       return { status: 'done' };
     },
   };

@@ -1,22 +1,64 @@
 import { leadAgent } from '../../agent/lead-agent.ts';
 import { runLoop } from '../../agent/loop.ts';
+import { CapReached } from '../../runtime/caps.ts';
 import { tellModel } from '../../runtime/notices.ts';
-import { planHooks } from '../agent-hooks.ts';
-import { briefing } from './briefing.ts';
-import type { Assignment, Worker } from './worker.ts';
+import { messageOf } from '../../text/errors.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { planHooks, standingOrdersOf } from '../agent-hooks.ts';
+import { checksFor } from '../claim.ts';
+import { findStep, recordStatus } from '../session-plan.ts';
+import { briefing, standingOrders } from './briefing.ts';
+import type { Assignment, WorkEnding, Worker } from './worker.ts';
 
-/** Wilk's own agent, for steps in prose. With a `conversation`, it works in that one and not in the user's. */
-export function modelWorker(conversation?: string): Worker {
+const NOT_CLAIMED = 'The model did not say that it is done.';
+
+async function converse({ id, turn }: Assignment, keepsGoing: boolean): Promise<WorkEnding> {
+  const { session } = turn;
+  try {
+    const { status, reason = '', isStuck, text } = await runLoop(await leadAgent(turn, planHooks));
+    if (status !== 'completed')
+      return isStuck && keepsGoing ? { status: 'failed', reason } : { status: 'stopped', reason, endsRun: !isStuck };
+    const step = findStep(session, id);
+    // A model that gives a step up says why in its reply.
+    if (step?.state === 'blocked' && step.reason === undefined) recordStatus(session, id, 'BLOCKED', oneLine(text));
+    return { status: 'undecided', reason: NOT_CLAIMED, said: text };
+  } catch (error) {
+    if (error instanceof CapReached) return { status: 'stopped', reason: error.message, endsRun: true };
+    if (!keepsGoing || turn.signal.aborted) throw error;
+    return { status: 'stopped', reason: oneLine(messageOf(error)) };
+  }
+}
+
+/**
+ * Wilk's own agent, for steps in prose. With a `conversation`, it works in that one and not in the user's. With
+ * `keepsGoing`, whatever goes wrong with the model costs only the step.
+ */
+export function modelWorker(conversation?: string, keepsGoing = false): Worker {
   let briefedOn: Assignment | undefined;
   return {
     claimant: 'model',
     conversation,
     async work(assignment) {
-      if (briefedOn !== assignment) tellModel(assignment.turn, briefing(assignment, !briefedOn));
+      const { id, turn } = assignment;
+      const { session } = turn;
+      if (briefedOn !== assignment) tellModel(turn, briefing(assignment, !briefedOn));
       briefedOn = assignment;
-      const { status, reason = '' } = await runLoop(await leadAgent(assignment.turn, planHooks));
-      if (status !== 'completed') return { status: 'stopped', reason };
-      return { status: 'undecided', reason: 'The model did not say that it is done.' };
+      standingOrdersOf(session).set(turn.conversation, () => standingOrders(assignment));
+      try {
+        const ended = await converse(assignment, keepsGoing);
+        const isUnclaimed =
+          ended.status === 'undecided' &&
+          findStep(session, id)?.status === 'IN_PROGRESS' &&
+          !checksFor(session, id).length;
+        if (!isUnclaimed || !session.invocation.unattended) return ended;
+        tellModel(
+          turn,
+          `Step ${id} is still open, and nobody is there to answer you. Finish it and complete it in the plan, or mark it BLOCKED with the reason.`,
+        );
+        return await converse(assignment, keepsGoing);
+      } finally {
+        standingOrdersOf(session).delete(turn.conversation);
+      }
     },
   };
 }

@@ -7,7 +7,11 @@ import type { Assignment, Worker } from './worker.ts';
 const POLL_MS = 500;
 
 /** The question is withdrawn when the step moves or the file changes, since either may be the answer. */
-async function ask({ turn: { session, signal }, file }: Assignment, step: Step, why: string): Promise<Verdict> {
+async function ask(
+  { turn: { session, signal, workspace, asker }, file }: Assignment,
+  step: Step,
+  why: string,
+): Promise<Verdict> {
   const controller = new AbortController();
   const withdraw = (): void => controller.abort();
   const stopListening = session.onEvent(({ type }) => {
@@ -18,8 +22,8 @@ async function ask({ turn: { session, signal }, file }: Assignment, step: Step, 
   const poll = setInterval(() => hasEdits(session, file) && withdraw(), POLL_MS);
   try {
     const subject = [`Step ${step.id}: ${step.description}`, ...step.notes.map((note) => `  ${note}`)].join('\n');
-    const notes = [`${why} Do it, then answer here or tick it.`];
-    const question = { kind: 'step', ruling: 'ask', prompt: 'Is this step done?', subject, notes } as const;
+    const notes = [`${why} Do it${workspace.worktree ? ` in ${workspace.root}` : ''}, then answer here or tick it.`];
+    const question = { kind: 'step', ruling: 'ask', prompt: 'Is this step done?', subject, notes, asker } as const;
     return await session.confirm(question, controller.signal);
   } finally {
     stopListening();
@@ -35,6 +39,7 @@ export function personWorker(why: string): Worker {
     async work(assignment) {
       const { turn, id, file } = assignment;
       turn.signal.throwIfAborted();
+      if (turn.session.invocation.unattended) return { status: 'blocked', reason: why };
       const step = findStep(turn.session, id);
       const status = step && (await ask(assignment, step, why)).status;
       turn.signal.throwIfAborted();

@@ -1,40 +1,58 @@
-import type { Step } from '../../plan/model.ts';
+import type { Item } from '../../plan/items.ts';
 import type { Turn, WorkContext } from '../../runtime/context.ts';
-import type { Claimant } from '../check-result.ts';
+import type { CheckResult, Claimant } from '../claim.ts';
 import type { PlanFile } from '../file/plan-file.ts';
 
 /** One step of a run, in a workspace. The step itself can change at any `await`, so it is held by its id. */
 export interface Assignment {
   id: string;
+  /** Its `run:` as it was handed out. */
+  command: string | null;
   file: PlanFile;
   /** With the worker's conversation and workspace. */
   turn: Turn;
   /** The same, under the step's task in the tree. */
   context: WorkContext;
+  /** For a fresh start: what became of the attempt before. */
+  learnt?: string;
+  /** On a branch, drops the work so far and starts from the tip. */
+  reset(): Promise<void>;
 }
 
-/** Why a step was not completed. `failed` fails the step, and `stopped` leaves it open. */
+/** Why a step was not completed. `stopped` leaves it open. */
 export interface StepFailure {
-  status: 'failed' | 'stopped';
+  status: 'failed' | 'blocked' | 'stopped';
+  /** A sentence. */
   reason: string;
+  /** The same in a few words, for the report. */
+  cause?: string;
   /** For the model, should the user ask it to fix this. */
   report?: string;
+  /** A cap has been reached, so no other step may start either. */
+  endsRun?: boolean;
 }
 
-/** `undecided` is work that ended with no word on whether the step is done. */
-export type WorkEnding = { status: 'done' } | { status: 'undecided'; reason: string } | StepFailure;
+/** `undecided` is work that ended with no word to the run, and `said` is its worker's last words. */
+export type WorkEnding = { status: 'done' } | { status: 'undecided'; reason: string; said?: string } | StepFailure;
 
 /** Whoever does a step. A worker only works and says how it ended: the run proves, lands and marks. */
 export interface Worker {
   readonly claimant: Claimant;
   /** Its own, in place of the user's. */
   readonly conversation?: string;
-  /** Called again for the same step after a failed check, once that has been told to its conversation. */
+  /** Called again for the same assignment after a missed claim, once that has been told to its conversation. */
   work(assignment: Assignment): Promise<WorkEnding>;
 }
 
 export interface Workers {
-  for(step: Step): Worker;
+  /** `afresh` asks for one that knows nothing of the work so far. */
+  for(item: Item, afresh: boolean): Worker;
   /** `why` tells the user why the step is theirs. */
   person(why: string): Worker;
+}
+
+/** For a claim that settled its step without completing it. */
+export function failureOf({ outcome, cause }: CheckResult): StepFailure | undefined {
+  if (outcome === 'no_verdict') return { status: 'stopped', reason: `Its check gave no verdict (${cause}).` };
+  return outcome === 'failed' ? { status: 'failed', reason: `Its check did not pass (${cause}).`, cause } : undefined;
 }

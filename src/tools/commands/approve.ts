@@ -20,6 +20,16 @@ export interface CommandRequest {
   background?: boolean;
   /** Shown with the question, such as which step this is the check of. */
   note?: string;
+  /** The user has approved this text already. Deny rules still hold. */
+  isApproved?: boolean;
+  /** Offers to approve `count` commands at once. */
+  all?: { count(): number; approve(): void };
+  /** In place of going by whether the command can write. */
+  checkpoint?: boolean;
+  /** For the user's own set-up of a worktree, which the sandbox does not hold. */
+  isUnconfined?: boolean;
+  /** Wraps the command itself, inside its checkpoint. */
+  around?: (run: () => Promise<Outcome>) => Promise<Outcome>;
 }
 
 export interface Approved {
@@ -53,9 +63,10 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
   const { session } = context;
   const { command, origin, note, background } = request;
   const analysis = analyseCommand(command);
-  const { ruling, deniedBy, warnings, notes = [], always } = judge(analysis, origin, policyOf(context));
+  const { deniedBy, warnings, notes = [], always, ...judged } = judge(analysis, origin, policyOf(context));
+  const ruling = judged.ruling === 'ask' && request.isApproved ? 'allow' : judged.ruling;
   const mayWrite = !onlyReads(analysis);
-  const needsCheckpoint = takesCheckpoint(request) && mayWrite;
+  const needsCheckpoint = request.checkpoint ?? (takesCheckpoint(request) && mayWrite);
   const undoNote = ruling === 'ask' && needsCheckpoint ? await checkpointWarning(context) : undefined;
   const verdict = await context.confirm({
     kind: 'command',
@@ -65,6 +76,7 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
     warnings,
     notes: [note, ...notes, background ? IN_BACKGROUND : undoNote].filter((line) => line !== undefined),
     always: always && `commands that begin ${listed(always)} in this project (harmless forms only)`,
+    all: ruling === 'ask' ? request.all?.count() : undefined,
   });
 
   if (verdict.status !== 'approved') {
@@ -75,6 +87,7 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
     };
   }
   if (verdict.always && always) remember(session, always);
+  if (verdict.all) request.all?.approve();
   const { approval } = verdict;
   if (approval.text === command) return { approval, needsCheckpoint, mayWrite };
 

@@ -21,13 +21,21 @@ const shellsOf = perSession((session) => {
   return shells;
 });
 
-function start({ session, workspace, node }: NodeContext, approval: Approval, live: LiveOutput): Shell {
+function start(
+  { session, workspace, node }: NodeContext,
+  approval: Approval,
+  live: LiveOutput,
+  isUnconfined?: boolean,
+): Shell {
   const [cwd, { invocation }] = [workspace.root, session];
   if (!existsSync(cwd)) throw new Error(`The project's folder, ${cwd}, is gone, so nothing ran.`);
   const shell = startShell(approval, {
     cwd,
-    env: environmentFor(approval.text, cwd, withoutOwnKeys(invocation)),
-    sandbox: invocation.settings['commands.sandbox'] ? confinement(cwd, invocation.env) : undefined,
+    env: environmentFor(approval.text, cwd, { ...withoutOwnKeys(invocation), ...workspace.worktree?.env }),
+    sandbox:
+      invocation.settings['commands.sandbox'] && !isUnconfined
+        ? confinement(cwd, invocation.env, workspace.worktree)
+        : undefined,
     awaitsBackground: session.state.tree.nodes.get(node)?.jobId !== undefined,
     onData: (chunk) => live.add(chunk),
   });
@@ -55,10 +63,11 @@ export async function execute(
   approval: Approval,
   timeoutSeconds: number | undefined,
   live = new LiveOutput(context),
+  isUnconfined = false,
 ): Promise<Outcome> {
   context.signal.throwIfAborted();
   const startedAt = performance.now();
-  const shell = start(context, approval, live);
+  const shell = start(context, approval, live, isUnconfined);
   let cutShortBy: 'interrupt' | 'timeout' | undefined;
   const cutShort = (cause: typeof cutShortBy): void => {
     cutShortBy ??= cause;

@@ -19,7 +19,7 @@ function versionIn(snapshot: Snapshot, path: string, mode = '', blob = ''): File
   return kind && { blob, kind, isPrivate: snapshot.private.has(path) || undefined };
 }
 
-async function revisionsBetween(store: Store, from: Snapshot, to: Snapshot): Promise<FileRevision[]> {
+export async function revisionsBetween(store: Store, from: Snapshot, to: Snapshot): Promise<FileRevision[]> {
   if (from.tree === to.tree) return [];
   const fields = splitAtNul(await store.git(['diff-tree', '-r', '-z', '--no-renames', from.tree, to.tree]));
   return fields.flatMap((path, index) => {
@@ -30,7 +30,7 @@ async function revisionsBetween(store: Store, from: Snapshot, to: Snapshot): Pro
   });
 }
 
-function wasIgnored({ ignored }: Snapshot, path: string): boolean {
+export function wasIgnored({ ignored }: Snapshot, path: string): boolean {
   return ignored.has(path) || [...path.matchAll(/\//g)].some(({ index }) => ignored.has(path.slice(0, index + 1)));
 }
 

@@ -13,7 +13,7 @@ export interface GitRun {
 }
 
 /** Git runs outside the sandbox, so it must not be found where a command can write, such as node_modules/.bin. */
-function pathOutside(project: string): string | undefined {
+export function pathOutside(project: string): string | undefined {
   const isSafe = (folder: string): boolean => isAbsolute(folder) && !isWithin(project, folder);
   return holdsHome(project) ? process.env.PATH : process.env.PATH?.split(':').filter(isSafe).join(':') || undefined;
 }

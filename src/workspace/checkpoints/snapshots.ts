@@ -63,6 +63,7 @@ interface Scan extends Pick<Snapshot, 'ignored' | 'large'> {
 
 /** Copies of the whole project. When nothing has changed, one costs a single `git status`. */
 export class Snapshots {
+  latest?: Snapshot;
   private tree?: string;
   private isPrepared = false;
   private readonly privateFiles = new Set<string>();
@@ -84,7 +85,7 @@ export class Snapshots {
       const { changed, ignored, large } = await this.scan(limited);
       if (changed) await this.add(changed, [...large.keys()], limited);
       this.tree ??= (await this.store.git(['write-tree', '--missing-ok'], { signal: limited })).toString().trim();
-      return { tree: this.tree, time, ignored, large, private: new Set(this.privateFiles) };
+      return (this.latest = { tree: this.tree, time, ignored, large, private: new Set(this.privateFiles) });
     }, signal);
   }
 

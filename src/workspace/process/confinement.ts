@@ -4,6 +4,7 @@ import { stateFolder } from '../../files/paths.ts';
 import { PROJECT_FILE, configFolder, socketFolder } from '../../config/paths.ts';
 import { isWithin } from '../location.ts';
 import { ISOLATION, OWN_DEVICES, requireSandbox } from '../sandbox.ts';
+import type { WorktreeDetails } from '../workspace.ts';
 
 /** Replaced by empty folders. Most of the machine's sockets are in them. */
 const PRIVATE_FOLDERS = ['/tmp', '/var/tmp', '/run'];
@@ -45,7 +46,7 @@ function projectMounts(project: string): string[] {
 }
 
 /** The program and arguments that confine what follows them to the project. */
-export function confinement(project: string, env: Record<string, string>): string[] {
+export function confinement(project: string, env: Record<string, string>, worktree?: WorktreeDetails): string[] {
   const emptied = existing([...PRIVATE_FOLDERS, env.XDG_RUNTIME_DIR ?? '']);
   const isVisible = (path: string): boolean =>
     isWithin(project, path) || !emptied.some((folder) => isWithin(folder, path));
@@ -58,9 +59,11 @@ export function confinement(project: string, env: Record<string, string>): strin
     ...ISOLATION,
     ...emptied.flatMap((folder) => ['--tmpfs', folder]),
     ...STILL_NEEDED.flatMap((path) => ['--ro-bind-try', path, path]),
-    ...projectMounts(project),
+    ...(worktree ? ['--ro-bind', worktree.gitFolder, worktree.gitFolder] : projectMounts(project)),
     ...OWN_DEVICES,
     ...hidden.flatMap((folder) => ['--tmpfs', folder]),
+    // A worktree lies in the state folder, so it is mounted after that has been hidden.
+    ...(worktree ? projectMounts(worktree.top) : []),
     ...sockets.flatMap((path) => ['--ro-bind', '/dev/null', path]),
     ...OWN_TEMPORARY_FOLDER,
     '--chdir',

@@ -1,0 +1,62 @@
+// What has to pass for a step, and what its proof is worth. Viewers use this too, so it runs no machine.
+import { stepsOf, type Item } from './items.ts';
+import type { Plan, Proof, Step } from './model.ts';
+
+/** A journal of format 1 says only whether a step is verified. */
+export function proofOf({ proof, verified }: Pick<Step, 'proof' | 'verified'>): Proof | null {
+  return proof ?? (verified ? 'passed' : null);
+}
+
+/** Whether `--only` or `--skip` leaves a step out of the run. */
+export function isSkipped({ source }: Plan, { id, isOptional }: Step): boolean {
+  const names = (ids: readonly string[]): boolean => ids.some((named) => id === named || id.startsWith(`${named}.`));
+  const { only, skip = [] } = source ?? {};
+  return (only !== undefined && !names(only)) || names(skip) || (isOptional === true && skip.includes('optional'));
+}
+
+/** The steps that a run has still to do. */
+export function stepsLeft(plan: Plan, steps: readonly Step[] = plan.tasks.flatMap(stepsOf)): Step[] {
+  return steps.filter((step) => step.status !== 'COMPLETED' && !isSkipped(plan, step));
+}
+
+/** The plan's own checks: those of the file, the settings and `--check`. */
+export function planChecks({ checks = [], source }: Plan): string[] {
+  return [...new Set([...checks, ...(source?.checks ?? [])])];
+}
+
+/** A step's own check, and the plan's if it is the last of its task to be done. */
+export function checksOf(plan: Plan, { task, step }: Item): string[] {
+  const own = step.check === null ? [] : [step.check];
+  const ofPlan = planChecks(plan);
+  // A check that must fail leaves the tests red on purpose.
+  const isLast =
+    ofPlan.length && !negated(step.check) && stepsLeft(plan, stepsOf(task)).every(({ id }) => id === step.id);
+  return isLast ? [...new Set([...own, ...ofPlan])] : own;
+}
+
+/** For a check that must fail, `! X`: X. */
+export function negated(check: string | null): string | undefined {
+  const [, grouped, plain] = /^!\s+(?:[({]\s*([^]*?)[;\s]*[)}]|((?:(?!&&|\|\|)[^;\n])+))$/.exec(check ?? '') ?? [];
+  return grouped ?? plain;
+}
+
+/** Whether a step's own check is for its moment only: `check once:`, or `! X` where a later check is X. */
+export function isMomentary(plan: Plan, { id, check, isCheckOnce }: Step): boolean {
+  const opposite = negated(check);
+  if (isCheckOnce || opposite === undefined) return isCheckOnce === true;
+  const steps = plan.tasks.flatMap(stepsOf);
+  const later = steps.slice(steps.findIndex((step) => step.id === id) + 1);
+  return planChecks(plan).includes(opposite) || later.some((step) => step.check === opposite);
+}
+
+/** Every command that a run of the plan has ahead of it, in order. */
+export function commandsLeft(plan: Plan): { stepId?: string; kind: 'run' | 'check'; command: string }[] {
+  return [
+    ...stepsLeft(plan).flatMap((step) =>
+      (['run', 'check'] as const).flatMap((kind) =>
+        step[kind] === null ? [] : { stepId: step.id, kind, command: step[kind] },
+      ),
+    ),
+    ...planChecks(plan).map((command) => ({ kind: 'check' as const, command })),
+  ];
+}

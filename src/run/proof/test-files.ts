@@ -1,0 +1,98 @@
+// Which files count as tests, going by their names, by the check, and by what the step asks for.
+import { basename, join, normalize } from 'node:path';
+import picomatch from 'picomatch';
+import { analyseCommand } from '../../policy/analysis.ts';
+import { operandsOf, programOf, type Word } from '../../policy/word.ts';
+import { isObject, parseJson } from '../../text/json.ts';
+
+const USUAL_TESTS = [
+  '**/{test,tests,Tests,__tests__,spec,specs,e2e,testdata,test-data,test_data,__snapshots__,__mocks__,__fixtures__}/**',
+  '**/*[._-]{test,tests,spec}.*',
+  '**/{test,tests}.*',
+  '**/test[_-]*.*',
+  '**/*{Test,Tests,Spec,IT}.{java,kt,scala,groovy,cs,php,swift}',
+  '**/*.{snap,ambr,golden,bats,feature,t}',
+];
+
+/** Files that do nothing but configure a runner, so that adding one is a change too. */
+const RUNNER_CONFIG = [
+  '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,sitecustomize.py,usercustomize.py,.coveragerc}',
+  '**/{jest,vitest,playwright,cypress,ava,karma,wdio}.{config,conf,workspace,setup}.*',
+  '**/{.mocharc*,.taprc,.nycrc*,.c8rc*,.rspec,phpunit.xml*,nextest.toml,.npmrc,GNUmakefile,setupTests.*}',
+  '**/.cargo/config{,.toml}',
+];
+
+/** These build the project too, so a new one stays in place. */
+const BUILD_FILES = ['**/{Makefile,makefile,justfile,Justfile,Rakefile,Taskfile.yml,noxfile.py,tox.ini}'];
+
+const INTERPRETERS =
+  /^(?:(?:ba|da|z|k)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|Rscript|lua)$/;
+const LAUNCHERS = ['npx', 'uv', 'poetry', 'pipenv', 'bundle', 'run', 'exec'];
+const PACKAGE_MANAGERS = ['npm', 'pnpm', 'yarn', 'bun'];
+const TAKES_VALUE = ['-r', '--require', '--import', '--loader', '-W', '-X'];
+
+export function matcherOf(globs: readonly string[]): (path: string) => boolean {
+  // A folder's name stands for all that is in it.
+  const tidy = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, ''));
+  return globs.length ? picomatch([...tidy, ...tidy.map((glob) => `${glob}/**`)], { dot: true }) : () => false;
+}
+
+export const isUsualTest = picomatch(USUAL_TESTS, { dot: true });
+export const isRunnerConfig = picomatch(RUNNER_CONFIG, { dot: true });
+export const isBuildFile = picomatch(BUILD_FILES, { dot: true });
+
+function scriptsRunBy(words: Word[]): string[] {
+  const [name, ...args] = words;
+  if (!name) return [];
+  if (LAUNCHERS.includes(name.text)) return scriptsRunBy(args);
+  if (!INTERPRETERS.test(programOf(words))) return name.text.includes('/') ? [name.text] : [];
+  if (args.some(({ text }) => /^(?:-[cemp]|--eval)$/.test(text))) return [];
+  const preloaded = args.filter((_arg, index) => TAKES_VALUE.includes(args[index - 1]?.text ?? ''));
+  const operands = operandsOf(args).filter((arg) => !preloaded.includes(arg) && !LAUNCHERS.includes(arg.text));
+  const isRunner = args.some(({ text }) => text === '--test');
+  return [...preloaded, ...operands.slice(0, isRunner ? undefined : 1)].map(({ text }) => text);
+}
+
+export function packageScriptsIn(manifest: string): Record<string, unknown> {
+  const parsed = parseJson(manifest.replace(/^\ufeff/, ''));
+  return isObject(parsed) && isObject(parsed.scripts) ? parsed.scripts : {};
+}
+
+/** The paths that a command executes, also through the `scripts` of package.json. */
+export function executedBy(command: string, scripts: Record<string, unknown>, seen = new Set<string>()): string[] {
+  let folder = '.';
+  return analyseCommand(command).parts.flatMap(({ words }) => {
+    const operands = operandsOf(words.slice(1)).map(({ text }) => text);
+    if (programOf(words) === 'cd') folder = join(folder, operands[0] ?? '');
+    const name = PACKAGE_MANAGERS.includes(programOf(words)) ? operands.find((word) => word in scripts) : undefined;
+    if (name === undefined)
+      return scriptsRunBy(words).map((path) => (path.startsWith('/') ? normalize(path) : join(folder, path)));
+    if (seen.has(name)) return [];
+    seen.add(name);
+    return ['pre', '', 'post'].flatMap((when) => {
+      const script = scripts[when + name];
+      return typeof script === 'string' ? executedBy(script, scripts, seen) : [];
+    });
+  });
+}
+
+const literally = (text: string): string => text.replace(/[^\w]/g, '\\$&');
+
+/** The sentences of a step's text that could ask for a change: not "don't touch it", nor "make it pass". */
+export function requestsIn(text: string): string[] {
+  return text
+    .split(/[.;!?](?:\s|$)|\n|,? (?=so that|so |until |without |but )/)
+    .filter((part) => !/\b(?:not|never|without|leave|keep|pass(?:es|ing)?|green|succeeds?)\b|n['’]t\b/i.test(part));
+}
+
+export function asksToChange(text: string, path: string, isNew: boolean): boolean {
+  const name = basename(path);
+  const mention = new RegExp(`(?<![\\w-])${literally(name)}(?![\\w-])`);
+  const asRun = new RegExp(`\\b(?:run|running|execute|using|via)\\W+(?:\\S+ )?\\S*${literally(name)}`, 'i');
+  const runner = /[a-z]+/i.exec(name)?.[0] ?? '';
+  const setUp = new RegExp(
+    `\\b(?:set ?up|configure|install|add|switch to|migrate to) \\W?${runner}\\b(?! tests?)`,
+    'i',
+  );
+  return requestsIn(text).some((part) => (mention.test(part) && !asRun.test(part)) || (isNew && setUp.test(part)));
+}

@@ -1,0 +1,79 @@
+// The report of a run. Every figure comes from the journal, and none from a model's words.
+import { isSkipped, proofOf } from '../plan/checks.ts';
+import { stepsOf } from '../plan/items.ts';
+import type { PlanStatus, Proof, Step } from '../plan/model.ts';
+import type { SessionState, SessionStatus } from './state.ts';
+
+export interface ReportedStep {
+  id: string;
+  description: string;
+  status: PlanStatus;
+  proof: Proof | null;
+  brokenBy: string | null;
+  reason: string | null;
+  commit: string | null;
+  keptAt: string | null;
+  files: string[];
+  added: number | null;
+  removed: number | null;
+  testsChanged: string[];
+  tries: number;
+  seconds: number;
+  cost: number | null;
+  /** Whether `--only` or `--skip` left it out. */
+  skipped: boolean;
+}
+
+export interface RunReport {
+  status: SessionStatus;
+  branch: string | null;
+  cost: number | null;
+  seconds: number;
+  needsYou: string[];
+  steps: ReportedStep[];
+}
+
+function needsAPerson({ status, proof, reason }: Step): boolean {
+  if (status === 'COMPLETED') return proof === 'tests_changed' || proof === 'broken';
+  return status === 'FAILED' || status === 'BLOCKED' || reason !== undefined;
+}
+
+/** Over every launch on the branch. Nothing for a session with no plan. */
+export function reportOf(state: SessionState, now = state.updatedAt): RunReport | undefined {
+  const { plan, record, turn } = state;
+  if (!plan) return undefined;
+  const steps = plan.tasks.flatMap(stepsOf);
+  const reported = (step: Step): ReportedStep => {
+    const { id, description, status } = step;
+    const work = record.steps.get(id);
+    const span = work?.spans.at(-1);
+    return {
+      id,
+      description,
+      status,
+      proof: proofOf(step),
+      brokenBy: step.brokenBy ?? null,
+      reason: step.reason ?? null,
+      commit: work?.commit ?? null,
+      keptAt: work?.keptAt ?? null,
+      files: work?.files ?? [],
+      added: work?.added ?? null,
+      removed: work?.removed ?? null,
+      testsChanged: step.testsChanged ?? [],
+      tries: work?.tries ?? 0,
+      seconds: ((work?.ms ?? 0) + (span && span.end === undefined ? now - span.start : 0)) / 1000,
+      cost: work?.cost ?? null,
+      skipped: status !== 'COMPLETED' && isSkipped(plan, step),
+    };
+  };
+  return {
+    status: state.status,
+    branch: record.branch ?? null,
+    cost: record.cost ?? null,
+    seconds: (record.ms + (turn && state.isWorking ? now - turn.node.startTime : 0)) / 1000,
+    needsYou: steps
+      .filter((step) => needsAPerson(step) && (step.status === 'COMPLETED' || !isSkipped(plan, step)))
+      .map(({ id }) => id),
+    steps: steps.map(reported),
+  };
+}

@@ -1,0 +1,66 @@
+import type { Event, EventOf } from '../protocol/events.ts';
+import type { StepWork } from '../protocol/run-events.ts';
+import { assignedStep } from './run.ts';
+import type { SessionState } from './state.ts';
+import { isBusy } from './tree.ts';
+
+/** A time during which a worker had a step. */
+export interface StepSpan {
+  start: number;
+  end?: number;
+}
+
+export interface StepRecord extends StepWork {
+  tries: number;
+  /** Of the spans that have ended. */
+  ms: number;
+  spans: StepSpan[];
+  /** The sequence number of the event by which it last landed. */
+  landedAt?: number;
+}
+
+/** The fold of what each step took and left, and of the totals of a run over all its launches. */
+export class RunRecord {
+  branch?: string;
+  /** Whether the work on the branch was done in the sandbox. */
+  wasConfined = false;
+  readonly steps = new Map<string, StepRecord>();
+  /** Of the turns that have ended. */
+  ms = 0;
+  cost?: number;
+
+  /** Call it before the state has folded the event. */
+  apply(event: Event, state: SessionState): void {
+    if (event.type === 'branch')
+      Object.assign(this, { branch: event.name, wasConfined: event.sandbox, cost: undefined, ...event.earlier });
+    else if (event.type === 'plan') this.steps.clear();
+    else if (event.type === 'turn' && !isBusy(event))
+      this.ms += event.time - (state.turn?.node.startTime ?? event.time);
+    else if (event.type === 'run' && event.step) this.move(this.of(event.step.id), event);
+    else if (event.type === 'step_work') {
+      const { type: _type, seq: _seq, time: _time, id, ...work } = event;
+      // Work that is kept has left the branch, or never reached it.
+      Object.assign(this.of(id), work.keptAt && !work.commit ? { commit: undefined } : {}, work);
+    } else if (event.type === 'checkpoint' && event.stepId && !event.workspace && event.revisions.length) {
+      const record = this.of(event.stepId);
+      record.files = [...new Set([...(record.files ?? []), ...event.revisions.map(({ path }) => path)])];
+    } else if (event.type === 'usage' && event.usage.cost !== undefined) {
+      const id = assignedStep(state.run, event.agent) ?? state.tree.nodes.get(event.agent)?.stepId;
+      for (const total of [this, ...(id ? [this.of(id)] : [])]) total.cost = (total.cost ?? 0) + event.usage.cost;
+    }
+  }
+
+  private of(id: string): StepRecord {
+    const record = this.steps.get(id) ?? { tries: 0, ms: 0, spans: [] };
+    this.steps.set(id, record);
+    return record;
+  }
+
+  private move(record: StepRecord, { move, time, seq }: EventOf<'run'>): void {
+    const span = record.spans.at(-1);
+    if (move === 'ASSIGN') record.spans.push({ start: time });
+    if (move === 'MISS' || move === 'LAND') record.tries++;
+    if (move === 'LAND') record.landedAt = seq;
+    if (move === 'RELEASE' && span) [span.end, record.ms] = [time, record.ms + time - span.start];
+  }
+}
