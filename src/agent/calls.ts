@@ -1,15 +1,18 @@
 import * as z from 'zod';
+import { isLead } from '../protocol/conversations.ts';
 import type { ToolCall } from '../protocol/messages.ts';
 import type { NodeSpec } from '../protocol/nodes.ts';
 import { messageOf } from '../text/errors.ts';
 import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { didYouMean } from '../text/suggest.ts';
+import { withCurrentMcpTools } from '../tools/catalogue.ts';
 import { MCP_PREFIX } from '../tools/names.ts';
 import { runNode } from '../runtime/nodes.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Outcome } from '../runtime/outcome.ts';
 import { contextFor, type Agent } from './agent.ts';
+import { callableTools, throughGateway } from './offered-tools.ts';
 import { signatureOf, type WrittenCall } from './use-lines.ts';
 
 /** Something that the model asked for, and how it went. */
@@ -88,15 +91,20 @@ export function useTool(agent: Agent, call: WrittenCall): Promise<Outcome> {
 export async function runCalls(agent: Agent, calls: readonly ToolCall[]): Promise<CallResult[]> {
   const started: Promise<CallResult>[] = [];
   let previous: Tool | undefined;
-  for (const call of calls) {
-    const parsed = parseCall(call, agent.tools);
+  const tools = callableTools(agent);
+  for (const { id, ...written } of calls) {
+    const call = throughGateway(written);
+    const parsed = parseCall(call, tools);
     const { tool } = parsed;
     // An agent may write, so agents run beside each other, but not beside the reads around them.
     if (!(tool?.concurrent && previous?.concurrent && !tool.agentOf === !previous.agentOf)) await Promise.all(started);
-    const running = runCall(agent, call.name, parsed, { agent: agent.conversation, call: call.id });
+    const running = runCall(agent, call.name, parsed, { agent: agent.conversation, call: id });
     const request = `${call.name} ${tool ? JSON.stringify(parsed.args) : call.arguments}`;
     started.push(running.then((outcome) => ({ request, outcome })));
     previous = tool;
   }
-  return Promise.all(started);
+  const results = await Promise.all(started);
+  // A delegated agent keeps the tools that its file allowed it.
+  if (calls.length && isLead(agent.conversation)) agent.tools = await withCurrentMcpTools(agent, agent.tools);
+  return results;
 }

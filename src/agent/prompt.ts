@@ -3,6 +3,7 @@ import type { Prompt, ToolSpec } from '../llm/transport.ts';
 import { isLead } from '../protocol/conversations.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Agent } from './agent.ts';
+import { offeredTools } from './offered-tools.ts';
 import { useLinesGuidance } from './use-lines.ts';
 
 const SCOPE =
@@ -60,6 +61,7 @@ export function systemPrompt(agent: Agent, hasTools: boolean): string {
     !isMain && `You work for Wilk, a coding agent, ${where}. ${REPORT_BACK}`,
     [SCOPE, canChange && CHANGING, has('shell_exec') && VERIFYING, CONDUCT, ...toolRules].filter(Boolean).join('\n'),
     !hasTools && (has('shell_exec') ? RUN_LINES : agent.tools.length ? useLinesGuidance(agent) : NO_TOOLS),
+    ...new Set(agent.tools.map(({ guidance }) => hasTools && guidance)),
     agent.hooks?.guidance(hasTools),
     agent.projectRules,
   );
@@ -78,7 +80,7 @@ function specOf(tool: Tool): ToolSpec {
 export function promptFor(agent: Agent, hasTools: boolean): Prompt {
   return {
     system: systemPrompt(agent, hasTools),
-    tools: hasTools ? agent.tools.map(specOf) : [],
+    tools: hasTools ? offeredTools(agent).map(specOf) : [],
     messages: agent.session.conversations.messagesOf(agent.conversation),
   };
 }

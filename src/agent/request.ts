@@ -3,13 +3,16 @@ import { Overflow, type Model } from '../llm/model.ts';
 import type { Prompt, Completion } from '../llm/transport.ts';
 import type { ToolCall } from '../protocol/messages.ts';
 import { warn } from '../runtime/notices.ts';
+import { messageOf } from '../text/errors.ts';
 import type { Agent } from './agent.ts';
 import { compact } from './context/compact.ts';
 import { meterFor, type Meter } from './context/meter.ts';
+import { holdBackAllTools, holdBackRefusedTools } from './offered-tools.ts';
 import { promptFor } from './prompt.ts';
 import { modelFor, streamReply, withCost } from './model.ts';
 
 const COMPACTIONS_FOR_ONE_REQUEST = 3;
+const NO_ROOM_FOR_TOOLS = 'Their list leaves no room in the context window.';
 const REPLY_WARNINGS = {
   length: "The reply was cut off at the model's output or context limit.",
   filter: "The server's content filter stopped the reply.",
@@ -71,20 +74,22 @@ export async function requestReply(agent: Agent): Promise<ModelReply> {
   const model = await modelFor(agent);
   let sent = promptFor(agent, model.hasTools);
   const meter = await meterFor(agent, model, sent);
+  if (!meter.hasBudgetFor(sent) && holdBackAllTools(agent, NO_ROOM_FOR_TOOLS)) sent = promptFor(agent, model.hasTools);
   if (meter.isNearlyFull(sent))
     await compact(agent, { model, meter, budget: meter.budgetFor(sent), cause: 'nearly_full' });
 
-  for (let compactions = 0; ; compactions++) {
+  for (let compactions = 0; ;) {
     try {
       const prompt = (hasTools: boolean): Prompt => (sent = promptFor(agent, hasTools));
       const reply = await streamReply(agent, agent.conversation, model, prompt);
       return await commitReply(agent, model, meter, sent, reply);
     } catch (error) {
       if (agent.signal.aborted) keepStreamed(agent);
-      if (!(error instanceof Overflow) || compactions === COMPACTIONS_FOR_ONE_REQUEST) throw error;
+      else if (!(error instanceof Overflow) && holdBackRefusedTools(agent, messageOf(error))) continue;
+      if (!(error instanceof Overflow) || compactions++ === COMPACTIONS_FOR_ONE_REQUEST) throw error;
       const budget = meter.overflowed(sent, error.window);
-      if (!budget) throw error;
-      await compact(agent, { model, meter, budget, cause: 'overflow' });
+      if (budget) await compact(agent, { model, meter, budget, cause: 'overflow' });
+      else if (!holdBackAllTools(agent, NO_ROOM_FOR_TOOLS)) throw error;
     }
   }
 }

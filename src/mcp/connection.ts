@@ -3,17 +3,21 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
+  ContentBlockSchema,
   ErrorCode,
   McpError,
-  type CallToolResult,
+  ToolListChangedNotificationSchema,
   type ContentBlock,
-  type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { codeOf, messageOf } from '../text/errors.ts';
 import { formatBytes } from '../text/format.ts';
+import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { portableSchema } from './schema.ts';
 import { MAX_MESSAGE_BYTES, transportFor, type ServerSpec } from './transport.ts';
 
 function placeholder(what: string, base64: string): string {
@@ -36,12 +40,35 @@ function blockText(block: ContentBlock): string {
   }
 }
 
-/** A tool's result as the text that a model gets. */
-function resultText({ content, structuredContent }: CallToolResult): string {
-  return !content.length && structuredContent ? JSON.stringify(structuredContent) : content.map(blockText).join('\n');
+// The SDK's own schemas refuse a whole list for one odd tool, and a whole result for one odd part.
+const toolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+const listedTool = z.object({
+  name: z.string(),
+  description: z.string().optional().catch(undefined),
+  inputSchema: z.unknown().optional().transform(portableSchema),
+  execution: z.object({ taskSupport: z.string() }).optional().catch(undefined),
+});
+const callResult = z.object({
+  content: z.array(z.unknown()).nullish(),
+  structuredContent: z.unknown().optional(),
+  isError: z.boolean().nullish(),
+});
+
+export type ServerTool = z.infer<typeof listedTool>;
+
+/** A tool's result as the text that a model gets. Many servers send the structured part as text too, and once will do. */
+function resultText({ content, structuredContent: data }: z.infer<typeof callResult>): string {
+  const texts = (content ?? []).map((given) => {
+    const block = ContentBlockSchema.safeParse(given).data;
+    return block ? blockText(block) : JSON.stringify(given);
+  });
+  const repeats = (text: string): boolean =>
+    [parseJson(text), { result: text }, { content: text }].some((form) => isDeepStrictEqual(form, data));
+  return [...texts, ...(data && !texts.some(repeats) ? [JSON.stringify(data)] : [])].join('\n');
 }
 
-export type ServerTool = Pick<Tool, 'name' | 'description' | 'inputSchema'>;
+/** The server has forgotten this connection, and did nothing with the request. */
+export class SessionExpired extends Error {}
 
 interface CallOptions {
   signal: AbortSignal;
@@ -69,6 +96,8 @@ function isMcpError(error: unknown, code: number): boolean {
 /** One run of one MCP server. Whatever it throws is a sentence about that server. */
 export class McpConnection {
   isOpen = false;
+  /** The server has said that its tools are no longer those last listed. */
+  hasNewTools = false;
   private readonly client = new Client({ name: 'wilk', version: WILK_VERSION });
   private stderr = '';
   private isProbing = false;
@@ -82,7 +111,13 @@ export class McpConnection {
       if (this.isOpen) onLost(this.closeReason());
       this.isOpen = false;
     };
+    this.client.setNotificationHandler(ToolListChangedNotificationSchema, () => void (this.hasNewTools = true));
     if ('url' in spec.config) this.client.onerror = () => void this.closeIfGone();
+  }
+
+  /** What the server wants a model to know about its tools. */
+  get instructions(): string | undefined {
+    return this.client.getInstructions();
   }
 
   /** Gives the server's tools. */
@@ -113,15 +148,21 @@ export class McpConnection {
   ): Promise<{ text: string; isError: boolean }> {
     const { signal, timeoutMs, onProgress } = options;
     try {
-      const result = (await this.client.callTool({ name, arguments: args }, undefined, {
-        signal,
-        timeout: timeoutMs,
-        resetTimeoutOnProgress: true,
-        onprogress: ({ progress, total }) => total && onProgress(Math.min(progress, total), total),
-      })) as CallToolResult;
+      const result = await this.client.request(
+        { method: 'tools/call', params: { name, arguments: args } },
+        callResult,
+        {
+          signal,
+          timeout: timeoutMs,
+          resetTimeoutOnProgress: true,
+          onprogress: ({ progress, total }) => total && onProgress(Math.min(progress, total), total),
+        },
+      );
       return { text: resultText(result), isError: result.isError === true };
     } catch (error) {
-      throw this.explain(error, timeoutMs);
+      if (!this.hasExpired(error)) throw this.explain(error, timeoutMs);
+      void this.close();
+      throw new SessionExpired('It no longer knows its own session.');
     }
   }
 
@@ -134,13 +175,14 @@ export class McpConnection {
     await this.client.close();
   }
 
-  private async listTools(options: RequestOptions): Promise<ServerTool[]> {
-    const tools: Tool[] = [];
+  async listTools(options: RequestOptions): Promise<ServerTool[]> {
+    this.hasNewTools = false;
+    const tools: ServerTool[] = [];
     let cursor: string | undefined;
     for (let pages = 0; pages === 0 || (cursor && pages < MAX_PAGES); pages++) {
-      const page = await this.client.listTools({ cursor }, options);
-      tools.push(...page.tools);
-      cursor = page.nextCursor;
+      const page = await this.client.request({ method: 'tools/list', params: { cursor } }, toolPage, options);
+      tools.push(...page.tools.flatMap((tool) => listedTool.safeParse(tool).data ?? []));
+      cursor = page.nextCursor ?? undefined;
     }
     // Tasks are an experimental part of the protocol, and such a tool refuses a plain call.
     return tools.filter(({ execution }) => execution?.taskSupport !== 'required');
@@ -150,8 +192,17 @@ export class McpConnection {
   private async closeIfGone(): Promise<void> {
     if (!this.isOpen || this.isProbing) return;
     this.isProbing = true;
-    await this.client.ping().catch((error: unknown) => (error instanceof McpError ? undefined : this.client.close()));
+    await this.client.ping().catch((error: unknown) => {
+      if (this.hasExpired(error)) return this.close();
+      return error instanceof McpError ? undefined : this.client.close();
+    });
     this.isProbing = false;
+  }
+
+  /** The protocol says 404. Servers that follow the SDK's examples say 400. */
+  private hasExpired(error: unknown): boolean {
+    if (!(error instanceof StreamableHTTPError)) return false;
+    return error.code === 404 || (error.code === 400 && /session|not initiali[sz]ed/i.test(error.message));
   }
 
   private closeReason(): string {

@@ -7,6 +7,7 @@ import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import type { Settings } from '../config/settings.ts';
 import { fetchVia } from '../net/fetch.ts';
+import { WILK_VERSION } from '../protocol/version.ts';
 
 export const MAX_MESSAGE_BYTES = 10_000_000;
 const WITHOUT_BODY = [204, 205, 304];
@@ -96,7 +97,7 @@ function fetchWith(env: ServerSpec['env'], { onTooLong }: Listeners): FetchLike 
   return async (url, init = {}) => {
     const { ok, status, headers, body } = await fetchVia(env, url, {
       method: init.method,
-      headers: Object.fromEntries(new Headers(init.headers)),
+      headers: { 'user-agent': `wilk/${WILK_VERSION}`, ...Object.fromEntries(new Headers(init.headers)) },
       body: typeof init.body === 'string' ? init.body : undefined,
       signal: init.signal ?? undefined,
     });

@@ -14,6 +14,8 @@ export interface Tool<Args = unknown> {
   schema: z.ZodType<Args>;
   /** The JSON Schema that the model sees, where that is not `schema`'s own. */
   parameters?: Record<string, unknown>;
+  /** A paragraph for the system prompt of whoever has the tool. Tools may share one. */
+  guidance?: string;
   /** For a tool whose node is an agent: that agent's name. */
   agentOf?(args: Args): string;
   /** Such calls, when they follow each other in one reply, run together. */

@@ -8,6 +8,7 @@ import { perSession, type WorkContext, type Session, type NodeContext } from '..
 import { runNode } from '../../runtime/nodes.ts';
 import { warn } from '../../runtime/notices.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
+import { withoutMiddle } from '../../text/fit.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { startService } from '../../workspace/process/service.ts';
@@ -17,10 +18,15 @@ import { boundedAnswer } from '../long-answer.ts';
 import { MCP_PREFIX } from '../names.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
+const RELIST_MS = 10_000;
+const MOST_INSTRUCTION_BYTES = 4000;
+
 /** A configured server, which is started again if it stops. */
 class McpServer {
-  /** As first listed, even after the server dies: a list that changed would cost the model's prompt cache. */
+  /** As last listed, even after the server dies: a list that changed would cost the model's prompt cache. */
   tools?: ServerTool[];
+  /** The server's own, as a paragraph of the system prompt. */
+  guidance?: string;
   private connection?: McpConnection;
   private readonly starting = new Semaphore(1);
 
@@ -44,8 +50,21 @@ class McpServer {
     warn(this.session, `The MCP server "${this.name}" did not start, so its tools are left out. ${result}`);
   }
 
-  connected(signal: AbortSignal): Promise<McpConnection> {
+  private connected(signal: AbortSignal): Promise<McpConnection> {
     return this.starting.run(async () => (this.connection?.isOpen ? this.connection : this.start(signal)), signal);
+  }
+
+  /** A session that has expired is started anew. The server did nothing with the first call, so it is safe to repeat. */
+  async call(...call: Parameters<McpConnection['call']>): ReturnType<McpConnection['call']> {
+    const { SessionExpired } = await import('../../mcp/connection.ts');
+    const attempt = async (): ReturnType<McpConnection['call']> => (await this.connected(call[2].signal)).call(...call);
+    return attempt().catch((error: unknown) => (error instanceof SessionExpired ? attempt() : Promise.reject(error)));
+  }
+
+  /** If the new list can't be had, the old one stays. */
+  async refresh(signal: AbortSignal): Promise<void> {
+    if (!this.connection?.hasNewTools) return;
+    this.tools = await this.connection.listTools({ signal, timeout: RELIST_MS }).catch(() => this.tools);
   }
 
   async close(): Promise<void> {
@@ -59,8 +78,10 @@ class McpServer {
       { config, cwd: session.project.root, env: withoutOwnKeys(session.invocation), startService },
       (why) => warn(session, `The MCP server "${name}" has stopped, and its next use will start it again. ${why}`),
     );
-    const tools = await this.connection.open(signal);
-    this.tools ??= tools;
+    this.tools = await this.connection.open(signal);
+    const instructions = withoutMiddle(this.connection.instructions?.trim() ?? '', MOST_INSTRUCTION_BYTES);
+    this.guidance ??=
+      instructions && `The MCP server "${oneLine(name)}" says of its tools:\n<mcp>\n${instructions}\n</mcp>`;
     return this.connection;
   }
 }
@@ -73,8 +94,8 @@ const serversOf = perSession((session) => {
   return servers;
 });
 
-/** The servers that the settings now name. Those that are new are started, and those that are gone are stopped. */
-async function mcpServers(parent: WorkContext): Promise<McpServer[]> {
+/** Starts the servers that are new in the settings, and stops those that are gone. */
+export async function startMcpServers(parent: WorkContext): Promise<void> {
   const { session } = parent;
   const servers = serversOf(session);
   const configs = session.invocation.settings.mcp_servers;
@@ -87,7 +108,6 @@ async function mcpServers(parent: WorkContext): Promise<McpServer[]> {
     if (!servers.has(name)) servers.set(name, new McpServer(session, name, config));
   }
   await Promise.all([...servers.values()].filter(({ tools }) => !tools).map((server) => server.firstStart(parent)));
-  return [...servers.values()];
 }
 
 type Args = Record<string, unknown>;
@@ -111,8 +131,7 @@ export function mcpToolName(server: string, tool: string): string {
 }
 
 async function callTool(call: NodeContext, server: McpServer, tool: string, args: Args): Promise<Outcome> {
-  const connection = await server.connected(call.signal);
-  const { text, isError } = await connection.call(tool, args, {
+  const { text, isError } = await server.call(tool, args, {
     signal: call.signal,
     timeoutMs: call.session.invocation.settings['commands.timeout_s'] * 1000,
     onProgress: (current, total) => call.progress({ current, total, unit: '' }),
@@ -141,24 +160,23 @@ async function confirmAndCall(call: NodeContext, server: McpServer, tool: string
 }
 
 function toolOf(server: McpServer, { name, description = name, inputSchema }: ServerTool): Tool {
-  const { $schema: _dialect, ...parameters } = inputSchema;
   return defineTool({
     name: mcpToolName(server.name, name),
     description,
     // The server checks the arguments against its own schema.
     schema: z.record(z.string(), z.unknown()),
-    // OpenAI refuses an object without `properties`.
-    parameters: { ...parameters, properties: parameters.properties ?? {} },
+    parameters: inputSchema,
+    guidance: server.guidance,
     asksFirst: true,
     label: (args) => `${oneLine(`${server.name}:${name}`)}(${oneLine(JSON.stringify(args).slice(1, -1))})`,
     run: (args, call) => confirmAndCall(call, server, name, args),
   });
 }
 
-/** In order of name, whatever order the servers answered in. */
-export async function mcpTools(context: WorkContext): Promise<Tool[]> {
-  const tools = (await mcpServers(context)).flatMap(
-    (server) => server.tools?.map((tool) => toolOf(server, tool)) ?? [],
-  );
+/** As the servers now have them. In order of name, whatever order the servers answered in. */
+export async function mcpTools({ session, signal }: WorkContext): Promise<Tool[]> {
+  const servers = [...serversOf(session).values()];
+  await Promise.all(servers.map((server) => server.refresh(signal)));
+  const tools = servers.flatMap((server) => server.tools?.map((tool) => toolOf(server, tool)) ?? []);
   return [...new Map(tools.map((tool) => [tool.name, tool])).values()].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
