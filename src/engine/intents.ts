@@ -14,6 +14,7 @@ import { modelNames } from '../llm/listing.ts';
 import { serverOf } from '../llm/server.ts';
 import { compactNow } from '../agent/context/compact.ts';
 import { completions } from '../agent/mentions.ts';
+import { listCustomCommands } from '../agent/custom/commands.ts';
 import { leadAgent } from '../agent/lead-agent.ts';
 import { requireModel, requirePrice } from '../agent/model.ts';
 import { readAddressees } from '../agent/respond.ts';
@@ -88,6 +89,8 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
   },
 
   complete: async (engine, { prefix }) => ({ items: await completions(engine.project.root, prefix) }),
+
+  list_commands: async ({ project }) => ({ commands: await listCustomCommands(project.root) }),
 
   async list_models({ invocation: { settings, env } }, { server }) {
     return { items: await modelNames(serverOf({ settings: { ...settings, ...settingsFor(server) }, env })) };

@@ -67,15 +67,28 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('diff'), step: z.string().optional() }),
   /** The `@agents` and `@paths` that begin with `prefix`, which comes without its `@`. */
   z.object({ type: z.literal('complete'), prefix: z.string() }),
+  /** The user's and the project's commands and skills. A `prompt` that begins with `/name` calls one. */
+  z.object({ type: z.literal('list_commands') }),
   z.object({ type: z.literal('expand_all') }),
   z.object({ type: z.literal('stop'), onlyIfAlone: z.boolean().optional() }),
 ]);
 export type Intent = z.infer<typeof intent>;
 export type IntentOf<Type extends Intent['type']> = Extract<Intent, { type: Type }>;
 
+/** A `/name` that comes from a file. */
+export interface CustomCommand {
+  kind: 'command' | 'skill';
+  /** In lower case, without its `/`. It may hold digits, `_`, `.` and `:`. */
+  name: string;
+  description: string;
+  argumentHint?: string;
+  source: 'user' | 'project';
+}
+
 export interface IntentResult {
   text?: string;
   items?: string[];
+  commands?: CustomCommand[];
   previewed?: Previewed;
   /** An undo or redo could not restore every file. */
   isPartial?: boolean;
