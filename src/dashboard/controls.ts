@@ -1,3 +1,4 @@
+import type { Screen } from '../../widgets/render-loop.ts';
 import type { Mode } from '../protocol/events.ts';
 import type { Intent, IntentResult } from '../protocol/intents.ts';
 import type { Composer } from './input/composer.ts';
@@ -9,6 +10,8 @@ export interface Controls {
   screen: SessionScreen;
   composer: Composer;
   questions: QuestionQueue;
+  /** While it is open, it has the screen and the keys. */
+  terminal?: Pick<Screen, 'key' | 'scene'>;
   readonly mode: Mode;
   /** Whether the session's files are on this machine. */
   isLocal: boolean;

@@ -38,6 +38,7 @@ export class Dashboard implements Screen, Controls {
   readonly isLocal: boolean;
   /** Resolves when the user leaves. */
   readonly left: Promise<void>;
+  terminal: Controls['terminal'];
   leave = (): void => {};
   /** Called when a turn ends while this dashboard is watching. */
   onTurnEnd?: () => void;
@@ -93,6 +94,7 @@ export class Dashboard implements Screen, Controls {
   }
 
   key(key: Key): void {
+    if (this.terminal) return this.terminal.key(key);
     const { screen, composer } = this;
     screen.clearFlash();
     composer.noteKey();
@@ -103,6 +105,7 @@ export class Dashboard implements Screen, Controls {
   }
 
   scene(columns: number, rows: number): Scene {
+    if (this.terminal) return this.terminal.scene(columns, rows);
     const { screen, composer, mode } = this;
     const placeholder = screen.view.state.isWorking ? 'type to steer the agent' : '';
     composer.hide();

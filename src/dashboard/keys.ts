@@ -9,6 +9,7 @@ import { keySection, type HelpSection } from './help.ts';
 import { pagingKey } from './input/questions.ts';
 import { PANE_KEYS, VIEW_KEYS } from './pane-keys.ts';
 import type { ItemContent } from './panes/pane.ts';
+import { TERMINAL_KEY, TerminalView, terminalJob } from './terminal-view.ts';
 
 type Table = Binding<Controls>[];
 
@@ -125,6 +126,16 @@ const SESSION_KEYS: Table = [
     hint: (controls) =>
       controls.composer.isEmpty ? selected(controls)?.file && 'open file' : !controls.composer.answering && 'editor',
     run: openInEditor,
+  },
+  {
+    keys: [TERMINAL_KEY],
+    about: "Watch a job's terminal and type into it; again to come back",
+    hint: 'terminal',
+    when: (controls) => terminalJob(controls) !== undefined,
+    run(controls) {
+      const job = terminalJob(controls);
+      controls.terminal = job && new TerminalView(controls, job);
+    },
   },
 ];
 

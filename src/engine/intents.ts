@@ -125,6 +125,11 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     else if (!interruptNode(engine, node)) throw new Refusal('That row has nothing running.');
   },
 
+  async terminal(engine, intent) {
+    await (await import('../tools/commands/send.ts')).typeAsUser(engine, intent);
+    engine.viewers.flush();
+  },
+
   expand_all: (engine) => engine.live({ type: 'expand_all' }),
 
   // The plan modules load on first use, since they bring in the Markdown parser.

@@ -39,6 +39,7 @@ class LiveUpdates {
     const { secrets, maskers } = this;
     if (update.type === 'request') maskers.delete(update.agent);
     if (update.type === 'output') return { ...update, text: secrets.maskUnfinished(update.text) };
+    if (update.type === 'terminal') return { ...update, text: secrets.mask(update.text) };
     if (update.type !== 'delta') return update;
     const mask = maskers.get(update.agent) ?? { text: secrets.streamMasker(), reasoning: secrets.streamMasker() };
     maskers.set(update.agent, mask);

@@ -60,6 +60,13 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('answer'), id: z.string(), answer }),
   /** With `node`, only that agent, job or call. With `step`, only that step of a run. */
   z.object({ type: z.literal('interrupt'), node: z.string().optional(), step: z.string().optional() }),
+  /** The user's keys for the terminal of the job at `node`, or its new size. Never recorded. */
+  z.object({
+    type: z.literal('terminal'),
+    node: z.string(),
+    keys: z.string().optional(),
+    size: z.object({ columns: z.int().min(2).max(1000), rows: z.int().min(1).max(500) }).optional(),
+  }),
   z.object({ type: z.literal('compact') }),
   /** Without `apply`, a preview. */
   z.object({ type: z.literal('undo'), toStep: z.string().optional(), ...applying }),

@@ -11,6 +11,14 @@ export interface Retry {
   endsWork?: boolean;
 }
 
+/** The screen of a job's terminal, with colour sequences. A line that wraps at `columns` is one line of `text`. */
+export interface TerminalFrame {
+  text: string;
+  cursor: { x: number; y: number };
+  columns: number;
+  rows: number;
+}
+
 /** What viewers see but the journal doesn't keep. */
 export type Live =
   /** A request has begun, or begun again: whatever that agent had streamed is discarded. */
@@ -18,5 +26,6 @@ export type Live =
   | { type: 'delta'; agent: string; text: string; reasoning: string }
   /** The last lines of a command's output as they now stand. `firstLine` counts the lines before them. */
   | { type: 'output'; node: string; text: string; firstLine: number }
+  | ({ type: 'terminal'; node: string } & TerminalFrame)
   | { type: 'progress'; node: string; progress: Progress }
   | { type: 'expand_all' };

@@ -1,5 +1,5 @@
 import type { Event } from '../protocol/events.ts';
-import type { Live, Retry } from '../protocol/live.ts';
+import type { Live, Retry, TerminalFrame } from '../protocol/live.ts';
 import type { Progress } from '../protocol/nodes.ts';
 import { isBusy } from './tree.ts';
 
@@ -14,6 +14,7 @@ export interface StreamingReply {
 export class LiveState {
   readonly replies = new Map<string, StreamingReply>();
   readonly outputs = new Map<string, { text: string; firstLine: number }>();
+  readonly terminals = new Map<string, TerminalFrame>();
   readonly gauges = new Map<string, Progress>();
 
   apply(update: Live): void {
@@ -31,6 +32,9 @@ export class LiveState {
       case 'output':
         this.outputs.set(update.node, { text: update.text, firstLine: update.firstLine });
         break;
+      case 'terminal':
+        this.terminals.set(update.node, update);
+        break;
       case 'progress':
         this.gauges.set(update.node, update.progress);
         break;
@@ -44,12 +48,12 @@ export class LiveState {
     if (event.type === 'message' && event.role === 'assistant') this.replies.delete(event.agent);
     if (event.type === 'turn' && !isBusy(event)) this.replies.clear();
     if (event.type === 'node' && !isBusy(event)) {
-      for (const things of [this.replies, this.outputs, this.gauges]) things.delete(event.id);
+      for (const things of [this.replies, this.outputs, this.terminals, this.gauges]) things.delete(event.id);
     }
   }
 
   replace(updates: readonly Live[]): void {
-    for (const things of [this.replies, this.outputs, this.gauges]) things.clear();
+    for (const things of [this.replies, this.outputs, this.terminals, this.gauges]) things.clear();
     for (const update of updates) this.apply(update);
   }
 
@@ -60,6 +64,7 @@ export class LiveState {
         { type: 'delta', agent, text, reasoning },
       ]),
       ...[...this.outputs].map(([node, output]): Live => ({ type: 'output', node, ...output })),
+      ...[...this.terminals].map(([node, frame]): Live => ({ type: 'terminal', node, ...frame })),
       ...[...this.gauges].map(([node, progress]): Live => ({ type: 'progress', node, progress })),
     ];
   }

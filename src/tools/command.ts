@@ -8,6 +8,7 @@ import { UNTRACEABLE } from '../runtime/secrets.ts';
 import type { Outcome } from '../runtime/outcome.ts';
 import * as z from 'zod';
 import { SETTINGS } from '../config/settings.ts';
+import { inFolder } from './commands/workdir.ts';
 import { defineTool, type Tool } from './tool.ts';
 
 /** Linux takes no argument over 128 kB, and the command is one. */
@@ -46,13 +47,13 @@ async function runApproved(context: NodeContext, approved: Approved, request: Co
     const { startJob } = await import('./commands/jobs.ts');
     // The job's own node carries the command, so that the log and the history have it once.
     context.start({ name: shellLabel(command) });
-    return startJob(context, approval, request.timeoutSeconds);
+    return startJob(context, approval, request);
   }
   const { execute } = await import('./commands/execute.ts');
   const usual = request.origin === 'model' ? context.session.invocation.settings['commands.timeout_s'] : undefined;
   const { timeoutSeconds = usual, around = (inner) => inner() } = request;
   const run = (): Promise<Outcome> =>
-    around(() => execute(context, approval, timeoutSeconds, undefined, request.isUnconfined));
+    around(() => execute(context, approval, { timeoutSeconds, isUnconfined: request.isUnconfined }));
   const tracking = needsCheckpoint ? 'tracked' : 'untracked';
   context.start({
     command,
@@ -94,30 +95,61 @@ export function runCommandNode(context: WorkContext, request: CommandRequest): P
   return runNode(context, commandNode(request.command), (context) => runCommand(context, request));
 }
 
+const NOT_KEPT = '[It was not kept: nothing in the sandbox outlives the session.]';
+const seconds = z.optional(SETTINGS['commands.timeout_s'].schema);
+
 const shellExec = defineTool({
   name: 'shell_exec',
   description:
-    'Run a command in a fresh bash in the project folder, with no stdin. Use background for servers and watchers.',
+    'Run a command in a fresh bash in the project folder, with no stdin or editor. For a job set background (servers, watchers), tty (REPLs, debuggers, prompts, editors) or keep (outlives the session).',
   schema: z.object({
     command: z.string().trim().min(1),
-    timeout_s: z.optional(SETTINGS['commands.timeout_s'].schema),
+    workdir: z.string().optional(),
+    timeout_s: seconds,
     background: z.boolean().optional(),
+    tty: z.boolean().optional(),
+    keep: z.boolean().optional(),
   }),
   asksFirst: true,
   label: ({ command }) => shellLabel(command),
-  run: ({ command, timeout_s: timeoutSeconds, background }, context) =>
-    runCommand(context, { command, origin: 'model', timeoutSeconds, background }),
+  async run({ command, workdir, timeout_s: timeoutSeconds, background, tty, keep }, context) {
+    if (tty && keep) throw new Error('A terminal closes with the session, so nothing ran. Leave out tty or keep.');
+    const isKept = keep && !context.session.invocation.settings['commands.sandbox'];
+    const outcome = await runCommand(context, {
+      command: inFolder(context.workspace.root, workdir, command),
+      origin: 'model',
+      timeoutSeconds,
+      background: background || tty || keep,
+      tty,
+      keep: isKept,
+    });
+    return keep && !isKept ? { ...outcome, result: `${outcome.result}\n${NOT_KEPT}` } : outcome;
+  },
 });
 
 const job = defineTool({
   name: 'job',
-  description: "List background jobs, read one's output, or stop one.",
-  // The ids are numerals, so models send them as numbers too.
-  schema: z.object({ action: z.enum(['list', 'output', 'stop']), id: z.coerce.string().optional() }),
-  label: ({ action, id = '' }) => `Job(${oneLine(`${action} ${id}`, 40)})`,
-  async run({ action, id }, { session }) {
-    const { listJobs, readJob, stopJob } = await import('./commands/jobs.ts');
-    return { list: listJobs, output: readJob, stop: stopJob }[action](session, id);
+  description:
+    'Manage jobs. send types input into a tty (\\n is Enter). send and wait return when output matches until.',
+  schema: z.object({
+    action: z.enum(['list', 'output', 'send', 'wait', 'stop']),
+    // The ids are numerals, so models send them as numbers too.
+    id: z.coerce.string().optional(),
+    input: z.string().optional(),
+    until: z.string().optional(),
+    timeout_s: seconds,
+  }),
+  asksFirst: true,
+  label: ({ action, id = '', input = '', until = '' }) => `Job(${oneLine(`${action} ${id} ${input || until}`, 80)})`,
+  async run({ action, ...args }, context) {
+    if (action === 'send') return (await import('./commands/send.ts')).sendToJob(context, args);
+    const { session } = context;
+    const { awaitJob, findJob, listJobs, readJob, stopJob } = await import('./commands/jobs.ts');
+    context.start();
+    if (action === 'list') return listJobs(session);
+    const found = findJob(session, args.id);
+    if (action === 'wait') return awaitJob(context, found, args);
+    return action === 'stop' ? stopJob(session, found) : readJob(found);
   },
 });
 

@@ -55,7 +55,7 @@ describe('the decoder', () => {
     decode('[201~c');
     expect(keys).toEqual([
       { name: 'paste', text: 'a~b' },
-      { name: 'c', text: 'c' },
+      { name: 'c', text: 'c', sequence: 'c' },
     ]);
   });
 

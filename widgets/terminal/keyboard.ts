@@ -12,6 +12,8 @@ export interface Key {
   name: string;
   /** What it types, if anything. */
   text?: string;
+  /** As the terminal sent it, for passing on to another. */
+  sequence?: string;
   pointer?: Pointer;
 }
 
@@ -22,6 +24,7 @@ const WHEEL_BY_BUTTON: Record<string, number> = { 0: 0, 64: -3, 65: 3 };
 
 function keyOf({ name = '', sequence = '', ctrl, meta, shift }: Keypress): Key {
   if (sequence === '\n') return { name: 'ctrl+j' };
+  if (sequence === '\x1d') return { name: 'ctrl+]' };
   if (name === 'escape') return { name };
   if (!ctrl && !meta && !/[\x00-\x1f\x7f]/.test(sequence))
     return { name: sequence === ' ' ? 'space' : sequence, text: sequence };
@@ -56,7 +59,7 @@ export function keyDecoder(onKey: (key: Key) => void): (bytes: Buffer | string) 
     if (pasted) takePasted(pasted, sequence);
     else if (name === 'paste-start') pasted = [];
     else if (sequence === MOUSE_START) mouse = '';
-    else if (mouse === undefined) onKey(keyOf(press));
+    else if (mouse === undefined) onKey({ ...keyOf(press), sequence });
     else if (/^[\d;]$/.test(sequence)) mouse += sequence;
     else {
       const key = mouseKey(mouse + sequence);

@@ -37,6 +37,22 @@ export function wrap(line: Line, width: number): Line[] {
   return [...rows, merge(row)];
 }
 
+/** Breaks at the edge, as a terminal does. */
+export function wrapExactly(line: Line, width: number): Line[] {
+  if (widthOf(line) <= width) return [line];
+  const rows: Span[][] = [[]];
+  let used = 0;
+  for (const { text, style } of line) {
+    for (const grapheme of graphemes(text)) {
+      used += graphemeWidth(grapheme);
+      if (used > width) rows.push([]);
+      if (used > width) used = graphemeWidth(grapheme);
+      rows.at(-1)?.push({ text: grapheme, style });
+    }
+  }
+  return rows.map(merge);
+}
+
 /** Puts `first` before the first line, and `rest` (by default, as many spaces) before the others. */
 export function indent(lines: readonly Line[], first: Line, rest: Line = [blank(widthOf(first))]): Line[] {
   return lines.map((line, index) => [...(index ? rest : first), ...line]);

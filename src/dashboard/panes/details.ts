@@ -11,8 +11,9 @@ const STREAMING_TAIL = 400;
 
 /** What a row shows when it is expanded: while it runs, whatever it has so far. */
 export function detailOf(node: TreeNode, { view, archive }: PaneContext): string {
-  const { outputs, replies } = view.state.live;
-  const live = outputs.get(node.id)?.text ?? replies.get(node.id)?.text.slice(-STREAMING_TAIL);
+  const { outputs, replies, terminals } = view.state.live;
+  const live =
+    (terminals.get(node.id) ?? outputs.get(node.id))?.text ?? replies.get(node.id)?.text.slice(-STREAMING_TAIL);
   return (live ?? archive.read(node, 'detail') ?? archive.read(node, 'result') ?? '').trimEnd();
 }
 

@@ -11,6 +11,7 @@ import { inform, reportUnsaved, warn } from '../../runtime/notices.ts';
 import { policyOf } from './session-policy.ts';
 
 const IN_BACKGROUND = 'It will run in the background, and what it changes there has no checkpoint.';
+const KEPT = 'It will be kept running after the session ends.';
 
 export interface CommandRequest {
   command: string;
@@ -18,6 +19,10 @@ export interface CommandRequest {
   /** Without one, a model's command in the foreground has `commands.timeout_s`, and any other has none. */
   timeoutSeconds?: number;
   background?: boolean;
+  /** A job on a terminal. */
+  tty?: boolean;
+  /** A job that outlives the session. */
+  keep?: boolean;
   /** Shown with the question, such as which step this is the check of. */
   note?: string;
   /** The user has approved this text already. Deny rules still hold. */
@@ -61,9 +66,11 @@ function takesCheckpoint({ origin, background }: CommandRequest): boolean {
 /** Takes a command through the rules and, where they don't settle it, to the user. */
 export async function approve(context: NodeContext, request: CommandRequest): Promise<Decision> {
   const { session } = context;
-  const { command, origin, note, background } = request;
+  const { command, origin, note, background, keep } = request;
   const analysis = analyseCommand(command);
-  const { deniedBy, warnings, notes = [], always, ...judged } = judge(analysis, origin, policyOf(context));
+  // A rule that allows a command doesn't allow it to outlive the session.
+  const policy = { ...policyOf(context), ...(keep && { allow: [], saved: [] }) };
+  const { deniedBy, warnings, notes = [], always, ...judged } = judge(analysis, origin, policy);
   const ruling = judged.ruling === 'ask' && request.isApproved ? 'allow' : judged.ruling;
   const mayWrite = !onlyReads(analysis);
   const needsCheckpoint = request.checkpoint ?? (takesCheckpoint(request) && mayWrite);
@@ -74,7 +81,9 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
     subject: command,
     ruling,
     warnings,
-    notes: [note, ...notes, background ? IN_BACKGROUND : undoNote].filter((line) => line !== undefined),
+    notes: [note, ...notes, background ? IN_BACKGROUND : undoNote, keep ? KEPT : undefined].filter(
+      (line) => line !== undefined,
+    ),
     always: always && `commands that begin ${listed(always)} in this project (harmless forms only)`,
     all: ruling === 'ask' ? request.all?.count() : undefined,
   });

@@ -19,6 +19,8 @@ const HAS_PROC = existsSync('/proc/self/stat');
  * name, so that the processes of a Wilk inside Wilk carry both.
  */
 const MARKER = `WILK_TREE_${randomBytes(6).toString('hex')}`;
+/** In its place on a tree that outlives the engine, which the watchdog therefore passes over. */
+const KEPT_MARKER = 'WILK_KEPT';
 
 // Its input ends when the engine does, even by SIGKILL. The last line that it read names the trees still running.
 const WATCHDOG = `while read -r line; do leaders=$line; done
@@ -74,18 +76,31 @@ function infoOf(pid: number): ProcessInfo {
 
 /**
  * A child and all its descendants: those in its process session, those that carry its marker, and their children.
- * None outlives the engine. Without `/proc`, only the child's own process group can be found.
+ * None outlives the engine, unless the tree is kept. Without `/proc`, only the child's own process group can be found.
  */
 export class ProcessTree {
   /** Set once it has been told to end. */
   ending?: Promise<void>;
-  private readonly id = String(++treeCount);
+  private readonly marker: [name: string, value: string];
   private leader?: number;
   private startedAt = 0;
-  private readonly youngUntil = performance.now() + YOUNG_MS;
+  private youngUntil = performance.now() + YOUNG_MS;
   /** The process sessions that its members began. */
   private sessions = new Set<number>();
   private wake?: () => void;
+
+  /** With `keptAs`, a name that no other tree on the machine has, it outlives the engine. */
+  constructor(private readonly keptAs?: string) {
+    this.marker = keptAs ? [KEPT_MARKER, keptAs] : [MARKER, String(++treeCount)];
+  }
+
+  /** What is left of a tree that an earlier engine kept. */
+  static findKept(name: string): ProcessTree {
+    const tree = new ProcessTree(name);
+    if (HAS_PROC) [tree.leader] = tree.search(1);
+    tree.youngUntil = 0;
+    return tree;
+  }
 
   /** `spawn` must pass on the environment, and start a new process session, as `detached` and a terminal do. */
   start<Child extends { pid?: number }>(
@@ -94,12 +109,12 @@ export class ProcessTree {
   ): Child {
     // First, so that there is no moment at which a killed engine would leave the child behind.
     if (!watchdog) updateWatchdog();
-    const child = spawn({ ...env, [MARKER]: this.id });
+    const child = spawn({ ...env, [this.marker[0]]: this.marker[1] });
     if (!child.pid) return child;
     this.leader = child.pid;
     this.startedAt = infoOf(child.pid).startedAt || 0;
     this.sessions.add(child.pid);
-    leaders.add(child.pid);
+    if (!this.keptAs) leaders.add(child.pid);
     updateWatchdog();
     return child;
   }
@@ -155,12 +170,12 @@ export class ProcessTree {
       .map(infoOf)
       .filter(({ startedAt, isZombie }) => startedAt >= this.startedAt && !isZombie)
       .sort((a, b) => a.startedAt - b.startedAt);
+    const marker = Buffer.from(`${this.marker.join('=')}\0`).toString('latin1');
     const members = new Set<number>();
     const sessions = new Set<number>();
     for (const { pid, parent, session } of candidates) {
       const isInSession = this.sessions.has(session) || sessions.has(session);
-      if (!isInSession && !members.has(parent) && !readProc(`${pid}/environ`).includes(`${MARKER}=${this.id}\0`))
-        continue;
+      if (!isInSession && !members.has(parent) && !readProc(`${pid}/environ`).includes(marker)) continue;
       members.add(pid);
       if (isInSession || session === pid) sessions.add(session);
     }

@@ -11,6 +11,8 @@ export interface Service {
   child: ChildProcessWithoutNullStreams;
   /** Closes its input, and then ends it with all its descendants. */
   stop(): Promise<void>;
+  /** The same, without time to exit by itself. */
+  kill(): Promise<void>;
 }
 
 /** Whatever the program starts ends with it, and at the latest with the engine, even if that is killed. */
@@ -22,6 +24,7 @@ export function startService(program: string, args: string[], cwd: string, env: 
   child.stdin.on('error', () => {});
   return {
     child,
+    kill: () => tree.end(),
     async stop() {
       child.stdin.end();
       await Promise.race([closed, sleep(EXIT_MS, undefined, { ref: false })]);

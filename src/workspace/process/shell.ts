@@ -36,6 +36,10 @@ export interface Shell {
   stop(): Promise<void>;
 }
 
+export function exitCodeOf(code: number | undefined, signal: NodeJS.Signals | undefined): number {
+  return code ?? 128 + (signal ? constants.signals[signal] : 0);
+}
+
 /** Runs an approved text in bash, with no input and no terminal. */
 export function startShell({ text }: Approval, options: ShellOptions): Shell {
   const { cwd, env, sandbox = [], awaitsBackground, onData } = options;
@@ -58,7 +62,7 @@ export function startShell({ text }: Approval, options: ShellOptions): Shell {
     await Promise.race([closed, sleep(TRAILING_MS).then(() => nextTurn())]);
     // The pipe stays open for what lingers, which would die of writing to a closed one.
     isListening = false;
-    return { code: exitCode ?? 128 + (signal ? constants.signals[signal] : 0), signal, lingers: tree.isAlive };
+    return { code: exitCodeOf(exitCode, signal), signal, lingers: tree.isAlive };
   }
 
   const exit = awaitExit();
