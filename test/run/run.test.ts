@@ -351,3 +351,51 @@ describe('Space', () => {
     expect([(await session.ended()).status, session.read()]).toEqual(['failed', '- [!] a\n  check: false\n']);
   });
 });
+
+test('a step whose run: is edited while it asks is ticked only once the new command has run', async () => {
+  const session = await started(item('a', 'touch old'), { settings: { 'commands.confirm': true } });
+  await session.question();
+  session.write('plan.md', item('a', 'touch new'));
+  await session.answer('yes');
+  await until(() => session.state.question?.subject === 'touch new');
+  expect(session.read()).toContain('[ ]');
+  await session.answer('yes');
+  expect([(await session.ended()).status, session.has('new'), session.states()]).toEqual([
+    'completed',
+    true,
+    ['completed'],
+  ]);
+});
+
+test('a mark that could not be written is written with the next', async () => {
+  const session = await ran(item('a', 'mv plan.md away') + item('b', 'mv away plan.md'));
+  expect(session.read().match(/\[x\]/g)).toHaveLength(2);
+});
+
+test("a check that is declined at the model's claim is not asked about again", async () => {
+  const script = [plan('complete_step'), say('It was declined.')];
+  const session = await started(item('a', '', 'touch checked'), { script, settings: { 'commands.confirm': true } });
+  await session.answer('no');
+  expect(await session.ended()).toMatchObject({ status: 'stopped', reason: expect.stringContaining('no verdict') });
+});
+
+test('the journal grows in line with the steps when each one edits the file', async () => {
+  const sizeAt = async (count: number) => {
+    const steps = Array.from({ length: count }, (_, n) => item(`Step ${n}`, 'echo "  - A note." >> plan.md'));
+    const { events } = await ran(steps.join(''));
+    return JSON.stringify(events.filter(({ type }) => type === 'plan_revised').at(1)).length;
+  };
+  expect((await sizeAt(30)) / (await sizeAt(3))).toBeLessThan(1.1);
+});
+
+test("the plan's prose and the step's briefing survive a compaction", async () => {
+  const long = 'seq 1 1500';
+  const script = ({ tool_choice, tools }, number) =>
+    !tools || tool_choice === 'none' ? say('Notes.') : number < 5 ? sh(`${long} # ${number}`) : plan('complete_step');
+  const session = await ran(`Keep to ES5.\n\n${item('Write the parser', '', 'true')}  - Accept tabs\n`, {
+    script,
+    settings: { context_window: 8000 },
+  });
+  const { summary } = session.events.findLast(({ type }) => type === 'compaction');
+  expect(summary).toMatch(/Keep to ES5[^]*Do step 1\.1 now[^]*Accept tabs[^]*must pass: true/);
+});

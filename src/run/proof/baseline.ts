@@ -149,7 +149,7 @@ export class Baseline {
     );
 
     const planFile = session.state.plan?.source?.path;
-    const paths = [...changed.keys(), ...lost].filter((path) => resolve(workspace.root, path) !== planFile);
+    const paths = [...changed.keys(), ...lost].filter((path) => resolve(session.project.root, path) !== planFile);
     if (paths.length) this.changedBy.push(this.isAtRest ? null : by);
     watched.hasChanges ||= paths.length > 0;
     addNew(
