@@ -55,6 +55,7 @@ test.each([
   [/^blessed/, 'widgets'],
   [/^xstate/, 'machines'],
   [/^openai/, 'llm'],
+  [/^@anthropic-ai\/sdk/, 'llm'],
   [/^cosmiconfig/, 'config'],
 ])('%s is used in %s alone', (library, module) => {
   expect(new Set(imports.filter(({ to }) => library.test(to)).map(({ from }) => from))).toEqual(new Set([module]));

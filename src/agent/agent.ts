@@ -1,3 +1,4 @@
+import type { Image } from '../protocol/messages.ts';
 import type { NodeContext, Turn, WorkContext } from '../runtime/context.ts';
 import type { Outcome } from '../runtime/outcome.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -23,12 +24,12 @@ export interface Agent extends Turn {
   instructions?: string;
   /** From AGENTS.md. */
   projectRules?: string;
-  /** In place of the session's. */
+  /** A profile or a model's name, in place of the session's. */
   model?: string;
   tools: Tool[];
   hooks?: AgentHooks;
   /** Runs a named agent in the node of `context`. Injected to avoid an import cycle with the agent loop. */
-  delegate(context: NodeContext, agent: string, prompt: string): Promise<Outcome>;
+  delegate(context: NodeContext, agent: string, prompt: string, images?: Image[]): Promise<Outcome>;
 }
 
 export function contextFor(agent: Agent, call?: { toolName: string; args: unknown }): WorkContext {

@@ -1,3 +1,4 @@
+import type { Image } from '../protocol/messages.ts';
 import { messageOf } from '../text/errors.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -53,15 +54,21 @@ function outcomeOf(agent: Agent, { status, reason = 'It gave no reason.' }: Endi
   };
 }
 
-async function work(agent: Agent, context: NodeContext, prompt: string): Promise<Ending> {
+async function work(agent: Agent, context: NodeContext, prompt: string, images?: Image[]): Promise<Ending> {
   context.start();
-  agent.session.commit({ type: 'message', agent: agent.conversation, role: 'user', text: prompt });
+  agent.session.commit({
+    type: 'message',
+    agent: agent.conversation,
+    role: 'user',
+    text: prompt,
+    ...(images?.length && { images }),
+  });
   return runLoop(agent);
 }
 
 /** Gives the `delegate` of an agent at `depth`. An agent's failure becomes its outcome, and ends no other agent. */
 export function delegateFrom(shared: SharedByAgents, depth: number): Agent['delegate'] {
-  return async (context, name, prompt) => {
+  return async (context, name, prompt, images) => {
     const { session, workspace, signal, node, stepId } = context;
     const definition = findAgent(shared.roster, name);
     const semaphore = semaphoresOf(session)[depth];
@@ -82,7 +89,7 @@ export function delegateFrom(shared: SharedByAgents, depth: number): Agent['dele
       delegate: delegateFrom(shared, depth + 1),
     };
     const ending = await semaphore
-      .run(() => work(agent, context, prompt), signal)
+      .run(() => work(agent, context, prompt, images), signal)
       .catch((error: unknown): Ending =>
         signal.aborted
           ? { status: 'stopped', reason: 'The user interrupted it.' }

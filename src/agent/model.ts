@@ -1,4 +1,9 @@
-import { modelNames, onlyModel } from '../llm/listing.ts';
+import { settingsChosenBy } from '../config/profiles.ts';
+import type { Settings } from '../config/settings.ts';
+import { readImage } from '../journal/images.ts';
+import { nameModels } from '../llm/explain.ts';
+import { portableId } from '../llm/history.ts';
+import { findModel, modelNames, onlyModel, type ListedModel } from '../llm/listing.ts';
 import { ModelError } from '../llm/errors.ts';
 import { Model } from '../llm/model.ts';
 import { tariffOf, type Tariff } from '../llm/prices.ts';
@@ -6,62 +11,101 @@ import { SharedPause, nextTry } from '../llm/retry.ts';
 import { serverOf } from '../llm/server.ts';
 import type { Prompt, Completion, TokenCounts } from '../llm/transport.ts';
 import type { Usage } from '../protocol/messages.ts';
+import { modeOf } from '../protocol/mode.ts';
 import { CapReached, throwIfCapReached, waitOut } from '../runtime/caps.ts';
 import { perSession, type Session, type WorkContext } from '../runtime/context.ts';
 import { inform } from '../runtime/notices.ts';
 import { UsageError } from '../text/errors.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { didYouMean } from '../text/suggest.ts';
 import type { Agent } from './agent.ts';
 
 const modelsOf = perSession(() => new Map<string, Model>());
 const pausesOf = perSession(() => new Map<string, SharedPause>());
 
-/** The session's model. With none named it takes the server's only one, or throws a sentence that says what to set. */
+/** With none named it takes the server's only one, or throws a sentence that says what to set. */
+async function nameIn(settings: Settings, env: Session['invocation']['env']): Promise<string> {
+  const server = serverOf({ settings, env });
+  return settings.model ?? onlyModel(server, await modelNames(server));
+}
+
+/** The session's model, which is settled from then on. */
 export async function requireModel(session: Session): Promise<string> {
-  const server = serverOf(session.invocation);
-  const named = session.invocation.settings.model;
-  if (named) return named;
-  const model = onlyModel(server, await modelNames(server));
-  session.changeSettings({ model });
+  const { settings, env } = session.invocation;
+  const model = await nameIn(settings, env);
+  if (!settings.model) session.changeSettings({ model });
   return model;
 }
 
-/** The same, but an unattended session waits for a server that can't give its list yet. */
-async function awaitModel(context: WorkContext): Promise<string> {
-  for (let tried = 1; ; tried++) {
-    try {
-      return await requireModel(context.session);
-    } catch (error) {
-      if (!context.session.invocation.unattended || !(error instanceof Error)) throw error;
-      const next = error.cause instanceof ModelError && nextTry(error.cause, tried, true);
-      if (!next) throw error;
-      const retry = { reason: error.message, at: Date.now() + next.waitMs, attempt: tried + 1, attempts: next.tries };
-      await waitOut(context, context.conversation, retry);
-    }
-  }
-}
+const LOSSES = {
+  tools: 'can\'t use tools, so it works through "run:" lines and plan fences instead.',
+  images: 'refused an image, so it was told that there is one, and goes on without it.',
+};
 
-/** The same object for as long as the server and the name stay the same, so that what it learns is kept. */
-function modelNamed(session: Session, name: string): Model {
-  const server = serverOf(session.invocation);
+/** The same object for as long as its settings stay the same, so that what it learns is kept. */
+function modelWith(session: Session, settings: Settings, name: string): Model {
+  const server = serverOf({ settings, env: session.invocation.env });
   const account = JSON.stringify([server.address, server.key]);
   const pause = pausesOf(session).get(account) ?? new SharedPause();
   pausesOf(session).set(account, pause);
-  const key = JSON.stringify([name, server.url, server.api, server.keyName, server.key, server.proxy]);
-  const onNoTools = (): void =>
-    inform(session, `${name} can't use tools, so it works through "run:" lines and plan fences instead.`);
-  const model = modelsOf(session).get(key) ?? new Model(server, name, onNoTools, pause);
+  const { reasoning_effort: effort, context_window: window, api } = settings;
+  const key = JSON.stringify([name, server.url, api, server.keyName, server.key, server.proxy, effort, window]);
+  const onLoss = (what: keyof typeof LOSSES): void => inform(session, `${name} ${LOSSES[what]}`);
+  const model = modelsOf(session).get(key) ?? new Model(server, name, { effort, window, pause, onLoss });
   modelsOf(session).set(key, model);
   return model;
 }
 
-export async function modelFor(agent: Agent): Promise<Model> {
-  return modelNamed(agent.session, agent.model ?? (await awaitModel(agent)));
+/** `price` for each model, and whether it was set for that very model. */
+const pricesSet = new WeakMap<Model, { price: Settings['price']; isOwn: boolean }>();
+
+/** `choice` is a profile or a model's name. Without one, the session's. */
+async function chosenModel(session: Session, choice?: string): Promise<Model> {
+  if (choice === undefined) await requireModel(session);
+  const { settings: own, env } = session.invocation;
+  const chosen = choice === undefined ? {} : settingsChosenBy(own, choice);
+  const settings = { ...own, ...chosen };
+  const model = modelWith(session, settings, await nameIn(settings, env));
+  pricesSet.set(model, { price: settings.price, isOwn: 'price' in chosen || model.name === own.model });
+  return model;
 }
 
-/** `price` is that of the session's model. Another model takes it only if no list has one. */
-async function tariffFor({ invocation: { settings } }: Session, model: Model): Promise<Tariff | undefined> {
-  const given = settings.price && tariffOf(settings.price);
-  return given && model.name === settings.model ? given : ((await model.tariff()) ?? given);
+/** An unattended session waits for a server that has yet to say which model it has. */
+export async function modelFor(agent: Agent): Promise<Model> {
+  for (let tried = 1; ; tried++) {
+    try {
+      return await chosenModel(agent.session, agent.model);
+    } catch (error) {
+      if (!agent.session.invocation.unattended || !(error instanceof Error)) throw error;
+      const next = error.cause instanceof ModelError && nextTry(error.cause, tried, true);
+      if (!next) throw error;
+      const retry = { reason: error.message, at: Date.now() + next.waitMs, attempt: tried + 1, attempts: next.tries };
+      await waitOut(agent, agent.conversation, retry);
+    }
+  }
+}
+
+/** What the session's server lists. Empty if there is none, or it gives no list. */
+export async function knownModels(session: Session): Promise<ListedModel[]> {
+  const { settings } = session.invocation;
+  return modeOf(session.invocation).connected ? modelWith(session, settings, settings.model ?? '').facts.models() : [];
+}
+
+/** Only a warning, since some servers answer to names that they don't list, as Azure does to its deployments. */
+export async function doubtAboutModel(session: Session, name: string): Promise<string | undefined> {
+  const profiles = Object.keys(session.invocation.settings.profiles);
+  const models = profiles.includes(name) ? [] : await knownModels(session);
+  if (!models.length || findModel(models, name)) return undefined;
+  const names = [...profiles, ...models.map((model) => model.name)];
+  const hint = didYouMean(name, names) || ` It has ${nameModels(names)}.`;
+  return `The server has no model "${oneLine(name, 80)}" in its list, but it will be tried.${hint}`;
+}
+
+/** A `price` that was set for another model counts only if no list has one. */
+async function tariffFor(model: Model): Promise<Tariff | undefined> {
+  const { price, isOwn } = pricesSet.get(model) ?? {};
+  const given = price && tariffOf(price);
+  return given && isOwn ? given : ((await model.facts.tariff()) ?? given);
 }
 
 function noPriceFor({ name }: Model): string {
@@ -69,17 +113,18 @@ function noPriceFor({ name }: Model): string {
   return `--max-cost needs the price of ${name}, which Wilk doesn't know. Set it, in dollars for a million tokens: ${example}`;
 }
 
-/** Throws a `UsageError` if `--max-cost` can't be kept to. */
-export async function requirePrice(session: Session): Promise<void> {
-  if (session.invocation.maxCost === undefined || session.invocation.settings.price) return;
-  const model = modelNamed(session, await requireModel(session));
-  if (!(await model.tariff())) throw new UsageError(noPriceFor(model));
+/** Throws a `UsageError` if `--max-cost` can't be kept to with the session's model, or with `choice`. */
+export async function requirePrice(session: Session, choice?: string): Promise<void> {
+  const { maxCost, settings } = session.invocation;
+  if (maxCost === undefined || (settings.price && choice === undefined)) return;
+  const model = await chosenModel(session, choice);
+  if (!(await tariffFor(model))) throw new UsageError(noPriceFor(model));
 }
 
 /** A request's usage as it is recorded. The server's own figure for the cost comes first. */
-export async function withCost(session: Session, model: Model, counts: TokenCounts): Promise<Usage> {
+export async function withCost(model: Model, counts: TokenCounts): Promise<Usage> {
   const { input, output, cached } = counts;
-  return { input, output, cached, cost: counts.cost ?? (await tariffFor(session, model))?.(counts) };
+  return { input, output, cached, cost: counts.cost ?? (await tariffFor(model))?.(counts) };
 }
 
 /** Asks the model, and streams its retries and text to viewers under the id `agent`. May throw `CapReached`. */
@@ -90,12 +135,13 @@ export async function streamReply(
   prompt: (hasTools: boolean) => Prompt,
 ): Promise<Completion> {
   const { session, signal } = context;
-  const { settings, unattended, maxCost } = session.invocation;
-  if (maxCost !== undefined && !(await tariffFor(session, model))) throw new CapReached(noPriceFor(model));
+  const { unattended, maxCost } = session.invocation;
+  if (maxCost !== undefined && !(await tariffFor(model))) throw new CapReached(noPriceFor(model));
   return model.ask({
     prompt,
     signal,
-    effort: settings.reasoning_effort,
+    readImage: (image) => readImage(session.folder, image),
+    cacheKey: portableId(`${session.id} ${context.conversation}`),
     isPatient: unattended,
     onTry() {
       throwIfCapReached(session);

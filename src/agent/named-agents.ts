@@ -7,6 +7,7 @@ import { runNode } from '../runtime/nodes.ts';
 import type { Outcome } from '../runtime/outcome.ts';
 import type { Agent } from './agent.ts';
 import { runLoop } from './loop.ts';
+import type { Material } from './user-messages.ts';
 
 type Report = Outcome & { agent: string };
 
@@ -15,9 +16,9 @@ const SYNTHESISE =
   'first, keep the evidence, and say who found what and where they disagree. Name any agent that did not complete, ' +
   "and what is therefore not covered. Don't repeat their work.";
 
-async function runAgent(lead: Agent, agent: string, job: string): Promise<Report> {
+async function runAgent(lead: Agent, agent: string, job: Material): Promise<Report> {
   const spec = { kind: 'agent', name: agentLabel(agent), agent } as const;
-  return { agent, ...(await runNode(lead, spec, (context) => lead.delegate(context, agent, job))) };
+  return { agent, ...(await runNode(lead, spec, (context) => lead.delegate(context, agent, job.text, job.images))) };
 }
 
 function recordReport(lead: Agent, report: Report): Report {
@@ -51,7 +52,7 @@ async function synthesise(lead: Agent, reports: Report[], completed: number): Pr
   return ending ?? { status: status === 'failed' ? 'failed' : 'stopped', reason: result };
 }
 
-async function runAlone(lead: Agent, agent: string, job: string): Promise<Ending> {
+async function runAlone(lead: Agent, agent: string, job: Material): Promise<Ending> {
   const report = await runAgent(lead, agent, job);
   if (report.status !== 'completed') return endingWithout([recordReport(lead, report)]);
   lead.session.commit({ type: 'message', agent: lead.conversation, role: 'assistant', text: report.result });
@@ -59,7 +60,7 @@ async function runAlone(lead: Agent, agent: string, job: string): Promise<Ending
 }
 
 /** Answers a message that begins with `@names`: with one agent's findings, or with a synthesis of several. */
-export async function runNamedAgents(lead: Agent, agents: string[], job: string): Promise<Ending> {
+export async function runNamedAgents(lead: Agent, agents: string[], job: Material): Promise<Ending> {
   const [first, second] = agents;
   if (first && !second) return runAlone(lead, first, job);
   // Each report is recorded as it comes, so that a crash or an interrupt loses none that was finished.

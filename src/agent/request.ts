@@ -43,8 +43,10 @@ async function commitReply(
 ): Promise<ModelReply> {
   const { session } = agent;
   const { text, reasoning, stoppedBy } = reply;
+  // Ollama knows its window only once the model has answered.
+  meter.given ??= await model.window();
   const counts = meter.measure(sent, reply, (warning) => warn(session, warning));
-  const usage = await withCost(session, model, counts);
+  const usage = await withCost(model, counts);
   const calls = withUniqueIds(agent, reply.calls, sent);
   session.commit({
     type: 'message',

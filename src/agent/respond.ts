@@ -27,5 +27,5 @@ export async function respond(turn: Turn, hooks: AgentHooks, prompt?: UserMessag
   const lead = await leadAgent(turn, hooks);
   const files = await attachPaths(lead, [...earlier, job].join('\n'));
   if (!agents.length) return runLoop(lead);
-  return runNamedAgents(lead, agents, [job, attached, files].filter(Boolean).join('\n\n'));
+  return runNamedAgents(lead, agents, { ...files, text: [job, attached, files.text].filter(Boolean).join('\n\n') });
 }

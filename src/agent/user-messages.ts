@@ -1,4 +1,5 @@
 import { isLead } from '../protocol/conversations.ts';
+import type { Image } from '../protocol/messages.ts';
 import type { Session, WorkContext } from '../runtime/context.ts';
 import type { Agent } from './agent.ts';
 import { beginsWithName, mentionedPaths, type PathMention } from './mentions.ts';
@@ -8,27 +9,34 @@ import { useTool } from './calls.ts';
 
 const MOST_ATTACHED = 20;
 
-async function attach(lead: Agent, { path, kind }: PathMention): Promise<string> {
+/** What an agent is given to read. */
+export interface Material {
+  text: string;
+  images: Image[];
+}
+
+async function attach(lead: Agent, { path, kind }: PathMention): Promise<Material> {
   const [name, args] = kind === 'file' ? ['file_read', { path }] : ['file_search', { path, glob: '*' }];
-  const { result } = await useTool(lead, { name, arguments: JSON.stringify(args) });
-  return `<attached path=${JSON.stringify(path)}>\n${result}\n</attached>`;
+  const { result, images = [] } = await useTool(lead, { name, arguments: JSON.stringify(args) });
+  return { text: `<attached path=${JSON.stringify(path)}>\n${result}\n</attached>`, images };
 }
 
 /**
- * Reads a message's `@paths` into the conversation, and gives the same text. They go through the file tools, and
+ * Reads a message's `@paths` into the conversation, and gives the same. They go through the file tools, and
  * so get their questions (a secret, outside the project) and their limits (binary, huge).
  */
-export async function attachPaths(lead: Agent, text: string): Promise<string> {
+export async function attachPaths(lead: Agent, text: string): Promise<Material> {
   const { session } = lead;
   const mentions = mentionedPaths(text, lead.workspace.root);
   const missing = mentions.filter(({ kind }) => kind === 'missing').map(({ path }) => path);
   const present = mentions.filter(({ kind }) => kind !== 'missing');
   if (missing.length) warn(session, `Not attached, as there is no such file: ${oneLine(missing.join(', '))}`);
   if (present.splice(MOST_ATTACHED).length) warn(session, `Only the first ${MOST_ATTACHED} paths are attached.`);
-  if (!present.length) return '';
+  if (!present.length) return { text: '', images: [] };
 
-  const attached = (await Promise.all(present.map((mention) => attach(lead, mention)))).join('\n');
-  tellModel(lead, attached);
+  const parts = await Promise.all(present.map((mention) => attach(lead, mention)));
+  const attached = { text: parts.map((part) => part.text).join('\n'), images: parts.flatMap(({ images }) => images) };
+  tellModel(lead, attached.text, attached.images);
   return attached;
 }
 

@@ -5,6 +5,7 @@ import { parseAge } from './age.ts';
 export interface SessionFlags {
   model?: string;
   baseUrl?: string;
+  profile?: string;
   autoExecute?: boolean;
   confirm?: boolean;
   sandbox?: boolean;
@@ -86,6 +87,7 @@ export function withRunFlags(command: Command): Command {
 export function withSessionFlags(command: Command): Command {
   return command
     .option('--model <name>', 'the model to use')
+    .option('--profile <name>', 'the server and model to use, from "profiles" in settings')
     .option('--base-url <url>', "the model server's address")
     .option('--auto-execute', "run the model's commands (the default)")
     .option('--no-auto-execute', "show the model's commands, and never run them")

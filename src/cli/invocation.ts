@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { LocalSession } from '../client/local-link.ts';
 import { loadSettings, type LoadedSettings } from '../config/load.ts';
+import { withProfile } from '../config/profiles.ts';
 import type { Settings } from '../config/settings.ts';
 import { validValue } from '../config/validate.ts';
 import type { Invocation } from '../protocol/intents.ts';
@@ -8,7 +9,7 @@ import type { SessionFlags } from './flags.ts';
 
 export function settingsFor(
   cwd: string,
-  { model, baseUrl, autoExecute, confirm, sandbox, unattended }: SessionFlags = {},
+  { model, baseUrl, profile, autoExecute, confirm, sandbox, unattended }: SessionFlags = {},
 ): LoadedSettings {
   const values: Partial<Settings> = {};
   if (model !== undefined) values.model = validValue('model', model, '--model') as string;
@@ -16,7 +17,10 @@ export function settingsFor(
   if (autoExecute !== undefined) values['commands.auto_execute'] = autoExecute;
   if (confirm === false) Object.assign(values, { 'commands.confirm': false, 'files.confirm': false });
   if (sandbox || (unattended && confirm !== false)) values['commands.sandbox'] = true;
-  return loadSettings(cwd, values);
+  const loaded = loadSettings(cwd, values);
+  // A profile beats the files and the environment, but not a flag.
+  const settings = withProfile({ ...loaded.settings, profile: profile ?? loaded.settings.profile });
+  return { ...loaded, settings: { ...settings, ...values } };
 }
 
 export function invocationFor(cwd: string, flags: SessionFlags = {}): Invocation {

@@ -170,6 +170,7 @@ export function buildProgram(): Command {
   add(program, 'doctor', 'check the server, model, terminal and sandbox', example)
     .option('--model <name>', 'the model to check')
     .option('--base-url <url>', 'the server to check')
+    .option('--profile <name>', 'the profile to check')
     .action(async (_flags, command: Command) => (await import('./commands/doctor.ts')).doctor(mergedFlags(command)));
   add(program, 'completion <shell>', 'print completion for bash, zsh or fish', 'source <(wilk completion bash)').action(
     async (shell: string) => (await import('./commands/completion.ts')).printCompletion(program, shell),

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Settings } from '../config/settings.ts';
 import { UNCONFIGURED } from '../protocol/handshake.ts';
 import type { Intent, Invocation, IntentReply } from '../protocol/intents.ts';
 import { settingsSwitchedBy } from '../protocol/mode.ts';
@@ -42,7 +41,8 @@ export class LocalLink implements Link {
   private onUpdate?: (update: Update) => void;
   private connection?: Connection;
   /** Settings that the user changed in this viewer. They are sent again to each new or reconfigured engine. */
-  private readonly switched: Partial<Settings> = {};
+  /** Applied to the settings in order, since what a profile changes depends on them. */
+  private readonly switches: Intent[] = [];
   private recoveredAt?: number;
   private isFollowDue = false;
   private isClosed = false;
@@ -65,7 +65,7 @@ export class LocalLink implements Link {
       if (intent.type === 'stop')
         return (await (await this.serially(() => this.connection))?.send(intent)) ?? { ok: true };
       const reply = await this.sendTo(await this.serially(() => this.engineFor(intent)), intent);
-      if (reply.ok) Object.assign(this.switched, settingsSwitchedBy(intent));
+      if (reply.ok && (intent.type === 'switch' || intent.type === 'use_model')) this.switches.push(intent);
       return reply;
     } catch (error) {
       return { ok: false, text: messageOf(error), usage: error instanceof UsageError };
@@ -124,7 +124,8 @@ export class LocalLink implements Link {
 
   private async configure(connection: Connection): Promise<void> {
     const { settings, ...rest } = this.session.invocation();
-    const invocation = { ...rest, settings: { ...settings, ...this.switched } };
+    const switched = this.switches.reduce((now, intent) => ({ ...now, ...settingsSwitchedBy(intent, now) }), settings);
+    const invocation = { ...rest, settings: switched };
     const reply = await connection.send({ type: 'configure', invocation });
     if (!reply.ok) throw errorOf(reply);
   }

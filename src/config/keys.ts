@@ -1,3 +1,4 @@
+import { keyVariableOf } from './profiles.ts';
 import type { Settings } from './settings.ts';
 
 // Shorter "keys", such as Ollama's `ollama`, are placeholders, and masking them would garble ordinary text.
@@ -10,8 +11,13 @@ interface Source {
   env: Record<string, string>;
 }
 
-function ownKeyNames({ settings }: Source): string[] {
-  return [settings.api_key_env, settings['web.api_key_env'] ?? ''];
+function ownKeyNames({ settings, env }: Source): string[] {
+  const profiles = Object.values(settings.profiles).map((profile) => ({ ...settings, ...profile }));
+  const ofServers = [settings, ...profiles].flatMap((each) => [
+    each.api_key_env,
+    keyVariableOf({ settings: each, env }),
+  ]);
+  return [...ofServers, settings['web.api_key_env'] ?? ''];
 }
 
 function keysNamed(names: string[], env: Source['env']): string[] {

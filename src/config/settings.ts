@@ -52,6 +52,20 @@ function toggle(about: string, fallback: boolean, needsTrust?: (value: boolean) 
 const dollars = z.number().check(z.gte(0));
 const price = z.strictObject({ input: dollars, output: dollars, cached: z.optional(dollars) });
 
+const api = z.enum(['auto', 'chat', 'responses', 'anthropic']);
+const window = z.int().check(z.gte(2048));
+const profile = z.partial(
+  z.strictObject({
+    base_url: address,
+    api,
+    api_key_env: variable,
+    model: word,
+    context_window: window,
+    reasoning_effort: word,
+    price,
+  }),
+);
+
 const mcpServer = z.union([
   z.strictObject({
     command: word,
@@ -67,14 +81,14 @@ export const SETTINGS = {
   base_url: optional("The model server's address", address, ADDRESS, always),
   api_key_env: setting("The variable that holds the server's key", variable, VARIABLE, 'OPENAI_API_KEY', always),
   api: setting(
-    "`chat`, `responses`, or `auto`: Responses for OpenAI's own address",
-    z.enum(['auto', 'chat', 'responses']),
-    'auto, chat or responses',
+    "`chat`, `responses`, `anthropic`, or `auto`: the maker's own at OpenAI and Anthropic, else `chat`",
+    api,
+    'auto, chat, responses or anthropic',
     'auto',
   ),
   context_window: optional(
     "The model's window in tokens, where the server doesn't say",
-    z.int().check(z.gte(2048)),
+    window,
     'a whole number of tokens, 2048 or more',
   ),
   reasoning_effort: optional(
@@ -89,6 +103,14 @@ export const SETTINGS = {
     'dollars for a million tokens, such as {"input": 3, "output": 15, "cached": 0.3}',
     always,
   ),
+  profiles: setting(
+    'Named sets of the settings above',
+    z.record(z.string().check(z.regex(/^\S+$/)), profile),
+    '{name: {base_url, api, api_key_env, model, context_window, reasoning_effort, price}}, each optional and as its own setting takes it',
+    {},
+    always,
+  ),
+  profile: optional('The profile to use', word, "a profile's name", always),
   'tasks.auto_expand': toggle('Whether rows start expanded', false),
   'tasks.max_children': setting(
     'How many tool uses show before older ones fold',

@@ -15,7 +15,7 @@ export function validValue(key: SettingKey, value: unknown, source?: string): un
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   // A wrong value for these is most often a secret, which an error must not repeat.
-  const shown = /api_key_env|mcp_servers/.test(key) ? '' : `, not ${oneLine(JSON.stringify(value), 80)}`;
+  const shown = /api_key_env|profiles|mcp_servers/.test(key) ? '' : `, not ${oneLine(JSON.stringify(value), 80)}`;
   throw new UsageError(`${source ? `${source}: ` : ''}${key} must be ${allowed}${shown}.`);
 }
 

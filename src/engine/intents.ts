@@ -8,6 +8,7 @@ import { settingsSwitchedBy } from '../protocol/mode.ts';
 import { requireSandbox } from '../workspace/sandbox.ts';
 import { interruptNode } from '../runtime/nodes.ts';
 import { userSettingsFile } from '../config/paths.ts';
+import { OWN_KEY_VARIABLE, settingsChosenBy } from '../config/profiles.ts';
 import type { Settings } from '../config/settings.ts';
 import { validValue } from '../config/validate.ts';
 import { modelNames } from '../llm/listing.ts';
@@ -16,7 +17,7 @@ import { compactNow } from '../agent/context/compact.ts';
 import { completions } from '../agent/mentions.ts';
 import { listCustomCommands } from '../agent/custom/commands.ts';
 import { leadAgent } from '../agent/lead-agent.ts';
-import { requireModel, requirePrice } from '../agent/model.ts';
+import { doubtAboutModel, requireModel, requirePrice } from '../agent/model.ts';
 import { readAddressees } from '../agent/respond.ts';
 import { planHooks } from '../run/agent-hooks.ts';
 import { tellModel, warn } from '../runtime/notices.ts';
@@ -42,9 +43,6 @@ async function runOwnCommand(turn: Turn, command: string): Promise<Ending> {
     ? { status, reason: exitCode === undefined ? summary : undefined }
     : { status: 'completed' };
 }
-
-/** For a server that was chosen without a key. Left at its default, the setting would send it OpenAI's. */
-const OWN_KEY_VARIABLE = 'WILK_API_KEY';
 
 function settingsFor(server: IntentOf<'list_models'>['server']): Partial<Settings> {
   if (!server) return {};
@@ -93,19 +91,26 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
   list_commands: async ({ project }) => ({ commands: await listCustomCommands(project.root) }),
 
   async list_models({ invocation: { settings, env } }, { server }) {
-    return { items: await modelNames(serverOf({ settings: { ...settings, ...settingsFor(server) }, env })) };
+    const profiles = server ? [] : Object.keys(settings.profiles);
+    const listing = async (): Promise<string[]> =>
+      modelNames(serverOf({ settings: { ...settings, ...settingsFor(server) }, env }));
+    // A server that is down is the very reason to choose another profile.
+    return { items: [...profiles, ...(await (profiles.length ? listing().catch(() => []) : listing()))] };
   },
 
-  async use_model(engine, { model, server }) {
-    const chosen = { model: validValue('model', model) as string, ...settingsFor(server) };
-    if (server) {
-      const { writeSetting } = await import('../config/write.ts');
-      // The address goes last, so that a save that is cut short never pairs it with another server's key.
-      for (const key of ['api_key_env', 'model', 'base_url'] as const)
-        writeSetting(userSettingsFile(), key, chosen[key], (text) => warn(engine, text));
+  async use_model(engine, { model: typed, server }) {
+    const model = validValue('model', typed) as string;
+    if (!server) {
+      engine.changeSettings(settingsChosenBy(engine.invocation.settings, model));
+      return { text: await doubtAboutModel(engine, model) };
     }
+    const chosen = { model, ...settingsFor(server) };
+    const { writeSetting } = await import('../config/write.ts');
+    // The address goes last, so that a save that is cut short never pairs it with another server's key.
+    for (const key of ['api_key_env', 'model', 'base_url'] as const)
+      writeSetting(userSettingsFile(), key, chosen[key], (text) => warn(engine, text));
     engine.changeSettings(chosen);
-    return server && { text: `Saved in ${userSettingsFile()}.` };
+    return { text: `Saved in ${userSettingsFile()}.` };
   },
 
   configure(engine, { invocation }) {
@@ -113,7 +118,7 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     engine.configure(invocation);
   },
 
-  switch: (engine, intent) => engine.changeSettings(settingsSwitchedBy(intent)),
+  switch: (engine, intent) => engine.changeSettings(settingsSwitchedBy(intent, engine.invocation.settings)),
 
   answer: (engine, { id, answer }) => engine.questions.answer(id, answer),
 
@@ -134,7 +139,6 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
 
   // The plan modules load on first use, since they bring in the Markdown parser.
   async run_plan(engine, options) {
-    if (engine.state.mode?.connected) await requirePrice(engine);
     const { prepareRun } = await import('../run/start.ts');
     return messageLockOf(engine).run(async () => {
       const busy = new Refusal('A turn is under way. Wait for it, or interrupt it.');

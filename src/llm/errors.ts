@@ -10,6 +10,8 @@ export type ModelErrorKind =
   | 'stalled'
   /** The reply passed one of Wilk's limits, which the message names. */
   | 'endless'
+  /** The server could not parse the model's call. Another try may come out well. */
+  | 'garbled'
   | 'rate_limit'
   | 'unavailable'
   | 'overflow'
@@ -54,10 +56,25 @@ const OVERFLOW = anyOf(
   /exceed\w* (?:the )?(?:model'?s? )?(?:max\w* )?(?:number of tokens|token limit)|tokens exceeds? the limit/,
   /token limit exceeded|prompt exceeds max|range of input length|must have less than \d+ tokens/,
   /max_model_len|max_new_tokens` must be|tokens_limit_reached/,
+  // Ollama, once it has dropped the user's message to make room.
+  /no user query found in messages/,
 );
 /** Comes as a rate limit, but one request is over the whole allowance, so no wait would help. */
 const OVER_ALLOWANCE = /request too large/i;
-const QUOTA = /insufficient[ _](?:quota|balance|credits|funds)|credit balance|billing_hard_limit|payment required/i;
+const QUOTA = anyOf(
+  /insufficient[ _](?:quota|balance|credits|funds)|credit balance|billing_hard_limit|payment required/,
+  /specified (?:workspace )?API usage limits/,
+);
+export const GARBLED_CALL = anyOf(
+  /tool_use_failed|output_parse_failed|tool call validation failed|error parsing tool call/,
+  /malformed_(?:function_call|response)|unexpected_tool_call/,
+);
+/** How an error inside a stream, which has no status, says that it would have been a 5xx. */
+const SERVER_FAULT = anyOf(
+  /"(?:type|code|status|error_type)":"(?:(?:internal_?)?server_?error|internal(?:_error)?|api_error|unavailable)"/,
+  /"(?:type|code|status|error_type)":"(?:timeout(?:_error)?|deadline_exceeded|provider_unavailable|upstream_error)"/,
+  /internal server error|server had an error|error occurred while processing your request/,
+);
 const RATE_LIMIT = /rate[ _-]?limit|too many requests|resource_exhausted|throttl/i;
 const OVERLOAD = /overload|(?:at|over) capacity|high demand|(?:service|temporarily)[ _]unavailable|server is busy/i;
 const BAD_KEY =
@@ -69,7 +86,7 @@ const BEFORE_WINDOW = anyOf(
   /tokens > |while limit is|tokens allowed \(/,
 );
 const WINDOW = new RegExp(`(?:${BEFORE_WINDOW.source})\\s*(\\d{3,})`, 'i');
-const WAIT = /(?:again|retry) (?:in|after) (?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+) ?(ms|s))?/i;
+const WAIT = /(?:(?:again|retry) (?:in|after) |"retryDelay": ?")(?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+) ?(ms|s))?/i;
 
 /** The words in an error body, be it nested, flat, a list, plain text or a proxy's page. */
 function errorText(body: unknown): string {
@@ -98,10 +115,20 @@ function waitAskedIn(headers: Pick<Headers, 'get'>): number | undefined {
   return waits.find(Number.isFinite);
 }
 
+/** When a limit resets, as a Unix time in seconds or milliseconds. It comes with any answer, so only a 429's counts. */
+function waitUntilReset(headers: Pick<Headers, 'get'>): number | undefined {
+  const reset = Number(headers.get('x-ratelimit-reset'));
+  return firstPositive((reset < 1e11 ? reset * 1000 : reset) - Date.now());
+}
+
+const isServerFault = (status: number): boolean =>
+  status === 408 || status === 409 || (status >= 500 && status !== 501);
+
 function kindOf(text: string, status = 0): ModelErrorKind {
   if (status === 401) return 'key';
   if (status === 407) return 'unreachable';
   if (status === 413 || OVER_ALLOWANCE.test(text)) return 'overflow';
+  if (GARBLED_CALL.test(text)) return 'garbled';
   if (status === 402 || QUOTA.test(text)) return 'quota';
   if (status === 429 || RATE_LIMIT.test(text)) return 'rate_limit';
   if (OVERFLOW.test(text)) return 'overflow';
@@ -124,12 +151,15 @@ export function httpError(status: number, body: unknown, headers: Pick<Headers, 
   let kind = kindOf(details.raw, status);
   const isRedirect = status < 400;
   if (kind === 'refused' && (isRedirect || status === 404 || status === 405)) kind = 'address';
-  if (kind === 'refused' && (status === 408 || (status >= 500 && status !== 501))) kind = 'unavailable';
+  if (kind === 'refused' && isServerFault(status)) kind = 'unavailable';
+  const asked = waitAskedIn(headers);
+  // OpenRouter holds credit for requests that are under way, and frees it when they end.
+  if (status === 402 && asked !== undefined) kind = 'rate_limit';
   const said = isRedirect ? `moved to ${headers.get('location')}` : errorText(body);
   return new ModelError(kind, oneLine(said, 2000), {
     ...details,
     status,
-    waitMs: waitAskedIn(headers) ?? details.waitMs,
+    waitMs: asked ?? details.waitMs ?? (status === 429 ? waitUntilReset(headers) : undefined),
   });
 }
 
@@ -137,8 +167,14 @@ export function httpError(status: number, body: unknown, headers: Pick<Headers, 
 export function streamError(body: unknown): ModelError {
   const details = detailsOf(body);
   const { code, status, status_code: statusCode } = fieldsOf(fieldsOf(body).error ?? body);
-  const kind = kindOf(details.raw, firstPositive(statusCode, status, Number(code)));
-  return new ModelError(kind, oneLine(errorText(body), 2000), details);
+  const number = firstPositive(statusCode, status, Number(code));
+  const kind = kindOf(details.raw, number);
+  const isPassing = number && number < 600 ? isServerFault(number) : SERVER_FAULT.test(details.raw);
+  return new ModelError(
+    kind === 'refused' && isPassing ? 'unavailable' : kind,
+    oneLine(errorText(body), 2000),
+    details,
+  );
 }
 
 export function connectionError(code: string | undefined, message: string): ModelError {

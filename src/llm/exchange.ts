@@ -1,15 +1,14 @@
-import type { OpenAI } from 'openai';
 import { readPaced } from '../net/paced.ts';
 import { formatBytes, formatCount, formatElapsed } from '../text/format.ts';
+import { anthropic } from './anthropic/transport.ts';
 import { chat } from './chat/transport.ts';
-import { responseBody } from './client.ts';
 import { ModelError } from './errors.ts';
 import { EventStream } from './events.ts';
 import { responses } from './responses.ts';
-import type { Server } from './server.ts';
+import { clientFor, type Server } from './server.ts';
 import type { ModelRequest, OnDelta, Completion, ReplyReader, Transport } from './transport.ts';
 
-const TRANSPORTS: Record<Server['api'], Transport> = { chat, responses };
+const TRANSPORTS: Record<Server['api'], Transport> = { chat, responses, anthropic };
 
 /** Several times the longest reply that a model can give. */
 const MAX_CHARACTERS = 2_000_000;
@@ -40,7 +39,6 @@ class ReplyLimit {
 }
 
 interface Exchange {
-  api: Server['api'];
   request: ModelRequest;
   /** How long the server may send nothing at all. */
   silenceMs: number;
@@ -49,28 +47,27 @@ interface Exchange {
 }
 
 /** One try: sends the request and reads its reply to the end. Throws a `ModelError`, or the signal's reason. */
-export async function exchange(
-  client: OpenAI,
-  { api, request, silenceMs, signal, onDelta }: Exchange,
-): Promise<Completion> {
+export async function exchange(server: Server, { request, silenceMs, signal, onDelta }: Exchange): Promise<Completion> {
+  const client = await clientFor(server);
+  const transport = TRANSPORTS[request.api];
   signal.throwIfAborted();
   const controller = new AbortController();
   const either = AbortSignal.any([signal, controller.signal]);
   const watchdog = setTimeout(() => controller.abort(new ModelError('stalled', formatElapsed(silenceMs))), silenceMs);
 
-  const reader = TRANSPORTS[api].reader(onDelta);
+  const reader = transport.reader(onDelta);
   const limit = new ReplyLimit(reader);
   const events = new EventStream((event) => {
     reader.take(event);
     limit.check();
   });
   try {
-    await readPaced(await responseBody(TRANSPORTS[api].send(client, request, either)), (text) => {
+    await readPaced(await client.post(transport.path, transport.bodyFor(request), either), (text) => {
       watchdog.refresh();
       limit.received(text);
       events.write(text);
-      // Chat completions go on after their finish, with usage or an error. Responses have no end marker.
-      return events.isDone || (api === 'responses' && reader.isFinished);
+      // Chat completions go on after their finish, with usage or an error. The others have no end marker.
+      return events.isDone || (request.api !== 'chat' && reader.isFinished);
     });
     signal.throwIfAborted();
     events.end();

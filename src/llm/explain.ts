@@ -50,6 +50,8 @@ export function explain(
         `The reply passed the limit of ${error.message}, so it was stopped and none of it is used.`,
         'The model may be stuck in a loop: ask for less at once, or switch with /model.',
       ];
+    case 'garbled':
+      return [`The server could not read the model's tool call${said}.`, 'Try again, or switch with /model.'];
     case 'rate_limit':
       return [`The server's rate limit is reached${said}.`, `${later}, or switch with /model.`];
     case 'unavailable':
@@ -78,7 +80,7 @@ export function explain(
     case 'address':
       return [
         `${address} does not answer as a model server${said}.`,
-        `Check base_url, which most often ends in /v1${api === 'responses' ? ', or set api to chat' : ''}.`,
+        `Check base_url, which most often ends in /v1${api === 'chat' ? '' : ', or set api to chat'}.`,
       ];
     case 'refused':
       return [`The server reported an error${said}.`, 'Try again, or run "wilk doctor" if it keeps happening.'];

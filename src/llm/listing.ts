@@ -1,4 +1,4 @@
-import { readText } from '../net/fetch.ts';
+import { fetchVia, readText } from '../net/fetch.ts';
 import { UsageError } from '../text/errors.ts';
 import { formatElapsed } from '../text/format.ts';
 import { parseJson } from '../text/json.ts';
@@ -6,9 +6,10 @@ import { CHOOSE_MODEL, explain, nameModels } from './explain.ts';
 import { ModelError } from './errors.ts';
 import { firstPositive, fieldsOf, listOf, stringOf, type Fields } from './fields.ts';
 import type { Price } from './prices.ts';
-import type { Server } from './server.ts';
+import { clientFor, type Server } from './server.ts';
 
 const TIMEOUT_MS = 15_000;
+const OLLAMA_MS = 2000;
 const MAX_LIST_BYTES = 16_000_000;
 const NOT_FOR_CHAT = /embed|rerank|whisper|moderation|dall-e|(?:^|-)tts\b/i;
 
@@ -16,6 +17,7 @@ export interface ListedModel {
   name: string;
   window?: number;
   price?: Price;
+  isOllama: boolean;
 }
 
 /** Routers list dollars for one token, as text. One that chooses the model itself lists -1. */
@@ -29,16 +31,19 @@ function priceOf({ pricing }: Fields): Price | undefined {
 function windowOf(model: Fields): number | undefined {
   // The size that the model is served with comes before the one that it was trained for.
   const served = firstPositive(fieldsOf(model.meta).n_ctx, model.loaded_context_length, model.max_model_len);
-  return served ?? firstPositive(model.context_length, model.context_window, model.max_context_length);
+  return (
+    served ??
+    firstPositive(model.context_length, model.context_window, model.max_context_length, model.max_input_tokens)
+  );
 }
 
 /** The server's chat models, by name. Throws a `ModelError`. */
 export async function fetchModels(server: Server): Promise<ListedModel[]> {
-  const { responseBody, clientFor } = await import('./client.ts');
+  const client = await clientFor(server);
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   let content: unknown;
   try {
-    const body = await responseBody(clientFor(server).get('/models', { signal }).asResponse());
+    const body = await client.get(server.isAnthropic ? '/models?limit=1000' : '/models', signal);
     content = parseJson(await readText(body, MAX_LIST_BYTES));
   } catch (error) {
     if (signal.aborted) throw new ModelError('stalled', formatElapsed(TIMEOUT_MS));
@@ -48,15 +53,40 @@ export async function fetchModels(server: Server): Promise<ListedModel[]> {
   // Ollama with no model pulled lists null.
   if (entries === undefined) throw new ModelError('address', 'it sent no list of models');
   return listOf(entries)
-    .map((model) => ({ name: stringOf(model.id), window: windowOf(model), price: priceOf(model) }))
+    .map((model) => ({
+      name: stringOf(model.id),
+      window: windowOf(model),
+      price: priceOf(model),
+      isOllama: model.owned_by === 'library',
+    }))
     .filter(({ name }) => name && !NOT_FOR_CHAT.test(name))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-/** A name may leave out the list's `models/` or `:latest`, or add a router's `:variant`. */
-export function findModel(models: readonly ListedModel[], name: string): ListedModel | undefined {
+/** A name may leave out the list's `models/`, `:latest` or date, or add a router's `:variant`. */
+export function findModel<Listed extends { name: string }>(
+  models: readonly Listed[],
+  name: string,
+): Listed | undefined {
   const spellings = [name, `models/${name}`, `${name}:latest`, name.replace(/:\w+$/, '')];
-  return spellings.map((spelling) => models.find((model) => model.name === spelling)).find(Boolean);
+  const exact = spellings.map((spelling) => models.find((model) => model.name === spelling)).find(Boolean);
+  return exact ?? models.find((model) => model.name.replace(/-\d{8}$/, '') === name);
+}
+
+/** Ollama tells the window that it serves a model with only while that is loaded, and only on its own API. */
+export async function fetchOllamaWindow({ address, key, env }: Server, name: string): Promise<number | undefined> {
+  const options = {
+    headers: key ? { authorization: `Bearer ${key}` } : undefined,
+    signal: AbortSignal.timeout(OLLAMA_MS),
+  };
+  const text = await fetchVia(env, address.replace(/(?:\/v1)?$/, '/api/ps'), options)
+    .then((answer) => answer.text())
+    .catch(() => '');
+  const loaded = listOf(fieldsOf(parseJson(text)).models).map((model) => ({
+    name: stringOf(model.name),
+    window: windowOf(model),
+  }));
+  return findModel(loaded, name)?.window;
 }
 
 /** Throws a sentence with the remedy. */

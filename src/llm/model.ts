@@ -1,24 +1,34 @@
-import type { OpenAI } from 'openai';
 import { isLocal } from '../net/address.ts';
+import { imagesOf, type Image } from '../protocol/messages.ts';
+import { Adaptations } from './adaptations.ts';
+import { takesCacheKey } from './caching.ts';
 import { ModelError } from './errors.ts';
 import { explain } from './explain.ts';
-import { fetchModels, findModel, type ListedModel } from './listing.ts';
-import { lookUpModel, tariffOf, type Tariff } from './prices.ts';
-import { detectQuirk, type Quirks } from './quirks.ts';
+import { ModelFacts } from './facts.ts';
 import { SharedPause, nextTry, type Wait } from './retry.ts';
 import type { Server } from './server.ts';
-import type { OnDelta, Prompt, Completion } from './transport.ts';
+import type { OnDelta, Prompt, Completion, ModelRequest } from './transport.ts';
 
 /** A model on a CPU can take many minutes over a long prompt, and says nothing meanwhile. */
 const LOCAL_SILENCE_MS = 15 * 60_000;
 const REMOTE_SILENCE_MS = 5 * 60_000;
-/** A request waits no longer for the model list. A list that arrives later is used by the next request. */
-const LISTING_MS = 2000;
+
+interface ModelOptions {
+  effort?: string;
+  /** The context window, if the user has set it. */
+  window?: number;
+  pause?: SharedPause;
+  /** The server refused something, and the request goes on without it. */
+  onLoss?: (what: 'tools' | 'images') => void;
+}
 
 interface AskOptions {
   /** Called for each try, since a model may turn out to have no tools. */
   prompt(hasTools: boolean): Prompt;
-  effort?: string;
+  /** In base64, or undefined if it is gone. */
+  readImage?(image: Image): string | undefined;
+  /** The same for requests that begin alike. */
+  cacheKey?: string;
   signal: AbortSignal;
   /** Waits out what would otherwise be reported, such as a long rate limit. */
   isPatient?: boolean;
@@ -41,89 +51,81 @@ export class Overflow extends Error {
 
 /** One model on one server, and what has been learned of them. */
 export class Model {
-  readonly origin: string;
-  private quirks: Quirks = new Set();
-  private client?: OpenAI;
-  private listed: ListedModel[] = [];
-  private listing?: Promise<unknown>;
+  readonly facts: ModelFacts;
+  private readonly adaptations: Adaptations;
+  private readonly pause: SharedPause;
   private hasAnswered = false;
 
   constructor(
     readonly server: Server,
     readonly name: string,
-    private readonly onToolsRefused: () => void = () => {},
-    private readonly pause = new SharedPause(),
+    private readonly options: ModelOptions = {},
   ) {
-    this.origin = `${server.api} ${server.address} ${name}`;
+    this.facts = new ModelFacts(server, name);
+    this.adaptations = new Adaptations(options.onLoss ?? (() => {}));
+    this.pause = options.pause ?? new SharedPause();
+  }
+
+  get api(): Server['api'] {
+    return this.adaptations.quirks.has('responsesOnly') ? 'responses' : this.server.api;
+  }
+
+  get origin(): string {
+    return `${this.api} ${this.server.address} ${this.name}`;
   }
 
   get hasTools(): boolean {
-    return !this.quirks.has('noTools');
+    return !this.adaptations.quirks.has('noTools');
   }
 
-  /** The context window, if the server lists it. */
-  async listedWindow(): Promise<number | undefined> {
-    const models = await this.models();
-    // A server with one model answers to any name.
-    return (models.length === 1 ? models[0] : findModel(models, this.name))?.window;
-  }
-
-  /** From the server's list of models, or else from the bundled one. */
-  async tariff(): Promise<Tariff | undefined> {
-    const listed = findModel(await this.models(), this.name)?.price;
-    return listed ? tariffOf(listed) : (await lookUpModel(this.server, this.name))?.tariff;
+  async window(): Promise<number | undefined> {
+    return this.options.window ?? (await this.facts.window())?.tokens;
   }
 
   /** Tries until there is a whole reply. Throws an `Overflow`, the signal's reason, or a sentence with the remedy. */
   async ask(options: AskOptions): Promise<Completion> {
+    const { exchange } = await import('./exchange.ts');
+    const { signal, onDelta } = options;
+    const silenceMs = isLocal(this.server.url) ? LOCAL_SILENCE_MS : REMOTE_SILENCE_MS;
+    const withheld = new Set<string>();
     for (let tried = 0; ;) {
       await this.pause.observe(options.wait);
-      const { quirks } = this;
       options.onTry();
+      const request = await this.requestFor(options, withheld);
       try {
-        const reply = await this.tryOnce(options, quirks);
+        const reply = await exchange(this.server, { request, silenceMs, signal, onDelta });
         this.hasAnswered = true;
+        this.adaptations.afterReply(reply, request, withheld);
         return reply;
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
-        if (!this.adapt(error, quirks)) await this.waitToRetry(error, ++tried, options);
+        if (!this.adaptations.afterRefusal(error, request, withheld)) await this.waitToRetry(error, ++tried, options);
       }
     }
   }
 
-  private async models(): Promise<ListedModel[]> {
-    await (this.listing ??= new Promise((resolve) => {
-      setTimeout(resolve, LISTING_MS).unref();
-      fetchModels(this.server).then((models) => resolve((this.listed = models)), resolve);
-    }));
-    return this.listed;
-  }
-
-  private async tryOnce(options: AskOptions, quirks: Quirks): Promise<Completion> {
-    const { server, name: model, origin } = this;
-    const { effort, signal, onDelta } = options;
-    const { exchange } = await import('./exchange.ts');
-    this.client ??= (await import('./client.ts')).clientFor(server);
-    const request = { ...options.prompt(!quirks.has('noTools')), model, effort, quirks, origin };
-    const silenceMs = isLocal(server.url) ? LOCAL_SILENCE_MS : REMOTE_SILENCE_MS;
-    return exchange(this.client, { api: server.api, request, silenceMs, signal, onDelta });
-  }
-
-  /** `sentWith` may be behind `this.quirks`, when another agent was refused at the same time. */
-  private adapt(error: ModelError, sentWith: Quirks): boolean {
-    const quirk = detectQuirk(error, sentWith);
-    if (quirk === 'noTools' && this.hasTools) this.onToolsRefused();
-    if (quirk) this.quirks = new Set([...this.quirks, quirk]);
-    return quirk !== undefined;
+  private async requestFor(options: AskOptions, withheld: ReadonlySet<string>): Promise<ModelRequest> {
+    const window = this.server.api === 'anthropic' ? await this.window() : undefined;
+    const { server, name: model, api, origin } = this;
+    const { quirks, stale, refusedImages } = this.adaptations;
+    const prompt = options.prompt(this.hasTools);
+    const imageData = new Map<string, string>();
+    for (const image of imagesOf(prompt.messages)) {
+      const data = refusedImages.has(image.file) || withheld.has(image.file) ? undefined : options.readImage?.(image);
+      if (data) imageData.set(image.file, data);
+    }
+    const cacheKey = takesCacheKey(server, api, model) && !quirks.has('noCacheKey') ? options.cacheKey : undefined;
+    const { effort } = this.options;
+    const maySwitchApi = api === 'chat' && !server.isApiSet;
+    return { ...prompt, api, maySwitchApi, model, effort, window, quirks, stale, origin, imageData, cacheKey };
   }
 
   private async waitToRetry(error: ModelError, tried: number, options: AskOptions): Promise<void> {
-    // The server may be restarting, or loading a model, and list something else afterwards.
-    if (error.kind !== 'overflow' && error.kind !== 'rate_limit') this.listing = undefined;
+    if (error.kind !== 'overflow' && error.kind !== 'rate_limit') this.facts.forget();
     // A server that has never answered is down or misspelt, so a retry would not help.
     const isHopeless = error.kind === 'unreachable' && !this.hasAnswered && !options.isPatient;
     const next = isHopeless ? undefined : nextTry(error, tried, options.isPatient);
-    const names = error.kind === 'model' ? (await this.models()).map(({ name }) => name) : [];
+    const names = error.kind === 'model' ? (await this.facts.models()).map(({ name }) => name) : [];
     const [cause, remedy] = explain(error, this.server, this.name, names);
     if (error.kind === 'overflow') throw new Overflow(`${cause} ${remedy}`, error.details.window);
     if (!next) throw new Error(`${cause} ${remedy}`);

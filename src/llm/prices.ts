@@ -39,7 +39,9 @@ export async function lookUpModel(
       const cache = { cache_read_tokens: cached, cache_write_tokens: written };
       return calcPrice({ ...tokens, ...cache }, id, options)?.total_price ?? 0;
     };
-    return { tariff, window: found.model.context_window ?? undefined };
+    // Some of Google's own entries lack the window, which a router's entry for the same model has.
+    const routed = calcPrice({}, `${found.provider.id}/${bare}`, { providerId: 'openrouter' });
+    return { tariff, window: found.model.context_window ?? routed?.model.context_window };
   }
   return undefined;
 }

@@ -3,7 +3,7 @@ import type { ResponseCreateParamsStreaming, ResponseInputItem } from 'openai/re
 import type { Message } from '../protocol/messages.ts';
 import { streamError } from './errors.ts';
 import { argumentText, normaliseArguments, fieldsOf, listOf, stringOf, usageOf, type Fields } from './fields.ts';
-import { providerDataFor, historyOf, toolChoiceOf } from './history.ts';
+import { dataUrlOf, providerDataFor, historyOf, toolChoiceOf } from './history.ts';
 import type { OnDelta, Completion, ReplyReader, ModelRequest, Transport } from './transport.ts';
 
 function contentText(parts: unknown, between = ''): string {
@@ -107,7 +107,15 @@ class ResponsesReader implements ReplyReader {
 }
 
 function toItems(message: Message, request: ModelRequest): object[] {
-  if (message.role === 'user') return [{ role: 'user', content: message.text }];
+  if (message.role === 'user') {
+    const { text, images = [] } = message;
+    const parts = images.map((image) => ({
+      type: 'input_image',
+      image_url: dataUrlOf(request, image),
+      detail: 'auto',
+    }));
+    return [{ role: 'user', content: parts.length ? [{ type: 'input_text', text }, ...parts] : text }];
+  }
   if (message.role === 'tool') return [{ type: 'function_call_output', call_id: message.callId, output: message.text }];
   const { reasoning, phase } = providerDataFor(request, message);
   const words = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: message.text }], phase };
@@ -127,6 +135,7 @@ function bodyFor(request: ModelRequest): ResponseCreateParamsStreaming {
     model,
     stream: true,
     store: false,
+    prompt_cache_key: request.cacheKey,
     include: quirks.has('noEncryptedReasoning') ? undefined : ['reasoning.encrypted_content'],
     reasoning: effort ? { effort: effort as ReasoningEffort, summary } : undefined,
     // Strict, which is the default here, would make every optional argument a required one.
@@ -138,6 +147,7 @@ function bodyFor(request: ModelRequest): ResponseCreateParamsStreaming {
 }
 
 export const responses: Transport = {
-  send: (client, request, signal) => client.post('/responses', { body: bodyFor(request), signal }).asResponse(),
+  path: '/responses',
+  bodyFor,
   reader: (onDelta) => new ResponsesReader(onDelta),
 };

@@ -7,6 +7,7 @@ const TRIES: Partial<Record<ModelErrorKind, number>> = {
   unavailable: 5,
   cut: 5,
   unreachable: 5,
+  garbled: 4,
   stalled: 2,
 };
 /** About half an hour, for a fault that may lie in the request, and so never pass. */
@@ -22,7 +23,7 @@ export function pauseAfter(tried: number): number {
 }
 
 function passesInTime({ kind, details }: ModelError): boolean {
-  if (kind === 'unavailable') return details.status !== 500 || details.waitMs !== undefined;
+  if (kind === 'unavailable') return (details.status ?? 500) !== 500 || details.waitMs !== undefined;
   return kind === 'rate_limit' || kind === 'quota' || kind === 'unreachable';
 }
 
@@ -41,7 +42,7 @@ export function nextTry(
   const least = tried > usual ? pauseAfter(tried - usual) : SHORTEST_WAIT_MS;
   const waitMs = Math.max(least, asked ?? pauseAfter(tried));
   if (isPatient && passesInTime(error)) return { waitMs };
-  const tries = isPatient && usual > 1 ? PATIENT_TRIES : usual;
+  const tries = isPatient && usual > 1 && error.kind !== 'garbled' ? PATIENT_TRIES : usual;
   return tried < tries && (isPatient || waitMs <= LONGEST_ATTENDED_WAIT_MS) ? { waitMs, tries } : undefined;
 }
 

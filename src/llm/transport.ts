@@ -1,6 +1,6 @@
-import type { OpenAI } from 'openai';
-import type { Message, ToolCall, Usage } from '../protocol/messages.ts';
+import type { Message, ProviderData, ToolCall, Usage } from '../protocol/messages.ts';
 import type { Quirks } from './quirks.ts';
+import type { Server } from './server.ts';
 
 export interface ToolSpec {
   name: string;
@@ -18,8 +18,17 @@ export interface Prompt {
 }
 
 export interface ModelRequest extends Prompt {
+  api: Server['api'];
+  /** Whether a model that needs the Responses API may be moved to it. */
+  maySwitchApi: boolean;
   model: string;
   effort?: string;
+  window?: number;
+  cacheKey?: string;
+  /** Base64 by file. An image that is not here is replaced by a note. */
+  imageData: ReadonlyMap<string, string>;
+  /** What must not go back, even to where it came from. */
+  stale: Pick<WeakSet<ProviderData>, 'has'>;
   quirks: Quirks;
   /** Names the server, API and model. A message's `providerData` goes back only to where it came from. */
   origin: string;
@@ -54,6 +63,7 @@ export interface ReplyReader {
 
 /** One of the APIs that a server may speak. */
 export interface Transport {
-  send(client: OpenAI, request: ModelRequest, signal: AbortSignal): Promise<Response>;
+  path: string;
+  bodyFor(request: ModelRequest): object;
   reader(onDelta: OnDelta): ReplyReader;
 }

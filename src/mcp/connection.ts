@@ -24,18 +24,27 @@ function placeholder(what: string, base64: string): string {
   return `[${what}, ${formatBytes(Buffer.byteLength(base64, 'base64'))}, not shown]`;
 }
 
+/** In base64. */
+function imageIn(block?: ContentBlock): string | undefined {
+  if (block?.type === 'image') return block.data;
+  const resource = block?.type === 'resource' ? block.resource : undefined;
+  return resource && 'blob' in resource && resource.mimeType?.startsWith('image/') ? resource.blob : undefined;
+}
+
 function blockText(block: ContentBlock): string {
   switch (block.type) {
     case 'text':
       return block.text;
     case 'image':
+      return '[image]';
     case 'audio':
       return placeholder(block.mimeType, block.data);
     case 'resource_link':
       return `[${block.name}: ${block.uri}]`;
     case 'resource': {
       const { resource } = block;
-      return 'text' in resource ? `[${resource.uri}]\n${resource.text}` : placeholder(resource.uri, resource.blob);
+      if ('text' in resource) return `[${resource.uri}]\n${resource.text}`;
+      return imageIn(block) ? `[image ${resource.uri}]` : placeholder(resource.uri, resource.blob);
     }
   }
 }
@@ -145,7 +154,7 @@ export class McpConnection {
     name: string,
     args: Record<string, unknown>,
     options: CallOptions,
-  ): Promise<{ text: string; isError: boolean }> {
+  ): Promise<{ text: string; images: string[]; isError: boolean }> {
     const { signal, timeoutMs, onProgress } = options;
     try {
       const result = await this.client.request(
@@ -158,7 +167,8 @@ export class McpConnection {
           onprogress: ({ progress, total }) => total && onProgress(Math.min(progress, total), total),
         },
       );
-      return { text: resultText(result), isError: result.isError === true };
+      const images = (result.content ?? []).flatMap((given) => imageIn(ContentBlockSchema.safeParse(given).data) ?? []);
+      return { text: resultText(result), images, isError: result.isError === true };
     } catch (error) {
       if (!this.hasExpired(error)) throw this.explain(error, timeoutMs);
       void this.close();

@@ -1,8 +1,11 @@
-import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
+import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
 import { codeOf } from '../text/errors.ts';
 import { proxyFor, type Environment } from './proxy.ts';
 
 const CONNECT_MS = 20_000;
+/** For each of a name's addresses but the last. Node's own 250 ms is less than a handshake over a slow link takes. */
+const SLOW_HANDSHAKES = { autoSelectFamilyAttemptTimeout: 3000 };
+const IDLE_MS = 5000;
 const MAX_TEXT_BYTES = 1_000_000;
 
 export interface FetchOptions {
@@ -35,14 +38,20 @@ export async function readText(body: IncomingMessage, maxBytes: number): Promise
   return new TextDecoder().decode(Buffer.concat(pieces, Math.min(bytes, maxBytes)));
 }
 
+/** Node's global agents may send even loopback to a proxy, when `NODE_USE_ENV_PROXY` is set. */
+const agents = new Map<string, Agent>();
+
 async function senderFor({ protocol }: URL): Promise<(url: URL, options: RequestOptions) => ClientRequest> {
-  return (protocol === 'https:' ? await import('node:https') : await import('node:http')).request;
+  const http = protocol === 'https:' ? await import('node:https') : await import('node:http');
+  const agent = agents.get(protocol) ?? new http.Agent({ ...SLOW_HANDSHAKES, keepAlive: true, timeout: IDLE_MS });
+  agents.set(protocol, agent);
+  return (url, options) => http.request(url, { agent, ...options });
 }
 
 async function openInTunnel(url: URL, proxy: URL, options: RequestOptions): Promise<ClientRequest> {
   const { HttpsProxyAgent } = await import('https-proxy-agent');
   // A request can't be aborted before it has a socket, so the agent needs the signal too.
-  const agent = new HttpsProxyAgent(proxy, { signal: options.signal });
+  const agent = new HttpsProxyAgent(proxy, { ...SLOW_HANDSHAKES, signal: options.signal });
   const request = (await senderFor(url))(url, { ...options, agent });
   // The agent would pass the proxy's refusal off as the server's, and a 403 would then be blamed on the key.
   return request.once('proxyConnect', ({ statusCode }: { statusCode: number }) => {

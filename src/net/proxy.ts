@@ -1,7 +1,19 @@
+import { BlockList, isIP } from 'node:net';
 import { UsageError } from '../text/errors.ts';
 import { isLoopback } from './address.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** `entry` is an address, or a range such as `10.0.0.0/8`. No name is looked up. */
+function isInRange({ hostname }: URL, entry: string): boolean {
+  const [host = '', range = ''] = [hostname, entry].map((text) => text.replace(/[[\]]/g, ''));
+  const [, start = '', bits] = /^([^/]+)(?:\/(\d+))?$/.exec(range) ?? [];
+  const [family, most] = isIP(host) === 4 ? (['ipv4', 32] as const) : (['ipv6', 128] as const);
+  if (!isIP(host) || isIP(start) !== isIP(host) || Number(bits) > most) return false;
+  const list = new BlockList();
+  list.addSubnet(start, Number(bits ?? most), family);
+  return list.check(host, family);
+}
 
 function isExempt(url: URL, exemptions: string): boolean {
   const port = url.port || (url.protocol === 'https:' ? '443' : '80');
@@ -10,7 +22,10 @@ function isExempt(url: URL, exemptions: string): boolean {
     .toLowerCase()
     .split(/[\s,]+/)
     .map((entry) => entry.replace(/^\*?\./, ''))
-    .some((entry) => entry === '*' || (entry && spellings.some((host) => `.${host}`.endsWith(`.${entry}`))));
+    .some(
+      (entry) =>
+        entry === '*' || isInRange(url, entry) || (entry && spellings.some((host) => `.${host}`.endsWith(`.${entry}`))),
+    );
 }
 
 /** The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` give for an address. This machine is never proxied. */

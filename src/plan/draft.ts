@@ -1,4 +1,4 @@
-import type { FileLink, Plan, PlanStatus } from './model.ts';
+import type { Choice, FileLink, Plan, PlanStatus } from './model.ts';
 
 /** What is left out of a draft stays as it is in the plan. */
 export interface DraftItem {
@@ -16,6 +16,7 @@ export interface DraftItem {
   /** By position in this draft, which is not the id that an item keeps. Null if it has no `after:`. */
   after?: string[] | null;
   wave?: number | null;
+  choices?: Choice[];
 }
 
 export interface DraftStep extends DraftItem {

@@ -1,8 +1,9 @@
 import { backticksAround } from '../text/format.ts';
 import { stepsOf } from './items.ts';
+import { labelOf } from './markdown/labels.ts';
 import { CHECKS_HEADING } from './markdown/plan-checks.ts';
 import { isUnfinished } from './markdown/shell.ts';
-import { escapeText } from './markdown/wording.ts';
+import { escapeNote, escapeText } from './markdown/wording.ts';
 import { markerFor, statusOfMarker } from './markers.ts';
 import type { Plan, Step, Task } from './model.ts';
 import { ownNumberOf, withoutOwnNumber } from './title.ts';
@@ -45,15 +46,24 @@ function traitLines(step: Step, { afterOf }: Style): string[] {
   return [...(after ? [`after: ${after}`] : []), ...(globs ? [`changes: ${globs.join(', ')}`] : [])];
 }
 
-function stepLines(step: Step, style: Style): string[] {
+/** A `model:` line is one of the notes as well, unless it stood under a heading. */
+function choiceLines({ choices = [], notes }: Step, task: Task): string[] {
+  const noted = [...task.notes, ...notes].flatMap((note) => labelOf(note) ?? []);
+  return choices
+    .filter(({ key, value }) => !noted.some((label) => label.key === key && label.value.includes(value)))
+    .map(({ key, value }) => `${key}: ${value}`);
+}
+
+function stepLines(step: Step, task: Task, style: Style): string[] {
   const { ids, tick } = style;
   const { id, description } = step;
   const marker = markerFor(step.status, step.checkbox, tick) ?? (ids || !description ? ' ' : null);
   const body = [
     ...traitLines(step, style),
+    ...choiceLines(step, task),
     ...commandLines('run', step.run),
     ...commandLines(step.isCheckOnce ? 'check once' : 'check', step.check),
-    ...step.notes.map((note) => `- ${ids ? note : escapeText(note)}`),
+    ...step.notes.map((note) => `- ${ids ? note : escapeNote(note)}`),
   ];
   const text = ids ? `${id} ${withoutOwnNumber(description, id)}` : escapeText(description);
   return [itemLine('-', marker, text, !ids && step.isOptional), ...body.map((line) => `  ${line}`)];
@@ -69,9 +79,11 @@ function taskLines(task: Task, index: number, style: Style): string[] {
   const { ids, tick } = style;
   const number = `${ids ? task.id : index + 1}.`;
   const body = [
-    ...(task.steps.length ? [] : stepsOf(task).flatMap((own) => traitLines(own, style))),
-    ...task.notes.flatMap((note) => (ids ? [note] : ['', escapeText(note)])),
-    ...task.steps.flatMap((step) => stepLines(step, style)),
+    ...(task.steps.length
+      ? []
+      : stepsOf(task).flatMap((own) => [...traitLines(own, style), ...choiceLines(own, task)])),
+    ...task.notes.flatMap((note) => (ids ? [note] : ['', escapeNote(note)])),
+    ...task.steps.flatMap((step) => stepLines(step, task, style)),
   ];
   const marker = ids && task.steps.length ? null : markerOfTask(task, tick);
   const title = ids ? withoutOwnNumber(task.title) : escapeText(task.title);

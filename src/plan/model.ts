@@ -10,6 +10,14 @@ export interface FileLink {
   line?: number;
 }
 
+/** A line such as `model: strong`, which says who is to do a step. Only a run can tell whether it names anybody. */
+export interface Choice {
+  key: 'model';
+  value: string;
+  /** Its key is, so it was hardly meant as a sentence. */
+  isLowerCase: boolean;
+}
+
 /** What is written about a step besides its commands. Each is left out where nothing is. */
 export interface StepTraits {
   /** Globs of the tests that it may change. */
@@ -19,6 +27,8 @@ export interface StepTraits {
   after?: string[];
   /** Its place in the file's waves, from 0. */
   wave?: number;
+  /** Its task's, and then its own. */
+  choices?: Choice[];
 }
 
 /**

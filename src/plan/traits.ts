@@ -5,13 +5,14 @@ import type { Plan, Step, StepTraits, Task } from './model.ts';
 type Traits = StepTraits & Pick<Step, 'isCheckOnce'>;
 type WrittenTraits = Pick<DraftStep, keyof Traits>;
 
-export function traitsOf({ isCheckOnce, changes, isOptional, after, wave }: WrittenTraits): Traits {
+export function traitsOf({ isCheckOnce, changes, isOptional, after, wave, choices }: WrittenTraits): Traits {
   return {
     ...(isCheckOnce && { isCheckOnce }),
     ...(changes?.length ? { changes } : {}),
     ...(isOptional && { isOptional }),
     ...(after && { after }),
     ...(typeof wave === 'number' && { wave }),
+    ...(choices?.length ? { choices } : {}),
   };
 }
 
@@ -26,10 +27,17 @@ export function withTraits<Item extends Traits>(item: Item, traits: WrittenTrait
 /** What a draft leaves out stays as it is. */
 export function redraftTraits(old: Step, draft: DraftStep): Step {
   const { isCheckOnce = old.isCheckOnce, changes = old.changes, isOptional = old.isOptional } = draft;
-  const { after = old.after, wave = old.wave } = draft;
+  const { after = old.after, wave = old.wave, choices = old.choices } = draft;
   // A done step keeps a check that the draft has dropped, and with it what kind of check that is.
   const keepsCheck = old.status === 'COMPLETED' && draft.check === null;
-  return withTraits(old, { isCheckOnce: keepsCheck ? old.isCheckOnce : isCheckOnce, changes, isOptional, after, wave });
+  return withTraits(old, {
+    isCheckOnce: keepsCheck ? old.isCheckOnce : isCheckOnce,
+    changes,
+    isOptional,
+    after,
+    wave,
+    choices,
+  });
 }
 
 /** Each item's id by the id that its position would give it. */

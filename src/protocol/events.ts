@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { TurnStatus } from '../../machines/turn.ts';
 import { checkpointEvents } from './checkpoint-events.ts';
-import { providerData, toolCall, usage } from './messages.ts';
+import { image, providerData, toolCall, usage } from './messages.ts';
 import { nodeFacts, nodeSpec, nodeStatus } from './nodes.ts';
 import { planEvents, reopened } from './plan-events.ts';
 import { answer, questionSpec } from './questions.ts';
@@ -51,6 +51,7 @@ const facts = [
     text: z.string(),
     /** Files or input that go to the model with a user's text. */
     attached: z.string().optional(),
+    images: z.array(image).optional(),
     reasoning: z.string().optional(),
     calls: z.array(toolCall).optional(),
     /** Stored under the name that format 1 gave it. */

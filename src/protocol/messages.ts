@@ -20,8 +20,24 @@ export const usage = z.object({
 });
 export type Usage = z.infer<typeof usage>;
 
+/** A picture for the model. `file` is its name in the session's `images` folder. */
+export const image = z.object({
+  file: z.string(),
+  type: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
+  width: z.number(),
+  height: z.number(),
+  bytes: z.number(),
+});
+export type Image = z.infer<typeof image>;
+
 /** A conversation as a transport gets it. */
 export type Message =
-  | { role: 'user'; text: string }
+  | { role: 'user'; text: string; images?: Image[] }
   | { role: 'assistant'; text: string; calls: ToolCall[]; providerData?: ProviderData }
-  | { role: 'tool'; callId: string; text: string };
+  | { role: 'tool'; callId: string; text: string; images?: Image[] };
+
+export function imagesOf(messages: readonly Message[]): Image[] {
+  const all: Image[] = [];
+  for (const message of messages) if (message.role !== 'assistant' && message.images) all.push(...message.images);
+  return all;
+}

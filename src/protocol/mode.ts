@@ -1,3 +1,4 @@
+import { keyVariableOf, settingsChosenBy } from '../config/profiles.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Mode } from './events.ts';
 import type { Intent, Invocation } from './intents.ts';
@@ -5,7 +6,7 @@ import type { Intent, Invocation } from './intents.ts';
 export function modeOf({ settings, env, unattended }: Pick<Invocation, 'settings' | 'env' | 'unattended'>): Mode {
   return {
     model: settings.model,
-    connected: Boolean(settings.base_url ?? env[settings.api_key_env]),
+    connected: Boolean(settings.base_url ?? env[keyVariableOf({ settings, env })]),
     autoExecute: settings['commands.auto_execute'],
     confirm: settings['commands.confirm'],
     sandbox: settings['commands.sandbox'],
@@ -18,8 +19,9 @@ export function describeMode({ autoExecute, confirm, sandbox }: Mode): string[] 
 }
 
 /** The settings that an intent changes, for as long as its viewer is open. */
-export function settingsSwitchedBy(intent: Intent): Partial<Settings> {
-  if (intent.type === 'use_model') return { model: intent.model };
+export function settingsSwitchedBy(intent: Intent, settings: Settings): Partial<Settings> {
+  if (intent.type === 'use_model')
+    return intent.server ? { model: intent.model } : settingsChosenBy(settings, intent.model);
   if (intent.type !== 'switch') return {};
   const { autoExecute, confirm } = intent;
   return {

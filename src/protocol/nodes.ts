@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { NodeStatus } from '../../machines/node.ts';
+import { image } from './messages.ts';
 
 export const nodeStatus = z.enum([
   'pending',
@@ -51,6 +52,8 @@ export const nodeFacts = z.object({
   summary: z.string().optional(),
   /** What the model is told. */
   result: z.string().optional(),
+  /** What it is shown with that. */
+  images: z.array(image).optional(),
   /** What the expanded node shows, where that is not `result`. */
   detail: z.string().optional(),
   /** How to draw it. `code` is numbered lines (number, tab, text); `output` may hold colour sequences. */

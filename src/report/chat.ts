@@ -106,7 +106,8 @@ export class Chat {
   }
 
   private async change(intent: Intent): Promise<void> {
-    await this.ask(intent);
+    const { text } = await this.ask(intent);
+    if (text) say(text);
     say(modeLine(this.mode));
   }
 

@@ -14,6 +14,7 @@ import { requireSandbox } from '../workspace/sandbox.ts';
 import { Semaphore } from '../workspace/semaphore.ts';
 import { openBranchOf, type Branch } from './branch/branch.ts';
 import { beginOn, branchNameFor, carryOn, openBranchFor } from './branch/launch.ts';
+import { checkModels, namesProfile } from './choices.ts';
 import { loadFile, openFile } from './file/edits.ts';
 import { FileHold } from './file/hold.ts';
 import type { PlanFile } from './file/plan-file.ts';
@@ -49,6 +50,8 @@ interface Launch {
   source: PlanSource;
   jobs: number;
   keepGoing: boolean;
+  /** Warnings about `model:` lines. */
+  slips: string[];
 }
 
 /** The user's conversation does all the work, unless each task (unattended) or each step (with jobs) is to have its own. */
@@ -59,7 +62,9 @@ function workersFor(session: Session, { jobs, keepGoing }: Launch): Workers {
       if (afresh || jobs > 1 || (session.invocation.unattended && current.task !== task.id))
         current = { task: task.id, model: modelWorker(workerConversation(session.state.seq), keepGoing) };
       if (step.run !== null) return commandWorker(step.run, current.model.conversation);
-      return modeOf(session.invocation).connected ? current.model : personWorker(NO_MODEL);
+      return modeOf(session.invocation).connected || namesProfile(session, step)
+        ? current.model
+        : personWorker(NO_MODEL);
     },
     person: personWorker,
   };
@@ -95,10 +100,10 @@ async function workThrough(turn: Turn, launch: Launch, branch?: Branch): Promise
   }
 }
 
-function sayPreamble(session: Session, { file, jobs }: Launch): void {
+function sayPreamble(session: Session, { file, jobs, slips }: Launch): void {
   const plan = planOf(session);
   if (session.invocation.unattended) inform(session, describeUnattended(session, plan));
-  for (const warning of warningsFor(session, file, plan, jobs)) warn(session, warning);
+  for (const warning of [...warningsFor(session, file, plan, jobs), ...slips]) warn(session, warning);
 }
 
 async function runInPlace(turn: Turn, launch: Launch, hold: FileHold): Promise<Ending> {
@@ -165,12 +170,17 @@ export async function prepareRun(session: Session, options: RunOptions): Promise
     };
     const plan = { ...loadPlan(file.reading, 0), source };
     requireKnownIds(plan, file.name);
+    const slips = await checkModels(session, plan);
     if (options.unattended) becomeUnattended(session);
-    const launch = { file, source, jobs, keepGoing: unattended || options.keepGoing === true };
+    const launch = { file, source, jobs, slips, keepGoing: unattended || options.keepGoing === true };
     if (!(held instanceof FileHold) && !options.save) held.markedPlan = undefined;
     return {
       title: `run ${file.name}`,
-      preamble: [...(unattended ? [describeUnattended(session, plan)] : []), ...warningsFor(session, file, plan, jobs)],
+      preamble: [
+        ...(unattended ? [describeUnattended(session, plan)] : []),
+        ...warningsFor(session, file, plan, jobs),
+        ...slips,
+      ],
       work: (turn) => (held instanceof FileHold ? runInPlace(turn, launch, held) : runOnBranch(turn, launch, held)),
       abandon: () => held.abandon(),
     };

@@ -1,3 +1,4 @@
+import type { Image } from '../protocol/messages.ts';
 import { perSession, type Session, type WorkContext } from './context.ts';
 
 const warningsGiven = perSession(() => new Set<string>());
@@ -6,8 +7,9 @@ const warningsGiven = perSession(() => new Set<string>());
 export function tellModel(
   { session, conversation }: Pick<WorkContext, 'session' | 'conversation'>,
   text: string,
+  images: Image[] = [],
 ): void {
-  session.commit({ type: 'message', agent: conversation, role: 'note', text });
+  session.commit({ type: 'message', agent: conversation, role: 'note', text, ...(images.length && { images }) });
 }
 
 export function inform(session: Session, text: string): void {

@@ -1,6 +1,6 @@
 import { MAIN, isLead } from '../protocol/conversations.ts';
 import type { Event, EventOf } from '../protocol/events.ts';
-import type { Message, ToolCall } from '../protocol/messages.ts';
+import type { Image, Message, ToolCall } from '../protocol/messages.ts';
 import { isObject, parseJson } from '../text/json.ts';
 
 const NO_RESULT = 'This call was cut short, and its outcome is unknown.';
@@ -45,7 +45,7 @@ export class Conversations {
     else if (event.type === 'run') this.followWorkers(event);
     else if (event.type === 'compaction') this.compact(event);
     else if (event.type === 'node_opened' && event.answers) this.awaitResult(event.id, event.answers);
-    else if (event.type === 'node' && event.result !== undefined) this.takeResult(event.id, event.result);
+    else if (event.type === 'node' && event.result !== undefined) this.takeResult(event.id, event.result, event.images);
   }
 
   private of(agent: string): Conversation {
@@ -79,9 +79,9 @@ export class Conversations {
     if (result) this.openCalls.set(node, result);
   }
 
-  private takeResult(node: string, text: string): void {
+  private takeResult(node: string, text: string, images?: Image[]): void {
     const result = this.openCalls.get(node);
-    if (result) result.text = text;
+    if (result) Object.assign(result, { text }, images && { images });
     this.openCalls.delete(node);
     // If the node was an agent's, that agent has finished.
     this.byAgent.delete(node);
@@ -97,8 +97,9 @@ function wellFormed({ id, name, arguments: text }: ToolCall): ToolCall {
   };
 }
 
-function toMessages({ role, text, attached, calls = [], carried }: EventOf<'message'>): Message[] {
-  if (role !== 'assistant') return [{ role: 'user', text: attached ? `${text}\n\n${attached}` : text }];
+function toMessages({ role, text, attached, images, calls = [], carried }: EventOf<'message'>): Message[] {
+  if (role !== 'assistant')
+    return [{ role: 'user', text: attached ? `${text}\n\n${attached}` : text, ...(images && { images }) }];
   const results = calls.map(({ id }): Message => ({ role: 'tool', callId: id, text: NO_RESULT }));
   return [{ role, text, calls: calls.map(wellFormed), providerData: carried }, ...results];
 }

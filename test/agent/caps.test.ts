@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { describeCaps } from '../../src/protocol/caps.ts';
 import { publicSession } from '../../src/report/public-json.ts';
@@ -84,9 +85,14 @@ describe('unattended', () => {
   });
 
   test.each(['test-model', undefined])('a server that is down is waited for until --max-time (%s)', async (model) => {
-    const wilk = await capped({ unattended: true, maxTime: 400 }, { files: { 'plan.md': '- [ ] Work\n' } });
+    const wilk = await capped({ unattended: true }, { files: { 'plan.md': '- [ ] Work\n' } });
+    execSync('git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first', {
+      cwd: wilk.engine.project.root,
+    });
     wilk.engine.changeSettings({ base_url: `http://127.0.0.1:${await vacatedPort()}/v1`, model });
     await wilk.send({ type: 'run_plan', path: `${wilk.engine.project.root}/plan.md`, save: false });
+    await until(() => wilk.waits().length);
+    wilk.engine.configure({ ...wilk.engine.invocation, maxTime: 1 });
     expect(await wilk.ended()).toMatchObject({
       status: 'stopped',
       reason: expect.stringMatching(/time is up.*reached/),

@@ -127,7 +127,7 @@ describe('the first message with no model', () => {
   test('contacts nothing until a server is chosen, then lists its models, and is sent', async () => {
     const ui = await dashboard({ mode, replies: { list_models } });
     expect(await ui.press('hello', KEYS.enter)).toMatch(
-      /OpenAI[^]*Ollama[^]*llama\.cpp[^]*LM Studio[^]*OpenRouter[^]*Another/,
+      /OpenAI[^]*Ollama[^]*llama\.cpp[^]*LM Studio[^]*OpenRouter[^]*Anthropic[^]*Gemini[^]*Another/,
     );
     expect(ui.sent).toEqual([]);
     await ui.press(KEYS.down, KEYS.enter, 'lar', KEYS.enter);

@@ -12,7 +12,7 @@ const CALLED = { text: '', calls: [{ id: 'call_1', name: 'look', arguments: '{}'
 test('a request holds nothing optional, and reasoning_effort only when it is set', async () => {
   const { ask, server } = await wire([]);
   await ask();
-  await ask({ effort: 'low' });
+  await asker(new Model(serverAt(server.url), 'test-model', { effort: 'low' })).ask();
   expect(Object.keys(server.requests[0])).toEqual(['model', 'stream', 'stream_options', 'tools', 'messages']);
   expect(server.requests[0].messages.map(({ role }) => role)).toEqual(['system', 'user']);
   expect(server.requests[1].reasoning_effort).toBe('low');
@@ -129,7 +129,7 @@ describe('a request is made to suit, once and for all, after the refusal', () =>
       request.tools ? refuse(400, { error: 'does not support tools' }) : say('Fine.'),
     );
     let notices = 0;
-    const { ask } = asker(new Model(serverAt(server.url), 'test-model', () => notices++));
+    const { ask } = asker(new Model(serverAt(server.url), 'test-model', { onLoss: () => notices++ }));
     const replies = await Promise.all(Array.from({ length: 8 }, () => ask()));
     expect([new Set(replies.map((reply) => reply.text)), notices]).toEqual([new Set(['Fine.']), 1]);
   });

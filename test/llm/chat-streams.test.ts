@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { ChatReader } from '../../src/llm/chat/transport.ts';
+import { ChatReader } from '../../src/llm/chat/reader.ts';
 import { EventStream } from '../../src/llm/events.ts';
 import { replyTo, wire } from './wire.ts';
 import { DONE, body, delta, events, finish, fragment, frame } from '../support/frames.ts';

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
-import { clientFor } from '../../src/llm/client.ts';
 import { exchange } from '../../src/llm/exchange.ts';
 import { ModelError, httpError } from '../../src/llm/errors.ts';
 import { Model, Overflow } from '../../src/llm/model.ts';
@@ -124,13 +123,8 @@ describe('is reported at once', () => {
     ['a wait of a day', refuse(429, error('Daily limit'), { 'retry-after': '86400' }), /wait of 1d 0h/],
     ['an error event', body(`${half}event: error\ndata: {"message":"Bad call"}`), /Bad call/],
     ['an error event in plain text', body(`${half}event: error\ndata: Bad call\n\n`), /Bad call/],
-    ['an error field', body(`${half}error: {"code":500,"message":"Bad slot"}\n\n`), /Bad slot/],
-    ['an error after the finish', events(finish(), error('Late', { code: 502 }), DONE), /Late/],
-    [
-      'an error as the finish',
-      events({ choices: [{ finish_reason: 'error', native_finish_reason: 'MALFORMED' }] }),
-      /MALFORMED/,
-    ],
+    ['an error field', body(`${half}error: {"code":400,"message":"Bad slot"}\n\n`), /Bad slot/],
+    ['an error after the finish', events(finish(), error('Late', { code: 400 }), DONE), /Late/],
     ['an error with HTTP 200', body(JSON.stringify(error('Unexpected endpoint'))), /Unexpected endpoint/],
     ['a web page', body('<!doctype html>\n<p>Sign in</p>'), /not answer as a model server.*ends in \/v1/],
     ['a redirect', refuse(308, {}, { location: 'https://moved.example/v1' }), /moved to https:\/\/moved.example/],
@@ -186,7 +180,12 @@ describe('silence', () => {
     const { server } = await wire([{ raw }]);
     const request = { model: 'm', system: '', messages: [], tools: [], quirks: new Set(), origin: '' };
     const { signal } = new AbortController();
-    return exchange(clientFor(serverAt(server.url)), { api: 'chat', request, silenceMs, signal, onDelta() {} });
+    return exchange(serverAt(server.url), {
+      request: { ...request, api: 'chat', imageData: new Map() },
+      silenceMs,
+      signal,
+      onDelta() {},
+    });
   }
 
   test.each([

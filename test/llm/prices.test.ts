@@ -40,3 +40,8 @@ test.each([
 test('reasoning that only the total shows is output', () => {
   expect(usageOf({ prompt_tokens: 10, completion_tokens: 5, total_tokens: 115 }).output).toBe(105);
 });
+
+test("a window that a maker's entry lacks comes from a router's", async () => {
+  const gemini = serverAt('https://generativelanguage.googleapis.com/v1beta/openai');
+  expect((await lookUpModel(gemini, 'models/gemini-2.5-pro')).window).toBe(1_048_576);
+});

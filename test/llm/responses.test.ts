@@ -4,7 +4,7 @@ import { refuse } from '../support/model.ts';
 import { TOOL, serverAt, wire } from './wire.ts';
 import { body, events } from '../support/frames.ts';
 
-const responses = (script) => wire(script, { api: 'responses' });
+const responses = (script, reasoning_effort?: string) => wire(script, { api: 'responses', reasoning_effort });
 const event = (type: string, fields = {}) => ({ type: `response.${type}`, ...fields });
 const item = (fields) => event('output_item.done', { item: fields });
 const words = (text: string, more = {}) => ({ type: 'message', content: [{ type: 'output_text', text }], ...more });
@@ -36,13 +36,12 @@ test('a reply streams, and goes back with its encrypted reasoning and its phase,
     item({ id: 'fc_1', ...call('call_1', '{}') }),
     event('completed', { response: { output: [], usage } }),
   );
-  const { ask, after, seen, server } = await responses([first, FINE]);
+  const { ask, after, seen, server } = await responses([first, FINE], 'high');
   const reply = await ask();
   expect(seen).toMatchObject({ text: 'Looking.', reasoning: 'One.\n\nTwo.' });
   expect(reply.usage).toEqual({ input: 50, output: 9, cached: 20 });
 
-  await ask({ messages: after(reply), effort: 'high' });
-  expect(server.requests[0]).not.toHaveProperty('reasoning');
+  await ask({ messages: after(reply) });
   expect(server.requests[1]).toEqual({
     model: 'test-model',
     stream: true,
@@ -92,11 +91,17 @@ test('failures inside the stream are told apart', async () => {
   expect((await ask()).text).toBe('Fine.');
 });
 
+test('with no effort set, no reasoning is asked for', async () => {
+  const { ask, server } = await responses([FINE]);
+  await ask();
+  expect(server.requests[0]).not.toHaveProperty('reasoning');
+});
+
 test('encrypted reasoning and summaries are given up where they are refused', async () => {
   const { ask, server } = await responses(({ include, reasoning }) => {
     if (include) return refuse(400, { error: { message: 'Encrypted content is not supported with this model.' } });
     return reasoning.summary ? refuse(400, { error: { message: 'Verify first.', param: 'reasoning.summary' } }) : FINE;
-  });
-  expect((await ask({ effort: 'low' })).text).toBe('Fine.');
+  }, 'low');
+  expect((await ask()).text).toBe('Fine.');
   expect(server.requests[2].reasoning).toEqual({ effort: 'low' });
 });

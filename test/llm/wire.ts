@@ -43,10 +43,10 @@ export function asker(model: Model) {
   return { model, seen, ask, after };
 }
 
-export async function wire(script: Script, settings = {}) {
+export async function wire(script: Script, settings = {}, name = 'test-model') {
   const server = await scriptedModel(script);
   onTestFinished(() => server.close());
-  return { server, ...asker(new Model(serverAt(server.url, settings), 'test-model')) };
+  return { server, ...asker(new Model(serverAt(server.url, settings), name, { effort: settings.reasoning_effort })) };
 }
 
 export const replyTo = async (reply: Reply) => (await wire([reply])).ask();

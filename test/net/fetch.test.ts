@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import http, { createServer } from 'node:http';
 import { PassThrough } from 'node:stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { isLocal } from '../../src/net/address.ts';
@@ -22,6 +22,10 @@ test.each([
   ['https://a.test', { HTTPS_PROXY: PROXY, NO_PROXY: 'a.test:443' }, false],
   ['https://a.test', { HTTPS_PROXY: PROXY, NO_PROXY: 'a.test:8443' }, true],
   ['https://a.test', { HTTPS_PROXY: PROXY, NO_PROXY: '*' }, false],
+  ['http://10.1.2.3:8000', { HTTP_PROXY: PROXY, NO_PROXY: 'a.test, 10.0.0.0/8' }, false],
+  ['http://11.1.2.3', { HTTP_PROXY: PROXY, NO_PROXY: '10.0.0.0/8,10.0.0.0/99,fd00::/8,/8' }, true],
+  ['http://[fd00::5]', { HTTP_PROXY: PROXY, NO_PROXY: 'fd00::/8' }, false],
+  ['http://[fd00::5]', { HTTP_PROXY: PROXY, NO_PROXY: 'fd00:0::5' }, false],
 ])('%s with %j is proxied: %s', (url, env, isProxied) => {
   expect(proxyFor(new URL(url), env)?.href).toBe(isProxied ? PROXY : undefined);
 });
@@ -102,4 +106,14 @@ test('a long body is read in batches, and loses nothing if it breaks between two
   body.destroy();
   await reading;
   expect(text).toBe('ab');
+});
+
+test("a request goes by an agent that allows a slow handshake, and not by Node's own, which may know a proxy", async () => {
+  const global = vi.spyOn(http.globalAgent, 'addRequest');
+  const { body } = await fetchVia(
+    {},
+    `http://127.0.0.1:${await listen(createServer((_, response) => response.end()))}`,
+  );
+  expect(body.resume().req.agent.options.autoSelectFamilyAttemptTimeout).toBeGreaterThan(2000);
+  expect(global).not.toHaveBeenCalled();
 });

@@ -15,7 +15,21 @@ describe('wilk doctor', () => {
   });
 
   test.each([
-    ['a misspelt model', CALLS, ['--model', 'test-modle'], 1, /✗ model .*Did you mean test-model\?/],
+    [
+      'a misspelt model',
+      [refuse(404, { error: 'model not found' })],
+      ['--model', 'test-modle'],
+      1,
+      /✗ model .*Did you mean test-model\?/,
+    ],
+    [
+      'a deployment that is not listed',
+      CALLS,
+      ['--model', 'my-azure'],
+      0,
+      /! model .*answers, but is not in.*\n✓ tools/,
+    ],
+    ['a window from the price list', CALLS, ['--model', 'gpt-5'], 0, /✓ context +400000 tokens, from the price list/],
     ['a wrong key', [refuse(401, { error: API_KEY })], [], 1, /✗ tools .*refused the key in OPENAI_API_KEY\. Put/],
     ['a model that makes no call', [say('hello')], [], 0, /! tools .*no proper call/],
     ['a model without tools', [refuse(400, { error: 'does not support tools' })], [], 0, /! tools .*"run:" lines/],

@@ -15,15 +15,18 @@ const longMessage = (number: number) => `Request ${number}: ${'pay attention to 
 const compactions = ({ nodes }) => nodes.filter(({ type, status }) => type === 'operation' && status === 'completed');
 
 describe.skipIf(lacks('llama-server'))('a real llama-server', () => {
-  test.each(['chat', 'responses'])('with api %s, and no model or key named, runs two turns', async (api) => {
-    const { wilk } = await onLlama(32_768, { api });
-    expect(await wilk.ok(['--no-confirm'], 'go\nand again\n')).toBe(`${ANSWER}\n${ANSWER}\n`);
-    const { nodes, usage } = await wilk.exported();
-    const calls = nodes.filter(({ toolName }) => toolName === 'shell_exec');
-    expect(calls).toMatchObject([1, 2].map(() => ({ status: 'completed', toolArgs: { command: COMMAND } })));
-    // Three of the four requests found all of the one before in the server's cache.
-    expect(usage.cachedTokens / usage.inputTokens).toBeGreaterThan(0.65);
-  });
+  test.each(['chat', 'responses', 'anthropic'])(
+    'with api %s, and no model or key named, runs two turns',
+    async (api) => {
+      const { wilk } = await onLlama(32_768, { api });
+      expect(await wilk.ok(['--no-confirm'], 'go\nand again\n')).toBe(`${ANSWER}\n${ANSWER}\n`);
+      const { nodes, usage } = await wilk.exported();
+      const calls = nodes.filter(({ toolName }) => toolName === 'shell_exec');
+      expect(calls).toMatchObject([1, 2].map(() => ({ status: 'completed', toolArgs: { command: COMMAND } })));
+      // Three of the four requests found all of the one before in the server's cache.
+      expect(usage.cachedTokens / usage.inputTokens).toBeGreaterThan(0.65);
+    },
+  );
 
   test('a session outgrows its window twice, and no request is refused', { timeout: 180_000 }, async () => {
     const { wilk, llama } = await onLlama(16_384);

@@ -53,7 +53,8 @@ describe('a server over stdio', () => {
     expect(wilk.rows()[1]).toMatchObject({ name: 'demo:get-sum("a":2,"b":3)', status: 'completed' });
     expect([sum, wilk.rows()[2].status]).toEqual(['The sum of 2 and 3 is 5.', 'failed']);
     expect(wrong).toMatch(/failed[^]*expected number/i);
-    expect(image).toMatch(/\[image\/png, [\d.]+ kB, not shown\]/);
+    expect(image).toContain('[image]');
+    expect(JSON.stringify(wilk.model.requests.at(-1))).toContain('data:image/png;base64,iVBOR');
     expect(resource).toMatch(/\[demo:\/\/.*\]\nResource 1/);
     expect(link).toMatch(/\[.*: demo:\/\//);
     expect(JSON.parse(structured)).toHaveProperty('temperature');

@@ -1,7 +1,7 @@
 import type { Model } from '../../llm/model.ts';
 import type { Prompt, Completion, TokenCounts } from '../../llm/transport.ts';
 import { isLead } from '../../protocol/conversations.ts';
-import type { Message } from '../../protocol/messages.ts';
+import { imagesOf, type Image, type Message } from '../../protocol/messages.ts';
 import { sizeOf } from '../../text/fit.ts';
 import { formatCount } from '../../text/format.ts';
 import type { Agent } from '../agent.ts';
@@ -9,13 +9,35 @@ import type { Agent } from '../agent.ts';
 /** What a role, an id and the marks around them add. */
 const FRAME_BYTES = 30;
 
+/** Tokens per byte, until the server has counted some. */
+const USUAL_DENSITY = 1 / 3.6;
+
+/** Servers charge for an image by its area, after scaling a large one down. */
+const IMAGE = { pixelsPerToken: 750, leastTokens: 85, mostTokens: 2500 };
+/** Past these, a provider refuses the request whatever its window. It takes fewer images if one is large. */
+const IMAGES_AT_ONCE = { bytes: 14_000_000, count: 80, countIfLarge: 20, largeSide: 2000 };
+
+/** As the bytes of text that would take as many tokens. */
+function sizeOfImages(images: readonly Image[]): number {
+  const tokensOf = ({ width, height }: Image): number =>
+    Math.min(IMAGE.mostTokens, Math.max(IMAGE.leastTokens, (width * height) / IMAGE.pixelsPerToken));
+  return images.reduce((sum, image) => sum + Math.ceil(tokensOf(image) / USUAL_DENSITY), 0);
+}
+
+export function areTooManyImages(messages: readonly Message[]): boolean {
+  const images = imagesOf(messages);
+  const hasLarge = images.some(({ width, height }) => Math.max(width, height) > IMAGES_AT_ONCE.largeSide);
+  const bytes = images.reduce((sum, image) => sum + image.bytes, 0);
+  return bytes > IMAGES_AT_ONCE.bytes || images.length > IMAGES_AT_ONCE[hasLarge ? 'countIfLarge' : 'count'];
+}
+
 /** Every request measures the whole conversation again. A result's text can still be replaced, so that is compared. */
 const measured = new WeakMap<Message, { text: string; size: number }>();
 
 function sizeOfMessage(message: Message): number {
   const known = measured.get(message);
   if (known?.text === message.text) return known.size;
-  let size = FRAME_BYTES + sizeOf(message.text);
+  let size = FRAME_BYTES + sizeOf(message.text) + sizeOfImages(imagesOf([message]));
   for (const call of message.role === 'assistant' ? message.calls : []) {
     size += FRAME_BYTES + call.name.length + sizeOf(call.arguments);
   }
@@ -43,8 +65,6 @@ export function sizeOfPrompt(prompt: Prompt): number {
   return sizeOfFixed(prompt) + sizeOfMessages(prompt.messages);
 }
 
-/** Tokens per byte, until the server has counted some. */
-const USUAL_DENSITY = 1 / 3.6;
 /** No tokeniser packs a conversation tighter than this, so a lower count means that the server dropped some. */
 const LEAST_DENSITY = 1 / 7;
 const GREATEST_DENSITY = 1.5;
@@ -66,7 +86,7 @@ interface Limits {
 
 /** Tells how full one conversation is. Wilk has no tokeniser: it counts bytes, and calibrates on the server's counts. */
 export class Meter {
-  /** From the settings, or else from the server's list. */
+  /** From the settings, or else looked up. */
   given?: number;
   private density = USUAL_DENSITY;
   private last?: { bytes: number; tokens: number };
@@ -97,6 +117,7 @@ export class Meter {
 
   isNearlyFull(prompt: Prompt): boolean {
     const budget = this.budgetFor(prompt);
+    if (prompt.messages.length > 2 && areTooManyImages(prompt.messages)) return true;
     if (budget === Infinity || !this.hasBudgetFor(prompt)) return false;
     // A first message can only be cut, so it is sent whole if it fits at all.
     return sizeOfMessages(prompt.messages) > budget * (prompt.messages.length > 1 ? NEARLY_FULL : 1);
@@ -122,8 +143,10 @@ export class Meter {
   /** Like `usageOf`, for the conversation's own requests, which it learns from. */
   measure(prompt: Prompt, reply: Completion, warn: (text: string) => void): TokenCounts {
     if (!reply.usage) return this.usageOf(prompt, reply);
-    const now = { bytes: sizeOfPrompt(prompt), tokens: reply.usage.input };
-    if (!this.showsDropping(now, prompt)) this.learn(now.bytes, now.tokens);
+    const bytes = sizeOfPrompt(prompt);
+    // What an image takes differs too much between servers to show that something was dropped.
+    const now = { bytes: bytes - sizeOfImages(imagesOf(prompt.messages)), tokens: reply.usage.input };
+    if (!this.showsDropping(now, prompt)) this.learn(bytes, now.tokens);
     else if (!this.limits.hasWarned) {
       this.limits.hasWarned = true;
       warn(
@@ -175,6 +198,6 @@ export async function meterFor(agent: Agent, model: Model, prompt: Prompt): Prom
     meters.ofLead.set(conversation, resumedMeter(agent, meters, prompt));
   const meter = meters.ofLead.get(conversation) ?? meters.ofAgent.get(agent) ?? new Meter(meters);
   meters.ofAgent.set(agent, meter);
-  meter.given = agent.session.invocation.settings.context_window ?? (await model.listedWindow());
+  meter.given = await model.window();
   return meter;
 }

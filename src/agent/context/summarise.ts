@@ -3,7 +3,7 @@ import type { Prompt, Completion } from '../../llm/transport.ts';
 import type { ConversationEntry } from '../../session/conversation.ts';
 import type { NodeContext } from '../../runtime/context.ts';
 import { streamReply, withCost } from '../model.ts';
-import { sizeOfMessages, sizeOfPrompt, type Meter } from './meter.ts';
+import { areTooManyImages, sizeOfMessages, sizeOfPrompt, type Meter } from './meter.ts';
 import { describeCall } from '../../llm/history.ts';
 import type { Message } from '../../protocol/messages.ts';
 import { withoutMiddle, fitTogether, sizeOf } from '../../text/fit.ts';
@@ -48,7 +48,7 @@ async function ask({ context, model, meter }: SummaryRequest, prompt: Prompt): P
   const reply = await streamReply(context, context.node, model, (hasTools) =>
     hasTools ? prompt : { ...prompt, tools: [] },
   );
-  const usage = await withCost(context.session, model, meter.usageOf(prompt, reply));
+  const usage = await withCost(model, meter.usageOf(prompt, reply));
   context.session.commit({ type: 'usage', agent: context.node, usage, model: model.name });
   return reply;
 }
@@ -57,7 +57,7 @@ async function ask({ context, model, meter }: SummaryRequest, prompt: Prompt): P
 async function inPlace(request: SummaryRequest): Promise<string | undefined> {
   const { entries, usual, budget } = request;
   const messages: Message[] = [...entries.flatMap((entry) => entry.messages), { role: 'user', text: IN_PLACE }];
-  if (!usual || sizeOfMessages(messages) > budget * IN_PLACE_SHARE) return undefined;
+  if (!usual || areTooManyImages(messages) || sizeOfMessages(messages) > budget * IN_PLACE_SHARE) return undefined;
   try {
     const { text, calls } = await ask(request, { ...usual, messages, forbidsCalls: true });
     return calls.length ? undefined : text.trim();

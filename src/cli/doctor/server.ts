@@ -8,9 +8,11 @@ import { serverOf, type Server } from '../../llm/server.ts';
 import type { Completion, ToolSpec } from '../../llm/transport.ts';
 import type { Invocation } from '../../protocol/intents.ts';
 import type { Message } from '../../protocol/messages.ts';
+import { messageOf } from '../../text/errors.ts';
 import { formatDuration } from '../../text/format.ts';
 import { parseJson } from '../../text/json.ts';
 import { sanitise } from '../../text/sanitise.ts';
+import { didYouMean } from '../../text/suggest.ts';
 import { fault, fine, warning, type Diagnosis, type Finding } from './finding.ts';
 
 const TOOL: ToolSpec = {
@@ -21,12 +23,11 @@ const TOOL: ToolSpec = {
 const OTHER_MODEL = 'For real work, choose a model that is trained to use tools.';
 
 /** Has the model make a call and take its result. The result is made up: nothing runs. */
-async function roundTrip(model: Model, effort: string | undefined): Promise<Diagnosis> {
+async function roundTrip(model: Model): Promise<Diagnosis> {
   const messages: Message[] = [{ role: 'user', text: 'Run "echo hello" with shell_exec, then say what it printed.' }];
   const ask = (): Promise<Completion> =>
     model.ask({
       prompt: (hasTools) => ({ system: 'You are a coding agent.', messages, tools: hasTools ? [TOOL] : [] }),
-      effort,
       signal: new AbortController().signal,
       onTry() {},
       wait({ reason, at }) {
@@ -59,48 +60,54 @@ async function roundTrip(model: Model, effort: string | undefined): Promise<Diag
 const TOPICS = ['server', 'model', 'tools', 'context'];
 const SMALL_WINDOW = 16_000;
 
-/** Undefined if the address answers but has no model list. The round trip then shows whether it is a model server. */
-async function listModels(server: Server, isModelNamed: boolean): Promise<ListedModel[] | undefined> {
+/** An error if the server can be reached, but gives no list. The round trip then shows whether it works. */
+async function listModels(server: Server, isModelNamed: boolean): Promise<ListedModel[] | ModelError> {
   try {
     return await fetchModels(server);
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
-    if (error.kind === 'address' && isModelNamed) return undefined;
+    if (isModelNamed && error.kind !== 'unreachable' && error.kind !== 'certificate') return error;
     throw new Error(explain(error, server).join(' '));
   }
 }
 
-function describeServer({ address, api, key, keyName, proxy }: Server): string {
-  const parts = [address, api === 'chat' ? 'chat completions' : 'Responses API', key ? `key in ${keyName}` : 'no key'];
+const API_NAMES = { chat: 'chat completions', responses: 'Responses API', anthropic: 'Messages API' };
+
+function describeServer({ address, key, keyName, proxy }: Server, api: Server['api']): string {
+  const parts = [address, API_NAMES[api], key ? `key in ${keyName}` : 'no key'];
   return [...parts, ...(proxy ? [`through ${proxy.host}`] : [])].join(', ');
 }
 
-function checkWindow(set: number | undefined, listed: number | undefined): Diagnosis {
-  const window = set ?? listed;
+function checkWindow(set: number | undefined, found?: { tokens: number; source: string }): Diagnosis {
+  const window = set ?? found?.tokens;
   if (!window)
     return warning("The server doesn't say how large its window is. Set context_window, to compact before it fills.");
-  if (listed && window > listed)
-    return warning(`context_window is ${window}, but the server has ${listed}. Unset it, or lower it.`);
+  if (found && window > found.tokens)
+    return warning(`context_window is ${window}, but ${found.source} has ${found.tokens}. Unset it, or lower it.`);
   if (window < SMALL_WINDOW)
     return warning(`${window} tokens will fill after a few files. Give the server 32768 or more.`);
-  return fine(`${window} tokens, from ${set ? 'context_window' : 'the server'}`);
+  return fine(`${window} tokens, from ${set ? 'context_window' : found?.source}`);
 }
 
 /** A result for each of `TOPICS` in turn. It throws at the first fault, since the later checks depend on the earlier. */
 async function* results(invocation: Invocation): AsyncGenerator<Diagnosis> {
   const { model: named, context_window: window, reasoning_effort: effort } = invocation.settings;
   const server = serverOf(invocation);
-  const models = await listModels(server, named !== undefined);
-  yield models ? fine(describeServer(server)) : warning(`${server.address} lists no models. Check base_url.`);
-
+  const listing = await listModels(server, named !== undefined);
+  const models = listing instanceof ModelError ? undefined : listing;
   const names = models?.map(({ name }) => name) ?? [];
-  const name = named ?? onlyModel(server, names);
-  const listed = findModel(models ?? [], name);
-  if (models && !listed) throw new Error(explain(new ModelError('model', ''), server, name, names).join(' '));
-  yield listed ? fine(name) : { verdict: 'unchecked', text: name };
+  // A list can be missing, closed to this key, or of other names than the server takes: only a request settles it.
+  const early = named && !findModel(models ?? [], named) ? new Model(server, named, { effort, window }) : undefined;
+  const trip = early && (await roundTrip(early).catch((error: unknown) => new Error(messageOf(error))));
 
-  yield await roundTrip(new Model(server, name), effort);
-  yield checkWindow(window, listed?.window);
+  if (!models && trip instanceof Error) throw trip;
+  yield fine(describeServer(server, early?.api ?? server.api));
+  const model = early ?? new Model(server, named ?? onlyModel(server, names), { effort, window });
+  if (trip instanceof Error) throw trip;
+  const doubt = `${model.name} answers, but is not in the server's list.${didYouMean(model.name, names)}`;
+  yield early && models ? warning(doubt) : fine(model.name);
+  yield trip ?? (await roundTrip(model));
+  yield checkWindow(window, await model.facts.window());
 }
 
 export async function* checkServer(invocation: Invocation): AsyncGenerator<Finding> {

@@ -17,6 +17,8 @@ const PROVIDERS: Provider[] = [
   { name: 'llama.cpp', baseUrl: 'http://localhost:8080/v1' },
   { name: 'LM Studio', baseUrl: 'http://localhost:1234/v1' },
   { name: 'OpenRouter', baseUrl: 'https://openrouter.ai/api/v1', apiKeyEnv: 'OPENROUTER_API_KEY' },
+  { name: 'Anthropic', baseUrl: 'https://api.anthropic.com/v1', apiKeyEnv: 'ANTHROPIC_API_KEY' },
+  { name: 'Gemini', baseUrl: 'https://generativelanguage.googleapis.com/v1beta/openai', apiKeyEnv: 'GEMINI_API_KEY' },
   { name: 'Another address' },
 ];
 

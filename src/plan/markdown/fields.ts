@@ -1,5 +1,6 @@
 // What a step says of itself besides `run:` and `check:`. Plans also hold notes such as "After: the page loads", so a
 // key counts only if its value has the key's form.
+import type { Choice } from '../model.ts';
 import { quotedCommand, type Label } from './labels.ts';
 import { runsNothing, syntaxErrorIn, withoutPrompt } from './shell.ts';
 
@@ -20,7 +21,13 @@ export interface FileCheck {
   mustFail: boolean;
 }
 
-export type Field = AfterField | FileCheck | { key: 'changes'; line: number; globs: string[] };
+export interface ChoiceField {
+  key: 'choice';
+  line: number;
+  choice: Choice;
+}
+
+export type Field = AfterField | FileCheck | ChoiceField | { key: 'changes'; line: number; globs: string[] };
 
 const ID = /^\d+(?:\.\d+)?$/;
 const LIKE_IDS = /^(?:steps?|tasks?|and|[#T\d\s.,;&–-])+$/i;
@@ -59,6 +66,11 @@ function changesField({ value, isLowerCase }: Label, line: number): Field | stri
   return bad ? `"${bad}" ${globFault(bad)}, so this is read as a note.` : { key: 'changes', line, globs };
 }
 
+function choiceField(key: Choice['key'], { value, isLowerCase }: Label, line: number): Field | undefined {
+  const name = /^([`"']?)([^\s`"']+?)\1\.?$/.exec(value)?.[2];
+  return name === undefined ? undefined : { key: 'choice', line, choice: { key, value: name, isLowerCase } };
+}
+
 export function fileCheck(command: string, line: number, mustFail = false): FileCheck | undefined {
   return runsNothing(command) || syntaxErrorIn(command) ? undefined : { key: 'file check', line, command, mustFail };
 }
@@ -73,6 +85,7 @@ function verifyField({ value }: Label, line: number): Field | string | undefined
 export function fieldOf(label: Label, line: number, written: string): Field | string | undefined {
   if (label.key === 'after') return afterField(label, line, written);
   if (label.key === 'changes') return changesField(label, line);
+  if (label.key === 'model') return choiceField(label.key, label, line);
   return ['verify', 'test', 'validation', 'acceptance'].includes(label.key) ? verifyField(label, line) : undefined;
 }
 

@@ -1,7 +1,7 @@
 import { isKnownMarker } from '../markers.ts';
 import { indentOf, type Block } from './blocks.ts';
 import { WrittenCommand } from './commands.ts';
-import { expectedOutcome, fieldOf, fileCheck, type Field } from './fields.ts';
+import { expectedOutcome, fieldOf, fileCheck, type ChoiceField, type Field } from './fields.ts';
 import { splitBoldStep, splitItemLine } from './item-line.ts';
 import { isCommandLabel, labelOf, type Label } from './labels.ts';
 import { stopAtFirstFailure } from './shell.ts';
@@ -91,7 +91,9 @@ class Outliner implements Outline {
     const field = label && checkbox === null ? this.fieldOf(label, line, written) : undefined;
     // A bullet under a numbered task is a step, whatever it says, so it gets the check itself.
     const isOwnCheck = field?.key === 'file check' && isItem && owner?.kind === 'numbered' && owner === this.open[0];
-    if (field && !isOwnCheck && this.addField(target, field)) return;
+    if (field?.key === 'choice') {
+      if (this.addChoice(target, field, written)) return;
+    } else if (field && !isOwnCheck && this.addField(target, field)) return;
 
     if (isItem) {
       const entry = this.addItem(this.entryOf(block, /^[\s>]*\d/.test(prefix) ? 'numbered' : 'bullet'));
@@ -196,6 +198,16 @@ class Outliner implements Outline {
     if (typeof field !== 'string') return field;
     if (this.open.length) this.warnings.push({ line, text: field });
     return undefined;
+  }
+
+  /** It may name nobody, so it is a note as well. With a capital, it is also read as any other line would be. */
+  private addChoice(under: OutlineEntry | undefined, field: ChoiceField, written: string): boolean {
+    const isInProse = this.step?.kind === 'step';
+    (under ?? (isInProse ? this.step : this.step ? undefined : this.headings.at(-1)))?.fields.push(field);
+    if (!under || !field.choice.isLowerCase) return false;
+    under.notes.push(unescapeText(written));
+    this.lastLine = field.line;
+    return true;
   }
 
   /** Says whether that is all there is to the line. A check that is not used is also read as the prose that it is. */

@@ -61,6 +61,7 @@ export class StepReader {
       ...this.commandsOf(entry),
       links: [entry.text, ...notes].flatMap(fileLinksIn),
       changes: [...new Set(fields.flatMap((field) => (field.key === 'changes' ? field.globs : [])))],
+      choices: fields.flatMap((field) => (field.key === 'choice' ? field.choice : [])),
       isOptional: Boolean(entry.isOptional || task?.isOptional),
       after: null,
       wave: null,

@@ -35,14 +35,14 @@ function taskOf(entry: OutlineEntry, reader: StepReader, heading?: OutlineEntry)
   const entries: OutlineEntry[] = [];
   gather(entry, entries, entry, entry.kind === 'numbered' ? () => true : isActionable);
   // What is written under a heading holds for all that is under it.
-  entry.fields.push(...(heading?.fields.filter(({ key }) => key === 'changes') ?? []));
+  entry.fields.unshift(...(heading?.fields.filter(({ key }) => key === 'changes' || key === 'choice') ?? []));
   const steps = entries.map((step) => reader.read(step, entry));
   const own = reader.read({ ...entry, fields: entry.fields.filter(({ key }) => key !== 'after') });
   const text = entry.kind === 'bullet' ? own.text.replace(OWN_NUMBER, '') : own.text;
-  const { line, checkbox, status, notes, changes, isOptional, after, wave } = own;
+  const { line, checkbox, status, notes, changes, isOptional, after, wave, choices } = own;
   const task: DraftTask =
     !own.run && !own.check
-      ? { text, line, checkbox, status, notes, changes, isOptional, after, wave, steps }
+      ? { text, line, checkbox, status, notes, changes, isOptional, after, wave, choices, steps }
       : // Only a step has commands. A task's own check is of all that is under it, so that comes last.
         { text, checkbox: null, steps: own.run ? [own, ...steps] : [...steps, own] };
   reader.addOrder(task.steps[0] ?? task, afterFieldsOf(entry));

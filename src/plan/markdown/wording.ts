@@ -23,3 +23,10 @@ export function escapeText(text: string): string {
     splitItemLine(`- ${text}`).text !== text || OPENS_BLOCK.test(text) || ESCAPED.test(text) || isLabel;
   return isAmbiguous ? text.replace(/^[a-z\d ]*/i, '$&\\') : text;
 }
+
+/** The same for a note, but one such as `model: strong` is meant to be read as a field again. */
+export function escapeNote(note: string): string {
+  const label = labelOf(note);
+  const field = label && fieldOf(label, 0, note);
+  return typeof field === 'object' && field.key === 'choice' ? note : escapeText(note);
+}

@@ -6,6 +6,7 @@ import { messageOf } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { planHooks, standingOrdersOf } from '../agent-hooks.ts';
 import { checksFor } from '../claim.ts';
+import { modelOf } from '../choices.ts';
 import { findStep, recordStatus } from '../session-plan.ts';
 import { briefing, standingOrders } from './briefing.ts';
 import type { Assignment, WorkEnding, Worker } from './worker.ts';
@@ -15,7 +16,9 @@ const NOT_CLAIMED = 'The model did not say that it is done.';
 async function converse({ id, turn }: Assignment, keepsGoing: boolean): Promise<WorkEnding> {
   const { session } = turn;
   try {
-    const { status, reason = '', isStuck, text } = await runLoop(await leadAgent(turn, planHooks));
+    const assigned = findStep(session, id);
+    const model = assigned && (await modelOf(session, assigned));
+    const { status, reason = '', isStuck, text } = await runLoop({ ...(await leadAgent(turn, planHooks)), model });
     if (status !== 'completed')
       return isStuck && keepsGoing ? { status: 'failed', reason } : { status: 'stopped', reason, endsRun: !isStuck };
     const step = findStep(session, id);

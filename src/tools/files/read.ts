@@ -6,6 +6,7 @@ import { locate, type Location } from '../../workspace/location.ts';
 import { textPieces, requireExisting } from '../../workspace/text-file.ts';
 import { defineTool } from '../tool.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
+import { readAsImage } from './image.ts';
 import { isSessionFile, confirmRead } from './permission.ts';
 import { newDigest, noteSeen } from './seen.ts';
 import { existsSync } from 'node:fs';
@@ -41,7 +42,7 @@ function outcomeOf(name: string, { lines, total }: Excerpt, first: number): Outc
 
 export const fileRead = defineTool({
   name: 'file_read',
-  description: 'Read a text file as numbered lines. offset: first line. limit: how many.',
+  description: 'Read an image, or a text file as numbered lines. offset: first line. limit: how many.',
   schema: z.object({
     path: z.string().min(1),
     offset: z.int().min(0).optional(),
@@ -55,6 +56,8 @@ export const fileRead = defineTool({
     const refusal = await confirmRead(context, file, 'Read this file?');
     if (refusal) return refusal;
     await requireFound(context, file);
+    const image = await readAsImage(context.session, file);
+    if (image) return image;
 
     const first = offset || 1;
     const [excerpt, digest] = [new Excerpt(first, limit), newDigest()];

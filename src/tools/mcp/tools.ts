@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { withoutOwnKeys } from '../../config/keys.ts';
+import { storeImages } from '../../journal/images.ts';
 import type { McpConnection, ServerTool } from '../../mcp/connection.ts';
 import type { ServerSpec } from '../../mcp/transport.ts';
 import { withCheckpoint } from '../../runtime/checkpoints.ts';
@@ -131,15 +132,17 @@ export function mcpToolName(server: string, tool: string): string {
 }
 
 async function callTool(call: NodeContext, server: McpServer, tool: string, args: Args): Promise<Outcome> {
-  const { text, isError } = await server.call(tool, args, {
+  const { text, images, isError } = await server.call(tool, args, {
     signal: call.signal,
     timeoutMs: call.session.invocation.settings['commands.timeout_s'] * 1000,
     onProgress: (current, total) => call.progress({ current, total, unit: '' }),
   });
+  const { stored, faults } = await storeImages(call.session.folder, images);
   return {
     status: isError ? 'failed' : 'completed',
     summary: oneLine(text, 100) || 'No output',
-    result: `${isError ? 'The tool failed. ' : ''}${boundedAnswer(call, text) || 'No output.'}`,
+    result: [`${isError ? 'The tool failed. ' : ''}${boundedAnswer(call, text) || 'No output.'}`, ...faults].join('\n'),
+    images: stored.length ? stored : undefined,
   };
 }
 
