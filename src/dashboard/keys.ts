@@ -175,7 +175,9 @@ export const HELP: HelpSection[] = [
   {
     title: 'Marks',
     rows: [
-      ['✓✓', 'A step that its check has proved'],
+      ['✓✓', 'A step that its check has proved. With "red → green", the check failed without its work'],
+      ['✓?', 'Done, but its check passes only with changed tests'],
+      ['✓✗', 'Broken: its check passed once, and fails now'],
       ['✓', 'Completed. On a step: claimed or ticked, and not proved'],
       ['○ ⋯ ?', 'To do, running, waiting for your answer'],
       ['✗ ⊘', 'Failed; skipped (declined) or blocked'],

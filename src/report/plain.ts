@@ -124,6 +124,7 @@ export class PlainViewer {
   private async ask(question: Question): Promise<void> {
     const controller = new AbortController();
     this.asking = { id: question.id, controller };
+    this.printer.listCommands(question);
     const answer = await askInPlain(question, this.input, toStderr, controller.signal);
     if (controller.signal.aborted) return;
     if (answer === 'exit') this.hasQuit = true;

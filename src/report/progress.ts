@@ -1,12 +1,25 @@
+import { stepsOf } from '../plan/items.ts';
 import { tally } from '../plan/queries.ts';
+import { displayTitle } from '../plan/title.ts';
 import { isLead } from '../protocol/conversations.ts';
-import type { Event } from '../protocol/events.ts';
+import type { Event, EventOf } from '../protocol/events.ts';
 import type { Live } from '../protocol/live.ts';
 import { changesPlan } from '../session/run.ts';
 import type { Question, SessionState } from '../session/state.ts';
+import { STEP_MARKS, describeMark, isOutcome, markOfStep } from '../session/step-marks.ts';
 import { agentOf, isBusy, type TreeNode } from '../session/tree.ts';
-import { nodeStatusOf, type RecordedTurn } from '../session/turn.ts';
-import { CUSTOM_PROMPT, MARKS, closingParts, promptOf, retryCountdown } from '../session/wording.ts';
+import type { RecordedTurn } from '../session/turn.ts';
+import {
+  CUSTOM_PROMPT,
+  MARKS,
+  callNameOf,
+  closingMark,
+  closingParts,
+  commandsOfAll,
+  offerOfAll,
+  promptOf,
+  retryCountdown,
+} from '../session/wording.ts';
 import { oneLine, reveal, sanitise } from '../text/sanitise.ts';
 
 function indentOf(node: TreeNode): string {
@@ -14,7 +27,7 @@ function indentOf(node: TreeNode): string {
 }
 
 export function questionText(question: Question): string {
-  const { kind, prompt, subject, asker, warnings = [], notes = [], always, options = [] } = question;
+  const { kind, prompt, subject, asker, warnings = [], notes = [], always, all, options = [] } = question;
   const menu = [prompt, subject, ...[CUSTOM_PROMPT, ...options].map((option, index) => `  ${index + 1}. ${option}`)];
   const lines = [
     asker && `${asker} asks:`,
@@ -23,13 +36,14 @@ export function questionText(question: Question): string {
     ...warnings.map((warning) => `⚠ ${warning}`),
     ...(kind === 'choice' ? menu : [kind === 'command' ? `$ ${subject}` : kind !== 'plan' && subject]),
     always && `"always" allows ${always}`,
+    all !== undefined && all > 1 && offerOfAll(all),
     `${promptOf(question)} `,
   ];
   return reveal(lines.filter(Boolean).join('\n'));
 }
 
 export function closingText(turn: RecordedTurn): string {
-  const line = `${MARKS[nodeStatusOf(turn.status)]} ${closingParts(turn).join(' · ')}`;
+  const line = `${closingMark(turn)} ${closingParts(turn).join(' · ')}`;
   return sanitise(turn.reason ? `${turn.reason}\n${line}` : line);
 }
 
@@ -41,6 +55,8 @@ export class ProgressPrinter {
   private heldReply = '';
   private planLine = '';
   private waitsUntil = 0;
+  private stepLine = '';
+  private readonly listedCommands = new Set<string>();
 
   constructor(
     private readonly state: SessionState,
@@ -54,7 +70,7 @@ export class ProgressPrinter {
     } else if (event.type === 'node_opened' || event.type === 'question') this.releaseReply();
     else if (event.type === 'node') this.node(this.state.tree.nodes.get(event.id));
     else if (event.type === 'notice') this.line(event.text);
-    else if (changesPlan(event)) this.plan();
+    else if (changesPlan(event)) this.plan(event);
     else if (event.type === 'turn' && !isBusy(event)) this.heldReply = '';
   }
 
@@ -73,6 +89,17 @@ export class ProgressPrinter {
     this.printed.set(update.node, { count: update.firstLine + lines.length, rest });
   }
 
+  /** Before a question that offers "all": what that approves, unless all of it has been listed already. */
+  listCommands({ all = 0 }: Question): void {
+    const commands = all > 1 ? commandsOfAll(this.state.plan) : [];
+    if (commands.every(({ command }) => this.listedCommands.has(command))) return;
+    this.line("The plan's commands:");
+    for (const { label, command } of commands) {
+      this.listedCommands.add(command);
+      this.line(`  ${label}${reveal(command).replaceAll('\n', '\n      ')}`);
+    }
+  }
+
   private releaseReply(): void {
     if (this.heldReply) this.line(this.heldReply.trim());
     this.heldReply = '';
@@ -87,13 +114,23 @@ export class ProgressPrinter {
       this.printed.delete(node.id);
     }
     this.line(
-      `${indentOf(node)}${agentOf(node)}${MARKS[node.status]} ${node.name}${node.summary ? `  ${oneLine(node.summary)}` : ''}`,
+      `${indentOf(node)}${agentOf(node)}${MARKS[node.status]} ${callNameOf(node)}${node.summary ? `  ${oneLine(node.summary)}` : ''}`,
     );
   }
 
-  private plan(): void {
-    const { done, total } = tally(this.state.plan?.tasks ?? []);
-    const line = `Plan: ${done}/${total} done`;
+  private step({ task, step = stepsOf({ ...task, steps: [] })[0] }: EventOf<'plan_item'>): void {
+    const { plan } = this.state;
+    if (!plan || !step) return;
+    const mark = markOfStep(plan, step);
+    const line = `${STEP_MARKS[mark].symbol} ${step.id} ${oneLine(displayTitle(step), 120)}  ${describeMark(mark, step)}`;
+    if (isOutcome(mark) && line !== this.stepLine) this.line(line);
+    this.stepLine = line;
+  }
+
+  private plan(event: Event): void {
+    if (event.type === 'plan_item') this.step(event);
+    const { done, proved, total } = tally(this.state.plan?.tasks ?? []);
+    const line = `Plan: ${done}/${total} done${proved ? `, ${proved} proved` : ''}`;
     if (line !== this.planLine) this.line(line);
     this.planLine = line;
   }

@@ -6,6 +6,7 @@ import type { Run } from '../protocol/run-events.ts';
 import { LiveState } from './live-state.ts';
 import { RunRecord } from './run-record.ts';
 import { foldPlan, foldRun } from './run.ts';
+import { countMarks } from './step-marks.ts';
 import { StepStarts } from './undo.ts';
 import { Tree, isBusy } from './tree.ts';
 import { addUsage, noUsage, noteFiles, nodeStatusOf, type RecordedTurn } from './turn.ts';
@@ -160,6 +161,7 @@ export class SessionState {
   private moveTurn({ type: _type, id, status, seq, time, ...facts }: EventOf<'turn'>): void {
     const turn = this.turns.findLast(({ node }) => node.id === id);
     if (turn) Object.assign(turn, { status, ...facts });
+    if (turn?.touchedPlan && this.plan && !isBusy(turn)) turn.marks = countMarks(this.plan);
     this.tree.move({ type: 'node', id, seq, time, status: nodeStatusOf(status) });
   }
 

@@ -1,3 +1,4 @@
+import { displayTitle } from '../plan/title.ts';
 import type { Event } from '../protocol/events.ts';
 import { isLead } from '../protocol/conversations.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -34,7 +35,7 @@ export class Transcript {
       const node = this.state.tree.nodes.get(event.id);
       if (node) this.note(`${agentOf(node)}${node.name}  ${node.summary ?? ''}`);
     } else if (event.type === 'plan_item' && event.step?.state === 'doing' && this.state.plan?.source) {
-      this.note(`Step ${event.step.id}: ${oneLine(event.step.description, 120)}`);
+      this.note(`Step ${event.step.id}: ${oneLine(displayTitle(event.step), 120)}`);
     } else if (event.type === 'turn' && !isBusy(event) && this.state.turn) {
       this.entries.push({ kind: 'closing', turn: this.state.turn });
     }

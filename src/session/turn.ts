@@ -1,6 +1,7 @@
 import type { TurnFacts, TurnStatus } from '../protocol/events.ts';
 import type { Usage } from '../protocol/messages.ts';
 import type { FileChange, NodeStatus } from '../protocol/nodes.ts';
+import type { MarkCounts } from './step-marks.ts';
 import type { TreeNode } from './tree.ts';
 
 export interface RecordedTurn extends TurnFacts {
@@ -12,6 +13,8 @@ export interface RecordedTurn extends TurnFacts {
   reply: string;
   /** A step that failed in an earlier turn does not fail a turn that left the plan alone. */
   touchedPlan?: boolean;
+  /** How the steps stood when it ended, if it touched the plan. */
+  marks?: MarkCounts;
 }
 
 /** Nodes have no `stopped` status, so the tree shows such a turn as interrupted. */

@@ -1,4 +1,5 @@
-import type { PlanStatus } from '../plan/model.ts';
+import { commandsLeft } from '../plan/checks.ts';
+import type { Plan } from '../plan/model.ts';
 import type { TurnStatus } from '../protocol/events.ts';
 import type { Retry } from '../protocol/live.ts';
 import type { NodeStatus, Progress } from '../protocol/nodes.ts';
@@ -13,8 +14,9 @@ import {
   listOf,
   plural,
 } from '../text/format.ts';
+import { STEP_MARKS, describeProofs } from './step-marks.ts';
 import type { TreeNode } from './tree.ts';
-import type { RecordedTurn } from './turn.ts';
+import { nodeStatusOf, type RecordedTurn } from './turn.ts';
 
 /** Each outcome has a mark of its own, so that none depends on colour. */
 export const MARKS: Record<NodeStatus, string> = {
@@ -28,17 +30,25 @@ export const MARKS: Record<NodeStatus, string> = {
   unknown: '◇',
 };
 
-/** The node's status whose mark and colour a task or step takes. */
-export const AS_NODE_STATUS: Record<PlanStatus, NodeStatus> = {
-  TODO: 'pending',
-  IN_PROGRESS: 'running',
-  COMPLETED: 'completed',
-  FAILED: 'failed',
-  BLOCKED: 'skipped',
-};
+const TRIES_ON_EARLIER = { earlier_tests: 'With earlier tests', earlier_code: 'Without this step' };
 
-export function labelOf({ kind, name }: TreeNode): string {
-  return kind === 'task' ? `Task(${name})` : name;
+/** For a check that is tried on earlier files, which those are. Otherwise empty. */
+export function earlierFilesOf({ purpose }: TreeNode): string {
+  return purpose && purpose !== 'check' ? TRIES_ON_EARLIER[purpose] : '';
+}
+
+/** A node's name, where a check that is tried on earlier files says so. */
+export function callNameOf(node: TreeNode): string {
+  return node.name.replace(/^\w+(?=\()/, (tool) => earlierFilesOf(node) || tool);
+}
+
+export function labelOf(node: TreeNode): string {
+  return node.kind === 'task' ? `Task(${node.name})` : callNameOf(node);
+}
+
+/** A check's output matters only while it runs, or if it went wrong. */
+export function isPassedCheck({ purpose, status }: TreeNode): boolean {
+  return purpose !== undefined && status === 'completed';
 }
 
 const OUTCOMES: Record<TurnStatus, string> = {
@@ -53,7 +63,7 @@ const OUTCOMES: Record<TurnStatus, string> = {
 const FILES_NAMED = 5;
 
 type ClosingFields = Record<
-  'outcome' | 'failed' | 'broken' | 'testsChanged' | 'open' | 'changed' | 'created' | 'tokens' | 'cost',
+  'outcome' | 'failed' | 'broken' | 'testsChanged' | 'open' | 'proofs' | 'changed' | 'created' | 'tokens' | 'cost',
   string
 >;
 
@@ -67,6 +77,7 @@ export function closingFields({
   failedSteps,
   brokenSteps = [],
   testsChangedSteps = [],
+  marks = {},
 }: RecordedTurn): ClosingFields {
   const duration = formatDuration((node.endTime ?? node.startTime) - node.startTime);
   const created = [...files].filter(([, change]) => change === 'created').map(([path]) => path);
@@ -77,6 +88,7 @@ export function closingFields({
     broken: brokenSteps.length ? `broken: ${listOf(brokenSteps, FILES_NAMED)}` : '',
     testsChanged: testsChangedSteps.length ? `tests changed: ${listOf(testsChangedSteps, FILES_NAMED)}` : '',
     open: openSteps ? `${plural(openSteps, 'step')} still open` : '',
+    proofs: describeProofs(marks),
     changed: files.size ? `${plural(files.size, 'file')} changed` : '',
     created: created.length ? `generated ${listOf(created, FILES_NAMED)}` : '',
     tokens: tokens
@@ -84,6 +96,21 @@ export function closingFields({
       : '',
     cost: usage.cost === undefined ? '' : formatCost(usage.cost),
   };
+}
+
+/** A turn that completed has no plain tick while a step's proof is in doubt. */
+export function doubtOf({
+  status,
+  brokenSteps,
+  testsChangedSteps,
+}: RecordedTurn): 'broken' | 'tests_changed' | undefined {
+  if (status !== 'completed') return undefined;
+  return brokenSteps?.length ? 'broken' : testsChangedSteps?.length ? 'tests_changed' : undefined;
+}
+
+export function closingMark(turn: RecordedTurn): string {
+  const doubt = doubtOf(turn);
+  return doubt ? STEP_MARKS[doubt].symbol : MARKS[nodeStatusOf(turn.status)];
 }
 
 export const closingParts = (turn: RecordedTurn): string[] => Object.values(closingFields(turn)).filter(Boolean);
@@ -106,6 +133,22 @@ export function retryCountdown({ at, attempt, attempts, endsWork }: Retry, now: 
 export function promptOf({ kind, prompt, options = [] }: QuestionSpec): string {
   if (kind === 'choice') return `Choose (1-${options.length + 1}):`;
   return `${prompt} ${kind === 'command' || kind === 'plan' ? '(y/n/edit)' : '(y/n)'}:`;
+}
+
+export function offerOfAll(count: number): string {
+  return `"all" approves ${count === 1 ? "the plan's one command" : `the plan's ${count} commands`} for this run`;
+}
+
+/** What the answer "all" would approve, each with a label such as `1.2 check:`. */
+export function commandsOfAll(plan: Plan | undefined): { label: string; command: string }[] {
+  const commands = plan ? commandsLeft(plan) : [];
+  return commands.map(({ stepId = 'plan', kind, command }) => ({ label: `${stepId} ${kind}: `, command }));
+}
+
+/** A notice's words, and the diff that follows them, if any does. */
+export function splitNotice(text: string): { words: string; diff: string } {
+  const start = text.search(/\n(?:diff --git .*\n)?--- .*\n\+\+\+ /);
+  return start < 0 ? { words: text, diff: '' } : { words: text.slice(0, start), diff: text.slice(start + 1) };
 }
 
 export const CUSTOM_PROMPT = 'Custom prompt';

@@ -127,7 +127,7 @@ describe('the plan', () => {
   test('folds to a strip that still has the gauge and the active step', async () => {
     const ui = await dashboard();
     ui.plan(PLAN);
-    expect(await ui.press(ctrl('t'))).toMatch(/─ Plan █+░+ 1\/3 · Test/);
+    expect(await ui.press(ctrl('t'))).toMatch(/─ Plan █+░+ 1\/3 0 proved · Test/);
     expect(await ui.press(ctrl('t'))).toContain('Compile');
   });
 

@@ -21,7 +21,7 @@ function planned(ui, phase = 'DO') {
   ui.turn('fix the failing date tests');
   ui.commit({ type: 'usage', agent: 'main', usage: { input: 5000, output: 440, cached: 0 }, window: 16_000 });
   ui.plan(PLAN, ({ tasks }) => {
-    tasks[1].steps[0].verified = true;
+    Object.assign(tasks[1].steps[0], { verified: true, state: 'verified' });
     tasks[1].phase = phase;
   });
 }

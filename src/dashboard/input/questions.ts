@@ -1,13 +1,13 @@
 import type { Binding } from '../../../widgets/bindings.ts';
 import { diffLines } from '../../../widgets/text/code.ts';
 import { clip, fit, muted, selectedLine, span, widthOf, type Line } from '../../../widgets/text/line.ts';
-import { PLAIN, THEME, bold, type Style } from '../../../widgets/text/style.ts';
+import { PLAIN, THEME, bold, verbatim, type Style } from '../../../widgets/text/style.ts';
 import { indent, paragraphs } from '../../../widgets/text/wrap.ts';
 import type { Intent } from '../../protocol/intents.ts';
 import type { Answer, QuestionSpec } from '../../protocol/questions.ts';
 import type { SessionState } from '../../session/state.ts';
 import { PLAN_ANSWERS, parseAnswer, type TypedAnswer } from '../../session/typed.ts';
-import { CUSTOM_PROMPT } from '../../session/wording.ts';
+import { CUSTOM_PROMPT, commandsOfAll, offerOfAll } from '../../session/wording.ts';
 import { plural } from '../../text/format.ts';
 import { reveal } from '../../text/sanitise.ts';
 import { commandText } from '../panes/log-entries.ts';
@@ -15,6 +15,8 @@ import type { Dialogs } from './dialogs.ts';
 import { draftLines } from './draft-lines.ts';
 
 const MAX_MENU_WIDTH = 90;
+/** What "all" approves gets this many rows, and scrolls beyond them. */
+const ROWS_FOR_ALL = 8;
 
 const wrapped = (text: string, width: number, style: Style = PLAIN): Line[] => paragraphs(reveal(text), width, style);
 
@@ -55,8 +57,12 @@ export class QuestionView {
   private page = 1;
   private followsChoice = false;
   private drawn?: { width: number; lines: Line[] };
+  private offered?: { width: number; lines: Line[] };
 
-  constructor(readonly question: QuestionSpec) {}
+  constructor(
+    readonly question: QuestionSpec,
+    private readonly ofAll: ReturnType<typeof commandsOfAll> = [],
+  ) {}
 
   scroll(lines: number): void {
     this.top += lines;
@@ -77,8 +83,12 @@ export class QuestionView {
     const { always, kind } = this.question;
     const after = always === undefined ? [] : wrapped(`"always" (a) allows ${always}`, width, THEME.muted);
     const before = this.cautions(width);
-    const body = kind === 'choice' ? this.menu(width) : this.subject(width);
-    const room = height - before.length - after.length;
+    const asked = kind === 'choice' ? this.menu(width) : this.subject(width);
+    const body = [...asked, ...this.offer(width)];
+    const room = Math.min(
+      height - before.length - after.length,
+      this.ofAll.length ? asked.length + ROWS_FOR_ALL : Infinity,
+    );
     if (kind === 'plan' && room > 3) return [...this.filled(body, room - 1), [], ...before];
     // With too little room to keep the warnings in sight, they scroll with the rest.
     if (room < Math.min(body.length, 3)) return this.window([...before, ...body, ...after], height);
@@ -137,6 +147,17 @@ export class QuestionView {
     return this.drawn.lines;
   }
 
+  private offer(width: number): Line[] {
+    if (!this.ofAll.length) return [];
+    if (this.offered?.width !== width) {
+      const commands = this.ofAll.flatMap(({ label, command }) =>
+        indent(wrapped(command, Math.max(8, width - label.length - 2), verbatim(THEME.muted)), [muted(`  ${label}`)]),
+      );
+      this.offered = { width, lines: [...wrapped(`${offerOfAll(this.ofAll.length)}:`, width), ...commands] };
+    }
+    return this.offered.lines;
+  }
+
   private menu(width: number): Line[] {
     const { prompt, subject, options = [] } = this.question;
     const inner = Math.max(8, Math.min(width, MAX_MENU_WIDTH) - 4);
@@ -173,7 +194,7 @@ export class QuestionQueue {
     const { question } = this.state;
     if (question !== this.fromEngine?.view.question) {
       this.fromEngine = question && {
-        view: new QuestionView(question),
+        view: new QuestionView(question, (question.all ?? 0) > 1 ? commandsOfAll(this.state.plan) : []),
         settle: (answer) => this.send({ type: 'answer', id: question.id, answer }),
       };
     }

@@ -1,10 +1,18 @@
-import { highlight } from '../../../widgets/text/code.ts';
+import { diffLines, highlight } from '../../../widgets/text/code.ts';
 import { blank, clip, muted, restyle, span, spread, widthOf, type Line } from '../../../widgets/text/line.ts';
 import { FLAGS, PLAIN, THEME, bold, verbatim } from '../../../widgets/text/style.ts';
 import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
+import { MARK_STYLES } from '../../report/mark-styles.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf, type RecordedTurn } from '../../session/turn.ts';
-import { closingFields } from '../../session/wording.ts';
+import {
+  closingFields,
+  closingMark,
+  doubtOf,
+  earlierFilesOf,
+  isPassedCheck,
+  splitNotice,
+} from '../../session/wording.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine, reveal } from '../../text/sanitise.ts';
 import { DOT } from '../bars.ts';
@@ -44,9 +52,14 @@ export function commandText(command: string, width: number): Line[] {
 
 /** The command with its outcome at the right, then the end of its output. */
 export function commandLines(node: TreeNode, output: Line[], time: string, width: number, isExpanded: boolean): Line[] {
-  const outcome = [node.summary && oneLine(node.summary, Math.floor(width / 2)), time].filter(Boolean).join(' · ');
+  const summary = node.summary ?? earlierFilesOf(node).toLowerCase();
+  const outcome = [oneLine(summary, Math.floor(width / 2)), time].filter(Boolean).join(' · ');
   const right = [muted(agentOf(node)), span(outcome, outcomeStyle(node.status))];
   const command = commandText(node.command ?? '', Math.max(12, width - widthOf(right) - 5));
+  if (isPassedCheck(node) && !isExpanded)
+    return [
+      spread([statusMark(node.status), ...commandText(oneLine(node.command ?? ''), Infinity).flat()], right, width),
+    ];
   const [first = [], ...rest] = firstOf(command, 2, isExpanded);
   const hidden = isExpanded || output.length <= FOLDED_LINES + 1 ? 0 : output.length - FOLDED_LINES;
   const shown = hidden ? [moreLines(hidden, 'earlier'), ...output.slice(hidden)] : output;
@@ -58,18 +71,24 @@ export function commandLines(node: TreeNode, output: Line[], time: string, width
 }
 
 export function noticeLines(level: keyof typeof NOTICES, text: string, width: number): Line[] {
-  return indent(paragraphs(text.trimEnd(), width - 2, level === 'info' ? PLAIN : NOTICES[level].style), [
-    NOTICES[level],
-  ]);
+  const { words, diff } = splitNotice(text.trimEnd());
+  const lines = paragraphs(words, width - 2, level === 'info' ? PLAIN : NOTICES[level].style);
+  return indent([...lines, ...(diff ? diffLines(diff, width - 2) : [])], [NOTICES[level]]);
 }
 
 export function closingLines(turn: RecordedTurn, width: number): Line[] {
-  const status = nodeStatusOf(turn.status);
-  const { outcome, failed, open, ...others } = closingFields(turn);
-  const parts = [span(failed, THEME.bad), span(open, THEME.attention), ...Object.values(others).map(muted)];
-  const line = [span(outcome, bold(STATUS_STYLES[status])), ...parts.flatMap((part) => (part.text ? [DOT, part] : []))];
-  const reason = turn.reason ? paragraphs(turn.reason, width - 2, STATUS_STYLES[status]) : [];
-  return indent([...wrap(line, width - 2), ...reason], [statusMark(status)]);
+  const doubt = doubtOf(turn);
+  const style = doubt ? MARK_STYLES[doubt] : STATUS_STYLES[nodeStatusOf(turn.status)];
+  const mark = span(`${closingMark(turn)} `, style);
+  const room = width - mark.text.length;
+  const { outcome, failed, broken, testsChanged, open, ...others } = closingFields(turn);
+  const parts = [
+    ...[failed, broken].map((text) => span(text, THEME.bad)),
+    ...[testsChanged, open].map((text) => span(text, THEME.attention)),
+    ...Object.values(others).map(muted),
+  ];
+  const line = [span(outcome, bold(style)), ...parts.flatMap((part) => (part.text ? [DOT, part] : []))];
+  return indent([...wrap(line, room), ...(turn.reason ? paragraphs(turn.reason, room, style) : [])], [mark]);
 }
 
 export function welcome(hasModel: boolean, width: number): Line[] {

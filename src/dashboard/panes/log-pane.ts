@@ -5,7 +5,7 @@ import { MAIN } from '../../protocol/conversations.ts';
 import type { StreamingReply } from '../../session/live-state.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import type { TreeNode } from '../../session/tree.ts';
-import { closingParts } from '../../session/wording.ts';
+import { closingParts, isPassedCheck } from '../../session/wording.ts';
 import { formatElapsed } from '../../text/format.ts';
 import { sanitise } from '../../text/sanitise.ts';
 import { detailLines, detailOf, nodeContent } from './details.ts';
@@ -106,6 +106,7 @@ export class LogPane extends IndexedPane {
     const entry = this.entries[index];
     if (!entry) return Boolean(this.streaming?.reasoning);
     if (entry.kind === 'reply') return Boolean(entry.reasoning);
+    if (entry.kind === 'command' && isPassedCheck(entry.node)) return true;
     return (
       (entry.kind === 'command' || entry.kind === 'user') &&
       this.rows(index).length > (entry.kind === 'user' ? FOLDED_LINES : 2)

@@ -1,83 +1,19 @@
 import { gauge } from '../../../widgets/gauge.ts';
-import {
-  blank,
-  clip,
-  muted,
-  restyle,
-  span,
-  spread,
-  widthOf,
-  type Line,
-  type Span,
-} from '../../../widgets/text/line.ts';
-import { inlineMarkdown } from '../../../widgets/text/markdown.ts';
-import { FLAGS, PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
-import { indent, wrap } from '../../../widgets/text/wrap.ts';
-import type { Plan, PlanStatus, Step, Task } from '../../plan/model.ts';
+import { blank, muted, span, widthOf, type Line } from '../../../widgets/text/line.ts';
+import { THEME } from '../../../widgets/text/style.ts';
+import type { Plan, Step, Task } from '../../plan/model.ts';
 import { activeItem, tally, type Tally } from '../../plan/queries.ts';
-import { AS_NODE_STATUS } from '../../session/wording.ts';
+import { displayTitle } from '../../plan/title.ts';
+import { MARK_STYLES } from '../../report/mark-styles.ts';
+import { STEP_MARKS, countMarks, markOfStep, markOfTask } from '../../session/step-marks.ts';
+import type { MarkCounts, StepMark } from '../../session/step-marks.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { STATUS_STYLES, statusMark } from '../marks.ts';
 import { LineCache, Pane, type ItemContent, type PaneContext } from './pane.ts';
+import { stepRows, taskRows } from './plan-rows.ts';
 
-const PHASE_STYLES = { PLAN: THEME.muted, DO: THEME.active, CHECK: THEME.accent, ACT: THEME.attention };
-const MAX_STEP_LINES = 3;
-const MAX_TEXT_LENGTH = 1000;
-
-/** Three cells. One tick is a claim; two mean that the check passed. */
-function planMark(status: PlanStatus, isVerified: boolean): Span[] {
-  return isVerified ? [span('✓✓ ', bold(THEME.good))] : [statusMark(AS_NODE_STATUS[status]), blank(1)];
-}
-
-function phaseOf({ status, phase }: Task): Line {
-  if (status === 'COMPLETED') return [];
-  const hasStopped = status === 'BLOCKED' || (status === 'FAILED' && phase === 'DO');
-  return [
-    hasStopped ? span(status.toLowerCase(), STATUS_STYLES[AS_NODE_STATUS[status]]) : span(phase, PHASE_STYLES[phase]),
-  ];
-}
-
-/** If the title doesn't fit, the gauge is dropped, and then the phase of a task that has not begun. */
-function taskRows(task: Task, width: number, showsGauge: boolean): Line[] {
-  const { id, title, status, phase, steps } = task;
-  const { done, total } = tally([task]);
-  const start = [...planMark(status, steps.length > 0 && steps.every(({ verified }) => verified)), muted(`${id} `)];
-  const name = inlineMarkdown(oneLine(title, MAX_TEXT_LENGTH), status === 'COMPLETED' ? PLAIN : bold());
-  const count = steps.length ? [muted(` (${done}/${total})`)] : [];
-  const word = phaseOf(task);
-  const hasGauge = showsGauge && steps.length > 1 && status !== 'COMPLETED';
-  const right = [...(hasGauge ? [...gauge(done / total, 5, THEME.good), blank(1)] : []), ...word];
-  const room = Math.max(8, width - widthOf(start));
-  const fitting = [right, word, ...(phase === 'PLAN' ? [[]] : [])].find(
-    (end) => widthOf([...name, ...count, ...end]) + (end.length && 2) <= room,
-  );
-  if (fitting) return indent([spread([...name, ...count], fitting, room)], start);
-  if (widthOf([...name, ...count]) <= room) return indent([[...name, ...count], spread([], right, room)], start);
-  const [first = [], ...rest] = wrap(name, room);
-  const tail = [...count, ...(word.length ? [blank(2), ...word] : [])];
-  return indent([first, [...clip(rest.flat(), room - widthOf(tail)), ...tail]], start);
-}
-
-/** `isWhole` shows all of a step, for when it is selected. */
-function stepRows(step: Step, width: number, isWhole: boolean): Line[] {
-  const { status, verified, description, run, check, notes } = step;
-  const room = Math.max(8, width - 5);
-  const text = inlineMarkdown(oneLine(description, MAX_TEXT_LENGTH), status === 'FAILED' ? THEME.bad : PLAIN);
-  const isPast = status === 'COMPLETED' || status === 'BLOCKED';
-  const lines = wrap(isPast ? restyle(text, (style) => (style & ~FLAGS.bold) | FLAGS.dim) : text, room);
-  const shown = isWhole
-    ? lines
-    : [...lines.slice(0, MAX_STEP_LINES - 1), clip(lines.slice(MAX_STEP_LINES - 1).flat(), room)];
-  const commands = isPast && !isWhole ? [] : [run && `run: ${run}`, check && `check: ${check}`];
-  const extras = [...commands, ...(isWhole ? notes.map((note) => `• ${note}`) : [])].flatMap((extra) => {
-    if (!extra) return [];
-    return isWhole ? wrap([muted(oneLine(extra, MAX_TEXT_LENGTH))], room) : [clip([muted(oneLine(extra))], room)];
-  });
-  return indent(
-    [...shown.filter((line, index) => !index || line.length), ...extras],
-    [blank(2), ...planMark(status, verified)],
-  );
-}
+/** What the pane's name and frame take of its title row. */
+const TITLE_CELLS = 10;
+const TROUBLES = ['failed', 'broken', 'tests_changed'] as const;
 
 interface Entry {
   task: Task;
@@ -91,6 +27,7 @@ interface Index {
   ids: string[];
   entries: Map<string, Entry>;
   counts: Tally;
+  marks: MarkCounts;
   active?: string;
 }
 
@@ -106,6 +43,7 @@ function indexPlan(plan?: Plan): Index {
     entries,
     ids: [...entries.keys()],
     counts: tally(plan?.tasks ?? []),
+    marks: plan ? countMarks(plan) : {},
     active: (active?.step ?? active?.task)?.id,
   };
 }
@@ -133,15 +71,24 @@ export class PlanPane extends Pane<string> {
   }
 
   override status(width: number): Line {
-    const { counts, entries, active = '' } = this.index;
+    const { counts, marks, entries, active = '' } = this.index;
     if (!counts.total) return [muted('none yet')];
-    const bar = this.context.settings['tasks.show_progress']
-      ? [...gauge(counts.done / counts.total, Math.max(5, Math.min(14, width - 28)), THEME.good), blank(1)]
-      : [];
-    const failed = counts.failed ? [span(` ✗ ${counts.failed}`, THEME.bad)] : [];
+    const troubles = TROUBLES.flatMap((mark) =>
+      marks[mark] ? span(` ${STEP_MARKS[mark].symbol} ${marks[mark]}`, MARK_STYLES[mark]) : [],
+    );
+    const figures = (proved: string): Line => [
+      span(`${counts.done}/${counts.total}`),
+      ...(counts.done ? [span(proved, counts.proved ? THEME.good : THEME.muted)] : []),
+      ...troubles,
+    ];
+    const inWords = figures(` ${counts.proved} proved`);
+    const shown = widthOf(inWords) + TITLE_CELLS <= width ? inWords : figures(` ✓✓ ${counts.proved}`);
+    const cells = Math.min(14, width - TITLE_CELLS - widthOf(shown) - 1);
+    const hasGauge = this.context.settings['tasks.show_progress'] && cells >= 4;
+    const bar = hasGauge ? [...gauge(counts.done / counts.total, cells, THEME.good), blank(1)] : [];
     const current = this.isStrip ? entries.get(active) : undefined;
-    const doing = current ? [muted(' · '), span(oneLine(current.step?.description ?? current.task.title))] : [];
-    return [...bar, span(`${counts.done}/${counts.total}`), ...failed, ...doing];
+    const doing = current ? [muted(' · '), span(oneLine(displayTitle(current.step ?? current.task)))] : [];
+    return [...bar, ...shown, ...doing];
   }
 
   override followed(): string | undefined {
@@ -164,18 +111,25 @@ export class PlanPane extends Pane<string> {
 
   rows(id: string): Line[] {
     const { width } = this;
-    const { task, step } = this.index.entries.get(id) ?? {};
+    const { plan, entries } = this.index;
+    const { task, step } = entries.get(id) ?? {};
+    if (!plan || !task) return [[]];
+    const recorded = step ? markOfStep(plan, step) : markOfTask(plan, task);
+    const mark: StepMark = recorded === 'todo' && this.isInHand(id) ? 'working' : recorded;
     const isSelected = id === this.viewport.cursor?.item;
-    if (step) return this.drawn.linesFor(id, [step, width, isSelected], () => stepRows(step, width, isSelected));
-    const showsGauge = this.context.settings['tasks.show_progress'];
-    return task ? this.drawn.linesFor(id, [task, width], () => taskRows(task, width, showsGauge)) : [[]];
+    return this.drawn.linesFor(id, [step ?? task, mark, width, isSelected], () =>
+      step
+        ? stepRows(step, mark, width, isSelected)
+        : taskRows(task, mark, width, this.context.settings['tasks.show_progress']),
+    );
   }
 
   contentOf(id: string): ItemContent {
     const { task, step } = this.index.entries.get(id) ?? {};
-    if (!step) return { text: task?.title ?? '', stepId: task?.steps.length ? undefined : id };
-    const { description, run, check, notes, codeFileLinks } = step;
-    const text = [description, run && `run: ${run}`, check && `check: ${check}`, ...notes].filter(Boolean).join('\n');
+    if (!step) return { text: task ? displayTitle(task) : '', stepId: task?.steps.length ? undefined : id };
+    const { run, check, notes, codeFileLinks } = step;
+    const commands = [run && `run: ${run}`, check && `check: ${check}`];
+    const text = [displayTitle(step), ...commands, ...notes].filter(Boolean).join('\n');
     return { text, stepId: id, file: codeFileLinks[0]?.filePath };
   }
 
@@ -194,6 +148,15 @@ export class PlanPane extends Pane<string> {
 
   protected override reveal(id: string): void {
     if (this.resolve(id) !== id) this.toggle(id);
+  }
+
+  /** A model seldom marks the start of a step in its own plan, so its work counts towards the first open one. */
+  private isInHand(id: string): boolean {
+    const { plan, entries, active = '' } = this.index;
+    const { isWorking, turn, tree } = this.context.view.state;
+    const taskId = entries.get(active)?.task.id;
+    if (!isWorking || plan?.source || (id !== active && id !== taskId)) return false;
+    return turn?.touchedPlan === true || [...tree.unfinished].some((node) => node.taskId === taskId);
   }
 
   /** Finished tasks close by themselves once the plan is longer than the pane, unless the cursor is in them. */

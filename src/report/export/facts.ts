@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import type { Archive } from '../../client/archive.ts';
-import type { Step } from '../../plan/model.ts';
+import type { Plan, Step } from '../../plan/model.ts';
 import { changesSomething, fileChangeOf, runsByFile } from '../../session/revisions.ts';
 import type { SessionState } from '../../session/state.ts';
+import { describeMark, markOfStep } from '../../session/step-marks.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { noteFiles, type RecordedTurn } from '../../session/turn.ts';
 import { formatCost, formatCount, formatDuration, plural } from '../../text/format.ts';
@@ -22,9 +23,15 @@ export function expandedText(node: TreeNode, archive: Archive): string {
   return sanitise([whole, shown].filter(Boolean).join('\n')).replace(/^\n+/, '').trimEnd();
 }
 
-export function proofOf({ status, verified, check }: Step): string {
-  if (verified) return 'verified by';
-  return check === null ? '' : status === 'COMPLETED' ? 'not verified by' : 'check:';
+/** The words before a step's check. */
+export function checkLabelOf({ status, verified }: Step): string {
+  return verified ? 'verified by' : status === 'COMPLETED' ? 'not verified by' : 'check:';
+}
+
+/** What a step's mark means. Empty for one that is simply open. */
+export function markWordsOf(plan: Plan, step: Step): string {
+  const mark = markOfStep(plan, step);
+  return mark === 'todo' ? '' : describeMark(mark, step);
 }
 
 /** The net effect of all turns. Where a file has checkpoints they decide, since they know what was undone. */

@@ -20,12 +20,12 @@ a:hover { text-decoration: underline; }
 code, pre, .name { font: 13px/1.6 var(--mono); }
 footer, small, .headline, .told, .time, .closing, .notice, .reasoning { color: var(--quiet); font-size: 13px; }
 footer { text-align: center; }
-.completed { color: var(--green); }
-.failed, .error { color: var(--red); }
-.waiting, .interrupted, .warning { color: var(--amber); }
-.running { color: var(--blue); }
+.completed, .turned, .passed, .unchecked { color: var(--green); }
+.failed, .broken, .error { color: var(--red); }
+.waiting, .interrupted, .tests_changed, .warning { color: var(--amber); }
+.running, .working { color: var(--blue); }
 .unknown { color: var(--violet); }
-.pending, .skipped { color: var(--quiet); }
+.pending, .skipped, .todo, .blocked, .id { color: var(--quiet); }
 
 .headline { display: flex; flex-wrap: wrap; align-items: baseline; gap: 4px 18px; margin: 12px 0 28px; }
 .pill { padding: 2px 12px; border-radius: 1em; background: color-mix(in srgb, currentColor 14%, transparent); }
@@ -49,6 +49,7 @@ progress::-moz-progress-bar { background: var(--green); }
 .step small { margin-left: 6px; }
 .step code { font-size: 12px; }
 .mark { flex: none; width: 16px; text-align: center; font-weight: 600; }
+.mark.wide { width: 26px; text-align: left; white-space: nowrap; }
 .time { flex: none; margin-left: auto; font-variant-numeric: tabular-nums; }
 .row { position: relative; padding: 3px 8px 3px 20px; border-radius: 6px; color: inherit; list-style: none; }
 .row::-webkit-details-marker { display: none; }

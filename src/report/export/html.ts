@@ -1,15 +1,17 @@
 import type { Archive } from '../../client/archive.ts';
 import type { Plan, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
+import { displayTitle } from '../../plan/title.ts';
 import type { NodeStatus } from '../../protocol/nodes.ts';
 import { WILK_VERSION } from '../../protocol/version.ts';
 import type { SessionState } from '../../session/state.ts';
+import { STEP_MARKS, markOfStep, markOfTask, type StepMark } from '../../session/step-marks.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf, nodesUnder, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf } from '../../session/turn.ts';
-import { AS_NODE_STATUS, MARKS, closingParts, describeProgress } from '../../session/wording.ts';
+import { MARKS, callNameOf, closingParts, describeProgress, doubtOf, splitNotice } from '../../session/wording.ts';
 import { formatDuration } from '../../text/format.ts';
-import { changedFiles, durationOf, expandedText, headline, proofOf } from './facts.ts';
+import { changedFiles, checkLabelOf, durationOf, expandedText, headline, markWordsOf } from './facts.ts';
 import { STYLE } from './html-style.ts';
 import { Markup, each, markup, prose, streamed, type MarkupStream } from './markup.ts';
 
@@ -21,6 +23,11 @@ const DIFF_LINES = [
 
 function htmlMark(status: NodeStatus): Markup {
   return markup`<span class="mark ${status}" role="img" aria-label="${status}" title="${status}">${MARKS[status]}</span>`;
+}
+
+function htmlStepMark(mark: StepMark): Markup {
+  const { symbol, words } = STEP_MARKS[mark];
+  return markup`<span class="mark wide ${mark}" role="img" aria-label="${words}" title="${words}">${symbol}</span>`;
 }
 
 function diffLine(line: string): Markup {
@@ -46,9 +53,9 @@ function startsOpen({ children, view, status }: TreeNode): boolean {
 }
 
 function treeRow(node: TreeNode, archive: Archive): Markup | MarkupStream {
-  const { id, kind, name, status, summary, progress, children } = node;
+  const { id, kind, status, summary, progress, children } = node;
   const note = [summary, progress && describeProgress(progress)].filter(Boolean).join(' · ');
-  const line = markup`${htmlMark(status)}<span class="name ${kind}" id="row-${id}">${name}</span><span class="told">${note}</span><span class="time">${durationOf(node)}</span>`;
+  const line = markup`${htmlMark(status)}<span class="name ${kind}" id="row-${id}">${callNameOf(node)}</span><span class="told">${note}</span><span class="time">${durationOf(node)}</span>`;
   const shown = body(node, archive);
   if (!shown && !children.length) return markup`<div class="row">${line}</div>\n`;
   const inside = each(children, (child) => treeRow(child, archive));
@@ -106,23 +113,24 @@ function section<Item>(
   return streamed`<section id="${title.toLowerCase()}"><header><h2>${title}</h2>${aside}</header><div class="content">${each(items, draw)}</div></section>\n`;
 }
 
-function planStep(step: Step): Markup {
-  const proof =
-    step.check !== null &&
-    markup`<small class="${step.verified && 'completed'}">${proofOf(step)} <code>${step.check}</code></small>`;
-  const blocked = step.status === 'BLOCKED' && markup`<small>blocked</small>`;
-  return markup`<div class="item step">${htmlMark(AS_NODE_STATUS[step.status])}<span>${step.description} ${blocked}${proof}</span></div>\n`;
+function planStep(plan: Plan, step: Step): Markup {
+  const mark = markOfStep(plan, step);
+  const check = step.check !== null && markup`<small>${checkLabelOf(step)} <code>${step.check}</code></small>`;
+  const words = markup`<small class="${mark}">${markWordsOf(plan, step)}</small>`;
+  return markup`<div class="item step">${htmlStepMark(mark)}<span><span class="id">${step.id}</span> ${displayTitle(step)} ${words}${check}</span></div>\n`;
 }
 
-function planTask(task: Task): Markup {
+function planTask(plan: Plan, task: Task): Markup {
   const { done, total } = tally([task]);
-  return markup`<div class="item">${htmlMark(AS_NODE_STATUS[task.status])}<b>${task.title}</b><span class="time">${done}/${total}</span></div>${task.steps.map(planStep)}`;
+  const mark = markOfTask(plan, task);
+  const aside = task.steps.length ? `${done}/${total}` : STEP_MARKS[mark].words;
+  return markup`<div class="item">${htmlStepMark(mark)}<b>${displayTitle(task)}</b><span class="time">${aside}</span></div>${task.steps.map((step) => planStep(plan, step))}`;
 }
 
-function planSection({ tasks }: Plan): MarkupStream | undefined {
-  const { done, total } = tally(tasks);
-  const progress = markup`<span><progress value="${done}" max="${total}"></progress> ${done}/${total}</span>`;
-  return section('Plan', tasks, planTask, progress);
+function planSection(plan: Plan): MarkupStream | undefined {
+  const { done, proved, total } = tally(plan.tasks);
+  const progress = markup`<span><progress value="${done}" max="${total}"></progress> ${done}/${total} · ${proved} proved</span>`;
+  return section('Plan', plan.tasks, (task) => planTask(plan, task), progress);
 }
 
 function filesSection(state: SessionState): MarkupStream | undefined {
@@ -149,11 +157,14 @@ function logEntry(entry: LogEntry): Markup {
       const { id, status, command, summary } = entry.node;
       return markup`<a class="row" href="#row-${id}">${htmlMark(status)}<span class="name">$ ${command}</span><span class="told">${agentOf(entry.node)}${summary}</span></a>\n`;
     }
-    case 'notice':
-      return markup`<p class="notice ${entry.level}">${entry.text}</p>\n`;
+    case 'notice': {
+      const { words, diff } = splitNotice(entry.text);
+      return markup`<p class="notice ${entry.level}">${words}</p>${diff && markup`<pre><div class="lines">${diff.split('\n').map(diffLine)}</div></pre>`}\n`;
+    }
     case 'closing': {
       const { turn } = entry;
-      return markup`<div class="item closing">${htmlMark(nodeStatusOf(turn.status))}<span>${[...closingParts(turn), turn.reason].filter(Boolean).join(' · ')}</span></div>\n`;
+      const doubt = doubtOf(turn);
+      return markup`<div class="item closing">${doubt ? htmlStepMark(doubt) : htmlMark(nodeStatusOf(turn.status))}<span>${[...closingParts(turn), turn.reason].filter(Boolean).join(' · ')}</span></div>\n`;
     }
   }
 }

@@ -1,20 +1,17 @@
 import MarkdownIt from 'markdown-it';
 import type { Archive } from '../../client/archive.ts';
-import type { Plan, PlanStatus } from '../../plan/model.ts';
+import { stepsOf } from '../../plan/items.ts';
+import type { Plan, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
+import { displayTitle } from '../../plan/title.ts';
+import { STEP_MARKS, markOfStep, markOfTask, type StepMark } from '../../session/step-marks.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
-import { nodeStatusOf } from '../../session/turn.ts';
-import { MARKS, closingParts } from '../../session/wording.ts';
+import { MARKS, callNameOf, closingMark, closingParts } from '../../session/wording.ts';
 import { backticksAround } from '../../text/format.ts';
 import { oneLine, sanitise } from '../../text/sanitise.ts';
-import { changedFiles, durationOf, expandedText, headline, proofOf } from './facts.ts';
+import { changedFiles, checkLabelOf, durationOf, expandedText, headline, markWordsOf } from './facts.ts';
 
-const STEP_NOTES: Partial<Record<PlanStatus, string>> = {
-  IN_PROGRESS: 'in progress',
-  FAILED: 'failed',
-  BLOCKED: 'blocked',
-};
 const parser = new MarkdownIt({ html: true });
 
 const escape = (text: string): string => oneLine(text, 2000).replace(/[\\`*_[\]<>&~|#$@]/g, '\\$&');
@@ -42,23 +39,29 @@ function quoted(message: string): string {
   return isLive ? prefixed(fenced(text), '> ') : quote;
 }
 
-function checklist({ tasks }: Plan): string {
-  const item = (status: PlanStatus, text: string): string =>
-    `- [${status === 'COMPLETED' ? 'x' : ' '}] ${text}${STEP_NOTES[status] ? ` (${STEP_NOTES[status]})` : ''}`;
-  return tasks
-    .flatMap(({ status, title, steps }) => [
-      item(status, `**${escape(title)}**`),
-      ...steps.map((step) => {
-        const proof = step.check === null ? '' : ` · ${proofOf(step)} ${code(step.check)}`;
-        return `  ${item(step.status, escape(step.description) + proof)}`;
-      }),
-    ])
+function checklist(plan: Plan): string {
+  const item = ({ status }: Task | Step, text: string, notes: (string | false)[]): string =>
+    `- [${status === 'COMPLETED' ? 'x' : ' '}] ${[text, ...notes].filter(Boolean).join(' · ')}`;
+  const marked = (mark: StepMark, words = STEP_MARKS[mark].words): string | false =>
+    mark !== 'todo' && `${STEP_MARKS[mark].symbol} ${words}`;
+  const stepItem = (step: Step, text: string): string =>
+    item(step, text, [
+      step.check !== null && `${checkLabelOf(step)} ${code(step.check)}`,
+      marked(markOfStep(plan, step), markWordsOf(plan, step)),
+    ]);
+  return plan.tasks
+    .flatMap((task) => {
+      const title = `**${escape(displayTitle(task))}**`;
+      if (!task.steps.length) return stepsOf(task).map((step) => stepItem(step, title));
+      const steps = task.steps.map((step) => `  ${stepItem(step, escape(displayTitle(step)))}`);
+      return [item(task, title, [marked(markOfTask(plan, task))]), ...steps];
+    })
     .join('\n');
 }
 
 function* treeItem(node: TreeNode, archive: Archive, indent: string): Generator<string> {
   const facts = [node.status === 'completed' ? '' : node.status, escape(node.summary ?? ''), durationOf(node)];
-  yield `${prefixed(`- ${MARKS[node.status]} ${[code(node.name), ...facts].filter(Boolean).join(' · ')}`, indent)}\n`;
+  yield `${prefixed(`- ${MARKS[node.status]} ${[code(callNameOf(node)), ...facts].filter(Boolean).join(' · ')}`, indent)}\n`;
   const body = expandedText(node, archive);
   if (body) yield `${prefixed(fenced(body, node.view === 'diff' ? 'diff' : 'text'), `${indent}  `)}\n`;
   for (const child of node.children) yield* treeItem(child, archive, `${indent}  `);
@@ -80,7 +83,7 @@ function logEntry(entry: LogEntry): string {
       return entry.text.trim().includes('\n') ? fenced(sanitise(entry.text).trim()) : `*${escape(entry.text)}*`;
     case 'closing': {
       const { turn } = entry;
-      return `${MARKS[nodeStatusOf(turn.status)]} ${escape([...closingParts(turn), turn.reason].filter(Boolean).join(' · '))}`;
+      return `${closingMark(turn)} ${escape([...closingParts(turn), turn.reason].filter(Boolean).join(' · '))}`;
     }
   }
 }
@@ -89,12 +92,12 @@ function logEntry(entry: LogEntry): string {
 export function* markdownOf(archive: Archive): Generator<string> {
   const { state, transcript } = archive.view;
   const { plan } = state;
-  const { done, total } = tally(plan?.tasks ?? []);
+  const { done, proved, total } = tally(plan?.tasks ?? []);
   const files = [...changedFiles(state)].map(([path, change]) => `- ${code(path)} ${change}`);
   const blocks = [
     `# ${escape(state.title)}`,
     `${MARKS[state.status]} **${state.status}** · ${escape(headline(state).join(' · '))}`,
-    plan && `## Plan (${done}/${total})\n\n${checklist(plan)}`,
+    plan && `## Plan (${done}/${total})\n\n${checklist(plan)}\n\n${proved} of ${total} proved.`,
     files.length && `## Files\n\n${files.join('\n')}`,
     '## Log',
   ];
