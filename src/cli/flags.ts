@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { parseHost } from '../config/hosts.ts';
 import { parseAge } from './age.ts';
 
 /** The flags of every command that runs a session. */
@@ -9,6 +10,7 @@ export interface SessionFlags {
   autoExecute?: boolean;
   confirm?: boolean;
   sandbox?: boolean;
+  allowHost?: string[];
   memory?: string;
   maxSteps?: number;
   maxCost?: number;
@@ -84,6 +86,11 @@ export function withRunFlags(command: Command): Command {
     .option('--jobs <n>', 'work up to this many steps at once, on a branch', jobs);
 }
 
+function addHost(text: string, earlier: string[] = []): string[] {
+  if (parseHost(text)) return [...earlier, text];
+  throw new InvalidArgumentError('Give one host with no scheme or path: example.com, *.example.com or localhost:8080.');
+}
+
 export function withSessionFlags(command: Command): Command {
   return command
     .option('--model <name>', 'the model to use')
@@ -92,7 +99,8 @@ export function withSessionFlags(command: Command): Command {
     .option('--auto-execute', "run the model's commands (the default)")
     .option('--no-auto-execute', "show the model's commands, and never run them")
     .option('--no-confirm', 'run commands and writes unasked; deny rules still hold')
-    .option('--sandbox', 'run commands unasked, confined to the project, with no network')
+    .option('--sandbox', 'run commands unasked, confined to the project and the allowed hosts')
+    .option('--allow-host <host>', 'let the sandbox reach a host[:port] or *.domain; repeatable', addHost)
     .option('--branch <name>', 'work in a git worktree, and commit to this branch')
     .option('--unattended', 'never wait for an answer; sandboxed, unless with --no-confirm')
     .option('--memory <file>', 'keep the conversation in a JSON file')

@@ -9,7 +9,7 @@ import type { SessionFlags } from './flags.ts';
 
 export function settingsFor(
   cwd: string,
-  { model, baseUrl, profile, autoExecute, confirm, sandbox, unattended }: SessionFlags = {},
+  { model, baseUrl, profile, autoExecute, confirm, sandbox, allowHost, unattended }: SessionFlags = {},
 ): LoadedSettings {
   const values: Partial<Settings> = {};
   if (model !== undefined) values.model = validValue('model', model, '--model') as string;
@@ -17,6 +17,7 @@ export function settingsFor(
   if (autoExecute !== undefined) values['commands.auto_execute'] = autoExecute;
   if (confirm === false) Object.assign(values, { 'commands.confirm': false, 'files.confirm': false });
   if (sandbox || (unattended && confirm !== false)) values['commands.sandbox'] = true;
+  if (allowHost) values['commands.hosts'] = allowHost;
   const loaded = loadSettings(cwd, values);
   // A profile beats the files and the environment, but not a flag.
   const settings = withProfile({ ...loaded.settings, profile: profile ?? loaded.settings.profile });

@@ -31,7 +31,7 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   const session = await sessionFor(flags);
   const loaded = settingsFor(session.cwd, flags);
   if (loaded.settings['commands.sandbox'])
-    (await import('../workspace/sandbox.ts')).requireSandbox(session.invocation().env);
+    (await import('../workspace/sandbox/programs.ts')).requireSandbox(session.invocation().env);
   const needsBranch = flags.branch !== undefined || (intent?.type === 'run_plan' && (flags.unattended || intent.jobs));
   // Before a dashboard opens, so that it is exit code 2.
   if (needsBranch) await (await import('../workspace/git/repository.ts')).Repository.around(session.cwd, process.env);

@@ -1,6 +1,7 @@
 import { isAbsolute, normalize } from 'node:path';
 // The mini build, since this file loads before the dashboard's first frame.
 import * as z from 'zod/mini';
+import { parseHost } from './hosts.ts';
 
 interface Setting<Value> {
   /** For the docs. */
@@ -139,6 +140,13 @@ export const SETTINGS = {
   ),
   // Either value loosens something: on, commands run unasked; off, they run unconfined.
   'commands.sandbox': toggle('Whether commands run confined and unasked', false, always),
+  'commands.hosts': setting(
+    'The hosts that commands in the sandbox may reach',
+    z.array(word.check(z.refine((host) => parseHost(host) !== undefined))),
+    'a list of hosts with no scheme or path, such as ["example.com", "*.example.com", "localhost:8080"]',
+    [],
+    (hosts) => hosts.length > 0,
+  ),
   'plan.checks': setting(
     'Commands that must pass at the end of each task of a plan file',
     z.array(word),

@@ -5,7 +5,7 @@ import type { Engine } from './engine.ts';
 import { sessionDiff, undoOrRedo } from './undo.ts';
 import { Refusal } from '../../machines/refusal.ts';
 import { settingsSwitchedBy } from '../protocol/mode.ts';
-import { requireSandbox } from '../workspace/sandbox.ts';
+import { requireSandbox } from '../workspace/sandbox/programs.ts';
 import { interruptNode } from '../runtime/nodes.ts';
 import { userSettingsFile } from '../config/paths.ts';
 import { OWN_KEY_VARIABLE, settingsChosenBy } from '../config/profiles.ts';

@@ -10,7 +10,7 @@ import { modeOf } from '../protocol/mode.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
 import { inform, tellModel, warn } from '../runtime/notices.ts';
 import { UsageError } from '../text/errors.ts';
-import { requireSandbox } from '../workspace/sandbox.ts';
+import { requireSandbox } from '../workspace/sandbox/programs.ts';
 import { Semaphore } from '../workspace/semaphore.ts';
 import { openBranchOf, type Branch } from './branch/branch.ts';
 import { beginOn, branchNameFor, carryOn, openBranchFor } from './branch/launch.ts';

@@ -3,7 +3,7 @@ import { untrustedNotice } from '../../config/load.ts';
 import type { Invocation } from '../../protocol/intents.ts';
 import { messageOf } from '../../text/errors.ts';
 import { sanitise } from '../../text/sanitise.ts';
-import { requireSandbox } from '../../workspace/sandbox.ts';
+import { requireSandbox } from '../../workspace/sandbox/programs.ts';
 import { fault, fine, warning, type Diagnosis, type Finding } from '../doctor/finding.ts';
 import { checkServer } from '../doctor/server.ts';
 import type { SessionFlags } from '../flags.ts';
@@ -31,7 +31,7 @@ function checkGit(): Diagnosis {
 
 function checkSandbox({ env, settings }: Invocation): Diagnosis {
   try {
-    return fine(`${requireSandbox(env)} works`);
+    return fine(`${requireSandbox(env).bwrap} works`);
   } catch (error) {
     return settings['commands.sandbox'] ? fault(error) : warning(messageOf(error));
   }

@@ -2,17 +2,18 @@ import { existsSync } from 'node:fs';
 import type { Approval } from '../../../machines/confirmation.ts';
 import { withoutOwnKeys } from '../../config/keys.ts';
 import { formatDuration } from '../../text/format.ts';
-import { confinement } from '../../workspace/process/confinement.ts';
+import { excerpt } from '../../workspace/output/screen.ts';
 import { environmentFor, wantsEditor } from '../../workspace/process/environment.ts';
 import { startShell, type Exit, type Shell } from '../../workspace/process/shell.ts';
 import { perSession, type NodeContext } from '../../runtime/context.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
+import { confine, type ConfinedCommand } from './confine.ts';
 import { LiveOutput, reportOf } from './output.ts';
 
 const LINGERS = 'It left processes running, whose output is not kept. They end with the session.';
-const SANDBOXED = 'It ran in a sandbox: no network, and no writes outside the project and /tmp.';
-
 const NO_EDITOR = 'Editors and prompts are off here, so git kept its own text. To use one, run it with tty';
+/** How much of a failed command's output is searched for what the sandbox stopped. */
+const SEARCHED = { head: 10_000, tail: 30_000 };
 
 /** How a command is started, where that is not on a pipe. */
 export interface Launcher {
@@ -39,27 +40,28 @@ const shellsOf = perSession((session) => {
   return shells;
 });
 
-function start(
-  { session, workspace, node }: NodeContext,
+async function start(
+  context: NodeContext,
   approval: Approval,
   live: LiveOutput,
   { launcher = ON_A_PIPE, isUnconfined }: ExecuteOptions,
-): Shell {
+): Promise<{ shell: Shell; confined?: ConfinedCommand }> {
+  const { session, workspace, node } = context;
   const [cwd, { invocation }] = [workspace.root, session];
   if (!existsSync(cwd)) throw new Error(`The project's folder, ${cwd}, is gone, so nothing ran.`);
+  const env = launcher.environment(approval.text, cwd, { ...withoutOwnKeys(invocation), ...workspace.worktree?.env });
+  const confined = isUnconfined ? undefined : await confine(context, env);
+  context.signal.throwIfAborted();
   const shell = launcher.start(approval, {
     cwd,
-    env: launcher.environment(approval.text, cwd, { ...withoutOwnKeys(invocation), ...workspace.worktree?.env }),
-    sandbox:
-      invocation.settings['commands.sandbox'] && !isUnconfined
-        ? confinement(cwd, invocation.env, workspace.worktree)
-        : undefined,
+    env: confined?.env ?? env,
+    sandbox: confined?.argv,
     awaitsBackground: session.state.tree.nodes.get(node)?.jobId !== undefined,
     onData: (chunk) => live.add(chunk),
   });
   if (!launcher.outlivesSession) shellsOf(session).add(shell);
   void shell.gone.then(() => shellsOf(session).delete(shell));
-  return shell;
+  return { shell, confined };
 }
 
 function exitOutcome(
@@ -69,17 +71,22 @@ function exitOutcome(
   ms: number,
 ): Outcome {
   const ending = signal ? `killed by ${signal}` : `exit ${code}`;
-  const mayBeConfinement = code !== 0 && context.session.invocation.settings['commands.sandbox'];
   const { command = '' } = context.session.state.tree.nodes.get(context.node) ?? {};
   const lackedEditor = wantsEditor(command) && !context.session.state.live.terminals.has(context.node);
-  const told = [
-    `${ending} after ${formatDuration(ms)}`,
-    lingers && LINGERS,
-    lackedEditor && NO_EDITOR,
-    mayBeConfinement && SANDBOXED,
-  ];
+  const told = [`${ending} after ${formatDuration(ms)}`, lingers && LINGERS, lackedEditor && NO_EDITOR];
   const report = reportOf(context, output, ending, told.filter(Boolean).join('. '));
   return { ...report, status: code === 0 ? 'completed' : 'failed', exitCode: code };
+}
+
+function interruptedOutcome(context: NodeContext, { output }: LiveOutput, ms: number): Outcome {
+  const told = `Interrupted after ${formatDuration(ms)}, before it finished`;
+  return { ...reportOf(context, output, 'Interrupted', told), status: 'interrupted' };
+}
+
+function timedOutOutcome(context: NodeContext, { output }: LiveOutput, timeoutSeconds?: number): Outcome {
+  const ending = `Timed out after ${timeoutSeconds}s`;
+  const told = `${ending}, and was ended. Give a longer timeout_s, or run it in the background`;
+  return { ...reportOf(context, output, ending, told), status: 'failed' };
 }
 
 /** Runs an approved command in a node that has started, until it exits, times out or is interrupted. */
@@ -87,7 +94,7 @@ export async function execute(context: NodeContext, approval: Approval, options:
   const { timeoutSeconds, live = new LiveOutput(context) } = options;
   context.signal.throwIfAborted();
   const startedAt = performance.now();
-  const shell = start(context, approval, live, options);
+  const { shell, confined } = await start(context, approval, live, options);
   let cutShortBy: 'interrupt' | 'timeout' | undefined;
   const cutShort = (cause: typeof cutShortBy): void => {
     cutShortBy ??= cause;
@@ -103,14 +110,11 @@ export async function execute(context: NodeContext, approval: Approval, options:
   });
 
   const ms = performance.now() - startedAt;
-  if (cutShortBy === 'interrupt') {
-    const told = `Interrupted after ${formatDuration(ms)}, before it finished`;
-    return { ...reportOf(context, live.output, 'Interrupted', told), status: 'interrupted' };
-  }
-  if (cutShortBy === 'timeout') {
-    const ending = `Timed out after ${timeoutSeconds}s`;
-    const told = `${ending}, and was ended. Give a longer timeout_s, or run it in the background`;
-    return { ...reportOf(context, live.output, ending, told), status: 'failed' };
-  }
-  return exitOutcome(context, live, exit, ms);
+  const withSandboxNotes = (outcome: Outcome): Outcome => {
+    const notes = confined?.end(outcome.status === 'failed' ? excerpt(live.output.render(), SEARCHED, false).text : '');
+    return notes?.length ? { ...outcome, result: `${outcome.result}\n[${notes.join(' ')}]` } : outcome;
+  };
+  if (cutShortBy === 'interrupt') return withSandboxNotes(interruptedOutcome(context, live, ms));
+  if (cutShortBy === 'timeout') return withSandboxNotes(timedOutOutcome(context, live, timeoutSeconds));
+  return withSandboxNotes(exitOutcome(context, live, exit, ms));
 }

@@ -62,7 +62,8 @@ export function startShell({ text }: Approval, options: ShellOptions): Shell {
     await Promise.race([closed, sleep(TRAILING_MS).then(() => nextTurn())]);
     // The pipe stays open for what lingers, which would die of writing to a closed one.
     isListening = false;
-    return { code: exitCodeOf(exitCode, signal), signal, lingers: tree.isAlive };
+    // A sandbox takes all its processes with it, though the last may still be dying.
+    return { code: exitCodeOf(exitCode, signal), signal, lingers: !sandbox.length && tree.isAlive };
   }
 
   const exit = awaitExit();

@@ -1,0 +1,118 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { homedir } from 'node:os';
+import type { Environment } from '../../net/proxy.ts';
+import { sandboxCauses } from './blame.ts';
+import { openCaches, type Caches } from './caches.ts';
+import { layOut, type LayoutOptions } from './layout.ts';
+import { Namespaces, PROXY_PORT, SCRATCH } from './namespaces.ts';
+import { ISOLATION, OWN_DEVICES, requireSandbox } from './programs.ts';
+import { createProxy, proxyVariables } from './proxy.ts';
+import { secretMounts } from './secrets.ts';
+
+const TEMPORARY = `${SCRATCH}/tmp`;
+
+export interface SandboxOptions {
+  workspace: LayoutOptions['workspace'];
+  /** The user's environment and allowed hosts, as they are now. */
+  settings(): { env: Record<string, string>; hosts: readonly string[] };
+  /** Called if it ends without being closed, as when its process is killed. */
+  onLost(): void;
+}
+
+/** How to start one command in the sandbox. */
+export interface Confinement {
+  /** The program and arguments that confine what follows them. */
+  argv: string[];
+  env: Record<string, string>;
+  /** What the output of the failed command shows the sandbox to have stopped, a sentence each. */
+  causesIn(output: string): string[];
+  /** Call it when the command has ended. */
+  release(): void;
+}
+
+const homeOf = (env: Environment): string => env.HOME || homedir();
+
+/** One workspace's sandbox: the loopback, /tmp and caches that its commands share, and their proxy. */
+export class Sandbox {
+  /** Each command reaches the proxy at a loopback address of its own, which tells whose request was refused. */
+  private readonly refusalListeners = new Map<string, (message: string) => void>();
+  private commandCount = 0;
+  private isClosing = false;
+  private readonly clients = new Set<Socket>();
+  private readonly files = new Map<string, string>();
+
+  private constructor(
+    private readonly options: SandboxOptions,
+    private readonly bwrap: string,
+    private readonly namespaces: Namespaces,
+    private readonly caches: Caches,
+  ) {
+    const proxy = createProxy({
+      rules: () => ({ ...options.settings(), connectInside: (host, port) => namespaces.connect(host, port) }),
+      onRefusal: (message, client) => this.reportRefusal(message, client),
+    });
+    void namespaces.closed.then(() => this.isClosing || options.onLost());
+    namespaces.listener.on('connection', (client) => {
+      this.clients.add(client.setNoDelay().once('close', () => this.clients.delete(client)));
+      proxy.emit('connection', client);
+    });
+  }
+
+  static async open(options: SandboxOptions): Promise<Sandbox> {
+    const { env } = options.settings();
+    const { root, worktree } = options.workspace;
+    const programs = requireSandbox(env);
+    const namespaces = await Namespaces.open(programs);
+    try {
+      mkdirSync(namespaces.fromOutside(TEMPORARY));
+      const writable = worktree?.top ?? root;
+      const caches = await openCaches({ namespaces, mountProgram: programs.mount, home: homeOf(env), env, writable });
+      return new Sandbox(options, programs.bwrap, namespaces, caches);
+    } catch (error) {
+      await namespaces.close();
+      throw error;
+    }
+  }
+
+  /** `env` is what the command would get outside. `onRefusal` hears of each request of its that the proxy refuses. */
+  confine(env: Record<string, string>, onRefusal: (message: string) => void): Confinement {
+    const { workspace } = this.options;
+    const home = homeOf(env);
+    const secrets = secretMounts(home, env, (text) => this.fileWith(text));
+    const layout = layOut({ workspace, home, env, temporary: TEMPORARY, caches: this.caches.mounts, secrets });
+    const serial = this.commandCount++;
+    const address = `127.77.${Math.floor(serial / 250) % 250}.${(serial % 250) + 1}`;
+    this.refusalListeners.set(address, onRefusal);
+    const proxied = proxyVariables(`http://${address}:${PROXY_PORT}`, this.options.settings().hosts);
+    const user = ['--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())];
+    const confined = [...ISOLATION, '--share-net', ...user, ...OWN_DEVICES, ...layout.mounts.args];
+    return {
+      argv: [...this.namespaces.entry, this.bwrap, ...confined, '--chdir', workspace.root, '--'],
+      env: { ...env, ...this.caches.env, ...layout.env, ...proxied },
+      causesIn: (output) => sandboxCauses(output, layout.mounts),
+      release: () => void this.refusalListeners.delete(address),
+    };
+  }
+
+  close(): Promise<void> {
+    this.isClosing = true;
+    for (const client of this.clients) client.destroy();
+    return this.namespaces.close();
+  }
+
+  private reportRefusal(message: string, { localAddress = '' }: Socket): void {
+    const asker = this.refusalListeners.get(localAddress);
+    // An address that an earlier command saved in a file could be in use by any.
+    for (const listener of asker ? [asker] : this.refusalListeners.values()) listener(message);
+  }
+
+  private fileWith(text: string): string {
+    const known = this.files.get(text);
+    if (known) return known;
+    const path = `${SCRATCH}/file-${this.files.size}`;
+    writeFileSync(this.namespaces.fromOutside(path), text, { mode: 0o600 });
+    this.files.set(text, path);
+    return path;
+  }
+}
