@@ -22,7 +22,7 @@ export interface AgentHooks {
 export interface Agent extends Turn {
   /** An agent file's own instructions. A lead agent has none. */
   instructions?: string;
-  /** From AGENTS.md. */
+  /** The rules and the list of skills, from the user's and the project's files. */
   projectRules?: string;
   /** A profile or a model's name, in place of the session's. */
   model?: string;

@@ -25,9 +25,10 @@ const MAX_CONCURRENT = 8;
 // One semaphore per depth: with a shared one, agents that wait for their delegates could deadlock.
 const semaphoresOf = perSession(() => Array.from({ length: MAX_DEPTH }, () => new Semaphore(MAX_CONCURRENT)));
 
-function mayUse({ tools }: AgentDefinition, depth: number, tool: string): boolean {
+function mayUse({ tools, withheldTools }: AgentDefinition, depth: number, tool: string): boolean {
   if (tool === 'delegate' && depth >= MAX_DEPTH) return false;
-  return tools?.some((name) => (name.endsWith('*') ? tool.startsWith(name.slice(0, -1)) : tool === name)) ?? true;
+  const namesIt = (name: string): boolean => (name.endsWith('*') ? tool.startsWith(name.slice(0, -1)) : tool === name);
+  return (tools?.some(namesIt) ?? true) && !withheldTools?.some(namesIt);
 }
 
 function lastReply({ session, conversation }: Agent): string {

@@ -3,16 +3,16 @@ import { warnOnce } from '../runtime/notices.ts';
 import { toolsFor } from '../tools/catalogue.ts';
 import type { Agent, AgentHooks } from './agent.ts';
 import { delegateFrom } from './delegation.ts';
-import { readProjectRules } from './instructions.ts';
+import { projectGuidance } from './instructions.ts';
 import { loadRoster } from './roster/roster.ts';
 
-/** The agent of `turn.conversation`. Agent files and AGENTS.md are read afresh, so an edit counts from the next message. */
+/** The agent of `turn.conversation`. Agent files, skills and rules are read afresh, so an edit counts from the next message. */
 export async function leadAgent(turn: Turn, hooks: AgentHooks): Promise<Agent> {
-  const { session, workspace } = turn;
-  const [roster, rules] = await Promise.all([loadRoster(session.project.root), readProjectRules(workspace.root)]);
-  for (const fault of [...roster.faults.values(), ...rules.faults]) warnOnce(session, fault);
+  const { session } = turn;
+  const roster = await loadRoster(session.project.root);
+  for (const fault of roster.faults.values()) warnOnce(session, fault);
+  const projectRules = await projectGuidance(turn);
   const tools = await toolsFor(turn, roster.agents, hooks.tools);
-  const projectRules = rules.text;
   const shared = tools.filter((tool) => !hooks.tools.includes(tool));
   const delegate = delegateFrom({ spent: turn.spent, roster, tools: shared, projectRules }, 0);
   return { ...turn, tools, hooks, projectRules, delegate };

@@ -2,6 +2,7 @@ import { CapReached } from '../runtime/caps.ts';
 import type { Ending } from '../runtime/context.ts';
 import type { Agent } from './agent.ts';
 import { runCalls } from './calls.ts';
+import { tellFolderRules } from './instructions.ts';
 import { deliverQueue, isSteered } from './user-messages.ts';
 import { requestReply } from './request.ts';
 import { runProposedCommands } from './run-lines.ts';
@@ -15,6 +16,7 @@ export async function runLoop(agent: Agent): Promise<Ending & { text: string }> 
     const stop = await guard.beforeRequest();
     if (stop) return { ...stop, text };
     if (isSteered(agent)) await deliverQueue(agent);
+    await tellFolderRules(agent);
 
     const reply = await requestReply(agent).catch((error: unknown) => {
       if (error instanceof CapReached) return error;

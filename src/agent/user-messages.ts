@@ -6,6 +6,7 @@ import { beginsWithName, mentionedPaths, type PathMention } from './mentions.ts'
 import { oneLine } from '../text/sanitise.ts';
 import { tellModel, warn } from '../runtime/notices.ts';
 import { useTool } from './calls.ts';
+import { expandMessage } from './custom/expand.ts';
 
 const MOST_ATTACHED = 20;
 
@@ -67,5 +68,6 @@ export function isSteered(agent: Agent): boolean {
 
 /** Moves what the user typed during the turn into the conversation. */
 export async function deliverQueue(lead: Agent): Promise<void> {
-  while (isSteered(lead) && !lead.signal.aborted) await attachPaths(lead, takeQueued(lead)?.text ?? '');
+  while (isSteered(lead) && !lead.signal.aborted)
+    await attachPaths(lead, await expandMessage(lead, takeQueued(lead)?.text ?? ''));
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { LocalSession } from '../client/local-link.ts';
 import { errorOf } from '../client/requests.ts';
-import { untrustedNotice } from '../config/load.ts';
+import { settingsNotices } from '../config/load.ts';
 import type { Intent } from '../protocol/intents.ts';
 import { UsageError } from '../text/errors.ts';
 import type { SessionFlags } from './flags.ts';
@@ -40,7 +40,7 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   if (!flags.plain && !json && !flags.detach && canShowDashboard()) {
     return (await import('./viewers/dashboard.ts')).showLocalDashboard(session, loaded, intent);
   }
-  if (loaded.untrusted) printError(untrustedNotice(loaded.untrusted));
+  for (const notice of settingsNotices(loaded)) printError(notice);
   if (flags.detach && intent) return startDetached(session, intent);
   await (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, json, planChanges });
 }

@@ -1,4 +1,5 @@
 import { keyVariableOf } from './profiles.ts';
+import { withVariables, type McpServerConfig } from './mcp-servers.ts';
 import type { Settings } from './settings.ts';
 
 // Shorter "keys", such as Ollama's `ollama`, are placeholders, and masking them would garble ordinary text.
@@ -24,9 +25,19 @@ function keysNamed(names: string[], env: Source['env']): string[] {
   return names.map((name) => env[name]?.trim() ?? '').filter((key) => key.length >= SHORTEST_KEY);
 }
 
+/** A server's variables, or its headers under the names that they would have as variables. */
+function valuesSentTo(server: McpServerConfig, env: Source['env']): Source['env'] {
+  const { config } = withVariables(server, env);
+  const sent = Object.entries(('url' in config ? config.headers : config.env) ?? {});
+  const named = sent.map(([name, value]): [string, string] =>
+    /^authorization$/i.test(name) ? ['TOKEN', value.replace(/^\w+ +/, '')] : [name.replaceAll('-', '_'), value],
+  );
+  return Object.fromEntries(named.filter(([, value]) => !value.includes('${')));
+}
+
 /** The keys that are never stored or shown: Wilk's own, and others by their names. Longest first, as one may hold another. */
 export function keysOf(source: Source): string[] {
-  const servers = Object.values(source.settings.mcp_servers).map((server) => ('env' in server && server.env) || {});
+  const servers = Object.values(source.settings.mcp_servers).map((server) => valuesSentTo(server, source.env));
   const keysIn = (env: Source['env']): string[] =>
     Object.keys(env).flatMap((name) => (KEY_NAME.test(name) ? keysNamed([name], env) : []));
   const others = [source.env, ...servers].flatMap(keysIn);

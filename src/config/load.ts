@@ -1,3 +1,4 @@
+import { findMcpFile } from './mcp-servers.ts';
 import { userSettingsFile } from './paths.ts';
 import { findProjectSettings, readSettingsFile, type SettingsFile } from './read.ts';
 import { DEFAULTS, type SettingKey, type Settings } from './settings.ts';
@@ -9,8 +10,10 @@ export type Source = 'user' | 'project' | 'environment' | 'flag';
 export interface LoadedSettings {
   settings: Settings;
   sources: Partial<Record<SettingKey, Source>>;
-  /** The project's file, if some of it was ignored because it is not trusted. */
-  untrusted?: SettingsFile;
+  /** The project's files of which something was ignored, because it is not trusted. */
+  untrusted: SettingsFile[];
+  /** What is left out of `.mcp.json`, and why. */
+  faults: string[];
 }
 
 function fromEnvironment(): Partial<Settings> {
@@ -27,10 +30,13 @@ function withoutGuarded(file: SettingsFile): Partial<Settings> {
 /** Flag beats environment beats project beats user. Rules add up, so that a project can't drop a user's deny rule. */
 export function loadSettings(cwd: string, flags: Partial<Settings> = {}): LoadedSettings {
   const project = findProjectSettings(cwd);
-  const untrusted = project && !isTrusted(project) ? project : undefined;
+  const mcp = findMcpFile(cwd);
+  const untrusted = [project, mcp].filter((file) => file !== undefined).filter((file) => !isTrusted(file));
+  const valuesOf = (file?: SettingsFile): Partial<Settings> =>
+    file && untrusted.includes(file) ? withoutGuarded(file) : (file?.values ?? {});
   const layers: [Source, Partial<Settings>][] = [
     ['user', readSettingsFile(userSettingsFile()).values],
-    ['project', untrusted ? withoutGuarded(untrusted) : (project?.values ?? {})],
+    ['project', valuesOf(project)],
     ['environment', fromEnvironment()],
     ['flag', flags],
   ];
@@ -43,10 +49,20 @@ export function loadSettings(cwd: string, flags: Partial<Settings> = {}): Loaded
   for (const key of ['commands.allow', 'commands.deny', 'commands.hosts'] as const) {
     settings[key] = [...new Set(layers.flatMap(([, values]) => values[key] ?? []))];
   }
-  return { settings, sources, untrusted };
+  const { mcp_servers: servers } = valuesOf(mcp);
+  if (servers) {
+    settings.mcp_servers = { ...servers, ...settings.mcp_servers };
+    sources.mcp_servers ??= 'project';
+  }
+  return { settings, sources, untrusted, faults: mcp?.faults ?? [] };
 }
 
 export function untrustedNotice(file: SettingsFile): string {
   const keys = Object.keys(guardedValues(file)).join(', ');
   return `Ignoring ${keys} in ${file.path}: this project is not trusted. Read the file, then run "wilk trust".`;
+}
+
+/** All that was ignored, for a command that asks nothing. */
+export function settingsNotices({ untrusted, faults }: LoadedSettings): string[] {
+  return [...untrusted.map(untrustedNotice), ...faults];
 }

@@ -67,13 +67,19 @@ const profile = z.partial(
   }),
 );
 
+const texts = z.optional(z.record(z.string(), z.string()));
 const mcpServer = z.union([
   z.strictObject({
+    type: z.optional(z.literal('stdio')),
     command: word,
     args: z.optional(z.array(z.string())),
-    env: z.optional(z.record(z.string(), z.string())),
+    env: texts,
   }),
-  z.strictObject({ url: address }),
+  z.strictObject({
+    type: z.optional(z.enum(['http', 'streamable-http', 'sse'])),
+    url: z.union([address, z.string().check(z.includes('${'))]),
+    headers: texts,
+  }),
 ]);
 const RULES = 'a list of leading words, such as ["git diff"]';
 
@@ -176,9 +182,9 @@ export const SETTINGS = {
     leavesProject,
   ),
   mcp_servers: setting(
-    '`{name: {command, args, env}}` or `{name: {url}}`',
+    '`{name: {command, args, env}}` or `{name: {url, headers, type}}`',
     z.record(z.string(), mcpServer),
-    '{name: {command, args, env}} or {name: {url}}',
+    '{name: {command, args, env}} or {name: {url, headers, type}}',
     {},
     always,
   ),

@@ -15,7 +15,8 @@ import { modelNames } from '../llm/listing.ts';
 import { serverOf } from '../llm/server.ts';
 import { compactNow } from '../agent/context/compact.ts';
 import { completions } from '../agent/mentions.ts';
-import { listCustomCommands } from '../agent/custom/commands.ts';
+import { commandCalledBy, listCustomCommands } from '../agent/custom/commands.ts';
+import { wasImportApproved } from '../agent/instructions.ts';
 import { leadAgent } from '../agent/lead-agent.ts';
 import { doubtAboutModel, requireModel, requirePrice } from '../agent/model.ts';
 import { readAddressees } from '../agent/respond.ts';
@@ -23,6 +24,7 @@ import { planHooks } from '../run/agent-hooks.ts';
 import { tellModel, warn } from '../runtime/notices.ts';
 import { perSession, type Ending, type Turn } from '../runtime/context.ts';
 import { runCommandNode } from '../tools/command.ts';
+import type { Location } from '../workspace/location.ts';
 import { Semaphore } from '../workspace/semaphore.ts';
 
 /** `stop` is handled by `Lifetime`. */
@@ -89,6 +91,18 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
   complete: async (engine, { prefix }) => ({ items: await completions(engine.project.root, prefix) }),
 
   list_commands: async ({ project }) => ({ commands: await listCustomCommands(project.root) }),
+
+  async find_command({ project }, { name }) {
+    return { text: (await commandCalledBy(`/${name}`, project.root))?.file.name };
+  },
+
+  async list_loaded(engine) {
+    const { describeInventory, takeInventory } = await import('../agent/custom/inventory.ts');
+    const mayImport = (file: Location): Promise<boolean> => wasImportApproved(engine, file);
+    return {
+      text: describeInventory(await takeInventory(engine.project.root, engine.invocation.settings, { mayImport })),
+    };
+  },
 
   async list_models({ invocation: { settings, env } }, { server }) {
     const profiles = server ? [] : Object.keys(settings.profiles);

@@ -93,7 +93,7 @@ const MAX_PAGES = 50;
 const STDERR_KEPT = 600;
 const WRONG_ADDRESS = 'The address must be its Streamable HTTP endpoint, which often ends in /mcp.';
 const HTTP_HINTS: Record<number, string> = {
-  401: "Wilk can't sign in: reach it through a local program that can.",
+  401: 'Wilk can\'t sign in: give it a token in "headers", or reach it through a local program that can.',
   404: WRONG_ADDRESS,
   405: WRONG_ADDRESS,
 };

@@ -1,3 +1,4 @@
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
@@ -108,8 +109,16 @@ function fetchWith(env: ServerSpec['env'], { onTooLong }: Listeners): FetchLike 
 }
 
 export function transportFor({ config, cwd, env, startService }: ServerSpec, listeners: Listeners): Transport {
-  if ('url' in config)
-    return new StreamableHTTPClientTransport(new URL(config.url), { fetch: fetchWith(env, listeners) });
+  if ('url' in config) {
+    // The address is not repeated, since a variable may have put a key in it.
+    if (!/^https?:/i.test(config.url) || !URL.canParse(config.url))
+      throw new Error('Its "url" is no http or https address.');
+    const options = { fetch: fetchWith(env, listeners), requestInit: { headers: config.headers } };
+    return new (config.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport)(
+      new URL(config.url),
+      options,
+    );
+  }
   const launch = (): Service => startService(config.command, config.args ?? [], cwd, { ...env, ...config.env });
   return new StdioTransport(launch, listeners);
 }

@@ -76,6 +76,10 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('complete'), prefix: z.string() }),
   /** The user's and the project's commands and skills. A `prompt` that begins with `/name` calls one. */
   z.object({ type: z.literal('list_commands') }),
+  /** Its `text` names the one that `/name` calls, if any. Refused if its file is broken. */
+  z.object({ type: z.literal('find_command'), name: z.string() }),
+  /** The rules, skills, commands, agents and MCP servers in use, and where each is from. */
+  z.object({ type: z.literal('list_loaded') }),
   z.object({ type: z.literal('expand_all') }),
   z.object({ type: z.literal('stop'), onlyIfAlone: z.boolean().optional() }),
 ]);

@@ -94,8 +94,12 @@ export class Chat {
       case 'compact':
         await this.viewer.work({ type: 'compact' });
         return;
+      case 'loaded':
+        return say((await this.ask({ type: 'list_loaded' })).text ?? '');
       default:
-        throw unknownSlash(name, Object.keys(SLASH_COMMANDS));
+        if (!(await this.ask({ type: 'find_command', name })).text)
+          throw unknownSlash(name, Object.keys(SLASH_COMMANDS));
+        this.exitCode = await this.viewer.work({ type: 'prompt', text: `/${name} ${argument}`.trim() });
     }
   }
 

@@ -20,6 +20,7 @@ export const SLASH_COMMANDS = {
   redo: { about: 'Bring back what was undone' },
   diff: { about: 'Show all that this session changed' },
   compact: { about: 'Shorten the conversation to a summary' },
+  loaded: { about: 'List the rules, skills, commands, agents and MCP servers in use' },
   help: { about: 'List the keys and commands' },
 } satisfies Record<string, SlashCommand>;
 

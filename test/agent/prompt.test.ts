@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { leadAgent } from '../../src/agent/lead-agent.ts';
-import { readProjectRules } from '../../src/agent/instructions.ts';
+import { quoteRules, readRules } from '../../src/agent/custom/rules.ts';
 import { systemPrompt } from '../../src/agent/prompt.ts';
 import { planHooks } from '../../src/run/agent-hooks.ts';
 import { TOOL_NAMES } from '../../src/tools/names.ts';
@@ -37,9 +37,9 @@ describe('AGENTS.md', () => {
         'app/web/deeper/AGENTS.md': 'below',
       },
     });
-    const { text } = await readProjectRules(join(cwd, 'app/web'));
-    expect(text).toMatch(
-      /holds.\n<rules from="..\/..\/AGENTS.md">\nroot\nrule\n<\/rules>\n<rules from="AGENTS.md">\nweb\n<\/rules>$/,
+    const { files } = await readRules(join(cwd, 'app/web'));
+    expect(files.map((file) => quoteRules(file, join(cwd, 'app/web'))).join('\n')).toMatch(
+      /^<rules from="..\/..\/AGENTS.md">\nroot\nrule\n<\/rules>\n<rules from="AGENTS.md">\nweb\n<\/rules>$/,
     );
   });
 

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findAgent, loadRoster } from '../../src/agent/roster/roster.ts';
 import { TOOL_NAMES } from '../../src/tools/names.ts';
 import { folderWith, scratchFolder, type Files } from '../support/scratch.ts';
@@ -9,7 +9,9 @@ const file = (head: string, body = 'Be brief.') => `---\n${head}\n---\n${body}\n
 
 function rosterOf(files: Files, cwd = '.') {
   const { path } = folderWith(scratchFolder(), { '.git/HEAD': '', ...files });
-  return loadRoster(path(cwd), path('user'));
+  vi.stubEnv('HOME', path('home')).stubEnv('XDG_CONFIG_HOME', path('config'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return loadRoster(path(cwd));
 }
 const load = async (text: string) => findAgent(await rosterOf({ '.wilk/agents/reviewer.md': text }), 'reviewer');
 
@@ -31,6 +33,7 @@ describe('an agent file', () => {
       model: 'small',
       instructions: 'Be brief.\nBe kind.',
       source: 'project',
+      path: expect.stringContaining('reviewer.md'),
     });
   });
 
@@ -76,12 +79,59 @@ describe('an agent file', () => {
   });
 });
 
+describe("another agent's file", () => {
+  const claude = async (head: string, name = 'scout', at = '.claude/agents/scout.md') =>
+    findAgent(await rosterOf({ [at]: file(head) }), name);
+
+  test.each([
+    ['Read, Grep, Glob, TodoWrite', ['file_read', 'file_search']],
+    ['["Bash(git diff:*, git log)", "MultiEdit"]', ['shell_exec', 'job', 'file_edit']],
+    ['\n  - WebFetch # docs only\n  - mcp__docs\n  - mcp__db__query', ['web_fetch', 'mcp__docs__*', 'mcp__db__query']],
+    ['[Read, Write', ['file_read', 'file_write']],
+    ['NotebookEdit, constructor', []],
+    ['All tools', undefined],
+  ])('has its tools %j mapped', async (written, tools) => {
+    expect((await claude(`description: x\ncolor: blue\ntools: ${written}`)).tools).toEqual(tools);
+  });
+
+  test.each([
+    'Use when: lost. Examples:\\n\\n<example>\\nContext: a maze\\nuser: "Help"\\n</example>',
+    'Use when: lost.\n\n<example>\nContext: a maze\nuser: "Help"\n</example>',
+    '|\n  Use when: lost.\n\n  <example>\n  user: "Help"\n  </example>',
+    '"Use when: lost."',
+  ])('has its description read, and what follows it: %j', async (written) => {
+    expect(await claude(`description: ${written}\ntools: Read`)).toMatchObject({
+      description: 'Use when: lost.',
+      tools: ['file_read'],
+    });
+  });
+
+  test.each([
+    ['inherit', undefined],
+    ['sonnet', undefined],
+    ['claude-haiku-4-5', undefined],
+    ['small', 'small'],
+  ])('with the model %s runs on %s', async (written, model) => {
+    expect((await claude(`description: x\nmodel: ${written}`)).model).toBe(model);
+  });
+
+  test('is named by its front matter, in any subfolder, and may be in the home folder', async () => {
+    expect((await claude('name: Guide\ndescription: x', 'guide', '.claude/agents/team/a b.md')).source).toBe('project');
+    expect((await claude('description: x', 'scout', 'home/.claude/agents/scout.md')).source).toBe('user');
+  });
+
+  test('that is broken is named, but a README is no agent', async () => {
+    const { faults } = await rosterOf({ '.claude/agents/bad.md': 'Words.', '.claude/agents/README.md': 'Words.' });
+    expect([...faults.values()]).toEqual([expect.stringMatching(/bad.md was not loaded.*"description"/)]);
+  });
+});
+
 describe('the roster', () => {
   test('takes the nearest file of a name', async () => {
     const { agents } = await rosterOf(
       {
-        'user/researcher.md': file('description: user'),
-        'user/a.md': file('description: user'),
+        'config/wilk/agents/researcher.md': file('description: user'),
+        'config/wilk/agents/a.md': file('description: user'),
         '.wilk/agents/a.md': file('description: root'),
         '.wilk/agents/b.md': file('description: root'),
         'app/.wilk/agents/b.md': file('description: app'),

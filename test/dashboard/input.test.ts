@@ -84,13 +84,13 @@ describe('slash commands', () => {
   ])('%s', async (line, intent) => {
     const ui = await dashboard();
     await ui.press(line, KEYS.enter);
-    expect(ui.sent).toEqual([intent]);
+    expect(ui.sent.filter(({ type }) => type !== 'find_command')).toEqual([intent]);
   });
 
   test('a wrong one gets the nearest, and goes nowhere', async () => {
     const ui = await dashboard();
     expect(await ui.press('/udno', KEYS.enter)).toContain('Did you mean /undo');
-    expect(ui.sent).toEqual([]);
+    expect(ui.sent.filter(({ type }) => type !== 'find_command')).toEqual([]);
   });
 
   test('/undo previews, and applies only on a yes', async () => {

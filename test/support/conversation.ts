@@ -25,6 +25,7 @@ export async function conversation({ script = [], files = {}, settings, env }: O
   const root = scratchFolder();
   const cwd = join(root, 'project');
   const folder = folderWith(cwd, files);
+  vi.stubEnv('HOME', join(root, 'home'));
   vi.stubEnv('XDG_CONFIG_HOME', join(root, 'config'));
   vi.stubEnv('XDG_STATE_HOME', join(root, 'state'));
 

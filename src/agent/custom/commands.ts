@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { CustomCommand } from '../../protocol/intents.ts';
 import { UsageError } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
@@ -75,7 +75,7 @@ async function readCommandFile({ kind, name: placed, path, folder }: Candidate):
     argumentHint: oneLine(fields.get('argument-hint') ?? '', 80) || undefined,
     source: folder.source,
     path,
-    aliases: [`${folder.source}:${name}`, placed, basename(kind === 'skill' ? dirname(path) : path, '.md')],
+    aliases: [`${folder.source}:${name}`, placed, placed.replace(/.*:/, '')],
     body: body || (description ?? ''),
     isForUser: !says('user-invocable', /^(false|no)$/i),
     isForModel: kind === 'skill' && !says('disable-model-invocation', /^(true|yes)$/i),

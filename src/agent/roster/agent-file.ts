@@ -2,19 +2,21 @@ import * as z from 'zod';
 import { oneLine } from '../../text/sanitise.ts';
 import { didYouMean } from '../../text/suggest.ts';
 import { MCP_PREFIX, TOOL_NAMES } from '../../tools/names.ts';
+import { splitFrontMatter } from '../custom/front-matter.ts';
 
 export interface AgentDefinition {
   name: string;
   description: string;
   /** Names, of which an MCP one may end in `*`. Without the list, every tool that an agent can have. */
   tools?: string[];
+  /** Taken out of `tools`. */
+  withheldTools?: string[];
   model?: string;
   instructions: string;
 }
 
 export const AGENT_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u;
 
-const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)([^]*)/;
 // YAML takes a second colon for a nested mapping, but in a description it is punctuation.
 const DESCRIPTION_WITH_COLON = /(?<=^description:[ \t]+)[^\s"'|>].*:(?: .*)?$(?!\n[ \t]+\S)/m;
 const AGENT_TOOLS = TOOL_NAMES.filter((name) => name !== 'plan');
@@ -54,7 +56,7 @@ function checkTool(tool: string): void {
 /** Throws a sentence that names the fault. Unknown keys are refused: a misspelt `tools` would grant every tool. */
 export async function parseAgentFile(name: string, text: string): Promise<AgentDefinition> {
   if (!AGENT_NAME.test(name)) throw new Error('Its name may hold only letters, digits, "-" and "_".');
-  const [, head, body = ''] = FRONT_MATTER.exec(text) ?? [];
+  const { head, body: instructions } = splitFrontMatter(text);
   if (head === undefined) throw new Error('It must begin with front matter between two "---" lines.');
   const fields = await parseYaml(head);
   const unknown = Object.keys(fields).find((key) => !Object.hasOwn(frontMatter.shape, key));
@@ -67,7 +69,6 @@ export async function parseAgentFile(name: string, text: string): Promise<AgentD
     throw new Error(`An agent is named by its file: take "name" out, or rename the file to ${data.name}.md.`);
   }
   data.tools?.forEach(checkTool);
-  const instructions = body.trim();
   if (!instructions) throw new Error('It has no instructions: write them below the front matter.');
   return {
     name,

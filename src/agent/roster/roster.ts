@@ -1,14 +1,22 @@
-import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { configFolder, foldersUpToRepository } from '../../config/paths.ts';
+import { basename, join } from 'node:path';
 import { UsageError } from '../../text/errors.ts';
 import { didYouMean } from '../../text/suggest.ts';
-import { describeReadError, readInstructions } from '../instructions.ts';
+import {
+  describeReadError,
+  followLinks,
+  markdownFilesIn,
+  namesIn,
+  readInstructions,
+  sourceFolders,
+} from '../custom/files.ts';
 import { parseAgentFile, type AgentDefinition } from './agent-file.ts';
 import { BUILT_IN_AGENTS } from './built-in.ts';
+import { parseClaudeAgent } from './claude-file.ts';
 
 export interface RosterEntry extends AgentDefinition {
   source: 'built-in' | 'user' | 'project';
+  /** A built-in one has none. */
+  path?: string;
 }
 
 export interface Roster {
@@ -19,20 +27,19 @@ export interface Roster {
 }
 
 /** The project's agents hide the user's, which hide the built-in ones. A broken file also hides the agent of that name. */
-export async function loadRoster(cwd: string, userFolder = join(configFolder(), 'agents')): Promise<Roster> {
+export async function loadRoster(cwd: string): Promise<Roster> {
   const agents = new Map(
     BUILT_IN_AGENTS.map((agent): [string, RosterEntry] => [agent.name, { ...agent, source: 'built-in' }]),
   );
   const faults = new Map<string, string>();
-  const projectFolders = foldersUpToRepository(cwd).map((folder) => join(folder, '.wilk', 'agents'));
-  for (const folder of [userFolder, ...projectFolders.reverse()]) {
-    const source = folder === userFolder ? 'user' : 'project';
-    const files = await readdir(folder).catch((): string[] => []);
-    for (const file of files.filter((name) => /^[^.].*\.md$/i.test(name)).sort()) {
-      const [name, path] = [file.slice(0, -3).toLowerCase(), join(folder, file)];
+  for (const { path: folder, source, repository, isOwn } of sourceFolders(cwd, 'agents', ['.claude'])) {
+    for (const file of isOwn ? namesIn(folder).filter((name) => /\.md$/i.test(name)) : markdownFilesIn(folder)) {
+      const [name, path] = [basename(file).slice(0, -3).toLowerCase(), join(folder, file)];
       try {
-        agents.set(name, { ...(await parseAgentFile(name, await readInstructions(path))), source });
-        faults.delete(name);
+        const text = readInstructions(followLinks(path, repository));
+        const agent = await (isOwn ? parseAgentFile : parseClaudeAgent)(name, text);
+        agents.set(agent.name, { ...agent, source, path });
+        faults.delete(agent.name);
       } catch (error) {
         agents.delete(name);
         faults.set(name, `The agent in ${path} was not loaded. ${describeReadError(error)}`);

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
-import { loadSettings, untrustedNotice } from '../../config/load.ts';
+import { loadSettings, settingsNotices } from '../../config/load.ts';
+import { findMcpFile } from '../../config/mcp-servers.ts';
 import { PROJECT_FILE, userSettingsFile } from '../../config/paths.ts';
-import { findProjectFile, findProjectSettings, readSettingsFile } from '../../config/read.ts';
+import { findProjectFile, findProjectSettings, readSettingsFile, type SettingsFile } from '../../config/read.ts';
 import { SETTINGS, SETTING_KEYS, type SettingKey } from '../../config/settings.ts';
 import { describeValues, guardedValues, isTrusted, trust } from '../../config/trust.ts';
 import { knownKey, validValue } from '../../config/validate.ts';
@@ -69,17 +70,16 @@ export function listConfig(scope: Scope): void {
       printLine(`${key} = ${show(value)}`);
     return;
   }
-  const { settings, sources, untrusted } = loadSettings(process.cwd());
+  const loaded = loadSettings(process.cwd());
+  const { settings, sources } = loaded;
   for (const key of SETTING_KEYS) {
     const value = settings[key] === undefined ? '(not set)' : show(settings[key]);
     printLine(`${key} = ${value}${sources[key] ? `  # ${sources[key]}` : ''}`);
   }
-  if (untrusted) printError(untrustedNotice(untrusted));
+  for (const notice of settingsNotices(loaded)) printError(notice);
 }
 
-function trustAndDescribe(): string[] {
-  const file = findProjectSettings(process.cwd());
-  if (!file) return [`There is no ${PROJECT_FILE} here, so nothing needs trust.`];
+function trustAndDescribe(file: SettingsFile): string[] {
   const values = describeValues(guardedValues(file));
   if (!values.length) return [`Nothing in ${file.path} needs trust.`];
   trust(file);
@@ -87,5 +87,9 @@ function trustAndDescribe(): string[] {
 }
 
 export function trustProject(): void {
-  process.stdout.write(`${reveal(trustAndDescribe().join('\n'))}\n`);
+  const mcp = findMcpFile(process.cwd());
+  const lines = [findProjectSettings(process.cwd()), mcp].flatMap((file) => (file ? trustAndDescribe(file) : []));
+  const said = lines.join('\n') || `There is no ${PROJECT_FILE} here, so nothing needs trust.`;
+  process.stdout.write(`${reveal(said)}\n`);
+  for (const fault of mcp?.faults ?? []) printError(fault);
 }

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { takeInventory } from '../../agent/custom/inventory.ts';
 import { untrustedNotice } from '../../config/load.ts';
 import type { Invocation } from '../../protocol/intents.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -45,6 +46,14 @@ function checkMachine(invocation: Invocation): Finding[] {
   ];
 }
 
+async function checkFiles({ settings }: Invocation): Promise<Finding[]> {
+  const { loaded, faults } = await takeInventory(process.cwd(), settings);
+  return [
+    ...Object.entries(loaded).flatMap(([topic, lines]) => lines.map((line) => ({ topic, ...fine(line) }))),
+    ...faults.map((text) => ({ topic: 'files', ...warning(text) })),
+  ];
+}
+
 const MARKS = { fine: '✓', warning: '!', fault: '✗', unchecked: '○' };
 
 function print({ topic, verdict, text }: Finding): void {
@@ -55,8 +64,9 @@ function print({ topic, verdict, text }: Finding): void {
 /** Prints each finding as it comes, since a local model may take minutes to load. */
 export async function doctor(flags: SessionFlags): Promise<void> {
   const { untrusted } = settingsFor(process.cwd(), flags);
-  if (untrusted) print({ topic: 'settings', verdict: 'warning', text: untrustedNotice(untrusted) });
+  for (const file of untrusted) print({ topic: 'settings', verdict: 'warning', text: untrustedNotice(file) });
   const invocation = invocationFor(process.cwd(), flags);
   for await (const finding of checkServer(invocation)) print(finding);
   for (const finding of checkMachine(invocation)) print(finding);
+  for (const finding of await checkFiles(invocation)) print(finding);
 }

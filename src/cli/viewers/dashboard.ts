@@ -52,7 +52,7 @@ function leaveIfNothingRan(dashboard: Dashboard): void {
 
 export async function showLocalDashboard(
   session: LocalSession,
-  { settings, untrusted }: LoadedSettings,
+  { settings, untrusted, faults }: LoadedSettings,
   intent?: Intent,
 ): Promise<void> {
   let mode = modeOf({ settings, env: process.env as Record<string, string> });
@@ -62,8 +62,10 @@ export async function showLocalDashboard(
   if (intent?.type === 'new_plan') dashboard.onTurnEnd = () => leaveIfNothingRan(dashboard);
   await run(dashboard, `wilk attach ${session.id}`, async () => {
     const ownsSettings = session.takesOver || !view.hasEngine;
-    const goesOn = !untrusted || !ownsSettings || (await askForTrust(dashboard, untrusted));
-    if (untrusted) mode = modeOf(session.invocation());
+    for (const text of faults) dashboard.screen.take({ kind: 'notice', level: 'warning', text });
+    let goesOn = true;
+    for (const file of ownsSettings ? untrusted : []) goesOn &&= await askForTrust(dashboard, file);
+    if (untrusted.length) mode = modeOf(session.invocation());
     if (intent && goesOn) await sendIntent(dashboard, intent);
     else if (intent) restoreDraft(dashboard, intent);
     // An empty `switch` only sends this invocation's settings to the running engine.

@@ -32,12 +32,20 @@ function commandNamed(typed: string): keyof typeof RUN_COMMAND {
   return name;
 }
 
+/** Wilk's own names come first, but not their prefixes. */
+async function isCustomCommand(controls: Controls, name: string): Promise<boolean> {
+  if (Object.hasOwn(RUN_COMMAND, name)) return false;
+  const found = await controls.request({ type: 'find_command', name });
+  // A refusal names a broken file, and so will that of the message.
+  return !found || found.text !== undefined;
+}
+
 /** Acts on a line from the input. */
 export async function sendLine(controls: Controls, line: string): Promise<void> {
   const slash = parseSlash(line);
   try {
     if (isExit(line)) await quit(controls);
-    else if (!slash) await sendIntent(controls, messageIntent(line));
+    else if (!slash || (await isCustomCommand(controls, slash.name))) await sendIntent(controls, messageIntent(line));
     else await RUN_COMMAND[commandNamed(slash.name)](controls, slash.argument);
   } catch (error) {
     controls.screen.flash = messageOf(error);

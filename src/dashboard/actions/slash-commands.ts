@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
 import { diffLines } from '../../../widgets/text/code.ts';
-import { muted, span, type Line } from '../../../widgets/text/line.ts';
+import { blank, muted, span, type Line } from '../../../widgets/text/line.ts';
+import { THEME } from '../../../widgets/text/style.ts';
+import { indent, wrap } from '../../../widgets/text/wrap.ts';
 import type { IntentOf } from '../../protocol/intents.ts';
 import { SLASH_COMMANDS, planIntent, switchIntent, type SlashCommand } from '../../session/slash.ts';
 import type { TreeNode } from '../../session/tree.ts';
@@ -33,6 +35,17 @@ async function showDiff(controls: Controls): Promise<void> {
     controls.screen.panes.sheet = new TextPane('Changes', (width) =>
       diffLines(reveal(diff.text?.replaceAll('\r\n', '\n') || 'No file has changed.'), width),
     );
+}
+
+async function showLoaded(controls: Controls): Promise<void> {
+  const text = (await controls.request({ type: 'list_loaded' }))?.text;
+  const draw = (width: number): Line[] =>
+    (text ?? '').split('\n').flatMap((line) => {
+      const [name = '', ...origin] = line.trim().split('  ');
+      if (!line.startsWith(' ')) return [[span(line, THEME.accent)]];
+      return indent(wrap([span(name), muted(`  ${origin.join('  ')}`)], width - 2), [blank(2)]);
+    });
+  if (text) controls.screen.panes.sheet = new TextPane('Loaded', draw);
 }
 
 /** The chosen command goes to the input, so that it is seen whole, and can be changed, before it runs. */
@@ -73,6 +86,7 @@ export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, arg
     previewThenApply(controls, { type: 'undo', toStep: step || undefined, apply: false }, 'Undo this?'),
   redo: (controls) => previewThenApply(controls, { type: 'redo', apply: false }, 'Redo this?'),
   diff: showDiff,
+  loaded: showLoaded,
   compact: (controls) => controls.request({ type: 'compact' }),
   help: (controls) => controls.showHelp(),
   plan: draftOrSavePlan,

@@ -1,7 +1,7 @@
 // Gets a plan out of a model that can only read.
 import * as z from 'zod';
 import type { Agent, AgentHooks } from '../../agent/agent.ts';
-import { readProjectRules } from '../../agent/instructions.ts';
+import { projectGuidance } from '../../agent/instructions.ts';
 import { runLoop } from '../../agent/loop.ts';
 import { attachPaths } from '../../agent/user-messages.ts';
 import { MASK } from '../../config/keys.ts';
@@ -99,14 +99,14 @@ class Drafting implements AgentHooks {
 
 /** Sends the user's words, and gives the plan that comes back as Markdown, or else how the turn ends. */
 export async function requestDraft(turn: Turn, text: string, attached?: string): Promise<string | Ending> {
-  const { session, workspace, conversation } = turn;
+  const { session, conversation } = turn;
   session.commit({ type: 'message', agent: conversation, role: 'user', text, attached });
   const hooks = new Drafting();
   const agent: Agent = {
     ...turn,
     hooks,
     tools: [fileRead, fileSearch, ragSearch, ...hooks.tools],
-    projectRules: (await readProjectRules(workspace.root)).text,
+    projectRules: await projectGuidance(turn),
     delegate: () => Promise.reject(new Error('There is nobody to delegate to while a plan is drafted.')),
   };
   await attachPaths(agent, text);

@@ -3,7 +3,7 @@ import { resolveLinks } from '../../files/paths.ts';
 import { isWithin, type Location } from '../../workspace/location.ts';
 import { runsLater } from '../../workspace/sensitive.ts';
 import { fileCheckpointWarning } from '../../runtime/checkpoints.ts';
-import type { NodeContext, Session } from '../../runtime/context.ts';
+import { perSession, type NodeContext, type Session } from '../../runtime/context.ts';
 import { notApproved, type Outcome } from '../../runtime/outcome.ts';
 
 const OUTSIDE = 'this path is outside the project';
@@ -20,6 +20,9 @@ export function isSessionFile(session: Session, file: Location): boolean {
   return isWithin(resolveLinks(session.folder), file.real);
 }
 
+/** The folders of the skills that the model was told of. A file there is not outside the project, wherever it is. */
+export const skillFoldersOf = perSession(() => new Set<string>());
+
 /** A link is shown with where it leads. */
 export function describeFile({ name, path }: Location): string {
   return name === path ? name : `${name} → ${path}`;
@@ -27,7 +30,9 @@ export function describeFile({ name, path }: Location): string {
 
 /** Asks if need be, and starts the node. Gives an outcome only if the read must not happen. */
 export async function confirmRead(context: NodeContext, file: Location, prompt: string): Promise<Outcome | undefined> {
-  const warnings = [file.isOutside && OUTSIDE, file.isSecret && SECRET].filter((warning) => warning !== false);
+  const isOutside =
+    file.isOutside && ![...skillFoldersOf(context.session)].some((folder) => isWithin(folder, file.real));
+  const warnings = [isOutside && OUTSIDE, file.isSecret && SECRET].filter((warning) => warning !== false);
   if (warnings.length && !isSessionFile(context.session, file)) {
     const notes = ['What is read goes to the model.'];
     const subject = describeFile(file);

@@ -2,7 +2,7 @@ import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Location } from '../../workspace/location.ts';
-import { perSession, type NodeContext, type Session } from '../../runtime/context.ts';
+import { perSession, type NodeContext, type Session, type WorkContext } from '../../runtime/context.ts';
 
 export const newDigest = (): Hash => createHash('sha256');
 
@@ -19,7 +19,17 @@ function keyFor({ conversation }: NodeContext, file: Location): string {
   return JSON.stringify([conversation, file.real]);
 }
 
+const newlySeenOf = perSession(() => new Map<string, string[]>());
+
+/** The files that an agent has read or written since the last call. */
+export function takeSeenPaths({ session, conversation }: WorkContext): string[] {
+  const paths = newlySeenOf(session).get(conversation) ?? [];
+  newlySeenOf(session).delete(conversation);
+  return paths;
+}
+
 export function noteSeen(context: NodeContext, file: Location, content: Hash): void {
+  newlySeenOf(context.session).set(context.conversation, [...takeSeenPaths(context), file.real]);
   const [digests, key, digest] = [digestsOf(context.session), keyFor(context, file), content.digest('hex')];
   if (digests.get(key) !== digest) appendFileSync(logOf(context.session), `${key} ${digest}\n`);
   digests.set(key, digest);

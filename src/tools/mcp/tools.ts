@@ -2,12 +2,13 @@ import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { withoutOwnKeys } from '../../config/keys.ts';
 import { storeImages } from '../../journal/images.ts';
+import { withVariables } from '../../config/mcp-servers.ts';
 import type { McpConnection, ServerTool } from '../../mcp/connection.ts';
 import type { ServerSpec } from '../../mcp/transport.ts';
 import { withCheckpoint } from '../../runtime/checkpoints.ts';
 import { perSession, type WorkContext, type Session, type NodeContext } from '../../runtime/context.ts';
 import { runNode } from '../../runtime/nodes.ts';
-import { warn } from '../../runtime/notices.ts';
+import { warn, warnOnce } from '../../runtime/notices.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { plural } from '../../text/format.ts';
@@ -73,7 +74,9 @@ class McpServer {
   }
 
   private async start(signal: AbortSignal): Promise<McpConnection> {
-    const { session, config, name } = this;
+    const { session, name } = this;
+    const { config, unset } = withVariables(this.config, session.invocation.env);
+    if (unset.length) warnOnce(session, `The MCP server "${name}" uses what is not set: ${unset.join(', ')}.`);
     const { McpConnection } = await import('../../mcp/connection.ts');
     this.connection = new McpConnection(
       { config, cwd: session.project.root, env: withoutOwnKeys(session.invocation), startService },
