@@ -12,7 +12,8 @@ import { runNode } from '../runtime/nodes.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Outcome } from '../runtime/outcome.ts';
 import { contextFor, type Agent } from './agent.ts';
-import { callableTools, throughGateway } from './offered-tools.ts';
+import { asMeant, withPatchAsMeant } from './arguments.ts';
+import { callableTools, specOf, throughGateway } from './offered-tools.ts';
 import { signatureOf, type WrittenCall } from './use-lines.ts';
 
 /** Something that the model asked for, and how it went. */
@@ -42,7 +43,7 @@ function unknownArguments({ schema, parameters }: Tool, args: unknown): string[]
 function parseCall({ name, arguments: json }: WrittenCall, tools: Tool[]): ParsedCall {
   const tool = tools.find((candidate) => candidate.name === name);
   if (!tool) {
-    const names = tools.map((candidate) => candidate.name);
+    const names = tools.map((candidate) => candidate.name).filter((known) => known !== 'apply_patch');
     return { fault: `There is no tool "${name}".${didYouMean(name, names)} You have: ${names.join(', ') || 'none'}.` };
   }
   let args: unknown;
@@ -54,6 +55,7 @@ function parseCall({ name, arguments: json }: WrittenCall, tools: Tool[]): Parse
       fault: `The arguments are cut off or not JSON (${messageOf(error)}), so nothing ran. Send the call again.`,
     };
   }
+  args = asMeant(args, specOf(tool).parameters, !tool.parameters);
   const validated = tool.schema.safeParse(args);
   const unknown = unknownArguments(tool, args);
   if (validated.success && !unknown.length) return { tool, args: validated.data };
@@ -93,7 +95,7 @@ export async function runCalls(agent: Agent, calls: readonly ToolCall[]): Promis
   let previous: Tool | undefined;
   const tools = callableTools(agent);
   for (const { id, ...written } of calls) {
-    const call = throughGateway(written);
+    const call = withPatchAsMeant(throughGateway(written));
     const parsed = parseCall(call, tools);
     const { tool } = parsed;
     // An agent may write, so agents run beside each other, but not beside the reads around them.

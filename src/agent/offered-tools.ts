@@ -1,10 +1,13 @@
 // Which of an agent's tools a request spells out. MCP tools that would cost the request are reached through one gateway.
 import * as z from 'zod';
+import { leanSchema } from '../llm/schema.ts';
+import type { ToolSpec } from '../llm/transport.ts';
 import { perSession } from '../runtime/context.ts';
 import { warnOnce } from '../runtime/notices.ts';
 import { plural } from '../text/format.ts';
 import { isObject, parseJson } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { applyPatch, fileEdit, fileWrite } from '../tools/files/write.ts';
 import { MCP_PREFIX } from '../tools/names.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
 import type { Agent } from './agent.ts';
@@ -68,14 +71,33 @@ function gatewayTo(held: Tool[]): Tool {
   });
 }
 
-export function offeredTools(agent: Agent): Tool[] {
+function offeredTools(agent: Agent): Tool[] {
   const held = heldBack(agent);
   return held.length ? [...agent.tools.filter((tool) => !held.includes(tool)), gatewayTo(held)] : agent.tools;
 }
 
-/** A tool that is held back still answers to its name. */
+const specs = new WeakMap<Tool, ToolSpec>();
+
+export function specOf(tool: Tool): ToolSpec {
+  const { name, description, schema, parameters } = tool;
+  const spec = specs.get(tool) ?? { name, description, parameters: parameters ?? leanSchema(schema) };
+  specs.set(tool, spec);
+  return spec;
+}
+
+const TRAINED_ON_PATCHES = /(?:^|[/.:])(?:gpt-(?:4\.1|[5-9]|oss)|o[34](?:-|$))|codex/i;
+
+/** A patch also creates and deletes files. */
+const mayPatch = ({ tools }: Agent): boolean => tools.includes(fileEdit) && tools.includes(fileWrite);
+
+export function toolSpecsFor(agent: Agent, model: string): ToolSpec[] {
+  const prefersPatches = mayPatch(agent) && TRAINED_ON_PATCHES.test(model);
+  return offeredTools(agent).map((tool) => specOf(prefersPatches && tool === fileEdit ? applyPatch : tool));
+}
+
+/** A tool that is not offered still answers to its name. */
 export function callableTools(agent: Agent): Tool[] {
-  return [...new Set([...agent.tools, ...offeredTools(agent)])];
+  return [...new Set([...agent.tools, ...offeredTools(agent), ...(mayPatch(agent) ? [applyPatch] : [])])];
 }
 
 /** The call that a use of the gateway stands for. Any other call stays as it is. */

@@ -1,9 +1,8 @@
-import { leanSchema } from '../llm/schema.ts';
-import type { Prompt, ToolSpec } from '../llm/transport.ts';
+import type { Model } from '../llm/model.ts';
+import type { Prompt } from '../llm/transport.ts';
 import { isLead } from '../protocol/conversations.ts';
-import type { Tool } from '../tools/tool.ts';
 import type { Agent } from './agent.ts';
-import { offeredTools } from './offered-tools.ts';
+import { toolSpecsFor } from './offered-tools.ts';
 import { useLinesGuidance } from './use-lines.ts';
 
 const SCOPE =
@@ -67,20 +66,11 @@ export function systemPrompt(agent: Agent, hasTools: boolean): string {
   );
 }
 
-const specs = new WeakMap<Tool, ToolSpec>();
-
-function specOf(tool: Tool): ToolSpec {
-  const { name, description, schema, parameters } = tool;
-  const spec = specs.get(tool) ?? { name, description, parameters: parameters ?? leanSchema(schema) };
-  specs.set(tool, spec);
-  return spec;
-}
-
 /** Between compactions it only grows at its end, which lets a server use its cache for all the rest. */
-export function promptFor(agent: Agent, hasTools: boolean): Prompt {
+export function promptFor(agent: Agent, model: Model, hasTools = model.hasTools): Prompt {
   return {
     system: systemPrompt(agent, hasTools),
-    tools: hasTools ? offeredTools(agent).map(specOf) : [],
+    tools: hasTools ? toolSpecsFor(agent, model.name) : [],
     messages: agent.session.conversations.messagesOf(agent.conversation),
   };
 }

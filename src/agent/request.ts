@@ -74,15 +74,15 @@ function keepStreamed({ session, conversation: id }: Agent): void {
 /** Gets the agent's next reply, and commits it with its usage. Compacts first, if the conversation would not fit. */
 export async function requestReply(agent: Agent): Promise<ModelReply> {
   const model = await modelFor(agent);
-  let sent = promptFor(agent, model.hasTools);
+  let sent = promptFor(agent, model);
   const meter = await meterFor(agent, model, sent);
-  if (!meter.hasBudgetFor(sent) && holdBackAllTools(agent, NO_ROOM_FOR_TOOLS)) sent = promptFor(agent, model.hasTools);
+  if (!meter.hasBudgetFor(sent) && holdBackAllTools(agent, NO_ROOM_FOR_TOOLS)) sent = promptFor(agent, model);
   if (meter.isNearlyFull(sent))
     await compact(agent, { model, meter, budget: meter.budgetFor(sent), cause: 'nearly_full' });
 
   for (let compactions = 0; ;) {
     try {
-      const prompt = (hasTools: boolean): Prompt => (sent = promptFor(agent, hasTools));
+      const prompt = (hasTools: boolean): Prompt => (sent = promptFor(agent, model, hasTools));
       const reply = await streamReply(agent, agent.conversation, model, prompt);
       return await commitReply(agent, model, meter, sent, reply);
     } catch (error) {

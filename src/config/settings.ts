@@ -128,6 +128,7 @@ export const SETTINGS = {
   'tasks.show_progress': toggle('Whether gauges show', true),
   'tasks.show_timing': toggle('Whether times show', true),
   'files.confirm': toggle('Whether writes ask first', true, whenOff),
+  'files.after_edit': optional('Runs after each write, with the path in `WILK_FILE`', word, 'a shell command', always),
   'commands.auto_execute': toggle("Whether the model's commands run, or are only shown", true, whenOn),
   'commands.confirm': toggle('Whether commands ask first', true, whenOff),
   'commands.allow': setting(

@@ -24,7 +24,8 @@ function endingsOf({ id, kind, status, command, answers }: TreeNode): Change[] {
 /** A call that was writing files never got to its checkpoint, which an undo of its turn must say. */
 function lostCheckpointOf(node: TreeNode): Change[] {
   const isFileWrite = node.toolName === 'file_write' || node.toolName === 'file_edit';
-  if (node.status !== 'running' || !(isFileWrite || node.writes === 'tracked')) return [];
+  if (node.status !== 'running' || !(isFileWrite || node.toolName === 'apply_patch' || node.writes === 'tracked'))
+    return [];
   const missing = `Wilk stopped during ${isFileWrite ? `the write of ${fileOf(node)}` : node.name}`;
   return [{ type: 'checkpoint', node: node.id, revisions: [], missing }];
 }

@@ -1,3 +1,4 @@
+import type { FileRevision } from '../protocol/checkpoint-events.ts';
 import { changesSomething, fileChangeOf } from '../session/revisions.ts';
 import { messageOf } from '../text/errors.ts';
 import { compare, type Changes } from '../workspace/checkpoints/compare.ts';
@@ -92,18 +93,20 @@ export function withCheckpoint(context: NodeContext, change: () => Promise<Outco
   return tracked(context, track, change);
 }
 
-/** The same for a change to one known file, which may be ignored by git or outside the project. */
+/** The same for a change to known files, which may be ignored by git or outside the project. */
 export function withFileCheckpoint(
   context: NodeContext,
-  file: Location,
+  files: Location[],
   change: () => Promise<Outcome>,
 ): Promise<Outcome> {
   const { store } = context.workspace;
   const track: ChangeTracker = async () => {
-    const before = await store.keep(file.real);
+    const keepAll = (): Promise<FileRevision['before'][]> => Promise.all(files.map(({ real }) => store.keep(real)));
+    const before = await keepAll();
     return async () => {
-      const revision = { path: file.path, before, after: await store.keep(file.real) };
-      return { revisions: [revision].filter(changesSomething), uncopied: [], isSingleFile: true };
+      const after = await keepAll();
+      const revisions = files.map(({ path }, at) => ({ path, before: before[at], after: after[at] }));
+      return { revisions: revisions.filter(changesSomething), uncopied: [], isSingleFile: true };
     };
   };
   return tracked(context, track, change);

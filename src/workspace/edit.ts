@@ -1,27 +1,34 @@
 import { plural } from '../text/format.ts';
+import { reveal } from '../text/sanitise.ts';
+import { differenceOf, findNear, inStyleOfMatch, withPlainCharacters } from './near-match.ts';
 
 const LONGEST_QUOTE = 2000;
 
 const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
 
-const withoutSpace = (text: string): string => text.replace(/\s+/g, '');
+const withoutSpace = (text: string): string => text.replace(/[\s\u200b-\u200d\u2060]+/g, '');
+
+/** What a formatter leaves alone. */
+const essenceOf = (text: string): string => withPlainCharacters(withoutSpace(text)).replace(/["`]/g, "'");
 
 /** Where `text` has its character of this number, counting only those that are not white space. */
 function offsetOfVisible(text: string, number: number): number {
-  const visible = /\S/g;
+  const visible = /[^\s\u200b-\u200d\u2060]/g;
   for (let seen = 0; seen <= number; seen++) visible.test(text);
   return visible.lastIndex - 1;
 }
 
-function whitespaceHint(text: string, find: string): string | undefined {
-  const wanted = withoutSpace(find);
-  const first = wanted ? withoutSpace(text).indexOf(wanted) : -1;
+function lookalikeHint(text: string, find: string): string | undefined {
+  const wanted = essenceOf(find);
+  const first = wanted ? essenceOf(text).indexOf(wanted) : -1;
   if (first < 0) return undefined;
   const [start, last] = [offsetOfVisible(text, first), offsetOfVisible(text, first + wanted.length - 1)];
   const indent = /[ \t]*$/.exec(text.slice(Math.max(0, start - 200), start))?.[0] ?? '';
-  const written = JSON.stringify(indent + text.slice(start, last + 1));
+  const found = indent + text.slice(start, last + 1);
+  const written = reveal(JSON.stringify(found));
+  const difference = withoutSpace(found) === withoutSpace(find) ? 'white space' : 'quotes or dashes';
   const remedy = written.length > LONGEST_QUOTE ? 'copy its tabs, spaces and line breaks exactly.' : written;
-  return `Line ${lineAt(text, start)} has it with other white space: ${remedy}`;
+  return `Line ${lineAt(text, start)} has it with other ${difference}: ${remedy}`;
 }
 
 function partialMatchHint(text: string, find: string): string | undefined {
@@ -41,7 +48,7 @@ function partialMatchHint(text: string, find: string): string | undefined {
 /** Why `find` is not in `text`. It quotes nothing but what `find` holds, since the file may be a secret. */
 function whyAbsent(text: string, find: string): string {
   if (/^\d+\t/.test(find)) return 'Leave out the line numbers that file_read adds.';
-  return whitespaceHint(text, find) ?? partialMatchHint(text, find) ?? 'Read the file, and copy the text exactly.';
+  return lookalikeHint(text, find) ?? partialMatchHint(text, find) ?? 'Read the file, and copy the text exactly.';
 }
 
 const BOM = '\ufeff';
@@ -51,6 +58,8 @@ export interface Replacement {
   find: string;
   put: string;
   everywhere?: boolean;
+  /** With it, the one place that only looks like `find` will do, and it is told how that differs. */
+  onNearMatch?: (difference: string) => void;
 }
 
 /** A text as the model sees it: no BOM, and line feeds. */
@@ -59,7 +68,7 @@ export function plainText(text: string): string {
 }
 
 /** The commoner one. Undefined for a text of one line. */
-function lineEnding(text: string): string | undefined {
+export function lineEnding(text: string): string | undefined {
   const all = text.split('\n').length - 1;
   if (!all) return undefined;
   return (text.split('\r\n').length - 1) * 2 > all ? '\r\n' : '\n';
@@ -93,10 +102,29 @@ function offsetsToEdit(name: string, text: string, find: string, everywhere = fa
   );
 }
 
+interface Located {
+  wanted: string;
+  put: string;
+  offsets: number[];
+}
+
+/** The replacement as it would have been written for the file's real text, and where that is. */
+function nearReplacement(text: string, { find, put, everywhere, onNearMatch }: Replacement): Located | undefined {
+  const near = onNearMatch && !everywhere && !text.includes(find) ? findNear(text, find) : undefined;
+  const lines = near && inStyleOfMatch(plainText(put).split('\n'), find.split('\n'), near.actual);
+  if (!lines) return undefined;
+  onNearMatch?.(differenceOf(find.split('\n'), near.actual));
+  return { wanted: near.actual.join('\n'), put: lines.join('\n'), offsets: [near.offset] };
+}
+
 /** Replaces literally, whatever the line endings. Every byte outside the matches stays as it was. */
-export function replaceText(name: string, old: string, { find, put, everywhere }: Replacement): string {
-  const wanted = find.replaceAll('\r\n', '\n');
-  const offsets = offsetsToEdit(name, old.replaceAll('\r\n', '\n'), wanted, everywhere);
+export function replaceText(name: string, old: string, edit: Replacement): string {
+  const [text, find] = [old.replaceAll('\r\n', '\n'), edit.find.replaceAll('\r\n', '\n')];
+  const { wanted, put, offsets } = nearReplacement(text, { ...edit, find }) ?? {
+    wanted: find,
+    put: edit.put,
+    offsets: offsetsToEdit(name, text, find, edit.everywhere),
+  };
   const usualEnding = lineEnding(old);
   let [inPlain, inOld] = [0, 0];
   const takeUpTo = (offset: number): string => {

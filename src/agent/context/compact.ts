@@ -77,7 +77,7 @@ async function replaceOlder(agent: Agent, context: NodeContext, compaction: Comp
   const { session, conversation: id } = agent;
   const { model, meter, budget, cause } = compaction;
   const entries = session.conversations.entriesOf(id);
-  const prompt = promptFor(agent, model.hasTools);
+  const prompt = promptFor(agent, model);
   const kept = countKept(entries, compaction);
   const older = entries.slice(0, entries.length - kept);
   const replaced = older.length;
@@ -124,7 +124,7 @@ export async function compactNow(agent: Agent): Promise<Ending> {
     return { status: 'completed' };
   }
   const model = await modelFor(agent);
-  const prompt = promptFor(agent, model.hasTools);
+  const prompt = promptFor(agent, model);
   const meter = await meterFor(agent, model, prompt);
   if (!meter.hasBudgetFor(prompt))
     return { status: 'failed', reason: 'The context window has no room for a conversation. Use a larger one.' };

@@ -33,6 +33,8 @@ export interface CommandRequest {
   checkpoint?: boolean;
   /** For the user's own set-up of a worktree, which the sandbox does not hold. */
   isUnconfined?: boolean;
+  /** Added to its environment. */
+  env?: Record<string, string>;
   /** Wraps the command itself, inside its checkpoint. */
   around?: (run: () => Promise<Outcome>) => Promise<Outcome>;
 }

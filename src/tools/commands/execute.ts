@@ -29,6 +29,7 @@ interface ExecuteOptions {
   live?: LiveOutput;
   launcher?: Launcher;
   isUnconfined?: boolean;
+  env?: Record<string, string>;
 }
 
 /** The shells that may still have a process running. */
@@ -44,12 +45,16 @@ async function start(
   context: NodeContext,
   approval: Approval,
   live: LiveOutput,
-  { launcher = ON_A_PIPE, isUnconfined }: ExecuteOptions,
+  { launcher = ON_A_PIPE, isUnconfined, env: added }: ExecuteOptions,
 ): Promise<{ shell: Shell; confined?: ConfinedCommand }> {
   const { session, workspace, node } = context;
   const [cwd, { invocation }] = [workspace.root, session];
   if (!existsSync(cwd)) throw new Error(`The project's folder, ${cwd}, is gone, so nothing ran.`);
-  const env = launcher.environment(approval.text, cwd, { ...withoutOwnKeys(invocation), ...workspace.worktree?.env });
+  const env = launcher.environment(approval.text, cwd, {
+    ...withoutOwnKeys(invocation),
+    ...workspace.worktree?.env,
+    ...added,
+  });
   const confined = isUnconfined ? undefined : await confine(context, env);
   context.signal.throwIfAborted();
   const shell = launcher.start(approval, {

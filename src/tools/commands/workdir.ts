@@ -3,7 +3,8 @@ import { isAbsolute } from 'node:path';
 import { locate } from '../../workspace/location.ts';
 import { requireExisting } from '../../workspace/text-file.ts';
 
-const quoted = (word: string): string => (/^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+export const quoteWord = (word: string): string =>
+  /^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** The command with a `cd` before it, so that the rules, the question and the history all see where it runs. */
 export function inFolder(root: string, workdir: string | undefined, command: string): string {
@@ -11,7 +12,7 @@ export function inFolder(root: string, workdir: string | undefined, command: str
   if (folder.name === '.') return command;
   requireExisting(folder);
   if (!statSync(folder.real).isDirectory()) throw new Error(`${folder.name} is not a folder, so nothing ran.`);
-  const cd = `cd ${quoted(isAbsolute(folder.name) ? folder.name : `./${folder.name}`)}`;
+  const cd = `cd ${quoteWord(isAbsolute(folder.name) ? folder.name : `./${folder.name}`)}`;
   // After `&&`, the later parts of a list would run in the wrong folder.
   return /[;&#\n]|\|\|/.test(command.replace(/&&|>&/g, '')) ? `${cd} || exit\n${command}` : `${cd} && ${command}`;
 }

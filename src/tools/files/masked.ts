@@ -23,7 +23,7 @@ export function replaceMaskedText(secrets: Secrets, name: string, old: string, e
   if (!edit.find.includes(MASK))
     return replaceText(name, old, { ...edit, put: unmaskContent(secrets, name, old, edit.put) });
   // Throws for a text that is absent or ambiguous in the file as the model sees it.
-  replaceText(name, secrets.mask(old), edit);
+  replaceText(name, secrets.mask(old), { ...edit, onNearMatch: undefined });
   let text = old;
   for (const find of secrets.findUnmasked(plainText(edit.find), plainText(old))) {
     const put = secrets.restore(edit.put, find, old) ?? unmaskContent(secrets, name, old, edit.put);

@@ -65,9 +65,13 @@ export async function confirmFailedWrite(context: NodeContext, file: Location): 
 }
 
 /** As `confirmRead`, for a write. */
-export async function confirmWrite(context: NodeContext, file: Location, diff: string): Promise<Outcome | undefined> {
-  const warnings = warningsForWrite(file);
-  const asks = writeAsks(context.session, file);
+export async function confirmWrite(
+  context: NodeContext,
+  files: Location[],
+  diff: string,
+): Promise<Outcome | undefined> {
+  const warnings = [...new Set(files.flatMap(warningsForWrite))];
+  const asks = files.some((file) => writeAsks(context.session, file));
   const note = asks && (await fileCheckpointWarning(context));
   const verdict = await context.confirm({
     kind: 'write',

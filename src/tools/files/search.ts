@@ -15,19 +15,31 @@ const MAX_HITS = 200;
 const MAX_CHARACTERS = 20_000;
 const MATCH_FLAGS = ['--line-number', '--with-filename', '--crlf', '--max-columns=300', '--max-columns-preview'];
 
-type Query = Partial<Record<'pattern' | 'glob', string>>;
+const MAX_CONTEXT = 20;
+
+interface Query {
+  pattern?: string;
+  glob?: string;
+  /** How many lines around each match. */
+  context?: number;
+  /** Square brackets in the glob are part of a name, as in `app/[id]/page.tsx`. */
+  hasLiteralBrackets?: boolean;
+}
 
 interface Findings {
-  /** `path:line:text`, or with no pattern the path alone. */
-  hits: string[];
+  /** `path:line:text`, `path-line-text` for the lines around it, or with no pattern the path alone. */
+  lines: string[];
+  hits: number;
   files: Set<string>;
   hasMore: boolean;
 }
 
-function flagsFor({ pattern, glob }: Query): string[] {
+function flagsFor({ pattern, glob: given, context, hasLiteralBrackets }: Query): string[] {
+  const glob = hasLiteralBrackets ? given?.replace(/(?<!\\)[[\]]/g, '\\$&') : given;
   return [
     '--sort=path',
     ...(pattern ? [...MATCH_FLAGS, '--engine=auto', `--regexp=${pattern}`] : ['--files']),
+    ...(context ? [`--context=${Math.min(context, MAX_CONTEXT)}`, '--no-context-separator'] : []),
     ...(glob ? [`--glob=${glob.replace(/^\.\//, '')}`] : []),
   ];
 }
@@ -48,7 +60,7 @@ async function find(project: string, location: Location, query: Query, signal: A
   const listed = walk && (query.glob || walk.prefix) ? await listFiles(walk, signal) : undefined;
   const unignored = listed && new Set(listed.map((path) => join(location.path, path)));
 
-  const findings: Findings = { hits: [], files: new Set(), hasMore: false };
+  const findings: Findings = { lines: [], hits: 0, files: new Set(), hasMore: false };
   const separator = query.pattern ? '\n' : '\0';
   const flags = [...flagsFor(query), ...(walk?.flags ?? [])];
   let charactersLeft = MAX_CHARACTERS;
@@ -56,10 +68,13 @@ async function find(project: string, location: Location, query: Query, signal: A
     const [name = '', match] = record.split('\0');
     const path = join(prefix, name);
     if (unignored?.has(path) === false || (query.pattern && !location.isSecret && isSecret(path))) continue;
-    const hit = match === undefined ? path : `${path}:${match.replace(/\r$/, '')}`;
-    charactersLeft -= hit.length;
-    if (findings.hits.length === MAX_HITS || charactersLeft < 0) return { ...findings, hasMore: true };
-    findings.hits.push(hit);
+    const isAround = match !== undefined && /^\d+-/.test(match);
+    const line = match === undefined ? path : `${path}${isAround ? '-' : ':'}${match.replace(/\r$/, '')}`;
+    charactersLeft -= line.length;
+    if ((findings.hits === MAX_HITS && !isAround) || charactersLeft < 0) return { ...findings, hasMore: true };
+    findings.lines.push(line);
+    if (isAround) continue;
+    findings.hits++;
     findings.files.add(path);
   }
   return findings;
@@ -67,35 +82,41 @@ async function find(project: string, location: Location, query: Query, signal: A
 
 const SKIPPED = 'Binary files, secrets and what git ignores are skipped; to search an ignored folder, give it as path.';
 
-function outcomeOf({ pattern }: Query, { hits, files, hasMore }: Findings): Outcome {
-  if (!hits.length) {
+function outcomeOf({ pattern }: Query, { lines, hits, files, hasMore }: Findings): Outcome {
+  if (!hits) {
     const summary = pattern ? 'No matches' : 'No files';
     return { summary, result: `${summary}. ${SKIPPED}` };
   }
-  const found = pattern
-    ? `${plural(hits.length, 'match', 'matches')} in ${plural(files.size, 'file')}`
-    : plural(hits.length, 'file');
+  const found = pattern ? `${plural(hits, 'match', 'matches')} in ${plural(files.size, 'file')}` : plural(hits, 'file');
   const onward = hasMore ? ['[There are more. Narrow the pattern, glob or path.]'] : [];
-  return { summary: `Found ${hasMore ? 'over ' : ''}${found}`, result: [...hits, ...onward].join('\n') };
+  return { summary: `Found ${hasMore ? 'over ' : ''}${found}`, result: [...lines, ...onward].join('\n') };
 }
 
 export const fileSearch = defineTool({
   name: 'file_search',
   description: 'Find lines matching a regex (ripgrep; (?i) ignores case), or with no pattern list files.',
-  schema: z.object({ pattern: z.string().optional(), glob: z.string().optional(), path: z.string().optional() }),
+  schema: z.object({
+    pattern: z.string().optional(),
+    glob: z.string().optional(),
+    path: z.string().optional(),
+    context: z.int().min(0).optional(),
+  }),
   concurrent: true,
   asksFirst: true,
   label: ({ pattern, glob, path }) => `Search("${oneLine(pattern || glob || path || '*')}")`,
-  async run({ path = '.', ...query }, call) {
+  async run({ path = '.', ...asked }, call) {
     const cwd = call.workspace.root;
     const target = locate(cwd, path);
     const refusal = await confirmRead(call, target, 'Search here?');
     if (refusal) return refusal;
     requireExisting(target);
+    const { pattern, glob } = asked;
+    const fitsAFile = async (hasLiteralBrackets: boolean): Promise<boolean> =>
+      (await find(cwd, target, { glob, hasLiteralBrackets }, call.signal)).hits > 0;
+    const query = { ...asked, hasLiteralBrackets: /^[^!].*\]/.test(glob ?? '') && (await fitsAFile(true)) };
     const findings = await find(cwd, target, query, call.signal);
-    const { pattern, glob } = query;
     // Else a wrong glob would pass for proof that the text is nowhere.
-    if (pattern && glob && !findings.hits.length && !(await find(cwd, target, { glob }, call.signal)).hits.length)
+    if (pattern && glob && !findings.hits && !(await fitsAFile(query.hasLiteralBrackets)))
       return { summary: 'No matches', result: `No file matches the glob ${glob}, so nothing was searched. ${SKIPPED}` };
     return outcomeOf(query, findings);
   },

@@ -1,5 +1,5 @@
 import { createHash, type Hash } from 'node:crypto';
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Location } from '../../workspace/location.ts';
 import { perSession, type NodeContext, type Session, type WorkContext } from '../../runtime/context.ts';
@@ -15,8 +15,11 @@ const digestsOf = perSession((session) => {
   return new Map([...log.matchAll(/^(.+) (\w{64})$/gm)].map(([, key, digest]) => [key, digest]));
 });
 
-function keyFor({ conversation }: NodeContext, file: Location): string {
-  return JSON.stringify([conversation, file.real]);
+/** `edited` is a file that the agent has edited without having read all that was in it. */
+type Knowledge = 'read' | 'edited';
+
+function keyFor({ conversation }: NodeContext, file: Location, how: Knowledge): string {
+  return JSON.stringify([conversation, file.real, ...(how === 'read' ? [] : [how])]);
 }
 
 const newlySeenOf = perSession(() => new Map<string, string[]>());
@@ -28,15 +31,28 @@ export function takeSeenPaths({ session, conversation }: WorkContext): string[] 
   return paths;
 }
 
-export function noteSeen(context: NodeContext, file: Location, content: Hash): void {
+export function noteSeen(context: NodeContext, file: Location, content: Hash, how: Knowledge = 'read'): void {
   newlySeenOf(context.session).set(context.conversation, [...takeSeenPaths(context), file.real]);
-  const [digests, key, digest] = [digestsOf(context.session), keyFor(context, file), content.digest('hex')];
+  const [digests, key, digest] = [digestsOf(context.session), keyFor(context, file, how), content.digest('hex')];
   if (digests.get(key) !== digest) appendFileSync(logOf(context.session), `${key} ${digest}\n`);
   digests.set(key, digest);
 }
 
 /** False for a file that this agent never read. */
 export function hasChangedSinceSeen(context: NodeContext, file: Location, text: string): boolean {
-  const seen = digestsOf(context.session).get(keyFor(context, file));
+  const seen = digestsOf(context.session).get(keyFor(context, file, 'read'));
   return seen !== undefined && seen !== newDigest().update(text).digest('hex');
+}
+
+/** Whether the last to change the file was this agent or a command, such as its formatter, and not the user. */
+export function isOwnChange(context: NodeContext, file: Location, text: string): boolean {
+  const { session, workspace } = context;
+  if (digestsOf(session).get(keyFor(context, file, 'edited')) === newDigest().update(text).digest('hex')) return true;
+  const last = session.state.checkpoints.findLast(
+    (event) =>
+      event.type === 'checkpoint' &&
+      event.workspace === workspace.worktree?.id &&
+      event.revisions.some(({ path }) => path === file.path),
+  );
+  return last?.type === 'checkpoint' && !last.isSingleFile && Math.floor(statSync(file.real).ctimeMs) <= last.time;
 }
