@@ -172,7 +172,7 @@ export function buildProgram(): Command {
     .option('--base-url <url>', 'the server to check')
     .option('--profile <name>', 'the profile to check')
     .action(async (_flags, command: Command) => (await import('./commands/doctor.ts')).doctor(mergedFlags(command)));
-  add(program, 'completion <shell>', 'print completion for bash, zsh or fish', 'source <(wilk completion bash)').action(
+  add(program, 'completion <shell>', 'print completion for bash, zsh or fish', 'eval "$(wilk completion bash)"').action(
     async (shell: string) => (await import('./commands/completion.ts')).printCompletion(program, shell),
   );
   return program;

@@ -22,7 +22,7 @@ const COMPLETIONS = [
   ['wilk rel', 'wilk rel'],
 ];
 const SHELLS = {
-  bash: [['bash', '--norc'], 'source <(wilk completion bash)'],
+  bash: [['bash', '--norc'], 'eval "$(wilk completion bash)"'],
   zsh: [['zsh', '-f'], 'autoload compinit; compinit -u -D; source <(wilk completion zsh)'],
   fish: [['fish', '--no-config'], 'set fish_autosuggestion_enabled 0; wilk completion fish | source'],
 };

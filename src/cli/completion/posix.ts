@@ -55,7 +55,7 @@ function bashOffer(values: Values): string {
 
 export function bashScript(specs: CommandSpec[]): string {
   const words = (choices: Choice[]): string => bashOffer(choices.map(({ word }) => word));
-  return `# Completion of wilk for bash: source <(wilk completion bash)
+  return `# Completion of wilk for bash: eval "$(wilk completion bash)"
 _wilk() {
   local typed=\${COMP_WORDS[COMP_CWORD]} offers=
   [[ $typed == = ]] && typed=

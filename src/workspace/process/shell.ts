@@ -44,7 +44,7 @@ export function exitCodeOf(code: number | undefined, signal: NodeJS.Signals | un
 export function startShell({ text }: Approval, options: ShellOptions): Shell {
   const { cwd, env, sandbox = [], awaitsBackground, onData } = options;
   let isListening = true;
-  const { writeEnd, reader } = openPipe((chunk) => isListening && onData(chunk));
+  const { writeEnd, reader, drain } = openPipe((chunk) => isListening && onData(chunk));
   const closed = new Promise((resolve) => reader.once('close', resolve));
   const [program, ...args] = [...sandbox, 'bash', '-c', '--', text];
   // execa's types allow only the standard descriptors, but it hands any to the child.
@@ -59,6 +59,7 @@ export function startShell({ text }: Approval, options: ShellOptions): Shell {
     const { exitCode, signal, originalMessage } = await subprocess;
     if (!subprocess.pid) throw new Error(`Could not start ${program}, so nothing ran: ${originalMessage}`);
     await (awaitsBackground ? tree.whenGone() : tree.ending);
+    drain();
     await Promise.race([closed, sleep(TRAILING_MS).then(() => nextTurn())]);
     // The pipe stays open for what lingers, which would die of writing to a closed one.
     isListening = false;
@@ -67,6 +68,6 @@ export function startShell({ text }: Approval, options: ShellOptions): Shell {
   }
 
   const exit = awaitExit();
-  const whenGone = (): Promise<void> => tree.whenGone();
+  const whenGone = (): Promise<void> => tree.whenGone().then(drain);
   return { exit, gone: exit.then(whenGone, whenGone), stop: () => tree.end() };
 }
