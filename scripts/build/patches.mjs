@@ -7,8 +7,12 @@ const widgetIndex = ['Node', 'Screen', 'Element', 'Box']
 const PRICE_PROSE = new Set(['name', 'description', 'price_comments', 'pricing_urls', 'extractors', 'price_variants']);
 
 function pricesAsJson(_, name, list) {
-  const json = JSON.stringify(runInNewContext(list), (key, value) => (PRICE_PROSE.has(key) ? undefined : value));
-  return `const ${name} = JSON.parse(${JSON.stringify(json)})`;
+  const json = (value) => JSON.stringify(value, (key, field) => (PRICE_PROSE.has(key) ? undefined : field));
+  const providers = runInNewContext(list).map(({ models, ...provider }) => {
+    const parsed = `this.parsed ??= JSON.parse(${JSON.stringify(json(models))})`;
+    return `{ ...${json(provider)}, get models() { return (${parsed}); } }`;
+  });
+  return `const ${name} = [${providers.join()}]`;
 }
 
 /** Every change that the build makes to a dependency. `find` is replaced with `put`, or the whole file with `whole`. */
@@ -23,7 +27,7 @@ export const PATCHES = [
   // The charts' canvases write Escape in octal, which strict mode forbids.
   { file: 'drawille-blessed-contrib/index.js', find: '\\033', put: '\\x1b' },
   { file: 'drawille-canvas-blessed-contrib/index.js', find: '\\033', put: '\\x1b' },
-  // The price list becomes JSON, without its prose. Compiled as code, it would take 20 MB of the engine's memory.
+  // Each provider's prices become JSON that is parsed on first use. As code, they would take 20 MB of the engine's memory.
   { file: '@pydantic/genai-prices/dist/index.js', find: /^const (\w+) = (\[\n[^]*?\n\])/, put: pricesAsJson },
 ];
 

@@ -16,6 +16,8 @@ export interface SharedByAgents {
   spent: Turn['spent'];
   roster: Roster;
   tools: Tool[];
+  /** The lead agent's, for those that name none. */
+  model?: string;
   projectRules?: string;
 }
 
@@ -85,7 +87,7 @@ export function delegateFrom(shared: SharedByAgents, depth: number): Agent['dele
       spent: shared.spent,
       instructions: definition.instructions,
       projectRules: shared.projectRules,
-      model: definition.model,
+      model: definition.model ?? shared.model,
       tools: shared.tools.filter((tool) => mayUse(definition, depth + 1, tool.name)),
       delegate: delegateFrom(shared, depth + 1),
     };

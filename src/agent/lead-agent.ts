@@ -7,13 +7,13 @@ import { projectGuidance } from './instructions.ts';
 import { loadRoster } from './roster/roster.ts';
 
 /** The agent of `turn.conversation`. Agent files, skills and rules are read afresh, so an edit counts from the next message. */
-export async function leadAgent(turn: Turn, hooks: AgentHooks): Promise<Agent> {
+export async function leadAgent(turn: Turn, hooks: AgentHooks, model?: string): Promise<Agent> {
   const { session } = turn;
   const roster = await loadRoster(session.project.root);
   for (const fault of roster.faults.values()) warnOnce(session, fault);
   const projectRules = await projectGuidance(turn);
   const tools = await toolsFor(turn, roster.agents, hooks.tools);
   const shared = tools.filter((tool) => !hooks.tools.includes(tool));
-  const delegate = delegateFrom({ spent: turn.spent, roster, tools: shared, projectRules }, 0);
-  return { ...turn, tools, hooks, projectRules, delegate };
+  const delegate = delegateFrom({ spent: turn.spent, roster, tools: shared, model, projectRules }, 0);
+  return { ...turn, model, tools, hooks, projectRules, delegate };
 }

@@ -6,7 +6,6 @@ import { portableId } from '../llm/history.ts';
 import { findModel, modelNames, onlyModel, type ListedModel } from '../llm/listing.ts';
 import { ModelError } from '../llm/errors.ts';
 import { Model } from '../llm/model.ts';
-import { tariffOf, type Tariff } from '../llm/prices.ts';
 import { SharedPause, nextTry } from '../llm/retry.ts';
 import { serverOf } from '../llm/server.ts';
 import type { Prompt, Completion, TokenCounts } from '../llm/transport.ts';
@@ -43,21 +42,19 @@ const LOSSES = {
 };
 
 /** The same object for as long as its settings stay the same, so that what it learns is kept. */
-function modelWith(session: Session, settings: Settings, name: string): Model {
+function modelWith(session: Session, settings: Settings, name: string, isPriceBorrowed = false): Model {
   const server = serverOf({ settings, env: session.invocation.env });
   const account = JSON.stringify([server.address, server.key]);
   const pause = pausesOf(session).get(account) ?? new SharedPause();
   pausesOf(session).set(account, pause);
-  const { reasoning_effort: effort, context_window: window, api } = settings;
-  const key = JSON.stringify([name, server.url, api, server.keyName, server.key, server.proxy, effort, window]);
+  const { reasoning_effort: effort, context_window: window, price, api } = settings;
+  const given = { effort, window, price, isPriceBorrowed };
+  const key = JSON.stringify([name, server.url, api, server.keyName, server.key, server.proxy, given]);
   const onLoss = (what: keyof typeof LOSSES): void => inform(session, `${name} ${LOSSES[what]}`);
-  const model = modelsOf(session).get(key) ?? new Model(server, name, { effort, window, pause, onLoss });
+  const model = modelsOf(session).get(key) ?? new Model(server, name, { ...given, pause, onLoss });
   modelsOf(session).set(key, model);
   return model;
 }
-
-/** `price` for each model, and whether it was set for that very model. */
-const pricesSet = new WeakMap<Model, { price: Settings['price']; isOwn: boolean }>();
 
 /** `choice` is a profile or a model's name. Without one, the session's. */
 async function chosenModel(session: Session, choice?: string): Promise<Model> {
@@ -65,9 +62,8 @@ async function chosenModel(session: Session, choice?: string): Promise<Model> {
   const { settings: own, env } = session.invocation;
   const chosen = choice === undefined ? {} : settingsChosenBy(own, choice);
   const settings = { ...own, ...chosen };
-  const model = modelWith(session, settings, await nameIn(settings, env));
-  pricesSet.set(model, { price: settings.price, isOwn: 'price' in chosen || model.name === own.model });
-  return model;
+  const name = await nameIn(settings, env);
+  return modelWith(session, settings, name, !chosen.profile && name !== own.model);
 }
 
 /** An unattended session waits for a server that has yet to say which model it has. */
@@ -101,13 +97,6 @@ export async function doubtAboutModel(session: Session, name: string): Promise<s
   return `The server has no model "${oneLine(name, 80)}" in its list, but it will be tried.${hint}`;
 }
 
-/** A `price` that was set for another model counts only if no list has one. */
-async function tariffFor(model: Model): Promise<Tariff | undefined> {
-  const { price, isOwn } = pricesSet.get(model) ?? {};
-  const given = price && tariffOf(price);
-  return given && isOwn ? given : ((await model.facts.tariff()) ?? given);
-}
-
 function noPriceFor({ name }: Model): string {
   const example = `wilk config set price '{"input": 3, "output": 15}'`;
   return `--max-cost needs the price of ${name}, which Wilk doesn't know. Set it, in dollars for a million tokens: ${example}`;
@@ -118,13 +107,13 @@ export async function requirePrice(session: Session, choice?: string): Promise<v
   const { maxCost, settings } = session.invocation;
   if (maxCost === undefined || (settings.price && choice === undefined)) return;
   const model = await chosenModel(session, choice);
-  if (!(await tariffFor(model))) throw new UsageError(noPriceFor(model));
+  if (!(await model.tariff())) throw new UsageError(noPriceFor(model));
 }
 
 /** A request's usage as it is recorded. The server's own figure for the cost comes first. */
 export async function withCost(model: Model, counts: TokenCounts): Promise<Usage> {
   const { input, output, cached } = counts;
-  return { input, output, cached, cost: counts.cost ?? (await tariffFor(model))?.(counts) };
+  return { input, output, cached, cost: counts.cost ?? (await model.tariff())?.(counts) };
 }
 
 /** Asks the model, and streams its retries and text to viewers under the id `agent`. May throw `CapReached`. */
@@ -136,7 +125,7 @@ export async function streamReply(
 ): Promise<Completion> {
   const { session, signal } = context;
   const { unattended, maxCost } = session.invocation;
-  if (maxCost !== undefined && !(await tariffFor(model))) throw new CapReached(noPriceFor(model));
+  if (maxCost !== undefined && !(await model.tariff())) throw new CapReached(noPriceFor(model));
   return model.ask({
     prompt,
     signal,

@@ -179,6 +179,7 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
   async new_plan(engine, { goal, output }) {
     const work = (await import('../run/draft/new-plan.ts')).prepareDraft(engine, goal, output);
     await requireModel(engine);
+    await requirePrice(engine);
     engine.turns.startUnsupervised(`plan ${goal}`, work);
   },
 

@@ -5,6 +5,7 @@ import { takesCacheKey } from './caching.ts';
 import { ModelError } from './errors.ts';
 import { explain } from './explain.ts';
 import { ModelFacts } from './facts.ts';
+import { tariffOf, type Price, type Tariff } from './prices.ts';
 import { SharedPause, nextTry, type Wait } from './retry.ts';
 import type { Server } from './server.ts';
 import type { OnDelta, Prompt, Completion, ModelRequest } from './transport.ts';
@@ -17,6 +18,9 @@ interface ModelOptions {
   effort?: string;
   /** The context window, if the user has set it. */
   window?: number;
+  price?: Price;
+  /** `price` was set for another model, so it counts only if no list has one. */
+  isPriceBorrowed?: boolean;
   pause?: SharedPause;
   /** The server refused something, and the request goes on without it. */
   onLoss?: (what: 'tools' | 'images') => void;
@@ -80,6 +84,12 @@ export class Model {
 
   async window(): Promise<number | undefined> {
     return this.options.window ?? (await this.facts.window())?.tokens;
+  }
+
+  async tariff(): Promise<Tariff | undefined> {
+    const { price, isPriceBorrowed } = this.options;
+    const given = price && tariffOf(price);
+    return given && !isPriceBorrowed ? given : ((await this.facts.tariff()) ?? given);
   }
 
   /** Tries until there is a whole reply. Throws an `Overflow`, the signal's reason, or a sentence with the remedy. */

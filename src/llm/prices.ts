@@ -40,8 +40,10 @@ export async function lookUpModel(
       return calcPrice({ ...tokens, ...cache }, id, options)?.total_price ?? 0;
     };
     // Some of Google's own entries lack the window, which a router's entry for the same model has.
-    const routed = calcPrice({}, `${found.provider.id}/${bare}`, { providerId: 'openrouter' });
-    return { tariff, window: found.model.context_window ?? routed?.model.context_window };
+    const entry = found.model.context_window
+      ? found
+      : calcPrice({}, `${found.provider.id}/${bare}`, { providerId: 'openrouter' });
+    return { tariff, window: entry?.model.context_window };
   }
   return undefined;
 }

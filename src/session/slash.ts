@@ -9,7 +9,7 @@ export interface SlashCommand {
 
 /** Slash commands that every viewer has. The dashboard adds its own. */
 export const SLASH_COMMANDS = {
-  model: { argument: '[name]', about: "Switch to a model, or list the server's" },
+  model: { argument: '[name]', about: 'Switch to a model or a profile, or list them' },
   'auto-execute': { argument: '[on|off]', about: "Whether the model's commands run or are only shown" },
   confirm: { argument: '[on|off]', about: 'Whether commands and writes ask first' },
   plan: {

@@ -196,3 +196,8 @@ test('a dialog that follows another is drawn with no further key', async () => {
   await expect.poll(() => draw.mock.results.length).toBeGreaterThan(0);
   expect(JSON.stringify(draw.mock.results[0].value)).toContain("The key's variable");
 });
+
+test("/model shows the engine's doubt about a name", async () => {
+  const ui = await dashboard({ replies: { use_model: () => ({ ok: true, text: 'The server has no model "x".' }) } });
+  expect(await ui.press('/model x', KEYS.enter)).toContain('⚠ The server has no model "x".');
+});

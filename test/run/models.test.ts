@@ -3,7 +3,7 @@ import { withoutOwnKeys } from '../../src/config/keys.ts';
 import { withProfile } from '../../src/config/profiles.ts';
 import { DEFAULTS } from '../../src/config/settings.ts';
 import { formatPlan, parsePlan } from '../../src/plan/index.ts';
-import { scriptedModel } from '../support/model.ts';
+import { say, scriptedModel, use } from '../support/model.ts';
 import { project } from '../support/project.ts';
 import { plan, planSession } from './session.ts';
 
@@ -104,6 +104,16 @@ model: strong
       '"model: strnog" names no profile or listed model, so it is read as a note. Did you mean strong?',
     ]);
     expect(wilk.steps()[2].notes).toEqual(['Model: User']);
+  });
+
+  test('holds for the agents that the step delegates to, also where the session has no model', async () => {
+    const delegates = use('delegate', { agent: 'code-analyzer', prompt: 'Look.' });
+    const strong = await otherServer([delegates, say('Seen.'), plan('complete_step', { stepId: '1.1' })]);
+    const wilk = await planSession({ markdown: '- [ ] Work\n  model: strong\n' });
+    const profiles = { strong: { base_url: strong.url } };
+    wilk.engine.changeSettings(withProfile({ ...wilk.engine.invocation.settings, profiles }));
+    await wilk.run();
+    expect([(await wilk.ended()).status, strong.requests.length]).toEqual(['completed', 3]);
   });
 
   test('needs a price for --max-cost before anything starts', async () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { llamaServer } from '../support/llama.ts';
 import { lacks } from '../support/programs.ts';
 import { project } from '../support/project.ts';
-import { ANSWER, COMMAND, NOTES } from '../support/reciter.ts';
+import { ANSWER, COMMAND, NOTES, THOUGHT } from '../support/reciter.ts';
 
 const OVERFLOW = 'exceeds the available context size';
 
@@ -18,11 +18,14 @@ describe.skipIf(lacks('llama-server'))('a real llama-server', () => {
   test.each(['chat', 'responses', 'anthropic'])(
     'with api %s, and no model or key named, runs two turns',
     async (api) => {
-      const { wilk } = await onLlama(32_768, { api });
+      const { wilk } = await onLlama(32_768, { api, reasoning_effort: 'low' });
       expect(await wilk.ok(['--no-confirm'], 'go\nand again\n')).toBe(`${ANSWER}\n${ANSWER}\n`);
       const { nodes, usage } = await wilk.exported();
       const calls = nodes.filter(({ toolName }) => toolName === 'shell_exec');
       expect(calls).toMatchObject([1, 2].map(() => ({ status: 'completed', toolArgs: { command: COMMAND } })));
+      expect(wilk.read(wilk.journal((await wilk.sessions())[0].id))).toMatch(
+        new RegExp(`"reasoning":"${THOUGHT}".*"carried"`),
+      );
       // Three of the four requests found all of the one before in the server's cache.
       expect(usage.cachedTokens / usage.inputTokens).toBeGreaterThan(0.65);
     },
@@ -49,6 +52,13 @@ describe.skipIf(lacks('llama-server'))('a real llama-server', () => {
   test('a window too small for the instructions is reported with its remedy', async () => {
     const { wilk } = await onLlama(1024);
     expect(await wilk.run(['go'])).toMatchObject({ code: 1, stderr: expect.stringContaining('larger context window') });
+  });
+
+  test.each(['chat', 'responses', 'anthropic'])('with api %s, goes on after an image that it refuses', async (api) => {
+    const { wilk } = await onLlama(32_768, { api, reasoning_effort: 'low' });
+    wilk.write('a.gif', Buffer.from('47494638396101000100000000', 'hex'));
+    const { code, stdout, stderr } = await wilk.run(['--no-confirm', 'see @a.gif']);
+    expect([code, stdout, stderr]).toEqual([0, `${ANSWER}\n`, expect.stringContaining('refused an image')]);
   });
 
   test('passes wilk doctor', async () => {

@@ -4,12 +4,13 @@ import { gguf, type Tensor } from './gguf.ts';
 
 export const COMMAND = 'echo recited';
 export const ANSWER = 'That went well.';
+export const THOUGHT = 'Pondering.';
 export const NOTES = 'Commands were run.';
 
 const [OPEN, CLOSE] = ['<|im_start|>', '<|im_end|>'];
 const SPEECHES = {
   '<|act|>': ['<tool_call>', '\n{"name": "shell_exec"', `, "arguments": {"command": "${COMMAND}"}}\n`, '</tool_call>'],
-  '<|answer|>': ANSWER.split(/(?<= )/),
+  '<|answer|>': ['<think>', THOUGHT, '</think>', ...ANSWER.split(/(?<= )/)],
   '<|sum up|>': NOTES.split(/(?<= )/),
 };
 
@@ -18,7 +19,9 @@ const TEMPLATE = String.raw`
   {{ '${OPEN}system\n' + (tools | tojson) + '${CLOSE}\n' }}
 {%- endif -%}
 {%- for message in messages -%}
-  {{ '${OPEN}' + message.role + '\n' + (message.content or '') }}
+  {{ '${OPEN}' + message.role + '\n' }}
+  {%- if message.reasoning_content %}<think>{{ message.reasoning_content }}</think>{% endif -%}
+  {{ message.content or '' }}
   {%- for call in message.tool_calls or [] -%}
     {{ '<tool_call>\n{"name": "' + call.function.name + '", "arguments": ' + (call.function.arguments | tojson) + '}\n</tool_call>' }}
   {%- endfor -%}

@@ -23,7 +23,7 @@ const PROVIDERS: Provider[] = [
 ];
 
 function describe({ name, baseUrl = 'any OpenAI-compatible server', apiKeyEnv }: Provider): Line {
-  return [span(name.padEnd(17)), muted(apiKeyEnv ? `${baseUrl}, with $${apiKeyEnv}` : baseUrl)];
+  return [span(name.padEnd(17)), muted(apiKeyEnv ? `$${apiKeyEnv} at ${baseUrl}` : baseUrl)];
 }
 
 const FIELDS = {
@@ -83,4 +83,11 @@ export async function chooseModel(controls: Controls, asksAlways: boolean): Prom
     if (listed) return chooseAmong(controls, listed.items ?? [], asksAlways, server);
     if (!server) return false;
   }
+}
+
+/** `/model`. A profile brings its own server; after any other name, one may still have to be set up. */
+export async function switchModel(controls: Controls, model: string): Promise<void> {
+  const reply = model ? await controls.request({ type: 'use_model', model }) : undefined;
+  if (reply?.text) controls.screen.take({ kind: 'notice', level: 'warning', text: reply.text });
+  if (!model || !controls.mode.connected) await chooseModel(controls, true);
 }

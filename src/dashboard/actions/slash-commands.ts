@@ -13,7 +13,7 @@ import { statusMark } from '../marks.ts';
 import { toggleStatistics } from '../pane-keys.ts';
 import { TextPane } from '../panes/pane.ts';
 import { quit } from './ending.ts';
-import { chooseModel } from './setup.ts';
+import { switchModel } from './setup.ts';
 
 export const COMMANDS = {
   ...SLASH_COMMANDS,
@@ -78,8 +78,7 @@ async function draftOrSavePlan(controls: Controls, argument: string): Promise<vo
 }
 
 export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, argument: string) => unknown> = {
-  model: (controls, model) =>
-    model && controls.mode.connected ? controls.request({ type: 'use_model', model }) : chooseModel(controls, true),
+  model: switchModel,
   'auto-execute': (controls, word) => controls.request(switchIntent('autoExecute', word, controls.mode.autoExecute)),
   confirm: (controls, word) => controls.request(switchIntent('confirm', word, controls.mode.confirm)),
   undo: (controls, step) =>

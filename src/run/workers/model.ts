@@ -18,7 +18,7 @@ async function converse({ id, turn }: Assignment, keepsGoing: boolean): Promise<
   try {
     const assigned = findStep(session, id);
     const model = assigned && (await modelOf(session, assigned));
-    const { status, reason = '', isStuck, text } = await runLoop({ ...(await leadAgent(turn, planHooks)), model });
+    const { status, reason = '', isStuck, text } = await runLoop(await leadAgent(turn, planHooks, model));
     if (status !== 'completed')
       return isStuck && keepsGoing ? { status: 'failed', reason } : { status: 'stopped', reason, endsRun: !isStuck };
     const step = findStep(session, id);
