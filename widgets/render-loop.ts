@@ -1,5 +1,6 @@
 import { Display, type Scene } from './display.ts';
 import type { PaintOptions } from './paint/pen.ts';
+import { clipboardSequence } from './terminal/clipboard.ts';
 import type { Key } from './terminal/keyboard.ts';
 
 /** What a screen needs of a terminal. */
@@ -44,14 +45,15 @@ export class RenderLoop {
     this.display = new Display(options);
   }
 
-  /** Resolves once the first frame is on the terminal. */
+  /** Resolves once the first frame is on the terminal. A later screen takes the earlier one's place. */
   open(screen: Screen): Promise<void> {
+    const isOpen = this.screen !== undefined;
     this.screen = screen;
     const onKey = (key: Key): void => {
       this.screen?.key(key);
       this.drawNow();
     };
-    this.terminal.open(onKey, () => this.repaint());
+    if (!isOpen) this.terminal.open(onKey, () => this.repaint());
     this.draw();
     return this.terminal.write('');
   }
@@ -77,9 +79,8 @@ export class RenderLoop {
     void this.terminal.write('\x07');
   }
 
-  /** By OSC 52, which reaches the user's own clipboard through ssh and tmux. */
   copy(text: string): void {
-    void this.terminal.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
+    void this.terminal.write(clipboardSequence(text));
   }
 
   repaint(): void {

@@ -2,8 +2,7 @@ import { statSync, type Stats } from 'node:fs';
 import { UsageError } from '../text/errors.ts';
 import { locate } from '../workspace/location.ts';
 import { AGENT_NAME } from './roster/agent-file.ts';
-import { findAgent, isOnRoster, loadRoster, type Roster } from './roster/roster.ts';
-import { readdir } from 'node:fs/promises';
+import { findAgent, isOnRoster, type Roster } from './roster/roster.ts';
 
 /** A message, split into the agents that it begins with and what they are to do. */
 export interface Addressees {
@@ -14,16 +13,20 @@ export interface Addressees {
 export interface PathMention {
   path: string;
   kind: 'file' | 'folder' | 'missing';
+  /** Where only some lines of a file are meant. */
+  lines?: { offset: number; limit: number };
 }
 
 const MENTION = /(?<=^|[\s([])@(?:"([^"\n]+)"|((?:\\ |\S)+))/g;
 const LEADING_MENTIONS = /^(?:\s*@(?:"[^"\n]+"|(?:\\ |\S)+))*/;
 const CLOSING_PUNCTUATION = /(?:['’]s)?[.,:;!?)\]'"]{0,8}$/;
+/** `:2`, `:2-5`, a compiler's `:2:14` or a web address's `#L2-L5`. */
+const LINES = /^(.+?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?$/;
 // Narrow enough to leave out most decorators and domains, such as `@pytest.mark.skip` and `@example.com`.
 const FILE_EXTENSION = /\.(?!com$|org$|net$)(?:[a-z]\w{0,2}|json|yaml|toml|html|java)$/i;
 
 /** Undefined for whatever can't be a path. */
-function statIn(cwd: string, path: string): Stats | undefined {
+export function statIn(cwd: string, path: string): Stats | undefined {
   try {
     return statSync(locate(cwd, path).real);
   } catch {
@@ -62,37 +65,23 @@ export function addresseesOf(text: string, roster: Roster, cwd: string): Address
  * `missing` only if it looks like a file's name. A folder needs a slash, since `@test` is as likely a decorator.
  */
 export function mentionedPaths(text: string, cwd: string): PathMention[] {
-  const found = new Map<string, PathMention['kind']>();
+  const found = new Map<string, PathMention>();
   for (const [, quoted, word = ''] of text.matchAll(MENTION)) {
     const whole = quoted ?? word.replaceAll('\\ ', ' ');
-    const path = statIn(cwd, whole) ? whole : whole.replace(CLOSING_PUNCTUATION, '');
+    const written = statIn(cwd, whole) ? whole : whole.replace(CLOSING_PUNCTUATION, '');
+    const { path, lines } = statIn(cwd, written) ? { path: written } : splitLines(written);
     const stats = path && path !== '-' ? statIn(cwd, path) : undefined;
-    if (stats && !stats.isDirectory()) found.set(path, 'file');
-    else if (stats && /\w\/|\/\w/.test(path)) found.set(path, 'folder');
-    else if (!stats && FILE_EXTENSION.test(path)) found.set(path, 'missing');
+    if (stats && !stats.isDirectory()) found.set(written, { path, kind: 'file', lines });
+    else if (stats && /\w\/|\/\w/.test(path)) found.set(path, { path, kind: 'folder' });
+    else if (!stats && FILE_EXTENSION.test(path)) found.set(path, { path, kind: 'missing' });
   }
-  return [...found].map(([path, kind]) => ({ path, kind }));
+  return [...found.values()];
 }
 
-const MOST_PATHS = 200;
-const UNTYPABLE = /[^\S ]|\p{Cc}/u;
-
-/** One level at a time, and hidden files only after a dot, as in a shell. */
-async function pathsBeginning(cwd: string, prefix: string): Promise<string[]> {
-  const parent = prefix.slice(0, prefix.lastIndexOf('/') + 1);
-  const begun = prefix.slice(parent.length);
-  if (!statIn(cwd, parent)) return [];
-  const names = await readdir(locate(cwd, parent).real).catch((): string[] => []);
-  return names
-    .filter((name) => name.startsWith(begun) && (begun || !name.startsWith('.')) && !UNTYPABLE.test(name))
-    .sort()
-    .slice(0, MOST_PATHS)
-    .map((name) => `${parent}${name}${statIn(cwd, parent + name)?.isDirectory() ? '/' : ''}`);
-}
-
-/** What may follow an `@`: agents first, then paths, written as a message takes them. */
-export async function completions(cwd: string, prefix: string): Promise<string[]> {
-  const [{ agents }, paths] = await Promise.all([loadRoster(cwd), pathsBeginning(cwd, prefix.replaceAll('\\ ', ' '))]);
-  const names = agents.map(({ name }) => name).filter((name) => name.startsWith(prefix.toLowerCase()));
-  return [...names, ...paths.map((path) => path.replaceAll(' ', '\\ '))];
+function splitLines(written: string): Pick<PathMention, 'path' | 'lines'> {
+  const [, path, from, to = from] = LINES.exec(written) ?? [];
+  if (path === undefined) return { path: written };
+  const ends = [from, to].map((line) => Math.max(1, Number(line)));
+  const offset = Math.min(...ends);
+  return { path, lines: { offset, limit: Math.max(...ends) - offset + 1 } };
 }

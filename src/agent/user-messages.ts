@@ -16,8 +16,8 @@ export interface Material {
   images: Image[];
 }
 
-async function attach(lead: Agent, { path, kind }: PathMention): Promise<Material> {
-  const [name, args] = kind === 'file' ? ['file_read', { path }] : ['file_search', { path, glob: '*' }];
+async function attach(lead: Agent, { path, kind, lines }: PathMention): Promise<Material> {
+  const [name, args] = kind === 'file' ? ['file_read', { path, ...lines }] : ['file_search', { path, glob: '*' }];
   const { result, images = [] } = await useTool(lead, { name, arguments: JSON.stringify(args) });
   return { text: `<attached path=${JSON.stringify(path)}>\n${result}\n</attached>`, images };
 }

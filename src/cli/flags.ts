@@ -21,7 +21,8 @@ export interface SessionFlags {
   plain?: boolean;
   json?: boolean;
   planChanges?: boolean;
-  resume?: string;
+  /** True when no session is named. */
+  resume?: string | true;
   continue?: boolean;
 }
 
@@ -107,7 +108,7 @@ export function withSessionFlags(command: Command): Command {
     .option('--max-steps <n>', 'stop a turn after this many model requests', count)
     .option('--max-cost <dollars>', 'stop once this much is spent', dollars)
     .option('--max-time <age>', 'stop after this long, such as 90m or 8h', timeAllowed)
-    .option('--resume <session>', 'carry on a session: its id, a prefix, or "last"')
+    .option('--resume [session]', 'carry on a session: its id, a prefix, or "last"; alone, pick one')
     .option('--continue', 'carry on the newest session in this folder')
     .option('--detach', 'start, print the session id, and return')
     .option('--plain', 'print lines, with no dashboard')

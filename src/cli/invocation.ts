@@ -42,3 +42,8 @@ export function invocationFor(cwd: string, flags: SessionFlags = {}): Invocation
 export function attachedTo({ id, cwd }: { id: string; cwd: string }): LocalSession {
   return { id, cwd, takesOver: false, invocation: () => invocationFor(cwd) };
 }
+
+/** For starting or resuming one: these flags replace a running engine's settings. */
+export function startedWith({ id, cwd }: { id: string; cwd: string }, flags: SessionFlags): LocalSession {
+  return { id, cwd, takesOver: true, invocation: () => invocationFor(cwd, flags) };
+}

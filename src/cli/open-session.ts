@@ -1,11 +1,13 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { LocalSession } from '../client/local-link.ts';
 import { errorOf } from '../client/requests.ts';
 import { settingsNotices } from '../config/load.ts';
 import type { Intent } from '../protocol/intents.ts';
 import { UsageError } from '../text/errors.ts';
+import { oneLine } from '../text/sanitise.ts';
 import type { SessionFlags } from './flags.ts';
-import { invocationFor, settingsFor } from './invocation.ts';
+import { settingsFor, startedWith } from './invocation.ts';
 import { canShowDashboard, printError, printLine } from './stdio.ts';
 
 export interface SessionRequest {
@@ -16,18 +18,34 @@ export interface SessionRequest {
   usedStdin?: boolean;
 }
 
+/** A folder that was renamed is recognised. One that was copied or moved to another disk is not, so the user says. */
+async function folderToResumeIn(cwd: string): Promise<string> {
+  if (existsSync(cwd) || !process.stdin.isTTY) return cwd;
+  const { askYesOrNo } = await import('../report/ask.ts');
+  if (await askYesOrNo(oneLine(`This session's folder, ${cwd}, is gone. Is ${process.cwd()} the same project?`)))
+    return process.cwd();
+  return cwd;
+}
+
 async function sessionFor(flags: SessionFlags): Promise<LocalSession> {
   const name = flags.resume ?? (flags.continue ? 'last' : undefined);
-  const { id, cwd } =
-    name === undefined
-      ? { id: (await import('../journal/folders.ts')).newSessionId(), cwd: process.cwd() }
-      : (await import('../journal/catalogue.ts')).findSession(name, process.cwd());
-  return { id, cwd, takesOver: true, invocation: () => invocationFor(cwd, flags) };
+  if (typeof name !== 'string')
+    return startedWith({ id: (await import('../journal/folders.ts')).newSessionId(), cwd: process.cwd() }, flags);
+  const { id, cwd } = (await import('../journal/catalogue.ts')).findSession(name, process.cwd());
+  return startedWith({ id, cwd: await folderToResumeIn(cwd) }, flags);
 }
 
 /** Starts or resumes a session, in the viewer that suits the flags and the terminal. */
 export async function openSession({ flags, intent, usedStdin }: SessionRequest): Promise<void> {
   if (flags.detach && !intent) throw new UsageError('--detach needs something to do: give it a prompt.');
+  const { planChanges, json = planChanges } = flags;
+  const hasDashboard = !flags.plain && !json && !flags.detach && canShowDashboard();
+  if (flags.resume === true) {
+    if (!hasDashboard)
+      throw new UsageError('Name the session, as in "--resume last". "wilk tasks list" shows them all.');
+    const resume = await (await import('./viewers/picker.ts')).pickSessionToResume(settingsFor(process.cwd()).settings);
+    return resume === undefined ? undefined : openSession({ flags: { ...flags, resume }, intent, usedStdin });
+  }
   const session = await sessionFor(flags);
   const loaded = settingsFor(session.cwd, flags);
   if (loaded.settings['commands.sandbox'])
@@ -36,13 +54,12 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   // Before a dashboard opens, so that it is exit code 2.
   if (needsBranch) await (await import('../workspace/git/repository.ts')).Repository.around(session.cwd, process.env);
   if (flags.memory) (await import('../journal/memory-file.ts')).readMemoryFile(resolve(flags.memory));
-  const { planChanges, json = planChanges } = flags;
-  if (!flags.plain && !json && !flags.detach && canShowDashboard()) {
-    return (await import('./viewers/dashboard.ts')).showLocalDashboard(session, loaded, intent);
-  }
+  if (intent?.type === 'prompt' && !json) (await import('./history.ts')).historyFor(session).add(intent.text);
+  if (hasDashboard)
+    return (await import('./viewers/dashboard.ts')).showLocalDashboard({ session, flags, intent }, loaded);
   for (const notice of settingsNotices(loaded)) printError(notice);
   if (flags.detach && intent) return startDetached(session, intent);
-  await (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, json, planChanges });
+  await (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, flags, json, planChanges });
 }
 
 async function startDetached(session: LocalSession, intent: Intent): Promise<void> {

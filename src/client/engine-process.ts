@@ -7,7 +7,10 @@ import { codeOf } from '../text/errors.ts';
 
 /** Resolves once the session has an engine: this one, or one that got there first. */
 export function startEngine(id: string, cwd: string): Promise<void> {
-  if (!existsSync(cwd)) throw new Error(`This session's folder, ${cwd}, is gone. Restore it to carry on.`);
+  if (!existsSync(cwd))
+    throw new Error(
+      `This session's folder, ${cwd}, is gone. Restore it, or run "wilk --resume ${id}" where it is now.`,
+    );
   const program = realpathSync(process.argv[1] ?? '');
   // Detached, so that it outlives this terminal.
   const engine = spawn(process.execPath, [program, '--engine', id], {

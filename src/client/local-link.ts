@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UNCONFIGURED } from '../protocol/handshake.ts';
 import type { Intent, Invocation, IntentReply } from '../protocol/intents.ts';
-import { settingsSwitchedBy } from '../protocol/mode.ts';
+import { withSwitches } from '../protocol/mode.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
 import { Connection, type PushedFrame } from './connection.ts';
 import { startEngine } from './engine-process.ts';
@@ -16,6 +16,8 @@ export interface LocalSession {
   invocation(): Invocation;
   /** Whether they also replace those of an engine that is running: yes to resume, no to attach. */
   takesOver: boolean;
+  /** The settings that the user changed in this viewer. They are sent again to each new or reconfigured engine. */
+  switches?: Intent[];
 }
 
 const NEED_OWN_SETTINGS: Intent['type'][] = [
@@ -40,9 +42,6 @@ export class LocalLink implements Link {
   private readonly feed: JournalFeed;
   private onUpdate?: (update: Update) => void;
   private connection?: Connection;
-  /** Settings that the user changed in this viewer. They are sent again to each new or reconfigured engine. */
-  /** Applied to the settings in order, since what a profile changes depends on them. */
-  private readonly switches: Intent[] = [];
   private recoveredAt?: number;
   private isFollowDue = false;
   private isClosed = false;
@@ -64,8 +63,10 @@ export class LocalLink implements Link {
     try {
       if (intent.type === 'stop')
         return (await (await this.serially(() => this.connection))?.send(intent)) ?? { ok: true };
-      const reply = await this.sendTo(await this.serially(() => this.engineFor(intent)), intent);
-      if (reply.ok && (intent.type === 'switch' || intent.type === 'use_model')) this.switches.push(intent);
+      const sent = intent.type === 'run_command' ? { ...intent, env: this.session.invocation().env } : intent;
+      const reply = await this.sendTo(await this.serially(() => this.engineFor(intent)), sent);
+      if (reply.ok && (intent.type === 'switch' || intent.type === 'use_model'))
+        (this.session.switches ??= []).push(intent);
       return reply;
     } catch (error) {
       return { ok: false, text: messageOf(error), usage: error instanceof UsageError };
@@ -124,8 +125,7 @@ export class LocalLink implements Link {
 
   private async configure(connection: Connection): Promise<void> {
     const { settings, ...rest } = this.session.invocation();
-    const switched = this.switches.reduce((now, intent) => ({ ...now, ...settingsSwitchedBy(intent, now) }), settings);
-    const invocation = { ...rest, settings: switched };
+    const invocation = { ...rest, settings: withSwitches(settings, this.session.switches) };
     const reply = await connection.send({ type: 'configure', invocation });
     if (!reply.ok) throw errorOf(reply);
   }

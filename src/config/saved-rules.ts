@@ -1,20 +1,17 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import * as z from 'zod';
 import { withFileErrors } from '../files/errors.ts';
 import { replaceFile } from '../files/replace.ts';
 import { UsageError } from '../text/errors.ts';
 import { parseSettingsText } from './read.ts';
-import { stateFolder } from '../files/paths.ts';
+import { projectStateFile } from './project-state.ts';
 
 const content = z.object({ allow: z.array(z.string()).default([]) });
 
 /** Outside the repository, so that neither a commit nor the agent's edits can bring rules with them. */
 export function savedRulesFile(project: string): string {
-  const digest = createHash('sha256').update(project).digest('hex').slice(0, 16);
-  const name = basename(project).replace(/[^\w.-]/g, '_');
-  return join(stateFolder(), 'rules', `${name.slice(0, 40)}-${digest}.json`);
+  return projectStateFile('rules', project, 'json');
 }
 
 /** The allow rules that answers of "always" have saved for a project. */

@@ -7,6 +7,7 @@ import type { Link, Update } from '../client/link.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Event, Mode } from '../protocol/events.ts';
 import type { Intent, IntentResult } from '../protocol/intents.ts';
+import type { NextSession } from '../session/slash.ts';
 import { isBusy } from '../session/tree.ts';
 import { editPlan } from './actions/external-editor.ts';
 import { sendLine } from './actions/send.ts';
@@ -23,6 +24,8 @@ export interface DashboardOptions {
   /** The mode that an engine would start in, shown until there is one. */
   mode(): Mode;
   isLocal: boolean;
+  cwd?: string;
+  exportTo?: Controls['exportTo'];
   /** Called once the first frame is up, so that connecting doesn't delay it. */
   connect(): Promise<Link>;
 }
@@ -37,9 +40,10 @@ export class Dashboard implements Screen, Controls {
   readonly composer: Composer;
   readonly isLocal: boolean;
   /** Resolves when the user leaves. */
-  readonly left: Promise<void>;
+  readonly left: Promise<NextSession | undefined>;
+  readonly exportTo: Controls['exportTo'];
   terminal: Controls['terminal'];
-  leave = (): void => {};
+  leave = (_next?: NextSession): void => {};
   /** Called when a turn ends while this dashboard is watching. */
   onTurnEnd?: () => void;
   /** The mode after this viewer's last switch, which the next engine will have too. */
@@ -51,6 +55,7 @@ export class Dashboard implements Screen, Controls {
     private readonly options: DashboardOptions,
   ) {
     this.isLocal = options.isLocal;
+    this.exportTo = options.exportTo;
     this.screen = new SessionScreen(loop, options.settings, Date.now);
     const { view, dialogs } = this.screen;
     this.questions = new QuestionQueue(
@@ -61,11 +66,19 @@ export class Dashboard implements Screen, Controls {
     );
     this.composer = new Composer(this.questions, {
       commands: COMMANDS,
-      mentions: async (prefix) => (await this.request({ type: 'complete', prefix }))?.items ?? [],
+      query: async (intent) => {
+        const reply = await (await this.open()).send(intent);
+        return reply.ok ? reply : undefined;
+      },
+      redraw: () => loop.drawNow(),
       send: (line) => void sendLine(this, line),
       flash: (text) => (this.screen.flash = text),
     });
     this.left = new Promise((resolve) => (this.leave = resolve));
+  }
+
+  get cwd(): string {
+    return this.options.cwd ?? this.screen.view.state.cwd;
   }
 
   get mode(): Mode {
@@ -97,11 +110,13 @@ export class Dashboard implements Screen, Controls {
     if (this.terminal) return this.terminal.key(key);
     const { screen, composer } = this;
     screen.clearFlash();
-    composer.noteKey();
+    composer.noteKey(key);
     if (key.pointer) this.point(key.pointer);
-    else if (handleKey(screen.dialogs.current ? ALWAYS_KEYS : KEYS, this, key)) return;
-    else if (screen.dialogs.current) screen.dialogs.key(key);
-    else composer.edit(key);
+    else if (!handleKey(screen.dialogs.current ? ALWAYS_KEYS : KEYS, this, key)) {
+      if (screen.dialogs.current) screen.dialogs.key(key);
+      else composer.edit(key);
+    }
+    composer.completion.update();
   }
 
   scene(columns: number, rows: number): Scene {

@@ -1,7 +1,8 @@
 import type { Binding } from '../../widgets/bindings.ts';
 import { EDITOR_KEYS } from '../../widgets/editor/buffer.ts';
 import { isBusy } from '../session/tree.ts';
-import { interrupt } from './actions/ending.ts';
+import type { SlashCommand } from '../session/slash.ts';
+import { escape, interrupt } from './actions/ending.ts';
 import { openInEditor } from './actions/external-editor.ts';
 import { COMMANDS } from './actions/slash-commands.ts';
 import type { Controls } from './controls.ts';
@@ -83,6 +84,32 @@ const LEAVING_KEYS: Table = [
   { keys: ['?'], about: 'Show or hide this help', hint: 'help', run: (controls) => controls.showHelp() },
 ];
 
+/** A command that was picked from the list runs at once, unless it needs more. */
+async function takeChoice({ composer, screen }: Controls): Promise<void> {
+  await composer.completion.complete();
+  const [, command] =
+    Object.entries<SlashCommand>(COMMANDS).find(([name]) => composer.buffer.text === `/${name} `) ?? [];
+  if (command && !command.argument?.startsWith('<')) composer.submit();
+  screen.loop.drawNow();
+}
+
+const LIST_KEYS: Table = [
+  {
+    keys: ['up', 'down'],
+    about: 'Move in the list',
+    hint: 'select',
+    run: ({ composer }, key) => composer.completion.move(key === 'up' ? -1 : 1),
+  },
+  {
+    keys: ['enter'],
+    about: 'Take the selected entry, if there is one',
+    hint: 'take',
+    when: ({ composer }) => composer.completion.hasChoice,
+    run: takeChoice,
+  },
+  { keys: ['escape'], about: 'Close the list', run: ({ composer }) => composer.completion.dismiss() },
+];
+
 const DRAFT_KEYS: Table = [
   {
     keys: ['enter'],
@@ -93,16 +120,19 @@ const DRAFT_KEYS: Table = [
   {
     keys: ['tab'],
     about: 'Complete a /command, an @agent or an @path',
-    hint: ({ composer }) => /^\/\S*$|@\S*$/.test(composer.buffer.before) && 'complete',
-    run: ({ composer, screen }) => composer.completion.complete().then(() => screen.loop.drawNow()),
+    hint: ({ composer }) => composer.completion.isOpen && 'complete',
+    run: ({ composer }) => composer.completion.complete(),
   },
 ];
 
 const MESSAGE_KEYS: Table = [
   {
     keys: ['ctrl+p', 'ctrl+n'],
-    about: 'Recall an earlier or later message',
-    run: ({ composer }, key) => composer.history.recall(composer.buffer, key === 'ctrl+p' ? -1 : 1),
+    about: 'Recall an earlier or later message, from any session of this project',
+    run({ composer }, key) {
+      composer.history.recall(composer.buffer, key === 'ctrl+p' ? -1 : 1);
+      composer.completion.dismiss();
+    },
   },
   {
     keys: ['ctrl+q'],
@@ -139,33 +169,44 @@ const SESSION_KEYS: Table = [
   },
 ];
 
+const ESCAPE_KEY: Binding<Controls> = {
+  keys: ['escape'],
+  about: 'Close a sheet, end a zoom, drop the selection. With none of those, interrupt the turn',
+  run: escape,
+};
+const OTHER_VIEW_KEYS = VIEW_KEYS.filter(({ keys }) => !keys.includes('escape'));
+
 const isEmpty = ({ composer }: Controls): boolean => composer.isEmpty;
 const reachesPanes = (controls: Controls): boolean => isEmpty(controls) && !isReadingPlan(controls);
 
 /** The keys that a dialog leaves to the dashboard. */
-export const ALWAYS_KEYS: Table = [...SESSION_KEYS, ...VIEW_KEYS.filter(({ keys }) => !keys.includes('escape'))];
+export const ALWAYS_KEYS: Table = [...SESSION_KEYS, ...OTHER_VIEW_KEYS];
 
 /** The first binding that matches handles a key. An unhandled key goes to the editor. */
 export const KEYS: Table = [
+  ...only(({ composer }) => composer.completion.isOpen, LIST_KEYS),
   ...QUESTION_KEYS,
   ...only(reachesPanes, ROW_KEYS),
   ...only((controls) => !isEmpty(controls), DRAFT_KEYS),
   ...MESSAGE_KEYS,
   ...only(reachesPanes, PANE_KEYS),
   ...SESSION_KEYS,
-  ...VIEW_KEYS,
+  ESCAPE_KEY,
+  ...OTHER_VIEW_KEYS,
   ...only(isEmpty, LEAVING_KEYS),
 ];
 
 export const HELP: HelpSection[] = [
   keySection('While the input is empty', [...PANE_KEYS, ...ROW_KEYS, ...LEAVING_KEYS]),
-  keySection('Always', [...SESSION_KEYS, ...VIEW_KEYS, ...MESSAGE_KEYS]),
+  keySection('Always', [ESCAPE_KEY, ...SESSION_KEYS, ...OTHER_VIEW_KEYS, ...MESSAGE_KEYS]),
   keySection('At a question', QUESTION_KEYS),
   keySection('In the input', [...DRAFT_KEYS, ...EDITOR_KEYS]),
+  keySection('In the list that / or @ opens', LIST_KEYS),
   {
     title: 'Commands',
     rows: [
-      ['run: <command>', 'Run a command of your own, with no question and no model'],
+      ['!command, run: command', 'Run a command of your own, with no question and no model'],
+      ['!!command', 'Hand it the terminal, as for an editor or a password. !! alone opens a shell'],
       ...Object.entries(COMMANDS).map(([name, command]): [string, string] => [
         'argument' in command ? `/${name} ${command.argument}` : `/${name}`,
         command.about,

@@ -55,6 +55,8 @@ export function decide(state: SessionState, change: Change, time: number): Event
       return { type: 'answer', id: change.id, status, answer: change.answer };
     }
     case 'session':
+    case 'renamed':
+    case 'rewound':
     case 'mode':
     case 'message':
     case 'usage':

@@ -18,6 +18,7 @@ import { Workspace } from '../workspace/workspace.ts';
 import { Memory } from './memory.ts';
 import { QuestionQueue } from './questions.ts';
 import type { Recorder } from './recorder.ts';
+import { reloadConversations } from './rewind.ts';
 import { Turns } from './turns.ts';
 import { closeInterruptedUndo } from './undo.ts';
 import { Viewers } from './viewers.ts';
@@ -56,6 +57,7 @@ export class Engine implements Session {
       // After the memory file's listener, which reads the node.
       forgetEndedNode(this.state.tree, event);
     });
+    if (this.state.rewinds.length) reloadConversations(this);
     closeInterruptedUndo(this);
   }
 

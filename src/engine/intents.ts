@@ -1,6 +1,8 @@
 import type { Intent, IntentReply, IntentResult, IntentOf } from '../protocol/intents.ts';
 import { branchNameOf, converse } from '../run/turn.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { rewind, userMessagesOf } from './rewind.ts';
 import type { Engine } from './engine.ts';
 import { sessionDiff, undoOrRedo } from './undo.ts';
 import { Refusal } from '../../machines/refusal.ts';
@@ -14,7 +16,6 @@ import { validValue } from '../config/validate.ts';
 import { modelNames } from '../llm/listing.ts';
 import { serverOf } from '../llm/server.ts';
 import { compactNow } from '../agent/context/compact.ts';
-import { completions } from '../agent/mentions.ts';
 import { commandCalledBy, listCustomCommands } from '../agent/custom/commands.ts';
 import { wasImportApproved } from '../agent/instructions.ts';
 import { leadAgent } from '../agent/lead-agent.ts';
@@ -35,8 +36,8 @@ type Handler<Of> = (engine: Engine, intent: Of) => IntentResult | void | Promise
 const messageLockOf = perSession(() => new Semaphore(1));
 
 /** The user's own `run:` line. The model hears of it with the next message. */
-async function runOwnCommand(turn: Turn, command: string): Promise<Ending> {
-  const { status, summary, result, exitCode } = await runCommandNode(turn, { command, origin: 'user' });
+async function runOwnCommand(turn: Turn, command: string, userEnv: Record<string, string>): Promise<Ending> {
+  const { status, summary, result, exitCode } = await runCommandNode(turn, { command, origin: 'user', userEnv });
   if (status === 'skipped') return { status: 'stopped', reason: summary };
   tellModel(turn, `The user ran a command:\n$ ${command}\n${result}`);
   if (status === 'interrupted') return { status: 'stopped', reason: summary };
@@ -77,9 +78,10 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     return { text: last.text };
   },
 
-  run_command(engine, { command }) {
+  run_command(engine, { command, env = engine.invocation.env }) {
     if (!command) throw new UsageError('Write the command after "run:", such as "run: npm test".');
-    engine.turns.join(`run: ${command}`, (turn) => runOwnCommand(turn, command));
+    engine.secrets.learn({ ...engine.invocation, env });
+    engine.turns.join(`run: ${command}`, (turn) => runOwnCommand(turn, command, env));
   },
 
   async compact(engine) {
@@ -88,7 +90,9 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     engine.turns.startUnsupervised('/compact', async (turn) => compactNow(await leadAgent(turn, planHooks)));
   },
 
-  complete: async (engine, { prefix }) => ({ items: await completions(engine.project.root, prefix) }),
+  complete: async (engine, { prefix }) => ({
+    items: await (await import('../agent/completions.ts')).completions(engine, prefix),
+  }),
 
   list_commands: async ({ project }) => ({ commands: await listCustomCommands(project.root) }),
 
@@ -208,6 +212,15 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     if (engine.state.record.branch)
       throw new Refusal('On a branch, run the plan again, or revert the revert with git.');
     return undoOrRedo(engine, intent);
+  },
+
+  list_messages: (engine) => ({ items: userMessagesOf(engine).map(({ text }) => oneLine(text, 200)) }),
+
+  rewind,
+
+  rename(engine, { title }) {
+    if (!oneLine(title)) throw new UsageError('Write the new title, as in: /rename Date parser');
+    engine.commit({ type: 'renamed', title: oneLine(title) });
   },
 
   diff: sessionDiff,

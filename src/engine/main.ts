@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { socketFolder } from '../config/paths.ts';
 import { removeAbandonedFiles } from '../files/temporary.ts';
 import { removeSession, writeSummary } from '../journal/catalogue.ts';
-import { journalFile, sessionFolder } from '../journal/folders.ts';
+import { folderIdOf, journalFile, sessionFolder } from '../journal/folders.ts';
 import { socketName, takeLock } from '../journal/lock.ts';
 import { JournalReader } from '../journal/reader.ts';
 import { openJournal } from '../journal/writer.ts';
+import { MAIN } from '../protocol/conversations.ts';
 import { JOURNAL_VERSION, WILK_VERSION } from '../protocol/version.ts';
 import { forgetEndedNode } from '../session/tree.ts';
 import { messageOf } from '../text/errors.ts';
@@ -51,8 +52,21 @@ function openRecorder(id: string, cwd: string): Recorder {
   });
   recover(recorder);
   // An older journal gets a second `session` event, so that an older Wilk refuses it instead of misreading it.
-  if (recorder.state.format < JOURNAL_VERSION)
-    recorder.commit({ type: 'session', version: JOURNAL_VERSION, id, cwd, wilk: WILK_VERSION });
+  const { format, cwd: earlier } = recorder.state;
+  if (format < JOURNAL_VERSION || earlier !== cwd)
+    recorder.commit({
+      type: 'session',
+      version: JOURNAL_VERSION,
+      id,
+      cwd,
+      folderId: folderIdOf(cwd),
+      wilk: WILK_VERSION,
+    });
+  if (earlier && earlier !== cwd) {
+    const text = `The project's folder is now ${cwd}. It was ${earlier}.`;
+    recorder.commit({ type: 'notice', level: 'info', text });
+    recorder.commit({ type: 'message', agent: MAIN, role: 'note', text });
+  }
   return recorder;
 }
 

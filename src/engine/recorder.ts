@@ -2,7 +2,6 @@ import { MASK } from '../config/keys.ts';
 import type { Journal } from '../journal/writer.ts';
 import type { Change } from '../protocol/changes.ts';
 import type { Event } from '../protocol/events.ts';
-import { MAIN, MEMORY } from '../protocol/conversations.ts';
 import { Conversations } from '../session/conversation.ts';
 import { SessionState } from '../session/state.ts';
 import { isBusy } from '../session/tree.ts';
@@ -65,7 +64,7 @@ export class Recorder {
     // Format 1 doesn't say where it masked a key.
     if (event.masked || (event.type === 'session' && event.version === 1)) this.secrets.hasMasked = true;
     this.state.apply(withoutMaskedPaths(event));
-    this.conversations.apply(event.type === 'message' && event.agent === MEMORY ? { ...event, agent: MAIN } : event);
+    this.conversations.apply(event);
   }
 
   commit(change: Change, time = Date.now()): Event {

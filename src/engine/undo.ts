@@ -59,16 +59,20 @@ function skippedLines({ plan, changedSince, foreign }: UndoPreview): string[] {
   ];
 }
 
+export function effectsOf(preview: UndoPreview): string[] {
+  const steps = preview.steps.map((step) => `${step.id} ${displayTitle(step)}`);
+  return [
+    ...byEffect(preview.revisions, ['Restore', 'Bring back', 'Delete']),
+    ...section('Reopen', steps),
+    ...skippedLines(preview),
+  ];
+}
+
 export function describePreview(preview: UndoPreview): string {
   const { direction, subject } = preview.plan;
   return [
     `${direction === 'undo' ? 'Undo' : 'Redo'} ${subject}.`,
-    ...byEffect(preview.revisions, ['Restore', 'Bring back', 'Delete']),
-    ...section(
-      'Reopen',
-      preview.steps.map((step) => `${step.id} ${displayTitle(step)}`),
-    ),
-    ...skippedLines(preview),
+    ...effectsOf(preview),
     ...(preview.revisions.length ? [] : [`No file will change. Going ahead lets the next ${direction} reach further.`]),
   ].join('\n');
 }
@@ -164,13 +168,13 @@ export function closeInterruptedUndo(session: Session): void {
 const idOf = (revision: FileRevision): string =>
   createHash('sha1').update(JSON.stringify(revision)).digest('base64url').slice(0, 12);
 
-function identify({ state }: Session, { plan, revisions }: UndoPreview): Previewed {
+export function identify({ state }: Session, { plan, revisions }: UndoPreview): Previewed {
   const history = [plan.direction, plan.checkpoints[0]?.seq, state.checkpoints.at(-1)?.seq].join(' ');
   return { history, files: revisions.map(idOf) };
 }
 
 /** Narrows a fresh preview to what the user agreed to. */
-function agreedPart(session: Session, preview: UndoPreview, previewed: Previewed): UndoPreview {
+export function agreedPart(session: Session, preview: UndoPreview, previewed: Previewed): UndoPreview {
   if (identify(session, preview).history !== previewed.history)
     throw new Refusal(
       `The session has moved on since that preview, so nothing was changed. Run ${preview.plan.direction} again.`,

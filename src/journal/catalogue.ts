@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync, statSync, readFileSync, renameSync, wr
 import { sessionSummary, summariseSession, type SessionSummary } from '../session/summary.ts';
 import { forgetEndedNode, isBusy } from '../session/tree.ts';
 import { UsageError } from '../text/errors.ts';
-import { journalFile, sessionFolder, sessionsFolder } from './folders.ts';
+import { folderIdOf, journalFile, sessionFolder, sessionsFolder } from './folders.ts';
 import { enginePid } from './lock.ts';
 import { join } from 'node:path';
 import * as z from 'zod';
@@ -129,12 +129,27 @@ export function sessionLister(): () => Promise<ListedSession[]> {
   return async () => (await Promise.all(sessionIds().map(relisted))).filter(({ title }) => title).sort(newestFirst);
 }
 
+/** Whether a session works in `cwd`, under that name or an earlier one. */
+export function isInFolder(cwd: string): (session: SessionSummary) => boolean {
+  const id = folderIdOf(cwd);
+  return (session) => session.cwd === cwd || (id !== undefined && session.folderId === id);
+}
+
 /** In `cwd`, or without it in any folder. */
 export function newestSession(cwd?: string): SessionSummary | undefined {
+  const isWanted = cwd === undefined ? () => true : isInFolder(cwd);
   return sessionIds()
     .map((id) => summaryOf(id, true))
     .sort(newestFirst)
-    .find((session) => session.title && (cwd === undefined || session.cwd === cwd));
+    .find((session) => session.title && isWanted(session));
+}
+
+/** For /resume: those of `cwd` first, and then the last used. */
+export async function otherSessions(id: string, cwd: string): Promise<ListedSession[]> {
+  const isHere = isInFolder(cwd);
+  return (await listSessions())
+    .filter((session) => session.id !== id)
+    .sort((a, b) => Number(isHere(b)) - Number(isHere(a)) || b.updatedAt - a.updatedAt);
 }
 
 /** By id, unique prefix, or `last`: the newest in `cwd`. */
@@ -142,7 +157,7 @@ export function findSession(name: string, cwd: string): SessionSummary {
   const [id, ...others] = name && name !== 'last' ? sessionIds(name.toLowerCase()) : [];
   if (others.length) throw new UsageError(`"${name}" begins ${others.length + 1} session ids. Type more of it.`);
   const found = name === 'last' ? newestSession(cwd) : id && summaryOf(id, true);
-  if (found) return { ...found, cwd: found.cwd || cwd };
+  if (found) return { ...found, cwd: !found.cwd || isInFolder(cwd)(found) ? cwd : found.cwd };
   const missing = name === 'last' ? 'There is no session in this folder yet' : `There is no session "${name}"`;
   throw new UsageError(`${missing}. "wilk tasks list" shows them all.`);
 }

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { stateFolder } from '../files/paths.ts';
 
@@ -18,4 +19,10 @@ export function newSessionId(): string {
   return Math.floor(Math.random() * 16 ** 10)
     .toString(16)
     .padStart(10, '0');
+}
+
+/** Stays the same when a folder is renamed. The time tells it from a later folder that got the same inode. */
+export function folderIdOf(folder: string): string | undefined {
+  const stats = statSync(folder, { bigint: true, throwIfNoEntry: false });
+  return stats && `${stats.ino}-${stats.birthtimeNs}`;
 }

@@ -41,7 +41,16 @@ export type Mode = z.infer<typeof mode>;
 
 /** Events that carry no status, and so need no machine. */
 const facts = [
-  z.object({ type: z.literal('session'), version: z.number(), id: z.string(), cwd: z.string(), wilk: z.string() }),
+  z.object({
+    type: z.literal('session'),
+    version: z.number(),
+    id: z.string(),
+    cwd: z.string(),
+    /** Knows the folder again after it has been renamed. */
+    folderId: z.string().optional(),
+    wilk: z.string(),
+  }),
+  z.object({ type: z.literal('renamed'), title: z.string() }),
   z.object({ type: z.literal('mode'), mode }),
   z.object({
     type: z.literal('message'),
@@ -72,6 +81,8 @@ const facts = [
     kept: z.number(),
     tokens: z.number(),
   }),
+  /** Conversations are as if the events from `before`, a user's message, up to this one had not happened. */
+  z.object({ type: z.literal('rewound'), before: z.number() }),
   z.object({ type: z.literal('queued'), text: z.string(), attached: z.string().optional() }),
   /** `entry` is the sequence number of the `queued` event. */
   z.object({ type: z.literal('unqueued'), entry: z.number() }),

@@ -23,8 +23,8 @@ export type Invocation = z.infer<typeof invocation>;
 
 const server = z.object({ baseUrl: z.string(), apiKeyEnv: z.string().optional() });
 
-/** Identifies the preview of an undo or redo. Sent back with `apply`, it limits that to what the user saw. */
-const previewed = z.object({ history: z.string(), files: z.array(z.string()) });
+/** Identifies the preview of an undo, redo or rewind. Sent back with `apply`, it limits that to what the user saw. */
+const previewed = z.object({ history: z.string(), files: z.array(z.string()), message: z.number().optional() });
 export type Previewed = z.infer<typeof previewed>;
 const applying = { apply: z.boolean(), previewed: previewed.optional() };
 
@@ -36,7 +36,8 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('use_model'), model: z.string(), server: server.optional() }),
   z.object({ type: z.literal('prompt'), text: z.string(), attached: z.string().optional() }),
   z.object({ type: z.literal('take_back') }),
-  z.object({ type: z.literal('run_command'), command: z.string() }),
+  /** `env` is that of the terminal where it was typed, which may not be the one that started the engine. */
+  z.object({ type: z.literal('run_command'), command: z.string(), env: invocation.shape.env.optional() }),
   /** `path` is absolute. */
   z.object({
     type: z.literal('run_plan'),
@@ -71,8 +72,18 @@ export const intent = z.discriminatedUnion('type', [
   /** Without `apply`, a preview. */
   z.object({ type: z.literal('undo'), toStep: z.string().optional(), ...applying }),
   z.object({ type: z.literal('redo'), ...applying }),
+  /** The user's messages that can be rewound, newest first. */
+  z.object({ type: z.literal('list_messages') }),
+  /** To before the `back`th of those. Without `take`, a preview. */
+  z.object({
+    type: z.literal('rewind'),
+    back: z.number(),
+    take: z.enum(['both', 'conversation', 'files']).optional(),
+    previewed: previewed.optional(),
+  }),
+  z.object({ type: z.literal('rename'), title: z.string() }),
   z.object({ type: z.literal('diff'), step: z.string().optional() }),
-  /** The `@agents` and `@paths` that begin with `prefix`, which comes without its `@`. */
+  /** The `@agents` and `@paths` that match `prefix`, which comes without its `@`. */
   z.object({ type: z.literal('complete'), prefix: z.string() }),
   /** The user's and the project's commands and skills. A `prompt` that begins with `/name` calls one. */
   z.object({ type: z.literal('list_commands') }),
@@ -101,6 +112,8 @@ export interface IntentResult {
   items?: string[];
   commands?: CustomCommand[];
   previewed?: Previewed;
+  /** The message that a rewind took back. */
+  draft?: string;
   /** An undo or redo could not restore every file. */
   isPartial?: boolean;
 }

@@ -29,3 +29,8 @@ export function settingsSwitchedBy(intent: Intent, settings: Settings): Partial<
     ...(confirm === undefined ? {} : { 'commands.confirm': confirm, 'files.confirm': confirm }),
   };
 }
+
+/** In order, since what a profile changes depends on the settings so far. */
+export function withSwitches(settings: Settings, switches: readonly Intent[] = []): Settings {
+  return switches.reduce((now, intent) => ({ ...now, ...settingsSwitchedBy(intent, now) }), settings);
+}

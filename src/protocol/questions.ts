@@ -21,6 +21,7 @@ export const questionSpec = z.object({
   file: z.string().optional(),
   /** How many commands of the plan's file the answer "all" approves. Without it, that answer is not offered. */
   all: z.number().optional(),
+  /** The entries of a `choice`, or the words that an `action` takes besides yes and no. */
   options: z.array(z.string()).optional(),
 });
 export type QuestionSpec = z.infer<typeof questionSpec>;

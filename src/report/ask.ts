@@ -50,12 +50,18 @@ export async function askInPlain(
   }
 }
 
+/** Undefined at the end of input. */
+export async function askLine(prompt: string, input: InputLines): Promise<string | undefined> {
+  process.stderr.write(`${prompt} `);
+  const line = await input.next();
+  if (line === undefined || !input.isTyped) process.stderr.write('\n');
+  return line;
+}
+
 /** A command's own question, not an engine's. Undefined at the end of input. By default it reads standard input. */
 export async function askYesOrNo(question: string, shared?: InputLines): Promise<boolean | undefined> {
   const input = shared ?? new InputLines(process.stdin);
-  process.stderr.write(`${question} (y/n): `);
-  const line = await input.next();
+  const line = await askLine(`${question} (y/n):`, input);
   if (!shared) input.end();
-  if (line === undefined || !input.isTyped) process.stderr.write('\n');
   return line === undefined ? undefined : /^y(es)?$/i.test(line.trim());
 }

@@ -1,8 +1,12 @@
 import { createInterface, type Interface } from 'node:readline';
 import { setImmediate } from 'node:timers/promises';
 
+const LATE_SIGNAL_MS = 200;
+
 /** Standard input, a line at a time, read only once somebody asks. */
 export class InputLines {
+  /** Another program has the terminal, so a Ctrl+C is meant for that. */
+  isLent = false;
   private reader?: Interface;
   private readonly unread: string[] = [];
   private hasEnded = false;
@@ -44,7 +48,12 @@ export class InputLines {
   async lend<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.hasEnded || !this.isTyped) return work();
     this.reader?.pause();
-    return work().finally(() => this.reader?.resume());
+    this.isLent = true;
+    return work().finally(() => {
+      // Its Ctrl+C may be reported after its exit.
+      setTimeout(() => (this.isLent = false), LATE_SIGNAL_MS).unref();
+      this.reader?.resume();
+    });
   }
 
   end(): void {

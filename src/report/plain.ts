@@ -34,6 +34,8 @@ export class PlainViewer {
   readonly view = new View();
   /** Set once the user has typed `exit` at a question. */
   hasQuit = false;
+  /** The last thing that the model said, in any turn. */
+  lastReply = '';
   private readonly printer = new ProgressPrinter(this.view.state, toStderr);
   private asking?: { id: string; controller: AbortController };
   private unanswered?: Question;
@@ -96,6 +98,7 @@ export class PlainViewer {
     const { state } = this.view;
     const planBefore = state.plan;
     this.view.take(update);
+    this.lastReply = state.turn?.reply || this.lastReply;
     if (update.kind === 'notice') toStderr(`${sanitise(update.text)}\n`);
     if (isNew && update.kind === 'event') {
       if (this.format.json) printJson(eventLine(state, update.event));

@@ -1,4 +1,4 @@
-import { MAIN, isLead } from '../protocol/conversations.ts';
+import { MAIN, MEMORY, isLead } from '../protocol/conversations.ts';
 import type { Event, EventOf } from '../protocol/events.ts';
 import type { Image, Message, ToolCall } from '../protocol/messages.ts';
 import { isObject, parseJson } from '../text/json.ts';
@@ -48,6 +48,10 @@ export class Conversations {
     else if (event.type === 'node' && event.result !== undefined) this.takeResult(event.id, event.result, event.images);
   }
 
+  clear(): void {
+    for (const map of [this.byAgent, this.working, this.openCalls]) map.clear();
+  }
+
   private of(agent: string): Conversation {
     const conversation = this.byAgent.get(agent) ?? { entries: [], instructions: [] };
     this.byAgent.set(agent, conversation);
@@ -63,7 +67,7 @@ export class Conversations {
   }
 
   private add(event: EventOf<'message'>): void {
-    const { entries, instructions } = this.of(event.agent);
+    const { entries, instructions } = this.of(event.agent === MEMORY ? MAIN : event.agent);
     entries.push({ origin: event.role, messages: toMessages(event) });
     if (event.role === 'user') instructions.push(event.text);
   }

@@ -1,6 +1,6 @@
-import type { Intent } from '../protocol/intents.ts';
+import type { CustomCommand, Intent } from '../protocol/intents.ts';
 import { UsageError } from '../text/errors.ts';
-import { didYouMean } from '../text/suggest.ts';
+import { didYouMean, isSlip } from '../text/suggest.ts';
 
 export interface SlashCommand {
   argument?: string;
@@ -18,22 +18,68 @@ export const SLASH_COMMANDS = {
   },
   undo: { argument: '[step]', about: "Take back the last turn's file changes, or back to a step" },
   redo: { about: 'Bring back what was undone' },
+  rewind: { argument: '[n]', about: 'Go back to before a message: the conversation, the files or both' },
   diff: { about: 'Show all that this session changed' },
   compact: { about: 'Shorten the conversation to a summary' },
   loaded: { about: 'List the rules, skills, commands, agents and MCP servers in use' },
+  new: { about: 'Start a new session; /resume comes back to this one' },
+  clear: { about: 'The same as /new' },
+  resume: { argument: '[session]', about: 'Carry on another session' },
+  rename: { argument: '<title>', about: 'Give this session a title' },
+  export: { argument: '[file]', about: 'Write this session to a .md, .html or .json file' },
+  copy: { about: 'Copy the last reply, over ssh too' },
+  init: { about: "Have the model write this project's AGENTS.md" },
   help: { about: 'List the keys and commands' },
 } satisfies Record<string, SlashCommand>;
 
+/** Where /new or /resume leads. With no id, to a new session. */
+export interface NextSession {
+  resume?: string;
+}
+
+/** Those that no built-in command hides. */
+export function customSlashCommands(custom: readonly CustomCommand[], builtIn: object): Record<string, SlashCommand> {
+  const entries = custom
+    .filter(({ name }) => !Object.hasOwn(builtIn, name))
+    .map(({ name, argumentHint, description }) => [name, { argument: argumentHint, about: description }] as const);
+  return Object.fromEntries(entries);
+}
+
+export interface Slash {
+  name: string;
+  argument: string;
+}
+
 /** A line such as `/usr/bin/env is missing` is a message, not a command. */
-export function parseSlash(line: string): { name: string; argument: string } | undefined {
+export function parseSlash(line: string): Slash | undefined {
   const [, name, argument = ''] = /^\s*\/([a-z-]+)(?:\s+(.*?))?\s*$/i.exec(line) ?? [];
   return name === undefined ? undefined : { name: name.toLowerCase(), argument };
 }
 
-export function unknownSlash(name: string, known: readonly string[]): UsageError {
+/** For a name that is no command: "/tmp is full" is a message, but "/udno 2.1" is a slip, and throws. */
+export function requireMessage({ name, argument }: Slash, known: readonly string[]): void {
+  const isSentence = /\s/.test(argument);
+  const isMeant = (command: string): boolean =>
+    isSlip(name, command) && (!isSentence || name.length === command.length);
+  if (argument && !known.some(isMeant)) return;
   const commands = known.map((command) => `/${command}`);
-  const hint = didYouMean(`/${name}`, commands);
-  return new UsageError(`There is no command /${name}.${hint || ' /help lists them.'}`);
+  throw new UsageError(`There is no command /${name}.${didYouMean(`/${name}`, commands) || ' /help lists them.'}`);
+}
+
+/** "/new page is broken" must not end the conversation. */
+export function requireNoArgument({ name, argument }: Slash): void {
+  if (argument && ['new', 'clear', 'copy'].includes(name))
+    throw new UsageError(`/${name} takes nothing after it. For a message, write \`/${name}\` in backticks.`);
+}
+
+const INIT = `It holds what a coding agent must know on its first day here.
+First read the README, the build and CI files, and a few typical source files and tests. If there is an AGENTS.md, a \
+CLAUDE.md or another agent's rules already, keep what they say that is still true, since AGENTS.md takes their place.
+Give the commands to build, lint and test (one test too), the layout in a few lines, and the conventions that can't be \
+guessed from the code. Write only what you have seen to be so, in 60 lines at most.`;
+
+export function initIntent(wishes: string): Intent {
+  return { type: 'prompt', text: `Write this project's AGENTS.md. ${wishes}`.trimEnd(), attached: INIT };
 }
 
 /** "save the settings on exit" is a goal. */

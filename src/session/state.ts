@@ -21,6 +21,7 @@ export class SessionState {
   format = 0;
   id = '';
   cwd = '';
+  folderId?: string;
   createdAt = 0;
   updatedAt = 0;
   mode?: Mode;
@@ -42,10 +43,12 @@ export class SessionState {
   /** An undo or redo that has begun and not ended. */
   restoring?: EventOf<'restoring'>;
   readonly reopenings: EventOf<'reopened'>[] = [];
+  readonly rewinds: EventOf<'rewound'>[] = [];
   readonly stepStarts = new StepStarts();
+  private givenTitle?: string;
 
   get title(): string {
-    return this.turns[0]?.node.name ?? '';
+    return this.givenTitle ?? this.turns[0]?.node.name ?? '';
   }
 
   /** The newest turn, ended or not. */
@@ -84,8 +87,16 @@ export class SessionState {
     this.run = foldRun(this.run, event);
     switch (event.type) {
       case 'session':
-        Object.assign(this, { id: event.id, cwd: event.cwd, format: event.version });
+        this.followPlanTo(event.cwd);
+        Object.assign(this, { id: event.id, cwd: event.cwd, folderId: event.folderId, format: event.version });
         this.createdAt ||= event.time;
+        break;
+      case 'renamed':
+        this.givenTitle = event.title;
+        break;
+      case 'rewound':
+        this.rewinds.push(event);
+        this.context = undefined;
         break;
       case 'mode':
         this.mode = event.mode;
@@ -150,6 +161,13 @@ export class SessionState {
       case 'notice':
         break;
     }
+  }
+
+  /** The plan's file moves with the project's folder. */
+  private followPlanTo(cwd: string): void {
+    const { plan } = this;
+    if (cwd !== this.cwd && plan?.source?.path.startsWith(`${this.cwd}/`))
+      this.plan = { ...plan, source: { ...plan.source, path: cwd + plan.source.path.slice(this.cwd.length) } };
   }
 
   private openTurn({ id, title, status, time }: EventOf<'turn_opened'>): void {

@@ -9,6 +9,7 @@ export const sessionSummary = z.object({
   /** Empty until the first turn. */
   title: z.string(),
   cwd: z.string(),
+  folderId: z.string().optional(),
   status: z.enum(['running', 'waiting', 'completed', 'failed', 'interrupted']),
   createdAt: z.number(),
   updatedAt: z.number(),
@@ -31,6 +32,7 @@ export function summariseSession(state: SessionState): SessionSummary {
     id,
     title: state.turn ? state.title || 'Untitled' : '',
     cwd,
+    folderId: state.folderId,
     status,
     createdAt,
     updatedAt,

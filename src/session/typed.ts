@@ -19,6 +19,8 @@ export function parseAnswer(line: string, { kind, always, all, options = [] }: Q
     return number === 1 ? { kind: 'more' } : text === undefined ? undefined : { kind: 'text', text };
   }
   if (word === 'y' || word === 'yes') return { kind: 'yes' };
+  const option = word && options.find((each) => each.startsWith(word));
+  if (option) return { kind: 'text', text: option };
   if (word === 'all' && all !== undefined) return { kind: 'all' };
   if (word === 'a' || word === 'always') {
     if (always !== undefined) return { kind: 'always' };
@@ -32,6 +34,12 @@ export function parseAnswer(line: string, { kind, always, all, options = [] }: Q
 
 export function isExit(line: string): boolean {
   return /^\/?(exit|quit)$/i.test(line.trim());
+}
+
+/** `!command` is `run: command`, and `!!command` gets the terminal. `![` begins a picture in Markdown. */
+export function parseBang(line: string): { command: string; takesTerminal: boolean } | undefined {
+  const [, bangs, command = ''] = /^\s*(!!?)(?![![])([^]*)$/.exec(line) ?? [];
+  return bangs === undefined ? undefined : { command: command.trim(), takesTerminal: bangs === '!!' };
 }
 
 /** A message is for the model, unless it is the user's own `run:` line. */

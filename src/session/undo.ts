@@ -116,8 +116,8 @@ function startOfStep(state: SessionState, id: string): Start {
   return { subject: `${name} and all that came after it`, firstNode: start.firstNode, time: start.time };
 }
 
-/** For the last turn that has changes left to undo, or for everything from a step of the plan on. */
-export function undoOf(state: SessionState, toStep?: string): UndoPlan {
+/** For the last turn that has changes left to undo, or for everything from a step of the plan, or another start, on. */
+export function undoOf(state: SessionState, to?: string | Start): UndoPlan {
   const { active, undos } = history(state);
   const last = active.at(-1);
   if (!last) throw new Error('There is nothing to undo: no call of this session has a change to take back.');
@@ -125,9 +125,9 @@ export function undoOf(state: SessionState, toStep?: string): UndoPlan {
   const begun = active.filter(({ seq }) => partial?.checkpoints.has(seq));
   const isUnfinished = begun.includes(last);
   const start =
-    toStep === undefined ? startOfTurn(state, (isUnfinished && begun[0]) || last) : startOfStep(state, toStep);
+    typeof to === 'string' ? startOfStep(state, to) : (to ?? startOfTurn(state, (isUnfinished && begun[0]) || last));
   // The rest of an undo to a step must not grow to that step's whole turn.
-  const firstNode = isUnfinished && toStep === undefined ? Infinity : start.firstNode;
+  const firstNode = isUnfinished && to === undefined ? Infinity : start.firstNode;
   const subject = firstNode === Infinity ? `what the last ${partial?.unfinished} left unfinished` : start.subject;
   const checkpoints = active.filter(
     ({ seq, node }) => Number(node) >= firstNode || (isUnfinished && partial?.checkpoints.has(seq)),
@@ -145,6 +145,12 @@ export function undoOf(state: SessionState, toStep?: string): UndoPlan {
     isUnfinished,
     since: start.time,
   };
+}
+
+/** For all that was done after an event. Undefined if none of it is left to undo. */
+export function undoSince(state: SessionState, { seq, time }: Event, subject: string): UndoPlan | undefined {
+  const hasWork = history(state).active.some(({ node }) => Number(node) >= seq);
+  return hasWork ? undoOf(state, { subject, firstNode: seq, time }) : undefined;
 }
 
 export function redoOf(state: SessionState): UndoPlan {

@@ -132,7 +132,7 @@ export function retryCountdown({ at, attempt, attempts, endsWork }: Retry, now: 
 
 export function promptOf({ kind, prompt, options = [] }: QuestionSpec): string {
   if (kind === 'choice') return `Choose (1-${options.length + 1}):`;
-  return `${prompt} ${kind === 'command' || kind === 'plan' ? '(y/n/edit)' : '(y/n)'}:`;
+  return `${prompt} (${['y', 'n', ...(kind === 'command' || kind === 'plan' ? ['edit'] : options)].join('/')}):`;
 }
 
 export function offerOfAll(count: number): string {

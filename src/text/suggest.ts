@@ -12,3 +12,10 @@ export function didYouMean(name: string, known: readonly string[]): string {
     .slice(0, 3);
   return near.length ? ` Did you mean ${near.map(({ candidate }) => candidate).join(' or ')}?` : '';
 }
+
+/** Whether one letter is wrong, missing or extra, or two are swapped. Among very short words that says nothing. */
+export function isSlip(typed: string, meant: string): boolean {
+  const sorted = (word: string): string => word.split('').sort().join('');
+  const gap = distance(typed, meant);
+  return (gap === 1 && meant.length > 3) || (gap === 2 && sorted(typed) === sorted(meant));
+}

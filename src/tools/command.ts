@@ -51,8 +51,9 @@ async function runApproved(context: NodeContext, approved: Approved, request: Co
   }
   const { execute } = await import('./commands/execute.ts');
   const usual = request.origin === 'model' ? context.session.invocation.settings['commands.timeout_s'] : undefined;
-  const { timeoutSeconds = usual, around = (inner) => inner(), isUnconfined, env } = request;
-  const run = (): Promise<Outcome> => around(() => execute(context, approval, { timeoutSeconds, isUnconfined, env }));
+  const { timeoutSeconds = usual, around = (inner) => inner(), isUnconfined, env, userEnv } = request;
+  const run = (): Promise<Outcome> =>
+    around(() => execute(context, approval, { timeoutSeconds, isUnconfined, env, userEnv }));
   const tracking = needsCheckpoint ? 'tracked' : 'untracked';
   context.start({
     command,

@@ -88,12 +88,12 @@ describe('an @ in a message', () => {
 });
 
 test.each([
-  [
-    '',
-    ['code-analyzer', 'researcher', 'security-expert', 'Makefile', 'a.txt', 'link/', 'my\\ notes.md', 'src/', 'test/'],
-  ],
-  ['s', ['security-expert', 'src/']],
-  ['src/', ['src/date.ts']],
+  ['t', ['test/', 'test/x', 'a.txt', 'my\\ notes.md', 'src/date.ts']],
+  ['sec', ['security-expert']],
+  ['ATE', ['src/date.ts']],
+  ['src/', ['src/date.ts', 'src/.hidden']],
+  ['li', ['link/']],
+  ['link/', ['link/date.ts']],
   ['src/.', ['src/.hidden']],
   ['my\\ ', ['my\\ notes.md']],
   ['a.txt/', []],
@@ -102,4 +102,17 @@ test.each([
   const wilk = await conversation({ files });
   fs.symlinkSync('src', join(wilk.cwd, 'link'));
   expect(await wilk.send({ type: 'complete', prefix })).toEqual({ ok: true, items });
+});
+
+test.each([
+  ['@n.js:2', 'two'],
+  ['(@n.js:2:14).', 'two'],
+  ['@n.js:2-3,', 'two three'],
+  ['@n.js#L1-L2', 'one two'],
+  ['@n.js:4', 'a file of that name'],
+])('%s attaches %s', async (mention, expected) => {
+  const wilk = await conversation({ files: { 'n.js': 'one\ntwo\nthree\nfour\n', 'n.js:4': 'a file of that name' } });
+  await wilk.ask(`explain ${mention}`);
+  const { content } = wilk.model.requests[0].messages.at(-1);
+  expect([...content.matchAll(/^ *\d+\W+(.+)$/gm)].map(([, text]) => text).join(' ')).toBe(expected);
 });

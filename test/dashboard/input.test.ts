@@ -40,18 +40,6 @@ test('history goes back and forward, and keeps the draft', async () => {
   expect(draftOf(ui)).toBe('draft');
 });
 
-test('Tab completes commands, and mentions as far as they are certain', async () => {
-  const known = ['src/date.ts', 'src/data/'];
-  const complete = ({ prefix }) => ({ ok: true, items: known.filter((item) => item.startsWith(prefix)) });
-  const ui = await dashboard({ replies: { complete } });
-  expect(await ui.press('/co')).toMatch(/\/confirm[^]*\/compact/);
-  await ui.press('m', KEYS.tab);
-  expect(draftOf(ui)).toBe('/compact ');
-  expect(await ui.press(ctrl('u'), 'see @s', KEYS.tab)).toMatch(/src\/date\.ts {2}src\/data\/\n.*see @src\/dat\n/);
-  await ui.press('e', KEYS.tab);
-  expect(draftOf(ui)).toBe('see @src/date.ts ');
-});
-
 test('Ctrl+C interrupts a turn; when idle it clears the input, and twice quits', async () => {
   const ui = await dashboard();
   ui.turn('go');
@@ -84,13 +72,13 @@ describe('slash commands', () => {
   ])('%s', async (line, intent) => {
     const ui = await dashboard();
     await ui.press(line, KEYS.enter);
-    expect(ui.sent.filter(({ type }) => type !== 'find_command')).toEqual([intent]);
+    expect(ui.sent).toEqual([intent]);
   });
 
   test('a wrong one gets the nearest, and goes nowhere', async () => {
     const ui = await dashboard();
     expect(await ui.press('/udno', KEYS.enter)).toContain('Did you mean /undo');
-    expect(ui.sent.filter(({ type }) => type !== 'find_command')).toEqual([]);
+    expect(ui.sent).toEqual([]);
   });
 
   test('/undo previews, and applies only on a yes', async () => {
@@ -168,8 +156,8 @@ test('a space does not begin a draft, which would look empty and keep the keys',
 
 test('a line that is taken for a wrong command stays in the input', async () => {
   const ui = await dashboard();
-  await ui.press('/etc is where it lives', KEYS.enter);
-  expect(draftOf(ui)).toBe('/etc is where it lives');
+  await ui.press('/udno 2.1', KEYS.enter);
+  expect(draftOf(ui)).toBe('/udno 2.1');
 });
 
 test("the set-up asks again for a key's variable that is no name, and keeps the address", async () => {

@@ -60,6 +60,11 @@ describe.skipIf(lacks('git'))('a recorded session', () => {
     await sent({ type: 'redo', apply: true });
     await sent({ type: 'compact' });
     await idle();
+    await sent({ type: 'rename', title: 'fix the failing date test' });
+    await sent({ type: 'prompt', text: 'what was done?' });
+    await idle();
+    const { previewed } = await link.send({ type: 'rewind', back: 1 });
+    await sent({ type: 'rewind', back: 1, take: 'both', previewed });
     wilk.write('plan.md', '- [ ] Note the version\n  run: echo 1.0.1 > VERSION\n');
     commitAll(wilk.cwd);
     await sent({ type: 'switch', confirm: false });

@@ -30,7 +30,8 @@ export async function conversation({ script = [], files = {}, settings, env }: O
   vi.stubEnv('XDG_STATE_HOME', join(root, 'state'));
 
   const model = await scriptedModel(script);
-  const engine = new Engine('0123456789', cwd, new Recorder());
+  const recorder = new Recorder();
+  const engine = new Engine('0123456789', cwd, recorder);
   fs.mkdirSync(engine.folder, { recursive: true });
   // The engine forgets a row once it has ended, so rows are read as a viewer has them.
   const shown = new SessionState();
@@ -65,6 +66,7 @@ export async function conversation({ script = [], files = {}, settings, env }: O
     ...folder,
     root,
     engine,
+    recorder,
     state,
     model,
     notices,

@@ -101,7 +101,7 @@ export async function dashboard(
       deliver({ kind: 'caught_up', engine: true });
     },
     async send(intent) {
-      sent.push(intent);
+      if (intent.type !== 'list_commands' && intent.type !== 'find_command') sent.push(intent);
       return replies[intent.type]?.(intent) ?? { ok: true };
     },
     close() {},

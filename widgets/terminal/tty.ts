@@ -8,6 +8,8 @@ import { keyDecoder, type Key } from './keyboard.ts';
 
 // Save the title, use the alternate screen, don't wrap, mark pastes.
 const ENTER = '\x1b[22;0t\x1b[?1049h\x1b[?7l\x1b[?2004h';
+// Tell Shift+Enter from Enter, by kitty's protocol or else xterm's. A terminal ignores the one that it lacks.
+const [MODIFIERS_ON, MODIFIERS_OFF] = ['\x1b[>5u\x1b[>4;1m', '\x1b[<u\x1b[>4m'];
 const MOUSE_ON = '\x1b[?1000h\x1b[?1006h';
 const LEAVE = '\x1b[?2026l\x1b[0m\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[2J\x1b[?1049l\x1b[?25h\x1b[23;0t';
 const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
@@ -114,7 +116,7 @@ export class Tty implements Terminal {
   private take(): void {
     this.isTaken = true;
     process.stdin.setRawMode(true).resume();
-    void this.write(ENTER + (this.usesMouse ? MOUSE_ON : ''));
+    void this.write(ENTER + MODIFIERS_ON + (this.usesMouse ? MOUSE_ON : ''));
   }
 
   /** After a stop from outside, the shell has had the terminal. */
@@ -132,7 +134,7 @@ export class Tty implements Terminal {
     if (!this.isTaken) return;
     this.isTaken = false;
     try {
-      writeSync(1, LEAVE);
+      writeSync(1, MODIFIERS_OFF + LEAVE);
       process.stdin.setRawMode(false).pause();
     } catch {
       // The terminal is gone, so there is nothing to restore.

@@ -7,7 +7,7 @@ import { canShowDashboard } from '../stdio.ts';
 async function attachHere(name: string): Promise<void> {
   const session = attachedTo(findSession(name, process.cwd()));
   if (!canShowDashboard()) return (await import('../viewers/plain.ts')).follow(new LocalLink(session));
-  return (await import('../viewers/dashboard.ts')).showLocalDashboard(session, settingsFor(session.cwd));
+  return (await import('../viewers/dashboard.ts')).showLocalDashboard({ session }, settingsFor(session.cwd));
 }
 
 async function attachOverSsh(name: string, host: string): Promise<void> {

@@ -1,8 +1,10 @@
-import { extname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { extname, resolve } from 'node:path';
 import { Archive } from '../../client/archive.ts';
 import { callEngine } from '../../client/connection.ts';
 import { replaceFileInChunks } from '../../files/replace.ts';
-import { findSession } from '../../journal/catalogue.ts';
+import { findSession, stateOfSession } from '../../journal/catalogue.ts';
 import { expandedTree } from '../../report/expanded-tree.ts';
 import { withoutKeys } from '../../report/export/key-shapes.ts';
 import { exportedJson } from '../../report/public-json.ts';
@@ -34,23 +36,49 @@ function* inChunks(pieces: Iterable<string>): Generator<string> {
 
 /** Waits for each write, so that the output never piles up in memory. */
 async function print(pieces: Iterable<string>): Promise<void> {
-  for (const chunk of inChunks(pieces)) await new Promise((resolve) => process.stdout.write(chunk, resolve));
+  for (const chunk of inChunks(pieces)) await new Promise((written) => process.stdout.write(chunk, written));
 }
 
-export async function exportSession(name: string, flags: { format?: string; output?: string }): Promise<void> {
+interface ExportFlags {
+  format?: string;
+  output?: string;
+}
+
+/** Gives the file's name. */
+async function writeExport(name: string, flags: ExportFlags, warn?: (text: string) => void): Promise<string> {
   const format =
     (flags.format as Format | undefined) ?? BY_EXTENSION[extname(flags.output ?? '').toLowerCase()] ?? 'json';
   const { events } = await loadSession(name);
   const archive = Archive.of({ length: events.length, at: (index) => withoutKeys(events.at(index)) });
   const pieces = await FORMATS[format](archive);
   const { output = `wilk-${archive.view.state.id}.${format}` } = flags;
-  if (output === '-') return print(pieces);
-  try {
-    await replaceFileInChunks(output, inChunks(pieces), { warn: printError });
-  } catch (error) {
-    throw new Error(`The export could not be written (${messageOf(error)}). Name another file with --output.`);
-  }
-  process.stdout.write(`${output}\n`);
+  if (output === '-') await print(pieces);
+  else
+    await replaceFileInChunks(output, inChunks(pieces), { warn }).catch((error: unknown) => {
+      throw new Error(
+        `The export could not be written (${messageOf(error)}). Name another file${warn ? ' with --output' : ''}.`,
+      );
+    });
+  return output;
+}
+
+export async function exportSession(name: string, flags: ExportFlags): Promise<void> {
+  const output = await writeExport(name, flags, printError);
+  if (output !== '-') process.stdout.write(`${output}\n`);
+}
+
+/** /export, which writes Markdown unless the name says otherwise, and over no file but its own. */
+export async function exportOpenSession({ id, cwd }: { id: string; cwd: string }, file: string): Promise<string> {
+  if (!stateOfSession(id)?.turn) throw new Error('There is nothing to export yet.');
+  const name = file.replace(/^(["'])(.*)\1$/, '$2') || `wilk-${id}.md`;
+  const output = resolve(
+    cwd,
+    name.replace(/^~(?=\/)/, () => homedir()),
+  );
+  if (file && existsSync(output)) throw new Error(`${name} exists already. Name another file.`);
+  const format = /\.json$/i.test(name) ? 'json' : (BY_EXTENSION[extname(name).toLowerCase()] ?? 'md');
+  await writeExport(id, { format, output });
+  return `Exported to ${name}`;
 }
 
 export async function expandTasks(name: string): Promise<void> {

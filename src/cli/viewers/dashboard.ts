@@ -1,18 +1,23 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
+import type { RenderLoop } from '../../../widgets/render-loop.ts';
 import type { Link } from '../../client/link.ts';
 import type { LocalSession } from '../../client/local-link.ts';
 import { untrustedNotice, type LoadedSettings } from '../../config/load.ts';
 import type { SettingsFile } from '../../config/read.ts';
+import type { Settings } from '../../config/settings.ts';
 import { describeValues, guardedValues, trust } from '../../config/trust.ts';
 import { restoreDraft, sendIntent } from '../../dashboard/actions/send.ts';
 import { Dashboard } from '../../dashboard/dashboard.ts';
 import type { Mode } from '../../protocol/events.ts';
 import type { Intent } from '../../protocol/intents.ts';
-import { modeOf } from '../../protocol/mode.ts';
+import { modeOf, withSwitches } from '../../protocol/mode.ts';
 import { exitCodeOf, resultOf } from '../../report/result.ts';
+import type { NextSession } from '../../session/slash.ts';
+import type { SessionFlags } from '../flags.ts';
+import { settingsFor } from '../invocation.ts';
 import { printLine } from '../stdio.ts';
-import { createRenderLoop, showScreen } from './screen.ts';
+import { createRenderLoop } from './screen.ts';
 
 /** False if the user cancels. */
 async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile): Promise<boolean> {
@@ -29,17 +34,20 @@ async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile)
   return answer !== undefined;
 }
 
-/** Runs until the user leaves, and then says how to come back. */
-async function run(dashboard: Dashboard, comeBack: string, begin?: () => Promise<void>): Promise<void> {
-  const { loop, view } = dashboard.screen;
-  await showScreen(loop, dashboard, () => {
-    const opened = dashboard.open().then(begin);
-    return Promise.race([dashboard.left, opened.then(() => dashboard.left)]);
-  });
+/** Shows the dashboard until the user leaves it. */
+async function run(dashboard: Dashboard, begin?: () => Promise<void>): Promise<NextSession | undefined> {
+  await dashboard.screen.loop.open(dashboard);
+  const opened = dashboard.open().then(begin);
+  const next = await Promise.race([dashboard.left, opened.then(() => dashboard.left)]);
   (await dashboard.open()).close();
-  const { state, hasEngine } = view;
+  return next;
+}
+
+/** Says how to come back, unless nothing has happened. */
+function farewell({ screen }: Dashboard, comeBack: string): string | undefined {
+  const { state, hasEngine } = screen.view;
   const isGoingOn = hasEngine && (state.isWorking || state.hasLiveJobs);
-  if (state.turn) printLine(`${isGoingOn ? 'The work goes on. Come back with' : 'Carry on with'}: ${comeBack}`);
+  return state.turn && `${isGoingOn ? 'The work goes on. Come back with' : 'Carry on with'}: ${comeBack}`;
 }
 
 /** `wilk plan new` is over once its plan has been declined. */
@@ -47,32 +55,76 @@ function leaveIfNothingRan(dashboard: Dashboard): void {
   const { state } = dashboard.screen.view;
   dashboard.onTurnEnd = undefined;
   if (state.turn?.status !== 'completed' || state.turn.touchedPlan || state.queue.length) return;
-  void dashboard.request({ type: 'stop', onlyIfAlone: true }).then(dashboard.leave);
+  void dashboard.request({ type: 'stop', onlyIfAlone: true }).then(() => dashboard.leave());
 }
 
-export async function showLocalDashboard(
-  session: LocalSession,
+export interface Visit {
+  session: LocalSession;
+  flags?: SessionFlags;
+  /** What to start on. */
+  intent?: Intent;
+}
+
+/** `earlier` is the dashboard that this one replaces. */
+async function visit(
+  loop: RenderLoop,
+  { session, intent }: Visit,
   { settings, untrusted, faults }: LoadedSettings,
-  intent?: Intent,
-): Promise<void> {
-  let mode = modeOf({ settings, env: process.env as Record<string, string> });
-  const connect = async (): Promise<Link> => new (await import('../../client/local-link.ts')).LocalLink(session);
-  const dashboard = new Dashboard(createRenderLoop(settings), { settings, mode: () => mode, isLocal: true, connect });
-  const { view } = dashboard.screen;
+  earlier?: Dashboard,
+): Promise<{ dashboard: Dashboard; next?: NextSession }> {
+  const modeOfNow = (read: Settings): Mode =>
+    modeOf({ settings: withSwitches(read, session.switches), env: process.env as Record<string, string> });
+  let mode = modeOfNow(settings);
+  const dashboard = new Dashboard(loop, {
+    settings,
+    mode: () => mode,
+    isLocal: true,
+    cwd: session.cwd,
+    exportTo: async (file) => (await import('../commands/tasks-export.ts')).exportOpenSession(session, file),
+    connect: async () => new (await import('../../client/local-link.ts')).LocalLink(session),
+  });
+  const { screen, composer } = dashboard;
+  composer.buffer.set(earlier?.composer.buffer.text ?? '');
+  if (earlier) screen.flash = farewell(earlier, `/resume ${earlier.screen.view.state.id}`);
   if (intent?.type === 'new_plan') dashboard.onTurnEnd = () => leaveIfNothingRan(dashboard);
-  await run(dashboard, `wilk attach ${session.id}`, async () => {
-    const ownsSettings = session.takesOver || !view.hasEngine;
-    for (const text of faults) dashboard.screen.take({ kind: 'notice', level: 'warning', text });
+  const next = await run(dashboard, async () => {
+    composer.history.project = (await import('../history.ts')).historyFor(session);
+    const ownsSettings = session.takesOver || !screen.view.hasEngine;
+    for (const text of faults) screen.take({ kind: 'notice', level: 'warning', text });
     let goesOn = true;
     for (const file of ownsSettings ? untrusted : []) goesOn &&= await askForTrust(dashboard, file);
-    if (untrusted.length) mode = modeOf(session.invocation());
+    if (untrusted.length) mode = modeOfNow(session.invocation().settings);
     if (intent && goesOn) await sendIntent(dashboard, intent);
     else if (intent) restoreDraft(dashboard, intent);
     // An empty `switch` only sends this invocation's settings to the running engine.
-    else if (session.takesOver && view.hasEngine) await dashboard.request({ type: 'switch' });
-    dashboard.screen.loop.drawNow();
+    else if (session.takesOver && screen.view.hasEngine) await dashboard.request({ type: 'switch' });
+    loop.drawNow();
   });
-  const { turn, isWorking } = view.state;
+  return { dashboard, next };
+}
+
+/** Shows a session, and those that /new and /resume lead to. Gives the first dashboard and the last. */
+export async function visitSessions(
+  loop: RenderLoop,
+  start: Visit,
+  loaded: LoadedSettings,
+): Promise<[first: Dashboard, last: Dashboard]> {
+  let { dashboard, next } = await visit(loop, start, loaded);
+  const first = dashboard;
+  for (let current = start; next;) {
+    current = await (await import('../next-session.ts')).sessionAfter(current.session, next, start.flags ?? {});
+    ({ dashboard, next } = await visit(loop, current, settingsFor(current.session.cwd, current.flags), dashboard));
+  }
+  return [first, dashboard];
+}
+
+export async function showLocalDashboard(start: Visit, loaded: LoadedSettings): Promise<void> {
+  const loop = createRenderLoop(loaded.settings);
+  const [first, last] = await visitSessions(loop, start, loaded).finally(() => loop.close());
+  const text = farewell(last, `wilk attach ${last.screen.view.state.id}`);
+  if (text) printLine(text);
+  const { intent } = start;
+  const { turn, isWorking } = first.screen.view.state;
   if (intent?.type === 'new_plan' && intent.output && existsSync(intent.output) && !turn?.touchedPlan)
     printLine(`To work through the plan: wilk run ${relative('.', intent.output)}`);
   if ((intent?.type === 'run_plan' || intent?.type === 'new_plan') && turn && !isWorking)
@@ -80,7 +132,7 @@ export async function showLocalDashboard(
 }
 
 /** `comeBack` is the command that reopens it. */
-export function showRemoteDashboard(link: Link, { settings }: LoadedSettings, comeBack: string): Promise<void> {
+export async function showRemoteDashboard(link: Link, { settings }: LoadedSettings, comeBack: string): Promise<void> {
   // The local settings don't apply to the remote engine, so show the mode that its journal last recorded.
   const mode = (): Mode => dashboard.screen.view.state.mode ?? modeOf({ settings, env: {} });
   const dashboard: Dashboard = new Dashboard(createRenderLoop(settings), {
@@ -89,5 +141,7 @@ export function showRemoteDashboard(link: Link, { settings }: LoadedSettings, co
     isLocal: false,
     connect: async () => link,
   });
-  return run(dashboard, comeBack);
+  await run(dashboard).finally(() => dashboard.screen.loop.close());
+  const text = farewell(dashboard, comeBack);
+  if (text) printLine(text);
 }

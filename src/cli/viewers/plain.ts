@@ -2,48 +2,71 @@ import { once } from 'node:events';
 import type { Link, Update } from '../../client/link.ts';
 import { LocalLink, type LocalSession } from '../../client/local-link.ts';
 import type { Intent } from '../../protocol/intents.ts';
-import { modeOf } from '../../protocol/mode.ts';
-import { Chat } from '../../report/chat.ts';
+import { modeOf, withSwitches } from '../../protocol/mode.ts';
+import { Chat, type ChatHost } from '../../report/chat.ts';
 import { InputLines } from '../../report/input-lines.ts';
 import { sessionLine } from '../../report/json-lines.ts';
 import { PlainViewer, type PlainFormat } from '../../report/plain.ts';
 import type { SessionState } from '../../session/state.ts';
 import { oneLine } from '../../text/sanitise.ts';
+import type { SessionFlags } from '../flags.ts';
 import { onLostOutput, printError } from '../stdio.ts';
 
 interface PlainOptions extends PlainFormat {
   intent?: Intent;
   usedStdin?: boolean;
+  flags?: SessionFlags;
 }
 
 export async function showPlain(
-  session: LocalSession,
-  { intent, usedStdin, ...format }: PlainOptions,
+  first: LocalSession,
+  { intent, usedStdin, flags = {}, ...format }: PlainOptions,
 ): Promise<SessionState> {
-  const link = new LocalLink(session);
   const input = new InputLines(usedStdin ? undefined : process.stdin);
-  const viewer = new PlainViewer(link, input, format);
+  let session = first;
+  let link = new LocalLink(session);
+  let viewer = new PlainViewer(link, input, format);
   let ending: Promise<void> | undefined;
   const end = (): Promise<void> =>
     (ending ??= link.send({ type: 'stop', onlyIfAlone: true }).then(() => viewer.finish()));
   const endWith = (code: number): void => void end().then(() => process.exit(code));
 
-  process.on('SIGINT', () => (viewer.view.state.isWorking ? void link.send({ type: 'interrupt' }) : endWith(130)));
+  process.on('SIGINT', () => {
+    if (input.isLent) return;
+    if (viewer.view.state.isWorking) void link.send({ type: 'interrupt' });
+    else endWith(130);
+  });
   // SIGTERM or a closed pipe stops the work too. A lost terminal leaves it running.
   process.on('SIGTERM', () => endWith(143));
   if (!process.stdout.isTTY) onLostOutput(endWith);
   try {
-    await viewer.open();
-    if (format.json) process.stdout.write(`${JSON.stringify(sessionLine(session.id))}\n`);
-    process.exitCode = await (intent
-      ? viewer.work(intent)
-      : new Chat(viewer, link, input, modeOf(session.invocation())).run());
+    for (;;) {
+      await viewer.open();
+      if (format.json) process.stdout.write(`${JSON.stringify(sessionLine(session.id))}\n`);
+      const chat = intent ? undefined : new Chat(viewer, link, input, chatHostFor(session));
+      process.exitCode = await (chat ? chat.run() : viewer.work(intent));
+      if (!chat?.next) break;
+      await link.send({ type: 'stop', onlyIfAlone: true });
+      link.close();
+      ({ session } = await (await import('../next-session.ts')).sessionAfter(session, chat.next, flags));
+      link = new LocalLink(session);
+      viewer = new PlainViewer(link, input, format);
+    }
     await end();
     return viewer.view.state;
   } finally {
     link.close();
     input.end();
   }
+}
+
+function chatHostFor(session: LocalSession): ChatHost {
+  const invocation = session.invocation();
+  return {
+    cwd: session.cwd,
+    firstMode: modeOf({ ...invocation, settings: withSwitches(invocation.settings, session.switches) }),
+    exportTo: async (file) => (await import('../commands/tasks-export.ts')).exportOpenSession(session, file),
+  };
 }
 
 const WAITING = '(waiting for a dashboard, or for "wilk tasks approve" or "deny")';

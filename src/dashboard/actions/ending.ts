@@ -26,3 +26,11 @@ export async function interrupt(controls: Controls): Promise<void> {
     screen.flash = AGAIN_TO_QUIT;
   }
 }
+
+/** Esc closes the nearest thing, and interrupts only when there is nothing to close. */
+export async function escape(controls: Controls): Promise<void> {
+  const { panes, view } = controls.screen;
+  const isMoved = [panes.plan, panes.tasks, panes.log].some(({ viewport }) => !viewport.isFollowing || viewport.cursor);
+  if (panes.sheet || panes.isZoomed || isMoved) panes.back();
+  else if (!controls.questions.cancelOwn() && view.state.isWorking) await controls.request({ type: 'interrupt' });
+}

@@ -1,9 +1,10 @@
 import type { Intent } from '../../protocol/intents.ts';
-import { parseSlash, unknownSlash } from '../../session/slash.ts';
-import { isExit, messageIntent } from '../../session/typed.ts';
+import { parseSlash, requireMessage, requireNoArgument, type Slash } from '../../session/slash.ts';
+import { isExit, messageIntent, parseBang } from '../../session/typed.ts';
 import { messageOf } from '../../text/errors.ts';
 import type { Controls } from '../controls.ts';
 import { quit } from './ending.ts';
+import { requireLocal } from './sessions.ts';
 import { chooseModel } from './setup.ts';
 import { RUN_COMMAND } from './slash-commands.ts';
 
@@ -24,29 +25,50 @@ export async function sendIntent(controls: Controls, intent: Intent): Promise<vo
   if (!isTaken) restoreDraft(controls, intent);
 }
 
-/** Accepts any unambiguous prefix. */
-function commandNamed(typed: string): keyof typeof RUN_COMMAND {
-  const names = Object.keys(RUN_COMMAND) as (keyof typeof RUN_COMMAND)[];
-  const [name, ...others] = names.filter((each) => each.startsWith(typed));
-  if (!name || others.length) throw unknownSlash(typed, names);
-  return name;
+type CommandName = keyof typeof RUN_COMMAND;
+
+/** These prefixes were unambiguous before other commands began with them. */
+const SHORT_FOR: Partial<Record<string, CommandName>> = { e: 'exit', ex: 'exit', re: 'redo' };
+
+/** Accepts any unambiguous prefix. Undefined for what goes to the engine: a custom command, or a message. */
+async function commandFor(controls: Controls, slash: Slash): Promise<CommandName | undefined> {
+  const names = Object.keys(RUN_COMMAND) as CommandName[];
+  const exact = names.find((name) => name === slash.name);
+  if (exact) return exact;
+  const custom = await controls.request({ type: 'find_command', name: slash.name });
+  // A refusal names a broken file, and so will that of the message.
+  if (!custom || custom.text !== undefined) return undefined;
+  const matching = names.filter((name) => name.startsWith(slash.name));
+  const found = matching.length === 1 ? matching[0] : matching.find((name) => name === SHORT_FOR[slash.name]);
+  if (!found) requireMessage(slash, names);
+  return found;
 }
 
-/** Wilk's own names come first, but not their prefixes. */
-async function isCustomCommand(controls: Controls, name: string): Promise<boolean> {
-  if (Object.hasOwn(RUN_COMMAND, name)) return false;
-  const found = await controls.request({ type: 'find_command', name });
-  // A refusal names a broken file, and so will that of the message.
-  return !found || found.text !== undefined;
+async function handOverTerminal(controls: Controls, command: string): Promise<void> {
+  requireLocal(controls, 'use a terminal');
+  const { runOnTerminal } = await import('../../client/hand-over.ts');
+  const { screen, cwd } = controls;
+  let text = '';
+  await screen.loop.terminal.lend(async () => (text = await runOnTerminal(command, cwd)));
+  screen.take({ kind: 'notice', level: 'info', text });
+}
+
+async function actOn(controls: Controls, line: string): Promise<unknown> {
+  if (isExit(line)) return quit(controls);
+  const bang = parseBang(line);
+  if (bang?.takesTerminal) return handOverTerminal(controls, bang.command);
+  if (bang) return sendIntent(controls, { type: 'run_command', command: bang.command });
+  const slash = parseSlash(line);
+  const name = slash && (await commandFor(controls, slash));
+  if (!name) return sendIntent(controls, messageIntent(line));
+  requireNoArgument({ ...slash, name });
+  return RUN_COMMAND[name](controls, slash.argument);
 }
 
 /** Acts on a line from the input. */
 export async function sendLine(controls: Controls, line: string): Promise<void> {
-  const slash = parseSlash(line);
   try {
-    if (isExit(line)) await quit(controls);
-    else if (!slash || (await isCustomCommand(controls, slash.name))) await sendIntent(controls, messageIntent(line));
-    else await RUN_COMMAND[commandNamed(slash.name)](controls, slash.argument);
+    await actOn(controls, line);
   } catch (error) {
     controls.screen.flash = messageOf(error);
     controls.composer.restore(line);

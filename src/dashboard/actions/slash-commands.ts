@@ -4,7 +4,7 @@ import { blank, muted, span, type Line } from '../../../widgets/text/line.ts';
 import { THEME } from '../../../widgets/text/style.ts';
 import { indent, wrap } from '../../../widgets/text/wrap.ts';
 import type { IntentOf } from '../../protocol/intents.ts';
-import { SLASH_COMMANDS, planIntent, switchIntent, type SlashCommand } from '../../session/slash.ts';
+import { SLASH_COMMANDS, initIntent, planIntent, switchIntent, type SlashCommand } from '../../session/slash.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { oneLine, reveal } from '../../text/sanitise.ts';
 import type { Controls } from '../controls.ts';
@@ -14,6 +14,7 @@ import { toggleStatistics } from '../pane-keys.ts';
 import { TextPane } from '../panes/pane.ts';
 import { quit } from './ending.ts';
 import { switchModel } from './setup.ts';
+import { copyReply, exportFromDashboard, resume, rewindSession, startNew } from './sessions.ts';
 
 export const COMMANDS = {
   ...SLASH_COMMANDS,
@@ -84,6 +85,14 @@ export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, arg
   undo: (controls, step) =>
     previewThenApply(controls, { type: 'undo', toStep: step || undefined, apply: false }, 'Undo this?'),
   redo: (controls) => previewThenApply(controls, { type: 'redo', apply: false }, 'Redo this?'),
+  rewind: rewindSession,
+  new: startNew,
+  clear: startNew,
+  resume,
+  rename: (controls, title) => controls.request({ type: 'rename', title }),
+  export: exportFromDashboard,
+  copy: copyReply,
+  init: async (controls, wishes) => (await import('./send.ts')).sendIntent(controls, initIntent(wishes)),
   diff: showDiff,
   loaded: showLoaded,
   compact: (controls) => controls.request({ type: 'compact' }),

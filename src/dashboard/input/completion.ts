@@ -1,12 +1,22 @@
 import type { TextBuffer } from '../../../widgets/editor/buffer.ts';
-import { clip, muted, span, type Line } from '../../../widgets/text/line.ts';
-import { THEME } from '../../../widgets/text/style.ts';
-import { wrap } from '../../../widgets/text/wrap.ts';
-import type { SlashCommand } from '../../session/slash.ts';
+import { markMatches, muted, span, type Line } from '../../../widgets/text/line.ts';
+import { THEME, bold } from '../../../widgets/text/style.ts';
+import type { Intent, IntentResult } from '../../protocol/intents.ts';
+import { customSlashCommands, type SlashCommand } from '../../session/slash.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { listLines } from './dialogs.ts';
 
-const COMMAND = /^\/([a-z-]*)$/;
-const MENTION = /(?:^|\s)@((?:\\ |\S)*)$/;
-const MAX_ROWS = 4;
+const COMMAND = /^\/([\w.:-]*)$/;
+const MENTION = /(?:^|[\s([])@((?:\\ |\S)*)$/;
+const MAX_ROWS = 8;
+const USAGE_WIDTH = 24;
+
+export interface CompletionHost {
+  commands: Record<string, SlashCommand>;
+  /** Nothing if the engine can't say, which is no reason to trouble the user. */
+  query(intent: Intent): Promise<IntentResult | undefined>;
+  redraw(): void;
+}
 
 function commonStart([first = '', ...others]: readonly string[]): string {
   let length = first.length;
@@ -14,50 +24,123 @@ function commonStart([first = '', ...others]: readonly string[]): string {
   return first.slice(0, length);
 }
 
-/** Completes `/commands`, `@agents` and `@paths` as a shell does: as far as is certain, then with a list. */
+/** The list of `/commands`, or of `@agents` and `@paths`, which narrows as the user types. */
 export class Completion {
-  private offered?: { text: string; items: string[] };
+  /** Nothing is selected at first, so that Enter sends what was typed. */
+  private chosen = -1;
+  private seenText = '';
+  private isDismissed = false;
+  private commands: Record<string, SlashCommand>;
+  private hasAskedForCommands = false;
+  private mentions?: { typed: string; items: string[] };
+  private asking?: Promise<void>;
 
   constructor(
     private readonly buffer: TextBuffer,
-    private readonly commands: Record<string, SlashCommand>,
-    private readonly mentions: (prefix: string) => Promise<string[]>,
-  ) {}
+    private readonly host: CompletionHost,
+  ) {
+    this.commands = host.commands;
+  }
 
+  get isOpen(): boolean {
+    return this.items.length > 0;
+  }
+
+  get hasChoice(): boolean {
+    return this.items[this.chosen] !== undefined;
+  }
+
+  private get command(): string | undefined {
+    return COMMAND.exec(this.buffer.text)?.[1]?.toLowerCase();
+  }
+
+  private get mention(): string | undefined {
+    return MENTION.exec(this.buffer.before)?.[1];
+  }
+
+  /** Until the engine answers, the last mentions stay, so that the list doesn't flicker. */
+  private get items(): string[] {
+    const { command } = this;
+    if (this.isDismissed) return [];
+    if (command === undefined) return this.mention === undefined ? [] : (this.mentions?.items ?? []);
+    const names = Object.keys(this.commands).filter((name) => name.includes(command));
+    return [...new Set([...names.filter((name) => name.startsWith(command)), ...names])];
+  }
+
+  /** Call after each key. */
+  update(): void {
+    if (this.buffer.text !== this.seenText)
+      Object.assign(this, { seenText: this.buffer.text, chosen: -1, isDismissed: false });
+    if (this.command === undefined) this.hasAskedForCommands = false;
+    else if (!this.hasAskedForCommands) void this.askForCommands();
+    if (this.mention === undefined) this.mentions = undefined;
+    else this.asking ??= this.askForMentions().finally(() => (this.asking = undefined));
+  }
+
+  dismiss(): void {
+    Object.assign(this, { seenText: this.buffer.text, isDismissed: true });
+  }
+
+  move(direction: 1 | -1): void {
+    const { length } = this.items;
+    this.chosen = this.chosen < 0 && direction < 0 ? length - 1 : (this.chosen + direction + length) % length;
+  }
+
+  /** Takes the selected entry. With none, as much as all entries share, or else the first. */
   async complete(): Promise<void> {
     const { buffer } = this;
-    const command = COMMAND.exec(buffer.text)?.[1];
-    const prefix = command ?? MENTION.exec(buffer.before)?.[1];
-    if (prefix === undefined) return;
-    const { text, cursor } = buffer;
-    const items = command === undefined ? await this.mentions(prefix) : this.commandsFrom(prefix);
-    if (buffer.text !== text || buffer.cursor !== cursor) return;
-    const certain = commonStart(items);
-    if (certain.length >= prefix.length && items.length) {
-      buffer.deleteTo(cursor - prefix.length);
-      buffer.insert(items.length === 1 && !certain.endsWith('/') ? `${certain} ` : certain);
-    }
-    this.offered = items.length === 1 ? undefined : { text: buffer.text, items };
+    const { text } = buffer;
+    this.isDismissed = false;
+    if (!this.hasChoice) await this.asking;
+    const { items, chosen } = this;
+    const typed = this.command ?? this.mention;
+    if (typed === undefined || !items.length || buffer.text !== text) return;
+    const shared = commonStart(items.filter((item) => item.startsWith(typed)));
+    const isPartial =
+      chosen < 0 && shared.length > typed.length && items.filter((item) => item.startsWith(shared)).length > 1;
+    const taken = isPartial ? shared : (items[Math.max(0, chosen)] ?? '');
+    if (this.command !== undefined) buffer.cursor = text.length;
+    buffer.deleteTo(buffer.cursor - typed.length);
+    buffer.insert(isPartial || taken.endsWith('/') ? taken : `${taken} `);
+    this.update();
+    this.host.redraw();
   }
 
   lines(width: number, height: number): Line[] {
-    const command = COMMAND.exec(this.buffer.text)?.[1];
-    if (command !== undefined) {
-      const names = this.commandsFrom(command).slice(0, height);
-      return names.map((name) => {
-        const { argument = '', about = '' } = this.commands[name] ?? {};
-        return clip([span(`  /${name} `, THEME.active), muted(argument.padEnd(22 - name.length)), muted(about)], width);
-      });
-    }
-    if (this.offered?.text !== this.buffer.text) return [];
-    const { items } = this.offered;
-    const list = items.length ? span(items.join('  '), THEME.active) : muted('No agent or path begins like that.');
-    const rows = wrap([list], width);
-    const most = Math.min(MAX_ROWS, height);
-    return rows.length > most ? [...rows.slice(0, most - 1), [muted(`… ${items.length} in all`)]].slice(0, most) : rows;
+    const { items, command } = this;
+    const typed = command ?? this.mention ?? '';
+    const marked = (name: string): Line =>
+      typed ? markMatches([span(name, THEME.active)], typed, bold(THEME.active)) : [span(name, THEME.active)];
+    const describe = (name: string): Line => {
+      if (command === undefined) return marked(name);
+      const { argument = '', about = '' } = this.commands[name] ?? {};
+      return [
+        ...marked(`/${name}`),
+        muted(` ${oneLine(argument)} `.padEnd(USAGE_WIDTH - name.length)),
+        muted(oneLine(about)),
+      ];
+    };
+    const rows = Math.min(MAX_ROWS, height);
+    if (items.length <= rows || rows < 2) return listLines(items, describe, this.chosen, width, rows);
+    const position = this.chosen < 0 ? '… type to narrow the list' : `${this.chosen + 1} of ${items.length}`;
+    return [...listLines(items, describe, this.chosen, width, rows - 1), [muted(`  ${position}`)]];
   }
 
-  private commandsFrom(prefix: string): string[] {
-    return Object.keys(this.commands).filter((name) => name.startsWith(prefix));
+  private async askForCommands(): Promise<void> {
+    const { host } = this;
+    this.hasAskedForCommands = true;
+    const custom = (await host.query({ type: 'list_commands' }))?.commands ?? [];
+    this.commands = { ...host.commands, ...customSlashCommands(custom, host.commands) };
+    host.redraw();
+  }
+
+  /** One request at a time, for what is typed by then, so that quick typing leaves no backlog. */
+  private async askForMentions(): Promise<void> {
+    for (let typed = this.mention; typed !== undefined && typed !== this.mentions?.typed; typed = this.mention) {
+      const items = (await this.host.query({ type: 'complete', prefix: typed }))?.items ?? [];
+      this.mentions = { typed, items };
+      this.chosen = -1;
+      this.host.redraw();
+    }
   }
 }

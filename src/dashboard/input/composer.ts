@@ -5,42 +5,16 @@ import { muted, span, type Line } from '../../../widgets/text/line.ts';
 import { THEME, bold } from '../../../widgets/text/style.ts';
 import { wrap } from '../../../widgets/text/wrap.ts';
 import type { QuestionSpec } from '../../protocol/questions.ts';
-import { parseSlash, type SlashCommand } from '../../session/slash.ts';
-import { isExit, parseAnswer } from '../../session/typed.ts';
+import { parseSlash } from '../../session/slash.ts';
+import { isExit, parseAnswer, parseBang } from '../../session/typed.ts';
 import { promptOf } from '../../session/wording.ts';
 import { formatCount } from '../../text/format.ts';
-import { Completion } from './completion.ts';
+import { Completion, type CompletionHost } from './completion.ts';
+import { History } from './history.ts';
 import { stack } from './dialogs.ts';
 import type { OpenQuestion, QuestionQueue } from './questions.ts';
 
-/** What the user has sent in this session, from any terminal. */
-class History {
-  private readonly entries: string[] = [];
-  /** How many entries back the buffer is. */
-  private depth = 0;
-  private draft = '';
-
-  add(text: string): void {
-    if (text.trim() && !this.entries.slice(-3).includes(text)) this.entries.push(text);
-  }
-
-  reset(): void {
-    this.depth = 0;
-  }
-
-  /** Going forward past the newest brings back the draft. */
-  recall(buffer: TextBuffer, direction: 1 | -1): void {
-    const depth = this.depth - direction;
-    if (depth < 0 || depth > this.entries.length) return;
-    if (this.depth === 0) this.draft = buffer.text;
-    this.depth = depth;
-    buffer.set(depth ? (this.entries.at(-depth) ?? '') : this.draft);
-  }
-}
-
-export interface ComposerHost {
-  commands: Record<string, SlashCommand>;
-  mentions(prefix: string): Promise<string[]>;
+export interface ComposerHost extends CompletionHost {
   /** A message, a `run:` line, a slash command or `exit`. */
   send(text: string): void;
   flash(text: string): void;
@@ -49,10 +23,10 @@ export interface ComposerHost {
 const MAX_DRAFT_LINES = 10;
 const MAX_DRAFT_LENGTH = 1_000_000;
 
-function choicesOf({ kind, always, all }: QuestionSpec): string {
+function choicesOf({ kind, always, all, options = [] }: QuestionSpec): string {
   if (kind === 'choice') return 'a number';
   if (kind === 'plan') return 'y, u, edit';
-  return ['y', kind === 'command' && 'edit', always && 'always', all && 'all'].filter(Boolean).join(', ');
+  return ['y', kind === 'command' && 'edit', always && 'always', all && 'all', ...options].filter(Boolean).join(', ');
 }
 
 /** The input line: a draft, or the answer to the question that was on screen when it was begun. */
@@ -62,12 +36,14 @@ export class Composer {
   readonly completion: Completion;
   private begunFor?: OpenQuestion;
   private onScreen?: OpenQuestion;
+  /** The sentence that one more Enter gives as the reason for a no. */
+  private offeredReason?: string;
 
   constructor(
     private readonly questions: QuestionQueue,
     private readonly host: ComposerHost,
   ) {
-    this.completion = new Completion(this.buffer, host.commands, (prefix) => host.mentions(prefix));
+    this.completion = new Completion(this.buffer, host);
   }
 
   get isEmpty(): boolean {
@@ -81,8 +57,9 @@ export class Composer {
   }
 
   /** Call before each key, since any of them may begin a draft. */
-  noteKey(): void {
+  noteKey({ name }: Key): void {
     if (this.isEmpty) this.begunFor = this.onScreen;
+    if (name !== 'enter') this.offeredReason = undefined;
   }
 
   /** A draft can't begin with a space: it would look empty, yet disable the panes' keys. */
@@ -103,24 +80,36 @@ export class Composer {
   clear(): void {
     this.buffer.set('');
     this.history.reset();
+    this.offeredReason = undefined;
   }
 
   submit(): void {
     const { text } = this.buffer;
     const { begunFor, answering, host } = this;
-    const isCommand = isExit(text) || parseSlash(text) !== undefined;
+    const isCommand = isExit(text) || (parseSlash(text) ?? parseBang(text)) !== undefined;
     if (answering && !isCommand) {
-      if (this.questions.answer(answering, text)) this.clear();
-      else
-        host.flash(`That is no answer. ^U clears it; type ${choicesOf(answering.view.question)}, or n and a reason.`);
+      this.answer(answering, text);
     } else if (begunFor && parseAnswer(text, begunFor.view.question)) {
       this.clear();
       host.flash('That question is no longer open, so your answer was not used.');
     } else {
       this.clear();
-      this.history.add(text.trim());
-      if (text.trim()) host.send(text.trim());
+      if (!text.trim()) return;
+      if (!isExit(text)) this.history.keep(text.trim());
+      host.send(text.trim());
     }
+  }
+
+  /** A sentence may as well mean "yes, and…", so it declines only on a second Enter. */
+  private answer(asked: OpenQuestion, text: string): void {
+    const isSentence = /\S\s+\S/.test(text);
+    if (this.questions.answer(asked, this.offeredReason === text ? `no ${text}` : text)) return this.clear();
+    this.offeredReason = isSentence ? text : undefined;
+    this.host.flash(
+      isSentence
+        ? 'That is no answer. Enter again declines with it as the reason; ^U clears it.'
+        : `That is no answer. ^U clears it; type ${choicesOf(asked.view.question)}, or n and a reason.`,
+    );
   }
 
   view(width: number, height: number, placeholder: string): InputView {

@@ -86,6 +86,23 @@ export class Dialogs {
   }
 }
 
+/** At most `rows` of a list, around the chosen entry if there is one. */
+export function listLines<Item>(
+  items: readonly Item[],
+  describe: (item: Item) => Line,
+  chosen: number,
+  width: number,
+  rows: number,
+): Line[] {
+  const top = Math.max(0, Math.min(chosen - Math.floor(rows / 2), items.length - rows));
+  return items
+    .slice(top, top + rows)
+    .map(describe)
+    .map((line, row) =>
+      top + row === chosen ? selectedLine([span('› '), ...line], width) : clip([blank(2), ...line], width),
+    );
+}
+
 const MAX_PICKER_ROWS = 10;
 
 /** Offers a list that typing narrows down. Undefined if the user goes back. */
@@ -114,12 +131,7 @@ export function pick<Value>(
   };
   const above = (width: number, height: number): Line[] => {
     const rows = Math.max(1, Math.min(MAX_PICKER_ROWS, height - 2));
-    const top = Math.max(0, Math.min(chosen - Math.floor(rows / 2), matches.length - rows));
-    const list = matches
-      .slice(top, top + rows)
-      .map(({ line }, row) =>
-        top + row === chosen ? selectedLine([span('› '), ...line], width) : clip([blank(2), ...line], width),
-      );
+    const list = listLines(matches, ({ line }) => line, chosen, width, rows);
     const count = matches.length > rows ? `  ${chosen + 1} of ${matches.length}` : '';
     return [
       [],

@@ -201,16 +201,22 @@ export class QuestionQueue {
     return this.own ?? this.fromEngine;
   }
 
-  /** A yes or no of the dashboard's own. Undefined if it is cancelled. */
-  confirm(question: Omit<QuestionSpec, 'kind'>): Promise<boolean | undefined> {
+  /** A question of the dashboard's own. If it is cancelled, the answer is `nobody`. */
+  ask(question: QuestionSpec): Promise<Answer> {
     this.cancelOwn();
     return new Promise((resolve) => {
-      const settle = ({ kind }: Answer): void => {
+      const settle = (answer: Answer): void => {
         this.own = undefined;
-        resolve(kind === 'nobody' ? undefined : kind === 'yes');
+        resolve(answer);
       };
-      this.own = { view: new QuestionView({ kind: 'action', ...question }), settle };
+      this.own = { view: new QuestionView(question), settle };
     });
+  }
+
+  /** A yes or no. Undefined if it is cancelled. */
+  async confirm(question: Omit<QuestionSpec, 'kind'>): Promise<boolean | undefined> {
+    const { kind } = await this.ask({ kind: 'action', ...question });
+    return kind === 'nobody' ? undefined : kind === 'yes';
   }
 
   /** False if there was none. */

@@ -35,6 +35,8 @@ export interface CommandRequest {
   isUnconfined?: boolean;
   /** Added to its environment. */
   env?: Record<string, string>;
+  /** For a command that the user typed: their environment, with Wilk's keys still in it. */
+  userEnv?: Record<string, string>;
   /** Wraps the command itself, inside its checkpoint. */
   around?: (run: () => Promise<Outcome>) => Promise<Outcome>;
 }

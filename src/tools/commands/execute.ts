@@ -3,7 +3,7 @@ import type { Approval } from '../../../machines/confirmation.ts';
 import { withoutOwnKeys } from '../../config/keys.ts';
 import { formatDuration } from '../../text/format.ts';
 import { excerpt } from '../../workspace/output/screen.ts';
-import { environmentFor, wantsEditor } from '../../workspace/process/environment.ts';
+import { environmentFor, ownEnvironment, wantsEditor } from '../../workspace/process/environment.ts';
 import { startShell, type Exit, type Shell } from '../../workspace/process/shell.ts';
 import { perSession, type NodeContext } from '../../runtime/context.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
@@ -30,6 +30,7 @@ interface ExecuteOptions {
   launcher?: Launcher;
   isUnconfined?: boolean;
   env?: Record<string, string>;
+  userEnv?: Record<string, string>;
 }
 
 /** The shells that may still have a process running. */
@@ -45,16 +46,13 @@ async function start(
   context: NodeContext,
   approval: Approval,
   live: LiveOutput,
-  { launcher = ON_A_PIPE, isUnconfined, env: added }: ExecuteOptions,
+  { launcher = ON_A_PIPE, isUnconfined, env: added, userEnv }: ExecuteOptions,
 ): Promise<{ shell: Shell; confined?: ConfinedCommand }> {
   const { session, workspace, node } = context;
   const [cwd, { invocation }] = [workspace.root, session];
   if (!existsSync(cwd)) throw new Error(`The project's folder, ${cwd}, is gone, so nothing ran.`);
-  const env = launcher.environment(approval.text, cwd, {
-    ...withoutOwnKeys(invocation),
-    ...workspace.worktree?.env,
-    ...added,
-  });
+  const inherited = { ...(userEnv ?? withoutOwnKeys(invocation)), ...workspace.worktree?.env, ...added };
+  const env = (userEnv ? ownEnvironment : launcher.environment)(approval.text, cwd, inherited);
   const confined = isUnconfined ? undefined : await confine(context, env);
   context.signal.throwIfAborted();
   const shell = launcher.start(approval, {

@@ -40,6 +40,12 @@ export function environmentFor(
   return { PYTHONUNBUFFERED: '1', ...(mayCaptureOutput ? {} : PROGRESS), ...env, ...UNATTENDED, PWD: cwd };
 }
 
+/** For the user's own command: what they have set stands, and only the rest is filled in. */
+export const ownEnvironment: typeof environmentFor = (command, cwd, inherited) => {
+  const theirs = Object.entries(inherited).filter(([name]) => name in UNATTENDED);
+  return { ...environmentFor(command, cwd, inherited), ...Object.fromEntries(theirs) };
+};
+
 const OPENS_EDITOR =
   /\bgit\b[^\n;&|]*\b(?:rebase\b[^\n;&|]* (?:-[a-z]*i[a-z]*|--interactive|--edit-todo)|(?:add|checkout|restore|reset|stash)\b[^\n;&|]* (?:-[pie]|--patch|--interactive|--edit)|commit(?![^\n;&|]* (?:-[a-z]*[mFC]|--(?:message|file|no-edit|fixup|reuse-message))))(?![\w-])/;
 
