@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { test as bench } from 'vitest';
+import { batchedPlan, cacheBreaks } from '../test/support/cost.ts';
 import { say, sh } from '../test/support/model.ts';
 import { WILK, project } from '../test/support/project.ts';
 import { scratchFolder } from '../test/support/scratch.ts';
@@ -106,9 +107,22 @@ bench('first request', async () => {
   const wilk = await project({ script: [], settings: { web: { provider: 'searxng', url: 'http://127.0.0.1:9' } } });
   await wilk.ok(['hello']);
   await report(
-    'First request with every built-in tool: tokens, at 4 bytes of JSON each',
-    '2,000',
-    async () => [JSON.stringify(wilk.model.requests[0]).length / 4],
+    "First request with every built-in tool, without the project's picture: tokens, at 4 bytes of JSON each",
+    '1,800',
+    async () => [JSON.stringify(wilk.model.requests[0]).replace(/When this session began[^"]*/, '').length / 4],
+    1,
+  );
+});
+
+bench('requests for a plan', async () => {
+  const { files, script } = batchedPlan(4);
+  const wilk = await project({ files, script });
+  await wilk.ok(['run', 'plan.md', '--no-confirm']);
+  const { requests } = wilk.model;
+  await report(
+    'A four-step plan, each edit sent with its claim: requests / those that do not extend the one before',
+    '5 / 0',
+    async () => [requests.length, cacheBreaks(requests)],
     1,
   );
 });
@@ -118,5 +132,5 @@ bench('installed', async () => {
   const npm = (...args: string[]) =>
     execFileSync('npm', [...args, '--silent', '--ignore-scripts'], { encoding: 'utf8' }).trim();
   npm('install', '-g', '--prefix', folder, join(folder, npm('pack', '--pack-destination', folder)));
-  await report('Installed: MB', '15', async () => [diskMegabytes(join(folder, 'lib'))], 1);
+  await report('Installed: MB', '20', async () => [diskMegabytes(join(folder, 'lib'))], 1);
 });

@@ -52,6 +52,7 @@ function converted(given: Fields, properties: Fields): Fields {
     const isMilliseconds = bare(timeoutName) === 'timeoutms' || Number(timeout) >= LEAST_MILLISECONDS;
     args.timeout_s = isMilliseconds ? Math.ceil(Number(timeout) / 1000) : timeout;
   }
+  if ('timeout_s' in properties && args.timeout_s === 0) delete args.timeout_s;
   const [hasEnd, lastLine] = take('limit', 'endline', 'lineend');
   if (hasEnd) args.limit = Number(lastLine) - Number(args.offset || 1) + 1;
   const [, ignoresCase] = take('pattern', '-i', 'ignorecase', 'caseinsensitive');

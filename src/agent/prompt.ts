@@ -12,7 +12,8 @@ const SCOPE =
 const CHANGING = `- Read code before you edit it, and follow its conventions. Fix the cause of a fault, not its symptom.
 - Don't commit, push or discard the user's work unless asked.`;
 
-const VERIFYING = '- Verify a change by running the tests or the program.';
+const VERIFYING =
+  '- Reproduce a fault before you fix it. Verify a change by running the tests or the program, and review your diff last.';
 
 const CONDUCT = `- Report only what you saw, failures too.
 - The user may decline or edit an action. Heed their reason, and never get around a refusal.

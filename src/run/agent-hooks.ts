@@ -9,12 +9,12 @@ import { defineTool } from '../tools/tool.ts';
 import { contextOfCall } from './subtasks.ts';
 import { idNamedIn, planArguments } from './tool/arguments.ts';
 
-const PLAN_GUIDANCE = `For work of several steps, first create a plan with the plan tool, and call complete_step as you finish each step. \
+const PLAN_GUIDANCE = `Don't plan a small job. For a large one, first use the plan tool, and call complete_step in the same reply as a step's last edit. \
 Where a command can prove a step, give it as the step's check: Wilk runs it, and the step is done only if it exits 0. \
 If it fails, fix the cause; never weaken a check. \
 Markers: [ ] to do, [*] in progress, [x] done, [!] failed, [B] blocked. Link files as [name](path).`;
 
-const PLAN_FENCE_GUIDANCE = `For work of several steps, write a plan, and repeat it whole with new markers as you go:
+const PLAN_FENCE_GUIDANCE = `Don't plan a small job. For a large one, write a plan, and repeat it whole with new markers as you go:
 \`\`\`plan
 1. Task
    - [x] A done step, linking [a file](src/a.ts)

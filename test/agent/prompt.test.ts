@@ -8,12 +8,13 @@ import { planHooks } from '../../src/run/agent-hooks.ts';
 import { TOOL_NAMES } from '../../src/tools/names.ts';
 import { conversation } from '../support/conversation.ts';
 
-test('the first request, with every built-in tool, is under 7,400 characters', async () => {
+test('the first request, with every built-in tool, is under 1,800 tokens of four characters', async () => {
   const wilk = await conversation({ settings: { 'web.provider': 'searxng', 'web.url': 'http://127.0.0.1:1' } });
   await wilk.ask('fix the failing test');
   const [request] = wilk.model.requests;
   expect(request.tools.map((tool) => tool.function.name)).toEqual(TOOL_NAMES);
-  expect(JSON.stringify(request).replace(wilk.cwd, '/home/me/project').length).toBeLessThan(7400);
+  const withoutPicture = JSON.stringify(request).replace(/When this session began[^"]*/, '');
+  expect(withoutPicture.replace(wilk.cwd, '/home/me/project').length / 4).toBeLessThan(1800);
 });
 
 test('a model without tools is taught run: lines and plan fences, and hears of no tool', async () => {

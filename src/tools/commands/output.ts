@@ -1,5 +1,6 @@
 import { latest, excerpt, lineCount, type ExcerptSize } from '../../workspace/output/screen.ts';
 import { EtaEstimator, ProgressReader } from '../../workspace/output/progress.ts';
+import { LONGEST_ERROR_LINE } from '../../workspace/output/error-lines.ts';
 import { Output } from '../../workspace/output/output.ts';
 import type { NodeContext } from '../../runtime/context.ts';
 
@@ -70,11 +71,26 @@ function whereToReadMore({ session, node }: NodeContext, { buffer }: Output): st
   }
 }
 
+/** The lines that tell of an error and that `shown` lacks. */
+function errorsCut({ session }: NodeContext, { errors }: Output, shown: string, size: ExcerptSize): string[] {
+  let left = size.head / 2;
+  const missing = errors.found.filter(({ text }) => !shown.includes(text));
+  const kept = missing.filter(({ text }) => (left -= text.length + 8) >= 0).sort((a, b) => a.number - b.number);
+  if (!kept.length) return [];
+  // A line may have been cut inside a key.
+  const lines = kept.map(
+    ({ number, text }) =>
+      `${number}: ${text.length < LONGEST_ERROR_LINE ? text : session.secrets.maskUnfinished(text)}`,
+  );
+  return ['[Errors among the lines that were cut:]', ...lines];
+}
+
 /** The output so far as the model gets it, and where the rest of it is. */
 export function outputForModel(context: NodeContext, output: Output, size = FOR_THE_MODEL): string {
   const { text, isCut } = excerpt(output.render(), size, false);
   // The buffer may have dropped output even if the excerpt is short, as with a flood that has no line ends.
-  return isCut || !output.buffer.isWhole ? `${text}\n${whereToReadMore(context, output)}` : text;
+  if (!isCut && output.buffer.isWhole) return text;
+  return [text, ...errorsCut(context, output, text, size), whereToReadMore(context, output)].join('\n');
 }
 
 /** `ending` is a few words for the node, such as `exit 0`. `told` is how the model hears it. */

@@ -8,16 +8,25 @@ import { changeFiles, type Rewrite } from './change.ts';
 import { replaceMaskedText, unmaskContent } from './masked.ts';
 import { requireFound } from './read.ts';
 
+const NO_OLD_TEXT = 'Give the text to replace. To create a file, use file_write';
+
 const replacement = z.object({
-  old_text: z.string().min(1, 'Give the text to replace. To create a file, use file_write'),
+  old_text: z.string().min(1, NO_OLD_TEXT),
   new_text: z.string(),
   replace_all: z.boolean().optional(),
 });
 
 const editArguments = z
-  .object({ path: z.string().min(1), ...replacement.partial().shape, edits: z.array(replacement).optional() })
+  .object({
+    path: z.string().min(1),
+    ...replacement.partial().shape,
+    old_text: z.string().optional(),
+    edits: z.array(replacement).optional(),
+  })
   .superRefine(({ old_text: find, new_text: put, edits }, context) => {
-    if (edits?.length && find === undefined && put === undefined) return;
+    // Some models fill in every argument, and leave those that they don't mean empty.
+    if (edits?.length && !find && !put) return;
+    if (find === '') context.addIssue({ code: 'custom', path: ['old_text'], message: NO_OLD_TEXT });
     for (const [name, given] of Object.entries({ old_text: find, new_text: put }))
       if (given === undefined) context.addIssue({ code: 'custom', path: [name], message: 'missing' });
   });

@@ -1,5 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { OutputBuffer } from './buffer.ts';
+import { ErrorLines } from './error-lines.ts';
 import { OutputScreen } from './screen.ts';
 
 const LINE_FEED = 0x0a;
@@ -26,6 +27,7 @@ const DRAWN_BYTES = 24_000;
 /** A command's output, in bounded memory and at a bounded cost whatever its size. */
 export class Output {
   readonly buffer = new OutputBuffer();
+  readonly errors = new ErrorLines();
   private readonly screen = new OutputScreen();
   private readonly decoder = new StringDecoder();
   private allowance = DRAWN_BYTES;
@@ -33,6 +35,7 @@ export class Output {
 
   add(chunk: Buffer): void {
     this.buffer.add(chunk);
+    this.errors.add(chunk);
     const drawn = Math.min(chunk.length, this.allowance);
     if (drawn) this.draw(chunk.subarray(0, drawn));
     this.allowance -= drawn;
