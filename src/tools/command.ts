@@ -1,5 +1,5 @@
 import { formatBytes } from '../text/format.ts';
-import { oneLine } from '../text/sanitise.ts';
+import { oneLine, reveal } from '../text/sanitise.ts';
 import { withCheckpoint } from '../runtime/checkpoints.ts';
 import type { Approved, CommandRequest } from './commands/approve.ts';
 import type { NodeContext, WorkContext } from '../runtime/context.ts';
@@ -140,7 +140,8 @@ const job = defineTool({
     timeout_s: seconds,
   }),
   asksFirst: true,
-  label: ({ action, id = '', input = '', until = '' }) => `Job(${oneLine(`${action} ${id} ${input || until}`, 80)})`,
+  label: ({ action, id = '', input = '', until = '' }) =>
+    `Job(${oneLine(`${action} ${id} ${reveal(input).replaceAll('\n', '⏎') || until}`, 80)})`,
   async run({ action, ...args }, context) {
     if (action === 'send') return (await import('./commands/send.ts')).sendToJob(context, args);
     const { session } = context;

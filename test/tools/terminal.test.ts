@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
+import { MASK } from '../../src/config/keys.ts';
 import { keysOf } from '../../src/tools/commands/send.ts';
 import { wantsEditor } from '../../src/workspace/process/environment.ts';
 import { UNASKED, conversation } from '../support/conversation.ts';
 import { say, sh, use, type Reply } from '../support/model.ts';
 import { isRunning, lacks } from '../support/programs.ts';
+import { API_KEY } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const tty = (command: string) => use('shell_exec', { command, tty: true });
@@ -62,7 +64,7 @@ describe('git rebase -i', () => {
     await wilk.ask('go');
     expect(wilk.model.results()[2]).toMatch(/pick \w+ .*c2\npick \w+ .*c3/);
     expect(execFileSync('git', ['log', '--format=%s'], { cwd: wilk.cwd, encoding: 'utf8' })).toBe('c3\nc1\n');
-    expect(wilk.model.heard()).not.toContain('Editors');
+    expect(wilk.model.heard()).not.toMatch(/Editors| {2}$/m);
   });
 
   test('without one says that editors are off', async () => {
@@ -87,6 +89,14 @@ describe('what the model reads', () => {
     expect(told.join('\n')).toMatch(/^1\n2\n3$/m);
     expect(told[2]).toMatch(/\n100\nnew$/);
     expect(told[2]).not.toMatch(/^(50|old)$/m);
+  });
+
+  test('goes to viewers in colour, with a key masked even where it wraps', async () => {
+    const command = String.raw`printf '\e[31mred   \e[0m\n%95s' ''; cat key; read`;
+    const wilk = await results([tty(command), wait('end')], {}, { key: `${API_KEY} end` });
+    const shown = () => [...wilk.state.live.terminals.values()][0].text.trimEnd();
+    await until(() => shown().includes('end'));
+    expect(shown()).toBe(`\x1b[0;38;5;1mred\x1b[0m\n${' '.repeat(95)}${MASK} end`);
   });
 
   test('has the end of a flood', async () => {

@@ -126,7 +126,9 @@ async function confirmAndWrite(context: NodeContext, writes: Write[]): Promise<O
     const shown = file.isSecret && change === 'deleted' ? [] : lines;
     return { text: [title, ...shown].join('\n'), added, removed, told: told.join(' ') };
   });
-  const diff = diffs.map(({ text }) => text).join('\n');
+  // The question shows the totals beside the first line.
+  const heading = writes.length > 1 ? [plural(writes.length, 'file')] : [];
+  const diff = [...heading, ...diffs.map(({ text }) => text)].join('\n');
   const files = writes.map(({ file }) => file);
   const refusal = await confirmWrite(context, files, diff);
   if (refusal) return { ...refusal, detail: bounded(diff), view: 'diff' };

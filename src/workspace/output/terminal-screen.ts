@@ -94,23 +94,26 @@ export class TerminalScreen {
   /** The screen with its colours, for viewers. */
   painted(): string {
     const cell = this.terminal.buffer.active.getNullCell();
-    let style = '0';
     return this.joined(this.terminal.buffer.active.baseY, (line, wrapsOn) => {
-      let [text, written] = ['', 0];
+      let [text, shown, style] = ['', '', '0'];
       for (let x = 0; x < this.terminal.cols; x++) {
         line.getCell(x, cell);
         if (!cell.getWidth()) continue;
         const wanted = cell.isAttributeDefault() ? '0' : styleOf(cell);
         text += `${wanted === style ? '' : `\x1b[${wanted}m`}${cell.getChars() || ' '}`;
-        if (cell.getChars() || wanted !== '0' || style !== '0') written = text.length;
         style = wanted;
+        const isVisible = wrapsOn || cell.getChars().trim() || !cell.isBgDefault() || cell.isInverse();
+        if (isVisible) shown = style === '0' ? text : `${text}\x1b[0m`;
       }
-      return wrapsOn ? text : text.slice(0, written);
+      return shown;
     });
   }
 
   private textFrom(first: number): string {
-    return this.joined(first, (line) => line.translateToString(true)).replace(/\n+$/, '');
+    // Full-screen programs pad their lines. One space stays, since a prompt ends with it.
+    const withoutPadding = (text: string): string => (text.endsWith('  ') ? text.trimEnd() : text);
+    const lines = this.joined(first, (line) => line.translateToString(true)).split('\n');
+    return lines.map(withoutPadding).join('\n').replace(/\n+$/, '');
   }
 
   private joined(first: number, draw: (line: IBufferLine, wrapsOn: boolean) => string): string {
