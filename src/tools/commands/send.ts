@@ -92,7 +92,7 @@ export async function sendToJob(context: NodeContext, args: JobArguments): Promi
     if (verdict.status !== 'approved') return notApproved(verdict);
     if (verdict.always) alwaysAllowed.add(terminal);
   }
-  context.start();
+  context.start({ writes: context.workspace.worktree ? undefined : 'tracked' });
   return withCheckpoint(context, async () => {
     if (terminalOf(context, job).unfinishedLine !== lineBefore)
       throw new Error('Nothing was sent, since other input came first. Look at the screen again.');
