@@ -1,7 +1,8 @@
-// `npm run pictures`: drives the built program in tmux and draws each state. The README's picture is one of them.
+// `npm run pictures`: drives the built program in tmux and draws each state. The README's pictures are among them.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'vitest';
 import { refuse, use } from '../../test/support/model.ts';
+import { nightProject } from '../../test/support/night.ts';
 import { project } from '../../test/support/project.ts';
 import { until } from '../../test/support/until.ts';
 import { FILES, FIX, PLAN } from './demo.ts';
@@ -9,6 +10,14 @@ import { screenAsSvg } from './svg.ts';
 
 const FOLDER = 'pictures';
 const forever = () => new Promise(() => {});
+
+test('the report of a night', { timeout: 120_000 }, async () => {
+  const wilk = await nightProject();
+  await wilk.run(['run', 'plan.md', '--unattended']);
+  const terminal = wilk.open(['attach'], { columns: 100, rows: 21 });
+  await terminal.see('Needs you', 'git merge');
+  writeFileSync('docs/report.svg', screenAsSvg(terminal.tmux('capture-pane', '-p', '-e', '-N'), 100, 'dark'));
+});
 
 describe.each([
   [80, 24],

@@ -21,14 +21,28 @@ function contextPart({ context }: SessionState, gaugeWidth: number): Line {
   return [muted('ctx '), ...bar, muted(`${Math.round(used * 100)}%`)];
 }
 
+/** The branch, and whether anybody is asked. A run that is over tells how it was confined, and has no switches. */
+function switchesOf({ record: { branch } }: SessionState, mode: Mode, isPast: boolean): Line[] {
+  const isOff = [!mode.autoExecute, !mode.sandbox && !mode.confirm];
+  const switches = describeMode(mode).map((word, at) => [isOff[at] ? span(word, THEME.attention) : muted(word)]);
+  const place = branch ? `on ${oneLine(branch, 24)}` : isPast ? 'in place' : '';
+  return [
+    place ? [muted(isPast ? `ran ${place}` : place)] : [],
+    mode.unattended ? [muted('unattended')] : [],
+    ...switches.slice((isPast || branch) && mode.autoExecute ? 1 : 0),
+  ];
+}
+
 /** When space is short, the least important parts are dropped first, and the safety switches last. */
-export function header(state: SessionState, mode: Mode | undefined, elapsed: string, width: number): Line {
+export function header(
+  state: SessionState,
+  mode: Mode | undefined,
+  { elapsed, isPast }: { elapsed: string; isPast: boolean },
+  width: number,
+): Line {
   const tokens = state.usage.input + state.usage.output;
   const name = mode?.model ?? (mode?.connected ? 'model not chosen' : 'no model');
-  const isOff = [!mode?.autoExecute, !mode?.sandbox && !mode?.confirm];
-  const switches = (mode ? describeMode(mode) : []).map((word, at) => [
-    isOff[at] ? span(word, THEME.attention) : muted(word),
-  ]);
+  const switches = mode ? switchesOf(state, mode, isPast) : [];
   const model = [span(oneLine(name.split('/').at(-1) ?? name, width >= 110 ? 36 : 20))];
   const [spent, time] = [tokens ? [muted(`${formatCount(tokens)} tok`)] : [], elapsed ? [muted(elapsed)] : []];
   const cost = state.usage.cost === undefined ? [] : [muted(formatCost(state.usage.cost))];
@@ -38,6 +52,7 @@ export function header(state: SessionState, mode: Mode | undefined, elapsed: str
     [model, ...switches, contextPart(state, 5), cost],
     [model, ...switches, contextPart(state, 0), cost],
     [model, ...switches, cost],
+    ...(state.record.branch ? [[...switches, cost]] : []),
     [model, ...switches],
   ].map((parts) => joinLines(parts, DOT));
   const right = choices.find((line) => widthOf(line) + TITLE_ROOM <= width) ?? joinLines(switches, DOT);

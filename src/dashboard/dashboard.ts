@@ -125,7 +125,12 @@ export class Dashboard implements Screen, Controls {
     const placeholder = screen.view.state.isWorking ? 'type to steer the agent' : '';
     composer.hide();
     const input = (width: number, height: number): InputView => composer.view(width, height, placeholder);
-    return screen.scene(columns, rows, { mode, input, hints: () => hintsOf(KEYS, this) });
+    return screen.scene(columns, rows, {
+      mode,
+      input,
+      isComposing: !composer.isEmpty || this.ownMode !== undefined,
+      hints: () => hintsOf(KEYS, this),
+    });
   }
 
   tickMs(): number | undefined {

@@ -11,6 +11,7 @@ import { pagingKey } from './input/questions.ts';
 import { PANE_KEYS, VIEW_KEYS } from './pane-keys.ts';
 import type { ItemContent } from './panes/pane.ts';
 import { TERMINAL_KEY, TerminalView, terminalJob } from './terminal-view.ts';
+import { showChanges } from './report/review.ts';
 
 type Table = Binding<Controls>[];
 
@@ -63,6 +64,21 @@ const QUESTION_KEYS: Table = [
 ];
 
 const ROW_KEYS: Table = [
+  {
+    keys: ['enter'],
+    about: "In the report, show the selected step's diff and checks",
+    hint: 'diff and checks',
+    when: (controls) => selected(controls)?.reportedStep !== undefined,
+    run: (controls) => showChanges(controls, selected(controls)?.reportedStep),
+  },
+  {
+    keys: ['ctrl+e'],
+    about: 'Show or hide the report',
+    hint: ({ screen: { view, panes } }) =>
+      view.state.record.launch && !view.state.isWorking && !panes.sheet && 'report',
+    when: ({ screen }) => screen.panes.plan.hasItems,
+    run: ({ screen }) => screen.panes.toggleReport(),
+  },
   {
     keys: ['space'],
     about: 'Tick or untick the selected step',

@@ -96,7 +96,7 @@ export const PANE_KEYS: Binding<HasScreen>[] = [
   {
     keys: ['tab', 'shift+tab'],
     about: 'Select the next or previous expandable row',
-    hint: ({ screen }) => !screen.panes.focused.viewport.cursor && 'next',
+    hint: ({ screen: { panes } }) => !panes.sheet && !panes.focused.viewport.cursor && 'next',
     run: ({ screen }, key) => screen.panes.focused.selectExpandable(directionOf(key)),
   },
   {
@@ -123,7 +123,7 @@ export const VIEW_KEYS: Binding<HasScreen>[] = [
   {
     keys: ['ctrl+r'],
     about: 'Expand all rows, or collapse them again',
-    hint: ({ screen }) => (screen.panes.tasks.tree.isAllExpanded ? 'collapse all' : 'expand all'),
+    hint: ({ screen: { panes } }) => !panes.sheet && (panes.tasks.tree.isAllExpanded ? 'collapse all' : 'expand all'),
     run: ({ screen }) => screen.panes.expandAll(),
   },
   {

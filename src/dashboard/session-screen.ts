@@ -23,6 +23,8 @@ import type { RequestSize } from './statistics.ts';
 /** What differs between the live dashboard and a replay. */
 export interface ScreenOptions {
   mode?: Mode;
+  /** Whether the user is about to start work of their own, to which `mode` applies. */
+  isComposing?: boolean;
   hints(): Hint[];
   input(width: number, height: number): InputView;
 }
@@ -71,6 +73,7 @@ export class SessionScreen {
 
   /** In a replay, `index` is the event's position in the recording. */
   take(update: Update, index?: number): void {
+    const wasLive = this.view.hasEngine !== undefined;
     if (update.kind === 'event') this.archive.fold(update.event, index);
     else this.view.take(update);
     if (update.kind === 'event' && update.event.type === 'usage') {
@@ -78,6 +81,21 @@ export class SessionScreen {
       this.requests.push({ time, tokens: usage.input + usage.output });
     }
     if (update.kind === 'live' && update.update.type === 'expand_all') this.panes.expandAll(true);
+    const type = update.kind === 'event' ? update.event.type : update.kind;
+    if (wasLive ? type === 'turn' || type === 'turn_opened' : type === 'caught_up')
+      this.followBranch(type === 'turn_opened');
+    // The log is where this would be read.
+    if (update.kind === 'notice' && update.level === 'error' && this.panes.isReviewing)
+      this.flash = oneLine(update.text);
+  }
+
+  /** Work on a branch's plan, a run or a revert, ends on the report. New work takes the screen back. */
+  private followBranch(hasBegun: boolean): void {
+    const { panes } = this;
+    const { isWorking, isRunTurn, turn, record } = this.view.state;
+    if (hasBegun && panes.isReviewing) panes.sheet = undefined;
+    const hasReport = record.branch && record.launch && (isRunTurn || turn?.touchedPlan);
+    if (!isWorking && hasReport) panes.sheet ??= panes.report;
   }
 
   scene(columns: number, rows: number, options: ScreenOptions): Scene {
@@ -95,10 +113,15 @@ export class SessionScreen {
     const bottom = this.flash ? clip([span(this.flash, THEME.attention)], width) : footer(hints, width);
     const turn = this.settings['tasks.show_timing'] && state.isWorking ? state.turn : undefined;
     const elapsed = turn ? formatElapsed(this.now - turn.node.startTime) : '';
+    const isOfRun = this.panes.isReviewing || (state.isRunTurn && state.record.branch !== undefined);
+    const ranAs = isOfRun && !state.isWorking && !options.isComposing ? state.record.launch?.mode : undefined;
     this.panes.log.hasModel = options.mode?.connected ?? false;
     return {
       panels: [
-        { area: layout.header, lines: [header(state, options.mode, elapsed, width)] },
+        {
+          area: layout.header,
+          lines: [header(state, ranAs ?? options.mode, { elapsed, isPast: ranAs !== undefined }, width)],
+        },
         ...this.panes.panels(layout),
         { area: layout.prompt, lines: input.lines },
         { area: layout.footer, lines: [bottom] },

@@ -112,6 +112,12 @@ export async function listSessions(): Promise<ListedSession[]> {
   return (await everySession()).filter(({ title }) => title);
 }
 
+/** Reads the summaries of only those that have an engine, so it stays quick however many have ended. */
+export async function sessionsAtWork(): Promise<SessionSummary[]> {
+  const live = await Promise.all(sessionIds().map(async (id) => ((await enginePid(id)) ? [summaryOf(id, true)] : [])));
+  return live.flat().filter(isBusy);
+}
+
 /** As `listSessions`, for asking again and again: a session with no engine is read again only if its folder changes. */
 export function sessionLister(): () => Promise<ListedSession[]> {
   const unchanged = new Map<string, { changedAt?: number; session: ListedSession }>();

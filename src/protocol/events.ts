@@ -36,6 +36,9 @@ const mode = z.object({
   confirm: z.boolean(),
   sandbox: z.boolean(),
   unattended: z.boolean().optional(),
+  /** The caps, in dollars and milliseconds. */
+  maxCost: z.number().optional(),
+  maxTime: z.number().optional(),
 });
 export type Mode = z.infer<typeof mode>;
 

@@ -3,7 +3,7 @@ import type { Settings } from '../config/settings.ts';
 import type { Mode } from './events.ts';
 import type { Intent, Invocation } from './intents.ts';
 
-export function modeOf({ settings, env, unattended }: Pick<Invocation, 'settings' | 'env' | 'unattended'>): Mode {
+export function modeOf({ settings, env, unattended, maxCost, maxTime }: Invocation): Mode {
   return {
     model: settings.model,
     connected: Boolean(settings.base_url ?? env[keyVariableOf({ settings, env })]),
@@ -11,6 +11,8 @@ export function modeOf({ settings, env, unattended }: Pick<Invocation, 'settings
     confirm: settings['commands.confirm'],
     sandbox: settings['commands.sandbox'],
     unattended,
+    maxCost,
+    maxTime,
   };
 }
 

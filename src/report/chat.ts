@@ -145,7 +145,7 @@ export class Chat {
       case 'init':
         return this.work(initIntent(argument));
       case 'diff':
-        return say((await this.ask({ type: 'diff' })).text ?? '');
+        return say((await this.ask({ type: 'diff', step: argument || undefined })).text ?? '');
       case 'plan':
         await this.viewer.work(planIntent(argument));
         return;

@@ -1,6 +1,7 @@
 import type { Link, Update } from '../client/link.ts';
 import { View } from '../client/view.ts';
 import type { Intent } from '../protocol/intents.ts';
+import { outlineOf } from '../session/report-outline.ts';
 import type { Question } from '../session/state.ts';
 import { forgetEndedNode } from '../session/tree.ts';
 import type { RecordedTurn } from '../session/turn.ts';
@@ -10,6 +11,7 @@ import type { InputLines } from './input-lines.ts';
 import { eventLine, planChangeLine, resultLine } from './json-lines.ts';
 import { ProgressPrinter, closingText } from './progress.ts';
 import { publicPlan, type PublicPlan } from './public-json.ts';
+import { reportText } from './report-lines.ts';
 import { exitCodeOf, resultOf, type RunResult } from './result.ts';
 
 const toStderr = (text: string): void => void process.stderr.write(text);
@@ -89,6 +91,9 @@ export class PlainViewer {
     this.last = { result, turn, text: turn.status === 'completed' ? turn.reply : (turn.reason ?? turn.reply) };
     if (!this.format.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);
     toStderr(`${closingText(turn)}\n`);
+    const { state } = this.view;
+    const outline = state.isRunTurn && state.record.branch ? outlineOf(state) : undefined;
+    if (outline) toStderr(`\n${reportText(outline, process.stderr)}`);
     if (this.unanswered) toStderr(`A question went unanswered. ${remedyFor(this.unanswered)}\n`);
     return exitCodeOf(result);
   }

@@ -1,7 +1,7 @@
 // The report of a run. Every figure comes from the journal, and none from a model's words.
 import { isSkipped, proofOf } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
-import type { PlanStatus, Proof, Step } from '../plan/model.ts';
+import type { Plan, PlanStatus, Proof, Step } from '../plan/model.ts';
 import type { SessionState, SessionStatus } from './state.ts';
 
 export interface ReportedStep {
@@ -38,6 +38,14 @@ function needsAPerson({ status, proof, reason }: Step): boolean {
   return status === 'FAILED' || status === 'BLOCKED' || reason !== undefined;
 }
 
+/** The ids of the steps that a person has to look at. */
+export function stepsNeedingYou(plan: Plan): string[] {
+  const steps = plan.tasks.flatMap(stepsOf);
+  return steps
+    .filter((step) => needsAPerson(step) && (step.status === 'COMPLETED' || !isSkipped(plan, step)))
+    .map(({ id }) => id);
+}
+
 /** Over every launch on the branch. Nothing for a session with no plan. */
 export function reportOf(state: SessionState, now = state.updatedAt): RunReport | undefined {
   const { plan, record, turn } = state;
@@ -71,9 +79,7 @@ export function reportOf(state: SessionState, now = state.updatedAt): RunReport 
     branch: record.branch ?? null,
     cost: record.cost ?? null,
     seconds: (record.ms + (turn && state.isWorking ? now - turn.node.startTime : 0)) / 1000,
-    needsYou: steps
-      .filter((step) => needsAPerson(step) && (step.status === 'COMPLETED' || !isSkipped(plan, step)))
-      .map(({ id }) => id),
+    needsYou: stepsNeedingYou(plan),
     steps: steps.map(reported),
   };
 }

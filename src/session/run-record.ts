@@ -1,4 +1,4 @@
-import type { Event, EventOf } from '../protocol/events.ts';
+import type { Event, EventOf, Mode } from '../protocol/events.ts';
 import type { StepWork } from '../protocol/run-events.ts';
 import { assignedStep } from './run.ts';
 import type { SessionState } from './state.ts';
@@ -24,6 +24,8 @@ export class RunRecord {
   branch?: string;
   /** Whether the work on the branch was done in the sandbox. */
   wasConfined = false;
+  /** The newest run of the plan: its turn, and the mode that it began in. */
+  launch?: { turn?: string; mode?: Mode };
   readonly steps = new Map<string, StepRecord>();
   /** Of the turns that have ended. */
   ms = 0;
@@ -36,6 +38,8 @@ export class RunRecord {
     else if (event.type === 'plan') this.steps.clear();
     else if (event.type === 'turn' && !isBusy(event))
       this.ms += event.time - (state.turn?.node.startTime ?? event.time);
+    else if (event.type === 'run' && event.move === 'START')
+      this.launch = { turn: state.turn?.node.id, mode: state.mode };
     else if (event.type === 'run' && event.step) this.move(this.of(event.step.id), event);
     else if (event.type === 'step_work') {
       const { type: _type, seq: _seq, time: _time, id, ...work } = event;

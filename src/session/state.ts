@@ -60,6 +60,11 @@ export class SessionState {
     return this.turn !== undefined && isBusy(this.turn);
   }
 
+  /** Whether the newest turn is a run of the plan. */
+  get isRunTurn(): boolean {
+    return this.turn !== undefined && this.record.launch?.turn === this.turn.node.id;
+  }
+
   get liveJobs(): number {
     return [...this.tree.unfinished].filter(({ jobId }) => jobId !== undefined).length;
   }

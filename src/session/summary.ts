@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { tally } from '../plan/queries.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { stepsNeedingYou } from './report.ts';
 import type { SessionState } from './state.ts';
 import { isBusy } from './tree.ts';
 
@@ -13,7 +14,11 @@ export const sessionSummary = z.object({
   status: z.enum(['running', 'waiting', 'completed', 'failed', 'interrupted']),
   createdAt: z.number(),
   updatedAt: z.number(),
-  steps: z.object({ done: z.number(), total: z.number() }).optional(),
+  steps: z.object({ done: z.number(), total: z.number(), proved: z.number().optional() }).optional(),
+  /** How many steps a person has to look at. */
+  needsYou: z.number().optional(),
+  /** In dollars, over every launch on a branch. */
+  cost: z.number().optional(),
   /** The plan's file, if it has one. */
   planFile: z.string().optional(),
   branch: z.string().optional(),
@@ -37,6 +42,8 @@ export function summariseSession(state: SessionState): SessionSummary {
     createdAt,
     updatedAt,
     steps: plan && tally(plan.tasks),
+    needsYou: plan && stepsNeedingYou(plan).length,
+    cost: state.record.cost,
     planFile: plan?.source?.path,
     branch: state.record.branch,
     activity: activity && oneLine(activity),

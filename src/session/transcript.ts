@@ -2,6 +2,7 @@ import { displayTitle } from '../plan/title.ts';
 import type { Event } from '../protocol/events.ts';
 import { isLead } from '../protocol/conversations.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { outlineOf, type ReportOutline } from './report-outline.ts';
 import type { SessionState } from './state.ts';
 import { agentOf, isBusy, type TreeNode } from './tree.ts';
 import type { RecordedTurn } from './turn.ts';
@@ -11,6 +12,7 @@ export type LogEntry =
   | { kind: 'reply'; text: string; reasoning?: string }
   | { kind: 'command'; node: TreeNode }
   | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string }
+  | { kind: 'report'; outline: ReportOutline; isWhole: boolean }
   | { kind: 'closing'; turn: RecordedTurn };
 
 /** The fold that the Log pane and the exports show. Apply each event to the state first. */
@@ -37,8 +39,16 @@ export class Transcript {
     } else if (event.type === 'plan_item' && event.step?.state === 'doing' && this.state.plan?.source) {
       this.note(`Step ${event.step.id}: ${oneLine(displayTitle(event.step), 120)}`);
     } else if (event.type === 'turn' && !isBusy(event) && this.state.turn) {
+      this.report();
       this.entries.push({ kind: 'closing', turn: this.state.turn });
     }
+  }
+
+  /** A run in place ends with its report. After a failure that is one line, so that the failure stays in sight. */
+  private report(): void {
+    const { state } = this;
+    const outline = state.isRunTurn && !state.record.branch ? outlineOf(state) : undefined;
+    if (outline) this.entries.push({ kind: 'report', outline, isWhole: state.status === 'completed' });
   }
 
   private note(text: string): void {

@@ -135,6 +135,11 @@ export function promptOf({ kind, prompt, options = [] }: QuestionSpec): string {
   return `${prompt} (${['y', 'n', ...(kind === 'command' || kind === 'plan' ? ['edit'] : options)].join('/')}):`;
 }
 
+/** Such as `3 need you`. Empty for none. */
+export function describeNeeds(steps = 0): string {
+  return steps ? `${steps} ${steps === 1 ? 'needs' : 'need'} you` : '';
+}
+
 export function offerOfAll(count: number): string {
   return `"all" approves ${count === 1 ? "the plan's one command" : `the plan's ${count} commands`} for this run`;
 }

@@ -25,7 +25,7 @@ describe.skipIf(lacks('tmux'))('in tmux', () => {
     terminal.enter('y');
     await terminal.see('(y/n/edit)');
     terminal.enter('y');
-    await terminal.see('✓✓ Add up', 'It adds now.', '1 file changed');
+    await terminal.see('✓✓ 1.1 Add up', 'It adds now.', '1 file changed');
     terminal.enter('exit');
     await terminal.see('[exit 0]');
     expect([wilk.read('add.sh'), modesOf(terminal)]).toEqual(['echo $(($1 + $2))\n', AS_FOUND]);

@@ -1,11 +1,15 @@
-import { findSession, stateOfSession } from '../../journal/catalogue.ts';
+import { reportText } from '../../report/report-lines.ts';
+import { outlineOf } from '../../session/report-outline.ts';
 import { reportOf } from '../../session/report.ts';
 import { UsageError } from '../../text/errors.ts';
+import { loadSession } from '../load-session.ts';
 
-export function printReport(name: string, _flags: { json?: boolean }): void {
-  const { id } = findSession(name, process.cwd());
-  const state = stateOfSession(id);
-  const report = state && reportOf(state);
-  if (!report) throw new UsageError(`Session ${id} has no plan, so there is nothing to report.`);
-  process.stdout.write(`${JSON.stringify(report, null, 2)}\n`);
+export async function printReport(name: string, { json }: { json?: boolean }): Promise<void> {
+  const { state } = await loadSession(name);
+  const now = state.isWorking ? Date.now() : state.updatedAt;
+  const outline = outlineOf(state, now);
+  if (!outline) throw new UsageError(`Session ${state.id} has no plan, so there is nothing to report.`);
+  process.stdout.write(
+    json ? `${JSON.stringify(reportOf(state, now), null, 2)}\n` : reportText(outline, process.stdout),
+  );
 }

@@ -68,7 +68,7 @@ export interface Visit {
 /** `earlier` is the dashboard that this one replaces. */
 async function visit(
   loop: RenderLoop,
-  { session, intent }: Visit,
+  { session, flags, intent }: Visit,
   { settings, untrusted, faults }: LoadedSettings,
   earlier?: Dashboard,
 ): Promise<{ dashboard: Dashboard; next?: NextSession }> {
@@ -99,6 +99,18 @@ async function visit(
     // An empty `switch` only sends this invocation's settings to the running engine.
     else if (session.takesOver && screen.view.hasEngine) await dashboard.request({ type: 'switch' });
     loop.drawNow();
+    // Last, so that the launch doesn't wait for it.
+    const isOnBranch =
+      flags?.branch ??
+      screen.view.state.record.branch ??
+      (intent?.type === 'run_plan' && (flags?.unattended ?? intent.jobs));
+    if (isOnBranch || !session.takesOver) return;
+    await (
+      await import('../shared-folder.ts')
+    ).warnOfSharedFolder(session, (text) => {
+      screen.take({ kind: 'notice', level: 'warning', text });
+      loop.drawSoon();
+    });
   });
   return { dashboard, next };
 }

@@ -1,17 +1,17 @@
 import { resolve } from 'node:path';
-import { diffLines } from '../../../widgets/text/code.ts';
 import { blank, muted, span, type Line } from '../../../widgets/text/line.ts';
 import { THEME } from '../../../widgets/text/style.ts';
 import { indent, wrap } from '../../../widgets/text/wrap.ts';
 import type { IntentOf } from '../../protocol/intents.ts';
 import { SLASH_COMMANDS, initIntent, planIntent, switchIntent, type SlashCommand } from '../../session/slash.ts';
 import type { TreeNode } from '../../session/tree.ts';
-import { oneLine, reveal } from '../../text/sanitise.ts';
+import { oneLine } from '../../text/sanitise.ts';
 import type { Controls } from '../controls.ts';
 import { pick } from '../input/dialogs.ts';
 import { statusMark } from '../marks.ts';
 import { toggleStatistics } from '../pane-keys.ts';
 import { TextPane } from '../panes/pane.ts';
+import { showChanges } from '../report/review.ts';
 import { quit } from './ending.ts';
 import { switchModel } from './setup.ts';
 import { copyReply, exportFromDashboard, resume, rewindSession, startNew } from './sessions.ts';
@@ -19,6 +19,7 @@ import { copyReply, exportFromDashboard, resume, rewindSession, startNew } from 
 export const COMMANDS = {
   ...SLASH_COMMANDS,
   run: { argument: '[plan.md]', about: 'Work through a plan file; with none named, the last one again' },
+  report: { about: 'Show the report of the plan' },
   history: { about: 'Search the commands that have run, and run one again' },
   stats: { about: 'Show statistics' },
   exit: { about: 'End the session; so do exit and quit' },
@@ -28,14 +29,6 @@ async function previewThenApply(controls: Controls, intent: IntentOf<'undo' | 'r
   const preview = await controls.request(intent);
   if (preview && (await controls.questions.confirm({ prompt, subject: preview.text ?? '' })))
     await controls.request({ ...intent, apply: true, previewed: preview.previewed });
-}
-
-async function showDiff(controls: Controls): Promise<void> {
-  const diff = await controls.request({ type: 'diff' });
-  if (diff)
-    controls.screen.panes.sheet = new TextPane('Changes', (width) =>
-      diffLines(reveal(diff.text?.replaceAll('\r\n', '\n') || 'No file has changed.'), width),
-    );
 }
 
 async function showLoaded(controls: Controls): Promise<void> {
@@ -93,8 +86,9 @@ export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, arg
   export: exportFromDashboard,
   copy: copyReply,
   init: async (controls, wishes) => (await import('./send.ts')).sendIntent(controls, initIntent(wishes)),
-  diff: showDiff,
   loaded: showLoaded,
+  diff: (controls, step) => showChanges(controls, step || undefined),
+  report: ({ screen }) => screen.panes.toggleReport(),
   compact: (controls) => controls.request({ type: 'compact' }),
   help: (controls) => controls.showHelp(),
   plan: draftOrSavePlan,

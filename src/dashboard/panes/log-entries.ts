@@ -3,6 +3,8 @@ import { blank, clip, muted, restyle, span, spread, widthOf, type Line } from '.
 import { FLAGS, PLAIN, THEME, bold, verbatim } from '../../../widgets/text/style.ts';
 import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
 import { MARK_STYLES } from '../../report/mark-styles.ts';
+import { headlineLines, sectionLines } from '../../report/report-lines.ts';
+import type { ReportOutline } from '../../session/report-outline.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf, type RecordedTurn } from '../../session/turn.ts';
 import {
@@ -19,6 +21,7 @@ import { DOT } from '../bars.ts';
 import { STATUS_STYLES, outcomeStyle, statusMark } from '../marks.ts';
 
 export const FOLDED_LINES = 8;
+const REPORT_LINES = 6;
 const SENTENCE_END = /(?<=[.!?])\s+|\n/;
 const NOTICES = { info: span('• ', THEME.muted), warning: span('⚠ ', THEME.attention), error: span('✗ ', THEME.bad) };
 
@@ -74,6 +77,11 @@ export function noticeLines(level: keyof typeof NOTICES, text: string, width: nu
   const { words, diff } = splitNotice(text.trimEnd());
   const lines = paragraphs(words, width - 2, level === 'info' ? PLAIN : NOTICES[level].style);
   return indent([...lines, ...(diff ? diffLines(diff, width - 2) : [])], [NOTICES[level]]);
+}
+
+export function reportLines(outline: ReportOutline, width: number, isWhole: boolean): Line[] {
+  const steps = isWhole ? sectionLines(outline, width, REPORT_LINES, '^E shows all') : [];
+  return [...headlineLines({ ...outline, ending: '' }, width), ...steps];
 }
 
 export function closingLines(turn: RecordedTurn, width: number): Line[] {

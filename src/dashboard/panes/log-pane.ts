@@ -3,6 +3,7 @@ import { muted, type Line } from '../../../widgets/text/line.ts';
 import { StreamingMarkdown, markdown } from '../../../widgets/text/markdown.ts';
 import { MAIN } from '../../protocol/conversations.ts';
 import type { StreamingReply } from '../../session/live-state.ts';
+import { firstLineOf } from '../../session/report-outline.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { closingParts, isPassedCheck } from '../../session/wording.ts';
@@ -15,6 +16,7 @@ import {
   commandLines,
   noticeLines,
   reasoningLines,
+  reportLines,
   userLines,
   welcome,
 } from './log-entries.ts';
@@ -74,7 +76,9 @@ export class LogPane extends IndexedPane {
     const { width, streaming } = this;
     const entry = this.entries[index];
     const isExpanded = this.isExpanded(index);
-    const isTight = !index || (isCompact(this.entries[index - 1]) && (isCompact(entry) || entry?.kind === 'closing'));
+    const before = this.entries[index - 1];
+    const isTight =
+      !before || before.kind === 'report' || (isCompact(before) && (isCompact(entry) || entry?.kind === 'closing'));
     const spaced = (lines: Line[]): Line[] => (isTight && lines.length ? lines : [[], ...lines]);
     if (!entry) {
       const { text = '', reasoning = '' } = streaming ?? {};
@@ -92,6 +96,7 @@ export class LogPane extends IndexedPane {
   contentOf(index: number): ItemContent {
     const entry = this.entries[index] ?? { kind: 'reply', text: this.streaming?.text ?? '' };
     if (entry.kind === 'command') return nodeContent(entry.node, this.context);
+    if (entry.kind === 'report') return { text: firstLineOf(entry.outline) };
     if (entry.kind === 'closing')
       return { text: [closingParts(entry.turn).join(' · '), entry.turn.reason ?? ''].join('\n').trim() };
     const thoughts = entry.kind === 'reply' && (this.isExpanded(index) || !entry.text) ? entry.reasoning : undefined;
@@ -143,6 +148,8 @@ export class LogPane extends IndexedPane {
       }
       case 'notice':
         return noticeLines(entry.level, entry.text, width);
+      case 'report':
+        return reportLines(entry.outline, width, entry.isWhole);
       case 'closing':
         return closingLines(entry.turn, width);
     }

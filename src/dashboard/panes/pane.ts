@@ -21,6 +21,8 @@ export interface ItemContent {
   node?: TreeNode;
   /** A plan step, or a task without steps. */
   stepId?: string;
+  /** The same in the report, where it can be looked into but not ticked. */
+  reportedStep?: string;
 }
 
 /** A scrolling list with a title. Moving, expanding, searching and copying work the same in every one. */

@@ -3,8 +3,9 @@ import type { Pointer } from '../../../widgets/terminal/keyboard.ts';
 import { blank, markMatches, muted, selectedLine, span, type Line } from '../../../widgets/text/line.ts';
 import { FLAGS, THEME, bold } from '../../../widgets/text/style.ts';
 import type { Layout, LayoutInput, PaneName, Slot } from '../layout.ts';
+import { ReportPane } from '../report/report-pane.ts';
 import { LogPane } from './log-pane.ts';
-import type { Pane, PaneContext, TextPane } from './pane.ts';
+import type { Pane, PaneContext } from './pane.ts';
 import { PlanPane } from './plan-pane.ts';
 import { TasksPane } from './tasks-pane.ts';
 
@@ -15,15 +16,19 @@ export class Panes {
   readonly plan: PlanPane;
   readonly tasks: TasksPane;
   readonly log: LogPane;
-  sheet?: TextPane;
+  readonly report: ReportPane;
+  sheet?: Pane<number>;
   isZoomed = false;
   isPlanFolded = false;
   /** What is being searched for. */
   query = '';
+  /** A sheet that goes back to the report when it is closed. */
+  private overReport?: Pane<number>;
   private focus: PaneName = 'tasks';
   private readonly shown = new Map<PaneName, { area: Area; firstRow: number }>();
 
-  constructor(context: PaneContext) {
+  constructor(readonly context: PaneContext) {
+    this.report = new ReportPane(context);
     this.plan = new PlanPane(context);
     this.tasks = new TasksPane(context);
     this.log = new LogPane(context);
@@ -38,6 +43,21 @@ export class Panes {
       showsPlan: this.plan.hasItems && !this.isPlanFolded,
       zoomed: this.isZoomed || this.sheet ? this.focus : undefined,
     };
+  }
+
+  /** Whether the report is on screen, or something that was opened from it. */
+  get isReviewing(): boolean {
+    return this.sheet !== undefined && (this.sheet === this.report || this.sheet === this.overReport);
+  }
+
+  showOverReport(sheet: Pane<number>): void {
+    if (this.isReviewing) this.overReport = sheet;
+    this.sheet = sheet;
+  }
+
+  toggleReport(): void {
+    if (!this.plan.hasItems) throw new Error('There is no plan, so there is nothing to report.');
+    this.sheet = this.sheet === this.report ? undefined : this.report;
   }
 
   focusOn(name: PaneName): void {
@@ -73,7 +93,7 @@ export class Panes {
 
   /** Undoes one thing: a sheet, a zoom, or having scrolled. */
   back(): void {
-    if (this.sheet) this.sheet = undefined;
+    if (this.sheet) this.sheet = this.sheet === this.overReport ? this.report : undefined;
     else if (this.isZoomed) this.isZoomed = false;
     else this.followAll();
   }
@@ -139,6 +159,7 @@ export class Panes {
   }
 
   private asideOf(pane: Pane<unknown>): Line {
+    if (pane === this.overReport) return [muted('esc goes back')];
     if (pane === this.sheet) return [muted('esc closes')];
     const notes = [this.isZoomed && 'zoomed', !pane.viewport.isFollowing && pane !== this.plan && 'end follows'].filter(
       Boolean,

@@ -4,14 +4,16 @@ import { tally } from '../../plan/queries.ts';
 import { displayTitle } from '../../plan/title.ts';
 import type { NodeStatus } from '../../protocol/nodes.ts';
 import { WILK_VERSION } from '../../protocol/version.ts';
+import { firstLineOf, outlineOf } from '../../session/report-outline.ts';
 import type { SessionState } from '../../session/state.ts';
-import { STEP_MARKS, markOfStep, markOfTask, type StepMark } from '../../session/step-marks.ts';
+import { STEP_MARKS, markOfStep, markOfTask } from '../../session/step-marks.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf, nodesUnder, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf } from '../../session/turn.ts';
 import { MARKS, callNameOf, closingParts, describeProgress, doubtOf, splitNotice } from '../../session/wording.ts';
 import { formatDuration } from '../../text/format.ts';
 import { changedFiles, checkLabelOf, durationOf, expandedText, headline, markWordsOf } from './facts.ts';
+import { htmlReport, htmlStepMark } from './html-report.ts';
 import { STYLE } from './html-style.ts';
 import { Markup, each, markup, prose, streamed, type MarkupStream } from './markup.ts';
 
@@ -23,11 +25,6 @@ const DIFF_LINES = [
 
 function htmlMark(status: NodeStatus): Markup {
   return markup`<span class="mark ${status}" role="img" aria-label="${status}" title="${status}">${MARKS[status]}</span>`;
-}
-
-function htmlStepMark(mark: StepMark): Markup {
-  const { symbol, words } = STEP_MARKS[mark];
-  return markup`<span class="mark wide ${mark}" role="img" aria-label="${words}" title="${words}">${symbol}</span>`;
 }
 
 function diffLine(line: string): Markup {
@@ -133,6 +130,12 @@ function planSection(plan: Plan): MarkupStream | undefined {
   return section('Plan', plan.tasks, (task) => planTask(plan, task), progress);
 }
 
+function reportSection(state: SessionState): Markup | undefined {
+  const outline = state.record.launch && outlineOf(state);
+  const firstNodes = new Map([...state.tree.nodes.values()].reverse().map(({ id, stepId = '' }) => [stepId, id]));
+  return outline && htmlReport(outline, firstNodes);
+}
+
 function filesSection(state: SessionState): MarkupStream | undefined {
   const firstNodes = new Map<string, string>();
   for (const { id, files = [] } of [...state.tree.nodes.values()].reverse())
@@ -147,6 +150,8 @@ function filesSection(state: SessionState): MarkupStream | undefined {
 
 function logEntry(entry: LogEntry): Markup {
   switch (entry.kind) {
+    case 'report':
+      return markup`<p class="notice">${firstLineOf(entry.outline)}</p>\n`;
     case 'user':
       return markup`<div class="user">${entry.text}</div>\n`;
     case 'reply': {
@@ -190,7 +195,7 @@ export function htmlOf(archive: Archive): Iterable<string> {
 <main>
 <h1>${title}</h1>
 <p class="headline"><b class="pill ${status}">${MARKS[status]} ${status}</b>${headline(state).map((fact) => markup`<span>${fact}</span>`)}</p>
-<div class="overview">${plan && planSection(plan)}${filesSection(state)}</div>
+${reportSection(state)}<div class="overview">${plan && planSection(plan)}${filesSection(state)}</div>
 ${timelines}
 ${section('Tasks', tree.roots, (turn) => treeRow(turn, archive), expandAll)}
 ${section('Log', transcript.entries, logEntry)}

@@ -4,6 +4,7 @@ import { stepsOf } from '../../plan/items.ts';
 import type { Plan, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
 import { displayTitle } from '../../plan/title.ts';
+import { firstLineOf, outlineOf, type ReportOutline, type ReportRow } from '../../session/report-outline.ts';
 import { STEP_MARKS, markOfStep, markOfTask, type StepMark } from '../../session/step-marks.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
@@ -39,6 +40,21 @@ function quoted(message: string): string {
   return isLive ? prefixed(fenced(text), '> ') : quote;
 }
 
+function report(outline: ReportOutline): string {
+  const item = ({ id, mark, title, note, keptAt, figures }: ReportRow): string => {
+    const facts = [title, note, keptAt, ...Object.values(figures)].filter(Boolean).map(escape);
+    return `- ${STEP_MARKS[mark].symbol} **${id}** ${facts.join(' · ')}`;
+  };
+  const commands = Object.values(outline.next).map(({ command, about }) => `${command}  # ${about}`);
+  const blocks = [
+    `## Report\n\n**${escape(firstLineOf(outline))}**`,
+    escape(outline.ending),
+    ...outline.sections.map(({ title, rows }) => `### ${title}\n\n${rows.map(item).join('\n')}`),
+    commands.length && fenced(sanitise(commands.join('\n')), 'sh'),
+  ];
+  return blocks.filter(Boolean).join('\n\n');
+}
+
 function checklist(plan: Plan): string {
   const item = ({ status }: Task | Step, text: string, notes: (string | false)[]): string =>
     `- [${status === 'COMPLETED' ? 'x' : ' '}] ${[text, ...notes].filter(Boolean).join(' · ')}`;
@@ -69,6 +85,8 @@ function* treeItem(node: TreeNode, archive: Archive, indent: string): Generator<
 
 function logEntry(entry: LogEntry): string {
   switch (entry.kind) {
+    case 'report':
+      return `*${escape(firstLineOf(entry.outline))}*`;
     case 'user':
       return `**User**\n\n${quoted(entry.text)}`;
     case 'reply': {
@@ -94,9 +112,11 @@ export function* markdownOf(archive: Archive): Generator<string> {
   const { plan } = state;
   const { done, proved, total } = tally(plan?.tasks ?? []);
   const files = [...changedFiles(state)].map(([path, change]) => `- ${code(path)} ${change}`);
+  const outline = state.record.launch && outlineOf(state);
   const blocks = [
     `# ${escape(state.title)}`,
     `${MARKS[state.status]} **${state.status}** · ${escape(headline(state).join(' · '))}`,
+    outline && report(outline),
     plan && `## Plan (${done}/${total})\n\n${checklist(plan)}\n\n${proved} of ${total} proved.`,
     files.length && `## Files\n\n${files.join('\n')}`,
     '## Log',

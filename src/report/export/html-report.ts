@@ -1,0 +1,28 @@
+import type { ReportOutline, ReportRow } from '../../session/report-outline.ts';
+import { firstLineOf } from '../../session/report-outline.ts';
+import { STEP_MARKS, type StepMark } from '../../session/step-marks.ts';
+import { markup, type Markup } from './markup.ts';
+
+export function htmlStepMark(mark: StepMark): Markup {
+  const { symbol, words } = STEP_MARKS[mark];
+  return markup`<span class="mark wide ${mark}" role="img" aria-label="${words}" title="${words}">${symbol}</span>`;
+}
+
+function reportRow({ id, mark, title, note, keptAt, figures }: ReportRow, needsYou: boolean, node?: string): Markup {
+  const name = node === undefined ? title : markup`<a href="#row-${node}">${title}</a>`;
+  const cells = needsYou ? [] : Object.values(figures).map((figure) => markup`<td class="figure">${figure}</td>`);
+  return markup`<tr><td>${htmlStepMark(mark)}</td><td class="id">${id}</td><td>${name}</td><td class="${mark}" colspan="${needsYou ? 6 : 1}">${note} <small>${keptAt}</small></td>${cells}</tr>\n`;
+}
+
+/** `firstNodes` has the id of the first node of each step, which its title links to. */
+export function htmlReport(outline: ReportOutline, firstNodes: ReadonlyMap<string, string>): Markup {
+  const { ending, sections, next } = outline;
+  const tables = sections.map(
+    ({ title, needsYou, rows }) =>
+      markup`<tr><th colspan="9" class="${needsYou && 'warning'}">${title}</th></tr>${rows.map((row) => reportRow(row, needsYou, firstNodes.get(row.id)))}`,
+  );
+  const commands = Object.values(next).map(
+    ({ command, about }) => markup`${command}  <span class="hunk"># ${about}</span>\n`,
+  );
+  return markup`<section id="report"><header><h2>Report</h2></header><div class="content"><h3>${firstLineOf(outline)}</h3>${ending && markup`<p class="notice warning">${ending}</p>`}<table>${tables}</table>${commands.length > 0 && markup`<pre>${commands}</pre>`}</div></section>\n`;
+}
