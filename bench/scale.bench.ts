@@ -106,3 +106,28 @@ bench('agents', () =>
     await ended;
     return [percentile(times, 0.99)];
   }));
+
+bench('file list', async () => {
+  // Each of these is the only match of one key, and has a letter that is written only when the list shows it.
+  const rare = range(24).map((n) => [0x3b1 + n, 0x430 + n].map((code) => String.fromCharCode(code)));
+  const names = [...range(100_000), ...rare.map((letters) => letters.join('-'))];
+  const files = Object.fromEntries(names.map((name, n) => [`src/part${n % 1000}/request-handler-${name}.ts`, '']));
+  const { pty } = await warmSession(() => say('Done.'), { files });
+  const [listed, opened] = [pty.written('.ts'), performance.now()];
+  pty.type('@handler-');
+  const first = (await listed) - opened;
+  const times: number[] = [];
+  for (const [key, shown] of range(4).flatMap(() => rare)) {
+    await sleep(50);
+    const [narrowed, start] = [pty.written(shown), performance.now()];
+    pty.type(key);
+    times.push((await narrowed) - start);
+    pty.type('\x7f');
+  }
+  await report(
+    'The `@` list in 100,000 files: first shown, which indexes / after a key, median / p95, ms',
+    '2,000 / 16 / 16',
+    async () => [first, percentile(times, 0.5), percentile(times, 0.95)],
+    1,
+  );
+});

@@ -9,6 +9,8 @@ import { stepMachine } from '../machines/step.ts';
 import { turnMachine } from '../machines/turn.ts';
 import { buildProgram } from '../src/cli/program.ts';
 import { SETTINGS, SETTING_KEYS, needsTrust } from '../src/config/settings.ts';
+import { BOARD_KEYS } from '../src/dashboard/board/board.ts';
+import { keySection } from '../src/dashboard/help.ts';
 import { HELP } from '../src/dashboard/keys.ts';
 import { REPLAY_HELP } from '../src/dashboard/replay.ts';
 
@@ -59,7 +61,7 @@ const diagram = ({ id, root }) =>
 
 const PARTS = {
   keys: () =>
-    [...HELP, REPLAY_HELP]
+    [...HELP, REPLAY_HELP, keySection('On the board', BOARD_KEYS)]
       .map(
         ({ title, rows }) =>
           `### ${title}\n\n${table(

@@ -44,7 +44,9 @@ export function hintsOf<Context>(table: readonly Binding<Context>[], context: Co
     for (const key of keys) taken.add(key);
     const word = typeof hint === 'function' ? hint(context) : hint;
     const labels = keys.map(keyLabel);
-    const label = labels.every(({ length }) => length === 1) ? labels.join('') : keyLabel(first).toLowerCase();
+    const label = labels.every(({ length }) => length === 1)
+      ? labels.join('').toLowerCase()
+      : keyLabel(first).toLowerCase();
     return word ? [[label.replace(/^ctrl\+(.)$/, (_, letter: string) => `^${letter.toUpperCase()}`), word]] : [];
   });
 }

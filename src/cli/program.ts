@@ -20,7 +20,7 @@ function onSession(parent: Command, name: string, description: string, example: 
 
 // Each command's code is loaded when it runs, to keep start-up fast.
 function addTasks(program: Command): void {
-  const tasks = add(program, 'tasks', 'show all sessions, live; Enter attaches', 'wilk tasks');
+  const tasks = add(program, 'tasks', 'show all sessions, live; attach, answer or stop one', 'wilk tasks');
   tasks.allowExcessArguments().action(async () => {
     const [word] = tasks.args;
     if (word === undefined) return (await import('./commands/tasks-screens.ts')).showBoard();

@@ -6,11 +6,18 @@ import { confirmationOf } from './decide.ts';
 import type { Recorder } from './recorder.ts';
 
 const RULINGS = { allow: 'ALLOW', ask: 'ASK', deny: 'DENY' } as const;
-const ANSWERS = { yes: 'YES', always: 'ALWAYS', all: 'YES', no: 'NO', nobody: 'NO' } as const;
+const ANSWERS = { yes: 'YES', always: 'ALWAYS', all: 'YES', reads: 'YES', no: 'NO', nobody: 'NO' } as const;
 
 function verdictOf(confirmation: Confirmation, answer?: Answer): Verdict {
   const approval = approvalOf(confirmation);
-  if (approval) return { status: 'approved', approval, always: answer?.kind === 'always', all: answer?.kind === 'all' };
+  if (approval)
+    return {
+      status: 'approved',
+      approval,
+      always: answer?.kind === 'always',
+      all: answer?.kind === 'all',
+      reads: answer?.kind === 'reads',
+    };
   if (confirmation.value === 'denied') return { status: 'denied' };
   if (answer?.kind === 'no') return { status: 'declined', reason: answer.reason };
   return { status: answer ? 'unanswered' : 'withdrawn' };

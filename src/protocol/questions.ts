@@ -17,6 +17,8 @@ export const questionSpec = z.object({
   notes: z.array(z.string()).optional(),
   /** What answering "always" will allow from now on. Without it, that answer is not offered. */
   always: z.string().optional(),
+  /** The command only reads the project, and the answer "reads" allows all such. */
+  reads: z.boolean().optional(),
   /** For `plan`, the absolute path of the file that "edit" opens. */
   file: z.string().optional(),
   /** How many commands of the plan's file the answer "all" approves. Without it, that answer is not offered. */
@@ -27,7 +29,7 @@ export const questionSpec = z.object({
 export type QuestionSpec = z.infer<typeof questionSpec>;
 
 export const answer = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['yes', 'always', 'all']) }),
+  z.object({ kind: z.enum(['yes', 'always', 'all', 'reads']) }),
   z.object({ kind: z.literal('no'), reason: z.string().optional() }),
   /** An edited command, a chosen option or a custom prompt. */
   z.object({ kind: z.literal('text'), text: z.string() }),

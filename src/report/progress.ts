@@ -10,6 +10,7 @@ import { STEP_MARKS, describeMark, isOutcome, markOfStep } from '../session/step
 import { agentOf, isBusy, type TreeNode } from '../session/tree.ts';
 import type { RecordedTurn } from '../session/turn.ts';
 import {
+  ALL_READS,
   CUSTOM_PROMPT,
   MARKS,
   callNameOf,
@@ -27,7 +28,7 @@ function indentOf(node: TreeNode): string {
 }
 
 export function questionText(question: Question): string {
-  const { kind, prompt, subject, asker, warnings = [], notes = [], always, all, options = [] } = question;
+  const { kind, prompt, subject, asker, warnings = [], notes = [], always, all, reads, options = [] } = question;
   const menu = [prompt, subject, ...[CUSTOM_PROMPT, ...options].map((option, index) => `  ${index + 1}. ${option}`)];
   const lines = [
     asker && `${asker} asks:`,
@@ -36,6 +37,7 @@ export function questionText(question: Question): string {
     ...warnings.map((warning) => `⚠ ${warning}`),
     ...(kind === 'choice' ? menu : [kind === 'command' ? `$ ${subject}` : kind !== 'plan' && subject]),
     always && `"always" allows ${always}`,
+    reads && `"reads" allows ${ALL_READS}`,
     all !== undefined && all > 1 && offerOfAll(all),
     `${promptOf(question)} `,
   ];

@@ -17,7 +17,7 @@ export interface ConfirmRequest extends QuestionSpec {
 }
 
 export type Verdict =
-  | { status: 'approved'; approval: Approval; always: boolean; all: boolean }
+  | { status: 'approved'; approval: Approval; always: boolean; all: boolean; reads: boolean }
   | { status: 'declined' | 'unanswered' | 'denied' | 'withdrawn'; reason?: string };
 
 /** What tools and agents need of the engine. */

@@ -8,7 +8,10 @@ export type TypedAnswer = Answer | { kind: 'more' };
 export const PLAN_ANSWERS = { unattended: 'unattended', edited: 'edited' };
 
 /** Reads a line as an answer. Anything that is not clearly one is no answer at all. */
-export function parseAnswer(line: string, { kind, always, all, options = [] }: QuestionSpec): TypedAnswer | undefined {
+export function parseAnswer(
+  line: string,
+  { kind, always, all, reads, options = [] }: QuestionSpec,
+): TypedAnswer | undefined {
   const [, first = '', reason = ''] = /^([^\s,:]*)[\s,:]*([^]*)$/.exec(line.trim()) ?? [];
   const word = first.toLowerCase();
   if (word === 'n' || word === 'no') return reason ? { kind: 'no', reason } : { kind: 'no' };
@@ -21,6 +24,7 @@ export function parseAnswer(line: string, { kind, always, all, options = [] }: Q
   if (word === 'y' || word === 'yes') return { kind: 'yes' };
   const option = word && options.find((each) => each.startsWith(word));
   if (option) return { kind: 'text', text: option };
+  if ((word === 'r' || word === 'reads') && reads) return { kind: 'reads' };
   if (word === 'all' && all !== undefined) return { kind: 'all' };
   if (word === 'a' || word === 'always') {
     if (always !== undefined) return { kind: 'always' };

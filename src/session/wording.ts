@@ -156,4 +156,6 @@ export function splitNotice(text: string): { words: string; diff: string } {
   return start < 0 ? { words: text, diff: '' } : { words: text.slice(0, start), diff: text.slice(start + 1) };
 }
 
+export const ALL_READS = 'all commands that only read this project, secrets aside';
+
 export const CUSTOM_PROMPT = 'Custom prompt';

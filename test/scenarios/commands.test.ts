@@ -108,7 +108,7 @@ describe('rules', () => {
     const wilk = await project({
       script: [sh('cd . && pwd | wc -l'), say('.'), sh('wc -c < /dev/null'), say('.'), sh('ls')],
     });
-    expect((await wilk.run(['go'], 'a\n')).stderr).toContain('"always" allows commands that begin "cd .", "pwd", "wc"');
+    expect((await wilk.run(['go'], 'a\n')).stderr).toContain('"always" allows "cd .", "pwd", "wc"');
     expect([(await wilk.run(['go'])).code, (await wilk.run(['go'])).code]).toEqual([0, 3]);
     expect(readdirSync(wilk.cwd)).toEqual([]);
   });

@@ -47,6 +47,42 @@ describe.skipIf(lacks('tmux'))('in tmux', () => {
     board.enter('y');
     await board.see('Done in');
     expect(wilk.has('made')).toBe(true);
+    board.press('C-d');
+    await board.see('Sessions', 'completed');
+  });
+
+  test('the board answers, stops, filters and starts sessions', async () => {
+    const wilk = await project({ script: [sh('touch made'), sh('touch more'), { text: 'Hello there.' }] });
+    await wilk.run([], 'run: echo here\n');
+    await wilk.run(['--detach', 'elsewhere'], '', ['sh', '-c', 'cd "$HOME" && exec "$@"', 'sh']);
+    const board = wilk.open(['tasks'], { columns: 80, rows: 24 });
+    await board.see('1 waiting');
+    board.press('a');
+    await board.see('$ touch made');
+    board.enter('y');
+    await board.see('Answered', 'touch more');
+    board.press('x');
+    await board.see('Stop "elsewhere"?');
+    board.enter('y');
+    await board.see('Stopped', 'interrupted');
+    expect([wilk.has('../home/made'), wilk.has('../home/more')]).toEqual([true, false]);
+
+    board.press('Tab');
+    await board.see('1 of 2 sessions', 'echo here');
+    board.press('Tab', '/');
+    board.enter('home');
+    await board.see('Sessions home', 'elsewhere');
+    await board.seeNo('echo here');
+    board.press('Escape');
+    await board.see('echo here');
+    board.press('n');
+    await board.see('Tasks');
+    board.enter('greet');
+    await board.see('Hello there', 'Done in');
+    board.enter('exit');
+    await board.see('3 sessions');
+    board.press('q');
+    await board.see('[exit 0]');
   });
 
   test.each([

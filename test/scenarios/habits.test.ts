@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { say, sh } from '../support/model.ts';
 import { lacks } from '../support/programs.ts';
-import { API_KEY, project } from '../support/project.ts';
+import { API_KEY, WILK, project } from '../support/project.ts';
 
 const lastRequest = (wilk) => JSON.stringify(wilk.model.requests.at(-1).messages.slice(1));
 const inFolder = (folder: string) => ['sh', '-c', 'cd "$0" && exec "$@"', folder];
@@ -52,7 +52,35 @@ describe('in plain mode', () => {
   });
 });
 
-describe.skipIf(lacks('tmux'))('in the dashboard', () => {
+describe.skipIf(lacks('tmux'))('in a terminal', () => {
+  test('Shift+Enter is asked for, and keys still work once the terminal reports their modifiers', async () => {
+    const wilk = await project({ script: [say('Noted.')] });
+    const argv = ['sh', '-c', 'tmux set -s extended-keys on; exec "$@"', 'sh', ...WILK];
+    const screen = wilk.open([], { argv });
+    await screen.see('Tasks');
+    screen.press('x', 'C-u', 'a', 'S-Enter', 'B', 'Enter');
+    await screen.see('Noted.');
+    expect(wilk.model.requests[0].messages.at(-1).content).toBe('a\nB');
+  });
+
+  test('a session whose folder was copied and removed carries on where the user says', async () => {
+    const wilk = await project({ files: { 'a.txt': '' }, script: [say('Noted.')] });
+    await wilk.ok(['first']);
+    const [{ id }] = await wilk.sessions();
+    const copy = join(wilk.root, 'copy');
+    fs.cpSync(wilk.cwd, copy, { recursive: true });
+    fs.rmSync(wilk.cwd, { recursive: true });
+    const screen = wilk.open([], { argv: [...inFolder(copy), ...WILK, '--resume', id, '--plain'], columns: 200 });
+    await screen.see('the same project?');
+    screen.enter('y');
+    await screen.see('end the session');
+    screen.enter('!touch made');
+    await screen.see('Done in');
+    screen.enter('!!test -t 0 && test -f made');
+    await screen.see('had the terminal: exit 0');
+    fs.mkdirSync(wilk.cwd);
+  });
+
   test('a bare --resume, /new, history across sessions, /resume and !!', async () => {
     const wilk = await project({ script: [say('Noted the zebra.'), say('Noted the okapi.')] });
     await wilk.ok(['remember this']);

@@ -1,30 +1,44 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Board } from '../../dashboard/board.ts';
-import { sessionLister, type ListedSession } from '../../journal/catalogue.ts';
-import { UsageError } from '../../text/errors.ts';
-import { settingsFor } from '../invocation.ts';
+import type { RenderLoop } from '../../../widgets/render-loop.ts';
+import { Board } from '../../dashboard/board/board.ts';
+import { findSession, sessionLister, type ListedSession } from '../../journal/catalogue.ts';
+import { newSessionId } from '../../journal/folders.ts';
+import type { NextSession } from '../../session/slash.ts';
+import { UsageError, messageOf } from '../../text/errors.ts';
+import { attachedTo, settingsFor, startedWith } from '../invocation.ts';
 import { canShowDashboard } from '../stdio.ts';
 import { createRenderLoop, showScreen } from '../viewers/screen.ts';
-import { attach } from './attach.ts';
 import { listTasks } from './tasks.ts';
 
 const REFRESH_MS = 1000;
 
-async function keepCurrent(board: Board, list: () => Promise<ListedSession[]>): Promise<string | undefined> {
+/** Shows the board, and keeps it current, until the user picks a session or quits. */
+async function choose(board: Board, list: () => Promise<ListedSession[]>): Promise<NextSession | undefined> {
   const leaving = new AbortController();
-  void board.left.then(() => leaving.abort());
+  const choice = board.nextChoice().finally(() => leaving.abort());
+  board.show(await list());
+  await board.loop.open(board);
   while (await sleep(REFRESH_MS, true, { signal: leaving.signal }).catch(() => false)) board.show(await list());
-  return board.left;
+  return choice;
+}
+
+async function visitFromBoard(loop: RenderLoop, { resume }: NextSession): Promise<void> {
+  const cwd = process.cwd();
+  const session = resume ? attachedTo(findSession(resume, cwd)) : startedWith({ id: newSessionId(), cwd }, {});
+  await (await import('../viewers/dashboard.ts')).visitSessions(loop, { session }, settingsFor(session.cwd));
 }
 
 export async function showBoard(): Promise<void> {
   if (!canShowDashboard()) return listTasks({});
   const loop = createRenderLoop(settingsFor(process.cwd()).settings);
   const list = sessionLister();
-  const board = new Board(loop);
-  board.show(await list());
-  const chosen = await showScreen(loop, board, () => keepCurrent(board, list));
-  if (chosen !== undefined) await attach(chosen, {});
+  const board = new Board(loop, process.cwd());
+  try {
+    for (let next; (next = await choose(board, list));)
+      await visitFromBoard(loop, next).catch((error: unknown) => (board.flash = messageOf(error)));
+  } finally {
+    await loop.close();
+  }
 }
 
 export async function replaySession(name: string, speed: number): Promise<void> {

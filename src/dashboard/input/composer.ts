@@ -23,10 +23,12 @@ export interface ComposerHost extends CompletionHost {
 const MAX_DRAFT_LINES = 10;
 const MAX_DRAFT_LENGTH = 1_000_000;
 
-function choicesOf({ kind, always, all, options = [] }: QuestionSpec): string {
+function choicesOf({ kind, always, all, reads, options = [] }: QuestionSpec): string {
   if (kind === 'choice') return 'a number';
   if (kind === 'plan') return 'y, u, edit';
-  return ['y', kind === 'command' && 'edit', always && 'always', all && 'all', ...options].filter(Boolean).join(', ');
+  return ['y', kind === 'command' && 'edit', always && 'always', reads && 'reads', all && 'all', ...options]
+    .filter(Boolean)
+    .join(', ');
 }
 
 /** The input line: a draft, or the answer to the question that was on screen when it was begun. */

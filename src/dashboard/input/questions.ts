@@ -7,7 +7,7 @@ import type { Intent } from '../../protocol/intents.ts';
 import type { Answer, QuestionSpec } from '../../protocol/questions.ts';
 import type { SessionState } from '../../session/state.ts';
 import { PLAN_ANSWERS, parseAnswer, type TypedAnswer } from '../../session/typed.ts';
-import { CUSTOM_PROMPT, commandsOfAll, offerOfAll } from '../../session/wording.ts';
+import { ALL_READS, CUSTOM_PROMPT, commandsOfAll, offerOfAll } from '../../session/wording.ts';
 import { plural } from '../../text/format.ts';
 import { reveal } from '../../text/sanitise.ts';
 import { commandText } from '../panes/log-entries.ts';
@@ -80,8 +80,9 @@ export class QuestionView {
   }
 
   lines(width: number, height: number): Line[] {
-    const { always, kind } = this.question;
-    const after = always === undefined ? [] : wrapped(`"always" (a) allows ${always}`, width, THEME.muted);
+    const { always, reads, kind } = this.question;
+    const offers = [always && `"always" (a) allows ${always}`, reads && `"reads" (r) allows ${ALL_READS}`];
+    const after = offers.flatMap((offer) => (offer ? wrapped(offer, width, THEME.muted) : []));
     const before = this.cautions(width);
     const asked = kind === 'choice' ? this.menu(width) : this.subject(width);
     const body = [...asked, ...this.offer(width)];

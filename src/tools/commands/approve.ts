@@ -1,5 +1,5 @@
 import type { Approval } from '../../../machines/confirmation.ts';
-import { saveRules, savedRulesFile } from '../../config/saved-rules.ts';
+import { saveAnswers, savedRulesFile, type SavedAnswers } from '../../config/saved-rules.ts';
 import { judge, type Origin } from '../../policy/judge.ts';
 import { onlyReads } from '../../policy/read-only.ts';
 import { analyseCommand } from '../../policy/analysis.ts';
@@ -8,7 +8,7 @@ import { checkpointWarning } from '../../runtime/checkpoints.ts';
 import type { NodeContext, Session } from '../../runtime/context.ts';
 import { notApproved, type Outcome } from '../../runtime/outcome.ts';
 import { inform, reportUnsaved, warn } from '../../runtime/notices.ts';
-import { policyOf } from './session-policy.ts';
+import { policyOf, readSaved } from './session-policy.ts';
 
 const IN_BACKGROUND = 'It will run in the background, and what it changes there has no checkpoint.';
 const KEPT = 'It will be kept running after the session ends.';
@@ -53,10 +53,11 @@ type Decision = Approved | { refusal: Outcome };
 const listed = (rules: string[]): string => rules.map((rule) => `"${rule}"`).join(', ');
 
 /** The command was approved, so it runs even if its rule can't be kept. */
-function remember(session: Session, rules: string[]): void {
+function remember(session: Session, added: SavedAnswers): void {
   try {
-    saveRules(session.project.root, rules, (text) => warn(session, text));
-    inform(session, `Allowed ${listed(rules)} for this project, in ${savedRulesFile(session.project.root)}`);
+    saveAnswers(session.project.root, added, (text) => warn(session, text));
+    const allowed = added.reads ? 'commands that only read' : listed(added.allow);
+    inform(session, `Allowed ${allowed} for this project, in ${savedRulesFile(session.project.root)}`);
   } catch (error) {
     reportUnsaved(session, `The rule was not saved: ${messageOf(error)}`);
   }
@@ -75,8 +76,12 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
   // A rule that allows a command doesn't allow it to outlive the session.
   const policy = { ...policyOf(context), ...(keep && { allow: [], saved: [] }) };
   const { deniedBy, warnings, notes = [], always, ...judged } = judge(analysis, origin, policy);
-  const ruling = judged.ruling === 'ask' && request.isApproved ? 'allow' : judged.ruling;
   const mayWrite = !onlyReads(analysis);
+  const isPlainQuestion = judged.ruling === 'ask' && !warnings?.length && !notes.length && !background;
+  const reads =
+    isPlainQuestion && !mayWrite && (await (await import('./project-reads.ts')).onlyReadsProject(context, analysis));
+  const isAllowed = request.isApproved || (reads && readSaved(session).reads);
+  const ruling = judged.ruling === 'ask' && isAllowed ? 'allow' : judged.ruling;
   const needsCheckpoint = request.checkpoint ?? (takesCheckpoint(request) && mayWrite);
   const undoNote = ruling === 'ask' && needsCheckpoint ? await checkpointWarning(context) : undefined;
   const verdict = await context.confirm({
@@ -88,7 +93,8 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
     notes: [note, ...notes, background ? IN_BACKGROUND : undoNote, keep ? KEPT : undefined].filter(
       (line) => line !== undefined,
     ),
-    always: always && `commands that begin ${listed(always)} in this project (harmless forms only)`,
+    always: always && `${listed(always)} ${always.length > 1 ? 'here' : 'in this project'} (harmless forms only)`,
+    reads: reads || undefined,
     all: ruling === 'ask' ? request.all?.count() : undefined,
   });
 
@@ -99,7 +105,8 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
       refusal: { ...refusal, summary: `Denied by "${deniedBy}"`, result: `${refusal.result} Rule: ${deniedBy}` },
     };
   }
-  if (verdict.always && always) remember(session, always);
+  if (verdict.always && always) remember(session, { allow: always });
+  if (verdict.reads && reads) remember(session, { allow: [], reads });
   if (verdict.all) request.all?.approve();
   const { approval } = verdict;
   if (approval.text === command) return { approval, needsCheckpoint, mayWrite };

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { savedRules } from '../../config/saved-rules.ts';
+import { savedAnswers, type SavedAnswers } from '../../config/saved-rules.ts';
 import type { Policy } from '../../policy/judge.ts';
 import type { PathContext } from '../../policy/warnings.ts';
 import { readingsOfRule, type Rule } from '../../policy/rule.ts';
@@ -21,12 +21,12 @@ function rulesFrom(session: Session, texts: string[], source: string): Rule[] {
 }
 
 /** A damaged file only means more questions. */
-function readSaved(session: Session): string[] {
+export function readSaved(session: Session): SavedAnswers {
   try {
-    return savedRules(session.project.root);
+    return savedAnswers(session.project.root);
   } catch (error) {
     warnOnce(session, messageOf(error));
-    return [];
+    return { allow: [] };
   }
 }
 
@@ -48,7 +48,7 @@ export function policyOf({ session, workspace }: WorkContext): Policy {
   return {
     allow: rulesFrom(session, settings['commands.allow'], 'commands.allow'),
     deny: rulesFrom(session, settings['commands.deny'], 'commands.deny'),
-    saved: confirms ? rulesFrom(session, readSaved(session), 'the saved rules') : [],
+    saved: confirms ? rulesFrom(session, readSaved(session).allow, 'the saved rules') : [],
     confirms,
     paths: pathContextOf(workspace.root, env.HOME ?? homedir()),
   };

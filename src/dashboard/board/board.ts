@@ -1,0 +1,213 @@
+import { handleKey, hintsOf, type Binding } from '../../../widgets/bindings.ts';
+import type { Area, Scene } from '../../../widgets/display.ts';
+import { TextBuffer } from '../../../widgets/editor/buffer.ts';
+import type { RenderLoop, Screen } from '../../../widgets/render-loop.ts';
+import type { Key } from '../../../widgets/terminal/keyboard.ts';
+import { clip, joinLines, muted, selectedLine, span, spread, type Line } from '../../../widgets/text/line.ts';
+import { THEME, bold } from '../../../widgets/text/style.ts';
+import { isInFolder, type ListedSession } from '../../journal/catalogue.ts';
+import { shortFolder } from '../../report/session-table.ts';
+import type { NextSession } from '../../session/slash.ts';
+import { messageOf } from '../../text/errors.ts';
+import { plural } from '../../text/format.ts';
+import { DOT, footer } from '../bars.ts';
+import { Dialogs } from '../input/dialogs.ts';
+import { STATUS_STYLES } from '../marks.ts';
+import { boardTable } from './table.ts';
+
+const URGENCY = ['waiting', 'running'];
+const rankOf = ({ status }: ListedSession): number =>
+  URGENCY.includes(status) ? URGENCY.indexOf(status) : URGENCY.length;
+
+/** A question leaves the list at least this many rows. */
+const ROWS_FOR_LIST = 8;
+
+export const BOARD_KEYS: Binding<Board>[] = [
+  { keys: ['up', 'down'], about: 'Move', run: (board, key) => board.move(key === 'up' ? -1 : 1) },
+  {
+    keys: ['pageup', 'pagedown'],
+    about: 'Move by a page',
+    run: (board, key) => board.move(key === 'pageup' ? -10 : 10),
+  },
+  {
+    keys: ['home', 'end'],
+    about: 'Go to the first or last',
+    run: (board, key) => board.move(key === 'home' ? -Infinity : Infinity),
+  },
+  {
+    keys: ['enter'],
+    about: 'Attach. Leaving the session comes back to the board',
+    hint: 'attach',
+    when: ({ selected }) => selected !== undefined,
+    run: (board) => board.leave({ resume: board.selected?.id }),
+  },
+  {
+    keys: ['a'],
+    about: "Read the session's question, and answer it",
+    hint: 'answer',
+    when: ({ selected }) => selected?.status === 'waiting',
+    run: (board) => board.act('answerOnBoard'),
+  },
+  {
+    keys: ['x', 'ctrl+x'],
+    about: 'Stop the session, after asking',
+    hint: 'stop',
+    when: ({ selected }) => Boolean(selected?.pid),
+    run: (board) => board.act('stopOnBoard'),
+  },
+  { keys: ['n'], about: 'Start a session in this folder', hint: 'new', run: (board) => board.leave({}) },
+  {
+    keys: ['tab'],
+    about: "Show only this folder's sessions, or all again",
+    hint: ({ isOnlyHere }) => (isOnlyHere ? 'all folders' : 'this folder'),
+    run: (board) => (board.isOnlyHere = !board.isOnlyHere),
+  },
+  { keys: ['/', 'ctrl+f'], about: 'Filter by folder or title', hint: 'filter', run: (board) => board.editFilter() },
+  {
+    keys: ['escape'],
+    about: 'Drop the filter',
+    hint: 'unfilter',
+    when: ({ filter }) => filter.text !== '',
+    run: ({ filter }) => filter.set(''),
+  },
+  { keys: ['ctrl+l'], about: 'Repaint', run: ({ loop }) => loop.repaint() },
+  { keys: ['ctrl+z'], about: 'Suspend', run: ({ loop }) => loop.terminal.suspend() },
+  { keys: ['q', 'escape', 'ctrl+c', 'ctrl+d'], about: 'Quit', hint: 'quit', run: (board) => board.leave(undefined) },
+];
+
+/** All sessions, those that wait for an answer first. */
+export class Board implements Screen {
+  readonly dialogs = new Dialogs();
+  readonly filter = new TextBuffer();
+  isOnlyHere = false;
+  /** Replaces the footer until the next key. */
+  flash?: string;
+  leave = (_next: NextSession | undefined): void => {};
+  private all: ListedSession[] = [];
+  private readonly isHere: (session: ListedSession) => boolean;
+  /** By id, since the order changes under the cursor. */
+  private selectedId?: string;
+  private top = 0;
+
+  constructor(
+    readonly loop: RenderLoop,
+    private readonly cwd: string,
+  ) {
+    this.isHere = isInFolder(cwd);
+  }
+
+  get selected(): ListedSession | undefined {
+    const { sessions } = this;
+    return sessions.find(({ id }) => id === this.selectedId) ?? sessions[0];
+  }
+
+  private get sessions(): ListedSession[] {
+    const words = this.filter.text.toLowerCase().split(/\s+/);
+    const matches = ({ cwd, title }: ListedSession): boolean =>
+      words.every((word) => !word || `${cwd} ${title}`.toLowerCase().includes(word));
+    return this.all.filter((session) => (!this.isOnlyHere || this.isHere(session)) && matches(session));
+  }
+
+  /** The session that the user opens next, or undefined if they quit. */
+  nextChoice(): Promise<NextSession | undefined> {
+    return new Promise((resolve) => (this.leave = resolve));
+  }
+
+  show(sessions: readonly ListedSession[]): void {
+    this.all = sessions.toSorted((a, b) => rankOf(a) - rankOf(b));
+    this.loop.drawSoon();
+  }
+
+  move(rows: number): void {
+    const { sessions, selected } = this;
+    const cursor = sessions.findIndex((session) => session === selected);
+    this.selectedId = sessions[Math.max(0, Math.min(sessions.length - 1, cursor + rows))]?.id;
+  }
+
+  editFilter(): void {
+    const keep = { keys: ['enter'], about: 'Keep it', hint: 'keep', run: () => this.dialogs.close() };
+    const drop = (): void => {
+      this.filter.set('');
+      this.dialogs.close();
+    };
+    this.dialogs.open({
+      label: 'Filter:',
+      placeholder: 'part of a folder or a title',
+      buffer: this.filter,
+      keys: [keep, { keys: ['escape'], about: 'Drop it', hint: 'drop', run: drop }],
+    });
+  }
+
+  /** The actions load on first use, since a question brings in the highlighter. */
+  async act(action: 'answerOnBoard' | 'stopOnBoard'): Promise<void> {
+    const { selected } = this;
+    if (!selected) return;
+    this.selectedId = selected.id;
+    // Until then, the keys that follow must not reach the list.
+    this.dialogs.open({ label: '', buffer: new TextBuffer(), keys: [] });
+    const actions = await import('./actions.ts');
+    this.dialogs.close();
+    this.flash = await actions[action](this, selected).catch(messageOf);
+    this.loop.drawNow();
+  }
+
+  key(key: Key): void {
+    this.flash = undefined;
+    if (!this.dialogs.current && key.pointer) this.move(Math.sign(key.pointer.wheel));
+    else if (!this.dialogs.current) handleKey(BOARD_KEYS, this, key);
+    else if (key.name === 'ctrl+c') this.dialogs.close();
+    else this.dialogs.key(key);
+  }
+
+  tickMs(): undefined {
+    return undefined;
+  }
+
+  scene(columns: number, rows: number): Scene {
+    const { lines: input = [], cursor } = this.dialogs.view(columns - 2, Math.max(3, rows - ROWS_FOR_LIST)) ?? {};
+    const listRows = Math.max(0, rows - 2 - input.length);
+    const hints = this.dialogs.current ? this.dialogs.hints : hintsOf(BOARD_KEYS, this);
+    const bottom = this.flash ? clip([span(this.flash, THEME.attention)], columns - 2) : footer(hints, columns - 2);
+    const narrowedBy = [this.isOnlyHere && shortFolder(this.cwd), this.filter.text].filter(Boolean).join(' · ');
+    const band = (y: number, lines: number): Area => ({ x: 0, y, width: columns, height: lines });
+    const waiting = this.all.filter(({ status }) => status === 'waiting').length;
+    return {
+      panels: [
+        { area: band(0, 1), lines: [spread([span('wilk', bold(THEME.accent))], this.summary(), columns - 2)] },
+        {
+          area: band(1, listRows),
+          frame: listRows >= 3 ? 'box' : undefined,
+          title: [span('Sessions', bold(THEME.accent)), ...(narrowedBy ? [muted(` ${narrowedBy}`)] : [])],
+          isFocused: true,
+          lines: this.list(columns - 4, Math.max(1, listRows - 3)),
+        },
+        { area: band(1 + listRows, input.length + 1), lines: [...input, bottom] },
+      ],
+      cursor: cursor && { x: Math.min(columns - 1, cursor.x + 1), y: 1 + listRows + cursor.y },
+      windowTitle: `wilk · ${waiting ? `${waiting} waiting` : 'sessions'}`,
+    };
+  }
+
+  private list(width: number, height: number): Line[] {
+    const { sessions, selected } = this;
+    if (!selected) return [[muted(this.all.length ? 'No session matches.' : 'No sessions yet. n starts one.')]];
+    const cursor = sessions.indexOf(selected);
+    const { head, row } = boardTable(sessions, width);
+    this.top = Math.min(cursor, Math.max(this.top, cursor - height + 1));
+    const shown = sessions.slice(this.top, this.top + height);
+    return [head, ...shown.map((session) => (session === selected ? selectedLine(row(session), width) : row(session)))];
+  }
+
+  private summary(): Line {
+    const { sessions } = this;
+    const counts = (['waiting', 'running'] as const).map((wanted) => {
+      const { length } = sessions.filter(({ status }) => status === wanted);
+      return length ? [span(`${length} ${wanted}`, STATUS_STYLES[wanted])] : [];
+    });
+    const total = plural(this.all.length, 'session');
+    return joinLines(
+      [...counts, [muted(sessions.length < this.all.length ? `${sessions.length} of ${total}` : total)]],
+      DOT,
+    );
+  }
+}
