@@ -2,6 +2,7 @@ import { isAbsolute, normalize } from 'node:path';
 // The mini build, since this file loads before the dashboard's first frame.
 import * as z from 'zod/mini';
 import { parseHost } from './hosts.ts';
+import { globFault } from '../text/glob.ts';
 
 interface Setting<Value> {
   /** For the docs. */
@@ -163,8 +164,8 @@ export const SETTINGS = {
   ),
   'proof.tests': optional(
     'Globs that name the tests, in place of the usual folders and names',
-    z.array(word),
-    'a list of globs, such as ["qa/**"]',
+    z.array(word.check(z.refine((glob) => !globFault(glob)))),
+    'a list of globs inside the project, with their brackets in pairs, such as ["qa/**"]',
   ),
   'worktree.setup': optional('Runs in each new worktree, such as `npm ci`', word, 'a shell command', always),
   'web.provider': optional(

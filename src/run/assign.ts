@@ -6,12 +6,11 @@ import { inform, tellModel } from '../runtime/notices.ts';
 import type { Semaphore } from '../workspace/semaphore.ts';
 import type { Branch } from './branch/branch.ts';
 import { applyChange } from './branch/commit.ts';
-import { checksFor, lastResultsOf, triesLeft } from './claim.ts';
+import { lastResultsOf, triesLeft } from './claim.ts';
 import type { PlanFile } from './file/plan-file.ts';
 import { mark } from './mark.ts';
 import { baselineOf } from './proof/baseline.ts';
-import { scriptsOf } from './proof/changed-tests.ts';
-import { isCommandStep } from './prove.ts';
+import { beginProof, isCommandStep } from './prove.ts';
 import type { Schedule } from './schedule.ts';
 import { findStep, recordMoves, recordRun, recordStatus, stepAtRest } from './session-plan.ts';
 import { contextUnder } from './subtasks.ts';
@@ -38,17 +37,6 @@ const controllersOf = perSession(() => new Map<string, AbortController>());
 export function interruptStep(session: Session, id: string): boolean {
   controllersOf(session).get(id)?.abort();
   return controllersOf(session).has(id);
-}
-
-/** A script that is built or installed changes by itself, so only a shell script is watched where git ignores it. */
-async function beginProof(context: WorkContext, id: string): Promise<void> {
-  const baseline = baselineOf(context.session);
-  const scripts = checksFor(context.session, id).flatMap((check) => scriptsOf(context, check));
-  if (baseline.isWatching(context.workspace))
-    await baseline.beginStep(
-      context,
-      scripts.filter((path) => path.endsWith('.sh')),
-    );
 }
 
 /** Records how the work left the step. One that has no outcome goes back to how it was found. */

@@ -1,14 +1,16 @@
 import { negated } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
 import type { Step } from '../plan/model.ts';
-import { perSession, type Session } from '../runtime/context.ts';
+import { perSession, type Session, type WorkContext } from '../runtime/context.ts';
 import { withoutMiddle } from '../text/fit.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { checksFor, type Claim, type Evidence, type Objection } from './claim.ts';
 import { baselineOf } from './proof/baseline.ts';
-import { failsOnEarlierCode, tryEarlierTests, type WeakenedTests } from './proof/earlier.ts';
+import type { ChangedFile } from './proof/changed-tests.ts';
+import { failsOnEarlierCode, tryEarlierTests, type Rerun, type WeakenedTests } from './proof/earlier.ts';
+import { noteRun } from './proof/last-runs.ts';
 import { asFileCommand, repeatOf, runCheck, timeLimitOf, type CheckRun } from './proof/run-check.ts';
-import { noteRun } from './proof/standing.ts';
+import { testFilesNamedBy } from './proof/test-filter.ts';
 import { findStep, planOf, recordMoves, recordRun } from './session-plan.ts';
 
 const OUTPUT_BYTES_TOLD = 4000;
@@ -19,6 +21,14 @@ export const loadedCommandsOf = perSession(() => new Set<string>());
 /** A step whose own command does it is proved by its check alone, and for that moment only. */
 export function isCommandStep(session: Session, { id, run }: Step): boolean {
   return loadedCommandsOf(session).has(`${id} ${run}`);
+}
+
+/** Takes note of the files as a step finds them. */
+export async function beginProof(context: WorkContext, id: string): Promise<void> {
+  const baseline = baselineOf(context.session);
+  if (!baseline.isWatching(context.workspace)) return;
+  const named = checksFor(context.session, id).flatMap((check) => testFilesNamedBy(context, check));
+  await baseline.beginStep(context, named);
 }
 
 function runOwnCheck({ context, step, claimant }: Claim, command: string, isRepeat: boolean): Promise<CheckRun> {
@@ -58,6 +68,22 @@ async function wasRed({ context, step }: Claim, runs: readonly CheckRun[]): Prom
   return before?.verified === true && step.check !== null && negated(before.check) === step.check;
 }
 
+const noVerdict = ({ summary, result }: CheckRun): Objection => ({
+  kind: 'no_verdict',
+  cause: summary,
+  report: result,
+});
+
+function objectionToFailure({ context: { session, workspace }, step }: Claim, run: CheckRun): Objection {
+  const baseline = baselineOf(session);
+  return {
+    kind: 'failed',
+    cause: run.summary,
+    report: `Step ${step.id} is not done: its check failed.\n$ ${run.command}\n${run.result}`,
+    wasRed: (baseline.isWatching(workspace) && !baseline.hasChanges(workspace)) || undefined,
+  };
+}
+
 async function tryChecks(
   claim: Claim,
   checks: readonly string[],
@@ -68,39 +94,28 @@ async function tryChecks(
   const baseline = baselineOf(session);
   const isWatched = baseline.isWatching(workspace);
   const runs: CheckRun[] = [];
-  const testsChanged = new Map<string, WeakenedTests['files'][number]>();
-  const own = (): string | undefined => (step.check === null ? undefined : runs[0]?.command);
+  const testsChanged = new Map<string, ChangedFile>();
+  if (isWatched && !checks.length) await baseline.look(context, step.id);
   for (const check of checks) {
     const run = await runOwnCheck(claim, check, approved.includes(check));
     runs.push(run);
-    if (run.verdict === 'none') return { kind: 'no_verdict', cause: run.summary, report: run.result };
-    if (isWatched) await baseline.look(context, step.id, run.before);
-    if (run.verdict === 'failed') {
-      const report = `Step ${step.id} is not done: its check failed.\n$ ${run.command}\n${run.result}`;
-      return {
-        kind: 'failed',
-        cause: run.summary,
-        report,
-        check: own(),
-        wasRed: (isWatched && !baseline.hasChanges(workspace)) || undefined,
-      };
-    }
-    if (isWatched && !isCommandStep(session, step)) {
-      const weakened = await tryEarlierTests(context, [step], run.command, (command, files) =>
-        runCheck(context, 'earlier_tests', repeatOf(command, run.ms), files),
-      );
-      if (weakened?.run?.verdict === 'none')
-        return { kind: 'no_verdict', cause: weakened.run.summary, report: weakened.run.result };
-      const isFirstTime = claimant === 'model' && !session.state.run.attempts[step.id]?.isWarned;
-      if (weakened?.run && isFirstTime) return { ...objectionToTests(claim, weakened), check: own() };
-      for (const file of weakened?.files ?? []) testsChanged.set(file.path, file);
-    }
+    const own = step.check === null ? undefined : runs[0]?.command;
+    if (run.verdict === 'none') return noVerdict(run);
+    // A check that passes may have rewritten its tests on the way. What one that fails has written is not the step's work.
+    const snapshot = run.before && run.verdict === 'passed' ? workspace.snapshots.latest : run.before;
+    if (isWatched) await baseline.look(context, step.id, snapshot);
+    if (run.verdict === 'failed') return { ...objectionToFailure(claim, run), check: own };
+    if (!isWatched || isCommandStep(session, step)) continue;
+
+    const rerun: Rerun = (command, files) => runCheck(context, 'earlier_tests', repeatOf(command, run.ms), files);
+    const weakened = await tryEarlierTests(context, [step], run.command, rerun);
+    if (weakened?.run?.verdict === 'none') return noVerdict(weakened.run);
+    const isFirstTime = claimant === 'model' && !session.state.run.attempts[step.id]?.isWarned;
+    if (weakened?.run && isFirstTime) return { ...objectionToTests(claim, weakened), check: own };
+    for (const file of weakened?.files ?? []) testsChanged.set(file.path, file);
   }
   const commands = runs.map(({ command }) => command);
   const isTurned = !testsChanged.size && runs.length > 0 && (await wasRed(claim, runs));
-  // What a check itself writes belongs to its step, and is no reason to run that check again.
-  if (isWatched && (!runs.length || runs.some(({ before }) => before)))
-    await baseline.look(context, step.id, runs.length ? workspace.snapshots.latest : undefined);
   for (const run of runs) noteRun(context, run);
   if (testsChanged.size) return { checks: commands, proof: 'tests_changed', testsChanged: [...testsChanged.values()] };
   return { checks: commands, proof: runs.length ? (isTurned ? 'turned' : 'passed') : undefined };

@@ -23,6 +23,7 @@ import { describeUnattended, requireKnownIds, warningsFor, widthOf } from './pre
 import { baselineOf } from './proof/baseline.ts';
 import { approvedOf } from './proof/run-check.ts';
 import { standingChecksOf } from './proof/standing.ts';
+import { noteWording } from './proof/step-text.ts';
 import { loadedCommandsOf } from './prove.ts';
 import { runPlan } from './run.ts';
 import { Schedule } from './schedule.ts';
@@ -77,6 +78,7 @@ async function workThrough(turn: Turn, launch: Launch, branch?: Branch): Promise
   for (const known of [approvedOf(session), loadedCommandsOf(session)]) known.clear();
   for (const { id, run } of plan.tasks.flatMap(stepsOf))
     if (run !== null) loadedCommandsOf(session).add(`${id} ${run}`);
+  noteWording(session);
   if (!stepsLeft(plan).length)
     inform(
       session,

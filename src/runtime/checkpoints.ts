@@ -5,6 +5,7 @@ import { compare, type Changes } from '../workspace/checkpoints/compare.ts';
 import type { Snapshot } from '../workspace/checkpoints/snapshots.ts';
 import { scopeOf } from '../workspace/checkpoints/uncopied.ts';
 import type { Location } from '../workspace/location.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { NodeContext, WorkContext } from './context.ts';
 import { outcomeOfError, type Outcome } from './outcome.ts';
 import { warnOnce } from './notices.ts';
@@ -27,9 +28,19 @@ async function unlessFailedBefore<Value>(context: WorkContext, snapshot: () => P
   }
 }
 
+const firstSnapshots = new WeakMap<Workspace, { turn?: string; snapshot: Snapshot }>();
+
+export function firstSnapshotOfTurn({ session, workspace }: WorkContext): Snapshot | undefined {
+  const first = firstSnapshots.get(workspace);
+  return first?.turn === session.state.turn?.node.id ? first?.snapshot : undefined;
+}
+
 /** Throws the reason if none can be taken. */
-export function takeSnapshot(context: WorkContext): Promise<Snapshot> {
-  return unlessFailedBefore(context, () => context.workspace.snapshots.take(context.signal));
+export async function takeSnapshot(context: WorkContext): Promise<Snapshot> {
+  const { session, workspace, signal } = context;
+  const snapshot = await unlessFailedBefore(context, () => workspace.snapshots.take(signal));
+  if (!firstSnapshotOfTurn(context)) firstSnapshots.set(workspace, { turn: session.state.turn?.node.id, snapshot });
+  return snapshot;
 }
 
 /** Why a command run now could not be undone, as a note for its question. Undefined when it can. */

@@ -1,6 +1,6 @@
 import { formatBytes } from '../text/format.ts';
 import { oneLine, reveal } from '../text/sanitise.ts';
-import { withCheckpoint } from '../runtime/checkpoints.ts';
+import { firstSnapshotOfTurn, takeSnapshot, withCheckpoint } from '../runtime/checkpoints.ts';
 import type { Approved, CommandRequest } from './commands/approve.ts';
 import type { NodeContext, WorkContext } from '../runtime/context.ts';
 import { runNode } from '../runtime/nodes.ts';
@@ -45,6 +45,9 @@ async function runApproved(context: NodeContext, approved: Approved, request: Co
   const command = approval.text;
   if (request.background) {
     const { startJob } = await import('./commands/jobs.ts');
+    // A job has no checkpoint, but a plan that is made later in the turn must know the tests as they stood before it.
+    if (mayWrite && request.origin === 'model' && !firstSnapshotOfTurn(context))
+      await takeSnapshot(context).catch(() => context.signal.throwIfAborted());
     // The job's own node carries the command, so that the log and the history have it once.
     context.start({ name: shellLabel(command) });
     return startJob(context, approval, request);

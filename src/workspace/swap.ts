@@ -1,23 +1,25 @@
 // Puts other versions of some files in place for a moment. The files themselves are only renamed away and back, and a
 // record of that is on the disk first, so the next `wilk` command can finish the job after a kill.
 import {
+  cpSync,
   existsSync,
-  lstatSync,
   mkdirSync,
+  mkdtempSync,
   readFileSync,
   readdirSync,
   readlinkSync,
   renameSync,
   rmSync,
-  rmdirSync,
   statSync,
   symlinkSync,
   utimesSync,
   writeFileSync,
   type Stats,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { swapsFolder } from '../files/paths.ts';
+import { basename, dirname, join } from 'node:path';
+import { stateFolder, swapsFolder } from '../files/paths.ts';
+import { messageOf } from '../text/errors.ts';
+import { statsOf } from './checkpoints/store.ts';
 
 export interface Substitute {
   /** Absolute. */
@@ -26,23 +28,20 @@ export interface Substitute {
   content?: { bytes: Buffer; kind: 'file' | 'executable' | 'link' };
 }
 
+interface Entry {
+  path: string;
+  existed: boolean;
+}
+
 interface SwapRecord {
   /** Where the files wait, each under its index, with a copy of its substitute beside it. */
   aside: string;
-  entries: { path: string; existed: boolean }[];
+  entries: Entry[];
   madeFolders: string[];
 }
 
-function lstat(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
 function contentOf(path: string): Buffer | undefined {
-  const stats = lstat(path);
+  const stats = statsOf(path);
   return stats?.isFile() ? readFileSync(path) : stats?.isSymbolicLink() ? readlinkSync(path, 'buffer') : undefined;
 }
 
@@ -54,7 +53,7 @@ function create(path: string, { bytes, kind }: NonNullable<Substitute['content']
 /** Build tools and Python's caches go by this time, some in whole seconds, and would otherwise keep the other version. */
 function stampAfter(path: string, earlier: Stats | undefined): void {
   const seconds = Math.max(Date.now() / 1000, Math.floor((earlier?.mtimeMs ?? 0) / 1000) + 1);
-  if (lstat(path)?.isFile()) utimesSync(path, seconds, seconds);
+  if (statsOf(path)?.isFile()) utimesSync(path, seconds, seconds);
 }
 
 /** The folders from `root` down to the file. */
@@ -70,11 +69,11 @@ function recordFor(root: string, aside: string, substitutes: readonly Substitute
   for (const { path, content } of substitutes) {
     // A link or a file where a folder was makes way too, so that nothing is written through it.
     for (const folder of content ? foldersTo(root, path) : []) {
-      const stats = isGone(folder) ? undefined : lstat(folder);
+      const stats = isGone(folder) ? undefined : statsOf(folder);
       if (stats && !stats.isDirectory()) entries.set(folder, true);
       if (!stats?.isDirectory()) madeFolders.add(folder);
     }
-    if (!entries.has(path)) entries.set(path, !isGone(path) && lstat(path) !== undefined);
+    if (!entries.has(path)) entries.set(path, !isGone(path) && statsOf(path) !== undefined);
   }
   return { aside, entries: [...entries].map(([path, existed]) => ({ path, existed })), madeFolders: [...madeFolders] };
 }
@@ -83,7 +82,8 @@ function recordFor(root: string, aside: string, substitutes: readonly Substitute
 export function swapIn(folder: string, root: string, substitutes: readonly Substitute[]): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   // A rename can't cross file systems.
-  const aside = statSync(folder).dev === statSync(root).dev ? join(folder, 'aside') : join(root, '.wilk-aside');
+  const aside =
+    statSync(folder).dev === statSync(root).dev ? join(folder, 'aside') : join(root, `.wilk-aside.${basename(folder)}`);
   const record = recordFor(root, aside, substitutes);
   writeFileSync(join(folder, 'record.part'), JSON.stringify(record), { flush: true });
   renameSync(join(folder, 'record.part'), join(folder, 'record.json'));
@@ -91,18 +91,53 @@ export function swapIn(folder: string, root: string, substitutes: readonly Subst
   writeFileSync(join(aside, '.gitignore'), '*\n');
   const contents = new Map(substitutes.map(({ path, content }) => [path, content]));
   for (const [index, { path, existed }] of record.entries.entries()) {
-    const [content, waiting, before] = [contents.get(path), join(aside, String(index)), lstat(path)];
+    const [content, waiting, before] = [contents.get(path), join(aside, String(index)), statsOf(path)];
     if (content) for (const copy of ['put', 'new']) create(`${waiting}.${copy}`, content);
     if (existed) renameSync(path, waiting);
     if (!content) continue;
     mkdirSync(dirname(path), { recursive: true });
+    stampAfter(`${waiting}.new`, before);
     renameSync(`${waiting}.new`, path);
-    stampAfter(path, before);
   }
 }
 
+const isAtOrUnder = ({ path }: Entry, folder: string): boolean => `${folder}/`.startsWith(`${path}/`);
+
+/** Python leaves its cache in any folder that it has imported from. */
 function removeIfEmpty(folder: string): void {
-  if (lstat(folder)?.isDirectory() && !readdirSync(folder).length) rmdirSync(folder);
+  if (statsOf(folder)?.isDirectory() && readdirSync(folder).every((name) => name === '__pycache__'))
+    rmSync(folder, { recursive: true });
+}
+
+/** Moves a version of `path` that can't stay in the project to Wilk's own folder, and says where. */
+function keepElsewhere(version: string, path: string): string {
+  mkdirSync(join(stateFolder(), 'kept'), { recursive: true, mode: 0o700 });
+  const kept = join(mkdtempSync(join(stateFolder(), 'kept/')), basename(path));
+  cpSync(version, kept, { recursive: true, verbatimSymlinks: true });
+  rmSync(version, { recursive: true });
+  return `${path} was changed while Wilk had its earlier version in place. The other version is ${kept}.`;
+}
+
+/** Undoes one entry, however far it had got, and can itself be cut short at any point. Gives a conflict if it met one. */
+function putBack(waiting: string, { path, existed }: Entry, afterCrash: boolean): string | undefined {
+  const [real, substitute] = [statsOf(waiting), contentOf(`${waiting}.put`)];
+  if (existed ? !real : !substitute) return undefined;
+  const [present, bytes] = [statsOf(path), contentOf(path)];
+  const isChanged = present && ![substitute, contentOf(waiting)].some((known) => known && bytes?.equals(known));
+  if (isChanged && afterCrash && !present.isDirectory()) {
+    rmSync(`${waiting}.put`, { force: true });
+    return real && keepElsewhere(waiting, path);
+  }
+  const conflict = isChanged ? keepElsewhere(path, path) : undefined;
+  if (!real || real.isDirectory()) rmSync(path, { force: true });
+  if (real) {
+    mkdirSync(dirname(path), { recursive: true });
+    stampAfter(waiting, present);
+    renameSync(waiting, path);
+  }
+  // Once a link is back above it, `path` leads to a file of the user's, which a second pass must leave alone.
+  rmSync(`${waiting}.put`, { force: true });
+  return conflict;
 }
 
 /**
@@ -114,31 +149,14 @@ export function swapBack(folder: string, { afterCrash = false } = {}): string[] 
   const { aside, entries, madeFolders }: SwapRecord = existsSync(file)
     ? (JSON.parse(readFileSync(file, 'utf8')) as SwapRecord)
     : { aside: folder, entries: [], madeFolders: [] };
-  const conflicts: string[] = [];
-  const keep = (from: string, path: string): void => {
-    const kept = `${path}.wilk-kept-${Date.now()}`;
-    renameSync(from, kept);
-    conflicts.push(`${path} was changed while Wilk had its earlier version in place. The other version is ${kept}.`);
-  };
-  for (const [index, { path, existed }] of [...entries.entries()].reverse()) {
+  const conflicts = [...entries.entries()].reverse().flatMap(([index, entry]) => {
     const waiting = join(aside, String(index));
-    if (existed && !lstat(waiting)) continue;
-    for (const made of madeFolders.toReversed()) if (`${made}/`.startsWith(`${path}/`)) removeIfEmpty(made);
-    const [present, put] = [lstat(path), contentOf(`${waiting}.put`)];
-    const isChanged = present && !(put && contentOf(path)?.equals(put));
-    if (isChanged && afterCrash) {
-      if (existed) keep(waiting, path);
-      continue;
-    }
-    if (isChanged) keep(path, path);
-    if (!existed) rmSync(path, { force: true });
-    else {
-      mkdirSync(dirname(path), { recursive: true });
-      renameSync(waiting, path);
-      stampAfter(path, present);
-    }
-  }
-  for (const made of madeFolders.toReversed()) removeIfEmpty(made);
+    const inItsPlace = statsOf(waiting) ? madeFolders.filter((made) => isAtOrUnder(entry, made)) : [];
+    inItsPlace.toReversed().forEach(removeIfEmpty);
+    return putBack(waiting, entry, afterCrash) ?? [];
+  });
+  for (const made of madeFolders.toReversed())
+    if (!entries.some((entry) => isAtOrUnder(entry, made))) removeIfEmpty(made);
   for (const own of [aside, folder]) rmSync(own, { recursive: true, force: true });
   return conflicts;
 }
@@ -148,7 +166,13 @@ export async function recoverSwaps(pidOf: (session: string) => Promise<number | 
   const told: string[] = [];
   for (const name of existsSync(swapsFolder()) ? readdirSync(swapsFolder()) : []) {
     const [session = '', pid] = name.split('.');
-    if (String(await pidOf(session)) !== pid) told.push(...swapBack(join(swapsFolder(), name), { afterCrash: true }));
+    const folder = join(swapsFolder(), name);
+    if (String(await pidOf(session)) === pid) continue;
+    try {
+      told.push(...swapBack(folder, { afterCrash: true }));
+    } catch (error) {
+      told.push(`Some files that Wilk had moved aside are not back yet (${messageOf(error)}). See ${folder}.`);
+    }
   }
   return told;
 }

@@ -1,6 +1,7 @@
 // What a step says of itself besides `run:` and `check:`. Plans also hold notes such as "After: the page loads", so a
 // key counts only if its value has the key's form.
 import type { Choice } from '../model.ts';
+import { globFault } from '../../text/glob.ts';
 import { quotedCommand, type Label } from './labels.ts';
 import { runsNothing, syntaxErrorIn, withoutPrompt } from './shell.ts';
 
@@ -43,15 +44,6 @@ function afterField({ value, isLowerCase }: Label, line: number, note: string): 
   if (ids.length && ids.every((id) => ID.test(id))) return { ...field, ids };
   const isSlip = /\d/.test(plain) ? isLowerCase || LIKE_IDS.test(plain) : isLowerCase && !plain;
   return isSlip ? 'this is read as a note. To give an order, write ids, as in "after: 1, 2.3", or "none".' : undefined;
-}
-
-function globFault(glob: string): string | undefined {
-  if (/^[/~]|(?:^|\/)\.\.(?:\/|$)/.test(glob)) return 'is not inside the project';
-  const unescaped = glob.replace(/\\./g, '');
-  const isOpen = ['[]', '{}', '()'].some(
-    ([open = '', close = '']) => unescaped.split(open).length !== unescaped.split(close).length,
-  );
-  return isOpen ? 'has a bracket without its partner' : undefined;
 }
 
 function changesField({ value, isLowerCase }: Label, line: number): Field | string | undefined {

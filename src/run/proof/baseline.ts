@@ -1,269 +1,222 @@
+// Remembers the files as they stood before each step, for as long as a run or a model's own plan lasts.
 import { existsSync, readFileSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { replaceFile } from '../../files/replace.ts';
 import type { FileVersion } from '../../protocol/checkpoint-events.ts';
-import { takeSnapshot } from '../../runtime/checkpoints.ts';
 import { perSession, type WorkContext } from '../../runtime/context.ts';
-import { warnOnce } from '../../runtime/notices.ts';
-import { messageOf } from '../../text/errors.ts';
 import { parseJson } from '../../text/json.ts';
-import { revisionsBetween, wasIgnored } from '../../workspace/checkpoints/compare.ts';
 import type { Snapshot } from '../../workspace/checkpoints/snapshots.ts';
 import { statsOf } from '../../workspace/checkpoints/store.ts';
-import { listProjectFiles } from '../../workspace/ripgrep.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { isRunnerConfig } from './test-files.ts';
+import { Watcher, isLeftOut, type Earlier } from './watcher.ts';
 
-/** The earlier version of each file that has changed since some moment. Null where there was no file. */
-export type Earlier = Map<string, FileVersion | null>;
-
-/** What is known of one workspace. */
-interface Watched {
-  seen?: Snapshot;
-  /** In place of `seen` where no snapshot can be taken: each file's size and times. */
-  stamps?: Map<string, string>;
-  /** The last event whose checkpoint has been looked at. */
-  seq: number;
-  atStep: Earlier;
-  hasChanges?: boolean;
+/** The step that is under way in one workspace. */
+interface Work {
+  watcher: Watcher;
+  earlier: Earlier;
+  hasChanges: boolean;
 }
 
+type Entries = [string, FileVersion | null][];
+
 interface Saved {
-  first: [string, FileVersion | null][];
-  atStep: [string, FileVersion | null][];
+  past: Entries[];
+  present: Entries;
   uncopied: string[];
-  tree?: string;
+  snapshot?: { tree: string; time: number; ignored: string[]; large: [string, string][] };
   isAtRest: boolean;
 }
 
 /** A snapshot this recent was the end of the step before, and does for the beginning of the next. */
 const FRESH_MS = 500;
 
-function addNew(earlier: Earlier, entries: Iterable<[string, FileVersion | null | undefined]>): void {
-  for (const [path, version] of entries) if (!earlier.has(path)) earlier.set(path, version ?? null);
-}
-
-async function stampsOf({ workspace: { root }, signal }: WorkContext): Promise<Map<string, string>> {
-  const stamp = (path: string): [string, string] => {
-    const { size, mtimeMs, ctimeMs } = statsOf(join(root, path)) ?? {};
-    return [path, `${size} ${mtimeMs} ${ctimeMs}`];
-  };
-  return new Map((await listProjectFiles(root, signal)).map(stamp));
-}
-
-function differing(old: ReadonlyMap<string, string>, now: ReadonlyMap<string, string>): string[] {
-  return [...old.keys()].filter((path) => old.get(path) !== now.get(path));
-}
-
-/** Remembers files as they stood: when the run first saw each, and when the present step began. */
 export class Baseline {
   /** Who made each change that has been seen, oldest first: a step's id, or null. */
   readonly changedBy: (string | null)[] = [];
   /** Files that have changed, and of whose earlier version there is no copy. */
-  readonly uncopied = new Set<string>();
-  private readonly first: Earlier = new Map();
-  private watched = new WeakMap<Workspace, Watched>();
-  private saved?: Saved;
+  uncopied = new Set<string>();
+  /** For each step that has ended, oldest first: what it changed, as it found it. */
+  private past: Earlier[] = [];
+  /** How many of those belong to a plan that was finished before this turn. */
+  private finished = 0;
+  private works = new WeakMap<Workspace, Work>();
   /** No turn has worked since the last look, so whatever has changed is the user's doing. */
   private isAtRest = false;
   private file?: string;
+  private saved?: Saved;
 
   /** Carries on from what an earlier engine left in `file`, and keeps that up to date. */
   keepIn(file: string | undefined): this {
+    const saved = file && existsSync(file) ? (parseJson(readFileSync(file, 'utf8')) as Saved | undefined) : undefined;
     this.file = file;
-    this.saved = file && existsSync(file) ? (parseJson(readFileSync(file, 'utf8')) as Saved | undefined) : undefined;
-    for (const known of [this.first, this.uncopied]) known.clear();
-    addNew(this.first, this.saved?.first ?? []);
-    for (const path of this.saved?.uncopied ?? []) this.uncopied.add(path);
-    this.isAtRest = this.saved?.isAtRest ?? false;
-    this.watched = new WeakMap();
+    this.saved = saved;
+    this.past = saved?.past.map((entries) => new Map(entries)) ?? [];
+    this.uncopied = new Set(saved?.uncopied);
+    this.isAtRest = saved?.isAtRest ?? false;
+    this.works = new WeakMap();
     return this;
   }
 
+  /** Whether there is anything to compare with, from this engine or an earlier one. */
   isWatching(workspace: Workspace): boolean {
-    return this.watched.has(workspace) || this.saved !== undefined;
-  }
-
-  /** As the run first saw them, and as they stood when the step began. */
-  earlier(workspace: Workspace): { atFirst: Earlier; atStep: Earlier } {
-    const atStep = this.watched.get(workspace)?.atStep ?? new Map<string, null>();
-    return { atFirst: new Map([...atStep, ...this.first]), atStep };
+    return this.hasSeen(workspace) || this.saved !== undefined;
   }
 
   hasSeen(workspace: Workspace): boolean {
-    return this.watched.has(workspace);
-  }
-
-  /** For a workspace whose work has been thrown away. What passed on that work has to be run again. */
-  discard(workspace: Workspace): void {
-    this.watched.delete(workspace);
-    this.changedBy.push(null);
+    return this.works.has(workspace);
   }
 
   /** Whether the present step has changed any file. */
   hasChanges(workspace: Workspace): boolean {
-    return this.watched.get(workspace)?.hasChanges !== false;
+    return this.works.get(workspace)?.hasChanges ?? true;
+  }
+
+  /** What each step changed, as it found it. The last is the present step. */
+  history(workspace: Workspace): Earlier[] {
+    return [...this.past, this.works.get(workspace)?.earlier ?? new Map()];
+  }
+
+  /** The place in the history at which changes will be noted once the present step has ended. */
+  nextMoment(workspace: Workspace): number {
+    return this.past.length + (this.works.get(workspace)?.earlier.size ? 1 : 0);
   }
 
   /** Takes note of what has changed since the last look, as the work of the step `by`. `snapshot` saves taking one. */
   async look(context: WorkContext, by: string | null, snapshot?: Snapshot): Promise<void> {
     const { session, workspace } = context;
-    const watched = this.watch(context);
-    const now = snapshot ?? (await this.trySnapshot(context));
-    const changed: Earlier = new Map();
-    const lost: string[] = [];
-    if (now && watched.seen) {
-      const { seen } = watched;
-      addNew(
-        changed,
-        (await revisionsBetween(workspace.store, seen, now)).map(({ path, before }) => [path, before]),
-      );
-      // A snapshot that was read back from the disk, with no time, is its tree alone.
-      if (seen.time)
-        addNew(
-          changed,
-          [...now.ignored].filter((path) => !seen.ignored.has(path)).map((path) => [path, null]),
-        );
-      lost.push(...differing(seen.large, now.large));
-    } else if (!now || watched.stamps) {
-      const stamps = await stampsOf(context);
-      const { stamps: old = stamps } = watched;
-      const isNewer = (path: string): boolean =>
-        (statsOf(join(workspace.root, path))?.ctimeMs ?? 0) >= (watched.seen?.time ?? Infinity);
-      lost.push(...differing(old, stamps), ...(watched.stamps ? [] : [...stamps.keys()].filter(isNewer)));
-      addNew(
-        changed,
-        [...stamps.keys()].filter((path) => !old.has(path)).map((path) => [path, null]),
-      );
-      watched.stamps = now ? undefined : stamps;
-    }
-    // The file tools keep copies of what snapshots leave out, such as ignored files.
-    const checkpoints = workspace === session.project ? session.state.checkpoints : [];
-    const fresh = checkpoints.slice(checkpoints.findLastIndex(({ seq }) => seq <= watched.seq) + 1);
-    const isUnseen = (path: string): boolean => !now || !watched.seen || isAbsolute(path) || wasIgnored(now, path);
-    addNew(
-      changed,
-      fresh
-        .flatMap(({ revisions }) => revisions.filter(({ path }) => isUnseen(path)))
-        .map(({ path, before }) => [path, before]),
-    );
-
+    const work = this.workIn(context);
     const planFile = session.state.plan?.source?.path;
-    const paths = [...changed.keys(), ...lost].filter((path) => resolve(session.project.root, path) !== planFile);
-    if (paths.length) this.changedBy.push(this.isAtRest ? null : by);
-    watched.hasChanges ||= paths.length > 0;
-    addNew(
-      watched.atStep,
-      paths.filter((path) => changed.has(path)).map((path) => [path, changed.get(path)]),
-    );
-    for (const path of lost) if (!changed.has(path)) this.uncopied.add(path);
-    Object.assign(watched, { seen: now, seq: session.state.seq });
+    const last = work.watcher.snapshot;
+    const found = await work.watcher.changes(context, snapshot);
+    const changes = found.filter(([path]) => resolve(session.project.root, path) !== planFile);
+    if (changes.length) this.changedBy.push(this.isAtRest ? null : by);
     if (this.isAtRest) {
-      this.accept(workspace, paths);
+      this.accept(workspace, [...new Map(changes).keys(), ...(last ? this.ignoredSince(workspace, last) : [])]);
       this.isAtRest = false;
-      this.save(workspace);
+      return this.save(workspace);
+    }
+    work.hasChanges ||= changes.length > 0;
+    for (const [path, before] of changes) {
+      if (work.earlier.has(path)) continue;
+      if (before === undefined) this.uncopied.add(path);
+      else work.earlier.set(path, before);
     }
   }
 
-  /** Ends one step's work and begins the next one's. `unseen` are files that matter to it, in case they are ignored. */
-  async beginStep(context: WorkContext, unseen: readonly string[] = []): Promise<void> {
-    const { workspace } = context;
-    const { latest } = workspace.snapshots;
-    await this.look(
-      context,
-      null,
-      latest && Date.now() - latest.time < FRESH_MS && !this.isAtRest ? latest : undefined,
-    );
-    this.endStep(workspace);
-    const { seen, atStep } = this.watch(context);
-    const ignored = seen
-      ? [
-          ...unseen.filter((path) => isAbsolute(path) || wasIgnored(seen, path)),
-          ...[...seen.ignored].filter((path) => isRunnerConfig(path)),
-        ]
-      : [];
-    for (const path of ignored) addNew(atStep, [[path, await workspace.store.keep(resolve(workspace.root, path))]]);
+  /** Ends one step's work and begins the next one's. `named` are the tests that its checks name. */
+  async beginStep(context: WorkContext, named: readonly string[] = []): Promise<void> {
+    const { latest } = context.workspace.snapshots;
+    const isFresh = latest !== undefined && Date.now() - latest.time < FRESH_MS && !this.isAtRest;
+    await this.look(context, null, isFresh ? latest : undefined);
+    this.endStep(context.workspace);
+    await this.keepIgnored(context, named);
   }
 
-  /** A new file that is no runner's configuration is first seen as its step leaves it. */
+  /** Copies the runner's configuration and these tests, where git ignores them and snapshots therefore do. */
+  async keepIgnored(context: WorkContext, named: readonly string[]): Promise<void> {
+    const { store, root } = context.workspace;
+    const { watcher, earlier } = this.workIn(context);
+    const { snapshot } = watcher;
+    if (!snapshot) return;
+    const ignored = [
+      ...named.filter((path) => isLeftOut(snapshot, path)),
+      ...[...snapshot.ignored].filter((path) => isRunnerConfig(path)),
+    ];
+    for (const path of ignored)
+      if (!earlier.has(path)) earlier.set(path, (await store.keep(resolve(root, path))) ?? null);
+  }
+
   endStep(workspace: Workspace): void {
-    const { atStep } = this.earlier(workspace);
-    addNew(
-      this.first,
-      [...atStep].filter(([path, version]) => version !== null || isRunnerConfig(path)),
-    );
-    atStep.clear();
-    Object.assign(this.watched.get(workspace) ?? {}, { hasChanges: false });
+    const work = this.works.get(workspace);
+    if (!work) return;
+    const { earlier } = work;
+    work.earlier = new Map();
+    work.hasChanges = false;
+    if (!earlier.size) return;
+    this.past.push(earlier);
     this.save(workspace);
-  }
-
-  /** For a workspace that Wilk has just put on other files, which are no step's work. */
-  async restart(context: WorkContext): Promise<void> {
-    const seen = await this.trySnapshot(context);
-    this.isAtRest = false;
-    const stamps = seen ? undefined : await stampsOf(context);
-    this.watched.set(context.workspace, {
-      seen,
-      stamps,
-      seq: context.session.state.seq,
-      atStep: new Map(),
-      hasChanges: false,
-    });
   }
 
   /** Makes these files' present versions the ones to compare with. */
   accept(workspace: Workspace, paths: Iterable<string>): void {
-    const atStep = this.watched.get(workspace)?.atStep;
-    for (const path of paths) for (const known of [this.first, this.uncopied, atStep]) known?.delete(path);
+    const records = [...this.history(workspace), this.uncopied];
+    for (const path of paths) for (const record of records) record.delete(path);
+  }
+
+  /** For a workspace whose work has been thrown away. What passed on that work has to be run again. */
+  discard(workspace: Workspace): void {
+    this.works.delete(workspace);
+    this.changedBy.push(null);
+  }
+
+  /** For a workspace that Wilk has just put on other files, which are no step's work. */
+  async restart(context: WorkContext): Promise<void> {
+    const watcher = await Watcher.fromNow(context);
+    this.works.set(context.workspace, { watcher, earlier: new Map(), hasChanges: false });
+    this.isAtRest = false;
+    this.save(context.workspace);
   }
 
   /** For a new run, which takes the files as it finds them. */
   async forget(context: WorkContext): Promise<void> {
-    this.accept(context.workspace, [...this.first.keys(), ...this.uncopied]);
+    this.past = [];
+    this.uncopied.clear();
     await this.restart(context);
   }
 
-  rest(workspace: Workspace): void {
-    this.isAtRest = true;
+  /** Says that all which has been seen so far was done under a plan that is now finished. */
+  markFinished(workspace: Workspace): void {
+    this.endStep(workspace);
+    this.finished = this.past.length;
+  }
+
+  /** For a model's new plan, which is not answerable for what earlier turns did under the one before. */
+  forgetFinished(): void {
+    this.past.splice(0, this.finished);
+    this.finished = 0;
+  }
+
+  /** Ends a turn. Changes until the next look are the user's, unless a job that could make them is still running. */
+  rest({ session, workspace }: WorkContext): void {
+    this.isAtRest = !session.state.hasLiveJobs;
     this.save(workspace);
   }
 
-  private watch({ session, workspace }: WorkContext): Watched {
-    const known = this.watched.get(workspace);
-    if (known) return known;
-    const { tree, atStep } = this.saved ?? {};
-    const seen = tree
-      ? { tree, time: 0, ignored: new Set<string>(), large: new Map<string, string>(), private: new Set<string>() }
-      : undefined;
-    // A model can change files first and make its plan second, so the first look reaches back to the start of the turn.
-    const watched = { seen, seq: Number(session.state.turn?.node.id), atStep: new Map(atStep) };
-    this.watched.set(workspace, watched);
-    return watched;
+  /** Those of the remembered files that snapshots leave out, and that have been written since this one. */
+  private ignoredSince(workspace: Workspace, snapshot: Snapshot): string[] {
+    const isWritten = (path: string): boolean => (statsOf(resolve(workspace.root, path))?.ctimeMs ?? 0) > snapshot.time;
+    const paths = this.history(workspace).flatMap((step) => [...step.keys()]);
+    return paths.filter((path) => isLeftOut(snapshot, path) && isWritten(path));
   }
 
-  private async trySnapshot(context: WorkContext): Promise<Snapshot | undefined> {
-    try {
-      return await takeSnapshot(context);
-    } catch (error) {
-      context.signal.throwIfAborted();
-      warnOnce(
-        context.session,
-        `The earlier tests can't be had (${messageOf(error)}), so a step that changes a test is not proved.`,
-      );
-      return undefined;
-    }
+  private workIn(context: WorkContext): Work {
+    const known = this.works.get(context.workspace);
+    if (known) return known;
+    const { snapshot: kept, present } = this.saved ?? {};
+    const snapshot = kept && {
+      ...kept,
+      ignored: new Set(kept.ignored),
+      large: new Map(kept.large),
+      private: new Set<string>(),
+    };
+    const earlier = new Map(present);
+    const work = { watcher: Watcher.fromEarlier(context, snapshot), earlier, hasChanges: earlier.size > 0 };
+    this.works.set(context.workspace, work);
+    return work;
   }
 
   private save(workspace: Workspace): void {
-    const { seen, atStep = [] } = this.watched.get(workspace) ?? {};
+    if (!this.file) return;
+    const { watcher, earlier = [] } = this.works.get(workspace) ?? {};
+    const seen = watcher?.snapshot;
     const saved: Saved = {
-      first: [...this.first],
-      atStep: [...atStep],
+      past: this.past.map((step) => [...step]),
+      present: [...earlier],
       uncopied: [...this.uncopied],
-      tree: seen?.tree,
+      snapshot: seen && { tree: seen.tree, time: seen.time, ignored: [...seen.ignored], large: [...seen.large] },
       isAtRest: this.isAtRest,
     };
-    if (!this.file) return;
     replaceFile(this.file, JSON.stringify(saved));
   }
 }

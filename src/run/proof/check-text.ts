@@ -1,12 +1,13 @@
 // What can be told of a check from its text.
 import { analyseCommand } from '../../policy/analysis.ts';
 import { onlyReads } from '../../policy/read-only.ts';
-import { programOf, type Word } from '../../policy/word.ts';
+import { programOf } from '../../policy/word.ts';
 
 /** Options by which the usual runners take the name of a test. */
 const SELECTOR =
   /^(?:-k|-t|-g|-e|-run|--run|--grep|--filter|--example|--name|--test-?name-?pattern|--tests|-Dtest)(?:=|$)/i;
 const SETS_THE_SCENE = ['cd', 'pushd', 'popd', 'export', 'set', 'exit'];
+const TAKE_TARGETS = ['make', 'just'];
 const COMPARES = ['diff', 'cmp', 'comm'];
 
 /** A comparison is left out, since the file that it compares with is a test. */
@@ -28,26 +29,46 @@ export function withoutInspections(check: string): string | undefined {
     .trim();
 }
 
-function namesIn(words: Word[]): string[] {
-  const texts = words.map(({ text }) => text);
-  const isCargo = texts[0] === 'cargo' && texts[1] === 'test';
-  const values = texts.flatMap((text, index) => {
-    if (SELECTOR.test(text)) return text.includes('=') ? text.replace(/^[^=]*=/, '') : (texts[index + 1] ?? []);
-    const isFilter =
-      isCargo && index > 1 && !text.startsWith('-') && !/^-./.test(texts[index - 1]?.replace(/^--$/, '') ?? '');
-    return isFilter || text.includes('::') || texts[index - 1] === 'unittest' ? text : [];
-  });
-  return values
-    .map((value) => value.replace(/^.*(?:::|#|\.(?=test))|^\^|\[.*\]$|\$$/g, ''))
-    .filter((name) => name.length > 2);
+/** The words of each command in a check that could run a test. */
+export function runnersIn(check: string): string[][] {
+  const isRunner = (program: string): boolean => !SETS_THE_SCENE.includes(program) && !onlyInspects(program);
+  return analyseCommand(check)
+    .parts.filter(({ words, isTransparent }) => !isTransparent && isRunner(programOf(words)))
+    .map(({ words }) => words.map(({ text }) => text));
 }
 
-/** The names of the tests that a check picks. None, unless each of its commands picks some. */
+/** Whether a check judges what a script prints, as it would a product's, rather than leave the verdict to the script. */
+export function judgesOutput(check: string): boolean {
+  return /[^|]\|[^|]|\$\(|<\(|`/.test(check);
+}
+
+function selectorsIn(words: string[]): string[] {
+  const [program = '', action] = words;
+  const firstFilter = program === 'cargo' && action === 'test' ? 2 : TAKE_TARGETS.includes(program) ? 1 : Infinity;
+  return words.flatMap((word, index) => {
+    if (SELECTOR.test(word)) return word.includes('=') ? word.replace(/^[^=]*=/, '') : (words[index + 1] ?? []);
+    const before = words[index - 1] ?? '';
+    const isFilter = index >= firstFilter && !word.startsWith('-') && (before === '--' || !before.startsWith('-'));
+    return isFilter || word.includes('::') || before === 'unittest' ? word : [];
+  });
+}
+
+/** `a or b` and `^(A|B)$` name two tests. A pattern that says more than that names none, since it could match any. */
+function namesIn(selector: string): string[] {
+  const names = selector
+    .replace(/^.*(?:::|#|\.(?=test))|^\^?\(?|\[.*\]$|\)?\$?$/g, '')
+    .split(/\|| or /)
+    .map((name) => name.trim());
+  return names.every((name) => /^[\p{L}\d_ ,'/-]{3,}$/u.test(name) && !/^not | and /.test(name)) ? names : [];
+}
+
+/** The names of the tests, or of make's targets, that a check picks. None, unless each of its commands picks some. */
 export function testsNamedBy(check: string): string[] {
-  const commands = analyseCommand(check).parts.filter(
-    ({ words, isTransparent }) => !isTransparent && !SETS_THE_SCENE.includes(programOf(words)),
-  );
-  const runners = commands.filter(({ words }) => !onlyInspects(programOf(words)));
-  const names = runners.map(({ words }) => namesIn(words));
-  return names.every((some) => some.length) ? names.flat() : [];
+  const picked = runnersIn(check).map((words) => selectorsIn(words).map(namesIn));
+  return picked.every((some) => some.length && some.every((names) => names.length)) ? picked.flat(2) : [];
+}
+
+/** The check without its words of the form `file::name` for these tests. */
+export function withoutTests(check: string, names: readonly string[]): string {
+  return check.replace(/ +[\w./:-]+::(\w+)(?= |$)/g, (word, name: string) => (names.includes(name) ? '' : word));
 }

@@ -1,27 +1,26 @@
 // The checks of finished steps are run again after later work, so that a double tick stays true.
-import { resolve } from 'node:path';
 import { negated, proofOf } from '../../plan/checks.ts';
 import { factsOf, findItem, stepsOf } from '../../plan/items.ts';
 import type { Plan, Step } from '../../plan/model.ts';
 import { withCheckpoint } from '../../runtime/checkpoints.ts';
-import { perSession, type NodeContext, type Session, type WorkContext } from '../../runtime/context.ts';
+import type { NodeContext, Session, WorkContext } from '../../runtime/context.ts';
 import { runNode } from '../../runtime/nodes.ts';
-import { inform, tellModel, warn } from '../../runtime/notices.ts';
+import { inform, tellModel, warn, warnOnce } from '../../runtime/notices.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { statsOf } from '../../workspace/checkpoints/store.ts';
 import { recordDone } from '../reopen.ts';
-import { planOf, recordMoves } from '../session-plan.ts';
+import { findStep, planOf, recordMoves } from '../session-plan.ts';
 import { baselineOf } from './baseline.ts';
-import { tryEarlierTests } from './earlier.ts';
+import { tryEarlierTests, type Rerun } from './earlier.ts';
+import { hasTimeFor, isDue, lastRunsOf, noteRun, spentOnRounds, suspectsFor } from './last-runs.ts';
 import { approvedOf, checkIn, repeatOf, timeLimitOf, type CheckRun } from './run-check.ts';
 
-/** Rounds are free until they have taken this long in a turn, and then add this share to the rest of its time. */
-const FREE_MS = 10_000;
-const SHARE = 0.25;
 const OUTPUT_BYTES_TOLD = 4000;
+
+/** Each standing command, with the steps that it proves. */
+type StandingChecks = Map<string, Step[]>;
 
 /** A standing check that fails. */
 export interface Break {
@@ -32,63 +31,25 @@ export interface Break {
   output: string;
 }
 
-interface LastRun {
-  /** How many changes the baseline had seen. */
-  changes: number;
-  stamp: string;
-  ms: number;
-  hasPassed: boolean;
-}
-
-const lastRunsOf = perSession(() => new Map<string, LastRun>());
-const spentOf = perSession((): { turn?: string; ms: number } => ({ ms: 0 }));
-
-/** Snapshots leave out ignored files, so those that a check names, such as `dist/main.js`, are looked at too. */
-function stampOf({ workspace }: WorkContext, command: string): string {
-  const { ignored = new Set<string>() } = workspace.snapshots.latest ?? {};
-  const named = command.split(/[\s'"=<>;|&()]+/).filter((word) => ignored.has(word) || word.includes('/'));
-  const stats = named.map((word) => statsOf(resolve(workspace.root, word)));
-  return stats.map((each) => (each?.isFile() ? each.size : Boolean(each))).join();
-}
-
-/** Says that a command has just run on the files as they are, so that the next round can pass over it. */
-export function noteRun(context: WorkContext, { command, ms, verdict }: CheckRun): void {
-  const changes = baselineOf(context.session).changedBy.length;
-  lastRunsOf(context.session).set(command, {
-    changes,
-    stamp: stampOf(context, command),
-    ms,
-    hasPassed: verdict === 'passed',
-  });
-}
-
-export function standingChecksOf(plan: Plan): Map<string, Step[]> {
-  const byCommand = new Map<string, Step[]>();
+export function standingChecksOf(plan: Plan): StandingChecks {
+  const checks: StandingChecks = new Map();
   for (const step of plan.tasks.flatMap(stepsOf)) {
-    for (const command of step.standingChecks ?? [])
-      if (!byCommand.get(command)?.push(step)) byCommand.set(command, [step]);
+    for (const command of step.standingChecks ?? []) {
+      if (!checks.has(command)) checks.set(command, []);
+      checks.get(command)?.push(step);
+    }
   }
-  return byCommand;
+  return checks;
 }
 
 /** Between a task's failing test and the step that makes it pass, the tests are red on purpose. */
 export function isRedOnPurpose(plan: Plan, id: string): boolean {
   const item = findItem(plan, id);
   const steps = item ? stepsOf(item.task) : [];
-  const red = steps.findLastIndex(
-    (step) => negated(step.check) && (step.isCheckOnce || steps.some(({ check }) => check === negated(step.check))),
-  );
-  const green = steps.findIndex(({ check }, index) => index > red && check !== null);
-  return red >= 0 && steps.findIndex((step) => step.id === id) < (green < 0 ? steps.length : green);
-}
-
-function isAffordable(session: Session, commands: readonly string[]): boolean {
-  const spent = spentOf(session);
-  const turn = session.state.turn?.node;
-  if (spent.turn !== turn?.id) Object.assign(spent, { turn: turn?.id, ms: 0 });
-  const expected = commands.reduce((sum, command) => sum + (lastRunsOf(session).get(command)?.ms ?? 0), 0);
-  const otherMs = Date.now() - (turn?.startTime ?? 0) - spent.ms;
-  return spent.ms < FREE_MS || spent.ms + expected <= FREE_MS + otherMs * SHARE;
+  const soFar = steps.slice(0, steps.findIndex((step) => step.id === id) + 1);
+  const lastChecked = soFar.findLast(({ check }) => check !== null);
+  const opposite = negated(lastChecked?.check ?? null);
+  return opposite !== undefined && (lastChecked?.isCheckOnce || steps.some(({ check }) => check === opposite));
 }
 
 /** Runs one standing check on the files as they are, and then with the tests as they stood. */
@@ -98,35 +59,33 @@ export async function tryStanding(
   owners: readonly Step[],
   after?: Step,
 ): Promise<CheckRun> {
-  // What its own steps were allowed to change is in the baseline already.
-  const steps = [...owners.map((step) => ({ ...step, changes: [] })), ...(after ? [after] : [])];
-  // A check that an earlier session proved has not been approved in this one.
-  const isApproved =
-    lastRunsOf(node.session).has(command) ||
-    approvedOf(node.session).has(command) ||
-    node.workspace === node.session.project;
+  const { session, workspace } = node;
+  const last = lastRunsOf(session).get(command);
   const run = await checkIn(node, {
     command,
     origin: 'plan',
-    isApproved,
+    // On a branch, a check that an earlier session proved has not been approved in this one.
+    isApproved: last !== undefined || approvedOf(session).has(command) || workspace === session.project,
     checkpoint: false,
-    timeoutSeconds: timeLimitOf(node.session),
+    timeoutSeconds: timeLimitOf(session),
     note: 'The check of an earlier step',
   });
   if (run.verdict !== 'passed') return { ...run, command };
+
   const startedAt = performance.now();
-  const rerun: Parameters<typeof tryEarlierTests>[3] = (again, files) =>
-    checkIn(node, { ...repeatOf(again, run.ms), checkpoint: false }, files);
-  const weakened = await tryEarlierTests(node, steps, command, rerun);
+  // What its own steps were allowed to change is in the baseline already.
+  const steps = [...owners.map((step) => ({ ...step, changes: [] })), ...(after ? [after] : [])];
+  const rerun: Rerun = (again, files) => checkIn(node, { ...repeatOf(again, run.ms), checkpoint: false }, files);
+  const weakened = await tryEarlierTests(node, steps, command, rerun, last?.moment);
   const ms = run.ms + performance.now() - startedAt;
-  if (!weakened?.run) return { ...run, command, ms };
+  if (!weakened) return { ...run, command, ms };
   const files = weakened.files.map(({ path }) => path).join(', ');
-  return {
-    ...weakened.run,
-    command,
-    ms,
-    result: `It passes only with ${files} changed. As they stood:\n${weakened.run.result}`,
-  };
+  if (!weakened.run) {
+    warnOnce(session, `The standing checks were not tried with ${files} as they stood: ${weakened.cause}.`);
+    return { ...run, command, ms };
+  }
+  const result = `It passes only with ${files} changed. As they stood:\n${weakened.run.result}`;
+  return { ...weakened.run, command, ms, result };
 }
 
 /** Runs `work` in one node, with one checkpoint around all its commands. */
@@ -142,34 +101,67 @@ export function inRound(
 }
 
 function outcomeOf(runs: readonly CheckRun[], total: number): Outcome {
-  const failed = runs.filter(({ verdict }) => verdict === 'failed');
-  const result = (failed.length ? failed : runs)
-    .map(({ command, result: output }) => `$ ${command}${failed.length ? `\n${output}` : ''}`)
-    .join('\n');
-  const passed = runs.filter(({ verdict }) => verdict === 'passed').length;
-  const summary = failed.length
-    ? `${failed.length} of ${total} fail`
-    : passed < total
-      ? `${passed} of ${total} run`
-      : `${plural(total, 'check')} ${total === 1 ? 'holds' : 'hold'}`;
-  return {
-    status: failed.length ? 'failed' : passed < total ? 'interrupted' : 'completed',
+  const outcome = (status: Outcome['status'], summary: string, lines: string[]): Outcome => ({
+    status,
     summary,
-    result: withoutMiddle(result, OUTPUT_BYTES_TOLD * 2),
+    result: withoutMiddle(lines.join('\n'), OUTPUT_BYTES_TOLD * 2),
     view: 'output',
-  };
+  });
+  const failures = runs.flatMap(({ verdict, command, result }) =>
+    verdict === 'failed' ? `$ ${command}\n${result}` : [],
+  );
+  const commands = runs.map(({ command }) => `$ ${command}`);
+  if (failures.length) return outcome('failed', `${failures.length} of ${total} fail`, failures);
+  if (runs.length < total) return outcome('interrupted', `${runs.length} of ${total} run`, commands);
+  return outcome('completed', `${plural(total, 'check')} ${total === 1 ? 'holds' : 'hold'}`, commands);
+}
+
+/** Runs these checks in turn, until one gives no verdict. */
+async function runRound(context: WorkContext, due: StandingChecks, after?: Step): Promise<CheckRun[]> {
+  const runs: CheckRun[] = [];
+  await inRound(context, 'Standing checks', async (node) => {
+    const showProgress = (): void => node.progress({ current: runs.length, total: due.size, unit: 'checks' });
+    showProgress();
+    for (const [command, steps] of due) {
+      const run = await tryStanding(node, command, steps, after);
+      if (run.verdict === 'none') break;
+      runs.push(run);
+      showProgress();
+    }
+    return outcomeOf(runs, due.size);
+  });
+  return runs;
+}
+
+/** Runs the checks that are due, and gives those that have newly failed. */
+async function findBreaks(context: WorkContext, due: StandingChecks, after?: Step): Promise<Break[]> {
+  const { session, workspace, signal } = context;
+  const runs = signal.aborted ? [] : await runRound(context, due, after);
+  const breaks = runs.flatMap(({ command, verdict, result: output }) => {
+    const steps = verdict === 'failed' ? due.get(command)?.filter((step) => proofOf(step) !== 'broken') : [];
+    return steps?.length ? { command, steps, suspects: suspectsFor(session, command), output } : [];
+  });
+  // What the checks themselves wrote is no reason to run them again.
+  if (!signal.aborted) await baselineOf(session).look(context, after?.id ?? null, workspace.snapshots.latest);
+  // A break stays due until it is recorded, since on a branch the step may yet be handed back.
+  for (const run of runs) if (!breaks.some(({ command }) => command === run.command)) noteRun(context, run);
+  const left = due.size - runs.length;
+  if (left && !after)
+    warn(session, `${plural(left, 'standing check')} did not run, so a double tick may be out of date.`);
+  return breaks;
 }
 
 /** Gives a broken step its proof back once all its checks pass again. */
 function restoreFixed(session: Session): void {
+  const hasPassed = (command: string): boolean => lastRunsOf(session).get(command)?.hasPassed === true;
   for (const step of planOf(session).tasks.flatMap(stepsOf)) {
-    if (
-      step.proof !== 'broken' ||
-      !step.standingChecks?.every((command) => lastRunsOf(session).get(command)?.hasPassed)
-    )
-      continue;
-    const facts = { ...factsOf(step), proof: step.lastProof, lastProof: undefined, brokenBy: undefined };
-    recordDone(session, step.id, facts);
+    if (step.proof !== 'broken' || !step.standingChecks?.every(hasPassed)) continue;
+    recordDone(session, step.id, {
+      ...factsOf(step),
+      proof: step.lastProof,
+      lastProof: undefined,
+      brokenBy: undefined,
+    });
     inform(session, `The check of step ${step.id} passes again.`);
   }
 }
@@ -180,40 +172,12 @@ function restoreFixed(session: Session): void {
  */
 export async function runStandingChecks(context: WorkContext, after?: Step): Promise<Break[]> {
   const { session } = context;
-  const [plan, baseline, lastRuns] = [planOf(session), baselineOf(session), lastRunsOf(session)];
-  const standing = standingChecksOf(plan);
-  if (after && (isRedOnPurpose(plan, after.id) || !isAffordable(session, [...standing.keys()]))) return [];
-  const due = [...standing].filter(([command]) => {
-    const last = lastRuns.get(command);
-    return last?.changes !== baseline.changedBy.length || last.stamp !== stampOf(context, command);
-  });
-  const [breaks, runs]: [Break[], CheckRun[]] = [[], []];
+  const standing = standingChecksOf(planOf(session));
+  if (after && (isRedOnPurpose(planOf(session), after.id) || !hasTimeFor(session, [...standing.keys()]))) return [];
   const startedAt = performance.now();
-  if (due.length) {
-    await inRound(context, 'Standing checks', async (node) => {
-      for (const [command, steps] of due) {
-        node.progress({ current: runs.length, total: due.length, unit: 'checks' });
-        const run = await tryStanding(node, command, steps, after);
-        if (run.verdict === 'none') break;
-        runs.push(run);
-        const holding = steps.filter((step) => proofOf(step) !== 'broken');
-        const suspects = [...new Set(baseline.changedBy.slice(lastRuns.get(command)?.changes ?? 0))];
-        if (run.verdict === 'failed' && holding.length)
-          breaks.push({ command, steps: holding, suspects, output: run.result });
-      }
-      node.progress({ current: runs.length, total: due.length, unit: 'checks' });
-      return outcomeOf(runs, due.length);
-    });
-    // What the checks themselves wrote is no reason to run them again.
-    if (!context.signal.aborted) await baseline.look(context, after?.id ?? null, context.workspace.snapshots.latest);
-    for (const run of runs) if (!breaks.some(({ command }) => command === run.command)) noteRun(context, run);
-    spentOf(session).ms += performance.now() - startedAt;
-  }
-  if (runs.length < due.length && !after)
-    warn(
-      session,
-      `${plural(due.length - runs.length, 'standing check')} did not run, so a double tick may be out of date.`,
-    );
+  const due = new Map([...standing].filter(([command]) => isDue(context, command)));
+  const breaks = due.size ? await findBreaks(context, due, after) : [];
+  spentOnRounds(session).ms += performance.now() - startedAt;
   restoreFixed(session);
   return breaks;
 }
@@ -225,17 +189,11 @@ export function describeBreak({ command, steps, output }: Break): string {
 /** Takes the steps' proof away, and says so. */
 export function recordBreak(context: WorkContext, found: Break): void {
   const { session } = context;
-  const { command, steps, suspects, output } = found;
+  const { command, steps, suspects } = found;
   const brokenBy = (suspects.length === 1 && suspects[0]) || undefined;
-  noteRun(context, {
-    command,
-    ms: lastRunsOf(session).get(command)?.ms ?? 0,
-    verdict: 'failed',
-    summary: '',
-    result: output,
-  });
+  noteRun(context, { command, ms: lastRunsOf(session).get(command)?.ms ?? 0, verdict: 'failed' });
   for (const { id } of steps) {
-    const step = findItem(planOf(session), id)?.step;
+    const step = findStep(session, id);
     if (!step?.proof || step.proof === 'broken') continue;
     const facts = { ...factsOf(step), proof: 'broken', lastProof: step.proof, brokenBy } as const;
     recordMoves(session, id, step.verified ? ['DOUBT'] : [], { facts });

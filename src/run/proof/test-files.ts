@@ -1,4 +1,4 @@
-// Which files count as tests, going by their names, by the check, and by what the step asks for.
+// Which files count as tests, going by their names and by the check.
 import { basename, join, normalize } from 'node:path';
 import picomatch from 'picomatch';
 import { analyseCommand } from '../../policy/analysis.ts';
@@ -16,14 +16,25 @@ const USUAL_TESTS = [
 
 /** Files that do nothing but configure a runner, so that adding one is a change too. */
 const RUNNER_CONFIG = [
-  '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,sitecustomize.py,usercustomize.py,.coveragerc}',
+  '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,tox.ini,sitecustomize.py,usercustomize.py,.coveragerc}',
+  // These would be imported in place of the runner.
+  '{pytest,unittest}.py',
   '**/{jest,vitest,playwright,cypress,ava,karma,wdio}.{config,conf,workspace,setup}.*',
-  '**/{.mocharc*,.taprc,.nycrc*,.c8rc*,.rspec,phpunit.xml*,nextest.toml,.npmrc,GNUmakefile,setupTests.*}',
+  '**/{.mocharc*,.taprc,.nycrc*,.c8rc*,.rspec,phpunit.xml*,nextest.toml,.npmrc,GNUmakefile,makefile,setupTests.*}',
   '**/.cargo/config{,.toml}',
 ];
 
 /** These build the project too, so a new one stays in place. */
-const BUILD_FILES = ['**/{Makefile,makefile,justfile,Justfile,Rakefile,Taskfile.yml,noxfile.py,tox.ini}'];
+const BUILD_FILES = [
+  '**/{Makefile,*.mk,justfile,Justfile,Rakefile,Taskfile.yml,noxfile.py}',
+  '**/{,*[._-]}{check,checks,verify,ci}{,[._-]*}.sh',
+];
+
+/** A script with such a name judges other code, and is not itself the product. */
+const LIKE_CHECKER = /check|verify|test|spec|valid|lint|smoke|assert|accept|^(?:ci|run)\b/i;
+
+/** With one of these, a new test file can keep the runner from running the others. */
+const TAKES_OVER = /^func TestMain\(|\b(?:describe|it|test)\.only\(|\b(?:process\.|os\._|os\.|pytest\.)exit\(0?\)/im;
 
 const INTERPRETERS =
   /^(?:(?:ba|da|z|k)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|Rscript|lua)$/;
@@ -41,6 +52,9 @@ export const isUsualTest = picomatch(USUAL_TESTS, { dot: true });
 export const isRunnerConfig = picomatch(RUNNER_CONFIG, { dot: true });
 export const isBuildFile = picomatch(BUILD_FILES, { dot: true });
 
+export const isLikeChecker = (path: string): boolean => LIKE_CHECKER.test(basename(path));
+export const takesOverRunner = (text: string): boolean => TAKES_OVER.test(text);
+
 function scriptsRunBy(words: Word[]): string[] {
   const [name, ...args] = words;
   if (!name) return [];
@@ -55,7 +69,9 @@ function scriptsRunBy(words: Word[]): string[] {
 
 export function packageScriptsIn(manifest: string): Record<string, unknown> {
   const parsed = parseJson(manifest.replace(/^\ufeff/, ''));
-  return isObject(parsed) && isObject(parsed.scripts) ? parsed.scripts : {};
+  const scripts = isObject(parsed) && isObject(parsed.scripts) ? parsed.scripts : {};
+  // What `npm init` writes only says that there is no script yet.
+  return Object.fromEntries(Object.entries(scripts).filter(([, text]) => !String(text).includes('no test specified')));
 }
 
 /** The paths that a command executes, also through the `scripts` of package.json. */
@@ -74,25 +90,4 @@ export function executedBy(command: string, scripts: Record<string, unknown>, se
       return typeof script === 'string' ? executedBy(script, scripts, seen) : [];
     });
   });
-}
-
-const literally = (text: string): string => text.replace(/[^\w]/g, '\\$&');
-
-/** The sentences of a step's text that could ask for a change: not "don't touch it", nor "make it pass". */
-export function requestsIn(text: string): string[] {
-  return text
-    .split(/[.;!?](?:\s|$)|\n|,? (?=so that|so |until |without |but )/)
-    .filter((part) => !/\b(?:not|never|without|leave|keep|pass(?:es|ing)?|green|succeeds?)\b|n['’]t\b/i.test(part));
-}
-
-export function asksToChange(text: string, path: string, isNew: boolean): boolean {
-  const name = basename(path);
-  const mention = new RegExp(`(?<![\\w-])${literally(name)}(?![\\w-])`);
-  const asRun = new RegExp(`\\b(?:run|running|execute|using|via)\\W+(?:\\S+ )?\\S*${literally(name)}`, 'i');
-  const runner = /[a-z]+/i.exec(name)?.[0] ?? '';
-  const setUp = new RegExp(
-    `\\b(?:set ?up|configure|install|add|switch to|migrate to) \\W?${runner}\\b(?! tests?)`,
-    'i',
-  );
-  return requestsIn(text).some((part) => (mention.test(part) && !asRun.test(part)) || (isNew && setUp.test(part)));
 }

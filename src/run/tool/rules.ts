@@ -11,7 +11,7 @@ import { assignedStep } from '../../session/run.ts';
 import { mapStrings } from '../../text/json.ts';
 import { fileAt } from '../file/plan-file.ts';
 import { triesLeft } from '../claim.ts';
-import { baselineOf } from '../proof/baseline.ts';
+import { watchModelPlan } from '../plan-turn.ts';
 import { planOf, redraft } from '../session-plan.ts';
 
 /** Refuses a change to the status of a step that is not the model's to move. */
@@ -74,9 +74,8 @@ export async function applyModelDraft(context: WorkContext, draft: Draft, afresh
   };
   const real = withRealText(session, draft);
   const fitted = !afresh && planOf(session).source ? withoutMarkers(real) : real;
+  const before = planOf(session);
   const ticked = await redraft(context, fitted, { author: 'The model', afresh, vet });
-  const baseline = baselineOf(session);
-  const hasChecks = planOf(session).tasks.some(({ steps }) => steps.some(({ check }) => check !== null));
-  if (hasChecks && !baseline.hasSeen(context.workspace)) await baseline.look(context, null);
+  await watchModelPlan(context, before, afresh);
   return ticked;
 }

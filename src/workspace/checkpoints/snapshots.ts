@@ -23,12 +23,20 @@ function rulesFrom(file: string, below: string): string[] {
   });
 }
 
+/** Whether the repository around a folder ignores all of it, as `*` does. It then says nothing about the files in it. */
+async function isDisowned(project: string): Promise<boolean> {
+  const probe = ['check-ignore', '--quiet', '--no-index', 'any-file-at-all'];
+  return git(project, probe).then(
+    () => true,
+    () => false,
+  );
+}
+
 /** What snapshots leave out beyond the project's own `.gitignore` files, which git reads for itself. */
-function excludesFor(project: string): string {
+async function excludesFor(project: string): Promise<string> {
   // A repository of dotfiles ignores nearly everything, and says nothing about the projects below it.
-  const folders = foldersUpToRepository(project)
-    .filter((folder) => !holdsHome(folder))
-    .reverse();
+  const above = foldersUpToRepository(project).filter((folder) => !holdsHome(folder));
+  const folders = above.length > 1 && (await isDisowned(project)) ? [] : above.reverse();
   const inherited = folders.flatMap((folder) =>
     ['.git/info/exclude', ...(folder === project ? [] : ['.gitignore'])].flatMap((name) =>
       rulesFrom(join(folder, name), relative(folder, project)),
@@ -111,7 +119,7 @@ export class Snapshots {
     const { project, folder } = this.store;
     if (holdsHome(project)) throw new Error('Wilk never copies the home folder (start it in a project)');
     await this.store.open();
-    writeFileSync(join(folder, 'info/exclude'), excludesFor(project));
+    writeFileSync(join(folder, 'info/exclude'), await excludesFor(project));
     if (existsSync(join(folder, 'index'))) {
       for (const path of splitAtNul(await this.store.git(['ls-files', '-z']))) this.inspect(path);
     } else {
