@@ -21,7 +21,7 @@ export async function respond(turn: Turn, hooks: AgentHooks, prompt?: UserMessag
   // Messages are recorded before anything can fail or wait: the user sees them at once, and none is answered twice.
   const earlier: string[] = [];
   if (prompt) {
-    while (hasSteering(session)) earlier.push(takeQueued(turn)?.text ?? '');
+    while (hasSteering(turn)) earlier.push(takeQueued(turn)?.text ?? '');
     session.commit({ type: 'message', agent: turn.conversation, role: 'user', ...prompt });
   }
   const { text = '', attached } = prompt ?? takeQueued(turn) ?? {};

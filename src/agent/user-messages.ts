@@ -1,6 +1,8 @@
 import { isLead } from '../protocol/conversations.ts';
+import type { EventOf } from '../protocol/events.ts';
+import { assignedStep } from '../session/run.ts';
 import type { Image } from '../protocol/messages.ts';
-import type { Session, WorkContext } from '../runtime/context.ts';
+import type { WorkContext } from '../runtime/context.ts';
 import type { Agent } from './agent.ts';
 import { beginsWithName, mentionedPaths, type PathMention } from './mentions.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -46,9 +48,16 @@ export interface UserMessage {
   attached?: string;
 }
 
-/** Moves the oldest queued message into the conversation. */
-export function takeQueued({ session, conversation }: WorkContext): UserMessage | undefined {
-  const [entry] = session.state.queue;
+/** A message for one step goes to no other. If that step ends first, the message waits for the run to end. */
+function nextQueued({ session: { state }, conversation }: WorkContext): EventOf<'queued'> | undefined {
+  const own = assignedStep(state.run, conversation);
+  return state.queue.find(({ step }) => step === undefined || step === own || state.run.status !== 'running');
+}
+
+/** Moves the oldest queued message for this conversation into it. */
+export function takeQueued(context: WorkContext): UserMessage | undefined {
+  const { session, conversation } = context;
+  const entry = nextQueued(context);
   if (!entry) return undefined;
   const { seq, text, attached } = entry;
   session.commit({ type: 'message', agent: conversation, role: 'user', text, attached });
@@ -57,13 +66,13 @@ export function takeQueued({ session, conversation }: WorkContext): UserMessage 
 }
 
 /** A queued message steers the turn under way, unless it is for agents: then it waits for a turn of its own. */
-export function hasSteering({ state }: Session): boolean {
-  const [next] = state.queue;
+export function hasSteering(context: WorkContext): boolean {
+  const next = nextQueued(context);
   return next !== undefined && !beginsWithName(next.text);
 }
 
 export function isSteered(agent: Agent): boolean {
-  return isLead(agent.conversation) && hasSteering(agent.session);
+  return isLead(agent.conversation) && hasSteering(agent);
 }
 
 /** Moves what the user typed during the turn into the conversation. */

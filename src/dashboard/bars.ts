@@ -79,8 +79,10 @@ export function statusLines({ state, outage }: View, now: number, width: number,
     lines.push([span(`⚠ ${wait}`, THEME.attention), muted(` · ^C gives up · ${oneLine(retry.reason)}`)]);
   }
   if (state.queue.length > MAX_QUEUED) lines.push([muted(`… ${state.queue.length - MAX_QUEUED} more queued`)]);
-  const label = span(state.isWorking ? 'queued › ' : 'goes with your next message › ', THEME.active);
-  for (const { text } of state.queue.slice(-MAX_QUEUED)) lines.push([label, span(oneLine(text))]);
+  for (const { text, step } of state.queue.slice(-MAX_QUEUED)) {
+    const label = state.isWorking ? `queued${step ? ` for ${step}` : ''}` : 'goes with your next message';
+    lines.push([span(`${label} › `, THEME.active), span(oneLine(text))]);
+  }
   if (state.questions.size > 1)
     lines.push([muted(`${plural(state.questions.size - 1, 'more question')} after this one`)]);
   if (hidesQuestion && state.question)

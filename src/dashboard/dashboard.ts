@@ -122,9 +122,8 @@ export class Dashboard implements Screen, Controls {
   scene(columns: number, rows: number): Scene {
     if (this.terminal) return this.terminal.scene(columns, rows);
     const { screen, composer, mode } = this;
-    const placeholder = screen.view.state.isWorking ? 'type to steer the agent' : '';
     composer.hide();
-    const input = (width: number, height: number): InputView => composer.view(width, height, placeholder);
+    const input = (width: number, height: number): InputView => composer.view(width, height, screen.placeholder);
     return screen.scene(columns, rows, {
       mode,
       input,

@@ -29,6 +29,12 @@ function stoppable(controls: Controls): string | undefined {
   return node && isBusy(node) && node.kind !== 'task' && node.kind !== 'subtask' ? node.id : undefined;
 }
 
+/** The selected step, if a worker has it. */
+function stepAtWork(controls: Controls): string | undefined {
+  const id = selected(controls)?.stepId ?? (selected(controls)?.node ? undefined : controls.screen.panes.selectedStep);
+  return controls.screen.view.state.run.attempts[id ?? '']?.conversation === undefined ? undefined : id;
+}
+
 /** A drafted plan covers the panes, so their keys would act on what is out of sight. */
 const isReadingPlan = ({ questions, screen }: Controls): boolean =>
   questions.current?.view.question.kind === 'plan' && !screen.panes.sheet;
@@ -83,15 +89,16 @@ const ROW_KEYS: Table = [
     keys: ['space'],
     about: 'Tick or untick the selected step',
     hint: 'tick',
-    when: (controls) => selected(controls)?.stepId !== undefined,
+    when: (controls) =>
+      selected(controls)?.stepId !== undefined && controls.screen.panes.focused !== controls.screen.panes.work,
     run: (controls) => controls.request({ type: 'tick', id: selected(controls)?.stepId ?? '' }),
   },
   {
     keys: ['ctrl+x'],
-    about: 'Stop the selected job, agent or call, and nothing else',
+    about: 'Stop the selected step, job, agent or call, and nothing else',
     hint: 'stop it',
-    when: (controls) => stoppable(controls) !== undefined,
-    run: (controls) => controls.request({ type: 'interrupt', node: stoppable(controls) }),
+    when: (controls) => (stoppable(controls) ?? stepAtWork(controls)) !== undefined,
+    run: (controls) => controls.request({ type: 'interrupt', node: stoppable(controls), step: stepAtWork(controls) }),
   },
 ];
 

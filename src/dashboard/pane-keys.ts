@@ -6,16 +6,16 @@ import { TextPane } from './panes/pane.ts';
 import type { Panes } from './panes/panes.ts';
 import type { SessionScreen } from './session-screen.ts';
 
-/** Searches the focused pane as the user types, from its newest end. The cursor stays on the match afterwards. */
+/** Searches as the user types, from the newest end of the focused pane. The cursor stays on the match afterwards. */
 function searchDialog(panes: Panes, close: () => void): Dialog {
   const pane = panes.focused;
   const buffer = new TextBuffer();
   const inward = pane === panes.tasks || pane === panes.log ? -1 : 1;
-  const collapseAgain = pane.rememberExpanded();
+  const collapseAgain = panes.rememberExpanded();
   const find = (direction: 1 | -1, skip: boolean): void => {
     panes.query = buffer.text;
-    const isMissing = buffer.text !== '' && !pane.find(buffer.text, direction, skip);
-    dialog.label = isMissing ? `Not in ${pane.name}:` : `Search ${pane.name}:`;
+    const isMissing = buffer.text !== '' && !panes.find(buffer.text, direction, skip);
+    dialog.label = isMissing ? `Not in ${panes.sheet?.name ?? 'any pane'}:` : `Search ${panes.focused.name}:`;
   };
   const dialog: Dialog = {
     label: `Search ${pane.name}:`,
@@ -65,7 +65,7 @@ export async function toggleStatistics({ screen }: HasScreen): Promise<void> {
   const sheet = new TextPane(
     'Statistics',
     (width, height) => statistics(view.state, requests, width, height),
-    () => requests.length + view.state.status,
+    () => [requests.length, view.state.status, Object.keys(view.state.run.attempts)],
   );
   panes.sheet = panes.sheet?.name === sheet.name ? undefined : sheet;
   loop.drawNow();
@@ -107,7 +107,7 @@ export const PANE_KEYS: Binding<HasScreen>[] = [
   },
   {
     keys: ['ctrl+f'],
-    about: 'Search the focused pane',
+    about: 'Search all panes, the focused one first',
     run: ({ screen: { dialogs, panes } }) => dialogs.open(searchDialog(panes, () => dialogs.close())),
   },
   {

@@ -11,6 +11,7 @@ import { LoggedView } from '../client/view.ts';
 import type { Settings } from '../config/settings.ts';
 import type { EventList } from '../journal/stored-events.ts';
 import type { Mode } from '../protocol/events.ts';
+import { workedMs } from '../session/waiting.ts';
 import { formatElapsed } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { footer, header, statusLines } from './bars.ts';
@@ -62,6 +63,14 @@ export class SessionScreen {
     return moving.length ? 1000 : undefined;
   }
 
+  /** What an empty input says. */
+  get placeholder(): string {
+    const { isWorking, isSideBySide } = this.view.state;
+    const step = this.panes.selectedStep;
+    if (isSideBySide) return step ? `type to steer step ${step}` : 'select a step to steer it';
+    return isWorking ? 'type to steer the agent' : '';
+  }
+
   private get now(): number {
     return this.tickMs ? this.clock() : this.view.state.updatedAt;
   }
@@ -84,8 +93,8 @@ export class SessionScreen {
     const type = update.kind === 'event' ? update.event.type : update.kind;
     if (wasLive ? type === 'turn' || type === 'turn_opened' : type === 'caught_up')
       this.followBranch(type === 'turn_opened');
-    // The log is where this would be read.
-    if (update.kind === 'notice' && update.level === 'error' && this.panes.isReviewing)
+    // The log, where this would be read, is covered or shows one step alone.
+    if (update.kind === 'notice' && update.level === 'error' && (this.panes.isReviewing || this.panes.selectedStep))
       this.flash = oneLine(update.text);
   }
 
@@ -100,6 +109,7 @@ export class SessionScreen {
 
   scene(columns: number, rows: number, options: ScreenOptions): Scene {
     const { state } = this.view;
+    this.panes.followRun();
     const width = Math.max(1, columns - 2);
     const dialog = this.dialogs.current;
     const isReadingPlan = state.question?.kind === 'plan' && !dialog && !this.panes.sheet;
@@ -112,7 +122,7 @@ export class SessionScreen {
     const hints = dialog ? this.dialogs.hints : options.hints();
     const bottom = this.flash ? clip([span(this.flash, THEME.attention)], width) : footer(hints, width);
     const turn = this.settings['tasks.show_timing'] && state.isWorking ? state.turn : undefined;
-    const elapsed = turn ? formatElapsed(this.now - turn.node.startTime) : '';
+    const elapsed = turn ? formatElapsed(workedMs(turn.node, this.now)) : '';
     const isOfRun = this.panes.isReviewing || (state.isRunTurn && state.record.branch !== undefined);
     const ranAs = isOfRun && !state.isWorking && !options.isComposing ? state.record.launch?.mode : undefined;
     this.panes.log.hasModel = options.mode?.connected ?? false;

@@ -1,11 +1,16 @@
 import { donut, lineChart, sparkline } from '../../widgets/charts.ts';
 import { gauge } from '../../widgets/gauge.ts';
 import { blank, clip, fit, muted, span, type Line } from '../../widgets/text/line.ts';
-import { bold } from '../../widgets/text/style.ts';
-import { MAIN } from '../protocol/conversations.ts';
+import { FLAGS, bold } from '../../widgets/text/style.ts';
+import { MAIN, isLead } from '../protocol/conversations.ts';
 import type { Usage } from '../protocol/messages.ts';
+import { MARK_STYLES } from '../report/mark-styles.ts';
 import type { SessionState } from '../session/state.ts';
+import { STEP_MARKS } from '../session/step-marks.ts';
+import { describeTimeline, jobTimeline, type TimelineBar } from '../session/timeline.ts';
 import type { TreeNode } from '../session/tree.ts';
+import { addUsage, noUsage } from '../session/turn.ts';
+import { workedMs } from '../session/waiting.ts';
 import { formatCost, formatCount, formatDuration, formatElapsed, plural } from '../text/format.ts';
 import { statusMark } from './marks.ts';
 
@@ -22,7 +27,7 @@ const SIDE_WIDTH = 26;
 const POINTS = 48;
 
 const heading = (title: string, note = ''): Line => [span(title, bold()), muted(note && `  ${note}`)];
-const timeTakenBy = ({ startTime, endTime = startTime }: TreeNode): number => endTime - startTime;
+const timeTakenBy = (call: TreeNode): number => workedMs(call);
 
 function describeUsage({ input, output, cached, cost }: Usage): string {
   const tokens = `${formatCount(input)} in (${formatCount(cached)} cached) · ${formatCount(output)} out`;
@@ -102,12 +107,42 @@ function slowest(calls: readonly TreeNode[], width: number): Line[] {
 }
 
 function tokensByAgent({ usageByAgent, tree }: SessionState): Line[] {
-  if ([...usageByAgent.keys()].every((agent) => agent === MAIN)) return [];
-  const rows = [...usageByAgent].map(([agent, usage]) => [
+  const delegated = [...usageByAgent].filter(([agent]) => !isLead(agent));
+  if (!delegated.length) return [];
+  // Each task or step of a run can have a conversation of its own.
+  const ofLeads = noUsage();
+  for (const [agent, usage] of usageByAgent) if (isLead(agent)) addUsage(ofLeads, usage);
+  const rows = [...(ofLeads.input ? [[MAIN, ofLeads] as const] : []), ...delegated].map(([agent, usage]) => [
     ...fit([span(tree.nodes.get(agent)?.name ?? 'Main conversation')], 30),
     muted(describeUsage(usage)),
   ]);
   return [[], heading('Tokens by agent'), ...rows];
+}
+
+/** Each bar begins with an edge, so that it can be told from the one before without colour. */
+function laneLine(bars: readonly TimelineBar[], cellsPerMs: number): Line {
+  let used = 0;
+  return bars.flatMap(({ id, mark, from, to }) => {
+    const start = Math.max(used, Math.round(from * cellsPerMs));
+    const cells = Math.round(to * cellsPerMs) - start;
+    if (cells < 1) return [];
+    const gap = blank(start - used);
+    used = start + cells;
+    const label = [`│${id} ${STEP_MARKS[mark].symbol}`, `│${id}`].find(({ length }) => length <= cells) ?? '│';
+    return [gap, span(label.padEnd(cells), MARK_STYLES[mark] | FLAGS.inverse)];
+  });
+}
+
+function jobsOverTime(state: SessionState, width: number): Line[] {
+  const timeline = jobTimeline(state);
+  if (!timeline) return [];
+  const cells = width - 3;
+  const lanes = timeline.lanes.map((bars, index) => [
+    muted(`${index + 1} `.padStart(3)),
+    ...laneLine(bars, cells / timeline.ms),
+  ]);
+  const axis = [muted(`   0${formatDuration(timeline.ms).padStart(cells - 1)}`)];
+  return [heading('Jobs over time', describeTimeline(timeline)), ...lanes, axis, []];
 }
 
 export function statistics(
@@ -126,6 +161,7 @@ export function statistics(
   const pair = (left: Line[], right: Line[], leftWidth: number): Line[] =>
     isStacked ? [...left, [], ...right] : sideBySide(left, right, leftWidth);
   return [
+    ...jobsOverTime(state, width),
     ...pair(tokensOverTime(state, requests, chartWidth, height), contextUsed(state), chartWidth),
     [],
     ...pair(timeByTool(calls, toolsWidth), slowest(calls, isStacked ? width : width - toolsWidth - 3), toolsWidth),

@@ -21,6 +21,7 @@ import { wasImportApproved } from '../agent/instructions.ts';
 import { leadAgent } from '../agent/lead-agent.ts';
 import { doubtAboutModel, requireModel, requirePrice } from '../agent/model.ts';
 import { readAddressees } from '../agent/respond.ts';
+import { findItem } from '../plan/items.ts';
 import { planHooks } from '../run/agent-hooks.ts';
 import { tellModel, warn } from '../runtime/notices.ts';
 import { perSession, type Ending, type Turn } from '../runtime/context.ts';
@@ -55,18 +56,26 @@ function settingsFor(server: IntentOf<'list_models'>['server']): Partial<Setting
   };
 }
 
+/** Throws a `Refusal` unless a model is at work on that step. */
+function requireSteerable({ state }: Engine, id: string): void {
+  if (!state.run.attempts[id]?.conversation)
+    throw new Refusal(`Step ${id} is not at work, so the message was not sent.`);
+  if (findItem(state.plan, id)?.step.run) throw new Refusal(`Step ${id} is a command, so it has no model to steer.`);
+}
+
 /** A handler that throws refuses its intent, and the viewer is told why. */
 const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
-  async prompt(engine, { text, attached }) {
+  async prompt(engine, { text, attached, step }) {
     if (!text.trim()) throw new UsageError('The message is empty. Write what to do.');
     await messageLockOf(engine).run(async () => {
+      if (step !== undefined) requireSteerable(engine, step);
       await readAddressees(engine, text);
       await requireModel(engine);
       await requirePrice(engine);
       // Here, so that a branch which can't be worked on is the user's mistake and no failed turn.
       if (branchNameOf(engine) && !engine.state.isWorking)
         await (await import('../run/branch/turn.ts')).branchOf(engine);
-      if (engine.state.isWorking) engine.commit({ type: 'queued', text, attached });
+      if (engine.state.isWorking) engine.commit({ type: 'queued', text, attached, step });
       else engine.turns.start(text, (turn) => converse(turn, { text, attached }));
     });
   },

@@ -86,7 +86,13 @@ const facts = [
   }),
   /** Conversations are as if the events from `before`, a user's message, up to this one had not happened. */
   z.object({ type: z.literal('rewound'), before: z.number() }),
-  z.object({ type: z.literal('queued'), text: z.string(), attached: z.string().optional() }),
+  /** With `step`, it is only for the model that works on that step. */
+  z.object({
+    type: z.literal('queued'),
+    text: z.string(),
+    step: z.string().optional(),
+    attached: z.string().optional(),
+  }),
   /** `entry` is the sequence number of the `queued` event. */
   z.object({ type: z.literal('unqueued'), entry: z.number() }),
   z.object({ type: z.literal('notice'), level: z.enum(['info', 'warning', 'error']), text: z.string() }),

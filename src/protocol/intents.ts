@@ -34,7 +34,13 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('list_models'), server: server.optional() }),
   /** With `server`, the choice is also saved in the user's settings. */
   z.object({ type: z.literal('use_model'), model: z.string(), server: server.optional() }),
-  z.object({ type: z.literal('prompt'), text: z.string(), attached: z.string().optional() }),
+  /** With `step`, it steers that step of a run. */
+  z.object({
+    type: z.literal('prompt'),
+    text: z.string(),
+    step: z.string().optional(),
+    attached: z.string().optional(),
+  }),
   z.object({ type: z.literal('take_back') }),
   /** `env` is that of the terminal where it was typed, which may not be the one that started the engine. */
   z.object({ type: z.literal('run_command'), command: z.string(), env: invocation.shape.env.optional() }),

@@ -56,7 +56,7 @@ function asAge(ms: number): string {
   return /^\d+[smh]$/.test(span) ? span : `${Math.ceil(ms / 1000)}s`;
 }
 
-function noteOf(step: Step, mark: StepMark, { tries, testsChanged }: ReportedStep): string {
+function noteOf(step: Step, mark: StepMark, { tries, testsChanged, seconds }: ReportedStep): string {
   // How much a command printed says nothing about why it failed.
   const reason = oneLine(step.reason ?? '', 500).replace(/ · \d+ lines?$/, '');
   switch (mark) {
@@ -71,7 +71,7 @@ function noteOf(step: Step, mark: StepMark, { tries, testsChanged }: ReportedSte
     case 'unchecked':
       return step.check === null ? 'no check' : 'not checked';
     case 'todo':
-      return reason ? `not done: ${reason}` : 'to do';
+      return reason ? `not done: ${reason}` : seconds ? 'begun' : 'to do';
     default:
       return describeMark(mark, step);
   }
@@ -134,12 +134,14 @@ function nextOf({ id, cwd, plan, record, isWorking }: SessionState, report: RunR
   const left = steps.filter(({ status, skipped }) => status !== 'COMPLETED' && !skipped).length;
   const { path, save, checks = [], only, skip, fileChecks } = plan?.source ?? {};
   const { unattended, sandbox, confirm, maxCost, maxTime } = record.launch?.mode ?? {};
+  const jobs = record.launch?.jobs ?? 1;
   const again = [
     'wilk',
     'run',
     relative(cwd, path ?? cwd),
     ...(branch ? ['--branch', branch] : [!save && '--no-save', fileChecks && '--file-checks']),
     unattended && '--unattended',
+    ...(jobs > 1 ? ['--jobs', `${jobs}`] : []),
     sandbox ? !unattended && '--sandbox' : confirm === false && '--no-confirm',
     ...(maxCost === undefined ? [] : ['--max-cost', `${maxCost}`]),
     ...(maxTime === undefined ? [] : ['--max-time', asAge(maxTime)]),

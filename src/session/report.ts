@@ -2,7 +2,9 @@
 import { isSkipped, proofOf } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
 import type { Plan, PlanStatus, Proof, Step } from '../plan/model.ts';
+import { stepWorkedMs } from './run-record.ts';
 import type { SessionState, SessionStatus } from './state.ts';
+import { workedMs } from './waiting.ts';
 
 export interface ReportedStep {
   id: string;
@@ -54,7 +56,6 @@ export function reportOf(state: SessionState, now = state.updatedAt): RunReport 
   const reported = (step: Step): ReportedStep => {
     const { id, description, status } = step;
     const work = record.steps.get(id);
-    const span = work?.spans.at(-1);
     return {
       id,
       description,
@@ -69,7 +70,7 @@ export function reportOf(state: SessionState, now = state.updatedAt): RunReport 
       removed: work?.removed ?? null,
       testsChanged: step.testsChanged ?? [],
       tries: work?.tries ?? 0,
-      seconds: ((work?.ms ?? 0) + (span && span.end === undefined ? now - span.start : 0)) / 1000,
+      seconds: work ? stepWorkedMs(work, now) / 1000 : 0,
       cost: work?.cost ?? null,
       skipped: status !== 'COMPLETED' && isSkipped(plan, step),
     };
@@ -78,7 +79,7 @@ export function reportOf(state: SessionState, now = state.updatedAt): RunReport 
     status: state.status,
     branch: record.branch ?? null,
     cost: record.cost ?? null,
-    seconds: (record.ms + (turn && state.isWorking ? now - turn.node.startTime : 0)) / 1000,
+    seconds: (record.ms + (turn && state.isWorking ? workedMs(turn.node, now) : 0)) / 1000,
     needsYou: stepsNeedingYou(plan),
     steps: steps.map(reported),
   };

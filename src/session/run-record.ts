@@ -1,8 +1,9 @@
 import type { Event, EventOf, Mode } from '../protocol/events.ts';
 import type { StepWork } from '../protocol/run-events.ts';
-import { assignedStep } from './run.ts';
+import { activeSteps, assignedStep } from './run.ts';
 import type { SessionState } from './state.ts';
 import { isBusy } from './tree.ts';
+import { workedBetween, workedMs, type Stopwatch } from './waiting.ts';
 
 /** A time during which a worker had a step. */
 export interface StepSpan {
@@ -10,7 +11,7 @@ export interface StepSpan {
   end?: number;
 }
 
-export interface StepRecord extends StepWork {
+export interface StepRecord extends StepWork, Stopwatch {
   tries: number;
   /** Of the spans that have ended. */
   ms: number;
@@ -19,13 +20,19 @@ export interface StepRecord extends StepWork {
   landedAt?: number;
 }
 
+/** Over all its spans, the one under way included. */
+export function stepWorkedMs(record: StepRecord, now: number): number {
+  const span = record.spans.at(-1);
+  return record.ms + (span && span.end === undefined ? workedBetween(record, span.start, now) : 0);
+}
+
 /** The fold of what each step took and left, and of the totals of a run over all its launches. */
 export class RunRecord {
   branch?: string;
   /** Whether the work on the branch was done in the sandbox. */
   wasConfined = false;
-  /** The newest run of the plan: its turn, and the mode that it began in. */
-  launch?: { turn?: string; mode?: Mode };
+  /** The newest run of the plan: its turn, the mode that it began in, and the most steps that it had at work at once. */
+  launch?: { turn?: string; mode?: Mode; startedAt: number; jobs: number };
   readonly steps = new Map<string, StepRecord>();
   /** Of the turns that have ended. */
   ms = 0;
@@ -36,11 +43,10 @@ export class RunRecord {
     if (event.type === 'branch')
       Object.assign(this, { branch: event.name, wasConfined: event.sandbox, cost: undefined, ...event.earlier });
     else if (event.type === 'plan') this.steps.clear();
-    else if (event.type === 'turn' && !isBusy(event))
-      this.ms += event.time - (state.turn?.node.startTime ?? event.time);
+    else if (event.type === 'turn' && !isBusy(event)) this.ms += state.turn ? workedMs(state.turn.node, event.time) : 0;
     else if (event.type === 'run' && event.move === 'START')
-      this.launch = { turn: state.turn?.node.id, mode: state.mode };
-    else if (event.type === 'run' && event.step) this.move(this.of(event.step.id), event);
+      this.launch = { turn: state.turn?.node.id, mode: state.mode, startedAt: event.time, jobs: 0 };
+    else if (event.type === 'run' && event.step) this.move(this.of(event.step.id), event, state);
     else if (event.type === 'step_work') {
       const { type: _type, seq: _seq, time: _time, id, ...work } = event;
       // Work that is kept has left the branch, or never reached it.
@@ -60,11 +66,12 @@ export class RunRecord {
     return record;
   }
 
-  private move(record: StepRecord, { move, time, seq }: EventOf<'run'>): void {
+  private move(record: StepRecord, { move, time, seq }: EventOf<'run'>, { run }: SessionState): void {
     const span = record.spans.at(-1);
     if (move === 'ASSIGN') record.spans.push({ start: time });
+    if (move === 'ASSIGN' && this.launch) this.launch.jobs = Math.max(this.launch.jobs, activeSteps(run).length + 1);
     if (move === 'MISS' || move === 'LAND') record.tries++;
     if (move === 'LAND') record.landedAt = seq;
-    if (move === 'RELEASE' && span) [span.end, record.ms] = [time, record.ms + time - span.start];
+    if (move === 'RELEASE' && span) [record.ms, record.waitedMs, span.end] = [stepWorkedMs(record, time), 0, time];
   }
 }

@@ -28,6 +28,11 @@ export function foldRun(run: Run, event: Event): Run {
   return { status: event.status, attempts };
 }
 
+/** The ids of the steps that a worker has. */
+export function activeSteps({ attempts }: Run): string[] {
+  return Object.keys(attempts).filter((id) => attempts[id]?.conversation !== undefined);
+}
+
 /** The step that a conversation's worker has been given. */
 export function assignedStep({ attempts }: Run, conversation: string): string | undefined {
   return Object.keys(attempts).find((id) => attempts[id]?.conversation === conversation);

@@ -10,6 +10,7 @@ import { countMarks } from './step-marks.ts';
 import { StepStarts } from './undo.ts';
 import { Tree, isBusy } from './tree.ts';
 import { addUsage, noUsage, noteFiles, nodeStatusOf, type RecordedTurn } from './turn.ts';
+import { Waits } from './waiting.ts';
 
 export type Question = EventOf<'question'>;
 export type SessionStatus = 'running' | 'waiting' | 'completed' | 'failed' | 'interrupted';
@@ -45,6 +46,7 @@ export class SessionState {
   readonly reopenings: EventOf<'reopened'>[] = [];
   readonly rewinds: EventOf<'rewound'>[] = [];
   readonly stepStarts = new StepStarts();
+  private readonly waits = new Waits();
   private givenTitle?: string;
 
   get title(): string {
@@ -63,6 +65,11 @@ export class SessionState {
   /** Whether the newest turn is a run of the plan. */
   get isRunTurn(): boolean {
     return this.turn !== undefined && this.record.launch?.turn === this.turn.node.id;
+  }
+
+  /** Whether a run that works several steps at once is under way. */
+  get isSideBySide(): boolean {
+    return this.run.status === 'running' && (this.record.launch?.jobs ?? 0) > 1;
   }
 
   get liveJobs(): number {
@@ -166,6 +173,7 @@ export class SessionState {
       case 'notice':
         break;
     }
+    this.waits.follow(this);
   }
 
   /** The plan's file moves with the project's folder. */

@@ -3,6 +3,7 @@ import type { Event } from '../protocol/events.ts';
 import { isLead } from '../protocol/conversations.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { outlineOf, type ReportOutline } from './report-outline.ts';
+import { assignedStep } from './run.ts';
 import type { SessionState } from './state.ts';
 import { agentOf, isBusy, type TreeNode } from './tree.ts';
 import type { RecordedTurn } from './turn.ts';
@@ -20,11 +21,32 @@ export class Transcript {
   readonly entries: LogEntry[] = [];
   /** Every command, oldest first. */
   readonly commands: TreeNode[] = [];
+  /** Of the newest run: the step that an entry belongs to, and each step's entries, by their positions. */
+  readonly stepAt = new Map<number, string>();
+  readonly entriesOfStep = new Map<string, number[]>();
   private readonly listed = new WeakSet<TreeNode>();
 
   constructor(private readonly state: SessionState) {}
 
   apply(event: Event): void {
+    const position = this.entries.length;
+    if (event.type === 'run' && event.move === 'START')
+      for (const map of [this.stepAt, this.entriesOfStep]) map.clear();
+    this.add(event);
+    const id = this.entries.length > position && this.state.run.status === 'running' && this.stepOf(event);
+    if (!id) return;
+    this.stepAt.set(position, id);
+    if (!this.entriesOfStep.get(id)?.push(position)) this.entriesOfStep.set(id, [position]);
+  }
+
+  private stepOf(event: Event): string | undefined {
+    if (event.type === 'message') return assignedStep(this.state.run, event.agent);
+    if (event.type === 'node') return this.state.tree.nodes.get(event.id)?.stepId;
+    if (event.type === 'plan_item') return (event.step ?? event.task).id;
+    return event.type === 'notice' ? /^Step (\d+(?:\.\d+)?) /.exec(event.text)?.[1] : undefined;
+  }
+
+  private add(event: Event): void {
     if (event.type === 'message' && isLead(event.agent)) {
       const { role, text, reasoning } = event;
       if (role === 'user') this.entries.push({ kind: 'user', text });

@@ -1,7 +1,8 @@
 import type { Event, EventOf } from '../protocol/events.ts';
 import type { NodeFacts, NodeSpec, NodeStatus } from '../protocol/nodes.ts';
+import type { Stopwatch } from './waiting.ts';
 
-export interface TreeNode extends NodeFacts, Omit<NodeSpec, 'parent' | 'kind' | 'name'> {
+export interface TreeNode extends NodeFacts, Stopwatch, Omit<NodeSpec, 'parent' | 'kind' | 'name'> {
   id: string;
   parent?: TreeNode;
   kind: NodeSpec['kind'] | 'task';
@@ -102,7 +103,10 @@ export class Tree {
     const node = this.nodes.get(id);
     if (!node) return undefined;
     // The time that a call spent waiting for its answer is not the time that it took.
-    if (status === 'running' && node.kind === 'tool_use' && !node.toolUses) node.startTime = time;
+    if (status === 'running' && node.kind === 'tool_use' && !node.toolUses) {
+      node.startTime = time;
+      node.waitedMs &&= 0;
+    }
     Object.assign(node, facts, { status, endTime: isBusy({ status }) ? undefined : time });
     if (node.parent) node.parent.revision++;
     if (isBusy(node)) this.unfinished.add(node);

@@ -17,6 +17,7 @@ import {
 import { STEP_MARKS, describeProofs } from './step-marks.ts';
 import type { TreeNode } from './tree.ts';
 import { nodeStatusOf, type RecordedTurn } from './turn.ts';
+import { workedMs } from './waiting.ts';
 
 /** Each outcome has a mark of its own, so that none depends on colour. */
 export const MARKS: Record<NodeStatus, string> = {
@@ -79,7 +80,7 @@ export function closingFields({
   testsChangedSteps = [],
   marks = {},
 }: RecordedTurn): ClosingFields {
-  const duration = formatDuration((node.endTime ?? node.startTime) - node.startTime);
+  const duration = formatDuration(workedMs(node));
   const created = [...files].filter(([, change]) => change === 'created').map(([path]) => path);
   const tokens = usage.input + usage.output;
   return {

@@ -161,7 +161,7 @@ describe.each([
     expect(selectedText(ui)).toContain(needle);
     await ui.press(ctrl('y'));
     expect(ui.terminal.bytes).toContain(`\x1b]52;c;${Buffer.from(copied).toString('base64')}\x07`);
-    expect(await ui.press(ctrl('f'), 'zzz')).toContain(`Not in ${name}`);
+    expect(await ui.press(ctrl('f'), 'zzz')).toContain('Not in any pane');
   });
 
   test('zoom leaves that pane alone on the screen', async () => {

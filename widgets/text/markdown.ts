@@ -4,6 +4,7 @@ import { diffLines, highlight } from './code.ts';
 import { muted, span, type Line, type Span } from './line.ts';
 import { FLAGS, PLAIN, THEME, bold, foregroundOf, withForeground, type Style } from './style.ts';
 import { table, type Alignment } from './table.ts';
+import { keepUnderscores } from './underscores.ts';
 import { indent, wrap } from './wrap.ts';
 
 const EMPHASIS: Record<string, number> = { strong: FLAGS.bold, em: FLAGS.italic, s: FLAGS.strike, a: FLAGS.underline };
@@ -12,7 +13,7 @@ let parser: InstanceType<typeof MarkdownIt> | undefined;
 
 function markdownParser(): InstanceType<typeof MarkdownIt> {
   // Required on first use: an import would have it unpack its entity table before the first frame.
-  return (parser ??= new (require('markdown-it') as typeof MarkdownIt)());
+  return (parser ??= new (require('markdown-it') as typeof MarkdownIt)().use(keepUnderscores));
 }
 
 /** A line for each break. With `showsAddresses`, a link is followed by where it leads, so its text can't hide that. */

@@ -30,7 +30,9 @@ export async function interrupt(controls: Controls): Promise<void> {
 /** Esc closes the nearest thing, and interrupts only when there is nothing to close. */
 export async function escape(controls: Controls): Promise<void> {
   const { panes, view } = controls.screen;
-  const isMoved = [panes.plan, panes.tasks, panes.log].some(({ viewport }) => !viewport.isFollowing || viewport.cursor);
+  const isMoved = [panes.plan, panes.work, panes.tasks, panes.log].some(
+    ({ viewport }) => !viewport.isFollowing || viewport.cursor,
+  );
   if (panes.sheet || panes.isZoomed || isMoved) panes.back();
   else if (!controls.questions.cancelOwn() && view.state.isWorking) await controls.request({ type: 'interrupt' });
 }

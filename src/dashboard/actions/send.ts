@@ -20,8 +20,11 @@ export async function sendIntent(controls: Controls, intent: Intent): Promise<vo
   const { mode, screen } = controls;
   const isForModel = intent.type === 'prompt' || intent.type === 'new_plan';
   const needsModel = isForModel && !(mode.connected && mode.model) && !screen.view.state.isWorking;
-  screen.panes.followAll();
-  const isTaken = (!needsModel || (await chooseModel(controls, false))) && (await controls.request(intent));
+  const step = intent.type === 'prompt' ? screen.panes.selectedStep : undefined;
+  if (step === undefined) screen.panes.followAll();
+  const isTaken =
+    (!needsModel || (await chooseModel(controls, false))) &&
+    (await controls.request({ ...intent, ...(step && { step }) }));
   if (!isTaken) restoreDraft(controls, intent);
 }
 

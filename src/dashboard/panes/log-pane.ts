@@ -1,9 +1,12 @@
 import { spinner } from '../../../widgets/gauge.ts';
-import { muted, type Line } from '../../../widgets/text/line.ts';
+import { clip, muted, span, type Line } from '../../../widgets/text/line.ts';
+import { THEME } from '../../../widgets/text/style.ts';
+import { indent } from '../../../widgets/text/wrap.ts';
 import { StreamingMarkdown, markdown } from '../../../widgets/text/markdown.ts';
-import { MAIN } from '../../protocol/conversations.ts';
+import { MAIN, isLead } from '../../protocol/conversations.ts';
 import type { StreamingReply } from '../../session/live-state.ts';
 import { firstLineOf } from '../../session/report-outline.ts';
+import { activeSteps } from '../../session/run.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { closingParts, isPassedCheck } from '../../session/wording.ts';
@@ -26,6 +29,7 @@ import { isOnlyAgent } from './visible-tree.ts';
 
 /** The spinner waits this long, so that a quick reply doesn't flicker. */
 const NOTICEABLE_MS = 400;
+const GUTTER = 6;
 
 /** Commands and notices run together, with no blank line between. */
 const isCompact = (entry?: LogEntry): boolean => entry?.kind === 'command' || entry?.kind === 'notice';
@@ -37,6 +41,8 @@ export class LogPane extends IndexedPane {
   readonly name = 'Log';
   hasModel = true;
   private isAllExpanded = false;
+  /** While steps are worked side by side, the one that is shown alone. */
+  private step?: string;
   private readonly drawn = new LineCache<number>();
   private readonly growing = new StreamingMarkdown();
 
@@ -48,10 +54,20 @@ export class LogPane extends IndexedPane {
     return this.context.view.transcript.entries;
   }
 
+  /** The conversation that the user is following. Of several at once, that is only the selected step's. */
+  private get conversation(): string | undefined {
+    const { run, isSideBySide, live } = this.context.view.state;
+    const id = isSideBySide ? this.step : activeSteps(run)[0];
+    if (id !== undefined || isSideBySide) return run.attempts[id ?? '']?.conversation;
+    return [...live.replies.keys()].findLast(isLead) ?? MAIN;
+  }
+
   private get streaming(): StreamingReply | undefined {
     const { live, tree } = this.context.view.state;
     // When the user addressed a single agent, its reply is the one shown.
-    const [speaker = MAIN] = [...live.replies.keys()].filter((id) => isSoleNamedAgent(tree.nodes.get(id)));
+    const [speaker = this.conversation ?? ''] = [...live.replies.keys()].filter((id) =>
+      isSoleNamedAgent(tree.nodes.get(id)),
+    );
     const reply = live.replies.get(speaker);
     return reply?.text.trim() || reply?.reasoning ? reply : undefined;
   }
@@ -60,14 +76,44 @@ export class LogPane extends IndexedPane {
     return this.entries.length + (this.streaming ? 1 : 0);
   }
 
+  /** How many rows the newest turn takes, up to `most`. */
+  rowsOfTurn(most: number): number {
+    let rows = 0;
+    for (let index = this.entries.length - 1; index >= 0 && rows < most && this.width > 0; index--) {
+      rows += this.rows(index).length;
+      if (this.entries[index]?.kind === 'user') break;
+    }
+    return rows;
+  }
+
+  showStep(id: string | undefined): void {
+    if (id !== this.step) this.viewport.follow();
+    this.step = id;
+  }
+
+  override neighbour(index: number | undefined, direction: 1 | -1): number | undefined {
+    if (this.step === undefined) return super.neighbour(index, direction);
+    const shown = this.allItems();
+    if (index === undefined) return shown.at(direction > 0 ? 0 : -1);
+    return direction > 0 ? shown.find((other) => other > index) : shown.findLast((other) => other < index);
+  }
+
+  protected override allItems(): number[] {
+    if (this.step === undefined) return super.allItems();
+    const own = this.context.view.transcript.entriesOfStep.get(this.step) ?? [];
+    return [...own, ...(this.streaming ? [this.entries.length] : [])];
+  }
+
   setAll(isExpanded: boolean): void {
     this.isAllExpanded = isExpanded;
     this.toggled.clear();
   }
 
   override status(): Line {
-    const reply = this.context.view.state.live.replies.get(MAIN);
+    const { live, isSideBySide } = this.context.view.state;
+    const reply = live.replies.get(this.conversation ?? '');
     const now = this.context.now();
+    if (isSideBySide) return [this.step ? span(`of step ${this.step}`, THEME.accent) : muted('of all steps')];
     if (!reply || reply.text || reply.retry || now - reply.since < NOTICEABLE_MS) return [];
     return [spinner(now), muted(` thinking ${formatElapsed(now - reply.since)}`)];
   }
@@ -76,7 +122,7 @@ export class LogPane extends IndexedPane {
     const { width, streaming } = this;
     const entry = this.entries[index];
     const isExpanded = this.isExpanded(index);
-    const before = this.entries[index - 1];
+    const before = this.entries[this.neighbour(index, -1) ?? -1];
     const isTight =
       !before || before.kind === 'report' || (isCompact(before) && (isCompact(entry) || entry?.kind === 'closing'));
     const spaced = (lines: Line[]): Line[] => (isTight && lines.length ? lines : [[], ...lines]);
@@ -88,9 +134,18 @@ export class LogPane extends IndexedPane {
       );
     }
     const changing = entry.kind === 'command' ? this.stateOf(entry.node) : [];
-    return this.drawn.linesFor(index, [entry, width, isExpanded, ...changing], () =>
-      spaced(this.entryLines(entry, isExpanded)),
-    );
+    const label = this.labelAt(index);
+    return this.drawn.linesFor(index, [entry, width, isExpanded, isTight, label, ...changing], () => {
+      if (label === undefined) return spaced(this.entryLines(entry, width, isExpanded));
+      const lines = this.entryLines(entry, width - GUTTER, isExpanded);
+      const gutter = [span(`${label} `.padEnd(GUTTER), THEME.accent)];
+      const isWhole = isExpanded || lines.length === 1 || (entry.kind === 'notice' && entry.level !== 'info');
+      const [first = []] = entry.kind === 'reply' && entry.text && entry.reasoning ? lines.slice(1) : lines;
+      return indent(
+        isWhole ? lines : [entry.kind === 'command' ? first : clip([...first, muted(' …')], width - GUTTER)],
+        gutter,
+      );
+    });
   }
 
   contentOf(index: number): ItemContent {
@@ -110,6 +165,7 @@ export class LogPane extends IndexedPane {
   protected override isExpandable(index: number): boolean {
     const entry = this.entries[index];
     if (!entry) return Boolean(this.streaming?.reasoning);
+    if (this.labelAt(index) !== undefined) return true;
     if (entry.kind === 'reply') return Boolean(entry.reasoning);
     if (entry.kind === 'command' && isPassedCheck(entry.node)) return true;
     return (
@@ -122,6 +178,12 @@ export class LogPane extends IndexedPane {
     this.toggled.set(index, !this.isExpanded(index));
   }
 
+  /** Where the entries of several steps are mixed, each keeps to a line, after its step's id. */
+  private labelAt(index: number): string | undefined {
+    const { state, transcript } = this.context.view;
+    return this.step === undefined && (state.record.launch?.jobs ?? 0) > 1 ? transcript.stepAt.get(index) : undefined;
+  }
+
   private isExpanded(index: number): boolean {
     return this.toggled.get(index) ?? this.isAllExpanded;
   }
@@ -132,8 +194,7 @@ export class LogPane extends IndexedPane {
     return [node.status, output, node.status === 'running' ? '' : timeOf(node, this.context)];
   }
 
-  private entryLines(entry: LogEntry, isExpanded: boolean): Line[] {
-    const { width } = this;
+  private entryLines(entry: LogEntry, width: number, isExpanded: boolean): Line[] {
     switch (entry.kind) {
       case 'user':
         return userLines(entry.text, width, isExpanded);

@@ -99,13 +99,13 @@ export abstract class Pane<Item> implements ItemSource<Item> {
   }
 
   /** Selects the next line with `query`, unfolding what hides it. With `skip`, the cursor's own line doesn't count. */
-  find(query: string, direction: 1 | -1, skip: boolean): boolean {
+  find(query: string, direction: 1 | -1, skip: boolean, wraps = true): boolean {
     const wanted = query.toLowerCase();
     const { cursor } = this.viewport;
     const items = direction > 0 ? this.allItems() : this.allItems().reverse();
     const start = cursor ? Math.max(0, items.indexOf(cursor.item)) : 0;
     const ahead = (line: number): boolean => !cursor || (line - cursor.line) * direction >= Number(skip);
-    for (const [step, item] of [...items.slice(start), ...items.slice(0, start + 1)].entries()) {
+    for (const [step, item] of [...items.slice(start), ...items.slice(0, wraps ? start + 1 : 0)].entries()) {
       if (!this.contentOf(item).text.toLowerCase().includes(wanted)) continue;
       this.reveal(item);
       if (!this.linesWith(item, wanted).length) this.toggled.set(item, true);

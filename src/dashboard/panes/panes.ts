@@ -8,12 +8,16 @@ import { LogPane } from './log-pane.ts';
 import type { Pane, PaneContext } from './pane.ts';
 import { PlanPane } from './plan-pane.ts';
 import { TasksPane } from './tasks-pane.ts';
+import { WorkPane } from './work-pane.ts';
 
-const ORDER: PaneName[] = ['plan', 'tasks', 'log'];
+const ORDER: PaneName[] = ['plan', 'work', 'tasks', 'log'];
+const SEARCHED: PaneName[] = ['plan', 'tasks', 'log'];
+const MOST_ROWS_MEASURED = 30;
 
-/** The three panes, and which has the focus. A sheet, such as the help, covers them all until it is closed. */
+/** The panes, and which has the focus. A sheet, such as the help, covers them all until it is closed. */
 export class Panes {
   readonly plan: PlanPane;
+  readonly work: WorkPane;
   readonly tasks: TasksPane;
   readonly log: LogPane;
   readonly report: ReportPane;
@@ -25,11 +29,13 @@ export class Panes {
   /** A sheet that goes back to the report when it is closed. */
   private overReport?: Pane<number>;
   private focus: PaneName = 'tasks';
+  private showsWork = false;
   private readonly shown = new Map<PaneName, { area: Area; firstRow: number }>();
 
   constructor(readonly context: PaneContext) {
     this.report = new ReportPane(context);
     this.plan = new PlanPane(context);
+    this.work = new WorkPane(context);
     this.tasks = new TasksPane(context);
     this.log = new LogPane(context);
   }
@@ -38,11 +44,58 @@ export class Panes {
     return this.sheet ?? this[this.focus];
   }
 
-  get layoutInput(): Pick<LayoutInput, 'showsPlan' | 'zoomed'> {
+  get layoutInput(): Omit<LayoutInput, 'columns' | 'rows' | 'promptHeight'> {
+    const { plan, tasks, log, focus } = this;
+    const { isWorking, record } = this.context.view.state;
+    const isBeingRead = !plan.viewport.isFollowing || !tasks.viewport.isFollowing || tasks.tree.isAllExpanded;
+    const isFinished = !isWorking && !plan.hasOpenSteps && !isBeingRead;
     return {
-      showsPlan: this.plan.hasItems && !this.isPlanFolded,
-      zoomed: this.isZoomed || this.sheet ? this.focus : undefined,
+      showsPlan: plan.hasItems && !this.isPlanFolded,
+      focus,
+      zoomed: this.isZoomed || this.sheet ? focus : undefined,
+      workRows: this.showsWork ? record.launch?.jobs : undefined,
+      logRows: isFinished ? log.rowsOfTurn(MOST_ROWS_MEASURED) : undefined,
     };
+  }
+
+  /** While steps are worked side by side, the one that the log shows and a message is for. */
+  get selectedStep(): string | undefined {
+    if (!this.showsWork) return undefined;
+    return (this.focus === 'plan' ? this.plan : this.work).selected?.stepId;
+  }
+
+  /** Call before each frame. The steps at work take the focus when they appear, unless the user is elsewhere. */
+  followRun(): void {
+    const { isSideBySide } = this.context.view.state;
+    if (isSideBySide !== this.showsWork) {
+      this.showsWork = isSideBySide;
+      this.work.viewport.follow();
+      if (this.focus === 'work') this.focus = 'tasks';
+      else if (isSideBySide && this.focus === 'tasks' && this.tasks.viewport.isFollowing) this.focus = 'work';
+    }
+    this.log.showStep(this.selectedStep);
+  }
+
+  /** Looks in the focused pane, and then in the others. The focus goes to the match. */
+  find(query: string, direction: 1 | -1, skip: boolean): boolean {
+    if (this.sheet) return this.sheet.find(query, direction, skip);
+    if (this.focused.find(query, direction, skip, !skip)) return true;
+    const order = direction > 0 ? SEARCHED : SEARCHED.toReversed();
+    const at = order.indexOf(this.focus);
+    const name = [...order.slice(at + 1), ...order.slice(0, Math.max(0, at))].find((other) => {
+      this[other].viewport.follow();
+      return this[other].find(query, direction, false);
+    });
+    if (!name) return this.focused.find(query, direction, skip);
+    this.focused.viewport.follow();
+    this.focusOn(name);
+    return true;
+  }
+
+  /** Gives a function that puts back what is expanded now, in every pane. */
+  rememberExpanded(): () => void {
+    const restores = SEARCHED.map((name) => this[name].rememberExpanded());
+    return () => restores.forEach((restore) => restore());
   }
 
   /** Whether the report is on screen, or something that was opened from it. */
@@ -71,13 +124,13 @@ export class Panes {
   }
 
   moveFocus(direction: 1 | -1): void {
-    const names = ORDER.filter((name) => name !== 'plan' || this.plan.hasItems);
+    const names = ORDER.filter((name) => (name === 'plan' ? this.plan.hasItems : name !== 'work' || this.showsWork));
     this.sheet = undefined;
     this.focusOn(names.at((names.indexOf(this.focus) + direction) % names.length) ?? 'tasks');
   }
 
   foldPlan(): void {
-    if (this.focus === 'plan') this.focusOn('tasks');
+    if (this.focus === 'plan') this.focusOn(this.showsWork ? 'work' : 'tasks');
     this.isPlanFolded = !this.isPlanFolded;
   }
 
@@ -86,8 +139,8 @@ export class Panes {
     this.log.setAll(isExpanded);
   }
 
-  arrangeLike({ focus, isZoomed, isPlanFolded, tasks }: Panes): void {
-    Object.assign(this, { focus, isZoomed, isPlanFolded });
+  arrangeLike({ focus, showsWork, isZoomed, isPlanFolded, tasks }: Panes): void {
+    Object.assign(this, { focus, showsWork, isZoomed, isPlanFolded });
     if (tasks.tree.isAllExpanded) this.expandAll(true);
   }
 
@@ -161,6 +214,7 @@ export class Panes {
   private asideOf(pane: Pane<unknown>): Line {
     if (pane === this.overReport) return [muted('esc goes back')];
     if (pane === this.sheet) return [muted('esc closes')];
+    if (pane === this.work && !this.isZoomed) return [muted(this.selectedStep ? 'esc shows all' : '↑↓ follows one')];
     const notes = [this.isZoomed && 'zoomed', !pane.viewport.isFollowing && pane !== this.plan && 'end follows'].filter(
       Boolean,
     );

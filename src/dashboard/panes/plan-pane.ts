@@ -70,6 +70,10 @@ export class PlanPane extends Pane<string> {
     return this.index.ids.length > 0;
   }
 
+  get hasOpenSteps(): boolean {
+    return this.index.counts.done < this.index.counts.total;
+  }
+
   override status(width: number): Line {
     const { counts, marks, entries, active = '' } = this.index;
     if (!counts.total) return [muted('none yet')];
@@ -86,7 +90,7 @@ export class PlanPane extends Pane<string> {
     const cells = Math.min(14, width - TITLE_CELLS - widthOf(shown) - 1);
     const hasGauge = this.context.settings['tasks.show_progress'] && cells >= 4;
     const bar = hasGauge ? [...gauge(counts.done / counts.total, cells, THEME.good), blank(1)] : [];
-    const current = this.isStrip ? entries.get(active) : undefined;
+    const current = this.isStrip && !this.context.view.state.isSideBySide ? entries.get(active) : undefined;
     const doing = current ? [muted(' · '), span(oneLine(displayTitle(current.step ?? current.task)))] : [];
     return [...bar, ...shown, ...doing];
   }

@@ -4,6 +4,7 @@ import { PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
 import type { Progress } from '../../protocol/nodes.ts';
 import type { SessionState } from '../../session/state.ts';
 import { isBusy, type TreeNode } from '../../session/tree.ts';
+import { workedMs } from '../../session/waiting.ts';
 import { describeProgress, labelOf } from '../../session/wording.ts';
 import { formatCount, formatDuration, formatElapsed, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
@@ -14,10 +15,11 @@ const MIN_NAME_WIDTH = 28;
 const MIN_NOTE_WIDTH = 14;
 
 /** Empty for what hasn't run. */
-export function timeOf({ status, startTime, endTime }: TreeNode, context: PaneContext): string {
+export function timeOf(node: TreeNode, context: PaneContext): string {
+  const { status, endTime } = node;
   if (!context.settings['tasks.show_timing'] || status === 'skipped' || status === 'unknown') return '';
-  if (endTime !== undefined) return formatDuration(endTime - startTime);
-  return status === 'running' ? formatElapsed(context.now() - startTime) : '';
+  if (endTime !== undefined) return formatDuration(workedMs(node));
+  return status === 'running' ? formatElapsed(workedMs(node, context.now())) : '';
 }
 
 function nameOf(node: TreeNode): Line {
@@ -76,6 +78,15 @@ function shareRoom(name: Line, wanted: Line, room: number, isGauge: boolean): Li
   const noteRoom = room - (isGauge ? 5 : Math.min(widthOf(name), Math.max(MIN_NAME_WIDTH, Math.floor(room / 2))));
   const note = noteRoom >= Math.min(widthOf(wanted), MIN_NOTE_WIDTH) ? clip(wanted, noteRoom) : [];
   return note.length ? [...clip(name, room - widthOf(note)), blank(2), ...note] : name;
+}
+
+/** A running call in `room` cells, with its gauge if it has one. */
+export function nameWithGauge(node: TreeNode, context: PaneContext, room: number): Line {
+  const progress = context.settings['tasks.show_progress'] ? context.view.state.live.gauges.get(node.id) : undefined;
+  const name = nameOf(node);
+  if (!progress) return clip([spinner(context.now()), blank(1), ...name], room);
+  const bar = gaugeOf(progress, room - 2 - Math.min(widthOf(name), Math.floor(room * 0.4)));
+  return shareRoom(name, bar, room - 2, true);
 }
 
 export function rowHead(node: TreeNode, context: PaneContext, { width, hidesChildren, hint }: RowOptions): Line {

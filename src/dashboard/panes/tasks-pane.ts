@@ -1,4 +1,4 @@
-import { muted, span, type Line } from '../../../widgets/text/line.ts';
+import { muted, span, widthOf, type Line } from '../../../widgets/text/line.ts';
 import { THEME } from '../../../widgets/text/style.ts';
 import { paragraphs } from '../../../widgets/text/wrap.ts';
 import type { Rows } from '../../../widgets/viewport.ts';
@@ -48,7 +48,10 @@ export class TasksPane extends Pane<TreeItem> {
 
     const showsChildren = tree.firstChild(item) !== undefined;
     const hidesChildren = !showsChildren && (item.children.length > 0 || item.kind === 'agent');
-    const head = [muted(guide), ...rowHead(item, context, { width: this.width - guide.length, hidesChildren, hint })];
+    // The calls of steps that work side by side are mixed under their task.
+    const isMixed = item.stepId && item.parent?.kind === 'subtask' && (context.view.state.record.launch?.jobs ?? 0) > 1;
+    const start = [muted(guide), ...(isMixed ? [span(`${item.stepId} `, THEME.accent)] : [])];
+    const head = [...start, ...rowHead(item, context, { width: this.width - widthOf(start), hidesChildren, hint })];
     const margin = muted(`${this.guideFor(item)}${showsChildren ? '│' : ' '} `);
     const text = isExpanded ? detailOf(item, context) : '';
     const width = Math.max(10, this.width - margin.text.length);

@@ -6,11 +6,12 @@ import type { SessionState } from '../../session/state.ts';
 import { describeMark, markOfStep } from '../../session/step-marks.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { noteFiles, type RecordedTurn } from '../../session/turn.ts';
+import { workedMs } from '../../session/waiting.ts';
 import { formatCost, formatCount, formatDuration, plural } from '../../text/format.ts';
 import { sanitise } from '../../text/sanitise.ts';
 
-export function durationOf({ startTime, endTime }: TreeNode): string {
-  return endTime === undefined ? '' : formatDuration(endTime - startTime);
+export function durationOf(node: TreeNode): string {
+  return node.endTime === undefined ? '' : formatDuration(workedMs(node));
 }
 
 /** What an expanded node shows. It starts with the whole command where the node's name has cut that short. */
@@ -49,7 +50,7 @@ export function changedFiles({ turns, checkpoints }: SessionState): RecordedTurn
 /** The line under an export's title. It names the project, but not where that is on this machine. */
 export function headline(state: SessionState): string[] {
   const { cwd, createdAt, mode, turns, usage, tree } = state;
-  const worked = turns.reduce((total, { node }) => total + (node.endTime ?? state.updatedAt) - node.startTime, 0);
+  const worked = turns.reduce((total, { node }) => total + workedMs(node, state.updatedAt), 0);
   const calls = [...tree.nodes.values()].filter(({ kind }) => kind === 'tool_use').length;
   const tokens = usage.input + usage.output;
   return [

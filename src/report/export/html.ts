@@ -7,13 +7,13 @@ import { WILK_VERSION } from '../../protocol/version.ts';
 import { firstLineOf, outlineOf } from '../../session/report-outline.ts';
 import type { SessionState } from '../../session/state.ts';
 import { STEP_MARKS, markOfStep, markOfTask } from '../../session/step-marks.ts';
+import { jobTimeline } from '../../session/timeline.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf, nodesUnder, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf } from '../../session/turn.ts';
 import { MARKS, callNameOf, closingParts, describeProgress, doubtOf, splitNotice } from '../../session/wording.ts';
-import { formatDuration } from '../../text/format.ts';
 import { changedFiles, checkLabelOf, durationOf, expandedText, headline, markWordsOf } from './facts.ts';
-import { htmlReport, htmlStepMark } from './html-report.ts';
+import { htmlJobs, htmlReport, htmlStepMark, htmlTicks } from './html-report.ts';
 import { STYLE } from './html-style.ts';
 import { Markup, each, markup, prose, streamed, type MarkupStream } from './markup.ts';
 
@@ -94,10 +94,7 @@ function timeline(turn: TreeNode, now: number): MarkupStream {
       (line, index) => streamed`<span>${index === 0 && label}</span><div class="lane">${each(line, bar)}</div>\n`,
     ),
   );
-  const ticks = [0, 1, 2, 3, 4].map(
-    (quarter) => markup`<span>${quarter && formatDuration((span * quarter) / 4)}</span>`,
-  );
-  return streamed`<h3>${turn.name}</h3><div class="timeline">${each(lanes, (lane) => lane)}<span></span><div class="ticks">${ticks}</div></div>`;
+  return streamed`<h3>${turn.name}</h3><div class="timeline">${each(lanes, (lane) => lane)}${htmlTicks(span)}</div>`;
 }
 
 function section<Item>(
@@ -133,7 +130,8 @@ function planSection(plan: Plan): MarkupStream | undefined {
 function reportSection(state: SessionState): Markup | undefined {
   const outline = state.record.launch && outlineOf(state);
   const firstNodes = new Map([...state.tree.nodes.values()].reverse().map(({ id, stepId = '' }) => [stepId, id]));
-  return outline && htmlReport(outline, firstNodes);
+  const jobs = jobTimeline(state);
+  return outline && markup`${htmlReport(outline, firstNodes)}${jobs && htmlJobs(jobs, firstNodes)}`;
 }
 
 function filesSection(state: SessionState): MarkupStream | undefined {

@@ -1,4 +1,5 @@
 import MarkdownIt from 'markdown-it';
+import { keepUnderscores } from '../../../widgets/text/underscores.ts';
 import { sanitise } from '../../text/sanitise.ts';
 
 /** HTML that is safe as it stands. Any plain string is text. */
@@ -9,7 +10,7 @@ export class Markup {
 type Part = Markup | string | number | false | undefined | Part[];
 
 // An image would make whoever opens the page fetch an address of the model's choosing.
-const markdown = new MarkdownIt({ html: false }).disable('image');
+const markdown = new MarkdownIt({ html: false }).disable('image').use(keepUnderscores);
 
 function sourceOf(part: Part): string {
   if (part instanceof Markup) return part.source;

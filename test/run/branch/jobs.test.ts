@@ -97,3 +97,23 @@ test('without --keep-going, a failure starts nothing more, and what is at work s
   );
   expect([(await wilk.night({ unattended: false, jobs: 2 })).status, wilk.landed()]).toEqual(['failed', ['1.2']]);
 });
+
+test('a message for one step reaches its model, and no other', async () => {
+  const heard = new Set<string>();
+  const held = gate();
+  const work = worker({ 1.1: ['touch a'], 1.2: ['touch b'] });
+  const script = async (request) => {
+    if (JSON.stringify(request.messages).includes('use tabs')) heard.add(stepGiven(request));
+    await held.wait();
+    return work({ messages: request.messages.filter(({ content }) => !content?.includes('use tabs')) });
+  };
+  const session = await branchSession(numbered({ Work: [make('a'), make('b', 'after: none'), make('c')] }), { script });
+  await session.begin({ jobs: 2, skip: ['1.3'] });
+  await until(() => session.state.live.replies.size === 2);
+  const steer = (step: string) => session.send({ type: 'prompt', text: 'use tabs', step });
+  expect(await steer('1.3')).toMatchObject({ ok: false, text: expect.stringContaining('not at work') });
+  await steer('1.2');
+  held.open();
+  await session.engine.idle();
+  expect([[...heard], session.state.queue, session.landed().sort()]).toEqual([['1.2'], [], ['1.1', '1.2']]);
+});
