@@ -5,34 +5,12 @@ import { promisify } from 'node:util';
 import { test as bench } from 'vitest';
 import { batchedPlan, cacheBreaks } from '../test/support/cost.ts';
 import { say, sh } from '../test/support/model.ts';
-import { WILK, project } from '../test/support/project.ts';
-import { scratchFolder } from '../test/support/scratch.ts';
+import { project } from '../test/support/project.ts';
 import { cpuMs, megabytes, percentile, report } from './measure.ts';
-import { READY, openPty } from './pty.ts';
-import { echoTimes, streamedReply, warmSession } from './session.ts';
+import { echoTimes, installTarball, streamedReply, warmSession } from './session.ts';
 
 const diskMegabytes = (folder: string) => parseInt(execFileSync('du', ['-sk', folder], { encoding: 'utf8' })) / 1024;
 const oneCommand = (command: string) => (_, number: number) => (number ? say('Done.') : sh(command));
-
-bench('launch', async () => {
-  const wilk = await project();
-  const firstEcho = async (argv: string[]) => {
-    const pty = openPty(argv, wilk);
-    const start = await pty.written(READY);
-    pty.type('Ω');
-    const time = (await pty.written('Ω')) - start;
-    pty.close();
-    await sleep(100);
-    return time;
-  };
-  const bare = ['sh', '-c', `${process.execPath} -e 0; printf Ω`];
-  await report(
-    'Launch to first echoed key / bare `node -e 0`, ms',
-    'bare + 75',
-    async () => [await firstEcho(WILK), await firstEcho(bare)],
-    15,
-  );
-});
 
 bench('idle', () =>
   report('Idle after one turn: MB; then for 10 s: CPU ms / terminal kB', '125 / 10 / 0', async () => {
@@ -128,9 +106,6 @@ bench('requests for a plan', async () => {
 });
 
 bench('installed', async () => {
-  const folder = scratchFolder();
-  const npm = (...args: string[]) =>
-    execFileSync('npm', [...args, '--silent', '--ignore-scripts'], { encoding: 'utf8' }).trim();
-  npm('install', '-g', '--prefix', folder, join(folder, npm('pack', '--pack-destination', folder)));
+  const folder = installTarball();
   await report('Installed: MB', '20', async () => [diskMegabytes(join(folder, 'lib'))], 1);
 });

@@ -1,10 +1,22 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply } from '../test/support/model.ts';
 import { WILK, project } from '../test/support/project.ts';
+import { scratchFolder } from '../test/support/scratch.ts';
 import { openPty } from './pty.ts';
 
 /** In the window's title once a turn has completed. */
 export const FINISHED = '\x1b]2;✓';
+
+/** Gives the prefix that it is installed under. */
+export function installTarball() {
+  const folder = scratchFolder();
+  const npm = (...args: string[]) =>
+    execFileSync('npm', [...args, '--silent', '--ignore-scripts'], { encoding: 'utf8' }).trim();
+  npm('install', '-g', '--prefix', folder, join(folder, npm('pack', '--pack-destination', folder)));
+  return folder;
+}
 
 /** Opens the dashboard on a scripted model, and runs a first turn, so that the engine is up. */
 export async function warmSession(script: (request, number: number) => Reply | Promise<Reply>, options = {}) {

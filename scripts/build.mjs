@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
-import { oneByteSource, writeCodeCaches } from './build/code-cache.mjs';
+import { buildId, oneByteSource, writeCodeCaches } from './build/code-cache.mjs';
 import { licenceNotices } from './build/notices.mjs';
 import { PATCHES, patcher } from './build/patches.mjs';
 
@@ -13,8 +13,6 @@ const program = (name, input) =>
   build({
     input: { main: input },
     platform: 'node',
-    // cosmiconfig would load it for a settings file in TypeScript, which Wilk never reads.
-    external: ['typescript'],
     plugins: [patches.plugin, oneByteSource],
     transform: { target: 'node20' },
     checks: { pluginTimings: false, ineffectiveDynamicImport: false },
@@ -42,6 +40,7 @@ writeFileSync('dist/NOTICES.txt', licenceNotices(bundles));
 await build({
   input: 'scripts/launcher/main.mjs',
   platform: 'node',
+  transform: { define: { 'process.env.BUILD_ID': JSON.stringify(buildId(bundles)) } },
   output: { file: 'dist/wilk.cjs', format: 'cjs', banner: '#!/usr/bin/env node' },
 });
 chmodSync('dist/wilk.cjs', 0o755);

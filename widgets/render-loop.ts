@@ -46,7 +46,7 @@ export class RenderLoop {
   }
 
   /** Resolves once the first frame is on the terminal. A later screen takes the earlier one's place. */
-  open(screen: Screen): Promise<void> {
+  async open(screen: Screen): Promise<void> {
     const isOpen = this.screen !== undefined;
     this.screen = screen;
     const onKey = (key: Key): void => {
@@ -55,7 +55,9 @@ export class RenderLoop {
     };
     if (!isOpen) this.terminal.open(onKey, () => this.repaint());
     this.draw();
-    return this.terminal.write('');
+    await this.terminal.write('');
+    // A key that was typed ahead is echoed first, since the caller goes on to load more code.
+    await this.terminal.write('');
   }
 
   async close(): Promise<void> {

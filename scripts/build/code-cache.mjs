@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import Module from 'node:module';
 import { tmpdir } from 'node:os';
@@ -30,6 +31,13 @@ export function writeCodeCaches() {
   keepHeapSmall();
   for (const folder of ['dist/viewer', 'dist/engine']) compileChunks(folder);
   warmUp();
+}
+
+/** Tells the launcher's own caches of one build from those of another. */
+export function buildId(bundles) {
+  const hash = createHash('sha256');
+  for (const { code = '' } of bundles.flatMap(({ output }) => output)) hash.update(code);
+  return hash.digest('hex').slice(0, 16);
 }
 
 /** V8 keeps a chunk's source in memory, at two bytes a character if even one is not Latin. */

@@ -4,6 +4,10 @@ const widgetIndex = ['Node', 'Screen', 'Element', 'Box']
   .map((name) => `exports.${name} = exports.${name.toLowerCase()} = require('./widgets/${name.toLowerCase()}');`)
   .join('\n');
 
+const emptyLoaders = ['Js', 'JsSync', 'Ts', 'TsSync', 'Json', 'Yaml']
+  .map((format) => `exports.load${format} = () => ({});`)
+  .join('\n');
+
 const PRICE_PROSE = new Set(['name', 'description', 'price_comments', 'pricing_urls', 'extractors', 'price_variants']);
 
 function pricesAsJson(_, name, list) {
@@ -24,6 +28,8 @@ export const PATCHES = [
   { file: 'blessed/lib/tput.js', find: 'module.exports = exports;', whole: 'module.exports = {};' },
   // It matches 256 colours at start-up, for a table that it then overwrites.
   { file: 'blessed/lib/colors.js', find: 'cols.map(exports.match)', put: '[]' },
+  // Wilk gives cosmiconfig a loader of its own. Its others would bring in two parsers before the first frame.
+  { file: 'cosmiconfig/dist/loaders.js', find: "require('js-yaml')", whole: emptyLoaders },
   // The charts' canvases write Escape in octal, which strict mode forbids.
   { file: 'drawille-blessed-contrib/index.js', find: '\\033', put: '\\x1b' },
   { file: 'drawille-canvas-blessed-contrib/index.js', find: '\\033', put: '\\x1b' },

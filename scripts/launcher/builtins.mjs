@@ -1,5 +1,5 @@
 const NEEDED_AT_ONCE = {
-  viewer: ['tty', 'os', 'readline', 'timers/promises'],
+  viewer: ['tty', 'os', 'timers/promises'],
   engine: ['tty', 'child_process', 'crypto', 'fs/promises'],
 };
 /** Libraries import these at their top, and the first frame uses none of them. */

@@ -1,10 +1,10 @@
-// dist/wilk.cjs: loads the bundle's chunks with their V8 code caches. A Node other than the one that built them
-// ignores the caches.
+// dist/wilk.cjs: loads the bundle's chunks with their V8 code caches.
 import { existsSync, openSync, readFileSync, readdirSync } from 'node:fs';
 import { wrap } from 'node:module';
 import { Script } from 'node:vm';
 import { preloadBuiltins, requireBuiltin } from './builtins.mjs';
 import { keepHeapSmall } from './heap.mjs';
+import { ownCaches } from './own-caches.mjs';
 
 const side = process.argv[2] === '--engine' ? 'engine' : 'viewer';
 const folder = `${__dirname}/${side}`;
@@ -16,16 +16,26 @@ const chunks = new Map(
     .map((file) => [`./${file}`, { descriptor: openSync(`${folder}/${file}`, 'r'), filename: `${folder}/${file}` }]),
 );
 
+const own = ownCaches(`${side}-${process.env.BUILD_ID}`);
+
+function compile(name, { descriptor, filename }) {
+  const cache = [own.folder && `${own.folder}/${name}.cache`, `${filename}.cache`].find(
+    (path) => path && existsSync(path),
+  );
+  const script = new Script(wrap(readFileSync(descriptor, 'utf8')), {
+    filename,
+    cachedData: cache && readFileSync(cache),
+  });
+  if (script.cachedDataRejected) own.saveLater(name, script);
+  return script.runInThisContext();
+}
+
 function load(name) {
   const chunk = chunks.get(name);
   if (!chunk) return requireBuiltin(name);
   if (!chunk.exports) {
-    const { descriptor, filename } = chunk;
-    const source = wrap(readFileSync(descriptor, 'utf8'));
-    const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
-    const run = new Script(source, { filename, cachedData }).runInThisContext();
     chunk.exports = {};
-    run(chunk.exports, load, chunk, filename, folder);
+    compile(name, chunk)(chunk.exports, load, chunk, chunk.filename, folder);
   }
   return chunk.exports;
 }

@@ -15,7 +15,7 @@ export interface AgentHooks {
   /** True once the agent has done what it was given, so that no further call or request is made. */
   isFinished(agent: Agent): boolean;
   /** What a compaction must carry over as it stands. */
-  progress(agent: Agent): string;
+  progress(agent: Agent): string | Promise<string>;
 }
 
 /** One conversation with the model. As a `WorkContext`, it is where that agent's calls go. */

@@ -3,7 +3,8 @@ import { recover } from '../engine/recovery.ts';
 import { findSession } from '../journal/catalogue.ts';
 import { journalFile } from '../journal/folders.ts';
 import { enginePid } from '../journal/lock.ts';
-import { StoredEvents, type EventList } from '../journal/stored-events.ts';
+import type { EventList } from '../journal/event-list.ts';
+import { StoredEvents } from '../journal/stored-events.ts';
 import type { SessionState } from '../session/state.ts';
 import { forgetEndedNode } from '../session/tree.ts';
 

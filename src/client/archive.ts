@@ -1,4 +1,4 @@
-import { entriesOf, type EventList } from '../journal/stored-events.ts';
+import { entriesOf, type EventList } from '../journal/event-list.ts';
 import type { Event, EventOf } from '../protocol/events.ts';
 import { fileOf, type TreeNode } from '../session/tree.ts';
 import { SpillFile } from './spill-file.ts';

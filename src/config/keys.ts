@@ -1,5 +1,5 @@
 import { keyVariableOf } from './profiles.ts';
-import { withVariables, type McpServerConfig } from './mcp-servers.ts';
+import { withVariables, type McpServerConfig } from './mcp-variables.ts';
 import type { Settings } from './settings.ts';
 
 // Shorter "keys", such as Ollama's `ollama`, are placeholders, and masking them would garble ordinary text.

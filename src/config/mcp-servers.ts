@@ -3,18 +3,15 @@ import { join } from 'node:path';
 import { messageOf } from '../text/errors.ts';
 import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
+import type { McpServerConfig } from './mcp-variables.ts';
 import { foldersUpToRepository } from './paths.ts';
 import { parseSettingsText, whileReading, type SettingsFile } from './read.ts';
-import { SETTINGS, type Settings } from './settings.ts';
-
-export type McpServerConfig = Settings['mcp_servers'][string];
+import { SETTINGS } from './settings.ts';
 
 export interface McpFile extends SettingsFile {
   /** For each entry that is left out, or for the whole file. */
   faults: string[];
 }
-
-const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 /** Other agents keep keys of their own there, such as `description` and `autoApprove`. */
 function serverFrom(entry: Record<string, unknown>): McpServerConfig | undefined {
@@ -55,25 +52,4 @@ export function findMcpFile(cwd: string): McpFile | undefined {
     faults.push(`${messageOf(error)} Its MCP servers are left out.`);
   }
   return { path, values: servers.length ? { mcp_servers: Object.fromEntries(servers) } : {}, faults };
-}
-
-/**
- * Puts `env` into each `${VAR}` and `${VAR:-default}`. This is done only to connect, so that no secret is shown with the
- * settings. One that is `unset` stays as it is, since it may be meant for a shell that the server starts.
- */
-export function withVariables(
-  written: McpServerConfig,
-  env: Record<string, string>,
-): { config: McpServerConfig; unset: string[] } {
-  const unset = new Set<string>();
-  const expand = (found: string, name: string, fallback?: string): string => {
-    const given = Object.hasOwn(env, name) ? env[name] : undefined;
-    const value = fallback === undefined ? given : given || fallback;
-    if (value === undefined) unset.add(name);
-    return value ?? found;
-  };
-  const config = JSON.parse(JSON.stringify(written), (_key, value: unknown) =>
-    typeof value === 'string' ? value.replace(VARIABLE, expand) : value,
-  ) as McpServerConfig;
-  return { config, unset: [...unset] };
 }

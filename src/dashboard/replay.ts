@@ -6,7 +6,7 @@ import type { Key } from '../../widgets/terminal/keyboard.ts';
 import { muted, span, widthOf, type Line } from '../../widgets/text/line.ts';
 import { THEME, bold } from '../../widgets/text/style.ts';
 import type { Settings } from '../config/settings.ts';
-import { entriesOf, type EventList } from '../journal/stored-events.ts';
+import { entriesOf, type EventList } from '../journal/event-list.ts';
 import type { Event } from '../protocol/events.ts';
 import { promptOf } from '../session/wording.ts';
 import { formatElapsed } from '../text/format.ts';

@@ -9,7 +9,7 @@ import { Archive } from '../client/archive.ts';
 import type { Update } from '../client/link.ts';
 import { LoggedView } from '../client/view.ts';
 import type { Settings } from '../config/settings.ts';
-import type { EventList } from '../journal/stored-events.ts';
+import type { EventList } from '../journal/event-list.ts';
 import type { Mode } from '../protocol/events.ts';
 import { workedMs } from '../session/waiting.ts';
 import { formatElapsed } from '../text/format.ts';

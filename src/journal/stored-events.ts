@@ -1,18 +1,9 @@
 import { openSync, readSync } from 'node:fs';
 import type { Event } from '../protocol/events.ts';
+import type { EventList } from './event-list.ts';
 import { JournalReader, parseEvent } from './reader.ts';
 
 const BLOCK_BYTES = 1 << 15;
-
-/** Events by position. An array will do. */
-export interface EventList {
-  readonly length: number;
-  at(index: number): Event | undefined;
-}
-
-export function* entriesOf(events: EventList): Generator<[index: number, event: Event]> {
-  for (let index = 0, event; (event = events.at(index)); index++) yield [index, event];
-}
 
 /** A journal as a list that holds only each event's offset, and reads the event from the file when asked for it. */
 export class StoredEvents implements EventList {

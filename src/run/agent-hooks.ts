@@ -1,6 +1,5 @@
 // All that a lead agent has of plans. The work behind it loads on first use, since that brings in the Markdown parser.
 import type { Agent, AgentHooks } from '../agent/agent.ts';
-import { describePlan } from '../plan/describe.ts';
 import { findItem } from '../plan/items.ts';
 import { perSession } from '../runtime/context.ts';
 import { assignedStep } from '../session/run.ts';
@@ -63,9 +62,12 @@ function isFinished({ session: { state, invocation }, conversation }: Agent): bo
   return step?.status === 'COMPLETED' || (step?.status !== 'IN_PROGRESS' && step?.reason !== undefined);
 }
 
-function progress({ session, conversation }: Agent): string {
+async function progress({ session, conversation }: Agent): Promise<string> {
   const { plan } = session.state;
-  return standingOrdersOf(session).get(conversation)?.() ?? (plan ? describePlan(plan) : '');
+  return (
+    standingOrdersOf(session).get(conversation)?.() ??
+    (plan ? (await import('../plan/describe.ts')).describePlan(plan) : '')
+  );
 }
 
 export const planHooks: AgentHooks = {

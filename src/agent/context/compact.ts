@@ -84,6 +84,7 @@ async function replaceOlder(agent: Agent, context: NodeContext, compaction: Comp
   const latest = kept || cause === 'asked' ? undefined : older.pop();
   const usual = cause === 'overflow' ? undefined : prompt;
   const notes = older.length ? await summarise({ context, model, meter, entries: older, budget, usual }) : '';
+  const progress = await agent.hooks?.progress(agent);
 
   // Entries may have been added meanwhile, such as the result of the user's own command.
   const recent = entries.slice(replaced);
@@ -91,7 +92,7 @@ async function replaceOlder(agent: Agent, context: NodeContext, compaction: Comp
   const stillThere = [latest, ...recent].filter((entry) => entry?.origin === 'user').length;
   const summary = summaryText(budget, {
     instructions: said.slice(0, said.length - stillThere),
-    progress: agent.hooks?.progress(agent),
+    progress,
     notes,
     latest: latest && shortened(agent, latest, budget),
   });

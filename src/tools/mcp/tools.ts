@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { withoutOwnKeys } from '../../config/keys.ts';
 import { storeImages } from '../../journal/images.ts';
-import { withVariables } from '../../config/mcp-servers.ts';
+import { withVariables } from '../../config/mcp-variables.ts';
 import type { McpConnection, ServerTool } from '../../mcp/connection.ts';
 import type { ServerSpec } from '../../mcp/transport.ts';
 import { withCheckpoint } from '../../runtime/checkpoints.ts';
@@ -13,7 +13,6 @@ import type { Outcome } from '../../runtime/outcome.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { startService } from '../../workspace/process/service.ts';
 import { Semaphore } from '../../workspace/semaphore.ts';
 import { confirmAction } from '../grants.ts';
 import { boundedAnswer } from '../long-answer.ts';
@@ -78,6 +77,7 @@ class McpServer {
     const { config, unset } = withVariables(this.config, session.invocation.env);
     if (unset.length) warnOnce(session, `The MCP server "${name}" uses what is not set: ${unset.join(', ')}.`);
     const { McpConnection } = await import('../../mcp/connection.ts');
+    const { startService } = await import('../../workspace/process/service.ts');
     this.connection = new McpConnection(
       { config, cwd: session.project.root, env: withoutOwnKeys(session.invocation), startService },
       (why) => warn(session, `The MCP server "${name}" has stopped, and its next use will start it again. ${why}`),
