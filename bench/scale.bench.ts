@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test as bench } from 'vitest';
+import { scriptedAgent } from '../test/support/acp.ts';
 import { echoCalls, saveSession } from '../test/support/journals.ts';
 import { say, sh, use } from '../test/support/model.ts';
 import { WILK, project } from '../test/support/project.ts';
@@ -130,4 +131,16 @@ bench('file list', async () => {
     async () => [first, percentile(times, 0.5), percentile(times, 0.95)],
     1,
   );
+});
+
+bench('other agent', async () => {
+  const calls = 500;
+  const asked = range(calls).map((n) => ({ ask: `echo ${n}`, pretends: true }));
+  await report(`Another agent's call, asked and allowed by a rule, over ${calls}: ms for each`, '5', async () => {
+    const other = scriptedAgent([asked]).settings;
+    const wilk = await project({ settings: { acp_agents: { other }, commands: { allow: ['echo'] } } });
+    await wilk.ok(['--with', 'other', 'go']);
+    const nodes = (await wilk.exported()).nodes.filter(({ toolName }) => toolName === 'shell_exec');
+    return [(nodes.at(-1).endTime - nodes[0].startTime) / calls];
+  });
 });

@@ -12,13 +12,26 @@ const LAYERS = [
   ['journal', 'llm', 'workspace', 'web', 'search', 'mcp'],
   ['runtime'],
   ['tools', 'client'],
-  ['agent', 'report'],
+  ['agent', 'acp', 'report'],
   ['run'],
-  ['engine', 'dashboard'],
+  ['engine', 'dashboard', 'editor'],
   ['cli'],
 ];
-const VIEWER = ['dashboard', 'client', 'report', 'widgets'];
-const ENGINE = ['engine', 'run', 'agent', 'tools', 'runtime', 'llm', 'workspace', 'web', 'search', 'mcp', 'machines'];
+const VIEWER = ['dashboard', 'editor', 'client', 'report', 'widgets'];
+const ENGINE = [
+  'engine',
+  'run',
+  'agent',
+  'acp',
+  'tools',
+  'runtime',
+  'llm',
+  'workspace',
+  'web',
+  'search',
+  'mcp',
+  'machines',
+];
 
 const moduleOf = (path: string) => path.replace(/^src\//, '').split('/')[0];
 const layerOf = (module: string) => LAYERS.findIndex((modules) => modules.includes(module));

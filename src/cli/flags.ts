@@ -7,6 +7,7 @@ export interface SessionFlags {
   model?: string;
   baseUrl?: string;
   profile?: string;
+  with?: string;
   autoExecute?: boolean;
   confirm?: boolean;
   sandbox?: boolean;
@@ -97,6 +98,7 @@ export function withSessionFlags(command: Command): Command {
     .option('--model <name>', 'the model to use')
     .option('--profile <name>', 'the server and model to use, from "profiles" in settings')
     .option('--base-url <url>', "the model server's address")
+    .option('--with <agent>', 'hand the work to claude, codex, gemini, opencode, qwen or one of acp_agents')
     .option('--auto-execute', "run the model's commands (the default)")
     .option('--no-auto-execute', "show the model's commands, and never run them")
     .option('--no-confirm', 'run commands and writes unasked; deny rules still hold')

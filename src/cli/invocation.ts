@@ -2,18 +2,25 @@ import { resolve } from 'node:path';
 import type { LocalSession } from '../client/local-link.ts';
 import { loadSettings, type LoadedSettings } from '../config/load.ts';
 import { withProfile } from '../config/profiles.ts';
-import type { Settings } from '../config/settings.ts';
+import { OWN_AGENT, otherAgent, type Settings } from '../config/settings.ts';
 import { validValue } from '../config/validate.ts';
 import type { Invocation } from '../protocol/intents.ts';
+import type { SessionSummary } from '../session/summary.ts';
+import { UsageError } from '../text/errors.ts';
 import type { SessionFlags } from './flags.ts';
 
 export function settingsFor(
   cwd: string,
-  { model, baseUrl, profile, autoExecute, confirm, sandbox, allowHost, unattended }: SessionFlags = {},
+  { model, baseUrl, profile, with: agent, autoExecute, confirm, sandbox, allowHost, unattended }: SessionFlags = {},
 ): LoadedSettings {
   const values: Partial<Settings> = {};
   if (model !== undefined) values.model = validValue('model', model, '--model') as string;
   if (baseUrl !== undefined) values.base_url = validValue('base_url', baseUrl, '--base-url') as string;
+  if (agent !== undefined) values.with = validValue('with', agent, '--with') as string;
+  if ((model ?? baseUrl ?? profile) !== undefined && otherAgent((values.with ??= OWN_AGENT)))
+    throw new UsageError(
+      `--model, --base-url and --profile are for Wilk's own agent. Set ${agent}'s model in ${agent}.`,
+    );
   if (autoExecute !== undefined) values['commands.auto_execute'] = autoExecute;
   if (confirm === false) Object.assign(values, { 'commands.confirm': false, 'files.confirm': false });
   if (sandbox || (unattended && confirm !== false)) values['commands.sandbox'] = true;
@@ -38,12 +45,18 @@ export function invocationFor(cwd: string, flags: SessionFlags = {}): Invocation
   };
 }
 
+type StoredSession = Pick<SessionSummary, 'id' | 'cwd' | 'agent'>;
+
 /** For attaching to a session with no flags: a running engine keeps its own settings. */
-export function attachedTo({ id, cwd }: { id: string; cwd: string }): LocalSession {
-  return { id, cwd, takesOver: false, invocation: () => invocationFor(cwd) };
+export function attachedTo({ id, cwd, agent }: StoredSession): LocalSession {
+  return { id, cwd, takesOver: false, invocation: () => invocationFor(cwd, { with: agent }) };
 }
 
-/** For starting or resuming one: these flags replace a running engine's settings. */
-export function startedWith({ id, cwd }: { id: string; cwd: string }, flags: SessionFlags): LocalSession {
-  return { id, cwd, takesOver: true, invocation: () => invocationFor(cwd, flags) };
+/**
+ * For starting or resuming one: these flags replace a running engine's settings. It stays with its `agent`, unless they
+ * choose another or a model.
+ */
+export function startedWith({ id, cwd, agent }: StoredSession, flags: SessionFlags): LocalSession {
+  const kept = (flags.model ?? flags.baseUrl ?? flags.profile) === undefined ? agent : undefined;
+  return { id, cwd, takesOver: true, invocation: () => invocationFor(cwd, { ...flags, with: flags.with ?? kept }) };
 }

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { LocalSession } from '../client/local-link.ts';
 import { errorOf } from '../client/requests.ts';
-import { settingsNotices } from '../config/load.ts';
+import { settingsNotices, untrustedNotice } from '../config/load.ts';
+import { otherAgent } from '../config/settings.ts';
 import type { Intent } from '../protocol/intents.ts';
 import { UsageError } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -31,8 +32,8 @@ async function sessionFor(flags: SessionFlags): Promise<LocalSession> {
   const name = flags.resume ?? (flags.continue ? 'last' : undefined);
   if (typeof name !== 'string')
     return startedWith({ id: (await import('../journal/folders.ts')).newSessionId(), cwd: process.cwd() }, flags);
-  const { id, cwd } = (await import('../journal/catalogue.ts')).findSession(name, process.cwd());
-  return startedWith({ id, cwd: await folderToResumeIn(cwd) }, flags);
+  const { id, cwd, agent } = (await import('../journal/catalogue.ts')).findSession(name, process.cwd());
+  return startedWith({ id, cwd: await folderToResumeIn(cwd), agent }, flags);
 }
 
 /** Starts or resumes a session, in the viewer that suits the flags and the terminal. */
@@ -47,7 +48,14 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
     return resume === undefined ? undefined : openSession({ flags: { ...flags, resume }, intent, usedStdin });
   }
   const session = await sessionFor(flags);
-  const loaded = settingsFor(session.cwd, flags);
+  const loaded = { ...settingsFor(session.cwd, flags), settings: session.invocation().settings };
+  const agent = otherAgent(loaded.settings.with);
+  if (agent) {
+    // The agent may be one that only the project's settings name.
+    const naming = loaded.untrusted.find(({ values }) => values.acp_agents?.[agent]);
+    if (naming && !loaded.settings.acp_agents[agent]) throw new UsageError(untrustedNotice(naming));
+    (await import('../config/acp-agents.ts')).requireAgent(session.invocation(), agent, session.cwd);
+  }
   if (loaded.settings['commands.sandbox'])
     (await import('../workspace/sandbox/programs.ts')).requireSandbox(session.invocation().env);
   const needsBranch = flags.branch !== undefined || (intent?.type === 'run_plan' && (flags.unattended || intent.jobs));

@@ -94,8 +94,11 @@ function addConfig(program: Command): void {
 function addSessions(program: Command): void {
   withSessionFlags(program)
     .argument('[prompt...]', 'what to do; begin with @name to use agents, and add @- to attach standard input')
-    .action(async (words: string[], flags: SessionFlags) =>
-      (await import('./commands/prompt.ts')).startOnPrompt(words, flags),
+    .option('--acp', 'serve an editor over the Agent Client Protocol, on standard input and output')
+    .action(async (words: string[], flags: SessionFlags & Flags<'acp'>) =>
+      flags.acp
+        ? (await import('./commands/acp.ts')).serveAcp(words, flags)
+        : (await import('./commands/prompt.ts')).startOnPrompt(words, flags),
     );
   withRunFlags(
     withSessionFlags(
@@ -170,6 +173,7 @@ export function buildProgram(): Command {
   add(program, 'doctor', 'check the server, model, terminal and sandbox', example)
     .option('--model <name>', 'the model to check')
     .option('--base-url <url>', 'the server to check')
+    .option('--with <agent>', 'the agent to check')
     .option('--profile <name>', 'the profile to check')
     .action(async (_flags, command: Command) => (await import('./commands/doctor.ts')).doctor(mergedFlags(command)));
   add(program, 'completion <shell>', 'print completion for bash, zsh or fish', 'eval "$(wilk completion bash)"').action(

@@ -30,6 +30,7 @@ const NEED_OWN_SETTINGS: Intent['type'][] = [
   'switch',
   'list_models',
   'use_model',
+  'use_agent',
 ];
 const START_TRIES = 10;
 const RETRY_MS = 50;

@@ -40,7 +40,8 @@ export function keysOf(source: Source): string[] {
   const servers = Object.values(source.settings.mcp_servers).map((server) => valuesSentTo(server, source.env));
   const keysIn = (env: Source['env']): string[] =>
     Object.keys(env).flatMap((name) => (KEY_NAME.test(name) ? keysNamed([name], env) : []));
-  const others = [source.env, ...servers].flatMap(keysIn);
+  const agents = Object.values(source.settings.acp_agents).map(({ env = {} }) => env);
+  const others = [source.env, ...servers, ...agents].flatMap(keysIn);
   return [...keysNamed(ownKeyNames(source), source.env), ...others].sort((a, b) => b.length - a.length);
 }
 

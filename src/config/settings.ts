@@ -82,6 +82,7 @@ const mcpServer = z.union([
     headers: texts,
   }),
 ]);
+const acpAgent = z.strictObject({ command: word, args: z.optional(z.array(z.string())), env: texts });
 const RULES = 'a list of leading words, such as ["git diff"]';
 
 export const SETTINGS = {
@@ -190,6 +191,14 @@ export const SETTINGS = {
     {},
     always,
   ),
+  with: optional("The [agent](other-agents.md) that works in place of Wilk's own", word, "an agent's name", always),
+  acp_agents: setting(
+    '`{name: {command, args, env}}`: more agents for `--with`',
+    z.record(z.string().check(z.regex(/^(?!wilk$)\w[\w.-]*$/)), acpAgent),
+    '{name: {command, args, env}}, where a name is one word, and not "wilk"',
+    {},
+    always,
+  ),
   'notify.command': optional('Runs when Wilk needs you and nobody is attached', word, 'a shell command', always),
   'ui.ascii': toggle('Whether the dashboard draws in ASCII alone', false),
   'ui.mouse': toggle('Whether the dashboard takes the mouse', false),
@@ -208,4 +217,12 @@ export function isSettingKey(key: string): key is SettingKey {
 
 export function needsTrust(key: SettingKey, value: unknown): boolean {
   return (SETTINGS[key] as Setting<unknown>).needsTrust(value);
+}
+
+/** What `with` calls Wilk's own agent. */
+export const OWN_AGENT = 'wilk';
+
+/** Undefined for Wilk's own. */
+export function otherAgent(name: string | undefined): string | undefined {
+  return name === OWN_AGENT ? undefined : name;
 }

@@ -22,9 +22,15 @@ function contextPart({ context }: SessionState, gaugeWidth: number): Line {
 }
 
 /** The branch, and whether anybody is asked. A run that is over tells how it was confined, and has no switches. */
-function switchesOf({ record: { branch } }: SessionState, mode: Mode, isPast: boolean): Line[] {
-  const isOff = [!mode.autoExecute, !mode.sandbox && !mode.confirm];
+function switchesOf({ record: { branch }, unaskedBy }: SessionState, mode: Mode, isPast: boolean): Line[] {
+  const isOff = [!mode.autoExecute, (!mode.sandbox || mode.agent !== undefined) && !mode.confirm];
   const switches = describeMode(mode).map((word, at) => [isOff[at] ? span(word, THEME.attention) : muted(word)]);
+  if (mode.confirm && unaskedBy.size) {
+    // For the session's own agent, "confirm" would be a false promise.
+    const isOwn = unaskedBy.has(mode.agent ?? '');
+    const who = isOwn ? '' : `${oneLine([...unaskedBy].join(', '), 20)} `;
+    switches.splice(1, Number(isOwn), [span(`${who}doesn't always ask`, THEME.attention)]);
+  }
   const place = branch ? `on ${oneLine(branch, 24)}` : isPast ? 'in place' : '';
   return [
     place ? [muted(isPast ? `ran ${place}` : place)] : [],
@@ -41,7 +47,7 @@ export function header(
   width: number,
 ): Line {
   const tokens = state.usage.input + state.usage.output;
-  const name = mode?.model ?? (mode?.connected ? 'model not chosen' : 'no model');
+  const name = mode?.agent ?? mode?.model ?? (mode?.connected ? 'model not chosen' : 'no model');
   const switches = mode ? switchesOf(state, mode, isPast) : [];
   const model = [span(oneLine(name.split('/').at(-1) ?? name, width >= 110 ? 36 : 20))];
   const [spent, time] = [tokens ? [muted(`${formatCount(tokens)} tok`)] : [], elapsed ? [muted(elapsed)] : []];

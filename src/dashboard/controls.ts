@@ -1,3 +1,4 @@
+import type { AgentAtHand } from '../config/acp-agents.ts';
 import type { Screen } from '../../widgets/render-loop.ts';
 import type { Mode } from '../protocol/events.ts';
 import type { Intent, IntentResult } from '../protocol/intents.ts';
@@ -20,6 +21,8 @@ export interface Controls {
   readonly cwd: string;
   /** Gives a line that says where the session was written. */
   exportTo?(file: string): Promise<string>;
+  /** The other agents that could work in place of a model. */
+  agentsAtHand(): Promise<AgentAtHand[]>;
   /** Undefined if the engine refused, in which case the user has been told why. */
   request(intent: Intent): Promise<IntentResult | undefined>;
   showHelp(): void;

@@ -4,6 +4,7 @@ import type { InputView } from '../../widgets/editor/view.ts';
 import type { RenderLoop, Screen } from '../../widgets/render-loop.ts';
 import type { Key, Pointer } from '../../widgets/terminal/keyboard.ts';
 import type { Link, Update } from '../client/link.ts';
+import type { AgentAtHand } from '../config/acp-agents.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Event, Mode } from '../protocol/events.ts';
 import type { Intent, IntentResult } from '../protocol/intents.ts';
@@ -26,6 +27,7 @@ export interface DashboardOptions {
   isLocal: boolean;
   cwd?: string;
   exportTo?: Controls['exportTo'];
+  agentsAtHand?(): Promise<AgentAtHand[]>;
   /** Called once the first frame is up, so that connecting doesn't delay it. */
   connect(): Promise<Link>;
 }
@@ -97,9 +99,13 @@ export class Dashboard implements Screen, Controls {
   async request(intent: Intent): Promise<IntentResult | undefined> {
     const reply = await (await this.open()).send(intent);
     if (!reply.ok) this.screen.take({ kind: 'notice', level: 'error', text: reply.text });
-    else if (intent.type === 'switch' || intent.type === 'use_model') this.ownMode = this.screen.view.state.mode;
+    else if (['switch', 'use_model', 'use_agent'].includes(intent.type)) this.ownMode = this.screen.view.state.mode;
     this.loop.drawSoon();
     return reply.ok ? reply : undefined;
+  }
+
+  async agentsAtHand(): Promise<AgentAtHand[]> {
+    return this.options.agentsAtHand?.() ?? [];
   }
 
   showHelp(): void {

@@ -125,7 +125,7 @@ export class SessionScreen {
     const elapsed = turn ? formatElapsed(workedMs(turn.node, this.now)) : '';
     const isOfRun = this.panes.isReviewing || (state.isRunTurn && state.record.branch !== undefined);
     const ranAs = isOfRun && !state.isWorking && !options.isComposing ? state.record.launch?.mode : undefined;
-    this.panes.log.hasModel = options.mode?.connected ?? false;
+    this.panes.log.hasModel = Boolean(options.mode?.agent ?? options.mode?.connected);
     return {
       panels: [
         {

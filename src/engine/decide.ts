@@ -60,6 +60,7 @@ export function decide(state: SessionState, change: Change, time: number): Event
     case 'mode':
     case 'message':
     case 'usage':
+    case 'acp_session':
     case 'compaction':
     case 'queued':
     case 'unqueued':

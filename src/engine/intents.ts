@@ -11,7 +11,8 @@ import { requireSandbox } from '../workspace/sandbox/programs.ts';
 import { interruptNode } from '../runtime/nodes.ts';
 import { userSettingsFile } from '../config/paths.ts';
 import { OWN_KEY_VARIABLE, settingsChosenBy } from '../config/profiles.ts';
-import type { Settings } from '../config/settings.ts';
+import { requireAgent } from '../config/acp-agents.ts';
+import { OWN_AGENT, otherAgent, type Settings } from '../config/settings.ts';
 import { validValue } from '../config/validate.ts';
 import { modelNames } from '../llm/listing.ts';
 import { serverOf } from '../llm/server.ts';
@@ -69,9 +70,14 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     if (!text.trim()) throw new UsageError('The message is empty. Write what to do.');
     await messageLockOf(engine).run(async () => {
       if (step !== undefined) requireSteerable(engine, step);
-      await readAddressees(engine, text);
-      await requireModel(engine);
-      await requirePrice(engine);
+      const agent = otherAgent(engine.invocation.settings.with);
+      if (agent) requireAgent(engine.invocation, agent, engine.project.root);
+      // A message in mid-run may be for an agent that "with:" has brought in.
+      else if (!engine.state.isWorking || !engine.state.acpSessions.size) {
+        await readAddressees(engine, text);
+        await requireModel(engine);
+        await requirePrice(engine);
+      }
       // Here, so that a branch which can't be worked on is the user's mistake and no failed turn.
       if (branchNameOf(engine) && !engine.state.isWorking)
         await (await import('../run/branch/turn.ts')).branchOf(engine);
@@ -95,6 +101,7 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
 
   async compact(engine) {
     if (!engine.state.turn) throw new Refusal('There is nothing to compact yet.');
+    if (engine.state.mode?.agent) throw new Refusal(`${engine.state.mode.agent} compacts its conversation itself.`);
     await requireModel(engine);
     engine.turns.startUnsupervised('/compact', async (turn) => compactNow(await leadAgent(turn, planHooks)));
   },
@@ -128,7 +135,7 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
   async use_model(engine, { model: typed, server }) {
     const model = validValue('model', typed) as string;
     if (!server) {
-      engine.changeSettings(settingsChosenBy(engine.invocation.settings, model));
+      engine.changeSettings({ ...settingsChosenBy(engine.invocation.settings, model), with: OWN_AGENT });
       return { text: await doubtAboutModel(engine, model) };
     }
     const chosen = { model, ...settingsFor(server) };
@@ -136,7 +143,15 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     // The address goes last, so that a save that is cut short never pairs it with another server's key.
     for (const key of ['api_key_env', 'model', 'base_url'] as const)
       writeSetting(userSettingsFile(), key, chosen[key], (text) => warn(engine, text));
-    engine.changeSettings(chosen);
+    if (engine.state.mode?.agent) writeSetting(userSettingsFile(), 'with', undefined, (text) => warn(engine, text));
+    engine.changeSettings({ ...chosen, with: OWN_AGENT });
+    return { text: `Saved in ${userSettingsFile()}.` };
+  },
+
+  async use_agent(engine, { name }) {
+    requireAgent(engine.invocation, name, engine.project.root);
+    (await import('../config/write.ts')).writeSetting(userSettingsFile(), 'with', name, (text) => warn(engine, text));
+    engine.changeSettings({ with: name });
     return { text: `Saved in ${userSettingsFile()}.` };
   },
 
@@ -191,8 +206,10 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
 
   async new_plan(engine, { goal, output }) {
     const work = (await import('../run/draft/new-plan.ts')).prepareDraft(engine, goal, output);
-    await requireModel(engine);
-    await requirePrice(engine);
+    if (!engine.state.mode?.agent) {
+      await requireModel(engine);
+      await requirePrice(engine);
+    }
     engine.turns.startUnsupervised(`plan ${goal}`, work);
   },
 

@@ -12,7 +12,7 @@ export interface FileLink {
 
 /** A line such as `model: strong`, which says who is to do a step. Only a run can tell whether it names anybody. */
 export interface Choice {
-  key: 'model';
+  key: 'model' | 'with';
   value: string;
   /** Its key is, so it was hardly meant as a sentence. */
   isLowerCase: boolean;

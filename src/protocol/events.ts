@@ -30,6 +30,8 @@ export type TurnFacts = z.infer<typeof turnFacts>;
 
 const mode = z.object({
   model: z.string().optional(),
+  /** The agent that works in place of Wilk's own. */
+  agent: z.string().optional(),
   /** Whether there is a server to ask. */
   connected: z.boolean(),
   autoExecute: z.boolean(),
@@ -75,7 +77,11 @@ const facts = [
     usage,
     model: z.string().optional(),
     window: z.number().optional(),
+    /** How full the conversation is, where `usage` is not that of one request. Null if that is not known. */
+    context: z.number().nullable().optional(),
   }),
+  /** The other agent `name` has the conversation `agent` as its own session `id`, in the folder `cwd`. */
+  z.object({ type: z.literal('acp_session'), agent: z.string(), name: z.string(), id: z.string(), cwd: z.string() }),
   /** The conversation becomes `summary` and its last `kept` entries, about `tokens` long. */
   z.object({
     type: z.literal('compaction'),

@@ -34,6 +34,8 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('list_models'), server: server.optional() }),
   /** With `server`, the choice is also saved in the user's settings. */
   z.object({ type: z.literal('use_model'), model: z.string(), server: server.optional() }),
+  /** Another agent in place of Wilk's own. The choice is also saved in the user's settings. */
+  z.object({ type: z.literal('use_agent'), name: z.string() }),
   /** With `step`, it steers that step of a run. */
   z.object({
     type: z.literal('prompt'),

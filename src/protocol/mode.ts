@@ -1,11 +1,12 @@
 import { keyVariableOf, settingsChosenBy } from '../config/profiles.ts';
-import type { Settings } from '../config/settings.ts';
+import { OWN_AGENT, otherAgent, type Settings } from '../config/settings.ts';
 import type { Mode } from './events.ts';
 import type { Intent, Invocation } from './intents.ts';
 
 export function modeOf({ settings, env, unattended, maxCost, maxTime }: Invocation): Mode {
   return {
     model: settings.model,
+    agent: otherAgent(settings.with),
     connected: Boolean(settings.base_url ?? env[keyVariableOf({ settings, env })]),
     autoExecute: settings['commands.auto_execute'],
     confirm: settings['commands.confirm'],
@@ -16,14 +17,19 @@ export function modeOf({ settings, env, unattended, maxCost, maxTime }: Invocati
   };
 }
 
-export function describeMode({ autoExecute, confirm, sandbox }: Mode): string[] {
-  return [autoExecute ? 'auto-execute' : 'no auto-execute', sandbox ? 'sandbox' : confirm ? 'confirm' : 'no confirm'];
+/** The sandbox doesn't hold another agent. */
+export function describeMode({ autoExecute, confirm, sandbox, agent }: Mode): string[] {
+  return [
+    autoExecute ? 'auto-execute' : 'no auto-execute',
+    sandbox && !agent ? 'sandbox' : confirm ? 'confirm' : 'no confirm',
+  ];
 }
 
 /** The settings that an intent changes, for as long as its viewer is open. */
 export function settingsSwitchedBy(intent: Intent, settings: Settings): Partial<Settings> {
   if (intent.type === 'use_model')
-    return intent.server ? { model: intent.model } : settingsChosenBy(settings, intent.model);
+    return { ...(intent.server ? { model: intent.model } : settingsChosenBy(settings, intent.model)), with: OWN_AGENT };
+  if (intent.type === 'use_agent') return { with: intent.name };
   if (intent.type !== 'switch') return {};
   const { autoExecute, confirm } = intent;
   return {

@@ -62,6 +62,8 @@ export const nodeFacts = z.object({
   command: z.string().optional(),
   /** On a command that may change the project's files: whether a checkpoint will record that when it ends. */
   writes: z.enum(['tracked', 'untracked']).optional(),
+  /** The other agent that did this, which may have changed files, without asking. */
+  unaskedBy: z.string().optional(),
   exitCode: z.number().optional(),
   files: z.array(fileChange).optional(),
   progress: progress.optional(),

@@ -16,7 +16,9 @@ const item = {
   updatedAt: z.number(),
   changes: z.array(z.string()).optional(),
   isOptional: z.boolean().optional(),
-  choices: z.array(z.object({ key: z.enum(['model']), value: z.string(), isLowerCase: z.boolean() })).optional(),
+  choices: z
+    .array(z.object({ key: z.enum(['model', 'with']), value: z.string(), isLowerCase: z.boolean() }))
+    .optional(),
   after: z.array(z.string()).optional(),
   wave: z.number().optional(),
   proof,

@@ -29,7 +29,7 @@ import { exitCodeOf } from './result.ts';
 
 const say = (text: string): void => void process.stderr.write(`${sanitise(text)}\n`);
 const modeLine = (mode: Mode): string =>
-  [mode.model ?? (mode.connected ? "the server's model" : 'no model'), ...describeMode(mode)].join(' · ');
+  [mode.agent ?? mode.model ?? (mode.connected ? "the server's model" : 'no model'), ...describeMode(mode)].join(' · ');
 
 function banner(mode: Mode): string {
   return [

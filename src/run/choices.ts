@@ -1,5 +1,7 @@
-// `model:` under a task or step. Plans also hold notes such as "Model: User", so a line counts only if its value is known.
+// `model:` and `with:` under a task or step. Plans also hold notes such as "Model: User", so a line counts only if its value is known.
 import { knownModels, requirePrice } from '../agent/model.ts';
+import { agentNames, requireAgent } from '../config/acp-agents.ts';
+import { OWN_AGENT, otherAgent } from '../config/settings.ts';
 import { findModel } from '../llm/listing.ts';
 import { stepsLeft } from '../plan/checks.ts';
 import type { Choice, Plan, Step } from '../plan/model.ts';
@@ -59,9 +61,39 @@ export async function modelOf(session: Session, step: Step): Promise<string | un
 
 /** Gives the warnings for a plan's `model:` lines. Throws a `UsageError` if `--max-cost` lacks a model's price. */
 export async function checkModels(session: Session, plan: Plan): Promise<string[]> {
-  const steps = stepsLeft(plan).filter(({ run }) => run === null);
+  const steps = stepsLeft(plan).filter((step) => step.run === null && !agentFor(session, step));
   const options = await modelOptions(session, stepsLeft(plan));
   for (const choice of new Set(steps.map((step) => chosenFor(step, options))))
     if (choice !== undefined || session.state.mode?.connected) await requirePrice(session, choice);
   return slipsIn(plan, options);
+}
+
+function agentOptions({ invocation }: Session): ChoiceOptions {
+  const names = agentNames(invocation.settings);
+  return {
+    key: 'with',
+    noun: 'agent',
+    names,
+    has: (value) => names.includes(value) || names.includes(value.toLowerCase()),
+  };
+}
+
+/** The other agent that is to do a step. Undefined for Wilk's own, which a step that names a profile asks for too. */
+export function agentFor(session: Session, step: Step): string | undefined {
+  const options = agentOptions(session);
+  const written = chosenFor(step, options);
+  if (written !== undefined) return otherAgent(options.names.includes(written) ? written : written.toLowerCase());
+  return otherAgent(namesProfile(session, step) ? OWN_AGENT : session.invocation.settings.with);
+}
+
+/** The other agents that a plan's open steps need. */
+export function agentsIn(session: Session, plan: Plan): string[] {
+  return [...new Set(stepsLeft(plan).flatMap((step) => (step.run === null && agentFor(session, step)) || []))];
+}
+
+/** Gives the warnings for a plan's `with:` lines. Throws a `UsageError` if one of its agents can't work. */
+export function checkAgents(session: Session, plan: Plan, unattended: boolean): string[] {
+  for (const name of agentsIn(session, plan))
+    requireAgent({ ...session.invocation, unattended }, name, session.project.root);
+  return slipsIn(plan, agentOptions(session));
 }

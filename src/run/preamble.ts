@@ -9,6 +9,7 @@ import { UsageError } from '../text/errors.ts';
 import { listOf, plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { likelyTestCommand } from '../workspace/test-command.ts';
+import { agentsIn } from './choices.ts';
 import type { PlanFile } from './file/plan-file.ts';
 
 /** Throws a `UsageError` if `--only` or `--skip` names something that the plan lacks. */
@@ -37,9 +38,12 @@ function countChecked(plan: Plan): number {
 }
 
 /** The branch, the confinement, the caps, and how many steps have a check. */
-export function describeUnattended({ invocation }: Session, plan: Plan): string {
+export function describeUnattended(session: Session, plan: Plan): string {
+  const { invocation } = session;
   const { settings } = invocation;
-  const confinement = settings['commands.sandbox'] ? 'in the sandbox' : 'NOT confined';
+  const agents = agentsIn(session, plan).join(', ');
+  const sandbox = agents ? `${agents} NOT confined, other commands in the sandbox` : 'in the sandbox';
+  const confinement = settings['commands.sandbox'] ? sandbox : 'NOT confined';
   const steps = `${countChecked(plan)} of ${plural(stepsLeft(plan).length, 'step')} with a check`;
   return [
     `Unattended on ${plan.source?.branch}`,

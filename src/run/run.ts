@@ -22,7 +22,7 @@ import { mark } from './mark.ts';
 import { prove } from './prove.ts';
 import { planOf, recordRun, stepAtRest } from './session-plan.ts';
 import { contextOfStep } from './subtasks.ts';
-import { failureOf, type Assignment, type StepFailure, type Worker } from './workers/worker.ts';
+import { failureOf, type Assignment, type StepFailure, type WorkEnding, type Worker } from './workers/worker.ts';
 
 /** `wilk run`: keeps as many steps at work as the schedule allows, until it has none left. */
 export async function runPlan(run: PlanRun): Promise<Ending> {
@@ -58,7 +58,7 @@ async function work(run: PlanRun, assignment: Assignment, first: Worker): Promis
   const results = lastResultsOf(session);
   for (let worker = first; ;) {
     results.delete(id);
-    const ended = run.ticked.delete(id) ? ({ status: 'done' } as const) : await worker.work(assignment);
+    const ended: WorkEnding = run.ticked.delete(id) ? { status: 'done' } : await worker.work(assignment);
     if (ended.status !== 'done' && ended.status !== 'undecided') return ended;
     const claimedBefore = results.get(id);
     await takeInEdits(run, turn, worker.claimant);
@@ -77,7 +77,7 @@ async function work(run: PlanRun, assignment: Assignment, first: Worker): Promis
     }
     // The work has gone on since a claim that the model made itself, but not since one by a tick in the file.
     if (!result || result === claimedBefore) {
-      result = await claimStep(context, id, worker.claimant, ended.status === 'undecided' ? ended.said : undefined);
+      result = await claimStep(context, id, worker.claimant, ended.said);
       if (worker.claimant === 'model' || !isDone(result)) tellModel(turn, result.report);
     }
     if (result.outcome !== 'missed') return isDone(result) ? undefined : failureOf(result);

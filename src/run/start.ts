@@ -14,7 +14,7 @@ import { requireSandbox } from '../workspace/sandbox/programs.ts';
 import { Semaphore } from '../workspace/semaphore.ts';
 import { openBranchOf, type Branch } from './branch/branch.ts';
 import { beginOn, branchNameFor, carryOn, openBranchFor } from './branch/launch.ts';
-import { checkModels, namesProfile } from './choices.ts';
+import { agentFor, checkAgents, checkModels, namesProfile } from './choices.ts';
 import { loadFile, openFile } from './file/edits.ts';
 import { FileHold } from './file/hold.ts';
 import type { PlanFile } from './file/plan-file.ts';
@@ -28,6 +28,7 @@ import { loadedCommandsOf } from './prove.ts';
 import { runPlan } from './run.ts';
 import { Schedule } from './schedule.ts';
 import { planOf } from './session-plan.ts';
+import { agentWorker } from './workers/agent.ts';
 import { commandWorker } from './workers/command.ts';
 import { modelWorker } from './workers/model.ts';
 import { personWorker } from './workers/person.ts';
@@ -46,26 +47,45 @@ export interface PreparedRun {
   abandon: () => void;
 }
 
+interface Hired {
+  /** Undefined for Wilk's own. */
+  agent?: string;
+  task?: string;
+  worker: Worker;
+}
+
 interface Launch {
   file: PlanFile;
   source: PlanSource;
   jobs: number;
   keepGoing: boolean;
-  /** Warnings about `model:` lines. */
+  /** Warnings about `model:` and `with:` lines. */
   slips: string[];
 }
 
-/** The user's conversation does all the work, unless each task (unattended) or each step (with jobs) is to have its own. */
+/**
+ * The user's conversation does all the work, unless each task (unattended) or each step (with jobs) is to have its own.
+ * So has an agent that a `with:` brings in.
+ */
 function workersFor(session: Session, { jobs, keepGoing }: Launch): Workers {
-  let current: { task?: string; model: Worker } = { model: modelWorker(undefined, keepGoing) };
+  const hire = (agent?: string, conversation?: string, task?: string): Hired => ({
+    agent,
+    task,
+    worker: agent ? agentWorker(agent, conversation, keepGoing) : modelWorker(conversation, keepGoing),
+  });
+  const usual = hire(modeOf(session.invocation).agent);
+  let current = usual;
   return {
     for({ task, step }, afresh) {
-      if (afresh || jobs > 1 || (session.invocation.unattended && current.task !== task.id))
-        current = { task: task.id, model: modelWorker(workerConversation(session.state.seq), keepGoing) };
-      if (step.run !== null) return commandWorker(step.run, current.model.conversation);
-      return modeOf(session.invocation).connected || namesProfile(session, step)
-        ? current.model
-        : personWorker(NO_MODEL);
+      const { unattended } = session.invocation;
+      const agent = step.run === null ? agentFor(session, step) : current.agent;
+      const isApart = afresh || jobs > 1 || (unattended && current.task !== task.id);
+      if (!isApart && !unattended && agent === usual.agent) current = usual;
+      else if (isApart || agent !== current.agent)
+        current = hire(agent, workerConversation(session.state.seq), task.id);
+      if (step.run !== null) return commandWorker(step.run, current.worker.conversation);
+      const canWork = agent || modeOf(session.invocation).connected || namesProfile(session, step);
+      return canWork ? current.worker : personWorker(NO_MODEL);
     },
     person: personWorker,
   };
@@ -172,7 +192,7 @@ export async function prepareRun(session: Session, options: RunOptions): Promise
     };
     const plan = { ...loadPlan(file.reading, 0), source };
     requireKnownIds(plan, file.name);
-    const slips = await checkModels(session, plan);
+    const slips = [...checkAgents(session, plan, unattended), ...(await checkModels(session, plan))];
     if (options.unattended) becomeUnattended(session);
     const launch = { file, source, jobs, slips, keepGoing: unattended || options.keepGoing === true };
     if (!(held instanceof FileHold) && !options.save) held.markedPlan = undefined;

@@ -3,11 +3,13 @@ import { leadAgent } from '../agent/lead-agent.ts';
 import { runLoop } from '../agent/loop.ts';
 import { respond } from '../agent/respond.ts';
 import type { UserMessage } from '../agent/user-messages.ts';
+import { otherAgent } from '../config/settings.ts';
 import { stepsLeft } from '../plan/checks.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
 import { listOf } from '../text/format.ts';
 import { planHooks } from './agent-hooks.ts';
+import { converseWith } from './other-agent.ts';
 
 export type TurnWork = (turn: Turn) => Promise<Ending>;
 
@@ -38,6 +40,8 @@ export async function superviseTurn(turn: Turn, work: TurnWork): Promise<Ending>
 /** Answers a message. With nobody there, a model that stops with steps of its own plan open is reminded once. */
 export async function converse(turn: Turn, prompt?: UserMessage): Promise<Ending> {
   const { state, invocation } = turn.session;
+  const agent = otherAgent(invocation.settings.with);
+  if (agent) return converseWith(turn, agent, prompt);
   const ending = await respond(turn, planHooks, prompt);
   const left = (): ReturnType<typeof stepsLeft> =>
     state.plan && !state.plan.source && state.turn?.touchedPlan ? stepsLeft(state.plan) : [];

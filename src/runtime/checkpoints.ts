@@ -1,4 +1,5 @@
 import type { FileRevision } from '../protocol/checkpoint-events.ts';
+import type { FileChange } from '../protocol/nodes.ts';
 import { changesSomething, fileChangeOf } from '../session/revisions.ts';
 import { messageOf } from '../text/errors.ts';
 import { compare, type Changes } from '../workspace/checkpoints/compare.ts';
@@ -54,7 +55,7 @@ export function fileCheckpointWarning({ workspace }: WorkContext): Promise<strin
 }
 
 /** The user may have seen no question, and so no warning: each reason is also a notice, once. */
-function recordMissing({ session, workspace, node }: NodeContext, error: unknown): void {
+export function recordMissing({ session, workspace, node }: NodeContext, error: unknown): void {
   session.commit({
     type: 'checkpoint',
     node,
@@ -65,28 +66,27 @@ function recordMissing({ session, workspace, node }: NodeContext, error: unknown
   warnOnce(session, warningFor(error));
 }
 
+/** Records a checkpoint, if anything has changed since the time `since`. Gives the files that it can restore. */
+export function recordChanges(context: NodeContext, changes: Changes, since: number): FileChange[] | undefined {
+  const { session, workspace, node, stepId } = context;
+  const { revisions, isSingleFile } = changes;
+  const uncopied = changes.uncopied.length ? changes.uncopied : undefined;
+  if (!revisions.length && !uncopied) return undefined;
+  const place = { node, workspace: workspace.worktree?.id, stepId };
+  session.commit({ type: 'checkpoint', ...place, revisions, since, isSingleFile, uncopied });
+  return revisions.length ? revisions.map(fileChangeOf) : undefined;
+}
+
 function tracked(context: NodeContext, track: ChangeTracker, change: () => Promise<Outcome>): Promise<Outcome> {
-  const { session, workspace, node, signal } = context;
+  const { workspace, signal } = context;
   return workspace.writeLock.run(async () => {
     const since = Date.now();
     const changesSince = await track().catch((error: unknown) => () => Promise.reject(error));
     signal.throwIfAborted();
     const outcome = await change().catch((error: unknown) => outcomeOfError(signal, error));
     const changes = await changesSince().catch((error: unknown) => recordMissing(context, error));
-    if (!changes || !(changes.revisions.length + changes.uncopied.length)) return outcome;
-    const { revisions, isSingleFile } = changes;
-    const uncopied = changes.uncopied.length ? changes.uncopied : undefined;
-    session.commit({
-      type: 'checkpoint',
-      node,
-      workspace: workspace.worktree?.id,
-      stepId: context.stepId,
-      revisions,
-      since,
-      isSingleFile,
-      uncopied,
-    });
-    return revisions.length ? { ...outcome, files: revisions.map(fileChangeOf) } : outcome;
+    const files = changes && recordChanges(context, changes, since);
+    return files ? { ...outcome, files } : outcome;
   }, signal);
 }
 

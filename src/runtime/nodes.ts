@@ -4,7 +4,13 @@ import type { NodeFacts, NodeSpec } from '../protocol/nodes.ts';
 import { perSession, type NodeContext, type WorkContext, type Session } from './context.ts';
 import { INTERRUPTED, outcomeOfError, type Outcome } from './outcome.ts';
 
-const ENDINGS = { completed: 'COMPLETE', failed: 'FAIL', skipped: 'SKIP', interrupted: 'INTERRUPT' } as const;
+const ENDINGS = {
+  completed: 'COMPLETE',
+  failed: 'FAIL',
+  skipped: 'SKIP',
+  interrupted: 'INTERRUPT',
+  unknown: 'LOSE',
+} as const;
 const NOT_BEGUN: Outcome = { ...INTERRUPTED, result: 'The user interrupted before this began, so it was not done.' };
 
 const controllersOf = perSession(() => new Map<string, AbortController>());

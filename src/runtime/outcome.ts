@@ -6,7 +6,7 @@ import type { Verdict } from './context.ts';
 /** How the work of a node ended. */
 export interface Outcome extends NodeFacts {
   /** `completed` unless given. */
-  status?: 'completed' | 'failed' | 'skipped' | 'interrupted';
+  status?: 'completed' | 'failed' | 'skipped' | 'interrupted' | 'unknown';
   summary: string;
   result: string;
 }

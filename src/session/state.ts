@@ -43,6 +43,10 @@ export class SessionState {
   readonly checkpoints: EventOf<'checkpoint' | 'restored'>[] = [];
   /** An undo or redo that has begun and not ended. */
   restoring?: EventOf<'restoring'>;
+  /** By conversation. */
+  readonly acpSessions = new Map<string, EventOf<'acp_session'>>();
+  /** The other agents that have been seen to act without asking. */
+  readonly unaskedBy = new Set<string>();
   readonly reopenings: EventOf<'reopened'>[] = [];
   readonly rewinds: EventOf<'rewound'>[] = [];
   readonly stepStarts = new StepStarts();
@@ -107,6 +111,8 @@ export class SessionState {
         this.givenTitle = event.title;
         break;
       case 'rewound':
+        // Another agent can't forget, so it starts afresh from what is left.
+        this.acpSessions.clear();
         this.rewinds.push(event);
         this.context = undefined;
         break;
@@ -124,6 +130,7 @@ export class SessionState {
         break;
       case 'node':
         this.tree.move(event);
+        if (event.unaskedBy) this.unaskedBy.add(event.unaskedBy);
         if (event.files && this.turn) noteFiles(this.turn.files, event.files);
         break;
       case 'question':
@@ -164,6 +171,9 @@ export class SessionState {
         this.restoring = undefined;
         this.checkpoints.push(event);
         break;
+      case 'acp_session':
+        this.acpSessions.set(event.agent, event);
+        break;
       case 'reopened':
         this.reopenings.push(event);
         break;
@@ -196,13 +206,13 @@ export class SessionState {
     this.tree.move({ type: 'node', id, seq, time, status: nodeStatusOf(status) });
   }
 
-  private countUsage({ agent, usage, window }: EventOf<'usage'>): void {
+  private countUsage({ agent, usage, window, context }: EventOf<'usage'>): void {
     const tokens = usage.input + usage.output;
     const ofAgent = this.usageByAgent.get(agent) ?? noUsage();
     this.usageByAgent.set(agent, ofAgent);
     for (const total of [this.usage, ofAgent, this.turn?.usage]) if (total) addUsage(total, usage);
     for (const node of [this.turn?.node, this.tree.nodes.get(agent)])
       if (node) node.tokens = (node.tokens ?? 0) + tokens;
-    if (isLead(agent)) this.context = { tokens, window };
+    if (isLead(agent) && context !== null) this.context = { tokens: context ?? tokens, window };
   }
 }

@@ -22,6 +22,8 @@ export const sessionSummary = z.object({
   /** The plan's file, if it has one. */
   planFile: z.string().optional(),
   branch: z.string().optional(),
+  /** The agent that works in place of Wilk's own. */
+  agent: z.string().optional(),
   /** The call that runs or waits. */
   activity: z.string().optional(),
 });
@@ -46,6 +48,7 @@ export function summariseSession(state: SessionState): SessionSummary {
     cost: state.record.cost,
     planFile: plan?.source?.path,
     branch: state.record.branch,
+    agent: state.mode?.agent,
     activity: activity && oneLine(activity),
   };
 }

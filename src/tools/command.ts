@@ -14,7 +14,7 @@ import { defineTool, type Tool } from './tool.ts';
 /** Linux takes no argument over 128 kB, and the command is one. */
 const LONGEST_COMMAND_BYTES = 120_000;
 
-const ONLY_SHOWN: Outcome = {
+export const ONLY_SHOWN: Outcome = {
   status: 'skipped',
   summary: 'Not run: auto-execute is off',
   result: 'Not run: auto-execute is off, so commands are only shown to the user. Say what they should run, and stop.',

@@ -1,7 +1,9 @@
 // To record the fixture again, before its format is released: RECORD_JOURNAL=1 npx vitest run test/journal/recording
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { DEFAULTS } from '../../src/config/settings.ts';
 import { eventBody } from '../../src/protocol/events.ts';
+import { scriptedAgent } from '../support/acp.ts';
 import { commitAll } from '../support/git.ts';
 import { FORMAT_2, readEvents } from '../support/journals.ts';
 import { say, sh, use } from '../support/model.ts';
@@ -45,7 +47,9 @@ describe.skipIf(lacks('git'))('a recorded session', () => {
       files,
       script: () => script.shift() ?? say('The year parser was fixed and checked.'),
     });
-    const { link, state, idle } = await viewerOf(wilk, { id: '3fa85f6457' });
+    const settings = { acp_agents: { other: scriptedAgent([[{ say: 'It reads well.' }]]).settings } };
+    const all = { ...DEFAULTS, model: 'test-model', base_url: wilk.model.url, ...settings };
+    const { link, state, idle } = await viewerOf(wilk, { id: '3fa85f6457', settings });
     const sent = async (intent) => expect(await link.send(intent)).toMatchObject({ ok: true });
 
     await sent({ type: 'prompt', text: 'fix the failing date test' });
@@ -66,6 +70,10 @@ describe.skipIf(lacks('git'))('a recorded session', () => {
     const { previewed } = await link.send({ type: 'rewind', back: 1 });
     await sent({ type: 'rewind', back: 1, take: 'both', previewed });
     wilk.write('plan.md', '- [ ] Note the version\n  run: echo 1.0.1 > VERSION\n');
+    await sent({ type: 'configure', invocation: { settings: { ...all, with: 'other' }, env: wilk.env } });
+    await sent({ type: 'prompt', text: 'review the fix' });
+    await idle();
+    await sent({ type: 'configure', invocation: { settings: all, env: wilk.env } });
     commitAll(wilk.cwd);
     await sent({ type: 'switch', confirm: false });
     await sent({ type: 'run_plan', path: wilk.path('plan.md'), save: true, jobs: 1 });

@@ -2,9 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { takeInventory } from '../../agent/custom/inventory.ts';
 import { untrustedNotice } from '../../config/load.ts';
 import type { Invocation } from '../../protocol/intents.ts';
+import { modeOf } from '../../protocol/mode.ts';
 import { messageOf } from '../../text/errors.ts';
 import { sanitise } from '../../text/sanitise.ts';
 import { requireSandbox } from '../../workspace/sandbox/programs.ts';
+import { checkAgents } from '../doctor/agents.ts';
 import { fault, fine, warning, type Diagnosis, type Finding } from '../doctor/finding.ts';
 import { checkServer } from '../doctor/server.ts';
 import type { SessionFlags } from '../flags.ts';
@@ -66,7 +68,10 @@ export async function doctor(flags: SessionFlags): Promise<void> {
   const { untrusted } = settingsFor(process.cwd(), flags);
   for (const file of untrusted) print({ topic: 'settings', verdict: 'warning', text: untrustedNotice(file) });
   const invocation = invocationFor(process.cwd(), flags);
-  for await (const finding of checkServer(invocation)) print(finding);
+  const { connected, agent } = modeOf(invocation);
+  // Another agent needs no server.
+  if (connected || !agent) for await (const finding of checkServer(invocation)) print(finding);
+  for await (const finding of checkAgents(invocation)) print(finding);
   for (const finding of checkMachine(invocation)) print(finding);
   for (const finding of await checkFiles(invocation)) print(finding);
 }

@@ -81,6 +81,8 @@ async function visit(
     isLocal: true,
     cwd: session.cwd,
     exportTo: async (file) => (await import('../commands/tasks-export.ts')).exportOpenSession(session, file),
+    agentsAtHand: async () =>
+      (await import('../../config/acp-agents.ts')).agentsAtHand(session.invocation(), session.cwd),
     connect: async () => new (await import('../../client/local-link.ts')).LocalLink(session),
   });
   const { screen, composer } = dashboard;

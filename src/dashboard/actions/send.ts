@@ -18,7 +18,7 @@ export function restoreDraft({ composer }: Controls, intent: Intent): void {
 /** Sets up a model first, if a prompt needs one. */
 export async function sendIntent(controls: Controls, intent: Intent): Promise<void> {
   const { mode, screen } = controls;
-  const isForModel = intent.type === 'prompt' || intent.type === 'new_plan';
+  const isForModel = !mode.agent && (intent.type === 'prompt' || intent.type === 'new_plan');
   const needsModel = isForModel && !(mode.connected && mode.model) && !screen.view.state.isWorking;
   const step = intent.type === 'prompt' ? screen.panes.selectedStep : undefined;
   if (step === undefined) screen.panes.followAll();

@@ -9,6 +9,8 @@ type Server = NonNullable<IntentOf<'use_model'>['server']>;
 
 interface Provider extends Partial<Server> {
   name: string;
+  /** Another agent, which brings its own model. */
+  agent?: string;
 }
 
 const PROVIDERS: Provider[] = [
@@ -22,7 +24,8 @@ const PROVIDERS: Provider[] = [
   { name: 'Another address' },
 ];
 
-function describe({ name, baseUrl = 'any OpenAI-compatible server', apiKeyEnv }: Provider): Line {
+function describe({ name, baseUrl = 'any OpenAI-compatible server', apiKeyEnv, agent }: Provider): Line {
+  if (agent) return [span(name.padEnd(17)), muted('an agent that you have, with its own login')];
   return [span(name.padEnd(17)), muted(apiKeyEnv ? `$${apiKeyEnv} at ${baseUrl}` : baseUrl)];
 }
 
@@ -49,9 +52,15 @@ async function askSetting(screen: SessionScreen, key: keyof typeof FIELDS, initi
 }
 
 /** `last` is the server that was just tried, whose address is offered again. */
-async function askForServer({ screen }: Controls, last?: Server): Promise<Server | undefined> {
-  const provider = await pick(screen.dialogs, 'No model is set yet. Where does yours run?', PROVIDERS, describe);
+async function askForServer(controls: Controls, last?: Server): Promise<Server | { agent: string } | undefined> {
+  const { screen } = controls;
+  const agents = (await controls.agentsAtHand()).map(({ name, title }): Provider => ({ name: title, agent: name }));
+  const question = agents.length
+    ? 'Who does the work: an agent, or a model?'
+    : 'No model is set yet. Where does yours run?';
+  const provider = await pick(screen.dialogs, question, [...agents, ...PROVIDERS], describe);
   if (!provider) return undefined;
+  if (provider.agent) return { agent: provider.agent };
   if (provider.baseUrl) return { baseUrl: provider.baseUrl, apiKeyEnv: provider.apiKeyEnv };
   const baseUrl = await askSetting(screen, 'base_url', last?.baseUrl);
   if (!baseUrl) return undefined;
@@ -77,7 +86,9 @@ async function chooseAmong(
 /** Sets up a server if there is none, and picks one of its models. Nothing is contacted before the user has chosen it. */
 export async function chooseModel(controls: Controls, asksAlways: boolean): Promise<boolean> {
   for (let server: Server | undefined; ;) {
-    server = controls.mode.connected ? undefined : await askForServer(controls, server);
+    const chosen = controls.mode.connected ? undefined : await askForServer(controls, server);
+    if (chosen && 'agent' in chosen) return Boolean(await controls.request({ type: 'use_agent', name: chosen.agent }));
+    server = chosen;
     if (!server && !controls.mode.connected) return false;
     const listed = await controls.request({ type: 'list_models', server });
     if (listed) return chooseAmong(controls, listed.items ?? [], asksAlways, server);

@@ -77,7 +77,7 @@ function verifyField({ value }: Label, line: number): Field | string | undefined
 export function fieldOf(label: Label, line: number, written: string): Field | string | undefined {
   if (label.key === 'after') return afterField(label, line, written);
   if (label.key === 'changes') return changesField(label, line);
-  if (label.key === 'model') return choiceField(label.key, label, line);
+  if (label.key === 'model' || label.key === 'with') return choiceField(label.key, label, line);
   return ['verify', 'test', 'validation', 'acceptance'].includes(label.key) ? verifyField(label, line) : undefined;
 }
 

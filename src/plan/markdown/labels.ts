@@ -1,5 +1,5 @@
 // Lines of the form `key: value`, which say something about the step above them.
-const KEYS = 'run|check[ -]once|check|after|changes|model|verify|test|validation|acceptance|expected';
+const KEYS = 'run|check[ -]once|check|after|changes|model|with|verify|test|validation|acceptance|expected';
 const LABEL = new RegExp(`^(\\*{0,2}|_{0,2}|\`)(${KEYS})(?:\\1\\s*[:：]|\\s*[:：]\\1)\\s*(.*)$`, 'is');
 const CODE_SPAN = /^(`+)(?!`)(.*?[^`])\1(?!`)/s;
 const BOLD_LINE = /^(\*\*|__)(.+)\1$/s;

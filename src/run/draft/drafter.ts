@@ -5,6 +5,7 @@ import { projectGuidance } from '../../agent/instructions.ts';
 import { runLoop } from '../../agent/loop.ts';
 import { attachPaths } from '../../agent/user-messages.ts';
 import { MASK } from '../../config/keys.ts';
+import { otherAgent } from '../../config/settings.ts';
 import { formatPlan } from '../../plan/format.ts';
 import { loadPlan } from '../../plan/load.ts';
 import { withMarker } from '../../plan/markdown/item-line.ts';
@@ -17,6 +18,7 @@ import { fileSearch } from '../../tools/files/search.ts';
 import { ragSearch } from '../../tools/rag-search.ts';
 import { defineTool, type Tool } from '../../tools/tool.ts';
 import { describeWarnings } from '../file/read.ts';
+import { runOtherAgent } from '../other-agent.ts';
 import { planArguments, type PlanArguments } from '../tool/arguments.ts';
 import { PLAN_MISSING, draftingGuidance } from './prompt.ts';
 
@@ -75,7 +77,7 @@ class Drafting implements AgentHooks {
   readonly progress = (): string => (this.markdown ? `The latest draft:\n${this.markdown}` : '');
   readonly isFinished = (): boolean => this.isAccepted || this.corrections > MOST_CORRECTIONS;
 
-  async afterReply(agent: Agent, text: string): Promise<boolean> {
+  async afterReply(agent: Turn, text: string): Promise<boolean> {
     const fence = planFenceIn(text);
     const faults = fence === undefined ? undefined : this.take(fence);
     if (faults) tellModel(agent, faults);
@@ -97,11 +99,27 @@ class Drafting implements AgentHooks {
   }
 }
 
+/** Another agent has tools of its own, so what it asks leave to write or run is refused. */
+async function draftWith(turn: Turn, name: string, drafting: Drafting): Promise<string | Ending> {
+  tellModel(turn, draftingGuidance(false));
+  for (let isReminded = false; ;) {
+    const { text, ...ending } = await runOtherAgent(turn, name, { onlyReads: true });
+    if (ending.status !== 'completed') return drafting.markdown ?? ending;
+    const isToCorrect = await drafting.afterReply(turn, text);
+    if (drafting.isFinished() || (isReminded && !isToCorrect))
+      return drafting.markdown ?? { status: 'failed', reason: `${name} gave no plan.` };
+    if (!isToCorrect) tellModel(turn, PLAN_MISSING);
+    isReminded ||= !isToCorrect;
+  }
+}
+
 /** Sends the user's words, and gives the plan that comes back as Markdown, or else how the turn ends. */
 export async function requestDraft(turn: Turn, text: string, attached?: string): Promise<string | Ending> {
   const { session, conversation } = turn;
   session.commit({ type: 'message', agent: conversation, role: 'user', text, attached });
   const hooks = new Drafting();
+  const other = otherAgent(session.invocation.settings.with);
+  if (other) return draftWith(turn, other, hooks);
   const agent: Agent = {
     ...turn,
     hooks,

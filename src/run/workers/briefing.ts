@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { checksOf } from '../../plan/checks.ts';
 import { describePlan } from '../../plan/describe.ts';
 import { findItem, stepsOf } from '../../plan/items.ts';
+import { MAIN } from '../../protocol/conversations.ts';
 import type { WorkContext } from '../../runtime/context.ts';
 import { listOf } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
@@ -94,7 +95,7 @@ function howToEnd({ id, turn: { workspace, session } }: Assignment): string {
 export function briefing(assignment: Assignment, isFirst: boolean, ending = howToEnd(assignment)): string {
   const { id, turn, file, learnt } = assignment;
   const output = lastOutputOf(turn.session);
-  const isFresh = isFirst && turn.workspace.worktree !== undefined;
+  const isFresh = isFirst && (turn.workspace.worktree !== undefined || turn.conversation !== MAIN);
   return [
     `The user is running ${file.name}.`,
     ...(isFirst ? [introduction(file, true, turn)] : []),

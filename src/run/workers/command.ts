@@ -56,11 +56,10 @@ export function commandWorker(command: string, conversation?: string): Worker {
       approved = ran;
       if (checksFor(session, id).length && findStep(session, id)?.run === command)
         recordMoves(session, id, [], { facts: { hasRun: true } });
-      if (modeOf(session.invocation).connected) {
-        const text = `Wilk ran step ${id}.\n$ ${ran}\n${withoutMiddle(result, OUTPUT_BYTES_TOLD)}`;
-        tellModel(context, text);
-        Object.assign(lastOutputOf(session), { text, conversation: context.conversation });
-      }
+      const { connected, agent } = modeOf(session.invocation);
+      const text = `Wilk ran step ${id}.\n$ ${ran}\n${withoutMiddle(result, OUTPUT_BYTES_TOLD)}`;
+      if (connected || agent) tellModel(context, text);
+      Object.assign(lastOutputOf(session), { text, conversation: context.conversation });
       return { status: 'done' };
     },
   };

@@ -33,7 +33,10 @@ export interface StepFailure {
 }
 
 /** `undecided` is work that ended with no word to the run, and `said` is its worker's last words. */
-export type WorkEnding = { status: 'done' } | { status: 'undecided'; reason: string; said?: string } | StepFailure;
+export type WorkEnding =
+  | { status: 'done'; said?: string }
+  | { status: 'undecided'; reason: string; said?: string }
+  | StepFailure;
 
 /** Whoever does a step. A worker only works and says how it ended: the run proves, lands and marks. */
 export interface Worker {

@@ -12,7 +12,11 @@ export function inFolder(root: string, workdir: string | undefined, command: str
   if (folder.name === '.') return command;
   requireExisting(folder);
   if (!statSync(folder.real).isDirectory()) throw new Error(`${folder.name} is not a folder, so nothing ran.`);
-  const cd = `cd ${quoteWord(isAbsolute(folder.name) ? folder.name : `./${folder.name}`)}`;
+  return afterCd(folder.name, command);
+}
+
+export function afterCd(folder: string, command: string): string {
+  const cd = `cd ${quoteWord(isAbsolute(folder) ? folder : `./${folder}`)}`;
   // After `&&`, the later parts of a list would run in the wrong folder.
   return /[;&#\n]|\|\|/.test(command.replace(/&&|>&/g, '')) ? `${cd} || exit\n${command}` : `${cd} && ${command}`;
 }

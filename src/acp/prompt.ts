@@ -1,0 +1,171 @@
+// One prompt to another agent, from its text to the agent's last word.
+import type * as acp from '@agentclientprotocol/sdk';
+import { CapReached, reachedCap } from '../runtime/caps.ts';
+import { ChangeLog } from '../runtime/change-log.ts';
+import type { WorkContext } from '../runtime/context.ts';
+import { inform, tellModel, warn, warnOnce } from '../runtime/notices.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { AgentCall, type CallScope } from './call.ts';
+import { CANCELLED, type AgentConnection, type PromptListener } from './connection.ts';
+import { isErrorAsText, reportedError } from './errors.ts';
+import type { Rejection } from './permission.ts';
+import { ReplyStream } from './reply.ts';
+import { valueAt } from './report.ts';
+import { showTodos } from './todos.ts';
+import type { AgentUsage } from './usage.ts';
+
+const CAP_CHECK_MS = 1000;
+
+export interface PromptContext extends WorkContext {
+  /** Refuses all requests but those to read. */
+  onlyReads?: boolean;
+}
+
+export interface PromptResult {
+  stopReason: acp.StopReason;
+  /** Its last message. */
+  text: string;
+  /** It has yet to hear what the user did or said in place of a call, or only why a call that ended its turn was refused. */
+  unheard?: 'answer' | 'refusal';
+}
+
+export class AgentPrompt implements PromptListener {
+  private readonly calls = new Map<string, AgentCall>();
+  private readonly reply: ReplyStream;
+  private readonly scope: CallScope;
+  private readonly cancelling = new AbortController();
+  private readonly shown: Promise<unknown>[] = [];
+  private unheard?: PromptResult['unheard'];
+  private hasFailed = false;
+  private todos = '';
+
+  constructor(
+    private readonly context: PromptContext,
+    private readonly connection: AgentConnection,
+    private readonly usage: AgentUsage,
+  ) {
+    const { agent } = connection;
+    this.reply = new ReplyStream(context);
+    this.scope = {
+      context,
+      agent,
+      changes: new ChangeLog(context, agent.name),
+      onOpen: () => this.reply.commit(),
+      onInterrupt: () => this.cancelling.abort(),
+    };
+  }
+
+  /** Throws an `AgentError`, `CapReached`, or the reason of an interrupt. */
+  send(text: string): Promise<PromptResult> {
+    const { workspace, signal } = this.context;
+    return workspace.writeLock.run(async () => {
+      await this.scope.changes.begin();
+      const response = await this.exchange(text).finally(() => this.windUp());
+      this.usage.addTokens(this.context, valueAt(response, 'usage'));
+      signal.throwIfAborted();
+      const { last } = this.reply;
+      if (this.hasFailed || (!this.calls.size && isErrorAsText(last))) throw reportedError(this.name, last);
+      return { stopReason: response.stopReason, text: last, unheard: this.unheard };
+    }, signal);
+  }
+
+  onUpdate(update: acp.SessionUpdate): void {
+    const { context, name } = this;
+    if (update.sessionUpdate === 'agent_message_chunk') {
+      this.reply.add('text', update);
+      this.usage.addTokens(context, update._meta?.usage);
+      if (this.unheard === 'refusal' && valueAt(update.content, 'text')) this.unheard = undefined;
+    } else if (update.sessionUpdate === 'agent_thought_chunk') this.reply.add('reasoning', update);
+    else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update')
+      this.callOf(update, update.sessionUpdate === 'tool_call').update(update);
+    else if (update.sessionUpdate === 'usage_update') this.usage.update(context, update);
+    else if (update.sessionUpdate === 'plan') this.takeTodos(update.entries);
+    else if (update.sessionUpdate === 'notice') {
+      const text = oneLine([name, update.title, update.description].filter(Boolean).join(': '));
+      (update.severity === 'info' ? inform : warn)(context.session, text);
+    }
+    // Codex passes a server's error on as text, and ends its turn as usual.
+    this.hasFailed ||= valueAt(update._meta, 'codex', 'threadStatus', 'type') === 'systemError';
+  }
+
+  /** Never answers "always", which would write to the agent's own settings. */
+  async onPermission({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
+    const answer = (wanted: acp.PermissionOptionKind): acp.RequestPermissionResponse => {
+      const optionId = options.find(({ kind }) => kind === wanted)?.optionId;
+      const isOver = optionId === undefined || this.cancelling.signal.aborted;
+      return isOver ? CANCELLED : { outcome: { outcome: 'selected', optionId } };
+    };
+    if (this.cancelling.signal.aborted) return CANCELLED;
+    const call = this.callOf(toolCall, true);
+    if (!options.some(({ kind }) => kind === 'allow_once')) {
+      warnOnce(this.context.session, `${this.name} offered no way to allow a call just once, so Wilk refused it.`);
+      return answer('reject_once');
+    }
+    const isAlone = (): boolean => ![...this.calls.values()].some((other) => other !== call && other.isAtWork);
+    const rejection = await call.confirm(toolCall, isAlone);
+    if (rejection && rejection.status !== 'interrupted') this.tellOf(call, rejection);
+    return answer(rejection ? 'reject_once' : 'allow_once');
+  }
+
+  private get name(): string {
+    return this.connection.agent.name;
+  }
+
+  private async exchange(text: string): Promise<acp.PromptResponse> {
+    const { session, signal } = this.context;
+    const cancel = (): void => this.cancelling.abort();
+    signal.throwIfAborted();
+    signal.addEventListener('abort', cancel);
+    // Wilk can't come between the agent's own requests, so a cap ends its turn.
+    let cap: string | undefined;
+    const timer = setInterval(() => (cap ??= reachedCap(session)) && cancel(), CAP_CHECK_MS);
+    this.reply.begin();
+    try {
+      const response = await this.connection.prompt(text, this, this.cancelling.signal).catch((error: unknown) => {
+        if (!this.cancelling.signal.aborted) throw error;
+        return { stopReason: 'cancelled' } as const;
+      });
+      if (cap && response.stopReason === 'cancelled') throw new CapReached(cap);
+      return response;
+    } finally {
+      signal.removeEventListener('abort', cancel);
+      clearInterval(timer);
+    }
+  }
+
+  private async windUp(): Promise<void> {
+    const calls = [...this.calls.values()];
+    this.reply.commit();
+    // A command can outlive a cancel. The next prompt starts the agent again, and loads its session.
+    if (this.cancelling.signal.aborted && calls.some((call) => call.mayStillRun)) await this.connection.close();
+    await Promise.all([...this.shown, ...calls.map((call) => call.finish())]);
+    await this.scope.changes.recordRest();
+  }
+
+  /** Some models give every call the same id. */
+  private callOf({ toolCallId: id }: acp.ToolCallUpdate, mayBeNew: boolean): AgentCall {
+    const known = this.calls.get(id);
+    if (known && !(mayBeNew && known.isEnded)) return known;
+    if (known) this.shown.push(known.finish());
+    const call = new AgentCall(this.scope, id);
+    this.calls.set(id, call);
+    return call;
+  }
+
+  private takeTodos(entries: acp.PlanEntry[]): void {
+    const todos = JSON.stringify(entries.map(({ content, status }) => [content, status]));
+    if (todos === this.todos) return;
+    this.todos = todos;
+    this.reply.commit();
+    this.shown.push(showTodos(this.context, this.name, entries));
+  }
+
+  /** An answer carries no words, so they go with the next prompt. After a bare "no" it is the user's turn. */
+  private tellOf(call: AgentCall, { ranInstead, summary, result, command }: Rejection): void {
+    if (summary === 'Declined') return;
+    const what = `Your call ${call.label} was not allowed.`;
+    const instead = ranInstead ? `The user changed this command, and Wilk ran it for you:\n$ ${command}\n` : '';
+    tellModel(this.context, `${what}\n${instead}${result}`);
+    this.unheard = ranInstead || summary.startsWith('Declined') ? 'answer' : (this.unheard ?? 'refusal');
+  }
+}

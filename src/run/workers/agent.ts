@@ -1,0 +1,64 @@
+import { AgentError } from '../../acp/errors.ts';
+import { CapReached } from '../../runtime/caps.ts';
+import { tellModel } from '../../runtime/notices.ts';
+import { messageOf } from '../../text/errors.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { checksFor } from '../claim.ts';
+import { runOtherAgent } from '../other-agent.ts';
+import { briefing } from './briefing.ts';
+import type { Assignment, WorkEnding, Worker } from './worker.ts';
+
+const LAST_WORD = /^[\s>*_`#-]*(DONE|BLOCKED)[*_`]*(?:[:.!—–]|\s-|\s*$)[\s*_`]*(.*?)[\s*_`]*$/;
+
+/** How the agent says that a step ended. "Done." in a sentence is only the end of its turn. */
+export function endingIn(reply: string): WorkEnding | undefined {
+  const lines = reply.split('\n').filter((line) => /\w/.test(line));
+  const words = lines.map((line) => LAST_WORD.exec(line.slice(0, 1000)));
+  const at = words.findLastIndex(Boolean);
+  const [, word, rest = ''] = words[at] ?? [];
+  if (word === 'BLOCKED')
+    return { status: 'blocked', reason: oneLine([rest, ...lines.slice(at + 1)].join(' ')) || oneLine(reply) };
+  return word && at === lines.length - 1 ? { status: 'done', said: rest || reply } : undefined;
+}
+
+function howToEnd({ turn: { workspace, session }, file }: Assignment): string {
+  return [
+    'When the step is done, end your reply with a line "DONE: <what later steps should know>". That claims it.',
+    `If it can't be done, end with a line "BLOCKED: <why>".`,
+    `Wilk runs any check and marks ${file.name} itself${workspace.worktree ? ", and commits your work, so don't" : ''}.`,
+    ...(session.invocation.unattended ? ['Nobody is there to answer questions.'] : []),
+  ].join(' ');
+}
+
+async function converse({ turn, context }: Assignment, name: string, keepsGoing: boolean): Promise<WorkEnding> {
+  try {
+    const { status, reason = '', text } = await runOtherAgent(turn, name, context);
+    if (status !== 'completed') return { status: 'stopped', reason };
+    return endingIn(text) ?? { status: 'undecided', reason: `${name} did not say that it is done.`, said: text };
+  } catch (error) {
+    if (error instanceof CapReached) return { status: 'stopped', reason: error.message, endsRun: true };
+    if (!keepsGoing || turn.signal.aborted) throw error;
+    const endsRun = error instanceof AgentError && error.kind === 'login';
+    return { status: 'stopped', reason: oneLine(messageOf(error)), endsRun };
+  }
+}
+
+/** As `modelWorker`, for the agent `name`, which speaks the Agent Client Protocol. An error of its own costs no try. */
+export function agentWorker(name: string, conversation?: string, keepsGoing = false): Worker {
+  let briefedOn: Assignment | undefined;
+  return {
+    claimant: 'model',
+    conversation,
+    async work(assignment) {
+      const { id, turn } = assignment;
+      const { session } = turn;
+      const ending = howToEnd(assignment);
+      tellModel(turn, briefedOn === assignment ? ending : briefing(assignment, !briefedOn, ending));
+      briefedOn = assignment;
+      const ended = await converse(assignment, name, keepsGoing);
+      if (ended.status !== 'undecided' || checksFor(session, id).length || !session.invocation.unattended) return ended;
+      tellModel(turn, `Step ${id} is still open. ${ending}`);
+      return converse(assignment, name, keepsGoing);
+    },
+  };
+}
