@@ -13,8 +13,8 @@ const planOf = (count: number, check: (n: number) => string) =>
 async function work(count: number, finish, files, args: string[]) {
   const times: number[] = [];
   let isWritten = false;
-  const script = ({ tools }) => {
-    if (!tools) return say('A summary.');
+  const script = ({ tools, tool_choice: choice }) => {
+    if (!tools || choice === 'none') return say('A summary.');
     isWritten = !isWritten;
     if (!isWritten) return finish(times.length);
     const n = times.push(performance.now()) - 1;
