@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { DEFAULTS } from '../../src/config/settings.ts';
-import { Board } from '../../src/dashboard/board.ts';
+import { Board } from '../../src/dashboard/board/board.ts';
 import { Player, Replay } from '../../src/dashboard/replay.ts';
 import { dashboard, recording, rendered } from '../support/dashboard.ts';
 import { ctrl } from '../support/emulator.ts';
@@ -128,10 +128,19 @@ describe.each([
   });
 
   test('the board', async () => {
-    const { app, shot } = await rendered((loop) => new Board(loop), { columns, rows });
+    const { app, shot } = await rendered((loop) => new Board(loop, '/srv'), { columns, rows });
     const session = { cwd: '/srv/some/long/way/to/shop', updatedAt: Date.now() - 4_000_000 };
     app.show([
       { ...session, id: 'aaaa111122', title: 'rename the module', status: 'completed' },
+      {
+        ...session,
+        id: 'dddd111122',
+        title: 'plan.md',
+        status: 'failed',
+        steps: { done: 9, total: 12 },
+        needsYou: 3,
+        cost: 4.1,
+      },
       {
         ...session,
         id: 'bbbb111122',
@@ -139,8 +148,10 @@ describe.each([
         status: 'running',
         activity: 'Shell(npm ci)',
         steps: { done: 3, total: 10 },
+        needsYou: 1,
+        cost: 31.5,
       },
-      { ...session, id: 'cccc111122', title: 'release', status: 'waiting', activity: 'Shell(git push)' },
+      { ...session, id: 'cccc111122', title: 'release', status: 'waiting', activity: 'Shell(git push)', pid: 1 },
     ]);
     expect(await shot()).toMatchSnapshot();
   });

@@ -36,7 +36,7 @@ export function specsOf(command: Command, shells: string[], parent?: string): Co
   const path = parent ? `${parent} ${command.name()}` : command.name();
   const children = help.visibleCommands(command).filter((child) => command.commands.includes(child));
   const flags = help.visibleOptions(command).map(({ long = '', description, flags: usage, argChoices }) => {
-    const name = /<(.+)>/.exec(usage)?.[1];
+    const name = /[<[](.+)[>\]]/.exec(usage)?.[1];
     const values = name === undefined ? undefined : (argChoices ?? byName[name] ?? []);
     return { word: long, about: description, values };
   });
