@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { test as bench } from 'vitest';
+import { numbered, touch } from '../test/run/branch/session.ts';
+import { commitAll } from '../test/support/git.ts';
+import { project } from '../test/support/project.ts';
+import { percentile, report } from './measure.ts';
+
+const range = (length: number) => Array.from({ length }, (_, n) => n);
+
+/** Runs a plan on a branch, and gives its commands in the order in which they began. */
+async function commandsOf(steps: string[][], flags: string[], files = {}) {
+  const tasks = range(Math.ceil(steps.length / 20)).map((n) => [`Task ${n}`, steps.slice(n * 20, n * 20 + 20)]);
+  const wilk = await project({ files: { ...files, 'plan.md': numbered(Object.fromEntries(tasks)) } });
+  commitAll(wilk.cwd);
+  await sleep(1000);
+  const start = performance.now();
+  await wilk.ok(['run', 'plan.md', '--no-confirm', '--plain', ...flags]);
+  const seconds = (performance.now() - start) / 1000;
+  const commands = (await wilk.exported()).nodes.filter(({ toolName }) => toolName === 'shell_exec');
+  return { seconds, commands };
+}
+
+bench('step on a branch', async () => {
+  const files = Object.fromEntries(range(10_000).map((n) => [`src/${n % 100}/${n}.js`, `export default ${n};\n`]));
+  const measure = async () => {
+    const steps = range(510).map((n) => touch(`made-${n}`));
+    const { commands } = await commandsOf(steps, ['--branch', 'wilk/plan'], files);
+    // From the end of a step's check to the start of the next step's command.
+    const gaps = range(509).map((n) => commands[2 * n + 2].startTime - commands[2 * n + 1].endTime);
+    return [percentile(gaps.slice(0, 15), 0.5), percentile(gaps.slice(-15), 0.5)];
+  };
+  await report('Landing a step in a project of 10,000 files, at step 5 / 500: ms', '150 / the same', measure, 1);
+});
+
+bench('jobs', () =>
+  report('16 independent two-second steps with one job / four: s; times as fast', '3.4', async () => {
+    const steps = range(16).map((n) => [`Make ${n}`, 'after: none', `run: sleep 2; touch ${n}`, `check: test -f ${n}`]);
+    const one = (await commandsOf(steps, ['--jobs', '1'])).seconds;
+    const four = (await commandsOf(steps, ['--jobs', '4'])).seconds;
+    return [one, four, one / four];
+  }),
+);
