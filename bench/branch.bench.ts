@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { test as bench } from 'vitest';
+import { test as bench, expect } from 'vitest';
+import { stepsOf } from '../src/plan/items.ts';
+import { parsePlan } from '../src/plan/index.ts';
+import { Schedule } from '../src/run/schedule.ts';
 import { numbered, touch } from '../test/run/branch/session.ts';
 import { commitAll } from '../test/support/git.ts';
 import { project } from '../test/support/project.ts';
@@ -38,5 +41,24 @@ bench('jobs', () =>
     const one = (await commandsOf(steps, ['--jobs', '1'])).seconds;
     const four = (await commandsOf(steps, ['--jobs', '4'])).seconds;
     return [one, four, one / four];
-  }),
-);
+  }));
+
+bench('schedule', () =>
+  report('Scheduling 5,000 steps for 16 jobs, all independent / in 500 chains: ms', '1,000', async () =>
+    [() => true, (n: number) => n === 0].map((isFree) => {
+      const steps = range(10).map((n) => (isFree(n) ? ['Step', 'after: none'] : ['Step']));
+      const plan = parsePlan(numbered(Object.fromEntries(range(500).map((n) => [`Task ${n}`, steps]))));
+      const session = { state: { plan, usage: {} }, invocation: {}, onEvent: () => () => {} };
+      const [start, active] = [performance.now(), []];
+      const schedule = new Schedule(session, { fileName: 'plan.md', jobs: 16, keepGoing: true });
+      for (;;) {
+        for (let item = schedule.next(); item; item = schedule.next()) active.push(item);
+        const done = active.shift();
+        if (!done) break;
+        done.step.status = 'COMPLETED';
+        schedule.finish(done, undefined);
+      }
+      expect(plan.tasks.flatMap(stepsOf).filter(({ status }) => status === 'COMPLETED')).toHaveLength(5000);
+      return performance.now() - start;
+    }),
+  ));

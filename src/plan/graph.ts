@@ -76,6 +76,33 @@ export class PlanGraph {
     return this.rounds(isOpen)[0] ?? [];
   }
 
+  /** Gives a function to call as each open step is done. It gives the steps that this has made ready. */
+  follow(isOpen: (id: string) => boolean): (done: string) => string[] {
+    const open = this.ids.map(isOpen);
+    const unmet = new Int32Array(this.waits.length);
+    const waiters = this.waits.map((): number[] => []);
+    for (const from of this.sorted) {
+      const waits = this.waits[from]?.filter(({ to }) => open[to] || unmet[to]) ?? [];
+      unmet[from] = waits.length;
+      for (const { to } of waits) waiters[to]?.push(from);
+    }
+    return (done) => {
+      const index = this.indexes.get(done) ?? -1;
+      const passed = open[index] && !unmet[index] ? [index] : [];
+      open[index] = false;
+      const freed: string[] = [];
+      for (const vertex of passed) {
+        for (const waiter of waiters[vertex] ?? []) {
+          unmet[waiter] = (unmet[waiter] ?? 0) - 1;
+          if (unmet[waiter]) continue;
+          if (open[waiter]) freed.push(this.ids[waiter] ?? '');
+          else passed.push(waiter);
+        }
+      }
+      return freed;
+    };
+  }
+
   /** How many open steps would be at work at once, at most, if all took equally long. */
   width(isOpen: (id: string) => boolean = () => true): number {
     return this.rounds(isOpen).reduce((most, { length }) => Math.max(most, length), 0);

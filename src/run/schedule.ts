@@ -29,6 +29,15 @@ function nameOf(step: Step): string {
 /** A step whose text or command has changed is new work. */
 const workOf = ({ description, run }: Step): string => `${description}\n${run}`;
 
+interface Pending {
+  graph: PlanGraph;
+  /** The steps that have not been handed out, in the order for one job. */
+  waiting: Set<string>;
+  /** Those that may start now. The last has the longest chain behind it. */
+  ready: string[];
+  freedBy: (done: string) => string[];
+}
+
 /** Says which steps may start, and how the run ends. */
 export class Schedule {
   readonly jobs: number;
@@ -42,7 +51,7 @@ export class Schedule {
   private stop?: Ending;
   private isCapped = false;
   /** Worked out again only when the plan changes its shape, or a step fails. */
-  private pending?: { graph: PlanGraph; waiting: Set<string>; ready: string[] };
+  private pending?: Pending;
   readonly close: () => void;
 
   constructor(
@@ -60,13 +69,8 @@ export class Schedule {
   /** With one job, the steps go in the plan's order. With more, the one that has the longest chain behind it goes first. */
   next(): Item | undefined {
     if (this.stop || this.active.size >= this.jobs) return undefined;
-    const pending = (this.pending ??= this.findPending());
-    const { graph, waiting } = pending;
-    if (this.jobs > 1 && !pending.ready.length) {
-      const ready = graph.ready((id) => waiting.has(id) || this.active.has(id)).filter((id) => waiting.has(id));
-      pending.ready = ready.reverse().sort((a, b) => graph.chain(a) - graph.chain(b));
-    }
-    const [id] = this.jobs > 1 ? pending.ready.splice(-1) : waiting;
+    const { waiting, ready } = (this.pending ??= this.findPending());
+    const [id] = this.jobs > 1 ? ready.splice(-1) : waiting;
     const item = id === undefined ? undefined : findItem(planOf(this.session), id);
     if (!item) return undefined;
     const cap = reachedCap(this.session);
@@ -84,9 +88,10 @@ export class Schedule {
   finish({ task, step }: Item, failure: StepFailure | undefined): void {
     this.active.delete(step.id);
     const now = findStep(this.session, step.id);
-    // What it has freed may have a longer chain than what is ready already.
-    if (this.pending && this.pending.graph.chain(step.id) > 1) this.pending.ready = [];
-    if (now?.status === 'COMPLETED') this.fruitless.clear();
+    if (now?.status === 'COMPLETED') {
+      this.fruitless.clear();
+      this.free(step.id);
+    }
     if (!now || now.status === 'COMPLETED') return;
     this.pending = undefined;
     if (workOf(now) !== workOf(step) && now.status === 'TODO') return;
@@ -168,14 +173,31 @@ export class Schedule {
     return this.unfinished.size ? graph.heldBack((id) => this.unfinished.has(id)) : new Map<string, string>();
   }
 
-  private findPending(): NonNullable<Schedule['pending']> {
+  private findPending(): Pending {
     const plan = planOf(this.session);
     const graph = graphOf(plan);
     const held = this.heldBack(graph);
     const isNew = (step: Step): boolean =>
       this.handedOut.get(step.id) !== workOf(step) && !this.active.has(step.id) && !held.has(step.id);
     const open = new Set(stepsLeft(plan).flatMap((step) => (isNew(step) ? step.id : [])));
-    return { graph, waiting: new Set(graph.order.filter((id) => open.has(id))), ready: [] };
+    const isOpen = (id: string): boolean => open.has(id) || this.active.has(id);
+    const ready = graph.ready(isOpen).filter((id) => open.has(id));
+    return {
+      graph,
+      waiting: new Set(graph.order.filter((id) => open.has(id))),
+      ready: ready.reverse().sort((a, b) => graph.chain(a) - graph.chain(b)),
+      freedBy: graph.follow(isOpen),
+    };
+  }
+
+  private free(done: string): void {
+    if (!this.pending || this.jobs === 1) return;
+    const { graph, waiting, ready, freedBy } = this.pending;
+    for (const id of freedBy(done).filter((freed) => waiting.has(freed))) {
+      const chain = graph.chain(id);
+      const at = ready.findIndex((other) => graph.chain(other) >= chain);
+      ready.splice(at < 0 ? ready.length : at, 0, id);
+    }
   }
 
   private follow(event: Event): void {

@@ -149,3 +149,21 @@ test.each([
   expect([lists.length, graph.width()]).toEqual([5000, width]);
   expect(process.cpuUsage(before).user).toBeLessThan(5e5);
 });
+
+test('following the steps as they are done frees just those that are then ready', () => {
+  const step = fc.constantFrom('a', '[P] a', 'a; after: none', 'a; after: 1', 'a; after: 2.1');
+  const tasks = fc.array(fc.array(step, { minLength: 1, maxLength: 4 }), { minLength: 2, maxLength: 4 });
+  const property = fc.property(tasks, fc.infiniteStream(fc.nat()), (shape, choices) => {
+    const graph = graphOf(parsePlan(written(shape.map((steps) => steps.join(', ')).join(' | '))));
+    const open = new Set(graph.order.filter(() => choices.next().value % 4));
+    const freedBy = graph.follow((id) => open.has(id));
+    const ready = graph.ready((id) => open.has(id));
+    while (open.size) {
+      const [done] = ready.splice(choices.next().value % ready.length, 1);
+      open.delete(done);
+      ready.push(...freedBy(done));
+      expect(new Set(ready)).toEqual(new Set(graph.ready((id) => open.has(id))));
+    }
+  });
+  fc.assert(property, { seed: 7, numRuns: 200 });
+});

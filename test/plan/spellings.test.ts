@@ -111,7 +111,7 @@ const FULL = `1. [ ]* One
 test('every new field is read, written back the same, and follows an update', async () => {
   expect(steps(FULL).map(({ isOptional }) => isOptional)).toEqual([true, true, undefined, true]);
   expect(formatPlan(parsePlan(FULL, ALL))).toBe(FULL);
-  const store = new PlanStore(ALL);
+  const store = new PlanStore({ ...ALL, approveCheckChanges: async () => true });
   const bare = '1. [ ] One\n   - [ ] a\n     check: ! x\n2. Two\n   - [ ] b\n   - [ ] c\n3. [ ] Three\n';
   store.load(bare);
   for (const markdown of [FULL, bare]) {

@@ -34,6 +34,8 @@ export function commandWorker(command: string, conversation?: string): Worker {
       const request = {
         command: approved ?? command,
         timeoutSeconds: secondsLeft(session),
+        // On a branch, the step's commit is what undo takes back.
+        checkpoint: context.workspace.worktree ? false : undefined,
         note: `Step ${id}: ${oneLine(step?.description ?? '')}`,
         ...asFileCommand(session, command),
       };
