@@ -31,6 +31,16 @@ export function settingsFor(
   return { ...loaded, settings: { ...settings, ...values } };
 }
 
+function choicesOf({ with: agent, profile, model, baseUrl, allowHost = [] }: SessionFlags): string[] | undefined {
+  // An address can hold a password or a key, and a report is passed around.
+  const address = baseUrl && new URL(baseUrl).origin + new URL(baseUrl).pathname;
+  const given = [
+    ...Object.entries({ '--with': agent, '--profile': profile, '--model': model, '--base-url': address }),
+    ...allowHost.map((host) => ['--allow-host', host]),
+  ].flatMap(([flag = '', value]) => (value === undefined ? [] : [flag, value]));
+  return given.length ? given : undefined;
+}
+
 export function invocationFor(cwd: string, flags: SessionFlags = {}): Invocation {
   return {
     settings: settingsFor(cwd, flags).settings,
@@ -40,6 +50,7 @@ export function invocationFor(cwd: string, flags: SessionFlags = {}): Invocation
     maxCost: flags.maxCost,
     maxTime: flags.maxTime,
     unattended: flags.unattended,
+    flags: choicesOf(flags),
     branch: flags.branch,
     memory: flags.memory && resolve(flags.memory),
   };

@@ -41,6 +41,8 @@ const mode = z.object({
   /** The caps, in dollars and milliseconds. */
   maxCost: z.number().optional(),
   maxTime: z.number().optional(),
+  /** The flags that chose who works and what the sandbox reaches, for a command that carries on. */
+  flags: z.array(z.string()).optional(),
 });
 export type Mode = z.infer<typeof mode>;
 

@@ -18,6 +18,8 @@ const invocation = z.object({
   maxCost: z.number().optional(),
   /** In milliseconds. */
   maxTime: z.number().optional(),
+  /** See `Mode`. */
+  flags: z.array(z.string()).optional(),
 });
 export type Invocation = z.infer<typeof invocation>;
 

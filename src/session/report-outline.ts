@@ -133,7 +133,7 @@ function nextOf({ id, cwd, plan, record, isWorking }: SessionState, report: RunR
   const landed = steps.filter(({ commit, status }) => commit && status === 'COMPLETED').length;
   const left = steps.filter(({ status, skipped }) => status !== 'COMPLETED' && !skipped).length;
   const { path, save, checks = [], only, skip, fileChecks } = plan?.source ?? {};
-  const { unattended, sandbox, confirm, maxCost, maxTime } = record.launch?.mode ?? {};
+  const { unattended, sandbox, confirm, maxCost, maxTime, flags = [] } = record.launch?.mode ?? {};
   const jobs = record.launch?.jobs ?? 1;
   const again = [
     'wilk',
@@ -143,6 +143,7 @@ function nextOf({ id, cwd, plan, record, isWorking }: SessionState, report: RunR
     unattended && '--unattended',
     ...(jobs > 1 ? ['--jobs', `${jobs}`] : []),
     sandbox ? !unattended && '--sandbox' : confirm === false && '--no-confirm',
+    ...flags,
     ...(maxCost === undefined ? [] : ['--max-cost', `${maxCost}`]),
     ...(maxTime === undefined ? [] : ['--max-time', asAge(maxTime)]),
     ...checks.flatMap((check) => ['--check', check]),

@@ -93,3 +93,12 @@ test('the example asks once, shows a report, and leaves nothing behind', async (
   await screen.see('report.md · 4 of 4 done', /Archive the program +red → green/);
   expect(readdirSync(wilk.path('.')).sort()).toEqual(['LICENSE', 'dist', 'examples', 'package.json']);
 });
+
+test('the command that carries on keeps the model and the hosts, but no password', async () => {
+  const wilk = await project({ files: { 'plan.md': '- [ ] Fail\n  run: false\n' } });
+  const flags = ['--model', 'big', '--base-url', 'http://me:pw@127.0.0.1:9/v1?key=k', '--allow-host', '*.example.com'];
+  await wilk.run(['run', 'plan.md', '--no-confirm', ...flags]);
+  expect(await wilk.ok(['tasks', 'report'])).toContain(
+    "wilk run plan.md --no-confirm --model big --base-url http://127.0.0.1:9/v1 --allow-host '*.example.com'",
+  );
+});
