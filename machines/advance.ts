@@ -8,7 +8,7 @@ import {
 } from 'xstate';
 import { Refusal } from './refusal.ts';
 
-export interface Position<State, Context> {
+export interface MachinePosition<State, Context> {
   value: State;
   context: Context;
 }
@@ -19,9 +19,9 @@ export interface Position<State, Context> {
  */
 export function advance<Machine extends AnyStateMachine, State extends string | Record<string, string>>(
   machine: Machine,
-  from: Position<State, ContextFrom<Machine>>,
+  from: MachinePosition<State, ContextFrom<Machine>>,
   event: EventFrom<Machine>,
-): Position<State, ContextFrom<Machine>> {
+): MachinePosition<State, ContextFrom<Machine>> {
   const snapshot = machine.resolveState(from) as AnyMachineSnapshot;
   if (!snapshot.can(event)) {
     throw new Refusal(
@@ -29,6 +29,6 @@ export function advance<Machine extends AnyStateMachine, State extends string | 
     );
   }
   const [next] = transition<AnyStateMachine>(machine, snapshot, event);
-  const { value, context } = next as Position<State, ContextFrom<Machine>>;
+  const { value, context } = next as MachinePosition<State, ContextFrom<Machine>>;
   return { value, context };
 }

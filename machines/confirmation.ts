@@ -1,5 +1,5 @@
 import { assign, setup } from 'xstate';
-import { advance, type Position } from './advance.ts';
+import { advance, type MachinePosition } from './advance.ts';
 
 export type ConfirmationStatus = 'proposed' | 'asking' | 'approved' | 'declined' | 'denied' | 'withdrawn';
 
@@ -42,7 +42,7 @@ export const confirmationMachine = setup({
   },
 });
 
-export type Confirmation = Position<ConfirmationStatus, Proposal>;
+export type Confirmation = MachinePosition<ConfirmationStatus, Proposal>;
 
 declare const issued: unique symbol;
 

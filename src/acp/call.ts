@@ -13,7 +13,7 @@ import { withoutMiddle } from '../text/fit.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { commandNode } from '../tools/command.ts';
-import { LiveOutput, reportOf } from '../tools/commands/output.ts';
+import { LiveOutput, outcomeOfOutput } from '../tools/commands/output.ts';
 import { policyOf } from '../tools/commands/session-policy.ts';
 import { readTextFile } from '../workspace/text-file.ts';
 import { fileDiffsOf, type FileDiff } from './file-diffs.ts';
@@ -252,7 +252,11 @@ export class AgentCall {
     const { name, preset } = this.scope.agent;
     const told = (status: Outcome['status'], words: string, isAboutOutput = false): Outcome => {
       if (command !== undefined)
-        return { ...reportOf(context, (this.live ?? new LiveOutput(context)).output, words, words), status, command };
+        return {
+          ...outcomeOfOutput(context, (this.live ?? new LiveOutput(context)).output, words, words),
+          status,
+          command,
+        };
       const result = withoutMiddle(said.outputOf(report), RESULT_BYTES);
       const lines = result && isAboutOutput ? plural(result.trimEnd().split('\n').length, 'line') : '';
       return { status, summary: lines || words, result, ...this.detail() };

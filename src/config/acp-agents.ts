@@ -119,7 +119,7 @@ function findProgram(command: string, cwd: string, path = ''): string | undefine
 }
 
 /** With its program's absolute path. Throws a `UsageError` that says what to install or set. */
-export function findAgent({ settings, env }: Source, name: string, cwd: string): AcpAgent {
+export function findAcpAgent({ settings, env }: Source, name: string, cwd: string): AcpAgent {
   const own = Object.hasOwn(settings.acp_agents, name) ? settings.acp_agents[name] : undefined;
   const { command, args = [] } = own ?? presets.get(name) ?? {};
   if (command === undefined) {
@@ -150,10 +150,10 @@ interface Terms extends Source {
   maxCost?: number;
 }
 
-/** As `findAgent`, and also refuses flags whose promise Wilk can't keep for that agent. */
+/** As `findAcpAgent`, and also refuses flags whose promise Wilk can't keep for that agent. */
 export function requireAgent(terms: Terms, name: string, cwd: string): AcpAgent {
   const { settings, unattended, maxCost } = terms;
-  const agent = findAgent(terms, name, cwd);
+  const agent = findAcpAgent(terms, name, cwd);
   if ((unattended || settings['commands.sandbox']) && (settings['commands.confirm'] || settings['files.confirm']))
     throw new UsageError(
       `Wilk can't confine ${name}, which runs its own commands. To let it work unconfined and unasked, add --no-confirm.`,

@@ -4,14 +4,14 @@ import type { Mode } from '../protocol/events.ts';
 import type { Intent, IntentResult } from '../protocol/intents.ts';
 import type { NextSession } from '../session/slash.ts';
 import type { Composer } from './input/composer.ts';
-import type { QuestionQueue } from './input/questions.ts';
+import type { QuestionPrompts } from './input/questions.ts';
 import type { SessionScreen } from './session-screen.ts';
 
 /** What the dashboard's keys and commands act on. */
 export interface Controls {
   screen: SessionScreen;
   composer: Composer;
-  questions: QuestionQueue;
+  questions: QuestionPrompts;
   /** While it is open, it has the screen and the keys. */
   terminal?: Pick<Screen, 'key' | 'scene'>;
   readonly mode: Mode;

@@ -16,7 +16,7 @@ import { COMMANDS } from './actions/slash-commands.ts';
 import type { Controls } from './controls.ts';
 import { toggleHelp } from './help.ts';
 import { Composer } from './input/composer.ts';
-import { QuestionQueue } from './input/questions.ts';
+import { QuestionPrompts } from './input/questions.ts';
 import { ALWAYS_KEYS, HELP, KEYS } from './keys.ts';
 import { SessionScreen } from './session-screen.ts';
 
@@ -38,7 +38,7 @@ const MIN_BELL_MS = 3000;
 /** The live dashboard: updates from a link go to the screen, and keys go through the key table. */
 export class Dashboard implements Screen, Controls {
   readonly screen: SessionScreen;
-  readonly questions: QuestionQueue;
+  readonly questions: QuestionPrompts;
   readonly composer: Composer;
   readonly isLocal: boolean;
   /** Resolves when the user leaves. */
@@ -60,7 +60,7 @@ export class Dashboard implements Screen, Controls {
     this.exportTo = options.exportTo;
     this.screen = new SessionScreen(loop, options.settings, Date.now);
     const { view, dialogs } = this.screen;
-    this.questions = new QuestionQueue(
+    this.questions = new QuestionPrompts(
       view.state,
       dialogs,
       (intent) => void this.request(intent),

@@ -2,7 +2,7 @@ import type { Area, Panel } from '../../widgets/display.ts';
 
 export type PaneName = 'plan' | 'work' | 'tasks' | 'log';
 
-export interface Slot {
+export interface PaneSpace {
   area: Area;
   frame: Panel['frame'];
 }
@@ -21,7 +21,7 @@ export interface LayoutInput {
   logRows?: number;
 }
 
-export interface Layout extends Partial<Record<PaneName, Slot>> {
+export interface Layout extends Partial<Record<PaneName, PaneSpace>> {
   header: Area;
   prompt: Area;
   footer: Area;
@@ -56,7 +56,7 @@ function upperSlots(area: Area, showsPlan: boolean): Pick<Layout, 'plan' | 'task
     };
   }
   const planHeight = showsPlan && height >= 4 * MIN_BOX_HEIGHT ? Math.floor(height / 2) : Math.min(1, height);
-  const slot = (top: number, rows: number): Slot => ({
+  const slot = (top: number, rows: number): PaneSpace => ({
     area: { ...area, y: top, height: rows },
     frame: rows >= MIN_BOX_HEIGHT ? 'box' : 'rule',
   });

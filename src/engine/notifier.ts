@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { firstLineOf, outlineOf } from '../session/report-outline.ts';
+import { firstLineOf, reportOutlineOf } from '../session/report-outline.ts';
 import { closingParts } from '../session/wording.ts';
 import { isBusy } from '../session/tree.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -43,7 +43,7 @@ export function notifyWhenUnwatched(session: Session, viewers: Viewers): void {
     const { turn, queue } = state;
     // Whoever interrupted it knows, and a queued message starts the next turn.
     if (!turn || turn.status === 'interrupted' || queue.length || viewers.isWatched) return;
-    const outline = state.isRunTurn && state.record.branch ? outlineOf(state) : undefined;
+    const outline = state.isRunTurn && state.record.branch ? reportOutlineOf(state) : undefined;
     const ending = [closingParts(turn)[0], turn.reason ?? turn.reply].filter(Boolean).join(': ');
     notify(session, turn.status, outline ? firstLineOf(outline) : ending);
   };

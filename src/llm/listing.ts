@@ -4,7 +4,7 @@ import { formatElapsed } from '../text/format.ts';
 import { parseJson } from '../text/json.ts';
 import { CHOOSE_MODEL, explain, nameModels } from './explain.ts';
 import { ModelError } from './errors.ts';
-import { firstPositive, fieldsOf, listOf, stringOf, type Fields } from './fields.ts';
+import { firstPositive, fieldsOf, fieldListOf, stringOf, type Fields } from './fields.ts';
 import type { Price } from './prices.ts';
 import { clientFor, type Server } from './server.ts';
 
@@ -52,7 +52,7 @@ export async function fetchModels(server: Server): Promise<ListedModel[]> {
   const entries = Array.isArray(content) ? content : fieldsOf(content).data;
   // Ollama with no model pulled lists null.
   if (entries === undefined) throw new ModelError('address', 'it sent no list of models');
-  return listOf(entries)
+  return fieldListOf(entries)
     .map((model) => ({
       name: stringOf(model.id),
       window: windowOf(model),
@@ -82,7 +82,7 @@ export async function fetchOllamaWindow({ address, key, env }: Server, name: str
   const text = await fetchVia(env, address.replace(/(?:\/v1)?$/, '/api/ps'), options)
     .then((answer) => answer.text())
     .catch(() => '');
-  const loaded = listOf(fieldsOf(parseJson(text)).models).map((model) => ({
+  const loaded = fieldListOf(fieldsOf(parseJson(text)).models).map((model) => ({
     name: stringOf(model.name),
     window: windowOf(model),
   }));

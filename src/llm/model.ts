@@ -6,7 +6,7 @@ import { ModelError } from './errors.ts';
 import { explain } from './explain.ts';
 import { ModelFacts } from './facts.ts';
 import { tariffOf, type Price, type Tariff } from './prices.ts';
-import { SharedPause, nextTry, type Wait } from './retry.ts';
+import { SharedPause, nextTry, type RetryWait } from './retry.ts';
 import type { Server } from './server.ts';
 import type { OnDelta, Prompt, Completion, ModelRequest } from './transport.ts';
 
@@ -39,7 +39,7 @@ interface AskOptions {
   /** A try begins. Text from earlier tries must be discarded. */
   onTry(): void;
   /** Resolves when the next try is due. What it throws ends the request. */
-  wait: Wait;
+  wait: RetryWait;
   onDelta: OnDelta;
 }
 

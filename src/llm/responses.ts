@@ -2,12 +2,12 @@ import type { ReasoningEffort } from 'openai/resources';
 import type { ResponseCreateParamsStreaming, ResponseInputItem } from 'openai/resources/responses/responses';
 import type { Message } from '../protocol/messages.ts';
 import { streamError } from './errors.ts';
-import { argumentText, normaliseArguments, fieldsOf, listOf, stringOf, usageOf, type Fields } from './fields.ts';
+import { argumentText, normaliseArguments, fieldsOf, fieldListOf, stringOf, usageOf, type Fields } from './fields.ts';
 import { dataUrlOf, providerDataFor, historyOf, toolChoiceOf } from './history.ts';
 import type { OnDelta, Completion, ReplyReader, ModelRequest, Transport } from './transport.ts';
 
 function contentText(parts: unknown, between = ''): string {
-  return listOf(parts)
+  return fieldListOf(parts)
     .map(({ text, refusal }) => stringOf(text) || stringOf(refusal))
     .join(between);
 }
@@ -15,7 +15,7 @@ function contentText(parts: unknown, between = ''): string {
 /** With nothing stored, the server can't look up an id alone, so an item goes back only if it holds its content. */
 function replayableReasoning({ id, summary = [], content, encrypted_content: encrypted }: Fields): Fields[] {
   if (encrypted) return [{ type: 'reasoning', id, summary, encrypted_content: encrypted }];
-  return listOf(content).length ? [{ type: 'reasoning', id, summary, content }] : [];
+  return fieldListOf(content).length ? [{ type: 'reasoning', id, summary, content }] : [];
 }
 
 const isCall = (item: unknown): boolean => fieldsOf(item).type === 'function_call';
@@ -37,7 +37,7 @@ class ResponsesReader implements ReplyReader {
 
   get size(): ReplyReader['size'] {
     const { streamed, finished } = this;
-    const whole = listOf(this.response?.output);
+    const whole = fieldListOf(this.response?.output);
     return {
       characters: Math.max(streamed.characters, finished.characters, JSON.stringify(whole).length),
       calls: Math.max(streamed.calls, finished.calls, whole.filter(isCall).length),
@@ -76,7 +76,7 @@ class ResponsesReader implements ReplyReader {
 
   reply(): Completion {
     const { output, usage, incomplete_details: incomplete } = this.response ?? {};
-    const items = listOf(output).length > this.items.length ? listOf(output) : this.items;
+    const items = fieldListOf(output).length > this.items.length ? fieldListOf(output) : this.items;
     const ofType = (wanted: string): Fields[] => items.filter(({ type }) => type === wanted);
     const { reason } = fieldsOf(incomplete);
     const reasoning = ofType('reasoning').flatMap(replayableReasoning);
@@ -120,7 +120,7 @@ function toItems(message: Message, request: ModelRequest): object[] {
   const { reasoning, phase } = providerDataFor(request, message);
   const words = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: message.text }], phase };
   return [
-    ...(request.quirks.has('noEncryptedReasoning') ? [] : listOf(reasoning)),
+    ...(request.quirks.has('noEncryptedReasoning') ? [] : fieldListOf(reasoning)),
     ...(message.text ? [words] : []),
     ...message.calls.map(({ id, ...call }) => ({ type: 'function_call', call_id: id, ...call })),
   ];

@@ -46,19 +46,19 @@ export function nextTry(
   return tried < tries && (isPatient || waitMs <= LONGEST_ATTENDED_WAIT_MS) ? { waitMs, tries } : undefined;
 }
 
-export type Wait = (retry: Retry) => Promise<void>;
+export type RetryWait = (retry: Retry) => Promise<void>;
 
 /** A server's rate limit, which holds back all who use it, and not only the one who was refused. */
 export class SharedPause {
   private readonly waits = new Set<Retry>();
 
   /** Waits, and has the others wait as long. */
-  async impose(retry: Retry, wait: Wait): Promise<void> {
+  async impose(retry: Retry, wait: RetryWait): Promise<void> {
     this.waits.add(retry);
     await wait(retry).finally(() => this.waits.delete(retry));
   }
 
-  async observe(wait: Wait): Promise<void> {
+  async observe(wait: RetryWait): Promise<void> {
     // The set is live, so a limit that is imposed meanwhile is waited for too.
     for (const retry of this.waits) if (retry.at > Date.now()) await wait(retry);
   }

@@ -1,6 +1,6 @@
 import { backticksAround } from '../text/format.ts';
 import { stepsOf } from './items.ts';
-import { labelOf } from './markdown/labels.ts';
+import { readLabel } from './markdown/labels.ts';
 import { CHECKS_HEADING } from './markdown/plan-checks.ts';
 import { isUnfinished } from './markdown/shell.ts';
 import { escapeNote, escapeText } from './markdown/wording.ts';
@@ -48,7 +48,7 @@ function traitLines(step: Step, { afterOf }: Style): string[] {
 
 /** A `model:` line is one of the notes as well, unless it stood under a heading. */
 function choiceLines({ choices = [], notes }: Step, task: Task): string[] {
-  const noted = [...task.notes, ...notes].flatMap((note) => labelOf(note) ?? []);
+  const noted = [...task.notes, ...notes].flatMap((note) => readLabel(note) ?? []);
   return choices
     .filter(({ key, value }) => !noted.some((label) => label.key === key && label.value.includes(value)))
     .map(({ key, value }) => `${key}: ${value}`);

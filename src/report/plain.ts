@@ -1,7 +1,7 @@
 import type { Link, Update } from '../client/link.ts';
 import { View } from '../client/view.ts';
 import type { Intent } from '../protocol/intents.ts';
-import { outlineOf } from '../session/report-outline.ts';
+import { reportOutlineOf } from '../session/report-outline.ts';
 import type { Question } from '../session/state.ts';
 import { forgetEndedNode } from '../session/tree.ts';
 import type { RecordedTurn } from '../session/turn.ts';
@@ -92,7 +92,7 @@ export class PlainViewer {
     if (!this.format.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);
     toStderr(`${closingText(turn)}\n`);
     const { state } = this.view;
-    const outline = state.isRunTurn && state.record.branch ? outlineOf(state) : undefined;
+    const outline = state.isRunTurn && state.record.branch ? reportOutlineOf(state) : undefined;
     if (outline) toStderr(`\n${reportText(outline, process.stderr)}`);
     if (this.unanswered) toStderr(`A question went unanswered. ${remedyFor(this.unanswered)}\n`);
     return exitCodeOf(result);

@@ -24,7 +24,7 @@ export function requireKnownIds({ tasks, source }: Plan, fileName: string): void
 }
 
 /** How many open steps could be at work at once. */
-export function widthOf(plan: Plan): number {
+export function mostAtOnce(plan: Plan): number {
   const left = new Set(stepsLeft(plan).map(({ id }) => id));
   return graphOf(plan).width((id) => left.has(id));
 }
@@ -67,7 +67,7 @@ export function warningsFor(session: Session, file: PlanFile, plan: Plan, jobs: 
     left > 0 && !countChecked(plan) && `No step has a check, so nothing will be proved. ${remedy}`,
     left > 1 &&
       jobs > 1 &&
-      widthOf(plan) < 2 &&
+      mostAtOnce(plan) < 2 &&
       `No steps are independent, so --jobs ${jobs} works one at a time. Mark them with "after:" or [P].`,
   ].filter((warning) => warning !== false);
 }

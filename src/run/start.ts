@@ -19,7 +19,7 @@ import { loadFile, openFile } from './file/edits.ts';
 import { FileHold } from './file/hold.ts';
 import type { PlanFile } from './file/plan-file.ts';
 import { endPlanTurn, withWhatNeedsAPerson } from './plan-turn.ts';
-import { describeUnattended, requireKnownIds, warningsFor, widthOf } from './preamble.ts';
+import { describeUnattended, requireKnownIds, warningsFor, mostAtOnce } from './preamble.ts';
 import { baselineOf } from './proof/baseline.ts';
 import { approvedOf } from './proof/run-check.ts';
 import { standingChecksOf } from './proof/standing.ts';
@@ -151,7 +151,7 @@ async function runOnBranch(turn: Turn, launch: Launch, branch: Branch): Promise<
     sayPreamble(session, launch);
     const plan = planOf(session);
     if (stepsLeft(plan).length || standingChecksOf(plan).size)
-      await branch.slots.provide(turn, Math.max(1, Math.min(launch.jobs, widthOf(plan))));
+      await branch.slots.provide(turn, Math.max(1, Math.min(launch.jobs, mostAtOnce(plan))));
     return await workThrough(turn, launch, branch);
   } finally {
     await branch.close({ isComplete: planOf(session).tasks.every(({ status }) => status === 'COMPLETED') });

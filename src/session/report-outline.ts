@@ -159,7 +159,7 @@ function nextOf({ id, cwd, plan, record, isWorking }: SessionState, report: RunR
 }
 
 /** Nothing for a session with no plan. */
-export function outlineOf(state: SessionState, now?: number): ReportOutline | undefined {
+export function reportOutlineOf(state: SessionState, now?: number): ReportOutline | undefined {
   const { plan, turn, isWorking } = state;
   const report = reportOf(state, now);
   if (!plan || !report) return undefined;

@@ -10,7 +10,7 @@ import { countMarks } from './step-marks.ts';
 import { StepStarts } from './undo.ts';
 import { Tree, isBusy } from './tree.ts';
 import { addUsage, noUsage, noteFiles, nodeStatusOf, type RecordedTurn } from './turn.ts';
-import { Waits } from './waiting.ts';
+import { WaitingTimes } from './waiting.ts';
 
 export type Question = EventOf<'question'>;
 export type SessionStatus = 'running' | 'waiting' | 'completed' | 'failed' | 'interrupted';
@@ -50,7 +50,7 @@ export class SessionState {
   readonly reopenings: EventOf<'reopened'>[] = [];
   readonly rewinds: EventOf<'rewound'>[] = [];
   readonly stepStarts = new StepStarts();
-  private readonly waits = new Waits();
+  private readonly waits = new WaitingTimes();
   private givenTitle?: string;
 
   get title(): string {

@@ -2,7 +2,7 @@ import { displayTitle } from '../plan/title.ts';
 import type { Event } from '../protocol/events.ts';
 import { isLead } from '../protocol/conversations.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { outlineOf, type ReportOutline } from './report-outline.ts';
+import { reportOutlineOf, type ReportOutline } from './report-outline.ts';
 import { assignedStep } from './run.ts';
 import type { SessionState } from './state.ts';
 import { agentOf, isBusy, type TreeNode } from './tree.ts';
@@ -69,7 +69,7 @@ export class Transcript {
   /** A run in place ends with its report. After a failure that is one line, so that the failure stays in sight. */
   private report(): void {
     const { state } = this;
-    const outline = state.isRunTurn && !state.record.branch ? outlineOf(state) : undefined;
+    const outline = state.isRunTurn && !state.record.branch ? reportOutlineOf(state) : undefined;
     if (outline) this.entries.push({ kind: 'report', outline, isWhole: state.status === 'completed' });
   }
 

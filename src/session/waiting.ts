@@ -44,7 +44,7 @@ function heldUp({ questions, tree, turn, run, record }: SessionState): Set<Stopw
 }
 
 /** Stops and starts the clocks of nodes and steps. Call `follow` after each event is folded. */
-export class Waits {
+export class WaitingTimes {
   private stopped = new Set<Stopwatch>();
 
   follow(state: SessionState): void {

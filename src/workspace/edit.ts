@@ -63,7 +63,7 @@ export interface Replacement {
 }
 
 /** A text as the model sees it: no BOM, and line feeds. */
-export function plainText(text: string): string {
+export function withPlainBreaks(text: string): string {
   return text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
 }
 
@@ -111,7 +111,7 @@ interface Located {
 /** The replacement as it would have been written for the file's real text, and where that is. */
 function nearReplacement(text: string, { find, put, everywhere, onNearMatch }: Replacement): Located | undefined {
   const near = onNearMatch && !everywhere && !text.includes(find) ? findNear(text, find) : undefined;
-  const lines = near && inStyleOfMatch(plainText(put).split('\n'), find.split('\n'), near.actual);
+  const lines = near && inStyleOfMatch(withPlainBreaks(put).split('\n'), find.split('\n'), near.actual);
   if (!lines) return undefined;
   onNearMatch?.(differenceOf(find.split('\n'), near.actual));
   return { wanted: near.actual.join('\n'), put: lines.join('\n'), offsets: [near.offset] };

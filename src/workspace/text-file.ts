@@ -10,7 +10,7 @@ import type { Location } from './location.ts';
 export const LARGEST_FILE = 10_000_000;
 const PIECE_BYTES = 256 * 1024;
 
-export interface ReadOptions {
+export interface TextReadOptions {
   maxBytes?: number;
   /** For a command's log, which is worth reading whatever bytes it holds. */
   isLenient?: boolean;
@@ -35,7 +35,7 @@ async function readableSize(file: Location, maxBytes: number): Promise<number> {
 }
 
 /** A file's text exactly, BOM included, a piece at a time. Throws a sentence if it is missing, huge or not text. */
-export async function* textPieces(file: Location, reading: ReadOptions = {}): AsyncGenerator<string> {
+export async function* textPieces(file: Location, reading: TextReadOptions = {}): AsyncGenerator<string> {
   const { maxBytes = LARGEST_FILE, isLenient, signal, onProgress } = reading;
   try {
     const size = await readableSize(file, maxBytes);

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
 import { parsePlan } from '../../src/plan/index.ts';
 import { reportText } from '../../src/report/report-lines.ts';
-import { outlineOf } from '../../src/session/report-outline.ts';
+import { reportOutlineOf } from '../../src/session/report-outline.ts';
 import { SessionState } from '../../src/session/state.ts';
 
 /** 500 steps: the first `failures` failed, the next 100 wait for the first, and the rest landed. */
@@ -27,7 +27,7 @@ function longNight(failures: number, branch = 'wilk/plan') {
       });
     }
   }
-  return outlineOf(state)!;
+  return reportOutlineOf(state)!;
 }
 
 test.each([2, 60])('500 steps with %i failures fit one screen of 80x24', (failures) => {

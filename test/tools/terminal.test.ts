@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { MASK } from '../../src/config/keys.ts';
-import { keysOf } from '../../src/tools/commands/send.ts';
+import { keystrokesOf } from '../../src/tools/commands/send.ts';
 import { wantsEditor } from '../../src/workspace/process/environment.ts';
 import { UNASKED, conversation } from '../support/conversation.ts';
 import { say, sh, use, type Reply } from '../support/model.ts';
@@ -154,7 +154,7 @@ describe('input', () => {
     [String.raw`y\n`, 'y\n'],
     ['a\r\n', 'a\n'],
     [`${String.raw`print("a\n")`}\n`, `${String.raw`print("a\n")`}\n`],
-  ])('%j means %j', (input, keys) => expect(keysOf(input)).toBe(keys));
+  ])('%j means %j', (input, keys) => expect(keystrokesOf(input)).toBe(keys));
 });
 
 test('a terminal and all that it started end with the session', async () => {

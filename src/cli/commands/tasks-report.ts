@@ -1,5 +1,5 @@
 import { reportText } from '../../report/report-lines.ts';
-import { outlineOf } from '../../session/report-outline.ts';
+import { reportOutlineOf } from '../../session/report-outline.ts';
 import { reportOf } from '../../session/report.ts';
 import { UsageError } from '../../text/errors.ts';
 import { loadSession } from '../load-session.ts';
@@ -7,7 +7,7 @@ import { loadSession } from '../load-session.ts';
 export async function printReport(name: string, { json }: { json?: boolean }): Promise<void> {
   const { state } = await loadSession(name);
   const now = state.isWorking ? Date.now() : state.updatedAt;
-  const outline = outlineOf(state, now);
+  const outline = reportOutlineOf(state, now);
   if (!outline) throw new UsageError(`Session ${state.id} has no plan, so there is nothing to report.`);
   process.stdout.write(
     json ? `${JSON.stringify(reportOf(state, now), null, 2)}\n` : reportText(outline, process.stdout),

@@ -1,4 +1,4 @@
-import { LIST_SESSIONS, flagsWithValues, type Choice, type CommandSpec, type Values } from './specs.ts';
+import { LIST_SESSIONS, flagsWithValues, type Suggestion, type CommandSpec, type Values } from './specs.ts';
 
 type Branch = [pattern: string, action: string];
 
@@ -34,7 +34,7 @@ function offerCases(
   specs: CommandSpec[],
   typed: string,
   offer: (values: Values) => string,
-  list: (choices: Choice[]) => string,
+  list: (choices: Suggestion[]) => string,
 ): string {
   return caseOf(`"$place:$flag:$count:${typed}"`, [
     ...flagsWithValues(specs).map(({ path, word, values }): Branch => [`'${path}:${word}:'*`, offer(values)]),
@@ -54,7 +54,7 @@ function bashOffer(values: Values): string {
 }
 
 export function bashScript(specs: CommandSpec[]): string {
-  const words = (choices: Choice[]): string => bashOffer(choices.map(({ word }) => word));
+  const words = (choices: Suggestion[]): string => bashOffer(choices.map(({ word }) => word));
   return `# Completion of wilk for bash: eval "$(wilk completion bash)"
 _wilk() {
   local typed=\${COMP_WORDS[COMP_CWORD]} offers=
@@ -69,7 +69,7 @@ complete -o default -F _wilk wilk
 `;
 }
 
-function describe(choices: Choice[]): string {
+function describe(choices: Suggestion[]): string {
   const quoted = choices.map(({ word, about }) => `'${word}:${about.replaceAll("'", String.raw`'\''`)}'`);
   return `offers=(${quoted.join(' ')}); _describe choice offers`;
 }

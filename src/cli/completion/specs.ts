@@ -4,7 +4,7 @@ import { SETTING_KEYS } from '../../config/settings.ts';
 /** What may be typed for an argument or after a flag. */
 export type Values = 'sessions' | 'files' | 'hosts' | readonly string[];
 
-export interface Choice {
+export interface Suggestion {
   word: string;
   about: string;
 }
@@ -13,9 +13,9 @@ export interface Choice {
 export interface CommandSpec {
   /** Such as `wilk tasks export`. */
   path: string;
-  commands: Choice[];
+  commands: Suggestion[];
   /** A flag that takes a value has `values`, even if there is nothing to offer. */
-  flags: (Choice & { values?: Values })[];
+  flags: (Suggestion & { values?: Values })[];
   /** For its first argument. */
   values: Values;
 }

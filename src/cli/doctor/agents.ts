@@ -1,4 +1,4 @@
-import { agentsAtHand, findAgent } from '../../config/acp-agents.ts';
+import { agentsAtHand, findAcpAgent } from '../../config/acp-agents.ts';
 import { otherAgent } from '../../config/settings.ts';
 import type { Invocation } from '../../protocol/intents.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -7,7 +7,7 @@ import { fault, fine, warning, type Diagnosis, type Finding } from './finding.ts
 /** Opens a session and sends no prompt, so it costs nothing. Some agents miss a login only at the first prompt. */
 async function tryAgent({ settings, env }: Invocation, name: string): Promise<Diagnosis> {
   const cwd = process.cwd();
-  const agent = findAgent({ settings, env }, name, cwd);
+  const agent = findAcpAgent({ settings, env }, name, cwd);
   const { AgentConnection } = await import('../../acp/connection.ts');
   const connection = new AgentConnection(agent, { cwd, env: { ...env, ...agent.env }, warn: () => {} });
   await connection.open(new AbortController().signal).finally(() => connection.close());
@@ -16,7 +16,7 @@ async function tryAgent({ settings, env }: Invocation, name: string): Promise<Di
 
 function offer(invocation: Invocation, name: string): Diagnosis {
   try {
-    findAgent(invocation, name, process.cwd());
+    findAcpAgent(invocation, name, process.cwd());
     return fine(`${name} is installed. "wilk --with ${name}" uses it, and needs no model server.`);
   } catch (error) {
     return warning(messageOf(error));

@@ -25,7 +25,7 @@ function commonStart([first = '', ...others]: readonly string[]): string {
 }
 
 /** The list of `/commands`, or of `@agents` and `@paths`, which narrows as the user types. */
-export class Completion {
+export class Completer {
   /** Nothing is selected at first, so that Enter sends what was typed. */
   private chosen = -1;
   private seenText = '';

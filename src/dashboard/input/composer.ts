@@ -9,10 +9,10 @@ import { parseSlash } from '../../session/slash.ts';
 import { isExit, parseAnswer, parseBang } from '../../session/typed.ts';
 import { promptOf } from '../../session/wording.ts';
 import { formatCount } from '../../text/format.ts';
-import { Completion, type CompletionHost } from './completion.ts';
+import { Completer, type CompletionHost } from './completion.ts';
 import { History } from './history.ts';
 import { stack } from './dialogs.ts';
-import type { OpenQuestion, QuestionQueue } from './questions.ts';
+import type { OpenQuestion, QuestionPrompts } from './questions.ts';
 
 export interface ComposerHost extends CompletionHost {
   /** A message, a `run:` line, a slash command or `exit`. */
@@ -35,17 +35,17 @@ function choicesOf({ kind, always, all, reads, options = [] }: QuestionSpec): st
 export class Composer {
   readonly buffer = new TextBuffer();
   readonly history = new History();
-  readonly completion: Completion;
+  readonly completion: Completer;
   private begunFor?: OpenQuestion;
   private onScreen?: OpenQuestion;
   /** The sentence that one more Enter gives as the reason for a no. */
   private offeredReason?: string;
 
   constructor(
-    private readonly questions: QuestionQueue,
+    private readonly questions: QuestionPrompts,
     private readonly host: ComposerHost,
   ) {
-    this.completion = new Completion(this.buffer, host);
+    this.completion = new Completer(this.buffer, host);
   }
 
   get isEmpty(): boolean {

@@ -179,7 +179,7 @@ export interface OpenQuestion {
 }
 
 /** The question that is up: one of the dashboard's own, or else the engine's oldest. */
-export class QuestionQueue {
+export class QuestionPrompts {
   private own?: OpenQuestion;
   private fromEngine?: OpenQuestion;
   private typingFor?: OpenQuestion;

@@ -2,7 +2,7 @@ import { contains, insideOf, type Area, type Panel } from '../../../widgets/disp
 import type { Pointer } from '../../../widgets/terminal/keyboard.ts';
 import { blank, markMatches, muted, selectedLine, span, type Line } from '../../../widgets/text/line.ts';
 import { FLAGS, THEME, bold } from '../../../widgets/text/style.ts';
-import type { Layout, LayoutInput, PaneName, Slot } from '../layout.ts';
+import type { Layout, LayoutInput, PaneName, PaneSpace } from '../layout.ts';
 import { ReportPane } from '../report/report-pane.ts';
 import { LogPane } from './log-pane.ts';
 import type { Pane, PaneContext } from './pane.ts';
@@ -181,7 +181,7 @@ export class Panes {
     if (name !== 'plan' || this.plan.hasItems) this.focusOn(name);
   }
 
-  private panel(name: PaneName, { area, frame }: Slot): Panel {
+  private panel(name: PaneName, { area, frame }: PaneSpace): Panel {
     const pane: Pane<unknown> = this.sheet ?? this[name];
     const isFocused = pane === this.focused;
     const { y, width, height } = insideOf(area, frame);

@@ -1,7 +1,7 @@
 import { clip, muted, plainText, type Line } from '../../../widgets/text/line.ts';
 import { wrap } from '../../../widgets/text/wrap.ts';
 import { headingLine, headlineLines, nextLines, sectionRows } from '../../report/report-lines.ts';
-import { outlineOf } from '../../session/report-outline.ts';
+import { reportOutlineOf } from '../../session/report-outline.ts';
 import { IndexedPane, type ItemContent, type PaneContext } from '../panes/pane.ts';
 
 /** With fewer rows than this, the steps get them all. */
@@ -56,7 +56,7 @@ export class ReportPane extends IndexedPane {
     const { state } = this.context.view;
     const now = this.context.now();
     const key = [width, state.seq, Math.floor(now / 1000)].join();
-    const outline = key === this.drawnFor ? undefined : outlineOf(state, now);
+    const outline = key === this.drawnFor ? undefined : reportOutlineOf(state, now);
     if (!outline) return;
     this.drawnFor = key;
     this.blocks = [

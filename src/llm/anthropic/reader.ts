@@ -3,7 +3,7 @@ import {
   argumentText,
   fieldsOf,
   firstPositive,
-  listOf,
+  fieldListOf,
   normaliseArguments,
   stringOf,
   usageOf,
@@ -61,7 +61,7 @@ export class MessagesReader implements ReplyReader {
         return void (this.isFinished = true);
       // A server that does not stream sends the message alone.
       case 'message':
-        for (const block of listOf(event.content)) this.open(this.blocks.length, block);
+        for (const block of fieldListOf(event.content)) this.open(this.blocks.length, block);
         this.stop = stringOf(event.stop_reason);
         return this.count(event.usage);
     }

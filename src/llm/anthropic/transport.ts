@@ -9,7 +9,7 @@ import type {
 import type { Message } from '../../protocol/messages.ts';
 import { parseJson } from '../../text/json.ts';
 import { CACHE_MARK, cacheMarksOf, withCacheMark } from '../caching.ts';
-import { listOf } from '../fields.ts';
+import { fieldListOf } from '../fields.ts';
 import { historyOf, portableId, providerDataFor, toolChoiceOf } from '../history.ts';
 import type { ModelRequest, Transport } from '../transport.ts';
 import { MessagesReader } from './reader.ts';
@@ -31,7 +31,7 @@ function blocksOf(message: Message, request: ModelRequest): ContentBlockParam[] 
     const blocks: ContentBlockParam[] = textBlocks(message.text);
     for (const { id, name, arguments: json } of message.calls)
       blocks.push({ type: 'tool_use', id: idOf(id), name, input: parseJson(json) ?? {} });
-    const thinking = request.quirks.has('noThinking') ? [] : listOf(providerDataFor(request, message).thinking);
+    const thinking = request.quirks.has('noThinking') ? [] : fieldListOf(providerDataFor(request, message).thinking);
     if (blocks.length)
       for (const { place, block } of thinking) blocks.splice(Number(place), 0, block as ContentBlockParam);
     return blocks;

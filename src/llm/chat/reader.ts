@@ -1,5 +1,5 @@
 import { GARBLED_CALL, ModelError, streamError } from '../errors.ts';
-import { fieldsOf, listOf, stringOf, usageOf, type Fields } from '../fields.ts';
+import { fieldsOf, fieldListOf, stringOf, usageOf, type Fields } from '../fields.ts';
 import type { OnDelta, Completion, ReplyReader, TokenCounts } from '../transport.ts';
 import { CallAssembler } from './calls.ts';
 import { ReasoningFields, ThinkTags } from './reasoning.ts';
@@ -29,7 +29,7 @@ function contentText(content: unknown): string {
 }
 
 function thinkingText(content: unknown): string {
-  return listOf(content)
+  return fieldListOf(content)
     .map(({ thinking }) => contentText(thinking))
     .join('');
 }
@@ -60,7 +60,7 @@ export class ChatReader implements ReplyReader {
 
   take(event: object): void {
     const chunk = event as Fields;
-    const [choice = {}] = listOf(chunk.choices);
+    const [choice = {}] = fieldListOf(chunk.choices);
     if (choice.error) throw streamError(choice);
     const finish = finishOf(choice);
     if (finish && !STOPS[this.finish]) this.finish = finish;
@@ -75,7 +75,7 @@ export class ChatReader implements ReplyReader {
     this.add('', this.providerData.take(delta) + thinking);
     this.tags.write(content);
     // A fragment may come bare, in place of a list.
-    for (const fragment of listOf([delta.tool_calls].flat())) this.calls.take(fragment);
+    for (const fragment of fieldListOf([delta.tool_calls].flat())) this.calls.take(fragment);
     if (delta.function_call) this.calls.take({ function: delta.function_call });
   }
 

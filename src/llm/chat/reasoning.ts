@@ -1,4 +1,4 @@
-import { listOf, stringOf, type Fields } from '../fields.ts';
+import { fieldListOf, stringOf, type Fields } from '../fields.ts';
 import type { OnDelta } from '../transport.ts';
 
 const PLAIN_FIELDS = ['reasoning_content', 'reasoning'];
@@ -13,7 +13,7 @@ export class ReasoningFields {
   /** Gives the words to show. A server may send the same ones under several names. */
   take(delta: Fields): string {
     const plain = PLAIN_FIELDS.map((name) => this.addPlain(name, delta[name]));
-    const detailed = listOf(delta.reasoning_details).map((detail) => this.addDetail(detail));
+    const detailed = fieldListOf(delta.reasoning_details).map((detail) => this.addDetail(detail));
     this.characters += Math.max(detailed.join('').length, ...plain.map(({ length }) => length));
     return plain.find(Boolean) ?? detailed.join('');
   }

@@ -1,6 +1,6 @@
 import type { Message } from '../../protocol/messages.ts';
 import { CACHE_MARK, cacheMarksOf, withCacheMark } from '../caching.ts';
-import { listOf, type Fields } from '../fields.ts';
+import { fieldListOf, type Fields } from '../fields.ts';
 import { dataUrlOf, providerDataFor, historyOf, toolChoiceOf } from '../history.ts';
 import type { ModelRequest, Transport } from '../transport.ts';
 import { ChatReader } from './reader.ts';
@@ -27,7 +27,7 @@ function assistantParam(message: Extract<Message, { role: 'assistant' }>, reques
     type: 'function',
     function: call,
     ...(quirks.has('needsSignature') && !index && NO_SIGNATURE),
-    ...listOf(onCalls)[index],
+    ...fieldListOf(onCalls)[index],
   }));
   const text = quirks.has('noEmptyText') && calls.length && !message.text.trim() ? null : message.text;
   return {

@@ -1,7 +1,7 @@
 // A `run:` or `check:`, which may go on in a fence or in the lines below its label.
 import { indentOf, type Block } from './blocks.ts';
 import { splitItemLine } from './item-line.ts';
-import { isCommandLabel, labelOf, quotedCommand, type Label } from './labels.ts';
+import { isCommandLabel, readLabel, quotedCommand, type Label } from './labels.ts';
 import {
   endsInBackground,
   isUnfinished,
@@ -48,7 +48,7 @@ export class WrittenCommand {
   take(block: Block, isInStep: boolean): boolean {
     if (block.kind === 'fence') return this.takeFence(block.content);
     const { checkbox, text } = splitItemLine(block.source);
-    const label = labelOf(text.trim());
+    const label = readLabel(text.trim());
     if (this.isFenced || (label && (isCommandLabel(label) || label.isLowerCase))) return false;
     if (checkbox !== null || block.line - this.line > MOST_LINES) return false;
     const isTaken = this.takeLine(block, text.trim(), isInStep);

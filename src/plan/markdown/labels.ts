@@ -15,7 +15,7 @@ export interface Label {
 }
 
 /** Reads a known key in any letter case, bold or in backticks. */
-export function labelOf(text: string): Label | undefined {
+export function readLabel(text: string): Label | undefined {
   const whole = CODE_SPAN.exec(text)?.[2]?.trim();
   const [, , written, value = ''] = LABEL.exec(text) ?? LABEL.exec(whole ?? BOLD_LINE.exec(text)?.[2] ?? '') ?? [];
   if (written === undefined) return undefined;

@@ -3,7 +3,7 @@ import { indentOf, type Block } from './blocks.ts';
 import { WrittenCommand } from './commands.ts';
 import { expectedOutcome, fieldOf, fileCheck, type ChoiceField, type Field } from './fields.ts';
 import { splitBoldStep, splitItemLine } from './item-line.ts';
-import { isCommandLabel, labelOf, type Label } from './labels.ts';
+import { isCommandLabel, readLabel, type Label } from './labels.ts';
 import { stopAtFirstFailure } from './shell.ts';
 import type { Warning } from './warnings.ts';
 import { tidy, unescapeText } from './wording.ts';
@@ -79,7 +79,7 @@ class Outliner implements Outline {
     const { prefix, checkbox, text } = splitItemLine(source);
     const isItem = block.kind === 'item' || isKnownMarker(checkbox) || prefix.includes('•');
     const written = (isItem ? text : source.replace(/^[\s>]*/, '')).trim();
-    const label = labelOf(written);
+    const label = readLabel(written);
     // A rule straight after a label underlines it, but makes no heading of it.
     if (block.kind === 'heading' && !(label && follows)) return this.addHeading(block);
     if (!owner && !isItem && this.addBoldStep(block, next)) return;

@@ -1,6 +1,6 @@
 import { fieldOf } from './fields.ts';
 import { splitItemLine } from './item-line.ts';
-import { isCommandLabel, labelOf } from './labels.ts';
+import { isCommandLabel, readLabel } from './labels.ts';
 
 const CODE_OR_COMMENT = /(`[^`]*`)|<!--(?:(?!<!--).)*?-->/g;
 const ESCAPED = /^([a-z\d ]*)\\(?=[!-/:-@[-`{-~•：])/i;
@@ -17,7 +17,7 @@ export function unescapeText(written: string): string {
 
 /** Keeps a text that starts like a bullet, a marker, a command or a field from being read as one. */
 export function escapeText(text: string): string {
-  const label = labelOf(text);
+  const label = readLabel(text);
   const isLabel = label && (isCommandLabel(label) || fieldOf(label, 0, text));
   const isAmbiguous =
     splitItemLine(`- ${text}`).text !== text || OPENS_BLOCK.test(text) || ESCAPED.test(text) || isLabel;
@@ -26,7 +26,7 @@ export function escapeText(text: string): string {
 
 /** The same for a note, but one such as `model: strong` is meant to be read as a field again. */
 export function escapeNote(note: string): string {
-  const label = labelOf(note);
+  const label = readLabel(note);
   const field = label && fieldOf(label, 0, note);
   return typeof field === 'object' && field.key === 'choice' ? note : escapeText(note);
 }

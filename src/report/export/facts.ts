@@ -36,7 +36,7 @@ export function markWordsOf(plan: Plan, step: Step): string {
 }
 
 /** The net effect of all turns. Where a file has checkpoints they decide, since they know what was undone. */
-export function changedFiles({ turns, checkpoints }: SessionState): RecordedTurn['files'] {
+export function filesOfSession({ turns, checkpoints }: SessionState): RecordedTurn['files'] {
   const net: RecordedTurn['files'] = new Map();
   const revisions = checkpoints.flatMap((event) => event.revisions);
   const copied = new Set(revisions.map(({ path }) => path));

@@ -4,7 +4,7 @@ import { tally } from '../../plan/queries.ts';
 import { displayTitle } from '../../plan/title.ts';
 import type { NodeStatus } from '../../protocol/nodes.ts';
 import { WILK_VERSION } from '../../protocol/version.ts';
-import { firstLineOf, outlineOf } from '../../session/report-outline.ts';
+import { firstLineOf, reportOutlineOf } from '../../session/report-outline.ts';
 import type { SessionState } from '../../session/state.ts';
 import { STEP_MARKS, markOfStep, markOfTask } from '../../session/step-marks.ts';
 import { jobTimeline } from '../../session/timeline.ts';
@@ -12,7 +12,7 @@ import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf, nodesUnder, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf } from '../../session/turn.ts';
 import { MARKS, callNameOf, closingParts, describeProgress, doubtOf, splitNotice } from '../../session/wording.ts';
-import { changedFiles, checkLabelOf, durationOf, expandedText, headline, markWordsOf } from './facts.ts';
+import { filesOfSession, checkLabelOf, durationOf, expandedText, headline, markWordsOf } from './facts.ts';
 import { htmlJobs, htmlReport, htmlStepMark, htmlTicks } from './html-report.ts';
 import { STYLE } from './html-style.ts';
 import { Markup, each, markup, prose, streamed, type MarkupStream } from './markup.ts';
@@ -128,7 +128,7 @@ function planSection(plan: Plan): MarkupStream | undefined {
 }
 
 function reportSection(state: SessionState): Markup | undefined {
-  const outline = state.record.launch && outlineOf(state);
+  const outline = state.record.launch && reportOutlineOf(state);
   const firstNodes = new Map([...state.tree.nodes.values()].reverse().map(({ id, stepId = '' }) => [stepId, id]));
   const jobs = jobTimeline(state);
   return outline && markup`${htmlReport(outline, firstNodes)}${jobs && htmlJobs(jobs, firstNodes)}`;
@@ -140,7 +140,7 @@ function filesSection(state: SessionState): MarkupStream | undefined {
     for (const { path } of files) firstNodes.set(path, id);
   return section(
     'Files',
-    [...changedFiles(state)],
+    [...filesOfSession(state)],
     ([path, change]) =>
       markup`<div class="item"><a class="name" href="#row-${firstNodes.get(path)}">${path}</a><span class="time">${change}</span></div>\n`,
   );

@@ -4,14 +4,14 @@ import { stepsOf } from '../../plan/items.ts';
 import type { Plan, Step, Task } from '../../plan/model.ts';
 import { tally } from '../../plan/queries.ts';
 import { displayTitle } from '../../plan/title.ts';
-import { firstLineOf, outlineOf, type ReportOutline, type ReportRow } from '../../session/report-outline.ts';
+import { firstLineOf, reportOutlineOf, type ReportOutline, type ReportRow } from '../../session/report-outline.ts';
 import { STEP_MARKS, markOfStep, markOfTask, type StepMark } from '../../session/step-marks.ts';
 import type { LogEntry } from '../../session/transcript.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { MARKS, callNameOf, closingMark, closingParts } from '../../session/wording.ts';
 import { backticksAround } from '../../text/format.ts';
 import { oneLine, sanitise } from '../../text/sanitise.ts';
-import { changedFiles, checkLabelOf, durationOf, expandedText, headline, markWordsOf } from './facts.ts';
+import { filesOfSession, checkLabelOf, durationOf, expandedText, headline, markWordsOf } from './facts.ts';
 
 const parser = new MarkdownIt({ html: true });
 
@@ -111,8 +111,8 @@ export function* markdownOf(archive: Archive): Generator<string> {
   const { state, transcript } = archive.view;
   const { plan } = state;
   const { done, proved, total } = tally(plan?.tasks ?? []);
-  const files = [...changedFiles(state)].map(([path, change]) => `- ${code(path)} ${change}`);
-  const outline = state.record.launch && outlineOf(state);
+  const files = [...filesOfSession(state)].map(([path, change]) => `- ${code(path)} ${change}`);
+  const outline = state.record.launch && reportOutlineOf(state);
   const blocks = [
     `# ${escape(state.title)}`,
     `${MARKS[state.status]} **${state.status}** · ${escape(headline(state).join(' · '))}`,

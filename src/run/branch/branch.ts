@@ -5,7 +5,7 @@ import { replaceFile } from '../../files/replace.ts';
 import { folderNameFor, takeWorkLock, type WorkLock } from '../../journal/work-lock.ts';
 import { perSession, type Session, type WorkContext } from '../../runtime/context.ts';
 import { UsageError } from '../../text/errors.ts';
-import { Repository, fieldsOf } from '../../workspace/git/repository.ts';
+import { Repository, splitAtNul } from '../../workspace/git/repository.ts';
 import { Semaphore } from '../../workspace/semaphore.ts';
 import { baselineOf } from '../proof/baseline.ts';
 import { stepCommitsIn, type StepCommit } from './history.ts';
@@ -89,7 +89,7 @@ export class Branch {
     baselineOf(this.session).keepIn(join(folder, 'baseline.json'));
     this.tip = existsSync(join(folder, 'tip')) ? readFileSync(join(folder, 'tip'), 'utf8') : '';
     await this.refresh();
-    const [first] = fieldsOf(
+    const [first] = splitAtNul(
       await repository.git([
         'log',
         '-z',
@@ -120,7 +120,7 @@ export class Branch {
         `${this.tip}..${tip}`,
         '--',
       ];
-      const paths = fieldsOf(await this.repository.git(theirs).catch(() => ''));
+      const paths = splitAtNul(await this.repository.git(theirs).catch(() => ''));
       baselineOf(this.session).accept(
         this.session.project,
         paths.map((path) => path.slice(this.repository.prefix.length)),

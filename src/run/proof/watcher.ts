@@ -15,7 +15,7 @@ import { listProjectFiles } from '../../workspace/ripgrep.ts';
 export type Earlier = Map<string, FileVersion | null>;
 
 /** A changed path with its earlier version: null if it is new, and undefined if no copy of that was kept. */
-export type Change = [path: string, before: FileVersion | null | undefined];
+export type SeenChange = [path: string, before: FileVersion | null | undefined];
 
 /** Each file's size and times, which tell that it has changed where no snapshot can be taken. */
 type Stamps = ReadonlyMap<string, string>;
@@ -24,8 +24,8 @@ const added = (paths: Iterable<string>, old: { has(path: string): boolean }): st
   [...paths].filter((path) => !old.has(path));
 const differing = (old: Stamps, now: Stamps): string[] =>
   [...old.keys()].filter((path) => old.get(path) !== now.get(path));
-const asNew = (path: string): Change => [path, null];
-const asUncopied = (path: string): Change => [path, undefined];
+const asNew = (path: string): SeenChange => [path, null];
+const asUncopied = (path: string): SeenChange => [path, undefined];
 
 /** Whether a file is ignored, or outside the project. */
 export function isLeftOut(snapshot: Snapshot, path: string): boolean {
@@ -53,14 +53,14 @@ async function stampsOf({ workspace: { root }, signal }: WorkContext): Promise<S
   return new Map((await listProjectFiles(root, signal)).map(stamp));
 }
 
-async function changesBetween(store: Store, from: Snapshot, to: Snapshot): Promise<Change[]> {
+async function changesBetween(store: Store, from: Snapshot, to: Snapshot): Promise<SeenChange[]> {
   const revisions = await revisionsBetween(store, from, to);
   // A file that has grown too large to copy is in both trees as it was, so git sees no change.
   const large = added(to.large.keys(), from.large);
   const listing = ['--literal-pathspecs', 'ls-tree', '-z', '--name-only', from.tree, '--', ...large];
   const grown = large.length ? splitAtNul(await store.git(listing)) : [];
   return [
-    ...revisions.map(({ path, before }): Change => [path, before ?? null]),
+    ...revisions.map(({ path, before }): SeenChange => [path, before ?? null]),
     ...added(to.ignored, from.ignored).map(asNew),
     ...[...grown, ...differing(from.large, to.large)].map(asUncopied),
   ];
@@ -88,7 +88,7 @@ export class Watcher {
   }
 
   /** Where a path comes twice, the first entry is the earlier. `known` saves taking a snapshot. */
-  async changes(context: WorkContext, known?: Snapshot): Promise<Change[]> {
+  async changes(context: WorkContext, known?: Snapshot): Promise<SeenChange[]> {
     const { session, workspace } = context;
     const [from, to] = [this.snapshot, known ?? (await trySnapshot(context))];
     const seen = from && to ? await changesBetween(workspace.store, from, to) : await this.changedStamps(context, !to);
@@ -96,8 +96,8 @@ export class Watcher {
     // The file tools keep their own copies, also of what snapshots leave out.
     const all = workspace === session.project ? session.state.checkpoints : [];
     const checkpoints = all.slice(all.findLastIndex(({ seq }) => seq <= this.seq) + 1);
-    const copiesIn = (some: typeof all): Change[] =>
-      some.flatMap(({ revisions }) => revisions.map(({ path, before }): Change => [path, before ?? null]));
+    const copiesIn = (some: typeof all): SeenChange[] =>
+      some.flatMap(({ revisions }) => revisions.map(({ path, before }): SeenChange => [path, before ?? null]));
     const beforeSeen = copiesIn(checkpoints.filter(({ time }) => !from || !to || time <= from.time));
     const unseen = copiesIn(checkpoints).filter(([path]) => to && isLeftOut(to, path));
 
@@ -106,7 +106,7 @@ export class Watcher {
     return [...beforeSeen, ...seen, ...unseen];
   }
 
-  private async changedStamps(context: WorkContext, isStillNeeded: boolean): Promise<Change[]> {
+  private async changedStamps(context: WorkContext, isStillNeeded: boolean): Promise<SeenChange[]> {
     const old = this.stamps;
     if (!old && !isStillNeeded) return [];
     const now = await stampsOf(context);

@@ -8,7 +8,7 @@ import { startShell, type Exit, type Shell } from '../../workspace/process/shell
 import { perSession, type NodeContext } from '../../runtime/context.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
 import { confine, type ConfinedCommand } from './confine.ts';
-import { LiveOutput, reportOf } from './output.ts';
+import { LiveOutput, outcomeOfOutput } from './output.ts';
 
 const LINGERS = 'It left processes running, whose output is not kept. They end with the session.';
 const NO_EDITOR = 'Editors and prompts are off here, so git kept its own text. To use one, run it with tty';
@@ -77,19 +77,19 @@ function exitOutcome(
   const { command = '' } = context.session.state.tree.nodes.get(context.node) ?? {};
   const lackedEditor = wantsEditor(command) && !context.session.state.live.terminals.has(context.node);
   const told = [`${ending} after ${formatDuration(ms)}`, lingers && LINGERS, lackedEditor && NO_EDITOR];
-  const report = reportOf(context, output, ending, told.filter(Boolean).join('. '));
+  const report = outcomeOfOutput(context, output, ending, told.filter(Boolean).join('. '));
   return { ...report, status: code === 0 ? 'completed' : 'failed', exitCode: code };
 }
 
 function interruptedOutcome(context: NodeContext, { output }: LiveOutput, ms: number): Outcome {
   const told = `Interrupted after ${formatDuration(ms)}, before it finished`;
-  return { ...reportOf(context, output, 'Interrupted', told), status: 'interrupted' };
+  return { ...outcomeOfOutput(context, output, 'Interrupted', told), status: 'interrupted' };
 }
 
 function timedOutOutcome(context: NodeContext, { output }: LiveOutput, timeoutSeconds?: number): Outcome {
   const ending = `Timed out after ${timeoutSeconds}s`;
   const told = `${ending}, and was ended. Give a longer timeout_s, or run it in the background`;
-  return { ...reportOf(context, output, ending, told), status: 'failed' };
+  return { ...outcomeOfOutput(context, output, ending, told), status: 'failed' };
 }
 
 /** Runs an approved command in a node that has started, until it exits, times out or is interrupted. */

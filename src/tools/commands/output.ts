@@ -94,7 +94,7 @@ export function outputForModel(context: NodeContext, output: Output, size = FOR_
 }
 
 /** `ending` is a few words for the node, such as `exit 0`. `told` is how the model hears it. */
-export function reportOf(context: NodeContext, output: Output, ending: string, told: string): Outcome {
+export function outcomeOfOutput(context: NodeContext, output: Output, ending: string, told: string): Outcome {
   const screen = output.render();
   const lines = lineCount(screen);
   const text = outputForModel(context, output);

@@ -25,7 +25,7 @@ const NO_ENTER = '[No Enter was sent. To send one, end input with a line feed.]'
 const alwaysAllowed = new WeakSet<JobTerminal>();
 
 /** What the model meant. It often names a control key, or escapes an escape, in place of sending the character. */
-export function keysOf(input: string): string {
+export function keystrokesOf(input: string): string {
   const [, letter] = /^<?(?:\^|c-|ctrl[-+])([a-z])>?$/i.exec(input) ?? [];
   const [, hex] = /^\\(?:x|u00)([01][\da-f])$/i.exec(input) ?? [];
   if (letter) return String.fromCharCode(letter.charCodeAt(0) & 0x1f);
@@ -76,7 +76,7 @@ function terminalOf({ workspace }: NodeContext, { node, running }: Job): JobTerm
 export async function sendToJob(context: NodeContext, args: JobArguments): Promise<Outcome> {
   const { secrets, invocation } = context.session;
   const job = findJob(context.session, args.id);
-  const keys = keysOf(args.input ?? '');
+  const keys = keystrokesOf(args.input ?? '');
   if (!keys) throw new Error('Give input: the keys to type. A line feed is Enter.');
   if (Buffer.byteLength(keys) > MOST_BYTES)
     throw new Error(`The input is over ${formatBytes(MOST_BYTES)}. Put it in a file.`);

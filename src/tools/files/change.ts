@@ -11,7 +11,7 @@ import { warn } from '../../runtime/notices.ts';
 import { outcomeOfError, type Outcome } from '../../runtime/outcome.ts';
 import { messageOf } from '../../text/errors.ts';
 import { formatBytes, plural } from '../../text/format.ts';
-import { plainText } from '../../workspace/edit.ts';
+import { withPlainBreaks } from '../../workspace/edit.ts';
 import type { Location } from '../../workspace/location.ts';
 import { LARGEST_FILE, readTextFile, requireWritable } from '../../workspace/text-file.ts';
 import { runCommandNode } from '../command.ts';
@@ -120,7 +120,11 @@ async function confirmAndWrite(context: NodeContext, writes: Write[]): Promise<O
     const { file, old = '', text = '', notes } = write;
     const change = changeOf(write);
     // The diff is journalled, and a secret's other lines have no business there.
-    const { lines, added, removed } = diffOf(plainText(old), plainText(text), file.isSecret ? 0 : undefined);
+    const { lines, added, removed } = diffOf(
+      withPlainBreaks(old),
+      withPlainBreaks(text),
+      file.isSecret ? 0 : undefined,
+    );
     const title = describeFile(file) + { created: ' (new file)', modified: '', deleted: ' (deleted)' }[change];
     const told = [`${VERBS[change]} ${file.name} (+${added} −${removed}).`, ...notes.map((note) => `Note: ${note}.`)];
     const shown = file.isSecret && change === 'deleted' ? [] : lines;

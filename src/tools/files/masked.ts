@@ -1,7 +1,7 @@
 // The model reads a file with its keys masked. What it writes back must leave those keys whole.
 import { MASK } from '../../config/keys.ts';
 import type { Secrets } from '../../runtime/secrets.ts';
-import { plainText, replaceText, type Replacement } from '../../workspace/edit.ts';
+import { withPlainBreaks, replaceText, type Replacement } from '../../workspace/edit.ts';
 
 function untraceable(name: string): Error {
   return new Error(
@@ -25,7 +25,7 @@ export function replaceMaskedText(secrets: Secrets, name: string, old: string, e
   // Throws for a text that is absent or ambiguous in the file as the model sees it.
   replaceText(name, secrets.mask(old), { ...edit, onNearMatch: undefined });
   let text = old;
-  for (const find of secrets.findUnmasked(plainText(edit.find), plainText(old))) {
+  for (const find of secrets.findUnmasked(withPlainBreaks(edit.find), withPlainBreaks(old))) {
     const put = secrets.restore(edit.put, find, old) ?? unmaskContent(secrets, name, old, edit.put);
     text = replaceText(name, text, { ...edit, find, put });
   }

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { fieldsOf, type Repository } from './repository.ts';
+import { splitAtNul, type Repository } from './repository.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
 const MANIFEST =
@@ -16,7 +16,7 @@ export function isManifest(path: string): boolean {
 
 /** The `node_modules` folders beside the manifests of a checkout or a worktree, and at its top. */
 export async function dependencyFolders(repository: Repository, top: string, commit: string): Promise<string[]> {
-  const paths = fieldsOf(await repository.git(['ls-tree', '-r', '-z', '--name-only', commit]));
+  const paths = splitAtNul(await repository.git(['ls-tree', '-r', '-z', '--name-only', commit]));
   const isTracked = (folder: string): boolean => paths.some((path) => path.startsWith(`${folder}/`));
   const beside = paths.filter((path) => basename(path) === 'package.json').map(dirname);
   const folders = [...new Set(['.', repository.prefix, ...beside].map((folder) => join(folder, 'node_modules')))];
@@ -26,7 +26,7 @@ export async function dependencyFolders(repository: Repository, top: string, com
 /** Every `node_modules` of the user's checkout, and the ignored files that its `.worktreeinclude` names. */
 export async function pathsToCopy(repository: Repository): Promise<string[]> {
   const ignored = ['ls-files', '-z', '--others', '--ignored'];
-  const installed = fieldsOf(
+  const installed = splitAtNul(
     await repository.git([...ignored, '--directory', '--exclude-standard', '--exclude=node_modules']),
   );
   const paths = installed.map((path) => path.replace(/\/$/, '')).filter((path) => basename(path) === 'node_modules');
@@ -35,7 +35,7 @@ export async function pathsToCopy(repository: Repository): Promise<string[]> {
   );
   if (!lists.length) return paths;
   const named = await repository.git([...ignored, `--exclude-per-directory=${INCLUDE_FILE}`]);
-  const included = fieldsOf(await repository.git(['check-ignore', '-z', '--stdin'], { input: named, mayBeNo: true }));
+  const included = splitAtNul(await repository.git(['check-ignore', '-z', '--stdin'], { input: named, mayBeNo: true }));
   return [...paths, ...included.filter((path) => !path.split('/').includes('node_modules'))];
 }
 

@@ -41,7 +41,7 @@ const OWN_IDENTITY = {
 };
 const POINTS_ELSEWHERE = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|EXTERNAL_DIFF)$/;
 
-export function fieldsOf(output: string): string[] {
+export function splitAtNul(output: string): string[] {
   return output.split('\0').filter(Boolean);
 }
 
@@ -146,7 +146,7 @@ export class Repository {
 
   /** The paths that differ from `HEAD` in the user's checkout, untracked ones too. */
   async uncommitted(): Promise<string[]> {
-    return fieldsOf(await this.git(['status', '--porcelain', '-z', '--no-renames'])).map((line) => line.slice(3));
+    return splitAtNul(await this.git(['status', '--porcelain', '-z', '--no-renames'])).map((line) => line.slice(3));
   }
 
   /** The text of the user's own ignore file, which holds for all their repositories. */

@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { replaceFile } from '../../files/replace.ts';
 import { parseJson } from '../../text/json.ts';
-import { fieldsOf, type GitOptions, type Repository } from './repository.ts';
+import { splitAtNul, type GitOptions, type Repository } from './repository.ts';
 
 /** Kept beside the worktree, so that the next launch can find what a killed one left. */
 interface WorktreeRecord {
@@ -81,7 +81,7 @@ export class Worktree {
 
   /** Keeps the files that git doesn't know yet, such as what a set-up wrote, out of every commit. */
   async ignoreUntracked(): Promise<void> {
-    const paths = fieldsOf(await this.git(['ls-files', '-z', '--others', '--exclude-standard']));
+    const paths = splitAtNul(await this.git(['ls-files', '-z', '--others', '--exclude-standard']));
     writeFileSync(
       join(this.folder, 'excludes'),
       paths.map((path) => `/${path.replace(/[*?[\\ ]/g, '\\$&')}\n`).join(''),
@@ -127,7 +127,7 @@ export class Worktree {
   async apply(from: string, to: string): Promise<string[]> {
     const labels = { [`GITHEAD_${this.base}`]: 'the branch', [`GITHEAD_${to}`]: 'this step' };
     await this.git(['merge-recursive', from, '--', this.base, to], { env: labels, mayBeNo: true });
-    const unmerged = fieldsOf(await this.git(['ls-files', '-z', '--unmerged']));
+    const unmerged = splitAtNul(await this.git(['ls-files', '-z', '--unmerged']));
     return [...new Set(unmerged.map((line) => line.slice(line.indexOf('\t') + 1)))];
   }
 
@@ -138,12 +138,12 @@ export class Worktree {
 
   /** Repositories inside it that hold something. No commit of the outer one keeps their files. */
   async nestedWithWork(): Promise<string[]> {
-    const links = fieldsOf(await this.git(['ls-files', '-z', '--stage'])).filter((line) => line.startsWith('160000'));
+    const links = splitAtNul(await this.git(['ls-files', '-z', '--stage'])).filter((line) => line.startsWith('160000'));
     const filled = links
       .map((line) => line.slice(line.indexOf('\t') + 1))
       .filter((path) => existsSync(join(this.path, path)) && readdirSync(join(this.path, path)).length);
     if (!filled.length) return [];
-    return fieldsOf(
+    return splitAtNul(
       await this.git([
         '--literal-pathspecs',
         'diff-index',

@@ -4,7 +4,7 @@ import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readSync } fr
 import { dirname } from 'node:path';
 import type { Approval } from '../../../machines/confirmation.ts';
 import { ProcessTree } from './process-tree.ts';
-import { exitCodeOf, type Exit, type Shell, type ShellOptions } from './shell.ts';
+import { shellExitCode, type Exit, type Shell, type ShellOptions } from './shell.ts';
 
 const POLL_MS = 100;
 const MOST_READ_AT_ONCE = 1_000_000;
@@ -49,7 +49,7 @@ export function startKept({ text }: Approval, { cwd, env, onData }: ShellOptions
     await once(child, 'exit');
     await tree.whenGone();
     const signal = child.signalCode ?? undefined;
-    return { code: exitCodeOf(child.exitCode ?? undefined, signal), signal, lingers: false };
+    return { code: shellExitCode(child.exitCode ?? undefined, signal), signal, lingers: false };
   }
 
   let leave!: () => void;

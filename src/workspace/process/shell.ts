@@ -36,7 +36,7 @@ export interface Shell {
   stop(): Promise<void>;
 }
 
-export function exitCodeOf(code: number | undefined, signal: NodeJS.Signals | undefined): number {
+export function shellExitCode(code: number | undefined, signal: NodeJS.Signals | undefined): number {
   return code ?? 128 + (signal ? constants.signals[signal] : 0);
 }
 
@@ -64,7 +64,7 @@ export function startShell({ text }: Approval, options: ShellOptions): Shell {
     // The pipe stays open for what lingers, which would die of writing to a closed one.
     isListening = false;
     // A sandbox takes all its processes with it, though the last may still be dying.
-    return { code: exitCodeOf(exitCode, signal), signal, lingers: !sandbox.length && tree.isAlive };
+    return { code: shellExitCode(exitCode, signal), signal, lingers: !sandbox.length && tree.isAlive };
   }
 
   const exit = awaitExit();

@@ -3,7 +3,7 @@ import type { Approval } from '../../../machines/confirmation.ts';
 import { messageOf } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { startService } from './service.ts';
-import { exitCodeOf, type Exit, type Shell, type ShellOptions } from './shell.ts';
+import { shellExitCode, type Exit, type Shell, type ShellOptions } from './shell.ts';
 
 /**
  * Holds the pty in a process of its own. node-pty leaves its descriptor open in every later child, so from the engine
@@ -86,7 +86,7 @@ export function startTerminal({ text }: Approval, { cwd, env, sandbox, size, onD
     await service.kill();
     if (fault || child.signalCode === 'SIGSEGV') throw unavailable(fault || 'its binary crashed');
     const signal = child.signalCode ?? undefined;
-    return { code: exitCodeOf(child.exitCode ?? undefined, signal), signal, lingers: false };
+    return { code: shellExitCode(child.exitCode ?? undefined, signal), signal, lingers: false };
   }
 
   const exit = awaitExit();

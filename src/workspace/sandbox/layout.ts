@@ -24,7 +24,7 @@ export interface LayoutOptions {
   secrets: Mount[];
 }
 
-export interface Layout {
+export interface MountLayout {
   mounts: Mounts;
   /** The variables that must change with them. */
   env: Record<string, string>;
@@ -60,7 +60,7 @@ function foldersToPin({ list }: Mounts): string[] {
 }
 
 /** Decides what a command sees. It is made anew for each, since files and sockets come and go. */
-export function layOut({ workspace, home, env, temporary, caches, secrets }: LayoutOptions): Layout {
+export function layOutMounts({ workspace, home, env, temporary, caches, secrets }: LayoutOptions): MountLayout {
   const mounts = new Mounts();
   const emptied = existing([...PRIVATE_FOLDERS, env.XDG_RUNTIME_DIR]);
   mounts.add(bind('private', '/tmp', temporary), ...emptied.map((folder) => emptyFolder('private', folder)));

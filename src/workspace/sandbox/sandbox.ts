@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import type { Environment } from '../../net/proxy.ts';
 import { sandboxCauses } from './blame.ts';
 import { openCaches, type Caches } from './caches.ts';
-import { layOut, type LayoutOptions } from './layout.ts';
+import { layOutMounts, type LayoutOptions } from './layout.ts';
 import { Namespaces, PROXY_PORT, SCRATCH } from './namespaces.ts';
 import { ISOLATION, OWN_DEVICES, requireSandbox } from './programs.ts';
 import { createProxy, proxyVariables } from './proxy.ts';
@@ -80,7 +80,7 @@ export class Sandbox {
     const { workspace } = this.options;
     const home = homeOf(env);
     const secrets = secretMounts(home, env, (text) => this.fileWith(text));
-    const layout = layOut({ workspace, home, env, temporary: TEMPORARY, caches: this.caches.mounts, secrets });
+    const layout = layOutMounts({ workspace, home, env, temporary: TEMPORARY, caches: this.caches.mounts, secrets });
     const serial = this.commandCount++;
     const address = `127.77.${Math.floor(serial / 250) % 250}.${(serial % 250) + 1}`;
     this.refusalListeners.set(address, onRefusal);
