@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { AcpAgent } from '../config/acp-agents.ts';
 import { analyseCommand } from '../policy/analysis.ts';
@@ -9,19 +8,15 @@ import type { NodeContext, WorkContext } from '../runtime/context.ts';
 import { interruptNode, runNode } from '../runtime/nodes.ts';
 import { warn } from '../runtime/notices.ts';
 import { outcomeOfError, type Outcome } from '../runtime/outcome.ts';
-import { withoutMiddle } from '../text/fit.ts';
-import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { commandNode } from '../tools/command.ts';
-import { LiveOutput, outcomeOfOutput } from '../tools/commands/output.ts';
+import { LiveOutput } from '../tools/commands/output.ts';
 import { policyOf } from '../tools/commands/session-policy.ts';
-import { readTextFile } from '../workspace/text-file.ts';
 import { fileDiffsOf, type FileDiff } from './file-diffs.ts';
+import { detailOf, outcomeOfCall } from './outcome.ts';
 import { confirmCall, type Rejection } from './permission.ts';
 import * as said from './report.ts';
 
-const RESULT_BYTES = 16_000;
-const DIFF_BYTES = 100_000;
 /** Some agents call a command running just before they ask about it. */
 const ASKING_MS = 250;
 
@@ -179,7 +174,7 @@ export class AgentCall {
         return this.conclude(inner, await ending);
       },
     );
-    return (this.node = { context: context as NodeContext, end, ended });
+    return (this.node = { context: context as NodeContext, end, ended: ended.then(() => {}) });
   }
 
   private mayWrite(): boolean {
@@ -217,7 +212,7 @@ export class AgentCall {
     const { changes, agent } = this.scope;
     if (typeof ending !== 'string') {
       const { ranInstead, ...outcome } = ending;
-      if (!ranInstead) return { ...outcome, ...this.detail() };
+      if (!ranInstead) return { ...outcome, ...detailOf(this.diffs) };
       return { ...outcome, name: commandNode(outcome.command ?? '').name, files: await changes.record(context) };
     }
     // A call that failed with no exit code may have been refused by the agent's own rules.
@@ -230,7 +225,11 @@ export class AgentCall {
     const files = mayWrite ? await changes.record(context) : undefined;
     const unaskedBy = mayWrite && hasRun && !this.permission ? agent.name : undefined;
     if (unaskedBy) this.warnIfDenied(context);
-    return { ...(await this.outcome(context, ending === 'reported')), files, unaskedBy };
+    const { report, command, diffs, live = new LiveOutput(context) } = this;
+    const known = { report, command, diffs, output: live.output, isReported: ending === 'reported' };
+    // The call is kept until the prompt ends, to tell its late updates from a new call's, but its bulk is not.
+    [this.report, this.live, this.diffs, this.shown] = [{ toolCallId: report.toolCallId }, undefined, undefined, ''];
+    return { ...(await outcomeOfCall(context, agent, changes, known)), files, unaskedBy };
   }
 
   private warnIfDenied(context: NodeContext): void {
@@ -239,52 +238,5 @@ export class AgentCall {
     if (!deniedBy) return;
     const what = `${scope.agent.name} ran a command without asking, so the deny rule "${deniedBy}" could not stop it`;
     warn(context.session, `${what}: ${oneLine(command, 120)}`);
-  }
-
-  private detail(): Pick<Outcome, 'detail' | 'view'> {
-    const text = this.diffs?.flatMap((diff) => diff.text ?? []).join('\n');
-    return text ? { detail: withoutMiddle(text, DIFF_BYTES), view: 'diff' } : {};
-  }
-
-  /** No more than is known: the agent's "completed" often means only that the call is over. */
-  private async outcome(context: NodeContext, isReported: boolean): Promise<Outcome> {
-    const { report, command } = this;
-    const { name, preset } = this.scope.agent;
-    const told = (status: Outcome['status'], words: string, isAboutOutput = false): Outcome => {
-      if (command !== undefined)
-        return {
-          ...outcomeOfOutput(context, (this.live ?? new LiveOutput(context)).output, words, words),
-          status,
-          command,
-        };
-      const result = withoutMiddle(said.outputOf(report), RESULT_BYTES);
-      const lines = result && isAboutOutput ? plural(result.trimEnd().split('\n').length, 'line') : '';
-      return { status, summary: lines || words, result, ...this.detail() };
-    };
-    const exitCode = command === undefined ? undefined : said.exitCodeIn(report);
-    const isFailed = report.status === 'failed';
-    if (context.signal.aborted && (!isReported || isFailed)) return told('interrupted', 'Interrupted');
-    if (exitCode !== undefined)
-      return { ...told(exitCode || isFailed ? 'failed' : 'completed', `exit ${exitCode}`), exitCode };
-    if (!isReported) return told('unknown', `${name} never said how it ended`);
-    if (isFailed) return told('failed', (command === undefined && oneLine(said.outputOf(report), 200)) || 'failed');
-    if (command !== undefined) return told(preset?.hidesExitCodes ? 'unknown' : 'completed', 'no exit code given');
-    if (!said.changesFiles(report)) return told('completed', 'done', true);
-
-    const reported = fileDiffsOf(report, context.workspace.root);
-    if (!this.diffs?.some(({ text }) => text)) this.diffs = reported;
-    for (const { file } of reported)
-      if (!(await this.showsChange(file))) return told('unknown', `${name} says done, but ${file.name} is unchanged`);
-    const count = (side: 'added' | 'removed'): number => reported.reduce((sum, diff) => sum + diff[side], 0);
-    return told('completed', reported.some(({ text }) => text) ? `+${count('added')} −${count('removed')}` : 'done');
-  }
-
-  /** A file that no checkpoint covers is read. */
-  private async showsChange(file: FileDiff['file']): Promise<boolean> {
-    if (this.scope.changes.hasChanged(file)) return true;
-    const texts = said.diffsOf(this.report).flatMap(({ path, newText }) => (path.endsWith(file.name) ? newText : []));
-    if (!existsSync(file.real)) return this.report.kind === 'delete' || this.report.kind === 'move';
-    const now = await readTextFile(file).catch(() => undefined);
-    return now === undefined || texts.every((text) => now.includes(text));
   }
 }

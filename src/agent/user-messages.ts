@@ -49,7 +49,7 @@ export interface UserMessage {
 }
 
 /** A message for one step goes to no other. If that step ends first, the message waits for the run to end. */
-function nextQueued({ session: { state }, conversation }: WorkContext): EventOf<'queued'> | undefined {
+export function nextQueued({ session: { state }, conversation }: WorkContext): EventOf<'queued'> | undefined {
   const own = assignedStep(state.run, conversation);
   return state.queue.find(({ step }) => step === undefined || step === own || state.run.status !== 'running');
 }

@@ -2,7 +2,7 @@
 import { AgentError } from '../acp/errors.ts';
 import type { PromptContext, PromptResult } from '../acp/prompt.ts';
 import { expandMessage } from '../agent/custom/expand.ts';
-import { takeQueued, type UserMessage } from '../agent/user-messages.ts';
+import { nextQueued, takeQueued, type UserMessage } from '../agent/user-messages.ts';
 import { pauseAfter } from '../llm/retry.ts';
 import { CapReached, waitOut } from '../runtime/caps.ts';
 import type { Ending, Turn } from '../runtime/context.ts';
@@ -59,12 +59,7 @@ export async function runOtherAgent(
     const { stopReason, text, unheard } = await promptPatiently({ ...turn, ...terms }, name);
     const cutShort = CUT_SHORT[stopReason];
     if (cutShort) return { status: 'stopped', reason: `${name} ${cutShort}.`, text };
-    if (
-      unheard === 'answer' ||
-      (unheard === 'refusal' && ++refusals <= MOST_REFUSALS) ||
-      turn.session.state.queue.length
-    )
-      continue;
+    if (unheard === 'answer' || (unheard === 'refusal' && ++refusals <= MOST_REFUSALS) || nextQueued(turn)) continue;
     if (stopReason !== 'cancelled') return { status: 'completed', text };
     return { status: 'stopped', reason: `${name} was stopped before it finished.`, text };
   }
@@ -72,7 +67,7 @@ export async function runOtherAgent(
 
 /** Answers a message, after whatever an interrupted turn left queued. */
 export async function converseWith(turn: Turn, name: string, prompt?: UserMessage): Promise<Ending> {
-  if (turn.session.state.queue.length) await deliverQueue(turn);
+  if (nextQueued(turn)) await deliverQueue(turn);
   if (prompt) {
     turn.session.commit({ type: 'message', agent: turn.conversation, role: 'user', ...prompt });
     await expandMessage(turn, prompt.text);

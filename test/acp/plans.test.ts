@@ -68,6 +68,20 @@ describe("another agent's step", () => {
   });
 });
 
+test('a message for one step of several goes to its agent alone', async () => {
+  const turn = [{ ask: 'touch file-$WILK_SLOT; until [ -e "$HOME/go" ]; do sleep 0.02; done' }, { say: 'DONE' }];
+  const wilk = planned('   - [ ] One [P]\n   - [ ] Two [P]\n', [turn, turn, [{ say: 'DONE' }]]);
+  const run = wilk.runPlan({ jobs: 2 });
+  await until(() => wilk.agent.answers().length === 2);
+  await wilk.tell({ type: 'prompt', text: 'be brief', step: '1.2' });
+  wilk.write(`${wilk.home}/go`, '');
+  expect((await run).status).toBe('completed');
+  const ofSecond = wilk.agent.calls('session/prompt').find(({ params }) => /Do step 1.2/.test(params.prompt[0].text));
+  expect(wilk.agent.calls('session/prompt').slice(2)).toMatchObject([
+    { pid: ofSecond.pid, params: { prompt: [{ text: 'be brief' }] } },
+  ]);
+});
+
 describe('with:', () => {
   const plan =
     '   - [ ] Lint\n     run: echo 3 faults\n   - [ ] Fix\n     With: other\n     with: othr\n     check: true\n';

@@ -26,6 +26,13 @@ describe('another agent', () => {
     expect(await wilk.ok(['--continue', 'more'])).toBe('Two.\n');
   });
 
+  test('starts afresh from what a rewind leaves', async () => {
+    const wilk = await withQwen([[{ say: 'One.' }], [{ say: 'Two.' }]]);
+    await wilk.ok(['--with', 'qwen', '--plain'], 'first\nsecond\n/rewind\nconversation\nthird\n');
+    expect(wilk.agent.calls('session/new')).toHaveLength(2);
+    expect(wilk.agent.prompts()[2]).toMatch(/User: first\n\nAgent: One.\n<\/earlier_conversation>\n\nthird$/);
+  });
+
   test.each([
     [['--sandbox'], '--no-confirm'],
     [['--max-cost', '1'], "doesn't report"],
