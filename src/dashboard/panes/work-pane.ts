@@ -3,6 +3,7 @@ import { blank, fit, joinLines, muted, span, spread, widthOf, type Line } from '
 import { THEME, bold } from '../../../widgets/text/style.ts';
 import { findItem } from '../../plan/items.ts';
 import { displayTitle } from '../../plan/title.ts';
+import type { Run } from '../../protocol/run-events.ts';
 import { markSpan } from '../../report/mark-styles.ts';
 import { stepWorkedMs } from '../../session/run-record.ts';
 import { activeSteps } from '../../session/run.ts';
@@ -21,6 +22,11 @@ const PARALLEL_TAG = /^[[(]P[\])] /;
 const TIME_WIDTH = 7;
 const COST_WIDTH = 8;
 
+function inPlanOrder(a: string, b: string): number {
+  const [[taskA = 0, stepA = 0] = [], [taskB = 0, stepB = 0] = []] = [a, b].map((id) => id.split('.').map(Number));
+  return taskA - taskB || stepA - stepB;
+}
+
 /** The innermost of a step's calls that have not ended. A job in the background is not what the step is doing. */
 function callOf({ tree }: SessionState, id: string): TreeNode | undefined {
   const calls = [...tree.unfinished].filter(({ stepId, jobId }) => stepId === id && jobId === undefined);
@@ -36,6 +42,7 @@ function waitsToLand(state: SessionState, id: string): boolean {
 /** The steps that are worked side by side, a row each. The log shows the one that is selected. */
 export class WorkPane extends Pane<string> {
   readonly name = 'At work';
+  private listed?: { run: Run; selected?: string; ids: string[] };
 
   constructor(private readonly context: PaneContext) {
     super();
@@ -45,15 +52,18 @@ export class WorkPane extends Pane<string> {
     return this.context.view.state;
   }
 
-  /** In the plan's order. The selected step stays after it has ended, so that a message for it reaches no other. */
+  /** The selected step stays after it has ended, so that a message for it reaches no other. */
+  private get ids(): string[] {
+    const [{ run }, selected] = [this.state, this.viewport.cursor?.item];
+    if (this.listed?.run !== run || this.listed.selected !== selected) {
+      const ids = new Set([...activeSteps(run), ...(selected ? [selected] : [])]);
+      this.listed = { run, selected, ids: [...ids].sort(inPlanOrder) };
+    }
+    return this.listed.ids;
+  }
+
   protected allItems(): string[] {
-    const selected = this.viewport.cursor?.item;
-    const ids = new Set([...activeSteps(this.state.run), ...(selected ? [selected] : [])]);
-    const place = (id: string): number[] => id.split('.').map(Number);
-    return [...ids].sort((a, b) => {
-      const [[taskA = 0, stepA = 0], [taskB = 0, stepB = 0]] = [place(a), place(b)];
-      return taskA - taskB || stepA - stepB;
-    });
+    return [...this.ids];
   }
 
   override status(): Line {
@@ -68,11 +78,11 @@ export class WorkPane extends Pane<string> {
 
   override followed(): string | undefined {
     const { tree, question } = this.state;
-    return this.resolve(tree.nodes.get(question?.node ?? '')?.stepId ?? '') ?? this.allItems()[0];
+    return this.resolve(tree.nodes.get(question?.node ?? '')?.stepId ?? '') ?? this.ids[0];
   }
 
   neighbour(id: string | undefined, direction: 1 | -1): string | undefined {
-    const ids = this.allItems();
+    const { ids } = this;
     return id === undefined ? ids.at(direction > 0 ? 0 : -1) : ids[ids.indexOf(id) + direction];
   }
 
