@@ -4,6 +4,7 @@ import type { Step } from '../plan/model.ts';
 import { perSession, type Session, type WorkContext } from '../runtime/context.ts';
 import { withoutMiddle } from '../text/fit.ts';
 import { oneLine } from '../text/sanitise.ts';
+import { withFirstError } from '../workspace/output/error-lines.ts';
 import { checksFor, type Claim, type Evidence, type Objection } from './claim.ts';
 import { baselineOf } from './proof/baseline.ts';
 import type { ChangedFile } from './proof/changed-tests.ts';
@@ -78,7 +79,7 @@ function objectionToFailure({ context: { session, workspace }, step }: Claim, ru
   const baseline = baselineOf(session);
   return {
     kind: 'failed',
-    cause: run.summary,
+    cause: withFirstError(run.summary, run.result),
     report: `Step ${step.id} is not done: its check failed.\n$ ${run.command}\n${run.result}`,
     wasRed: (baseline.isWatching(workspace) && !baseline.hasChanges(workspace)) || undefined,
   };

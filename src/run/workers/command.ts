@@ -5,6 +5,7 @@ import { inform, tellModel } from '../../runtime/notices.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { runCommandNode } from '../../tools/command.ts';
+import { withFirstError } from '../../workspace/output/error-lines.ts';
 import { checksFor } from '../claim.ts';
 import { asFileCommand } from '../proof/run-check.ts';
 import { findStep, recordMoves } from '../session-plan.ts';
@@ -51,7 +52,7 @@ export function commandWorker(command: string, conversation?: string): Worker {
         return {
           status,
           reason: `Its command did not succeed (${summary}).`,
-          cause: `${oneLine(ran, 60)}: ${summary}`,
+          cause: `${oneLine(ran, 60)}: ${withFirstError(summary, result)}`,
           report,
         };
       }

@@ -1,3 +1,4 @@
+import { oneLine } from '../../text/sanitise.ts';
 import { readable } from './buffer.ts';
 
 /** Past this a flood is not searched, so that its cost stays bounded. */
@@ -6,6 +7,7 @@ const MOST_EXAMINED = 50_000;
 const MOST_KEPT = 400;
 const MOST_OF_A_KIND = 10;
 export const LONGEST_ERROR_LINE = 300;
+const LONGEST_CAUSE = 100;
 /** With room for colour sequences. */
 const LONGEST_RAW_LINE = 1200;
 
@@ -76,4 +78,12 @@ export class ErrorLines {
     // Through a buffer, so that it is a copy, and no surrogate pair is left cut in half.
     this.lines.push({ number: this.lineNumber, text: Buffer.from(line.slice(0, LONGEST_ERROR_LINE)).toString() });
   }
+}
+
+/** A command's summary, after the first line of the output that tells of an error, if one does. */
+export function withFirstError(summary: string, output: string): string {
+  const lines = new ErrorLines();
+  lines.add(Buffer.from(`${output}\n`));
+  const [first] = lines.found;
+  return first ? `${oneLine(first.text, LONGEST_CAUSE)} · ${summary}` : summary;
 }

@@ -89,6 +89,14 @@ describe('never waits:', () => {
   });
 });
 
+test("a failed step's reason has the first error in its output", async () => {
+  const failing = "printf 'ok 1\\nnot ok 2 adds up\\nnot ok 3\\n'; false";
+  const steps = { A: [['Check', 'run: true', `check: ${failing}`]], B: [['Run', `run: ${failing}`]] };
+  const wilk = await branchSession(numbered(steps));
+  await wilk.night();
+  for (const id of ['1.1', '2.1']) expect(wilk.reported(id).reason).toContain('not ok 2 adds up · exit 1');
+});
+
 test('three tasks in a row that land nothing stop the run', async () => {
   const bad = [['Fail', 'run: false']];
   const wilk = await branchSession(numbered({ A: bad, B: [touch('b')], C: bad, D: bad, E: bad, F: [touch('f')] }));
