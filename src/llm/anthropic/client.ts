@@ -2,17 +2,23 @@ import { APIConnectionError, APIConnectionTimeoutError, BaseAnthropic } from '@a
 import { clientOn, sdkOptions, statusError, type Client } from '../sdk.ts';
 import type { Server } from '../server.ts';
 
+/** Wilk writes the requests and reads the streams itself, so the version is its own choice, and not the SDK's. */
+const API_VERSION = '2023-06-01';
+
 class Sdk extends BaseAnthropic {
   protected override makeStatusError = statusError;
 }
 
 export function anthropicClient(server: Server): Client {
   const { key, isAnthropic } = server;
-  // Anthropic takes a key in `x-api-key` alone. Many gateways read only the other header.
-  const bearer = isAnthropic ? undefined : { authorization: `Bearer ${key}` };
   const sdk = new Sdk({
     ...sdkOptions(server),
-    defaultHeaders: key ? bearer : { 'x-api-key': null },
+    defaultHeaders: {
+      'anthropic-version': API_VERSION,
+      // Some gateways read only one of these two.
+      'x-api-key': key || null,
+      authorization: key && !isAnthropic ? `Bearer ${key}` : null,
+    },
     streamIdleTimeout: null,
     openTelemetry: false,
   });
