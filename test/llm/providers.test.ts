@@ -28,7 +28,7 @@ test.each([
   ["Z.ai's network_error", events(finish('network_error'), DONE)],
 ])('%s is tried again', async (_what, failure) => {
   const { ask } = await wire([failure, say('Through.')]);
-  expect((await ask({ wait() {} })).text).toBe('Through.');
+  expect((await ask({ async wait() {} })).text).toBe('Through.');
 });
 
 test.each([
