@@ -52,7 +52,9 @@ export async function exchange(server: Server, { request, silenceMs, signal, onD
   const transport = TRANSPORTS[request.api];
   signal.throwIfAborted();
   const controller = new AbortController();
-  const either = AbortSignal.any([signal, controller.signal]);
+  // Not `AbortSignal.any`: Node 20 keeps each such signal for as long as the turn's own lives.
+  const interrupt = (): void => controller.abort(signal.reason);
+  signal.addEventListener('abort', interrupt);
   const watchdog = setTimeout(() => controller.abort(new ModelError('stalled', formatElapsed(silenceMs))), silenceMs);
 
   const reader = transport.reader(onDelta);
@@ -62,7 +64,7 @@ export async function exchange(server: Server, { request, silenceMs, signal, onD
     limit.check();
   });
   try {
-    await readPaced(await client.post(transport.path, transport.bodyFor(request), either), (text) => {
+    await readPaced(await client.post(transport.path, transport.bodyFor(request), controller.signal), (text) => {
       watchdog.refresh();
       limit.received(text);
       events.write(text);
@@ -74,8 +76,9 @@ export async function exchange(server: Server, { request, silenceMs, signal, onD
     if (!events.isDone && !reader.isFinished) throw new ModelError('cut', 'the stream has no end');
     return reader.reply();
   } catch (error) {
-    throw either.aborted ? either.reason : error;
+    throw controller.signal.aborted ? controller.signal.reason : error;
   } finally {
     clearTimeout(watchdog);
+    signal.removeEventListener('abort', interrupt);
   }
 }

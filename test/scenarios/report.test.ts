@@ -16,7 +16,9 @@ test('a night is reported in every form, and reviewed from the dashboard', { tim
   expect(stderr.endsWith(text)).toBe(true);
   expect(stderr).toContain('✓✓ 1.1 Read an empty text as zero  red → green');
   expect(text.split('\n')[0]).toMatch(FIRST_LINE);
-  expect(text).toMatch(/✗  2\.1 Support negative numbers +failed after 6 tries.* kept as wilk\/plan-2\.1/);
+  expect(text).toMatch(
+    /✗  2\.1 Support negative numbers +kept as wilk\/plan-2\.1\s+failed after 6 tries: AssertionError/,
+  );
   expect(text).toMatch(/✓\? 3\.1 .* passes only with test\/radix\.js changed: "The test asserted the old default\."/);
   expect(text).toMatch(/✓✓ 1\.3 Rename the helper +green +\+2 −2 +1 file/);
   expect(text).toMatch(
