@@ -67,7 +67,9 @@ async function take(root: string): Promise<Picture> {
         .catch(() => undefined),
     ),
   );
-  return { date: new Date().toLocaleDateString('sv'), git, folders, tests };
+  // Not `toLocaleDateString`, whose tables would cost the engine several megabytes.
+  const date = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+  return { date, git, folders, tests };
 }
 
 /** Kept beside the journal, since a prompt that differed after a resume would lose the server's whole cache. */
