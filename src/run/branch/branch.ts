@@ -140,7 +140,7 @@ export class Branch {
       return undefined;
     }
     this.noteTip(commit);
-    worktree.note({ stashed: undefined });
+    if (worktree.record.stashed) worktree.note({ stashed: undefined });
     await worktree.adopt(commit);
     return commit;
   }

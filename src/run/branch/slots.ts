@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { stepsOf } from '../../plan/items.ts';
 import type { Session, WorkContext } from '../../runtime/context.ts';
 import { inform, warn } from '../../runtime/notices.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -11,6 +12,8 @@ import { Worktree } from '../../workspace/git/worktree.ts';
 import { Semaphore } from '../../workspace/semaphore.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { baselineOf } from '../proof/baseline.ts';
+import { isCommandStep } from '../prove.ts';
+import { planOf } from '../session-plan.ts';
 
 const PORTS_EACH = 10;
 /** Below the ports that Linux hands out by itself, with room for the most jobs. */
@@ -41,6 +44,17 @@ interface Owner {
   folder: string;
   tip: string;
   start: string;
+}
+
+/** A run of commands alone has no tests to guard, and so needs no snapshots, unless it must tell `turned` by itself. */
+async function watchAfresh(context: WorkContext): Promise<void> {
+  const { session, workspace } = context;
+  const baseline = baselineOf(session);
+  const hasOnlyCommands =
+    session.state.run.status === 'running' &&
+    planOf(session).tasks.every((task) => stepsOf(task).every((step) => isCommandStep(session, step)));
+  if (!hasOnlyCommands || session.invocation.unattended || baseline.isWatching(workspace))
+    await baseline.restart(context);
 }
 
 /** A branch's worktrees. Each is set up once, and none is emptied or removed before its work is committed or kept. */
@@ -104,7 +118,7 @@ export class Slots {
       slot.worktree.note({ owner });
       const [inside, baseline] = [{ ...context, workspace: slot.workspace }, baselineOf(context.session)];
       if (slot.worktree.base !== this.branch.tip) await this.moveTo(inside, this.branch.tip);
-      else if (!baseline.hasSeen(slot.workspace)) await baseline.restart(inside);
+      else if (!baseline.hasSeen(slot.workspace)) await watchAfresh(inside);
       return await work(inside, slot);
     } finally {
       slot.isTaken = false;
@@ -114,10 +128,12 @@ export class Slots {
   /** Gives the context's worktree the files of a commit, and what that needs installed. Its work must be safe already. */
   async moveTo(context: WorkContext, commit: string): Promise<void> {
     const { worktree } = this.of(context);
-    const { files } = await this.branch.repository.diffStat(worktree.base, commit);
-    await worktree.moveTo(commit);
+    const [{ files }] = await Promise.all([
+      this.branch.repository.diffStat(worktree.base, commit),
+      worktree.moveTo(commit),
+    ]);
     if (files.some(isManifest) && commit !== this.branch.start) await this.install(context, worktree);
-    await baselineOf(context.session).restart(context);
+    await watchAfresh(context);
   }
 
   /** After a step that changed what is installed, so that the other worktrees and the next launch get that too. */

@@ -74,6 +74,7 @@ export class Snapshots {
   latest?: Snapshot;
   private tree?: string;
   private isPrepared = false;
+  private uncountedBytes = Infinity;
   private readonly privateFiles = new Set<string>();
   private readonly index = new Semaphore(1);
 
@@ -171,9 +172,17 @@ export class Snapshots {
       else if ((bytes += size) > this.limits.bytes)
         throw new Error(`the project has over ${formatBytes(this.limits.bytes)} to copy (${REMEDY})`);
     }
-    if (bytes && (await this.storedBytes()) > this.limits.storeBytes)
-      throw new Error(`this session's checkpoints fill ${formatBytes(this.limits.storeBytes)} (start a new session)`);
+    if (bytes) await this.requireRoomFor(bytes);
     return scan;
+  }
+
+  /** Counting takes longer as the store grows, so it waits until a hundredth of the limit may have been added. */
+  private async requireRoomFor(bytes: number): Promise<void> {
+    const { storeBytes } = this.limits;
+    if ((this.uncountedBytes += bytes) < storeBytes / 100) return;
+    if ((await this.storedBytes()) > storeBytes)
+      throw new Error(`this session's checkpoints fill ${formatBytes(storeBytes)} (start a new session)`);
+    this.uncountedBytes = 0;
   }
 
   private async storedBytes(): Promise<number> {

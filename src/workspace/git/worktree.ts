@@ -91,24 +91,21 @@ export class Worktree {
 
   /** The tree of its files as they are now, without the ignored ones. */
   async capture(): Promise<string> {
-    this.requireExisting();
-    // Only a git that was killed with its engine can have left this.
-    rmSync(join(this.folder, 'index.lock'), { force: true });
-    await this.git(['add', '--all']);
+    await this.stage();
     return this.git(['write-tree']);
   }
 
   /** Commits its work aside, where a kill can't lose it. Gives that commit, or nothing if there is no work. */
   async stash(): Promise<string | undefined> {
-    const tree = await this.capture();
-    if (tree === (await this.repository.resolve(`${this.base}^{tree}`))) return undefined;
+    const [tree, baseTree] = await Promise.all([this.capture(), this.repository.resolve(`${this.base}^{tree}`)]);
+    if (tree === baseTree) return undefined;
     this.note({ stashed: await this.repository.commit(tree, [this.base], 'Work in progress') });
     return this.record.stashed;
   }
 
   /** Gives it the files of a commit, and drops all other work. Ignored files stay. */
   async moveTo(commit: string): Promise<void> {
-    await this.capture();
+    await this.stage();
     await this.git(['read-tree', '--reset', '-u', commit]);
     await this.adopt(commit);
   }
@@ -162,6 +159,13 @@ export class Worktree {
     rmSync(join(this.folder, 'worktree.json'), { force: true });
     if (this.record.admin) await rm(this.record.admin, { recursive: true, force: true });
     await rm(this.folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  private async stage(): Promise<void> {
+    this.requireExisting();
+    // Only a git that was killed with its engine can have left this.
+    rmSync(join(this.folder, 'index.lock'), { force: true });
+    await this.git(['add', '--all']);
   }
 
   private git(args: string[], options: GitOptions = {}): Promise<string> {

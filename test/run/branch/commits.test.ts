@@ -314,3 +314,15 @@ describe('review', () => {
     expect([wilk.reported('1.1').status, wilk.reported('2.1').proof]).toEqual(['TODO', 'broken']);
   });
 });
+
+test("a model's step that is added to a run of commands is still held to the earlier tests", async () => {
+  const added = '2. Later\n   - [ ] Fix it\n     check: sh test/a.sh\n';
+  const wilk = await branchSession(numbered({ One: [['Add a step', 'run: cat $HOME/added >> $HOME/plan']] }), {
+    files: { 'test/a.sh': 'false\n' },
+    script: worker({ 2.1: ['echo true > test/a.sh'] }),
+  });
+  fs.writeFileSync(wilk.path('../added'), added);
+  fs.symlinkSync(wilk.path(), wilk.path('../plan'));
+  await wilk.night({ unattended: false, jobs: 1 });
+  expect(wilk.reported('2.1')).toMatchObject({ proof: 'tests_changed', testsChanged: ['test/a.sh'] });
+});
