@@ -35,7 +35,7 @@ export async function withWorkAside(branch: Branch, context: WorkContext, visit?
   const { worktree } = slot;
   const [base, work] = [worktree.base, await worktree.stash()];
   await visit?.();
-  await branch.slots.moveTo(context, branch.tip);
+  await branch.slots.moveTo(context, branch.tip, !visit);
   slot.conflicts = work ? await applyChange(branch, slot, base, work) : [];
   worktree.note({ stashed: undefined });
 }

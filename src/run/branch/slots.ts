@@ -46,6 +46,12 @@ interface Owner {
   start: string;
 }
 
+/** As `Promise.all`, but fails only once all have ended, so that none is still at work during the clean-up. */
+async function allEnded<Value>(work: Promise<Value>[]): Promise<Value[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
 /** A run of commands alone has no tests to guard, and so needs no snapshots, unless it must tell `turned` by itself. */
 async function watchAfresh(context: WorkContext): Promise<void> {
   const { session, workspace } = context;
@@ -87,20 +93,17 @@ export class Slots {
   /** Makes sure that there are `count` of them. Throws if a set-up fails. */
   async provide(context: WorkContext, count: number): Promise<void> {
     const numbers = Array.from({ length: count }, (_, index) => index + 1).slice(this.slots.length);
-    const worktrees: Worktree[] = [];
-    // One at a time, since git's list of worktrees is read while it is added to.
-    for (const number of numbers) {
-      const folder = join(this.branch.folder, String(number));
-      const { repository, start } = this.branch;
-      const left = Worktree.find(repository, folder);
-      worktrees.push(left?.exists ? left : await Worktree.create(repository, folder, start));
-    }
+    const { repository, start } = this.branch;
+    const worktrees = await allEnded(
+      numbers.map(async (number) => {
+        const folder = join(this.branch.folder, String(number));
+        const left = Worktree.find(repository, folder);
+        return left?.exists ? left : Worktree.create(repository, folder, start);
+      }),
+    );
     const made = worktrees.map((worktree, index) => this.slotOf(worktree, numbers[index] ?? 0));
     this.slots.push(...made);
-    const setUps = await Promise.allSettled(
-      made.map((slot) => this.setUp({ ...context, workspace: slot.workspace }, slot)),
-    );
-    for (const setUp of setUps) if (setUp.status === 'rejected') throw setUp.reason;
+    await allEnded(made.map((slot) => this.setUp({ ...context, workspace: slot.workspace }, slot)));
   }
 
   /** Runs `work` in a free one, which has the files of the branch's tip. `owner` is the id of the step that it is for. */
@@ -126,11 +129,11 @@ export class Slots {
   }
 
   /** Gives the context's worktree the files of a commit, and what that needs installed. Its work must be safe already. */
-  async moveTo(context: WorkContext, commit: string): Promise<void> {
+  async moveTo(context: WorkContext, commit: string, isStaged = false): Promise<void> {
     const { worktree } = this.of(context);
     const [{ files }] = await Promise.all([
       this.branch.repository.diffStat(worktree.base, commit),
-      worktree.moveTo(commit),
+      worktree.moveTo(commit, isStaged),
     ]);
     if (files.some(isManifest) && commit !== this.branch.start) await this.install(context, worktree);
     await watchAfresh(context);

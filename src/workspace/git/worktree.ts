@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { replaceFile } from '../../files/replace.ts';
 import { parseJson } from '../../text/json.ts';
+import { Semaphore } from '../semaphore.ts';
 import { splitAtNul, type GitOptions, type Repository } from './repository.ts';
 
 /** Kept beside the worktree, so that the next launch can find what a killed one left. */
@@ -21,6 +22,9 @@ interface WorktreeRecord {
 
 /** Never committed, even in a project that doesn't ignore them. */
 const INSTALLED = ['node_modules/', '.venv/', '__pycache__/', '.wilk-aside/'];
+
+/** Git reads its list of worktrees while it adds to it, so only one is added at a time. */
+const adding = new Semaphore(1);
 
 /**
  * A git worktree on a detached `HEAD`, so that the user can check the branch out or merge it at any time. Commands in it
@@ -50,9 +54,12 @@ export class Worktree {
     await rm(folder, { recursive: true, force: true });
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     // --force takes over the entry of one that was deleted by hand.
-    await repository.git(['worktree', 'add', '--quiet', '--force', '--detach', worktree.path, base]);
-    const admin = await repository.git(['rev-parse', '--absolute-git-dir'], { cwd: worktree.path });
-    writeFileSync(join(folder, 'excludes'), [await repository.personalExcludes(), ...INSTALLED, ''].join('\n'));
+    await adding.run(() => repository.git(['worktree', 'add', '--quiet', '--force', '--detach', worktree.path, base]));
+    const [admin, excludes] = await Promise.all([
+      repository.git(['rev-parse', '--absolute-git-dir'], { cwd: worktree.path }),
+      repository.personalExcludes(),
+    ]);
+    writeFileSync(join(folder, 'excludes'), [excludes, ...INSTALLED, ''].join('\n'));
     worktree.note({ admin });
     await worktree.git(['read-tree', '--reset', '-u', base]);
     return worktree;
@@ -103,9 +110,9 @@ export class Worktree {
     return this.record.stashed;
   }
 
-  /** Gives it the files of a commit, and drops all other work. Ignored files stay. */
-  async moveTo(commit: string): Promise<void> {
-    await this.stage();
+  /** Gives it the files of a commit, and drops all other work. Ignored files stay. `isStaged` holds just after a stash. */
+  async moveTo(commit: string, isStaged = false): Promise<void> {
+    if (!isStaged) await this.stage();
     await this.git(['read-tree', '--reset', '-u', commit]);
     await this.adopt(commit);
   }
