@@ -1,8 +1,10 @@
-import { execa } from 'execa';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { UsageError } from '../../text/errors.ts';
+import { buffer } from 'node:stream/consumers';
+import { UsageError, codeOf, messageOf } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { pathOutside } from '../checkpoints/git.ts';
 
@@ -85,23 +87,21 @@ export class Repository {
   }
 
   async git(args: string[], { input = '', cwd = this.top, env, mayBeNo }: GitOptions = {}): Promise<string> {
-    const { stdout, stderr, exitCode, code } = await execa('git', [...SETTINGS, ...args], {
-      cwd,
-      input,
-      env: { ...this.env, ...env },
-      extendEnv: false,
-      reject: false,
-      maxBuffer: Infinity,
+    // Not execa: a landing runs git some twenty times, and other steps wait for it.
+    const child = spawn('git', [...SETTINGS, ...args], { cwd, env: { ...this.env, ...env } });
+    child.stdin.on('error', () => {}).end(input);
+    const [stdout, stderr] = await Promise.all([
+      buffer(child.stdout),
+      buffer(child.stderr),
+      once(child, 'close'),
+    ]).catch((error: unknown) => {
+      const isMissing = codeOf(error) === 'ENOENT' && existsSync(cwd);
+      throw new Error(isMissing ? 'git is not installed.' : `git failed: ${messageOf(error)}`);
     });
-    if (exitCode === 0 || (exitCode === 1 && mayBeNo)) return stdout;
-    const complaint =
-      stderr
-        .split('\n')
-        .filter((line) => /^(?:fatal|error):/.test(line))
-        .join(' ') || stderr;
-    throw new Error(
-      code === 'ENOENT' && existsSync(cwd) ? 'git is not installed.' : `git failed: ${oneLine(complaint)}`,
-    );
+    if (child.exitCode === 0 || (child.exitCode === 1 && mayBeNo)) return String(stdout).replace(/\r?\n$/, '');
+    const lines = String(stderr).split('\n');
+    const complaints = lines.filter((line) => /^(?:fatal|error):/.test(line));
+    throw new Error(`git failed: ${oneLine((complaints.length ? complaints : lines).join(' '))}`);
   }
 
   /** The commit or other object that a name stands for. */
