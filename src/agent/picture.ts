@@ -8,7 +8,8 @@ import { perSession, type Session, type WorkContext } from '../runtime/context.t
 import { plural } from '../text/format.ts';
 import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { git, splitAtNul } from '../workspace/checkpoints/git.ts';
+import { git } from '../workspace/checkpoints/git.ts';
+import { splitAtNul } from '../workspace/git/run.ts';
 import { likelyTestCommand } from '../workspace/test-command.ts';
 
 const GIT_MS = 2000;

@@ -6,7 +6,7 @@ import type { WorkContext } from '../../runtime/context.ts';
 import { warnOnce } from '../../runtime/notices.ts';
 import { messageOf } from '../../text/errors.ts';
 import { revisionsBetween, wasIgnored } from '../../workspace/checkpoints/compare.ts';
-import { splitAtNul } from '../../workspace/checkpoints/git.ts';
+import { splitAtNul } from '../../workspace/git/run.ts';
 import type { Snapshot } from '../../workspace/checkpoints/snapshots.ts';
 import { statsOf, type Store } from '../../workspace/checkpoints/store.ts';
 import { listProjectFiles } from '../../workspace/ripgrep.ts';

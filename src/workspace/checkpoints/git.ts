@@ -1,8 +1,6 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { isAbsolute } from 'node:path';
-import { buffer, text } from 'node:stream/consumers';
 import { codeOf } from '../../text/errors.ts';
+import { runGit } from '../git/run.ts';
 import { holdsHome, isWithin } from '../location.ts';
 
 export interface GitRun {
@@ -35,18 +33,15 @@ function environment(project: string): NodeJS.ProcessEnv {
 const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'core.protectNTFS=false'];
 
 export async function git(cwd: string, args: string[], { input, signal, mayBePartial }: GitRun = {}): Promise<Buffer> {
-  const child = spawn('git', [...SETTINGS, ...args], { cwd, env: environment(cwd), signal });
-  child.stdin.on('error', () => {}).end(input);
   try {
-    const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);
-    if (child.exitCode === 0 || (child.exitCode === 1 && mayBePartial)) return output;
+    const { output, complaint, code } = await runGit([...SETTINGS, ...args], input, {
+      cwd,
+      env: environment(cwd),
+      signal,
+    });
+    if (code === 0 || (code === 1 && mayBePartial)) return output;
     throw new Error(`git failed (${complaint.trim().split('\n').at(-1)})`);
   } catch (error) {
     throw codeOf(error) === 'ENOENT' ? new Error('git is not installed') : error;
   }
-}
-
-/** The fields of output that was asked for with `-z`. */
-export function splitAtNul(output: Buffer): string[] {
-  return output.toString().split('\0').slice(0, -1);
 }

@@ -5,7 +5,8 @@ import { resolveLinks, stateFolder } from '../../files/paths.ts';
 import { holdsHome, isWithin } from '../location.ts';
 import { Semaphore } from '../semaphore.ts';
 import { LARGEST_FILE } from '../text-file.ts';
-import { splitAtNul, git } from './git.ts';
+import { git } from './git.ts';
+import { splitAtNul } from '../git/run.ts';
 import { blobId, statsOf, type Store } from './store.ts';
 import { foldersUpToRepository } from '../../config/paths.ts';
 

@@ -3,7 +3,8 @@ import { execa } from 'execa';
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { splitAtNul, type Repository } from './repository.ts';
+import { type Repository } from './repository.ts';
+import { splitAtNul } from './run.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
 const MANIFEST =

@@ -1,12 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { UsageError, codeOf, messageOf } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { pathOutside } from '../checkpoints/git.ts';
+import { runGit, splitAtNul } from './run.ts';
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -42,10 +40,6 @@ const OWN_IDENTITY = {
   GIT_COMMITTER_EMAIL: 'wilk@localhost',
 };
 const POINTS_ELSEWHERE = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|EXTERNAL_DIFF)$/;
-
-export function splitAtNul(output: string): string[] {
-  return output.split('\0').filter(Boolean);
-}
 
 /** The user's repository, used with the user's own git settings. Nothing here writes their checkout or index. */
 export class Repository {
@@ -87,19 +81,13 @@ export class Repository {
   }
 
   async git(args: string[], { input = '', cwd = this.top, env, mayBeNo }: GitOptions = {}): Promise<string> {
-    // Not execa: a landing runs git some twenty times, and other steps wait for it.
-    const child = spawn('git', [...SETTINGS, ...args], { cwd, env: { ...this.env, ...env } });
-    child.stdin.on('error', () => {}).end(input);
-    const [stdout, stderr] = await Promise.all([
-      buffer(child.stdout),
-      buffer(child.stderr),
-      once(child, 'close'),
-    ]).catch((error: unknown) => {
+    const options = { cwd, env: { ...this.env, ...env } };
+    const { output, complaint, code } = await runGit([...SETTINGS, ...args], input, options).catch((error: unknown) => {
       const isMissing = codeOf(error) === 'ENOENT' && existsSync(cwd);
       throw new Error(isMissing ? 'git is not installed.' : `git failed: ${messageOf(error)}`);
     });
-    if (child.exitCode === 0 || (child.exitCode === 1 && mayBeNo)) return String(stdout).replace(/\r?\n$/, '');
-    const lines = String(stderr).split('\n');
+    if (code === 0 || (code === 1 && mayBeNo)) return String(output).replace(/\r?\n$/, '');
+    const lines = complaint.split('\n');
     const complaints = lines.filter((line) => /^(?:fatal|error):/.test(line));
     throw new Error(`git failed: ${oneLine((complaints.length ? complaints : lines).join(' '))}`);
   }

@@ -3,8 +3,10 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { replaceFile } from '../../files/replace.ts';
 import { parseJson } from '../../text/json.ts';
+import { INSTALLED } from '../checkpoints/snapshots.ts';
 import { Semaphore } from '../semaphore.ts';
-import { splitAtNul, type GitOptions, type Repository } from './repository.ts';
+import { type GitOptions, type Repository } from './repository.ts';
+import { splitAtNul } from './run.ts';
 
 /** Kept beside the worktree, so that the next launch can find what a killed one left. */
 interface WorktreeRecord {
@@ -21,7 +23,7 @@ interface WorktreeRecord {
 }
 
 /** Never committed, even in a project that doesn't ignore them. */
-const INSTALLED = ['node_modules/', '.venv/', '__pycache__/', '.wilk-aside/'];
+const NEVER_COMMITTED = [...INSTALLED, '.wilk-aside/'];
 
 /** Git reads its list of worktrees while it adds to it, so only one is added at a time. */
 const adding = new Semaphore(1);
@@ -59,7 +61,7 @@ export class Worktree {
       repository.git(['rev-parse', '--absolute-git-dir'], { cwd: worktree.path }),
       repository.personalExcludes(),
     ]);
-    writeFileSync(join(folder, 'excludes'), [excludes, ...INSTALLED, ''].join('\n'));
+    writeFileSync(join(folder, 'excludes'), [excludes, ...NEVER_COMMITTED, ''].join('\n'));
     worktree.note({ admin });
     await worktree.git(['read-tree', '--reset', '-u', base]);
     return worktree;
