@@ -28,28 +28,35 @@ bench('journal', async () => {
   await report('60 / 600 steps that each edit the plan file: journal kB', 'about ten times', measure, 1);
 });
 
-bench('large journal', async () => {
+const TRACE = '  at a line of a stack trace (in <some> file.js:12:34), as a failing test prints\n'.repeat(53);
+
+bench.each([
+  [50_000, () => TRACE],
+  [360_000, undefined],
+])('large journal of %i calls', async (calls, output) => {
   const wilk = await project();
-  const output = '  at a line of a stack trace (in <some> file.js:12:34), as a failing test prints\n'.repeat(53);
-  saveSession(wilk, 'large', { more: echoCalls(50_000, () => output) });
+  saveSession(wilk, 'large', { more: echoCalls(calls, output) });
   // `maxRSS` would count this process's memory, from before the fork's exec.
   const peak = `/VmHWM:\\s*(\\d+)/.exec(require('fs').readFileSync('/proc/self/status', 'utf8'))[1]`;
   wilk.write('peak.cjs', `process.on('exit', () => console.error(${peak}));`);
-  for (const format of ['json', 'md', 'html']) {
-    const measure = async () => {
-      const start = performance.now();
-      const args = ['-r', './peak.cjs', WILK[1], 'tasks', 'export', '--output', `out.${format}`];
-      const { stderr } = await execa(WILK[0], args, { cwd: wilk.cwd, env: wilk.env, extendEnv: false });
-      return [Number(stderr) / 1024, (performance.now() - start) / 1000];
-    };
-    await report(`Exporting a 250 MB journal of 50,000 calls as \`${format}\`: peak MB / s`, '200', measure, 1);
-  }
+  const exported = async (format: string) => {
+    const args = ['-r', './peak.cjs', WILK[1], 'tasks', 'export', '--output', `out.${format}`];
+    const start = performance.now();
+    const { stderr } = await execa(WILK[0], args, { cwd: wilk.cwd, env: wilk.env, extendEnv: false });
+    return [Number(stderr) / 1024, (performance.now() - start) / 1000];
+  };
+  const size = `${Math.round(statSync(wilk.journal('large')).size / 1e6)} MB journal of ${calls.toLocaleString('en')} calls`;
+  const measure = async () => {
+    const [json, md, html] = [await exported('json'), await exported('md'), await exported('html')];
+    return [json[0], md[0], html[0], html[1]];
+  };
+  await report(`Exporting a ${size}: peak MB as \`json\` / \`md\` / \`html\`; s for the last`, '200', measure, 1);
   const replay = async () => {
     const pty = openPty([...WILK, 'tasks', 'replay'], wilk);
     const start = await pty.written(READY);
     await pty.written('Replay');
     pty.type(']]');
-    const end = await pty.written('49999');
+    const end = await pty.written(`${calls - 1}`);
     return [megabytes(pty.pid, 'VmHWM'), (end - start) / 1000];
   };
   await report('Opening its replay, and jumping to the end: peak MB / s', '200', replay, 1);

@@ -3,7 +3,7 @@ const NEEDED_AT_ONCE = {
   engine: ['tty', 'child_process', 'crypto', 'fs/promises'],
 };
 /** Libraries import these at their top, and the first frame uses none of them. */
-const SLOW_TO_LOAD = /^(?:node:)?(?:assert|child_process|crypto|fs\/promises)$/;
+const SLOW_TO_LOAD = /^(?:node:)?(?:assert|child_process|crypto|fs\/promises|zlib)$/;
 
 /** Stands in for a module until something of it is used. It can be called, as `assert` is. */
 function onFirstUse(load) {

@@ -8,9 +8,15 @@ import { StoredEvents } from '../journal/stored-events.ts';
 import type { SessionState } from '../session/state.ts';
 import { forgetEndedNode } from '../session/tree.ts';
 
+/** Recovery needs only those of the calls that are still open. */
+function forgetEndedCheckpoints({ checkpoints, tree }: SessionState): void {
+  const open = checkpoints.filter((event) => event.type === 'checkpoint' && tree.nodes.has(event.node));
+  checkpoints.splice(0, Infinity, ...open);
+}
+
 /**
  * A session as it stands. If its engine was killed, it ends as recovery would end it, though nothing is written.
- * `state` has no call that has ended; `Archive.of(events)` gives the whole tree.
+ * `state` has no call that has ended, nor its checkpoint; `Archive.of(events)` gives the whole tree.
  */
 export async function loadSession(name: string): Promise<{ events: EventList; state: SessionState }> {
   const { id } = findSession(name, process.cwd());
@@ -22,6 +28,7 @@ export async function loadSession(name: string): Promise<{ events: EventList; st
     recorder.latest = event;
     state.apply(event);
     forgetEndedNode(state.tree, event);
+    forgetEndedCheckpoints(state);
   });
   if (events.damageReport) process.stderr.write(`${events.damageReport}\n`);
   recorder.onEvent((event) => events.appended.push(event));

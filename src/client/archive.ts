@@ -1,11 +1,12 @@
 import { entriesOf, type EventList } from '../journal/event-list.ts';
+import { PackedList } from '../journal/packed-list.ts';
 import type { Event, EventOf } from '../protocol/events.ts';
-import { fileOf, type TreeNode } from '../session/tree.ts';
+import type { TextEntry } from '../session/log.ts';
+import { NetChanges } from '../session/revisions.ts';
+import { fileOf, type BulkField, type TreeNode } from '../session/tree.ts';
+import { callPacker } from './packed-calls.ts';
 import { SpillFile } from './spill-file.ts';
 import { LoggedView } from './view.ts';
-
-/** The fields of a node that can be of any size. */
-type BulkField = 'toolArgs' | 'result' | 'detail';
 
 type Bulk = Pick<TreeNode, BulkField | 'command'> & { text?: string; reasoning?: string };
 
@@ -14,22 +15,11 @@ const MIN_TEXT = 64;
 /** A command is replaced by a getter, which costs its node about this much. */
 const MIN_COMMAND = 1024;
 
-/** A message or notice in the log, whose text is read back on each access. */
-class ArchivedEntry<Kind, Level> {
-  constructor(
-    readonly kind: Kind,
-    readonly level: Level,
-    private readonly load: (reference: number) => Bulk,
-    private readonly reference: number,
-  ) {}
-
-  get text(): string {
-    return this.load(this.reference).text ?? '';
-  }
-
-  get reasoning(): string | undefined {
-    return this.load(this.reference).reasoning;
-  }
+/** A long message or notice of the log, without its text. */
+interface Stub {
+  kind: TextEntry['kind'];
+  level?: string;
+  reference: number;
 }
 
 /**
@@ -38,18 +28,18 @@ class ArchivedEntry<Kind, Level> {
  * over ssh the journal is on the other machine.
  */
 export class Archive {
+  /** All that a viewer needs of the checkpoints. */
+  readonly changes = new NetChanges();
   private readonly spill = new SpillFile();
-  /** An index into `events`, or else an offset in the spill file. */
-  private readonly references: Record<BulkField, Map<TreeNode, number>> = {
-    toolArgs: new Map(),
-    result: new Map(),
-    detail: new Map(),
-  };
+  private readonly entries = new PackedList<TextEntry | Stub>();
 
   constructor(
     readonly view: LoggedView,
     private readonly events?: EventList,
-  ) {}
+  ) {
+    view.transcript.entries.fetch = (number) => this.entryAt(number);
+    if (events) view.state.tree.adopt = callPacker();
+  }
 
   /** Folds a whole list of events. */
   static of(events: EventList): Archive {
@@ -63,7 +53,9 @@ export class Archive {
     const { entries } = this.view.transcript;
     const logged = entries.length;
     this.view.take({ kind: 'event', event });
-    if ((event.type === 'message' || event.type === 'notice') && entries.length > logged) this.takeEntry(index);
+    for (const { revisions } of this.view.state.checkpoints.splice(0)) this.changes.add(revisions);
+    const holdsText = event.type === 'message' || event.type === 'notice';
+    if (entries.length > logged) this.takeEntry(holdsText ? index : undefined);
     if (event.type !== 'node_opened' && event.type !== 'node') return;
     const node = this.view.state.tree.nodes.get(event.id);
     if (node && event.type === 'node') this.takeTexts(node, event, index);
@@ -72,21 +64,22 @@ export class Archive {
 
   /** A node's field, whether it has been moved or not. */
   read<Field extends BulkField>(node: TreeNode, field: Field): Bulk[Field] {
-    const reference = this.references[field].get(node);
+    const reference = node.archived?.[field];
     return reference === undefined ? node[field] : this.load(reference)[field];
   }
 
+  /** A reference is an index into `events`, or else an offset in the spill file. */
   private readonly load = (reference: number): Bulk =>
     (this.events ? this.events.at(reference) : JSON.parse(this.spill.get(reference))) as Bulk;
 
-  /** Undefined if the disk is full, in which case the text has to stay in memory. */
+  /** Undefined if the text has to stay in memory: the disk is full, or none of the `events` holds it. */
   private store(bulk: Bulk, index?: number): number | undefined {
-    return index ?? this.spill.put(JSON.stringify(bulk));
+    return this.events ? index : this.spill.put(JSON.stringify(bulk));
   }
 
   /** A dashboard needs only the file's path, so it doesn't spill the rest. */
   private takeArguments(node: TreeNode, index?: number): void {
-    if (node.toolArgs !== undefined && index !== undefined) this.references.toolArgs.set(node, index);
+    if (node.toolArgs !== undefined && index !== undefined) node.archived = { toolArgs: index };
     const path = fileOf(node);
     node.toolArgs = path === undefined ? undefined : { path };
     node.answers = undefined;
@@ -97,11 +90,8 @@ export class Archive {
       const text = event[field];
       if (text === undefined) continue;
       const reference = text.length < MIN_TEXT ? undefined : this.store({ [field]: text }, index);
-      if (reference === undefined) this.references[field].delete(node);
-      else {
-        this.references[field].set(node, reference);
-        node[field] = undefined;
-      }
+      if (reference !== undefined) node[field] = undefined;
+      if (reference !== node.archived?.[field]) node.archived = { ...node.archived, [field]: reference };
     }
     const { command = '' } = event;
     const reference = command.length < MIN_COMMAND ? undefined : this.store({ command }, index);
@@ -110,7 +100,10 @@ export class Archive {
 
   /** The panes read `command` straight from the node. An edit sets it again, which makes it a plain field. */
   private deferCommand(node: TreeNode, reference: number): void {
+    node.command = undefined;
     Object.defineProperty(node, 'command', {
+      configurable: true,
+      enumerable: true,
       get: () => this.load(reference).command,
       set(value: string) {
         Object.defineProperty(node, 'command', { value, writable: true });
@@ -120,15 +113,27 @@ export class Archive {
 
   private takeEntry(index?: number): void {
     const { entries } = this.view.transcript;
-    const entry = entries.at(-1);
+    const entry = entries.get(entries.length - 1);
     if (!entry || !('text' in entry)) return;
-    const reasoning = entry.kind === 'reply' ? entry.reasoning : undefined;
-    if (entry.text.length + (reasoning?.length ?? 0) < MIN_TEXT) return;
-    const reference = this.store({ text: entry.text, reasoning }, index);
-    if (reference === undefined) return;
-    entries[entries.length - 1] =
-      entry.kind === 'notice'
-        ? new ArchivedEntry(entry.kind, entry.level, this.load, reference)
-        : new ArchivedEntry(entry.kind, undefined, this.load, reference);
+    const { text, reasoning, ...head }: TextEntry & Bulk = entry;
+    const isShort = text.length + (reasoning?.length ?? 0) < MIN_TEXT;
+    const reference = isShort ? undefined : this.store({ text, reasoning }, index);
+    entries.putAwayLast(this.entries.add(reference === undefined ? entry : { ...head, reference }));
+  }
+
+  /** A long text is read only when it is asked for, since drawing the log often needs no more than the kind. */
+  private entryAt(number: number): TextEntry | undefined {
+    const entry = this.entries.at(number);
+    if (!entry || !('reference' in entry)) return entry;
+    const load = (): Bulk => this.load(entry.reference);
+    return {
+      ...entry,
+      get text() {
+        return load().text ?? '';
+      },
+      get reasoning() {
+        return load().reasoning;
+      },
+    } as TextEntry;
   }
 }

@@ -7,6 +7,7 @@ import { muted, span, widthOf, type Line } from '../../widgets/text/line.ts';
 import { THEME, bold } from '../../widgets/text/style.ts';
 import type { Settings } from '../config/settings.ts';
 import { entriesOf, type EventList } from '../journal/event-list.ts';
+import { PackedList } from '../journal/packed-list.ts';
 import type { Event } from '../protocol/events.ts';
 import { promptOf } from '../session/wording.ts';
 import { formatElapsed } from '../text/format.ts';
@@ -32,7 +33,7 @@ export class Player {
   isPlaying = true;
   readonly milestones: number[] = [];
   /** Of each event, so that the clock reads no event. */
-  readonly times: number[] = [];
+  readonly times = new PackedList<number>();
   /** Played time since the last event. */
   private waited = 0;
 
@@ -41,7 +42,7 @@ export class Player {
     public speed: number,
   ) {
     for (const [index, event] of entriesOf(events)) {
-      this.times.push(event.time);
+      this.times.add(event.time);
       if (isMilestone(event)) this.milestones.push(index + 1);
     }
   }
@@ -52,7 +53,7 @@ export class Player {
 
   /** The session's clock. */
   get time(): number {
-    return (this.times[Math.max(0, this.position - 1)] ?? 0) + this.waited;
+    return (this.times.at(Math.max(0, this.position - 1)) ?? 0) + this.waited;
   }
 
   /** Lets `ms` of real time pass. */
@@ -88,7 +89,7 @@ export class Player {
   }
 
   private get gap(): number {
-    const [last, next] = [this.times[this.position - 1], this.times[this.position]];
+    const [last, next] = [this.times.at(this.position - 1), this.times.at(this.position)];
     return last === undefined || next === undefined ? 0 : Math.max(0, Math.min(MAX_GAP_MS, next - last));
   }
 }
@@ -138,7 +139,7 @@ const HELP: HelpSection[] = [REPLAY_HELP, keySection('The panes', [...PANE_KEYS,
 function timeline({ times, position, milestones, isPlaying, isAtEnd, speed, time }: Player, width: number): Line {
   const state = isPlaying ? `▶ Replay ${speed}x ` : isAtEnd ? '■ Replay ended ' : `‖ Replay paused ${speed}x `;
   const label = span(state, bold(THEME.accent));
-  const count = muted(` ${position}/${times.length} · ${formatElapsed(time - (times[0] ?? 0))}`);
+  const count = muted(` ${position}/${times.length} · ${formatElapsed(time - (times.at(0) ?? 0))}`);
   const length = Math.max(0, width - widthOf([label, count]));
   const cellOf = (at: number): number => Math.round((at / Math.max(1, times.length)) * (length - 1));
   const notches = new Set(milestones.map(cellOf));

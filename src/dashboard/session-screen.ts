@@ -10,6 +10,7 @@ import type { Update } from '../client/link.ts';
 import { LoggedView } from '../client/view.ts';
 import type { Settings } from '../config/settings.ts';
 import type { EventList } from '../journal/event-list.ts';
+import { PackedList } from '../journal/packed-list.ts';
 import type { Mode } from '../protocol/events.ts';
 import { workedMs } from '../session/waiting.ts';
 import { formatElapsed } from '../text/format.ts';
@@ -38,7 +39,7 @@ export class SessionScreen {
   private readonly archive: Archive;
   readonly dialogs = new Dialogs();
   readonly panes: Panes;
-  readonly requests: RequestSize[] = [];
+  readonly requests = new PackedList<RequestSize>();
   /** A message that replaces the footer until the next key. */
   flash?: string;
   /** The flash that the current key has just cleared. */
@@ -87,7 +88,7 @@ export class SessionScreen {
     else this.view.take(update);
     if (update.kind === 'event' && update.event.type === 'usage') {
       const { time, usage } = update.event;
-      this.requests.push({ time, tokens: usage.input + usage.output });
+      this.requests.add({ time, tokens: usage.input + usage.output });
     }
     if (update.kind === 'live' && update.update.type === 'expand_all') this.panes.expandAll(true);
     const type = update.kind === 'event' ? update.event.type : update.kind;

@@ -2,6 +2,7 @@ import { donut, lineChart, sparkline } from '../../widgets/charts.ts';
 import { gauge } from '../../widgets/gauge.ts';
 import { blank, clip, fit, muted, span, type Line } from '../../widgets/text/line.ts';
 import { FLAGS, bold } from '../../widgets/text/style.ts';
+import type { PackedList } from '../journal/packed-list.ts';
 import { MAIN, isLead } from '../protocol/conversations.ts';
 import type { Usage } from '../protocol/messages.ts';
 import { MARK_STYLES } from '../report/mark-styles.ts';
@@ -46,20 +47,25 @@ function sideBySide(left: Line[], right: Line[], leftWidth: number): Line[] {
 /** The running total at even steps of time. */
 function tokensOverTime(
   { usage, createdAt }: SessionState,
-  requests: readonly RequestSize[],
+  requests: PackedList<RequestSize>,
   width: number,
   height: number,
 ): Line[] {
   const note = describeUsage(usage);
-  const last = requests.at(-1);
+  const last = requests.at(requests.length - 1);
   if (!last) return [heading('Tokens over time'), [muted('No model request yet.')]];
   const length = Math.max(1, last.time - createdAt);
   const times = Array.from({ length: POINTS + 1 }, (_, point) => (length * point) / POINTS);
-  const totals = times.map((time) =>
-    requests.reduce((sum, request) => sum + (request.time - createdAt <= time ? request.tokens : 0), 0),
-  );
+  const added = times.map(() => 0);
+  const sizes: number[] = [];
+  for (const { time, tokens } of requests) {
+    const point = times.findIndex((each) => time - createdAt <= each);
+    if (point >= 0) added[point] = (added[point] ?? 0) + tokens;
+    sizes.push(tokens);
+  }
+  let total = 0;
+  const totals = added.map((tokens) => (total += tokens));
   const rows = Math.max(CHART_ROWS.least, Math.min(CHART_ROWS.most, height - OTHER_ROWS));
-  const sizes = requests.map((request) => request.tokens);
   const label = `${plural(requests.length, 'request')} by size  `;
   return [
     heading('Tokens over time', note),
@@ -99,9 +105,13 @@ function timeByTool(calls: readonly TreeNode[], width: number): Line[] {
 }
 
 function slowest(calls: readonly TreeNode[], width: number): Line[] {
-  const ranked = calls.toSorted((a, b) => timeTakenBy(b) - timeTakenBy(a)).slice(0, MAX_ROWS);
-  const rows = ranked.map((call) =>
-    clip([span(`${formatDuration(timeTakenBy(call)).padStart(7)} `), statusMark(call.status), span(call.name)], width),
+  const ranked: { call: TreeNode; ms: number }[] = [];
+  for (const call of calls) {
+    ranked.push({ call, ms: timeTakenBy(call) });
+    ranked.sort((a, b) => b.ms - a.ms).splice(MAX_ROWS);
+  }
+  const rows = ranked.map(({ call, ms }) =>
+    clip([span(`${formatDuration(ms).padStart(7)} `), statusMark(call.status), span(call.name)], width),
   );
   return [heading('Slowest calls'), ...rows];
 }
@@ -147,7 +157,7 @@ function jobsOverTime(state: SessionState, width: number): Line[] {
 
 export function statistics(
   state: SessionState,
-  requests: readonly RequestSize[],
+  requests: PackedList<RequestSize>,
   width: number,
   height: number,
 ): Line[] {

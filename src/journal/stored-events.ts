@@ -1,6 +1,7 @@
 import { openSync, readSync } from 'node:fs';
 import type { Event } from '../protocol/events.ts';
 import type { EventList } from './event-list.ts';
+import { PackedList } from './packed-list.ts';
 import { JournalReader, parseEvent } from './reader.ts';
 
 const BLOCK_BYTES = 1 << 15;
@@ -10,7 +11,7 @@ export class StoredEvents implements EventList {
   /** Events that follow the journal's own, and are not in the file. */
   readonly appended: Event[] = [];
   readonly damageReport?: string;
-  private readonly offsets: number[] = [];
+  private readonly offsets = new PackedList<number>();
   private readonly end: number;
   /** Open until the process ends, so that deleting the session doesn't break its replay. */
   private readonly descriptor: number;
@@ -23,7 +24,7 @@ export class StoredEvents implements EventList {
     this.descriptor = openSync(file, 'r');
     const reader = new JournalReader(file);
     reader.read((event, offset) => {
-      this.offsets.push(offset);
+      this.offsets.add(offset);
       onEvent(event);
     });
     this.end = reader.offset;
@@ -35,9 +36,9 @@ export class StoredEvents implements EventList {
   }
 
   at(index: number): Event | undefined {
-    const start = this.offsets[index];
+    const start = this.offsets.at(index);
     if (start === undefined) return this.appended[index - this.offsets.length];
-    const bytes = this.bytesBetween(start, this.offsets[index + 1] ?? this.end);
+    const bytes = this.bytesBetween(start, this.offsets.at(index + 1) ?? this.end);
     // Damaged lines may follow it, before the next event.
     const event = parseEvent(bytes.toString('utf8', 0, bytes.indexOf('\n')));
     if (!event) throw new Error("The session's journal was rewritten while it was being read.");

@@ -1,5 +1,6 @@
 import type { FileRevision, FileVersion } from '../protocol/checkpoint-events.ts';
 import type { FileChange } from '../protocol/nodes.ts';
+import { noteFiles, type RecordedTurn } from './turn.ts';
 
 export function isSameVersion(a: FileVersion | undefined, b: FileVersion | undefined): boolean {
   return a?.blob === b?.blob && a?.kind === b?.kind;
@@ -31,4 +32,30 @@ export function runsByFile(revisions: readonly FileRevision[]): FileRevision[][]
     byPath.set(revision.path, runs);
   }
   return [...byPath].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, runs]) => runs);
+}
+
+/** What revisions come to, in memory that follows the number of files alone. */
+export class NetChanges {
+  private readonly ofEndedRuns: RecordedTurn['files'] = new Map();
+  private readonly latestRuns = new Map<string, FileRevision>();
+
+  add(revisions: readonly FileRevision[]): void {
+    for (const revision of revisions) {
+      const last = this.latestRuns.get(revision.path);
+      const goesOn = last && isSameVersion(last.after, revision.before);
+      if (last && !goesOn && changesSomething(last)) noteFiles(this.ofEndedRuns, [fileChangeOf(last)]);
+      this.latestRuns.set(revision.path, goesOn ? { ...last, after: revision.after } : revision);
+    }
+  }
+
+  covers(path: string): boolean {
+    return this.latestRuns.has(path);
+  }
+
+  /** Sorted by path. */
+  byFile(): RecordedTurn['files'] {
+    const net = new Map(this.ofEndedRuns);
+    noteFiles(net, [...this.latestRuns.values()].filter(changesSomething).map(fileChangeOf));
+    return new Map([...net].sort(([a], [b]) => (a < b ? -1 : 1)));
+  }
 }

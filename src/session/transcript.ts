@@ -2,31 +2,25 @@ import { displayTitle } from '../plan/title.ts';
 import type { Event } from '../protocol/events.ts';
 import { isLead } from '../protocol/conversations.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { reportOutlineOf, type ReportOutline } from './report-outline.ts';
+import { Log } from './log.ts';
+import { reportOutlineOf } from './report-outline.ts';
 import { assignedStep } from './run.ts';
 import type { SessionState } from './state.ts';
 import { agentOf, isBusy, type TreeNode } from './tree.ts';
-import type { RecordedTurn } from './turn.ts';
-
-export type LogEntry =
-  | { kind: 'user'; text: string }
-  | { kind: 'reply'; text: string; reasoning?: string }
-  | { kind: 'command'; node: TreeNode }
-  | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string }
-  | { kind: 'report'; outline: ReportOutline; isWhole: boolean }
-  | { kind: 'closing'; turn: RecordedTurn };
 
 /** The fold that the Log pane and the exports show. Apply each event to the state first. */
 export class Transcript {
-  readonly entries: LogEntry[] = [];
-  /** Every command, oldest first. */
-  readonly commands: TreeNode[] = [];
+  readonly entries = new Log();
   /** Of the newest run: the step that an entry belongs to, and each step's entries, by their positions. */
   readonly stepAt = new Map<number, string>();
   readonly entriesOfStep = new Map<string, number[]>();
-  private readonly listed = new WeakSet<TreeNode>();
 
   constructor(private readonly state: SessionState) {}
+
+  /** Every command, oldest first. */
+  get commands(): TreeNode[] {
+    return [...this.entries].flatMap((entry) => (entry.kind === 'command' ? entry.node : []));
+  }
 
   apply(event: Event): void {
     const position = this.entries.length;
@@ -78,9 +72,8 @@ export class Transcript {
   }
 
   private listCommand(node: TreeNode | undefined): void {
-    if (!node || this.listed.has(node)) return;
-    this.listed.add(node);
-    this.commands.push(node);
+    if (!node || node.isLogged) return;
+    node.isLogged = true;
     this.entries.push({ kind: 'command', node });
   }
 }

@@ -20,10 +20,20 @@ export interface TreeNode extends NodeFacts, Stopwatch, Omit<NodeSpec, 'parent' 
   toolUses: number;
   /** What an agent or a turn has used. */
   tokens?: number;
+  /** Whether the log has an entry for its command. */
+  isLogged?: boolean;
+  /** Where a viewer's archive has put the fields that it took. */
+  archived?: Partial<Record<BulkField, number>>;
 }
+
+/** The fields of a node that can be of any size. */
+export type BulkField = 'toolArgs' | 'result' | 'detail';
 
 type Opening = Omit<NodeSpec, 'parent' | 'kind'> &
   Pick<TreeNode, 'id' | 'kind' | 'status'> & { parent?: string; time: number };
+
+/** Most nodes never get a child, and share this. */
+const NO_CHILDREN: TreeNode[] = [];
 
 export function isBusy({ status }: { status: string }): boolean {
   return status === 'running' || status === 'waiting';
@@ -63,15 +73,18 @@ export class Tree {
   readonly nodes = new Map<string, TreeNode>();
   /** Nodes that have not ended, so that finding them doesn't mean walking the session. */
   readonly unfinished = new Set<TreeNode>();
+  /** May swap a new node for one that is stored differently. */
+  adopt = (node: TreeNode): TreeNode => node;
 
   open(opening: Opening): TreeNode {
     const { id, kind, name, status, time, agent, purpose, toolName, toolArgs, answers, taskId, stepId, jobId } =
       opening;
     // A parent that was lost with a damaged line must not take its children with it.
     const parent = opening.parent === undefined ? undefined : (this.nodes.get(opening.parent) ?? this.roots.at(-1));
+    if (parent?.children === NO_CHILDREN) parent.children = [];
     const siblings = parent?.children ?? this.roots;
     // Field by field: with a spread, this is a sixth of the time that opening a long session takes.
-    const node: TreeNode = {
+    const node = this.adopt({
       id,
       kind,
       name,
@@ -86,11 +99,11 @@ export class Tree {
       jobId,
       parent,
       startTime: time,
-      children: [],
+      children: NO_CHILDREN,
       index: siblings.length,
       revision: 0,
       toolUses: 0,
-    };
+    });
     siblings.push(node);
     if (parent) parent.revision++;
     if (parent && node.toolName) parent.toolUses++;

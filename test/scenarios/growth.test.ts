@@ -16,6 +16,13 @@ test('a journal larger than the heap is exported, expanded and replayed', async 
   await terminal.see('end-149');
 });
 
+test('so is one of more calls than the heap could hold whole', async () => {
+  const wilk = await project({ env: { NODE_OPTIONS: '--max-old-space-size=28' } });
+  saveSession(wilk, 'long', { more: echoCalls(40_000) });
+  await wilk.ok(['tasks', 'export', '--output', 'out.html']);
+  expect(wilk.read('out.html').match(/<pre>call \d+</g)).toHaveLength(40_000);
+});
+
 /** As docs/command-line.md says to. */
 function applied(lines) {
   const tasks: { steps: object[] }[] = [];

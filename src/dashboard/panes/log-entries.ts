@@ -55,14 +55,13 @@ export function commandText(command: string, width: number): Line[] {
 
 /** The command with its outcome at the right, then the end of its output. */
 export function commandLines(node: TreeNode, output: Line[], time: string, width: number, isExpanded: boolean): Line[] {
+  const text = node.command ?? node.name;
   const summary = node.summary ?? earlierFilesOf(node).toLowerCase();
   const outcome = [oneLine(summary, Math.floor(width / 2)), time].filter(Boolean).join(' · ');
   const right = [muted(agentOf(node)), span(outcome, outcomeStyle(node.status))];
-  const command = commandText(node.command ?? '', Math.max(12, width - widthOf(right) - 5));
+  const command = commandText(text, Math.max(12, width - widthOf(right) - 5));
   if (isPassedCheck(node) && !isExpanded)
-    return [
-      spread([statusMark(node.status), ...commandText(oneLine(node.command ?? ''), Infinity).flat()], right, width),
-    ];
+    return [spread([statusMark(node.status), ...commandText(oneLine(text), Infinity).flat()], right, width)];
   const [first = [], ...rest] = firstOf(command, 2, isExpanded);
   const hidden = isExpanded || output.length <= FOLDED_LINES + 1 ? 0 : output.length - FOLDED_LINES;
   const shown = hidden ? [moreLines(hidden, 'earlier'), ...output.slice(hidden)] : output;

@@ -7,7 +7,7 @@ import { MAIN, isLead } from '../../protocol/conversations.ts';
 import type { StreamingReply } from '../../session/live-state.ts';
 import { firstLineOf } from '../../session/report-outline.ts';
 import { activeSteps } from '../../session/run.ts';
-import type { LogEntry } from '../../session/transcript.ts';
+import type { Log, LogEntry } from '../../session/log.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { closingParts, isPassedCheck } from '../../session/wording.ts';
 import { formatElapsed } from '../../text/format.ts';
@@ -50,7 +50,7 @@ export class LogPane extends IndexedPane {
     super();
   }
 
-  private get entries(): LogEntry[] {
+  private get entries(): Log {
     return this.context.view.transcript.entries;
   }
 
@@ -81,7 +81,7 @@ export class LogPane extends IndexedPane {
     let rows = 0;
     for (let index = this.entries.length - 1; index >= 0 && rows < most && this.width > 0; index--) {
       rows += this.rows(index).length;
-      if (this.entries[index]?.kind === 'user') break;
+      if (this.entries.get(index)?.kind === 'user') break;
     }
     return rows;
   }
@@ -120,9 +120,9 @@ export class LogPane extends IndexedPane {
 
   rows(index: number): Line[] {
     const { width, streaming } = this;
-    const entry = this.entries[index];
+    const entry = this.entries.get(index);
     const isExpanded = this.isExpanded(index);
-    const before = this.entries[this.neighbour(index, -1) ?? -1];
+    const before = this.entries.get(this.neighbour(index, -1) ?? -1);
     const isTight =
       !before || before.kind === 'report' || (isCompact(before) && (isCompact(entry) || entry?.kind === 'closing'));
     const spaced = (lines: Line[]): Line[] => (isTight && lines.length ? lines : [[], ...lines]);
@@ -135,7 +135,7 @@ export class LogPane extends IndexedPane {
     }
     const changing = entry.kind === 'command' ? this.stateOf(entry.node) : [];
     const label = this.labelAt(index);
-    return this.drawn.linesFor(index, [entry, width, isExpanded, isTight, label, ...changing], () => {
+    return this.drawn.linesFor(index, [entry.kind, width, isExpanded, isTight, label, ...changing], () => {
       if (label === undefined) return spaced(this.entryLines(entry, width, isExpanded));
       const lines = this.entryLines(entry, width - GUTTER, isExpanded);
       const gutter = [span(`${label} `.padEnd(GUTTER), THEME.accent)];
@@ -149,7 +149,7 @@ export class LogPane extends IndexedPane {
   }
 
   contentOf(index: number): ItemContent {
-    const entry = this.entries[index] ?? { kind: 'reply', text: this.streaming?.text ?? '' };
+    const entry = this.entries.get(index) ?? { kind: 'reply', text: this.streaming?.text ?? '' };
     if (entry.kind === 'command') return nodeContent(entry.node, this.context);
     if (entry.kind === 'report') return { text: firstLineOf(entry.outline) };
     if (entry.kind === 'closing')
@@ -163,7 +163,7 @@ export class LogPane extends IndexedPane {
   }
 
   protected override isExpandable(index: number): boolean {
-    const entry = this.entries[index];
+    const entry = this.entries.get(index);
     if (!entry) return Boolean(this.streaming?.reasoning);
     if (this.labelAt(index) !== undefined) return true;
     if (entry.kind === 'reply') return Boolean(entry.reasoning);

@@ -35,7 +35,7 @@ function lastChecksOf({ view: { state } }: PaneContext, id: string): TreeNode[] 
 function checkLines(context: PaneContext, id: string, width: number): Line[] {
   const lines = lastChecksOf(context, id).flatMap((node) => {
     const output = detailLines(node, detailOf(node, context), width - 4);
-    return commandLines({ ...node, command: node.command ?? node.name }, output, timeOf(node, context), width, true);
+    return commandLines(node, output, timeOf(node, context), width, true);
   });
   return lines.length ? lines : [[muted('None has run in this session.')]];
 }

@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import type { Archive } from '../../client/archive.ts';
 import type { Plan, Step } from '../../plan/model.ts';
-import { changesSomething, fileChangeOf, runsByFile } from '../../session/revisions.ts';
 import type { SessionState } from '../../session/state.ts';
 import { describeMark, markOfStep } from '../../session/step-marks.ts';
 import type { TreeNode } from '../../session/tree.ts';
@@ -36,13 +35,10 @@ export function markWordsOf(plan: Plan, step: Step): string {
 }
 
 /** The net effect of all turns. Where a file has checkpoints they decide, since they know what was undone. */
-export function filesOfSession({ turns, checkpoints }: SessionState): RecordedTurn['files'] {
-  const net: RecordedTurn['files'] = new Map();
-  const revisions = checkpoints.flatMap((event) => event.revisions);
-  const copied = new Set(revisions.map(({ path }) => path));
-  const reported = turns.flatMap(({ files }) => [...files].map(([path, change]) => ({ path, change })));
-  const uncopied = reported.filter(({ path }) => !copied.has(path));
-  noteFiles(net, runsByFile(revisions).flat().filter(changesSomething).map(fileChangeOf));
+export function filesOfSession({ view, changes }: Archive): RecordedTurn['files'] {
+  const net = changes.byFile();
+  const reported = view.state.turns.flatMap(({ files }) => [...files].map(([path, change]) => ({ path, change })));
+  const uncopied = reported.filter(({ path }) => !changes.covers(path));
   noteFiles(net, uncopied);
   return net;
 }
@@ -51,7 +47,8 @@ export function filesOfSession({ turns, checkpoints }: SessionState): RecordedTu
 export function headline(state: SessionState): string[] {
   const { cwd, createdAt, mode, turns, usage, tree } = state;
   const worked = turns.reduce((total, { node }) => total + workedMs(node, state.updatedAt), 0);
-  const calls = [...tree.nodes.values()].filter(({ kind }) => kind === 'tool_use').length;
+  let calls = 0;
+  for (const { kind } of tree.nodes.values()) if (kind === 'tool_use') calls++;
   const tokens = usage.input + usage.output;
   return [
     basename(cwd),

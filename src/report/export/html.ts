@@ -8,7 +8,7 @@ import { firstLineOf, reportOutlineOf } from '../../session/report-outline.ts';
 import type { SessionState } from '../../session/state.ts';
 import { STEP_MARKS, markOfStep, markOfTask } from '../../session/step-marks.ts';
 import { jobTimeline } from '../../session/timeline.ts';
-import type { LogEntry } from '../../session/transcript.ts';
+import type { LogEntry } from '../../session/log.ts';
 import { agentOf, nodesUnder, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf } from '../../session/turn.ts';
 import { MARKS, callNameOf, closingParts, describeProgress, doubtOf, splitNotice } from '../../session/wording.ts';
@@ -66,20 +66,22 @@ const LANES = [
   ['tool_use', 'Tools'],
 ] as const;
 
-/** Nodes that overlap in time go on separate lines. */
+/** Puts nodes that overlap in time on separate lines. They come in the order of their starts. */
 function stack(nodes: TreeNode[]): TreeNode[][] {
-  const lines: TreeNode[][] = [];
-  for (const node of nodes.toSorted((a, b) => a.startTime - b.startTime)) {
-    const free = lines.find((line) => (line.at(-1)?.endTime ?? Infinity) <= node.startTime);
-    if (free) free.push(node);
-    else lines.push([node]);
+  const lines: { end: number; nodes: TreeNode[] }[] = [];
+  for (const node of nodes) {
+    const free = lines.find(({ end }) => end <= node.startTime);
+    const line = free ?? { end: 0, nodes: [] };
+    if (!free) lines.push(line);
+    line.end = node.endTime ?? Infinity;
+    line.nodes.push(node);
   }
-  return lines;
+  return lines.map((line) => line.nodes);
 }
 
 /** Each turn has its own scale, since turns may be days apart. Running nodes end at `now`. */
 function timeline(turn: TreeNode, now: number): MarkupStream {
-  const nodes = [...nodesUnder(turn.children)];
+  const nodes = [...nodesUnder(turn.children)].sort((a, b) => a.startTime - b.startTime);
   const end = turn.endTime ?? now;
   const span = Math.max(1, end - turn.startTime);
   const share = (ms: number): string => ((100 * Math.max(0, ms)) / span).toFixed(2);
@@ -99,7 +101,7 @@ function timeline(turn: TreeNode, now: number): MarkupStream {
 
 function section<Item>(
   title: string,
-  items: readonly Item[],
+  items: Iterable<Item> & { length: number },
   draw: (item: Item) => Markup | MarkupStream,
   aside?: Markup,
 ): MarkupStream | undefined {
@@ -127,20 +129,26 @@ function planSection(plan: Plan): MarkupStream | undefined {
   return section('Plan', plan.tasks, (task) => planTask(plan, task), progress);
 }
 
-function reportSection(state: SessionState): Markup | undefined {
-  const outline = state.record.launch && reportOutlineOf(state);
-  const firstNodes = new Map([...state.tree.nodes.values()].reverse().map(({ id, stepId = '' }) => [stepId, id]));
-  const jobs = jobTimeline(state);
-  return outline && markup`${htmlReport(outline, firstNodes)}${jobs && htmlJobs(jobs, firstNodes)}`;
+/** The id of the first node that has each key. */
+function firstNodesBy({ tree }: SessionState, keysOf: (node: TreeNode) => string[]): Map<string, string> {
+  const first = new Map<string, string>();
+  for (const node of tree.nodes.values()) for (const key of keysOf(node)) if (!first.has(key)) first.set(key, node.id);
+  return first;
 }
 
-function filesSection(state: SessionState): MarkupStream | undefined {
-  const firstNodes = new Map<string, string>();
-  for (const { id, files = [] } of [...state.tree.nodes.values()].reverse())
-    for (const { path } of files) firstNodes.set(path, id);
+function reportSection(state: SessionState): Markup | undefined {
+  const outline = state.record.launch && reportOutlineOf(state);
+  if (!outline) return undefined;
+  const firstNodes = firstNodesBy(state, ({ stepId = '' }) => [stepId]);
+  const jobs = jobTimeline(state);
+  return markup`${htmlReport(outline, firstNodes)}${jobs && htmlJobs(jobs, firstNodes)}`;
+}
+
+function filesSection(archive: Archive): MarkupStream | undefined {
+  const firstNodes = firstNodesBy(archive.view.state, ({ files = [] }) => files.map(({ path }) => path));
   return section(
     'Files',
-    [...filesOfSession(state)],
+    [...filesOfSession(archive)],
     ([path, change]) =>
       markup`<div class="item"><a class="name" href="#row-${firstNodes.get(path)}">${path}</a><span class="time">${change}</span></div>\n`,
   );
@@ -193,7 +201,7 @@ export function htmlOf(archive: Archive): Iterable<string> {
 <main>
 <h1>${title}</h1>
 <p class="headline"><b class="pill ${status}">${MARKS[status]} ${status}</b>${headline(state).map((fact) => markup`<span>${fact}</span>`)}</p>
-${reportSection(state)}<div class="overview">${plan && planSection(plan)}${filesSection(state)}</div>
+${reportSection(state)}<div class="overview">${plan && planSection(plan)}${filesSection(archive)}</div>
 ${timelines}
 ${section('Tasks', tree.roots, (turn) => treeRow(turn, archive), expandAll)}
 ${section('Log', transcript.entries, logEntry)}

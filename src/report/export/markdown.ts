@@ -6,7 +6,7 @@ import { tally } from '../../plan/queries.ts';
 import { displayTitle } from '../../plan/title.ts';
 import { firstLineOf, reportOutlineOf, type ReportOutline, type ReportRow } from '../../session/report-outline.ts';
 import { STEP_MARKS, markOfStep, markOfTask, type StepMark } from '../../session/step-marks.ts';
-import type { LogEntry } from '../../session/transcript.ts';
+import type { LogEntry } from '../../session/log.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { MARKS, callNameOf, closingMark, closingParts } from '../../session/wording.ts';
 import { backticksAround } from '../../text/format.ts';
@@ -111,7 +111,7 @@ export function* markdownOf(archive: Archive): Generator<string> {
   const { state, transcript } = archive.view;
   const { plan } = state;
   const { done, proved, total } = tally(plan?.tasks ?? []);
-  const files = [...filesOfSession(state)].map(([path, change]) => `- ${code(path)} ${change}`);
+  const files = [...filesOfSession(archive)].map(([path, change]) => `- ${code(path)} ${change}`);
   const outline = state.record.launch && reportOutlineOf(state);
   const blocks = [
     `# ${escape(state.title)}`,

@@ -43,7 +43,7 @@ export function streamed(literals: TemplateStringsArray, ...parts: (Part | Marku
 }
 
 /** Like `items.map(draw)`, but each item is drawn only when its turn comes. */
-export function each<Item>(items: readonly Item[], draw: (item: Item) => Part | MarkupStream): MarkupStream {
+export function each<Item>(items: Iterable<Item>, draw: (item: Item) => Part | MarkupStream): MarkupStream {
   return new MarkupStream(function* () {
     for (const item of items) yield* piecesOf(draw(item));
   });
