@@ -55,7 +55,8 @@ export class PlanStore {
     const draft = readDraft(markdown, this.#options);
     const { checkChanges, claims } = revise(this.#plan, draft, Date.now());
     if (claims.length) this.#checker();
-    const isApproved = checkChanges.length > 0 && (await this.#options.approveCheckChanges?.(checkChanges));
+    const toApprove = checkChanges.filter((change) => this.#weakensCheck(change));
+    const isApproved = !toApprove.length || (await this.#options.approveCheckChanges?.(toApprove));
     this.#apply({ type: 'revise_plan', draft, approved: isApproved ? describeCheckChanges(checkChanges) : undefined });
     for (const id of claims) await this.setStatus(id, 'COMPLETED');
   }
@@ -84,6 +85,12 @@ export class PlanStore {
     const item = findItem(this.#plan, id);
     if (!item) throw new Refusal(`There is no step ${id}.`);
     return item.step;
+  }
+
+  /** A store watches no files and runs no check twice, so `changes:`, or a new `check once:`, takes nothing from it. */
+  #weakensCheck({ step, loosenedBy }: CheckChange): boolean {
+    const old = findItem(this.#plan, step.id)?.step;
+    return !loosenedBy || Boolean(step.isCheckOnce && old?.check && !old.isCheckOnce);
   }
 
   #checker(): NonNullable<PlanStoreOptions['runCheck']> {

@@ -36,6 +36,8 @@ export interface Outline {
 
 /** Kiro marks an optional item as `[ ]*`. */
 const OPTIONAL = /^\\?\* /;
+/** A class or a source file, as in the step "model: User". */
+const LIKE_CODE = /^[A-Z][A-Za-z]*$|\.[a-z]{1,4}$/;
 const TASK_HEADING = /^[^\p{L}]*Tasks?\b/iu;
 
 export function newEntry(head: Pick<OutlineEntry, 'kind' | 'line' | 'indent' | 'checkbox' | 'text'>): OutlineEntry {
@@ -90,9 +92,10 @@ class Outliner implements Outline {
     if (isCommand && checkbox === null && (owner || follows || !isItem)) return this.addCommand(target, label, block);
     const field = label && checkbox === null ? this.fieldOf(label, line, written) : undefined;
     // A bullet under a numbered task is a step, whatever it says, so it gets the check itself.
-    const isOwnCheck = field?.key === 'file check' && isItem && owner?.kind === 'numbered' && owner === this.open[0];
+    const isStep = isItem && owner?.kind === 'numbered' && owner === this.open[0];
+    const isOwnCheck = isStep && field?.key === 'file check';
     if (field?.key === 'choice') {
-      if (this.addChoice(target, field, written)) return;
+      if (this.addChoice(target, field, written, isStep)) return;
     } else if (field && !isOwnCheck && this.addField(target, field)) return;
 
     if (isItem) {
@@ -201,10 +204,10 @@ class Outliner implements Outline {
   }
 
   /** It may name nobody, so it is a note as well. With a capital, it is also read as any other line would be. */
-  private addChoice(under: OutlineEntry | undefined, field: ChoiceField, written: string): boolean {
+  private addChoice(under: OutlineEntry | undefined, field: ChoiceField, written: string, isStep: boolean): boolean {
     const isInProse = this.step?.kind === 'step';
     (under ?? (isInProse ? this.step : this.step ? undefined : this.headings.at(-1)))?.fields.push(field);
-    if (!under || !field.choice.isLowerCase) return false;
+    if (!under || !field.choice.isLowerCase || (isStep && LIKE_CODE.test(field.choice.value))) return false;
     under.notes.push(unescapeText(written));
     this.lastLine = field.line;
     return true;
