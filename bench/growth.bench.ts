@@ -32,7 +32,7 @@ const TRACE = '  at a line of a stack trace (in <some> file.js:12:34), as a fail
 
 bench.each([
   [50_000, () => TRACE],
-  [360_000, undefined],
+  [388_000, undefined],
 ])('large journal of %i calls', async (calls, output) => {
   const wilk = await project();
   saveSession(wilk, 'large', { more: echoCalls(calls, output) });

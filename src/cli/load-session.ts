@@ -10,7 +10,7 @@ import { forgetEndedNode } from '../session/tree.ts';
 
 /** Recovery needs only those of the calls that are still open. */
 function forgetEndedCheckpoints({ checkpoints, tree }: SessionState): void {
-  const open = checkpoints.filter((event) => event.type === 'checkpoint' && tree.nodes.has(event.node));
+  const open = checkpoints.filter((event) => event.type === 'checkpoint' && tree.nodes.get(event.node));
   checkpoints.splice(0, Infinity, ...open);
 }
 

@@ -4,7 +4,7 @@ import type { Event, EventOf } from '../protocol/events.ts';
 import type { TextEntry } from '../session/log.ts';
 import { NetChanges } from '../session/revisions.ts';
 import { fileOf, type BulkField, type TreeNode } from '../session/tree.ts';
-import { callPacker } from './packed-calls.ts';
+import { PackedNodes } from './packed-nodes.ts';
 import { SpillFile } from './spill-file.ts';
 import { LoggedView } from './view.ts';
 
@@ -38,7 +38,7 @@ export class Archive {
     private readonly events?: EventList,
   ) {
     view.transcript.entries.fetch = (number) => this.entryAt(number);
-    if (events) view.state.tree.adopt = callPacker();
+    if (events) view.state.tree.nodes = new PackedNodes();
   }
 
   /** Folds a whole list of events. */

@@ -68,13 +68,27 @@ export function* nodesUnder(nodes: readonly TreeNode[]): Generator<TreeNode> {
   }
 }
 
+/** A tree's nodes by id, in the order in which they were opened. */
+export interface NodeStore {
+  /** Returns the node as it is stored, which may be another object. */
+  add(node: TreeNode): TreeNode;
+  get(id: string): TreeNode | undefined;
+  values(): Iterable<TreeNode>;
+  delete(id: string): void;
+}
+
+class NodeMap extends Map<string, TreeNode> implements NodeStore {
+  add(node: TreeNode): TreeNode {
+    this.set(node.id, node);
+    return node;
+  }
+}
+
 export class Tree {
   readonly roots: TreeNode[] = [];
-  readonly nodes = new Map<string, TreeNode>();
+  nodes: NodeStore = new NodeMap();
   /** Nodes that have not ended, so that finding them doesn't mean walking the session. */
   readonly unfinished = new Set<TreeNode>();
-  /** May swap a new node for one that is stored differently. */
-  adopt = (node: TreeNode): TreeNode => node;
 
   open(opening: Opening): TreeNode {
     const { id, kind, name, status, time, agent, purpose, toolName, toolArgs, answers, taskId, stepId, jobId } =
@@ -84,7 +98,7 @@ export class Tree {
     if (parent?.children === NO_CHILDREN) parent.children = [];
     const siblings = parent?.children ?? this.roots;
     // Field by field: with a spread, this is a sixth of the time that opening a long session takes.
-    const node = this.adopt({
+    const node = this.nodes.add({
       id,
       kind,
       name,
@@ -107,7 +121,6 @@ export class Tree {
     siblings.push(node);
     if (parent) parent.revision++;
     if (parent && node.toolName) parent.toolUses++;
-    this.nodes.set(node.id, node);
     this.unfinished.add(node);
     return node;
   }

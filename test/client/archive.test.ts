@@ -38,6 +38,8 @@ test.each([
   const fields = [...new Set(nodes.flatMap(Object.keys))].filter((field) => field !== 'answers');
   const described = (node) => JSON.stringify(fields.map((field) => read(node, field)));
   expect([...state.tree.nodes.values()].map(described)).toEqual(nodes.map(described));
+  for (const id of ['', '0', '1', '5', 'none', ...nodes.map((node) => node.id)])
+    expect(state.tree.nodes.get(id)?.id).toBe(plain.state.tree.nodes.get(id)?.id);
 
   const told = ({ kind, text, reasoning, level, node }) => JSON.stringify([kind, text, reasoning, level, node?.id]);
   expect([...transcript.entries].map(told)).toEqual([...plain.transcript.entries].map(told));

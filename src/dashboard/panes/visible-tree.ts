@@ -1,4 +1,5 @@
 import type { Settings } from '../../config/settings.ts';
+import { firstPosition } from '../../session/binary-search.ts';
 import type { Tree, TreeNode } from '../../session/tree.ts';
 
 /** A node's visible children. It is also the `+N more tool uses` item that stands for the others. */
@@ -24,13 +25,7 @@ export function isOnlyAgent({ parent, index }: TreeNode): boolean {
 
 /** The position of the first node whose index is `index` or more. */
 function positionFrom(nodes: readonly TreeNode[], index: number): number {
-  let [low, high] = [0, nodes.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((nodes[middle]?.index ?? 0) < index) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return firstPosition(nodes, (node) => node.index >= index);
 }
 
 /** Which nodes of the tree are visible, and in what order. No method walks the whole tree. */
