@@ -3,22 +3,25 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
 import { buildId, oneByteSource, writeCodeCaches } from './build/code-cache.mjs';
+import { LAUNCH_CHUNKS } from './build/launch-chunks.mjs';
+import { lazyLibraries } from './build/lazy-libraries.mjs';
 import { licenceNotices } from './build/notices.mjs';
 import { PATCHES, patcher } from './build/patches.mjs';
 
 const patches = patcher(PATCHES);
 
 // The viewer and the engine are bundled apart, so that neither loads the parts of a library that only the other uses.
-const program = (name, input) =>
+const program = (name, input, groups = []) =>
   build({
     input: { main: input },
     platform: 'node',
-    plugins: [patches.plugin, oneByteSource],
+    plugins: [patches.plugin, lazyLibraries, oneByteSource],
     transform: { target: 'node20' },
     checks: { pluginTimings: false, ineffectiveDynamicImport: false },
     output: {
       dir: `dist/${name}`,
       format: 'cjs',
+      codeSplitting: { groups },
       minify: true,
       comments: false,
       dynamicImportInCjs: false,
@@ -29,7 +32,7 @@ const program = (name, input) =>
 
 rmSync('dist', { recursive: true, force: true });
 const bundles = await Promise.all([
-  program('viewer', 'src/cli/main.ts'),
+  program('viewer', 'src/cli/main.ts', LAUNCH_CHUNKS),
   program('engine', 'src/engine/main.ts'),
   build({ input: 'src/plan/index.ts', platform: 'browser', output: { file: 'dist/plan.js', format: 'esm' } }),
 ]);

@@ -1,25 +1,25 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import Module from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Script } from 'node:vm';
+import { asFunction } from '../launcher/chunk.mjs';
 import { keepHeapSmall } from '../launcher/heap.mjs';
 
 function compileChunks(folder) {
   for (const name of readdirSync(folder).filter((file) => file.endsWith('.cjs'))) {
     const filename = join(folder, name);
-    const script = new Script(Module.wrap(readFileSync(filename, 'utf8')), { filename });
+    const script = new Script(asFunction(readFileSync(filename, 'utf8')), { filename });
     writeFileSync(`${filename}.cache`, script.createCachedData());
   }
 }
 
-/** Opens the dashboard in a scratch home, types a key and leaves. No engine starts. */
+/** Opens the dashboard in a scratch home, types a key and leaves. No engine starts. The flag is for the parser to run. */
 function warmUp() {
   const home = mkdtempSync(join(tmpdir(), 'wilk-build-'));
   writeFileSync(join(home, '.wilkrc.json'), '{ "model": "none", "tasks": { "max_children": 3 } }');
-  const args = ['-r', resolve('scripts/build/warm-up.cjs'), resolve('dist/wilk.cjs')];
+  const args = ['-r', resolve('scripts/build/warm-up.cjs'), resolve('dist/wilk.cjs'), '--auto-execute'];
   const { status, stderr } = spawnSync(process.execPath, args, { cwd: home, env: { HOME: home }, input: 'x' });
   rmSync(home, { recursive: true });
   // The end of its input is a hang-up to the dashboard.

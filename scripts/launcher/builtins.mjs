@@ -1,9 +1,9 @@
 const NEEDED_AT_ONCE = {
-  viewer: ['tty', 'os', 'timers/promises'],
+  viewer: ['tty', 'os'],
   engine: ['tty', 'child_process', 'crypto', 'fs/promises'],
 };
 /** Libraries import these at their top, and the first frame uses none of them. */
-const SLOW_TO_LOAD = /^(?:node:)?(?:assert|child_process|crypto|fs\/promises|zlib)$/;
+const SLOW_TO_LOAD = /^(?:node:)?(?:assert|child_process|crypto|fs\/promises|timers\/promises|zlib)$/;
 
 /** Stands in for a module until something of it is used. It can be called, as `assert` is. */
 function onFirstUse(load) {

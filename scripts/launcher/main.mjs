@@ -1,8 +1,8 @@
 // dist/wilk.cjs: loads the bundle's chunks with their V8 code caches.
 import { existsSync, openSync, readFileSync, readdirSync } from 'node:fs';
-import { wrap } from 'node:module';
 import { Script } from 'node:vm';
 import { preloadBuiltins, requireBuiltin } from './builtins.mjs';
+import { asFunction } from './chunk.mjs';
 import { keepHeapSmall } from './heap.mjs';
 import { ownCaches } from './own-caches.mjs';
 
@@ -22,7 +22,7 @@ function compile(name, { descriptor, filename }) {
   const cache = [own.folder && `${own.folder}/${name}.cache`, `${filename}.cache`].find(
     (path) => path && existsSync(path),
   );
-  const script = new Script(wrap(readFileSync(descriptor, 'utf8')), {
+  const script = new Script(asFunction(readFileSync(descriptor, 'latin1')), {
     filename,
     cachedData: cache && readFileSync(cache),
   });

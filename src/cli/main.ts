@@ -1,15 +1,9 @@
-import { CommanderError } from 'commander';
 import { existsSync, readdirSync } from 'node:fs';
 import { swapsFolder } from '../files/paths.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
-import { buildProgram } from './program.ts';
 import { onLostOutput, printError } from './stdio.ts';
 
 function report(error: unknown): void {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
-    return;
-  }
   printError(`wilk: ${messageOf(error)}`);
   process.exitCode = error instanceof UsageError ? 2 : 1;
 }
@@ -24,7 +18,9 @@ async function main(): Promise<void> {
     for (const conflict of await recoverSwaps(enginePid).catch((error: unknown) => [messageOf(error)]))
       printError(`wilk: ${conflict}`);
   }
-  await buildProgram().parseAsync();
+  // With nothing to parse, the first frame need not wait for the parser.
+  if (process.argv.length > 2) await (await import('./program.ts')).runProgram();
+  else await (await import('./open-session.ts')).openSession({ flags: {} });
 }
 
 onLostOutput((code) => process.exit(code));

@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { UsageError } from '../text/errors.ts';
 import { didYouMean } from '../text/suggest.ts';
@@ -180,4 +180,13 @@ export function buildProgram(): Command {
     async (shell: string) => (await import('./commands/completion.ts')).printCompletion(program, shell),
   );
   return program;
+}
+
+export async function runProgram(): Promise<void> {
+  try {
+    await buildProgram().parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  }
 }

@@ -17,13 +17,11 @@ function librariesOf(...entries: string[]) {
 }
 
 test("the dashboard's first frame waits for these libraries alone", () => {
-  expect(librariesOf('src/cli/main.ts', 'src/cli/commands/prompt.ts', 'src/cli/viewers/dashboard.ts')).toEqual([
+  expect(librariesOf('src/cli/main.ts', 'src/cli/open-session.ts', 'src/cli/viewers/dashboard.ts')).toEqual([
     'blessed',
-    'commander',
     'cosmiconfig',
     'fastest-levenshtein',
     'get-east-asian-width',
-    'highlight.js',
     'jsonc-parser',
     'zod/mini',
   ]);

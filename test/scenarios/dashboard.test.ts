@@ -31,6 +31,14 @@ describe.skipIf(lacks('tmux'))('in tmux', () => {
     expect([wilk.read('add.sh'), modesOf(terminal)]).toEqual(['echo $(($1 + $2))\n', AS_FOUND]);
   });
 
+  test('code is coloured, by libraries that the build keeps out of the first frame', async () => {
+    const wilk = await project({ script: [say('```py\nimport os\n```\n\n```sql\nselect one\n```')] });
+    const terminal = wilk.open(['go']);
+    await terminal.see('select one', 'Done in');
+    const coloured = terminal.tmux('capture-pane', '-p', '-e').replaceAll('\x1b[49m', '');
+    for (const keyword of ['import', 'select']) expect(coloured).toContain(`\x1b[35m${keyword}\x1b[`);
+  });
+
   test('Ctrl+D leaves the work running, and says how to come back', async () => {
     const wilk = await project({ script: [sh('touch made')] });
     const terminal = wilk.open(['go']);

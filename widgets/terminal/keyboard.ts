@@ -30,7 +30,7 @@ class Decoder {
     clearTimeout(this.timer);
     const text = this.utf8.write(bytes);
     // Nobody types several characters in one read, so this is the rest of what was taken for Esc.
-    const isLateRest = performance.now() - this.loneEscapeAt < SLOW_LINK_MS && /^\[(?:[\d<?>].|[A-DFHIOZ]$)/.test(text);
+    const isLateRest = Date.now() - this.loneEscapeAt < SLOW_LINK_MS && /^\[(?:[\d<?>].|[A-DFHIOZ]$)/.test(text);
     this.loneEscapeAt = -Infinity;
     this.unread += isLateRest ? `\x1b${text}` : text;
     while (this.unread && (this.pasted ? this.readPaste(this.pasted) : this.readKey()));
@@ -67,7 +67,7 @@ class Decoder {
   private giveUp(): void {
     const { unread } = this;
     this.unread = '';
-    if (unread === '\x1b') this.loneEscapeAt = performance.now();
+    if (unread === '\x1b') this.loneEscapeAt = Date.now();
     if (unread.length <= 2) this.emit(unread);
   }
 

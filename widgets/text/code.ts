@@ -1,37 +1,30 @@
-import hljs from 'highlight.js/lib/core';
-import bash from 'highlight.js/lib/languages/bash';
-import cpp from 'highlight.js/lib/languages/cpp';
-import go from 'highlight.js/lib/languages/go';
-import ini from 'highlight.js/lib/languages/ini';
-import java from 'highlight.js/lib/languages/java';
-import json from 'highlight.js/lib/languages/json';
-import python from 'highlight.js/lib/languages/python';
-import ruby from 'highlight.js/lib/languages/ruby';
-import rust from 'highlight.js/lib/languages/rust';
-import sql from 'highlight.js/lib/languages/sql';
-import typescript from 'highlight.js/lib/languages/typescript';
-import xml from 'highlight.js/lib/languages/xml';
-import yaml from 'highlight.js/lib/languages/yaml';
+import type { HLJSApi, LanguageFn } from 'highlight.js';
 import { muted, span, type Line, type Span } from './line.ts';
 import { FLAGS, PLAIN, THEME, bold, verbatim, type Style } from './style.ts';
 import { indent, wrap } from './wrap.ts';
 
+// Required on first use, so that the first frame waits for none of it.
+const highlighter = (): HLJSApi => require('highlight.js/lib/core') as HLJSApi;
+
 /** Each grammar with the fence labels and file extensions that it serves. */
-const GRAMMARS = [
-  [typescript, 'typescript javascript ts tsx mts cts js jsx mjs cjs'],
-  [bash, 'bash sh shell zsh'],
-  [python, 'python py'],
-  [json, 'json jsonc'],
-  [rust, 'rust rs'],
-  [go, 'go golang'],
-  [cpp, 'cpp c cc h hpp c++'],
-  [java, 'java kt kotlin cs csharp'],
-  [ruby, 'ruby rb'],
-  [yaml, 'yaml yml'],
-  [ini, 'ini toml'],
-  [sql, 'sql'],
-  [xml, 'xml html svg vue'],
-] as const;
+const GRAMMARS: [load: () => LanguageFn, labels: string][] = [
+  [
+    () => require('highlight.js/lib/languages/typescript') as LanguageFn,
+    'typescript javascript ts tsx mts cts js jsx mjs cjs',
+  ],
+  [() => require('highlight.js/lib/languages/bash') as LanguageFn, 'bash sh shell zsh'],
+  [() => require('highlight.js/lib/languages/python') as LanguageFn, 'python py'],
+  [() => require('highlight.js/lib/languages/json') as LanguageFn, 'json jsonc'],
+  [() => require('highlight.js/lib/languages/rust') as LanguageFn, 'rust rs'],
+  [() => require('highlight.js/lib/languages/go') as LanguageFn, 'go golang'],
+  [() => require('highlight.js/lib/languages/cpp') as LanguageFn, 'cpp c cc h hpp c++'],
+  [() => require('highlight.js/lib/languages/java') as LanguageFn, 'java kt kotlin cs csharp'],
+  [() => require('highlight.js/lib/languages/ruby') as LanguageFn, 'ruby rb'],
+  [() => require('highlight.js/lib/languages/yaml') as LanguageFn, 'yaml yml'],
+  [() => require('highlight.js/lib/languages/ini') as LanguageFn, 'ini toml'],
+  [() => require('highlight.js/lib/languages/sql') as LanguageFn, 'sql'],
+  [() => require('highlight.js/lib/languages/xml') as LanguageFn, 'xml html svg vue'],
+];
 
 const SCOPES: Record<string, Style> = {
   keyword: THEME.secondary,
@@ -57,9 +50,9 @@ const LONG_LINE = /^.{1000}/m;
 const MAX_CHARACTERS = 60_000;
 
 function grammarFor(label: string): string | undefined {
-  const [grammar, labels] = GRAMMARS.find(([, known]) => known.split(' ').includes(label.toLowerCase())) ?? [];
+  const [load, labels] = GRAMMARS.find(([, known]) => known.split(' ').includes(label.toLowerCase())) ?? [];
   const name = labels?.split(' ')[0];
-  if (grammar && name && !hljs.getLanguage(name)) hljs.registerLanguage(name, grammar);
+  if (load && name && !highlighter().getLanguage(name)) highlighter().registerLanguage(name, load());
   return name;
 }
 
@@ -69,7 +62,9 @@ export function highlight(code: string, label: string): Line[] {
   if (!language) return code.split('\n').map((line) => [span(line)]);
   const lines: Span[][] = [[]];
   const styles = [PLAIN];
-  for (const part of hljs.highlight(code, { language, ignoreIllegals: true }).value.split(/(<[^>]*>|\n)/)) {
+  for (const part of highlighter()
+    .highlight(code, { language, ignoreIllegals: true })
+    .value.split(/(<[^>]*>|\n)/)) {
     const style = styles.at(-1) ?? PLAIN;
     if (part === '\n') lines.push([]);
     else if (part === '</span>') styles.pop();

@@ -12,7 +12,7 @@ const EMPHASIS: Record<string, number> = { strong: FLAGS.bold, em: FLAGS.italic,
 let parser: InstanceType<typeof MarkdownIt> | undefined;
 
 function markdownParser(): InstanceType<typeof MarkdownIt> {
-  // Required on first use: an import would have it unpack its entity table before the first frame.
+  // Required on first use: an import would have the first frame wait for it.
   return (parser ??= new (require('markdown-it') as typeof MarkdownIt)().use(keepUnderscores));
 }
 
