@@ -74,6 +74,18 @@ function infoOf(pid: number): ProcessInfo {
   return { pid, parent, session, startedAt, isZombie: fields[0] === 'Z' };
 }
 
+function pidsFrom(first: number): number[] {
+  return readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid >= first);
+}
+
+/** After a quick command, only the few newer ids need reading, unless the ids have just wrapped. */
+function pidsSince(pid: number): number[] {
+  const newest = Number(readProc('loadavg').split(' ')[4]);
+  return newest === pid ? [pid] : pidsFrom(newest > pid ? pid : 1);
+}
+
 /**
  * A child and all its descendants: those in its process session, those that carry its marker, and their children.
  * None outlives the engine, unless the tree is kept. Without `/proc`, only the child's own process group can be found.
@@ -160,11 +172,7 @@ export class ProcessTree {
   }
 
   private search(leader: number): number[] {
-    // After a quick command, only the few newer ids need reading, unless the ids have just wrapped.
-    const isQuick = performance.now() < this.youngUntil && Number(readProc('loadavg').split(' ')[4]) >= leader;
-    const pids = readdirSync('/proc')
-      .map(Number)
-      .filter((pid) => pid >= (isQuick ? leader : 1));
+    const pids = performance.now() < this.youngUntil ? pidsSince(leader) : pidsFrom(1);
     // Oldest first, so that a parent is judged before its children.
     const candidates = pids
       .map(infoOf)
