@@ -14,6 +14,8 @@ export class Transcript {
   /** Of the newest run: the step that an entry belongs to, and each step's entries, by their positions. */
   readonly stepAt = new Map<number, string>();
   readonly entriesOfStep = new Map<string, number[]>();
+  /** The ids of commands that have an entry and have not ended, so that an edit or a start makes no second one. */
+  private readonly listed = new Set<string>();
 
   constructor(private readonly state: SessionState) {}
 
@@ -27,6 +29,7 @@ export class Transcript {
     if (event.type === 'run' && event.move === 'START')
       for (const map of [this.stepAt, this.entriesOfStep]) map.clear();
     this.add(event);
+    if (event.type === 'node' && !isBusy(event) && event.status !== 'pending') this.listed.delete(event.id);
     const id = this.entries.length > position && this.state.run.status === 'running' && this.stepOf(event);
     if (!id) return;
     this.stepAt.set(position, id);
@@ -72,8 +75,8 @@ export class Transcript {
   }
 
   private listCommand(node: TreeNode | undefined): void {
-    if (!node || node.isLogged) return;
-    node.isLogged = true;
+    if (!node || this.listed.has(node.id)) return;
+    this.listed.add(node.id);
     this.entries.push({ kind: 'command', node });
   }
 }

@@ -20,8 +20,6 @@ export interface TreeNode extends NodeFacts, Stopwatch, Omit<NodeSpec, 'parent' 
   toolUses: number;
   /** What an agent or a turn has used. */
   tokens?: number;
-  /** Whether the log has an entry for its command. */
-  isLogged?: boolean;
   /** Where a viewer's archive has put the fields that it took. */
   archived?: Partial<Record<BulkField, number>>;
 }
