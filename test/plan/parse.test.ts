@@ -208,6 +208,8 @@ test.each([
   ['a task each', (n) => `${n}. Task\n   - [ ] Same\n`],
 ])('reads 5,000 steps in %s within a second of processor time', (_name, line) => {
   const markdown = Array.from({ length: 5000 }, (_, index) => line(index + 1)).join('');
+  // Otherwise V8's compiler threads are counted too.
+  steps(markdown);
   const before = process.cpuUsage();
   expect(steps(markdown)).toHaveLength(5000);
   expect(process.cpuUsage(before).user).toBeLessThan(1e6);

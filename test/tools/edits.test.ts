@@ -8,6 +8,7 @@ import { applyHunks, parsePatch } from '../../src/workspace/patch.ts';
 import { UNASKED, conversation } from '../support/conversation.ts';
 import { say, sh, use, type Reply } from '../support/model.ts';
 import { API_KEY } from '../support/project.ts';
+import { until } from '../support/until.ts';
 
 const edit = (path: string, old_text: string, new_text: string) => use('file_edit', { path, old_text, new_text });
 const read = (path: string) => use('file_read', { path });
@@ -125,7 +126,12 @@ describe('file_edit', () => {
 
   test("does not after the user's change", async () => {
     const wilk = await after({ a: 'one\n' }, [read('a'), sh('echo two >> a'), say('Done.'), edit('a', 'one', '1')]);
-    wilk.write('a', 'one\nmine\n');
+    const turnEnded = Date.now();
+    // The clock that stamps files lags by a few milliseconds.
+    await until(() => {
+      wilk.write('a', 'one\nmine\n');
+      return fs.statSync(join(wilk.cwd, 'a')).ctimeMs >= turnEnded + 1;
+    }, "the file's time never moved on");
     await wilk.ask('go on');
     expect(wilk.model.results()[2]).toContain('changed since you read it');
   });
