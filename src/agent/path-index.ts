@@ -1,3 +1,4 @@
+import { firstPosition } from '../session/binary-search.ts';
 import { listProjectFiles } from '../workspace/ripgrep.ts';
 
 export const UNTYPABLE = /[^\S ]|\p{Cc}/u;
@@ -35,13 +36,7 @@ class Haystack {
   }
 
   private itemAt(offset: number): number {
-    let [low, high] = [0, this.starts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((this.starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle;
-    }
-    return low;
+    return firstPosition(this.starts, (start) => start > offset) - 1;
   }
 }
 
