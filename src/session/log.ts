@@ -38,6 +38,11 @@ export class Log {
     return item && 'children' in item ? { kind: 'command', node: item } : item;
   }
 
+  findLast(holds: (entry: LogEntry) => unknown): LogEntry | undefined {
+    for (let index = this.length - 1, entry; (entry = this.get(index)); index--) if (holds(entry)) return entry;
+    return undefined;
+  }
+
   *[Symbol.iterator](): Generator<LogEntry> {
     for (let index = 0, entry; (entry = this.get(index)); index++) yield entry;
   }

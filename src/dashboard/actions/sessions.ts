@@ -43,7 +43,7 @@ export async function rewindSession(controls: Controls, argument: string): Promi
 }
 
 export function copyReply({ screen }: Controls): void {
-  const reply = [...screen.view.transcript.entries].findLast((entry) => entry.kind === 'reply' && entry.text.trim());
+  const reply = screen.view.transcript.entries.findLast((entry) => entry.kind === 'reply' && entry.text.trim());
   if (reply?.kind !== 'reply') throw new Error('There is no reply to copy yet.');
   screen.loop.copy(reply.text);
   screen.flash = `Sent the last reply, ${plural(reply.text.split('\n').length, 'line')}, to the terminal's clipboard.`;
