@@ -27,6 +27,13 @@ test("the dashboard's first frame waits for these libraries alone", () => {
   ]);
 });
 
+test('arguments add the parser to them, and nothing else', () => {
+  const bare = ['src/cli/main.ts', 'src/cli/open-session.ts', 'src/cli/viewers/dashboard.ts'];
+  expect(librariesOf(...bare, 'src/cli/program.ts', 'src/cli/commands/prompt.ts')).toEqual(
+    [...librariesOf(...bare), 'commander'].sort(),
+  );
+});
+
 test('an engine that has done nothing holds these alone', () => {
   expect(librariesOf('src/engine/main.ts')).toEqual(['fastest-levenshtein', 'xstate', 'zod', 'zod/mini']);
 });
