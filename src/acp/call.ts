@@ -31,6 +31,8 @@ export interface CallScope {
   context: WorkContext & { onlyReads?: boolean };
   agent: AcpAgent;
   changes: ChangeLog;
+  /** Aborted once the prompt has been cancelled. */
+  cancelled: AbortSignal;
   /** Called before a call's node appears. */
   onOpen(): void;
   /** Called when the user stops one call, which an agent can't do but by ending its turn. */
@@ -46,6 +48,7 @@ export class AgentCall {
   private node?: { context: NodeContext; end: (ending: Ending) => void; ended: Promise<unknown> };
   private permission?: 'asked' | 'given';
   private isStarted = false;
+  /** It was under way when the prompt was cancelled, though Wilk may have heard of it only later. */
   private wasInterrupted = false;
   private startTimer?: NodeJS.Timeout;
   private live?: LiveOutput;
@@ -90,6 +93,7 @@ export class AgentCall {
     const { status, kind } = this.report;
     const isOver = status === 'completed' || status === 'failed';
     this.isEnded = isOver;
+    this.wasInterrupted ||= this.scope.cancelled.aborted && this.command !== undefined;
     const isKnown = kind === 'execute' ? this.command : said.pathsOf(this.report).length || status === 'in_progress';
     if (isKnown || isOver) this.open();
     if (!this.node) return;
@@ -225,8 +229,8 @@ export class AgentCall {
     const files = mayWrite ? await changes.record(context) : undefined;
     const unaskedBy = mayWrite && hasRun && !this.permission ? agent.name : undefined;
     if (unaskedBy) this.warnIfDenied(context);
-    const { report, command, diffs, live = new LiveOutput(context) } = this;
-    const known = { report, command, diffs, output: live.output, isReported: ending === 'reported' };
+    const { report, command, diffs, wasInterrupted, live = new LiveOutput(context) } = this;
+    const known = { report, command, diffs, output: live.output, isReported: ending === 'reported', wasInterrupted };
     // The call is kept until the prompt ends, to tell its late updates from a new call's, but its bulk is not.
     [this.report, this.live, this.diffs, this.shown] = [{ toolCallId: report.toolCallId }, undefined, undefined, ''];
     return { ...(await outcomeOfCall(context, agent, changes, known)), files, unaskedBy };

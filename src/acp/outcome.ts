@@ -21,6 +21,7 @@ interface EndedCall {
   report: CallReport;
   /** Whether the agent said that it had ended. */
   isReported: boolean;
+  wasInterrupted: boolean;
   command?: string;
   output: Output;
   /** As the user was shown them. */
@@ -44,7 +45,7 @@ export async function outcomeOfCall(
   context: NodeContext,
   { name, preset }: AcpAgent,
   changes: ChangeLog,
-  { report, isReported, command, output, diffs }: EndedCall,
+  { report, isReported, wasInterrupted, command, output, diffs }: EndedCall,
 ): Promise<Outcome> {
   const result = withoutMiddle(outputOf(report), RESULT_BYTES);
   const ended = (status: Outcome['status'], summary: string, shown = diffs): Outcome =>
@@ -53,7 +54,8 @@ export async function outcomeOfCall(
       : { ...outcomeOfOutput(context, output, summary, summary), status, command };
   const exitCode = command === undefined ? undefined : exitCodeIn(report);
   const isFailed = report.status === 'failed';
-  if (context.signal.aborted && (!isReported || isFailed)) return ended('interrupted', 'Interrupted');
+  if ((wasInterrupted || context.signal.aborted) && (!isReported || isFailed))
+    return ended('interrupted', 'Interrupted');
   if (exitCode !== undefined)
     return { ...ended(exitCode || isFailed ? 'failed' : 'completed', `exit ${exitCode}`), exitCode };
   if (!isReported) return ended('unknown', `${name} never said how it ended`);

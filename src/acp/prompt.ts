@@ -50,6 +50,7 @@ export class AgentPrompt implements PromptListener {
       context,
       agent,
       changes: new ChangeLog(context, agent.name),
+      cancelled: this.cancelling.signal,
       onOpen: () => this.reply.commit(),
       onInterrupt: () => this.cancelling.abort(),
     };

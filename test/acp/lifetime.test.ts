@@ -38,6 +38,16 @@ describe('a conversation with another agent', () => {
     expect(wilk.agent.calls('session/set_mode').map(({ params }) => params.modeId)).toEqual(['default', 'default']);
   });
 
+  test('ends a command that it hears of only after the interrupt', async () => {
+    const late = { run: 'echo $$ > pid; exec sleep 60', reportsLate: true };
+    const wilk = withAgent([[late]]);
+    const turn = wilk.chat();
+    const pid = await until(() => wilk.sh('cat pid || true').trim());
+    await wilk.tell({ type: 'interrupt' });
+    await turn;
+    expect([wilk.nodes('Shell')[0].status, isRunning(pid)]).toEqual(['interrupted', false]);
+  });
+
   test('leaves a stricter mode as it is', async () => {
     const wilk = withAgent([], { offers: CLAUDE, modes: { currentModeId: 'plan', availableModes: [] } });
     await wilk.chat();

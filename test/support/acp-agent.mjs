@@ -18,7 +18,12 @@ function request(method, params) {
 }
 
 async function play(sessionId, action) {
-  const update = (fields) => send({ method: 'session/update', params: { sessionId, update: fields } });
+  const held = [];
+  const update = (fields) =>
+    (action.reportsLate ? held.push.bind(held) : send)({
+      method: 'session/update',
+      params: { sessionId, update: fields },
+    });
   const { say, ask, run, call, options = ['allow_always', 'allow_once', 'reject_once'] } = action;
   if (say) update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: say } });
   if (action.update) update(action.update);
@@ -51,6 +56,7 @@ async function play(sessionId, action) {
     [exitCode] = await Promise.race([once(child, 'close'), new Promise((resolve) => (cancel = () => resolve([130])))]);
   }
   if (action.end !== null) more(action.end ?? { status: exitCode ? 'failed' : 'completed', rawOutput: { exitCode } });
+  held.forEach(send);
 }
 
 const METHODS = {
