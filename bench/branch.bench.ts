@@ -28,8 +28,9 @@ bench('step on a branch', async () => {
   const measure = async () => {
     const steps = range(510).map((n) => touch(`made-${n}`));
     const { commands } = await commandsOf(steps, ['--branch', 'wilk/plan'], files);
-    // From the end of a step's check to the start of the next step's command.
-    const gaps = range(509).map((n) => commands[2 * n + 2].startTime - commands[2 * n + 1].endTime);
+    // All that lies between a step's command, its check, and the next step's command.
+    const gapAfter = (index: number) => commands[index + 1].startTime - commands[index].endTime;
+    const gaps = range(509).map((n) => gapAfter(2 * n) + gapAfter(2 * n + 1));
     return [percentile(gaps.slice(0, 15), 0.5), percentile(gaps.slice(-15), 0.5)];
   };
   await report('Landing a step in a project of 10,000 files, at step 5 / 500: ms', '150 / the same', measure, 1);

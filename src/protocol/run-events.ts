@@ -15,6 +15,8 @@ const stepWork = z.object({
   commit: z.string().optional(),
   /** The branch that holds work which did not land. */
   keptAt: z.string().optional(),
+  /** A commit of what its `run:` left, from before its check. */
+  commandWork: z.string().optional(),
   files: z.array(z.string()).optional(),
   added: z.number().optional(),
   removed: z.number().optional(),

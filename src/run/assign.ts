@@ -5,7 +5,6 @@ import { perSession, type Session, type Turn, type WorkContext } from '../runtim
 import { inform, tellModel } from '../runtime/notices.ts';
 import type { Semaphore } from '../workspace/semaphore.ts';
 import type { Branch } from './branch/branch.ts';
-import { applyChange } from './branch/commit.ts';
 import { lastResultsOf, triesLeft } from './claim.ts';
 import type { PlanFile } from './file/plan-file.ts';
 import { mark } from './mark.ts';
@@ -68,15 +67,7 @@ async function attempt(
   const worker = run.workers.for(item, learnt !== undefined);
   const turn = { ...base, conversation: worker.conversation ?? base.conversation };
   const context = contextUnder(turn, task, id);
-  const assignment = {
-    id,
-    command: step.run,
-    file: run.file,
-    turn,
-    context,
-    learnt,
-    reset: () => resetWork(run, context),
-  };
+  const assignment = { id, command: step.run, file: run.file, turn, context, learnt };
   recordRun(session, { type: 'ASSIGN', id, conversation: turn.conversation });
   let failure: StepFailure | undefined;
   try {
@@ -97,13 +88,6 @@ async function attempt(
   }
 }
 
-/** Drops a command's work, which running it again will redo. */
-async function resetWork({ branch }: PlanRun, context: WorkContext): Promise<void> {
-  if (!branch) return;
-  branch.slots.of(context).conflicts = [];
-  await branch.slots.moveTo(context, await branch.refresh());
-}
-
 async function keepWork(branch: Branch, context: WorkContext, id: string): Promise<string | undefined> {
   const { branch: keptAt } = (await branch.slots.keep(context)) ?? {};
   if (keptAt) context.session.commit({ type: 'step_work', id, keptAt });
@@ -119,16 +103,8 @@ async function attemptOnBranch(
   work: Work,
 ): Promise<StepFailure | undefined> {
   const { session } = turn;
-  const { id, hasRun } = item.step;
-  const slot = branch.slots.of(turn);
+  const { id } = item.step;
   try {
-    const { keptAt: unchecked } = session.state.record.steps.get(id) ?? {};
-    if (hasRun && unchecked && (await branch.repository.branch(unchecked))) {
-      const [from = '', to = ''] = await Promise.all(
-        [`${unchecked}^`, unchecked].map((name) => branch.repository.resolve(name)),
-      );
-      slot.conflicts = await applyChange(branch, slot, from, to);
-    }
     const failure = await attempt(run, turn, item, work);
     const step = findStep(session, id);
     if (

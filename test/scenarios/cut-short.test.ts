@@ -61,6 +61,54 @@ test.each([[[]], [['--branch', 'work']]])(
   },
 );
 
+describe('on a branch, a command that had finished when the engine was killed', () => {
+  const ON_BRANCH = [...RUN, '--branch', 'work'];
+
+  /** Kills a run in its check, and then lands `list` on the branch, as another step would. */
+  async function overtaken(command: string, check: string, list: string) {
+    const plan = `- [ ] Add\n  run: echo ran >> $HOME/count; ${command}\n  check: ${KILL_ONCE}; ${check}\n`;
+    const wilk = await project({ files: { 'plan.md': plan, list: 'start\n' } });
+    const git = commitAll(wilk.cwd);
+    await wilk.run(ON_BRANCH);
+    git('checkout', '--quiet', 'work');
+    wilk.write('list', list);
+    git('commit', '--quiet', '--allow-empty', '--all', '--message', 'Meanwhile');
+    git('checkout', '--quiet', 'main');
+    return { wilk, git };
+  }
+
+  test.each([
+    ['is put on top of what has landed since', 'echo new > made', 'true', 'made', 'new', 1],
+    ['runs again if that conflicts', 'echo new >> list', 'true', 'list', 'start\nother\nnew', 2],
+    ['runs again if its check fails there', 'cp list made', 'cmp list made', 'made', 'start\nother', 2],
+  ])('%s', async (_name, command, check, path, text, runs) => {
+    const { wilk, git } = await overtaken(command, check, 'start\nother\n');
+    await wilk.ok(ON_BRANCH);
+    expect([git('show', `work:${path}`), wilk.read('../home/count')]).toEqual([text, 'ran\n'.repeat(runs)]);
+  });
+
+  test('lands none of a second run that was cut short', async () => {
+    const killSecond = 'test $(wc -l < $HOME/count) != 2 || { kill -9 $PPID; sleep 5; }';
+    const { wilk, git } = await overtaken(`echo a >> list; ${killSecond}; echo b >> list`, 'true', 'other\n');
+    await wilk.run(ON_BRANCH);
+    await wilk.ok(ON_BRANCH);
+    expect(git('show', 'work:list')).toBe('other\na\nb');
+  });
+
+  test('runs again if git has dropped its work', async () => {
+    const { wilk, git } = await overtaken('echo new > made', 'true', 'start\n');
+    git('prune');
+    await wilk.ok(ON_BRANCH);
+    expect([git('show', 'work:made'), wilk.read('../home/count')]).toEqual(['new', 'ran\nran\n']);
+  });
+
+  test('is asked about before it runs again', async () => {
+    const { wilk } = await overtaken('echo new >> list', 'true', 'other\n');
+    await wilk.run(['run', 'plan.md', '--branch', 'work']);
+    expect(wilk.read('../home/count')).toBe('ran\n');
+  });
+});
+
 test.each([[[]], [['--jobs', '1']]])('of two runs that start together, one is refused (%j)', async (flags) => {
   const wilk = await project({
     files: { 'plan.md': '- [ ] Wait\n  run: echo ran >> $HOME/count; until [ -f $HOME/go ]; do sleep 0.05; done\n' },

@@ -6,6 +6,7 @@ import { withoutMiddle } from '../../text/fit.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { runCommandNode } from '../../tools/command.ts';
 import { withFirstError } from '../../workspace/output/error-lines.ts';
+import { dropCommandWork, restoreCommandWork, saveCommandWork } from '../branch/command-work.ts';
 import { checksFor } from '../claim.ts';
 import { asFileCommand } from '../proof/run-check.ts';
 import { findStep, recordMoves } from '../session-plan.ts';
@@ -19,17 +20,18 @@ export const lastOutputOf = perSession((): { text?: string; conversation?: strin
 /** For a step with `run:`, which needs no model. */
 export function commandWorker(command: string, conversation?: string): Worker {
   let approved: string | undefined;
+  let hasWorked = false;
   return {
     claimant: 'run',
     conversation,
-    async work(assignment) {
-      const { id, context } = assignment;
+    async work({ id, context }) {
       const { session } = context;
       const step = findStep(session, id);
-      if (approved !== undefined) await assignment.reset();
-      else if (step?.hasRun) {
+      const isRepeat = hasWorked;
+      hasWorked = true;
+      if (isRepeat) await dropCommandWork(context);
+      else if (step?.hasRun && (await restoreCommandWork(context, id))) {
         inform(session, `The command of step ${id} has run already, so only its check is left.`);
-        approved = command;
         return { status: 'done' };
       }
       const request = {
@@ -57,8 +59,8 @@ export function commandWorker(command: string, conversation?: string): Worker {
         };
       }
       approved = ran;
-      if (checksFor(session, id).length && findStep(session, id)?.run === command)
-        recordMoves(session, id, [], { facts: { hasRun: true } });
+      const isSaved = checksFor(session, id).length > 0 && (await saveCommandWork(context, id));
+      if (isSaved && findStep(session, id)?.run === command) recordMoves(session, id, [], { facts: { hasRun: true } });
       const { connected, agent } = modeOf(session.invocation);
       const text = `Wilk ran step ${id}.\n$ ${ran}\n${withoutMiddle(result, OUTPUT_BYTES_TOLD)}`;
       if (connected || agent) tellModel(context, text);

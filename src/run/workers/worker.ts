@@ -15,8 +15,6 @@ export interface Assignment {
   context: WorkContext;
   /** For a fresh start: what became of the attempt before. */
   learnt?: string;
-  /** On a branch, drops the work so far and starts from the tip. */
-  reset(): Promise<void>;
 }
 
 /** Why a step was not completed. `stopped` leaves it open. */

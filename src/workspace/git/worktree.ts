@@ -104,6 +104,11 @@ export class Worktree {
     return this.git(['write-tree']);
   }
 
+  /** A commit of its files as they are now, on no branch. */
+  async snapshot(): Promise<string> {
+    return this.repository.commit(await this.capture(), [this.base], 'Work in progress');
+  }
+
   /** Commits its work aside, where a kill can't lose it. Gives that commit, or nothing if there is no work. */
   async stash(): Promise<string | undefined> {
     const [tree, baseTree] = await Promise.all([this.capture(), this.repository.resolve(`${this.base}^{tree}`)]);
