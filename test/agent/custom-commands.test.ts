@@ -186,7 +186,9 @@ test('one list says what was loaded, from where, and what was not', async () => 
       'docs/style.md': 'x',
       '../home/.claude/skills/release/SKILL.md': SKILL,
       '.claude/commands/fix.md': 'x',
+      '../home/.claude/commands/fix.md': 'y',
       '.claude/commands/bad.md': '',
+      '.claude/agents/old.md': file('name: scout\ndescription: y'),
       '.claude/agents/scout.md': file('description: x'),
       '.mcp.json': '{"mcpServers": {"db": {"command": "db"}}}',
     },
@@ -205,9 +207,11 @@ test('one list says what was loaded, from where, and what was not', async () => 
 
     Commands
       /fix  .claude/commands/fix.md
+      ~/.claude/commands/fix.md  not used: another file is also named "fix"
 
     Agents
       @scout  .claude/agents/scout.md
+      .claude/agents/old.md  not used: another file is also named "scout"
 
     MCP servers
       own  mcp_servers, in the settings

@@ -33,6 +33,8 @@ export interface CommandFiles {
   files: CommandFile[];
   /** By name: a sentence that names a file and its fault. */
   faults: Map<string, string>;
+  /** Those whose name another file has taken. */
+  hidden: CommandFile[];
 }
 
 interface Candidate {
@@ -88,19 +90,21 @@ export async function loadCommandFiles(cwd: string): Promise<CommandFiles> {
     ...sourceFolders(cwd, 'commands', ['.claude']).flatMap(commandsIn),
     ...sourceFolders(cwd, 'skills', ['.claude', '.agents']).flatMap((folder) => skillsIn(folder)),
   ];
-  const [files, faults] = [new Map<string, CommandFile>(), new Map<string, string>()];
+  const read: CommandFile[] = [];
+  const faults = new Map<string, string>();
   for (const source of ['user', 'project']) {
     for (const candidate of candidates.filter(({ folder }) => folder.source === source)) {
       try {
-        const file = await readCommandFile(candidate);
-        files.set(file.name, file);
+        read.push(await readCommandFile(candidate));
       } catch (error) {
         const { kind, name, path } = candidate;
         faults.set(name, `The ${kind} in ${path} was not loaded. ${describeReadError(error)}`);
       }
     }
   }
-  return { files: [...files.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), faults };
+  const files = new Map(read.map((file) => [file.name, file]));
+  const hidden = read.filter((file) => files.get(file.name) !== file);
+  return { files: [...files.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), faults, hidden };
 }
 
 /** What a viewer offers after a `/`. */

@@ -30,10 +30,14 @@ export async function takeInventory(cwd: string, settings: Settings, options?: R
     if (isWithin(repository, path)) return oneLine(relative(cwd, path));
     return oneLine(isWithin(homedir(), path) ? `~/${relative(homedir(), path)}` : path);
   };
-  const called = (kind: string): string[] =>
-    commands.files
+  const unused = ({ path = '', name }: { path?: string; name: string }): string =>
+    `${short(path)}  not used: another file is also named "${name}"`;
+  const called = (kind: string): string[] => [
+    ...commands.files
       .filter((file) => file.kind === kind)
-      .map(({ name, path, isForUser }) => `${isForUser ? '/' : ''}${name}  ${short(path)}`);
+      .map(({ name, path, isForUser }) => `${isForUser ? '/' : ''}${name}  ${short(path)}`),
+    ...commands.hidden.filter((file) => file.kind === kind).map(unused),
+  ];
   const mcp = findMcpFile(cwd);
   const originOf = (name: string): string =>
     mcp && JSON.stringify(mcp.values.mcp_servers?.[name]) === JSON.stringify(settings.mcp_servers[name])
@@ -50,7 +54,10 @@ export async function takeInventory(cwd: string, settings: Settings, options?: R
       ],
       skills: called('skill'),
       commands: called('command'),
-      agents: roster.agents.flatMap(({ name, path }) => (path ? `@${name}  ${short(path)}` : [])),
+      agents: [
+        ...roster.agents.flatMap(({ name, path }) => (path ? `@${name}  ${short(path)}` : [])),
+        ...roster.hidden.map(unused),
+      ],
       mcp: [
         ...Object.keys(settings.mcp_servers).map((name) => `${oneLine(name)}  ${originOf(name)}`),
         ...untrusted.map((name) => `${oneLine(name)}  ${short(mcp?.path ?? '')}, not started until "wilk trust"`),

@@ -24,6 +24,8 @@ export interface Roster {
   agents: RosterEntry[];
   /** For each file that could not be loaded, by its agent's name: a sentence that names the file and the fault. */
   faults: Map<string, string>;
+  /** Those whose name another file has taken. */
+  hidden: RosterEntry[];
 }
 
 /** The project's agents hide the user's, which hide the built-in ones. A broken file also hides the agent of that name. */
@@ -32,13 +34,16 @@ export async function loadRoster(cwd: string): Promise<Roster> {
     BUILT_IN_AGENTS.map((agent): [string, RosterEntry] => [agent.name, { ...agent, source: 'built-in' }]),
   );
   const faults = new Map<string, string>();
+  const read: RosterEntry[] = [];
   for (const { path: folder, source, repository, isOwn } of sourceFolders(cwd, 'agents', ['.claude'])) {
     for (const file of isOwn ? namesIn(folder).filter((name) => /\.md$/i.test(name)) : markdownFilesIn(folder)) {
       const [name, path] = [basename(file).slice(0, -3).toLowerCase(), join(folder, file)];
       try {
         const text = readInstructions(followLinks(path, repository));
         const agent = await (isOwn ? parseAgentFile : parseClaudeAgent)(name, text);
-        agents.set(agent.name, { ...agent, source, path });
+        const entry = { ...agent, source, path };
+        read.push(entry);
+        agents.set(agent.name, entry);
         faults.delete(agent.name);
       } catch (error) {
         agents.delete(name);
@@ -46,7 +51,8 @@ export async function loadRoster(cwd: string): Promise<Roster> {
       }
     }
   }
-  return { agents: [...agents.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), faults };
+  const hidden = read.filter((entry) => agents.get(entry.name) !== entry);
+  return { agents: [...agents.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), faults, hidden };
 }
 
 /** Whether a name is an agent's, even a broken one's. */
