@@ -1,12 +1,10 @@
 import { AgentError } from '../../acp/errors.ts';
-import { CapReached } from '../../runtime/caps.ts';
 import { tellModel } from '../../runtime/notices.ts';
-import { messageOf } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { checksFor } from '../claim.ts';
 import { runOtherAgent } from '../other-agent.ts';
 import { briefing } from './briefing.ts';
-import type { Assignment, WorkEnding, Worker } from './worker.ts';
+import { stoppedBy, type Assignment, type WorkEnding, type Worker } from './worker.ts';
 
 const LAST_WORD = /^[\s>*_`#-]*(DONE|BLOCKED)[*_`]*(?:[:.!—–]|\s-|\s*$)[\s*_`]*(.*?)[\s*_`]*$/;
 
@@ -36,10 +34,7 @@ async function converse({ turn, context }: Assignment, name: string, keepsGoing:
     if (status !== 'completed') return { status: 'stopped', reason };
     return endingIn(text) ?? { status: 'undecided', reason: `${name} did not say that it is done.`, said: text };
   } catch (error) {
-    if (error instanceof CapReached) return { status: 'stopped', reason: error.message, endsRun: true };
-    if (!keepsGoing || turn.signal.aborted) throw error;
-    const endsRun = error instanceof AgentError && error.kind === 'login';
-    return { status: 'stopped', reason: oneLine(messageOf(error)), endsRun };
+    return stoppedBy(error, turn, keepsGoing, error instanceof AgentError && error.kind === 'login');
   }
 }
 

@@ -1,15 +1,13 @@
 import { leadAgent } from '../../agent/lead-agent.ts';
 import { runLoop } from '../../agent/loop.ts';
-import { CapReached } from '../../runtime/caps.ts';
 import { tellModel } from '../../runtime/notices.ts';
-import { messageOf } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { planHooks, standingOrdersOf } from '../agent-hooks.ts';
 import { checksFor } from '../claim.ts';
 import { modelOf } from '../choices.ts';
 import { findStep, recordStatus } from '../session-plan.ts';
 import { briefing, standingOrders } from './briefing.ts';
-import type { Assignment, WorkEnding, Worker } from './worker.ts';
+import { stoppedBy, type Assignment, type WorkEnding, type Worker } from './worker.ts';
 
 const NOT_CLAIMED = 'The model did not say that it is done.';
 
@@ -26,9 +24,7 @@ async function converse({ id, turn }: Assignment, keepsGoing: boolean): Promise<
     if (step?.state === 'blocked' && step.reason === undefined) recordStatus(session, id, 'BLOCKED', oneLine(text));
     return { status: 'undecided', reason: NOT_CLAIMED, said: text };
   } catch (error) {
-    if (error instanceof CapReached) return { status: 'stopped', reason: error.message, endsRun: true };
-    if (!keepsGoing || turn.signal.aborted) throw error;
-    return { status: 'stopped', reason: oneLine(messageOf(error)) };
+    return stoppedBy(error, turn, keepsGoing);
   }
 }
 

@@ -1,5 +1,8 @@
 import type { Item } from '../../plan/items.ts';
+import { CapReached } from '../../runtime/caps.ts';
 import type { Turn, WorkContext } from '../../runtime/context.ts';
+import { messageOf } from '../../text/errors.ts';
+import { oneLine } from '../../text/sanitise.ts';
 import type { CheckResult, Claimant } from '../claim.ts';
 import type { PlanFile } from '../file/plan-file.ts';
 
@@ -50,6 +53,13 @@ export interface Workers {
   for(item: Item, afresh: boolean): Worker;
   /** `why` tells the user why the step is theirs. */
   person(why: string): Worker;
+}
+
+/** For an error in a worker's conversation. Throws it on, unless it is a cap or the run `keepsGoing`. */
+export function stoppedBy(error: unknown, { signal }: Turn, keepsGoing: boolean, endsRun = false): StepFailure {
+  if (error instanceof CapReached) return { status: 'stopped', reason: error.message, endsRun: true };
+  if (!keepsGoing || signal.aborted) throw error;
+  return { status: 'stopped', reason: oneLine(messageOf(error)), endsRun };
 }
 
 /** For a claim that settled its step without completing it. */
