@@ -13,7 +13,7 @@ import { commandNode } from '../tools/command.ts';
 import { LiveOutput } from '../tools/commands/output.ts';
 import { policyOf } from '../tools/commands/session-policy.ts';
 import { fileDiffsOf, type FileDiff } from './file-diffs.ts';
-import { detailOf, outcomeOfCall } from './outcome.ts';
+import { diffDetailOf, outcomeOfCall } from './outcome.ts';
 import { confirmCall, type Rejection } from './permission.ts';
 import * as said from './report.ts';
 
@@ -216,7 +216,7 @@ export class AgentCall {
     const { changes, agent } = this.scope;
     if (typeof ending !== 'string') {
       const { ranInstead, ...outcome } = ending;
-      if (!ranInstead) return { ...outcome, ...detailOf(this.diffs) };
+      if (!ranInstead) return { ...outcome, ...diffDetailOf(this.diffs) };
       return { ...outcome, name: commandNode(outcome.command ?? '').name, files: await changes.record(context) };
     }
     // A call that failed with no exit code may have been refused by the agent's own rules.

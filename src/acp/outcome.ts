@@ -28,7 +28,7 @@ interface EndedCall {
   diffs?: FileDiff[];
 }
 
-export function detailOf(diffs: readonly FileDiff[] = []): Pick<Outcome, 'detail' | 'view'> {
+export function diffDetailOf(diffs: readonly FileDiff[] = []): Pick<Outcome, 'detail' | 'view'> {
   const text = diffs.flatMap((diff) => diff.text ?? []).join('\n');
   return text ? { detail: withoutMiddle(text, DIFF_BYTES), view: 'diff' } : {};
 }
@@ -50,7 +50,7 @@ export async function outcomeOfCall(
   const result = withoutMiddle(outputOf(report), RESULT_BYTES);
   const ended = (status: Outcome['status'], summary: string, shown = diffs): Outcome =>
     command === undefined
-      ? { status, summary, result, ...detailOf(shown) }
+      ? { status, summary, result, ...diffDetailOf(shown) }
       : { ...outcomeOfOutput(context, output, summary, summary), status, command };
   const exitCode = command === undefined ? undefined : exitCodeIn(report);
   const isFailed = report.status === 'failed';
