@@ -1,6 +1,6 @@
 // The agents that `--with` can name: those that Wilk knows, and those in `acp_agents`.
-import { accessSync, constants, statSync } from 'node:fs';
-import { basename, delimiter, resolve } from 'node:path';
+import { basename } from 'node:path';
+import { findProgram } from '../files/programs.ts';
 import { UsageError } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { didYouMean } from '../text/suggest.ts';
@@ -102,20 +102,6 @@ export function agentNames({ acp_agents: named }: Settings): string[] {
 
 export function presetReportedAs(reportedName: string | undefined): Preset | undefined {
   return [...presets.values()].find((preset) => preset.reportedName === reportedName);
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-function findProgram(command: string, cwd: string, path = ''): string | undefined {
-  const folders = command.includes('/') ? [''] : path.split(delimiter).filter(Boolean);
-  return folders.map((folder) => resolve(cwd, folder, command)).find(isProgram);
 }
 
 /** With its program's absolute path. Throws a `UsageError` that says what to install or set. */

@@ -56,7 +56,7 @@ async function runApproved(context: NodeContext, approved: Approved, request: Co
   const usual = request.origin === 'model' ? context.session.invocation.settings['commands.timeout_s'] : undefined;
   const { timeoutSeconds = usual, around = (inner) => inner(), isUnconfined, env, userEnv } = request;
   const run = (): Promise<Outcome> =>
-    around(() => execute(context, approval, { timeoutSeconds, isUnconfined, env, userEnv }));
+    around(() => execute(context, approval, { timeoutSeconds, isUnconfined, onlyReads: !mayWrite, env, userEnv }));
   const tracking = needsCheckpoint ? 'tracked' : 'untracked';
   context.start({
     command,

@@ -165,6 +165,15 @@ test('a terminal and all that it started end with the session', async () => {
   await until(() => !pids.some(isRunning));
 });
 
+test.each([false, true])('a daemon with no environment ends with the session (tty: %s)', async (isOnTerminal) => {
+  const daemon = "setsid -f env -i sh -c 'echo $$ > pid; exec sleep 60' >log 2>&1; until [ -s pid ]; do :; done";
+  const wilk = await results(isOnTerminal ? [tty(`${daemon}; echo up; read`), wait('up')] : [sh(daemon)]);
+  const pid = wilk.read('pid').trim();
+  expect(isRunning(pid)).toBe(true);
+  await wilk.engine.close();
+  await until(() => !isRunning(pid));
+});
+
 describe('keep', () => {
   const KEPT = use('shell_exec', { command: 'echo $$ > pid; echo up; exec sleep 30', keep: true });
 

@@ -4,6 +4,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'rolldown';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startKept } from '../../src/workspace/process/kept.ts';
+import { ProcessTree } from '../../src/workspace/process/process-tree.ts';
 import { startService } from '../../src/workspace/process/service.ts';
 import { startShell } from '../../src/workspace/process/shell.ts';
 import { isRunning } from '../support/programs.ts';
@@ -13,6 +15,8 @@ import { until } from '../support/until.ts';
 const env = { PATH: process.env.PATH! };
 const PATIENT = { timeout: 10_000 };
 const SLEEPER = "sh -c 'echo $$ > pid; exec sleep 30'";
+/** Its parent has gone, and it has neither the session nor the environment that it began with. */
+const DAEMON = `setsid -f env -i ${SLEEPER} >log 2>&1; until [ -s pid ]; do :; done`;
 const ESCAPES = [
   `timeout 30 ${SLEEPER} >log 2>&1 &`,
   `nohup ${SLEEPER} >log 2>&1 &`,
@@ -20,6 +24,8 @@ const ESCAPES = [
   `(setsid -f ${SLEEPER} >log 2>&1 &)`,
   `setsid timeout 30 env -i ${SLEEPER} >log 2>&1 &`,
   `set -m; env -i ${SLEEPER} >log 2>&1 &`,
+  DAEMON,
+  `ulimit -Sx unlimited; setsid -f ${SLEEPER} >log 2>&1`,
 ];
 
 async function sleeperIn(folder: string) {
@@ -51,6 +57,26 @@ describe.runIf(process.platform === 'linux')('descendants', () => {
     const pid = await sleeperIn(folder);
     child.stdin.write('\n');
     await expect.poll(() => isRunning(pid), PATIENT).toBe(false);
+  });
+
+  test('of a kept job are found by its name, and by no other', async () => {
+    const folder = scratchFolder();
+    const log = join(folder, 'kept.log');
+    const job = startKept({ text: DAEMON }, { cwd: folder, env, onData() {} }, log);
+    const pid = await sleeperIn(folder);
+    job.leave();
+    await expect.poll(() => isRunning(job.pid), PATIENT).toBe(false);
+    expect(ProcessTree.findKept(`${log}2`).isAlive).toBe(false);
+    await ProcessTree.findKept(log).end();
+    await expect.poll(() => isRunning(pid), PATIENT).toBe(false);
+  });
+
+  test('still start where the limit of file locks is capped', async () => {
+    const folder = scratchFolder();
+    const argv = [process.execPath, '--input-type=module', '-e', starter, 'ulimit -x > limit', folder];
+    const engine = spawn('prlimit', ['--locks=100', ...argv], { env });
+    onTestFinished(() => void engine.kill('SIGKILL'));
+    await expect.poll(() => readFileSync(join(folder, 'limit'), 'utf8'), PATIENT).toBe('100\n');
   });
 
   let starter: string;

@@ -29,6 +29,7 @@ interface ExecuteOptions {
   live?: LiveOutput;
   launcher?: Launcher;
   isUnconfined?: boolean;
+  onlyReads?: boolean;
   env?: Record<string, string>;
   userEnv?: Record<string, string>;
 }
@@ -46,7 +47,7 @@ async function start(
   context: NodeContext,
   approval: Approval,
   live: LiveOutput,
-  { launcher = ON_A_PIPE, isUnconfined, env: added, userEnv }: ExecuteOptions,
+  { launcher = ON_A_PIPE, isUnconfined, onlyReads, env: added, userEnv }: ExecuteOptions,
 ): Promise<{ shell: Shell; confined?: ConfinedCommand }> {
   const { session, workspace, node } = context;
   const [cwd, { invocation }] = [workspace.root, session];
@@ -60,6 +61,7 @@ async function start(
     env: confined?.env ?? env,
     sandbox: confined?.argv,
     awaitsBackground: session.state.tree.nodes.get(node)?.jobId !== undefined,
+    onlyReads,
     onData: (chunk) => live.add(chunk),
   });
   if (!launcher.outlivesSession) shellsOf(session).add(shell);

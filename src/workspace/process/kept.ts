@@ -39,8 +39,8 @@ export function startKept({ text }: Approval, { cwd, env, onData }: ShellOptions
   mkdirSync(dirname(logFile), { recursive: true, mode: 0o700 });
   const log = openSync(logFile, 'a+', 0o600);
   const tree = new ProcessTree(logFile);
-  const child = tree.start(env, (marked) =>
-    spawn('bash', ['-c', '--', text], { cwd, env: marked, stdio: ['ignore', log, log], detached: true }),
+  const child = tree.start({ argv: ['bash', '-c', '--', text], cwd, env }, (file, args, place) =>
+    spawn(file, args, { ...place, stdio: ['ignore', log, log], detached: true }),
   );
   const readOn = follower(log, onData);
   const timer = setInterval(readOn, POLL_MS);

@@ -1,8 +1,8 @@
 import { execa } from 'execa';
-import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Brand, LIST_BRANDED, type Program } from './brand.ts';
+import { HAS_PROC, infoOf, pidsFrom, pidsSince } from './proc.ts';
 
 /** Between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
@@ -12,21 +12,12 @@ const LINGERING_POLL_MS = 1000;
 const KILL_ROUNDS = 5;
 /** Too short a time for process ids to go all the way round. */
 const YOUNG_MS = 500;
-const HAS_PROC = existsSync('/proc/self/stat');
-
-/**
- * Every descendant inherits this variable, even one that detaches. Its value names the tree. Each engine has its own
- * name, so that the processes of a Wilk inside Wilk carry both.
- */
-const MARKER = `WILK_TREE_${randomBytes(6).toString('hex')}`;
-/** In its place on a tree that outlives the engine, which the watchdog therefore passes over. */
-const KEPT_MARKER = 'WILK_KEPT';
 
 // Its input ends when the engine does, even by SIGKILL. The last line that it read names the trees still running.
 const WATCHDOG = `while read -r line; do leaders=$line; done
-marked() { command -p grep -ls ${MARKER}= /proc/[0-9]*/environ | command -p cut -d / -f 3; }
+branded() { ${LIST_BRANDED}; }
 for round in $(command -p seq ${KILL_ROUNDS}) last; do
-  pids=$(marked)
+  pids=$(branded | command -p cut -d / -f 3)
   for pid in $leaders $pids; do kill -s KILL -- "-$pid"; command -p pkill -KILL -s "$pid"; done
   [ -n "$pids" ] || exit
   kill -s KILL $pids
@@ -35,7 +26,6 @@ done`;
 
 const leaders = new Set<number>();
 let watchdog: Writable | undefined;
-let treeCount = 0;
 
 function updateWatchdog(): void {
   if (!watchdog?.writable) {
@@ -56,44 +46,14 @@ function send(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-/** Empty for a process that has gone, or is another user's. */
-function readProc(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, 'latin1');
-  } catch {
-    return '';
-  }
-}
-
-type ProcessInfo = Record<'pid' | 'parent' | 'session' | 'startedAt', number> & { isZombie: boolean };
-
-function infoOf(pid: number): ProcessInfo {
-  const stat = readProc(`${pid}/stat`);
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
-  const [parent, session, startedAt] = [Number(fields[1]), Number(fields[3]), Number(fields[19])];
-  return { pid, parent, session, startedAt, isZombie: fields[0] === 'Z' };
-}
-
-function pidsFrom(first: number): number[] {
-  return readdirSync('/proc')
-    .map(Number)
-    .filter((pid) => pid >= first);
-}
-
-/** After a quick command, only the few newer ids need reading, unless the ids have just wrapped. */
-function pidsSince(pid: number): number[] {
-  const newest = Number(readProc('loadavg').split(' ')[4]);
-  return newest === pid ? [pid] : pidsFrom(newest > pid ? pid : 1);
-}
-
 /**
- * A child and all its descendants: those in its process session, those that carry its marker, and their children.
+ * A child and all its descendants: those in its process session, those that carry its brand, and their children.
  * None outlives the engine, unless the tree is kept. Without `/proc`, only the child's own process group can be found.
  */
 export class ProcessTree {
   /** Set once it has been told to end. */
   ending?: Promise<void>;
-  private readonly marker: [name: string, value: string];
+  private readonly brand: Brand;
   private leader?: number;
   private startedAt = 0;
   private youngUntil = performance.now() + YOUNG_MS;
@@ -103,7 +63,7 @@ export class ProcessTree {
 
   /** With `keptAs`, a name that no other tree on the machine has, it outlives the engine. */
   constructor(private readonly keptAs?: string) {
-    this.marker = keptAs ? [KEPT_MARKER, keptAs] : [MARKER, String(++treeCount)];
+    this.brand = keptAs ? Brand.kept(keptAs) : Brand.next();
   }
 
   /** What is left of a tree that an earlier engine kept. */
@@ -114,14 +74,15 @@ export class ProcessTree {
     return tree;
   }
 
-  /** `spawn` must pass on the environment, and start a new process session, as `detached` and a terminal do. */
+  /** `spawn` must start the program that it is given in a new process session, as `detached` and a terminal do. */
   start<Child extends { pid?: number }>(
-    env: Record<string, string>,
-    spawn: (env: Record<string, string>) => Child,
+    program: Program,
+    spawn: (file: string, args: string[], place: Pick<Program, 'cwd' | 'env'>) => Child,
   ): Child {
     // First, so that there is no moment at which a killed engine would leave the child behind.
     if (!watchdog) updateWatchdog();
-    const child = spawn({ ...env, [this.marker[0]]: this.marker[1] });
+    const { argv, cwd, env } = this.brand.putOn(program);
+    const child = spawn(argv[0], argv.slice(1), { cwd, env });
     if (!child.pid) return child;
     this.leader = child.pid;
     this.startedAt = infoOf(child.pid).startedAt || 0;
@@ -178,12 +139,11 @@ export class ProcessTree {
       .map(infoOf)
       .filter(({ startedAt, isZombie }) => startedAt >= this.startedAt && !isZombie)
       .sort((a, b) => a.startedAt - b.startedAt);
-    const marker = Buffer.from(`${this.marker.join('=')}\0`).toString('latin1');
     const members = new Set<number>();
     const sessions = new Set<number>();
     for (const { pid, parent, session } of candidates) {
       const isInSession = this.sessions.has(session) || sessions.has(session);
-      if (!isInSession && !members.has(parent) && !readProc(`${pid}/environ`).includes(marker)) continue;
+      if (!isInSession && !members.has(parent) && !this.brand.isOn(pid)) continue;
       members.add(pid);
       if (isInSession || session === pid) sessions.add(session);
     }

@@ -18,7 +18,9 @@ export interface Service {
 /** Whatever the program starts ends with it, and at the latest with the engine, even if that is killed. */
 export function startService(program: string, args: string[], cwd: string, env: Record<string, string>): Service {
   const tree = new ProcessTree();
-  const child = tree.start(env, (marked) => spawn(program, args, { cwd, env: marked, detached: true }));
+  const child = tree.start({ argv: [program, ...args], cwd, env }, (file, rest, place) =>
+    spawn(file, rest, { ...place, detached: true }),
+  );
   const closed = new Promise((resolve) => child.once('close', resolve)).then(() => tree.end());
   // A write to a program that has just exited fails, and `close` reports that.
   child.stdin.on('error', () => {});

@@ -16,6 +16,7 @@ export interface ShellOptions {
   sandbox?: string[];
   /** It has not exited while anything that it put in the background still runs. */
   awaitsBackground?: boolean;
+  onlyReads?: boolean;
   /** Both streams, in the order written. The chunk is valid only during the call. */
   onData: (chunk: Buffer) => void;
 }
@@ -42,7 +43,7 @@ export function shellExitCode(code: number | undefined, signal: NodeJS.Signals |
 
 /** Runs an approved text in bash, with no input and no terminal. */
 export function startShell({ text }: Approval, options: ShellOptions): Shell {
-  const { cwd, env, sandbox = [], awaitsBackground, onData } = options;
+  const { cwd, env, sandbox = [], awaitsBackground, onlyReads, onData } = options;
   let isListening = true;
   const { writeEnd, reader, drain } = openPipe((chunk) => isListening && onData(chunk));
   const closed = new Promise((resolve) => reader.once('close', resolve));
@@ -50,8 +51,8 @@ export function startShell({ text }: Approval, options: ShellOptions): Shell {
   // execa's types allow only the standard descriptors, but it hands any to the child.
   const stdio = ['ignore', writeEnd as 1, writeEnd as 2] as const;
   const tree = new ProcessTree();
-  const subprocess = tree.start(env, (marked) =>
-    execa(program, args, { cwd, env: marked, extendEnv: false, stdio, detached: true, reject: false }),
+  const subprocess = tree.start({ argv: [program, ...args], cwd, env, onlyReads }, (file, rest, place) =>
+    execa(file, rest, { ...place, extendEnv: false, stdio, detached: true, reject: false }),
   );
   closeSync(writeEnd);
 

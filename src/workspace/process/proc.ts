@@ -1,0 +1,34 @@
+// What Linux's /proc says of processes.
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
+
+export const HAS_PROC = existsSync('/proc/self/stat');
+
+/** Empty for a process that has gone, or is another user's. */
+export function readProc(path: string): string {
+  try {
+    return readFileSync(`/proc/${path}`, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+type ProcessInfo = Record<'pid' | 'parent' | 'session' | 'startedAt', number> & { isZombie: boolean };
+
+export function infoOf(pid: number): ProcessInfo {
+  const stat = readProc(`${pid}/stat`);
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
+  const [parent, session, startedAt] = [Number(fields[1]), Number(fields[3]), Number(fields[19])];
+  return { pid, parent, session, startedAt, isZombie: fields[0] === 'Z' };
+}
+
+export function pidsFrom(first: number): number[] {
+  return readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid >= first);
+}
+
+/** After a quick command, only the few newer ids need reading, unless the ids have just wrapped. */
+export function pidsSince(pid: number): number[] {
+  const newest = Number(readProc('loadavg').split(' ')[4]);
+  return newest === pid ? [pid] : pidsFrom(newest > pid ? pid : 1);
+}
