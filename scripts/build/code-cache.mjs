@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Script } from 'node:vm';
 import { asFunction } from '../launcher/chunk.mjs';
-import { tuneV8 } from '../launcher/v8-flags.mjs';
+import { keepHeapSmall } from '../launcher/heap.mjs';
 
 function compileChunks(folder) {
   for (const name of readdirSync(folder).filter((file) => file.endsWith('.cjs'))) {
@@ -28,7 +28,7 @@ function warmUp() {
 
 /** Compiles each chunk ahead of time, for the launcher. */
 export function writeCodeCaches() {
-  tuneV8();
+  keepHeapSmall();
   for (const folder of ['dist/viewer', 'dist/engine']) compileChunks(folder);
   warmUp();
 }

@@ -3,7 +3,7 @@ import { existsSync, openSync, readFileSync, readdirSync } from 'node:fs';
 import { Script } from 'node:vm';
 import { preloadBuiltins, requireBuiltin } from './builtins.mjs';
 import { asFunction } from './chunk.mjs';
-import { tuneV8 } from './v8-flags.mjs';
+import { keepHeapSmall } from './heap.mjs';
 import { ownCaches } from './own-caches.mjs';
 
 const side = process.argv[2] === '--engine' ? 'engine' : 'viewer';
@@ -40,7 +40,7 @@ function load(name) {
   return chunk.exports;
 }
 
-// In this order, since the flags put Node's own code caches out of use.
+// In this order, since the heap's flags put Node's own code caches out of use.
 preloadBuiltins(side);
-tuneV8();
+keepHeapSmall();
 load('./main.cjs');
