@@ -13,8 +13,10 @@ function walk(graph: Digraph, roots: Iterable<number>): number[][] {
       const edge = nextEdge[from] ?? 0;
       const to = graph[from]?.[edge];
       nextEdge[from] = edge + 1;
-      if (to === undefined) finished.push(...path.splice(-1));
-      else if (nextEdge[to] === -1) {
+      if (to === undefined) {
+        path.pop();
+        finished.push(from);
+      } else if (nextEdge[to] === -1) {
         nextEdge[to] = 0;
         path.push(to);
       }

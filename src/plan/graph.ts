@@ -130,10 +130,12 @@ export class PlanGraph {
   /** Of those that lie on a circle, leaves out the ones that go against the order so far, and gives them. */
   private addUnlessCircular(added: readonly Wait[]): Wait[] {
     if (!added.length) return [];
-    const ranks = ranksIn(targetsFirst(this.digraph()));
+    const soFar = this.digraph();
     for (const wait of added) this.waits[wait.from]?.push(wait);
     const components = componentsOf(this.digraph());
     const circular = added.filter(({ from, to }) => components[from] === components[to]);
+    if (!circular.length) return [];
+    const ranks = ranksIn(targetsFirst(soFar));
     const cut = new Set(circular.filter(({ from, to }) => (ranks[to] ?? 0) >= (ranks[from] ?? 0)));
     for (const from of new Set([...cut].map((wait) => wait.from))) {
       this.waits[from] = this.waits[from]?.filter((wait) => !cut.has(wait)) ?? [];

@@ -40,8 +40,8 @@ const OPTIONAL = /^\\?\* /;
 const LIKE_CODE = /^[A-Z][A-Za-z]*$|\.[a-z]{1,4}$/;
 const TASK_HEADING = /^[^\p{L}]*Tasks?\b/iu;
 
-export function newEntry(head: Pick<OutlineEntry, 'kind' | 'line' | 'indent' | 'checkbox' | 'text'>): OutlineEntry {
-  return { ...head, notes: [], commands: [], fields: [], children: [] };
+export function newEntry(head: Omit<OutlineEntry, 'notes' | 'commands' | 'fields' | 'children'>): OutlineEntry {
+  return { notes: [], commands: [], fields: [], children: [], ...head };
 }
 
 /** Nests by indentation alone, as the eye does. CommonMark would unnest three spaces under `10.`. */
@@ -132,8 +132,8 @@ class Outliner implements Outline {
     const isLabel = kind === 'heading' && !isKnownMarker(checkbox);
     const isOptional = !isLabel && box !== '' && OPTIONAL.test(text);
     const words = unescapeText(isLabel ? box + text : text.replace(isOptional ? OPTIONAL : '', ''));
-    const entry = newEntry({ kind, line, indent: indentOf(source), checkbox: isLabel ? null : checkbox, text: words });
-    return { ...entry, isOptional, number: /\d+(?:\.\d+)*/.exec(prefix)?.[0] };
+    const [indent, number] = [indentOf(source), /\d+(?:\.\d+)*/.exec(prefix)?.[0]];
+    return newEntry({ kind, line, indent, checkbox: isLabel ? null : checkbox, text: words, isOptional, number });
   }
 
   private addHeading(block: Block & { kind: 'heading' }): void {

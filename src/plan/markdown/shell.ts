@@ -7,8 +7,17 @@ const PROMPT = /^\s*(?:\$(?: +|$))+/;
 /** Fixing a fence parses it again for each line, so a longer one is taken as it stands. */
 const LONGEST_FENCE_FIXED = 1000;
 
+const PLAIN_WORDS = /^[\w./][\w ./:=-]*$/;
+const KEYWORD = /\b(?:if|then|elif|else|fi|for|while|until|select|in|do|done|case|esac|function|time|coproc)\b/;
+
+/** As most checks are. It is whole, and needs no parsing. */
+function isPlain(command: string): boolean {
+  return PLAIN_WORDS.test(command) && !KEYWORD.test(command);
+}
+
 /** Whether the shell would take a further line as part of the same command. */
 export function isUnfinished(command: string): boolean {
+  if (isPlain(command)) return false;
   const { commands, errors } = parse(`${command}\n${NEXT_LINE}`);
   if (errors?.some(({ message }) => message.startsWith('unexpected'))) return false;
   const isOnlyContinued = command.endsWith('\\') && commands.length === parse(command).commands.length;
@@ -16,7 +25,7 @@ export function isUnfinished(command: string): boolean {
 }
 
 export function syntaxErrorIn(command: string): string | undefined {
-  return parse(command).errors?.[0]?.message;
+  return isPlain(command) ? undefined : parse(command).errors?.[0]?.message;
 }
 
 /** Blank, or only comments. The shell exits 0 for that. */
