@@ -3,7 +3,7 @@ import { existsSync, readFileSync, readdirSync } from 'node:fs';
 
 export const HAS_PROC = existsSync('/proc/self/stat');
 
-/** Empty for a process that has gone, or is another user's. */
+/** Empty if it can't be read, as for a process that has gone or is another user's. */
 export function readProc(path: string): string {
   try {
     return readFileSync(`/proc/${path}`, 'latin1');

@@ -1,10 +1,10 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
-import { readFileSync } from 'node:fs';
 import { BlockList, connect, isIP, isIPv6, type LookupFunction, type Socket } from 'node:net';
 import { once } from 'node:events';
 import { allowsHost } from '../../config/hosts.ts';
 import { proxyFor, type Environment } from '../../net/proxy.ts';
+import { readProc } from '../process/proc.ts';
 
 /** What a command calls the sandbox's own loopback. */
 export const OWN_NAMES = ['localhost', '127.0.0.1', '[::1]', '0.0.0.0'];
@@ -43,13 +43,7 @@ export function isGuarded(address: string): boolean {
 /** Whether a server outside the sandbox has that port. It is read from the system's table, with no connection made. */
 export function machineListensOn(port: number): boolean {
   const listening = new RegExp(`:${port.toString(16).padStart(4, '0')} 0+:0000 0A `, 'i');
-  return ['tcp', 'tcp6'].some((table) => {
-    try {
-      return listening.test(readFileSync(`/proc/net/${table}`, 'latin1'));
-    } catch {
-      return false;
-    }
-  });
+  return ['tcp', 'tcp6'].some((table) => listening.test(readProc(`net/${table}`)));
 }
 
 function refusal(url: URL, why: string, toAllow = url.hostname): HostRefusal {
