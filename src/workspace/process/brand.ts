@@ -30,7 +30,13 @@ export interface Program {
 }
 
 let treeCount = 0;
-let canSetLimit: boolean | undefined;
+let prlimitWorks: boolean | undefined;
+
+/** Tried once. It fails where `prlimit` is missing, or the hard limit is capped. */
+function canSetLimit(option: string): boolean {
+  prlimitWorks ??= !execaSync(PRLIMIT, [option], { cwd: '/', reject: false }).failed;
+  return prlimitWorks;
+}
 
 export class Brand {
   private constructor(
@@ -54,13 +60,10 @@ export class Brand {
   }
 
   putOn({ argv, cwd, env, onlyReads }: Program): Program {
-    const limited: Program['argv'] = [PRLIMIT, `--locks=${this.limit}:`];
+    const option = `--locks=${this.limit}:`;
     // A missing program must fail to start, with the system's own error.
-    const isLimited =
-      !onlyReads &&
-      findProgram(argv[0], cwd, env.PATH) &&
-      (canSetLimit ??= !execaSync(PRLIMIT, limited.slice(1), { cwd: '/', reject: false }).failed);
-    return { argv: isLimited ? [...limited, '--', ...argv] : argv, cwd, env: { ...env, [this.name]: this.value } };
+    const isLimited = !onlyReads && findProgram(argv[0], cwd, env.PATH) !== undefined && canSetLimit(option);
+    return { argv: isLimited ? [PRLIMIT, option, '--', ...argv] : argv, cwd, env: { ...env, [this.name]: this.value } };
   }
 
   isOn(pid: number): boolean {
