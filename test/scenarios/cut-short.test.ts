@@ -69,7 +69,8 @@ describe('on a branch, a command that had finished when the engine was killed', 
     const plan = `- [ ] Add\n  run: echo ran >> $HOME/count; ${command}\n  check: ${KILL_ONCE}; ${check}\n`;
     const wilk = await project({ files: { 'plan.md': plan, list: 'start\n' } });
     const git = commitAll(wilk.cwd);
-    await wilk.run(ON_BRANCH);
+    // Dated, since within the same second the next run's copy of the worktree would be the very same commit.
+    await wilk.run(ON_BRANCH, '', ['env', 'GIT_COMMITTER_DATE=2020-01-01T00:00:00Z']);
     git('checkout', '--quiet', 'work');
     wilk.write('list', list);
     git('commit', '--quiet', '--allow-empty', '--all', '--message', 'Meanwhile');
