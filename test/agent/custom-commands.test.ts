@@ -218,3 +218,18 @@ test('one list says what was loaded, from where, and what was not', async () => 
       db  .mcp.json, not started until "wilk trust""
   `);
 });
+
+test('a file that a link leads to a second time is listed once', async () => {
+  const wilk = await conversation({
+    files: {
+      '.claude/skills/release/SKILL.md': SKILL,
+      '.claude/commands/fix.md': 'x',
+      '.claude/agents/scout.md': file('description: x'),
+    },
+  });
+  fs.symlinkSync('.claude', wilk.path('.agents'));
+  fs.mkdirSync(wilk.path('../home'), { recursive: true });
+  fs.symlinkSync(wilk.path('.claude'), wilk.path('../home/.claude'));
+  const { text } = await wilk.send({ type: 'list_loaded' });
+  expect(text.match(/\w+\.md/g)).toEqual(['SKILL.md', 'fix.md', 'scout.md']);
+});

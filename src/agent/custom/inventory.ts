@@ -4,7 +4,7 @@ import { findMcpFile } from '../../config/mcp-servers.ts';
 import type { Settings } from '../../config/settings.ts';
 import { isTrusted } from '../../config/trust.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { isWithin } from '../../workspace/location.ts';
+import { isWithin, locate } from '../../workspace/location.ts';
 import { loadRoster } from '../roster/roster.ts';
 import { loadCommandFiles } from './commands.ts';
 import { repositoryOf } from './files.ts';
@@ -30,13 +30,15 @@ export async function takeInventory(cwd: string, settings: Settings, options?: R
     if (isWithin(repository, path)) return oneLine(relative(cwd, path));
     return oneLine(isWithin(homedir(), path) ? `~/${relative(homedir(), path)}` : path);
   };
-  const unused = ({ path = '', name }: { path?: string; name: string }): string =>
-    `${short(path)}  not used: another file is also named "${name}"`;
+  // People link one agent's folder to another's, so a hidden file may be the very one that is in use.
+  const used = new Set([...commands.files, ...roster.agents].map(({ path }) => path && locate(cwd, path).real));
+  const unused = ({ path = '', name }: { path?: string; name: string }): string[] =>
+    used.has(locate(cwd, path).real) ? [] : [`${short(path)}  not used: another file is also named "${name}"`];
   const called = (kind: string): string[] => [
     ...commands.files
       .filter((file) => file.kind === kind)
       .map(({ name, path, isForUser }) => `${isForUser ? '/' : ''}${name}  ${short(path)}`),
-    ...commands.hidden.filter((file) => file.kind === kind).map(unused),
+    ...commands.hidden.filter((file) => file.kind === kind).flatMap(unused),
   ];
   const mcp = findMcpFile(cwd);
   const originOf = (name: string): string =>
@@ -56,7 +58,7 @@ export async function takeInventory(cwd: string, settings: Settings, options?: R
       commands: called('command'),
       agents: [
         ...roster.agents.flatMap(({ name, path }) => (path ? `@${name}  ${short(path)}` : [])),
-        ...roster.hidden.map(unused),
+        ...roster.hidden.flatMap(unused),
       ],
       mcp: [
         ...Object.keys(settings.mcp_servers).map((name) => `${oneLine(name)}  ${originOf(name)}`),
