@@ -28,7 +28,7 @@ const NOT_NOW: Outcome = {
 
 /** What the calls of one prompt share. */
 export interface CallScope {
-  context: WorkContext & { onlyReads?: boolean };
+  context: WorkContext & { mayOnlyRead?: boolean };
   agent: AcpAgent;
   changes: ChangeLog;
   /** Aborted once the prompt has been cancelled. */
@@ -136,7 +136,7 @@ export class AgentCall {
 
   private async ask(context: NodeContext, isAlone: () => boolean): Promise<Rejection | undefined> {
     const { agent, changes } = this.scope;
-    if (this.scope.context.onlyReads && this.mayWrite()) return NOT_NOW;
+    if (this.scope.context.mayOnlyRead && this.mayWrite()) return NOT_NOW;
     if (said.changesFiles(this.report)) this.diffs = fileDiffsOf(this.report, context.workspace.root);
     const asking: NodeContext = {
       ...context,

@@ -18,7 +18,7 @@ const CAP_CHECK_MS = 1000;
 
 export interface PromptContext extends WorkContext {
   /** Refuses all requests but those to read. */
-  onlyReads?: boolean;
+  mayOnlyRead?: boolean;
 }
 
 export interface PromptResult {

@@ -103,7 +103,7 @@ class Drafting implements AgentHooks {
 async function draftWith(turn: Turn, name: string, drafting: Drafting): Promise<string | Ending> {
   tellModel(turn, draftingGuidance(false));
   for (let isReminded = false; ;) {
-    const { text, ...ending } = await runOtherAgent(turn, name, { onlyReads: true });
+    const { text, ...ending } = await runOtherAgent(turn, name, { mayOnlyRead: true });
     if (ending.status !== 'completed') return drafting.markdown ?? ending;
     const isToCorrect = await drafting.afterReply(turn, text);
     if (drafting.isFinished() || (isReminded && !isToCorrect))
