@@ -3,8 +3,9 @@ import { relative } from 'node:path';
 import { findMcpFile } from '../../config/mcp-servers.ts';
 import type { Settings } from '../../config/settings.ts';
 import { isTrusted } from '../../config/trust.ts';
+import { resolveLinks } from '../../files/paths.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { isWithin, locate } from '../../workspace/location.ts';
+import { isWithin } from '../../workspace/location.ts';
 import { loadRoster } from '../roster/roster.ts';
 import { loadCommandFiles } from './commands.ts';
 import { repositoryOf } from './files.ts';
@@ -31,9 +32,9 @@ export async function takeInventory(cwd: string, settings: Settings, options?: R
     return oneLine(isWithin(homedir(), path) ? `~/${relative(homedir(), path)}` : path);
   };
   // People link one agent's folder to another's, so a hidden file may be the very one that is in use.
-  const used = new Set([...commands.files, ...roster.agents].map(({ path }) => path && locate(cwd, path).real));
+  const used = new Set([...commands.files, ...roster.agents].map(({ path }) => path && resolveLinks(path)));
   const unused = ({ path = '', name }: { path?: string; name: string }): string[] =>
-    used.has(locate(cwd, path).real) ? [] : [`${short(path)}  not used: another file is also named "${name}"`];
+    used.has(resolveLinks(path)) ? [] : [`${short(path)}  not used: another file is also named "${name}"`];
   const called = (kind: string): string[] => [
     ...commands.files
       .filter((file) => file.kind === kind)
