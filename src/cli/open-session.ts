@@ -66,7 +66,7 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   if (hasDashboard)
     return (await import('./viewers/dashboard.ts')).showLocalDashboard({ session, flags, intent }, loaded);
   for (const notice of settingsNotices(loaded)) printError(notice);
-  if (!needsBranch) void (await import('./shared-folder.ts')).warnOfSharedFolder(session, printError);
+  if (!needsBranch) void (await import('./same-folder.ts')).warnOfSameFolder(session, printError);
   if (flags.detach && intent) return startDetached(session, intent);
   await (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, flags, json, planChanges });
 }

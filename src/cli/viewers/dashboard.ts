@@ -108,8 +108,8 @@ async function visit(
       (intent?.type === 'run_plan' && (flags?.unattended ?? intent.jobs));
     if (isOnBranch || !session.takesOver) return;
     await (
-      await import('../shared-folder.ts')
-    ).warnOfSharedFolder(session, (text) => {
+      await import('../same-folder.ts')
+    ).warnOfSameFolder(session, (text) => {
       screen.take({ kind: 'notice', level: 'warning', text });
       loop.drawSoon();
     });

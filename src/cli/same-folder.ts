@@ -2,7 +2,7 @@ import { sessionsAtWork } from '../journal/catalogue.ts';
 import { oneLine } from '../text/sanitise.ts';
 
 /** Tells a session that is about to change the same files as another one. */
-export async function warnOfSharedFolder(
+export async function warnOfSameFolder(
   { id, cwd }: { id: string; cwd: string },
   warn: (text: string) => void,
 ): Promise<void> {
