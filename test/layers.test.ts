@@ -9,15 +9,17 @@ const LAYERS = [
   ['plan', 'config'],
   ['protocol'],
   ['session', 'policy', 'net'],
+  ['exec', 'report'],
+  ['git'],
   ['journal', 'llm', 'workspace', 'web', 'search', 'mcp'],
   ['runtime'],
   ['tools', 'client'],
-  ['agent', 'acp', 'report'],
+  ['agent', 'acp', 'plain', 'export'],
   ['run'],
   ['engine', 'dashboard', 'editor'],
   ['cli'],
 ];
-const VIEWER = ['dashboard', 'editor', 'client', 'report', 'widgets'];
+const VIEWER = ['dashboard', 'editor', 'client', 'plain', 'export', 'widgets'];
 const ENGINE = [
   'engine',
   'run',
@@ -27,6 +29,8 @@ const ENGINE = [
   'runtime',
   'llm',
   'workspace',
+  'exec',
+  'git',
   'web',
   'search',
   'mcp',

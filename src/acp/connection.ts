@@ -6,7 +6,7 @@ import { WILK_VERSION } from '../protocol/version.ts';
 import { formatSpan } from '../text/format.ts';
 import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { startService, type Service } from '../workspace/process/service.ts';
+import { startService, type Service } from '../exec/service.ts';
 import { AgentError, refusalBy } from './errors.ts';
 import { MessageTooLong, messageStream } from './messages.ts';
 

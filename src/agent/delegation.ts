@@ -5,7 +5,7 @@ import { oneLine } from '../text/sanitise.ts';
 import { perSession, type Ending, type NodeContext, type Turn } from '../runtime/context.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Outcome } from '../runtime/outcome.ts';
-import { Semaphore } from '../workspace/semaphore.ts';
+import { Semaphore } from '../exec/semaphore.ts';
 import type { Agent } from './agent.ts';
 import { runLoop } from './loop.ts';
 import type { AgentDefinition } from './roster/agent-file.ts';

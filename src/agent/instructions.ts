@@ -1,14 +1,14 @@
 // What a model is told of the user's rules and skills, and when.
 import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { resolveLinks } from '../files/paths.ts';
+import { isWithin, resolveLinks } from '../files/paths.ts';
 import { perSession, type Session, type WorkContext } from '../runtime/context.ts';
 import { runNode } from '../runtime/nodes.ts';
 import { tellModel, warnOnce } from '../runtime/notices.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { confirmRead, skillFoldersOf } from '../tools/files/permission.ts';
 import { takeSeenPaths } from '../tools/files/seen.ts';
-import { isWithin, type Location } from '../workspace/location.ts';
+import { type Location } from '../workspace/location.ts';
 import { loadCommandFiles, type CommandFile } from './custom/commands.ts';
 import { repositoryOf } from './custom/files.ts';
 import { quoteRules, readFolderRules, readRules, type RulesOptions } from './custom/rules.ts';

@@ -22,7 +22,7 @@ export interface SessionRequest {
 /** A folder that was renamed is recognised. One that was copied or moved to another disk is not, so the user says. */
 async function folderToResumeIn(cwd: string): Promise<string> {
   if (existsSync(cwd) || !process.stdin.isTTY) return cwd;
-  const { askYesOrNo } = await import('../report/ask.ts');
+  const { askYesOrNo } = await import('../plain/ask.ts');
   if (await askYesOrNo(oneLine(`This session's folder, ${cwd}, is gone. Is ${process.cwd()} the same project?`)))
     return process.cwd();
   return cwd;
@@ -57,10 +57,10 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
     (await import('../config/acp-agents.ts')).requireAgent(session.invocation(), agent, session.cwd);
   }
   if (loaded.settings['commands.sandbox'])
-    (await import('../workspace/sandbox/programs.ts')).requireSandbox(session.invocation().env);
+    (await import('../exec/sandbox/programs.ts')).requireSandbox(session.invocation().env);
   const needsBranch = flags.branch !== undefined || (intent?.type === 'run_plan' && (flags.unattended || intent.jobs));
   // Before a dashboard opens, so that it is exit code 2.
-  if (needsBranch) await (await import('../workspace/git/repository.ts')).Repository.around(session.cwd, process.env);
+  if (needsBranch) await (await import('../git/repository.ts')).Repository.around(session.cwd, process.env);
   if (flags.memory) (await import('../journal/memory-file.ts')).readMemoryFile(resolve(flags.memory));
   if (intent?.type === 'prompt' && !json) (await import('./history.ts')).historyFor(session).add(intent.text);
   if (hasDashboard)

@@ -1,7 +1,7 @@
 import { entriesOf, type EventList } from '../journal/event-list.ts';
 import { PackedList } from '../journal/packed-list.ts';
 import type { Event, EventOf } from '../protocol/events.ts';
-import type { TextEntry } from '../session/log.ts';
+import type { TextEntry } from './log.ts';
 import { NetChanges } from '../session/revisions.ts';
 import { fileOf, type BulkField, type TreeNode } from '../session/tree.ts';
 import { PackedNodes } from './packed-nodes.ts';

@@ -1,5 +1,5 @@
 import { SessionState } from '../session/state.ts';
-import { Transcript } from '../session/transcript.ts';
+import { Transcript } from './transcript.ts';
 import type { Update } from './link.ts';
 
 /** What a viewer knows of a session: the folds of all that its link has delivered. */

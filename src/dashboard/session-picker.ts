@@ -3,7 +3,7 @@ import type { RenderLoop, Screen } from '../../widgets/render-loop.ts';
 import type { Key } from '../../widgets/terminal/keyboard.ts';
 import { fit, muted, span, type Line } from '../../widgets/text/line.ts';
 import { isInFolder, otherSessions } from '../journal/catalogue.ts';
-import { shortFolder } from '../report/session-table.ts';
+import { shortFolder } from '../plain/session-table.ts';
 import type { SessionSummary } from '../session/summary.ts';
 import { UsageError } from '../text/errors.ts';
 import { formatAge } from '../text/format.ts';

@@ -7,7 +7,7 @@ import type { Engine } from './engine.ts';
 import { sessionDiff, undoOrRedo } from './undo.ts';
 import { Refusal } from '../../machines/refusal.ts';
 import { settingsSwitchedBy } from '../protocol/mode.ts';
-import { requireSandbox } from '../workspace/sandbox/programs.ts';
+import { requireSandbox } from '../exec/sandbox/programs.ts';
 import { interruptNode } from '../runtime/nodes.ts';
 import { userSettingsFile } from '../config/paths.ts';
 import { OWN_KEY_VARIABLE, settingsChosenBy } from '../config/profiles.ts';
@@ -28,7 +28,7 @@ import { tellModel, warn } from '../runtime/notices.ts';
 import { perSession, type Ending, type Turn } from '../runtime/context.ts';
 import { runCommandNode } from '../tools/command.ts';
 import type { Location } from '../workspace/location.ts';
-import { Semaphore } from '../workspace/semaphore.ts';
+import { Semaphore } from '../exec/semaphore.ts';
 
 /** `stop` is handled by `Lifetime`. */
 type Handled = Exclude<Intent, { type: 'stop' }>;

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { firstLineOf, reportOutlineOf } from '../session/report-outline.ts';
+import { firstLineOf, reportOutlineOf } from '../report/outline.ts';
 import { closingParts } from '../session/wording.ts';
 import { isBusy } from '../session/tree.ts';
 import { oneLine } from '../text/sanitise.ts';

@@ -6,9 +6,8 @@ import { JournalReader } from '../journal/reader.ts';
 import type { EventOf } from '../protocol/events.ts';
 import type { Session } from '../runtime/context.ts';
 import { isBusy } from '../session/tree.ts';
-import { statsOf } from '../workspace/checkpoints/store.ts';
 import { CLOCK_SLACK_MS } from '../workspace/checkpoints/uncopied.ts';
-import { isWithin } from '../workspace/location.ts';
+import { statsOf, isWithin } from '../files/paths.ts';
 
 interface Period {
   from: number;

@@ -1,6 +1,6 @@
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { codeOf } from '../text/errors.ts';
 
 export function stateFolder(): string {
@@ -23,4 +23,21 @@ export function resolveLinks(path: string): string {
   const last = join(folder, basename(path));
   const target = lstatSync(last, { throwIfNoEntry: false })?.isSymbolicLink() && resolve(folder, readlinkSync(last));
   return target ? resolveLinks(target) : last;
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return !/^\.\.(\/|$)/.test(relative(folder, path));
+}
+
+export function holdsHome(folder: string): boolean {
+  return isWithin(folder, resolveLinks(homedir()));
+}
+
+/** Undefined if there is nothing there, even where a part of the path is a file. */
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
 }

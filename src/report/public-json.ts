@@ -1,5 +1,4 @@
 // The shapes that other programs rely on. Fields may be added here, but never renamed or removed.
-import type { Archive } from '../client/archive.ts';
 import { planChecks, proofOf } from '../plan/checks.ts';
 import { graphOf } from '../plan/graph.ts';
 import type { Plan } from '../plan/model.ts';
@@ -85,18 +84,4 @@ export function publicSession(state: SessionState): object {
     nodes: [],
     usage: { ...publicUsage(state, state.usage, state.tree.roots), turns },
   };
-}
-
-/** The JSON export, a node at a time. */
-export function* exportedJson(archive: Archive): Generator<string> {
-  const { state } = archive.view;
-  const [before, after] = JSON.stringify(publicSession(state), null, 2).split('\n  "nodes": []');
-  yield `${before}\n  "nodes": [`;
-  let comma = '';
-  for (const node of state.tree.nodes.values()) {
-    const json = JSON.stringify(publicNode(node, archive.read(node, 'toolArgs')), null, 2);
-    yield `${comma}\n${json}`.replaceAll('\n', '\n    ');
-    comma = ',';
-  }
-  yield `${comma && '\n  '}]${after}\n`;
 }

@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type { Item } from '../plan/items.ts';
 import { perSession, type Session, type Turn, type WorkContext } from '../runtime/context.ts';
 import { inform, tellModel } from '../runtime/notices.ts';
-import type { Semaphore } from '../workspace/semaphore.ts';
+import type { Semaphore } from '../exec/semaphore.ts';
 import type { Branch } from './branch/branch.ts';
 import { lastResultsOf, triesLeft } from './claim.ts';
 import type { PlanFile } from './file/plan-file.ts';

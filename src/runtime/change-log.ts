@@ -5,7 +5,7 @@ import { compare, type Changes } from '../workspace/checkpoints/compare.ts';
 import type { Snapshot } from '../workspace/checkpoints/snapshots.ts';
 import { scopeOf, type CommandScope } from '../workspace/checkpoints/uncopied.ts';
 import type { Location } from '../workspace/location.ts';
-import { Semaphore } from '../workspace/semaphore.ts';
+import { Semaphore } from '../exec/semaphore.ts';
 import { recordChanges, recordMissing, takeSnapshot } from './checkpoints.ts';
 import type { NodeContext, WorkContext } from './context.ts';
 import { runNode } from './nodes.ts';

@@ -68,3 +68,16 @@ export function describeProofs({ turned = 0, passed = 0, unchecked }: MarkCounts
   const proved = `${turned + passed} proved${turned ? ` (${turned} ${STEP_MARKS.turned.words})` : ''}`;
   return [turned + passed && proved, unchecked && `${unchecked} unchecked`].filter(Boolean).join(', ');
 }
+
+function needsAPerson({ status, proof, reason }: Step): boolean {
+  if (status === 'COMPLETED') return proof === 'tests_changed' || proof === 'broken';
+  return status === 'FAILED' || status === 'BLOCKED' || reason !== undefined;
+}
+
+/** The ids of the steps that a person has to look at. */
+export function stepsNeedingYou(plan: Plan): string[] {
+  const steps = plan.tasks.flatMap(stepsOf);
+  return steps
+    .filter((step) => needsAPerson(step) && (step.status === 'COMPLETED' || !isSkipped(plan, step)))
+    .map(({ id }) => id);
+}

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { tally } from '../plan/queries.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { stepsNeedingYou } from './report.ts';
+import { stepsNeedingYou } from './step-marks.ts';
 import type { SessionState } from './state.ts';
 import { isBusy } from './tree.ts';
 

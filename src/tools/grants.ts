@@ -1,5 +1,5 @@
 import type { QuestionSpec } from '../protocol/questions.ts';
-import { Semaphore } from '../workspace/semaphore.ts';
+import { Semaphore } from '../exec/semaphore.ts';
 import { perSession, type NodeContext } from '../runtime/context.ts';
 import { notApproved, type Outcome } from '../runtime/outcome.ts';
 

@@ -11,7 +11,7 @@ import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { locate } from '../workspace/location.ts';
 import { listFiles, walkOf } from '../workspace/ripgrep.ts';
-import { Semaphore } from '../workspace/semaphore.ts';
+import { Semaphore } from '../exec/semaphore.ts';
 import { isSecret } from '../workspace/sensitive.ts';
 import { requireExisting } from '../workspace/text-file.ts';
 import { defineTool } from './tool.ts';

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { relative, resolve } from 'node:path';
 import { fileError } from '../files/errors.ts';
-import { resolveLinks } from '../files/paths.ts';
+import { isWithin, resolveLinks } from '../files/paths.ts';
 import { isSecret } from './sensitive.ts';
 
 /** Where a path really leads. The file needn't exist. */
@@ -14,14 +14,6 @@ export interface Location {
   path: string;
   isOutside: boolean;
   isSecret: boolean;
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  return !/^\.\.(\/|$)/.test(relative(folder, path));
-}
-
-export function holdsHome(folder: string): boolean {
-  return isWithin(folder, resolveLinks(homedir()));
 }
 
 function shorten(project: string, path: string): string {

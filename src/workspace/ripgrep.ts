@@ -4,7 +4,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { foldersUpToRepository } from '../config/paths.ts';
-import { holdsHome, type Location } from './location.ts';
+import { type Location } from './location.ts';
+import { holdsHome } from '../files/paths.ts';
 
 // Links are never followed.
 const WALK = ['--no-config', '--no-messages', '--hidden', '--null'];

@@ -17,9 +17,8 @@ import {
   type Stats,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { stateFolder, swapsFolder } from '../files/paths.ts';
+import { statsOf, stateFolder, swapsFolder } from '../files/paths.ts';
 import { messageOf } from '../text/errors.ts';
-import { statsOf } from './checkpoints/store.ts';
 
 export interface Substitute {
   /** Absolute. */

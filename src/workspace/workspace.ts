@@ -1,6 +1,6 @@
 import { Snapshots } from './checkpoints/snapshots.ts';
 import { Store } from './checkpoints/store.ts';
-import { Semaphore } from './semaphore.ts';
+import { Semaphore } from '../exec/semaphore.ts';
 
 export interface WorktreeDetails {
   /** What the journal calls it. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Archive } from '../../src/client/archive.ts';
 import { readDraft } from '../../src/plan/markdown/read.ts';
-import { htmlOf } from '../../src/report/export/html.ts';
+import { htmlOf } from '../../src/export/html.ts';
 import { dashboard } from '../support/dashboard.ts';
 import { KEYS, ctrl } from '../support/emulator.ts';
 

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
 import { parsePlan } from '../../src/plan/index.ts';
-import { reportText } from '../../src/report/report-lines.ts';
-import { reportOutlineOf } from '../../src/session/report-outline.ts';
+import { reportText } from '../../src/report/terminal.ts';
+import { reportOutlineOf } from '../../src/report/outline.ts';
 import { SessionState } from '../../src/session/state.ts';
 
 /** 500 steps: the first `failures` failed, the next 100 wait for the first, and the rest landed. */

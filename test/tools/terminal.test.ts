@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { MASK } from '../../src/config/keys.ts';
 import { keystrokesOf } from '../../src/tools/commands/send.ts';
-import { wantsEditor } from '../../src/workspace/process/environment.ts';
+import { wantsEditor } from '../../src/exec/environment.ts';
 import { UNASKED, conversation } from '../support/conversation.ts';
 import { say, sh, use, type Reply } from '../support/model.ts';
 import { isRunning, lacks } from '../support/programs.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { configFolder, foldersUpToRepository } from '../../config/paths.ts';
 import { codeOf, messageOf } from '../../text/errors.ts';
 import { formatBytes } from '../../text/format.ts';
-import { isWithin } from '../../workspace/location.ts';
+import { isWithin } from '../../files/paths.ts';
 
 /** Small, since the whole file goes into every request. */
 const MOST_BYTES = 64_000;

@@ -3,7 +3,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { configFolder, foldersUpToRepository } from '../../config/paths.ts';
 import { formatBytes } from '../../text/format.ts';
-import { isWithin, locate, type Location } from '../../workspace/location.ts';
+import { locate, type Location } from '../../workspace/location.ts';
+import { isWithin } from '../../files/paths.ts';
 import { describeReadError, followLinks, readInstructions, repositoryOf } from './files.ts';
 
 /** Of a folder, only the first of these that it has is read. */

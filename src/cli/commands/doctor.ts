@@ -5,7 +5,7 @@ import type { Invocation } from '../../protocol/intents.ts';
 import { modeOf } from '../../protocol/mode.ts';
 import { messageOf } from '../../text/errors.ts';
 import { sanitise } from '../../text/sanitise.ts';
-import { requireSandbox } from '../../workspace/sandbox/programs.ts';
+import { requireSandbox } from '../../exec/sandbox/programs.ts';
 import { checkAgents } from '../doctor/agents.ts';
 import { fault, fine, warning, type Diagnosis, type Finding } from '../doctor/finding.ts';
 import { checkServer } from '../doctor/server.ts';

@@ -5,17 +5,17 @@ import { Archive } from '../../client/archive.ts';
 import { callEngine } from '../../client/connection.ts';
 import { replaceFileInChunks } from '../../files/replace.ts';
 import { findSession, stateOfSession } from '../../journal/catalogue.ts';
-import { expandedTree } from '../../report/expanded-tree.ts';
-import { withoutKeys } from '../../report/export/key-shapes.ts';
-import { exportedJson } from '../../report/public-json.ts';
+import { expandedTree } from '../../export/expanded-tree.ts';
+import { withoutKeys } from '../../export/key-shapes.ts';
+import { exportedJson } from '../../export/json.ts';
 import { messageOf } from '../../text/errors.ts';
 import { loadSession } from '../load-session.ts';
 import { printError } from '../stdio.ts';
 
 const FORMATS = {
   json: exportedJson,
-  md: async (archive: Archive) => (await import('../../report/export/markdown.ts')).markdownOf(archive),
-  html: async (archive: Archive) => (await import('../../report/export/html.ts')).htmlOf(archive),
+  md: async (archive: Archive) => (await import('../../export/markdown.ts')).markdownOf(archive),
+  html: async (archive: Archive) => (await import('../../export/html.ts')).htmlOf(archive),
 };
 type Format = keyof typeof FORMATS;
 

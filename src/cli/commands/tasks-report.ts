@@ -1,6 +1,6 @@
-import { reportText } from '../../report/report-lines.ts';
-import { reportOutlineOf } from '../../session/report-outline.ts';
-import { reportOf } from '../../session/report.ts';
+import { reportText } from '../../report/terminal.ts';
+import { reportOutlineOf } from '../../report/outline.ts';
+import { reportOf } from '../../report/report.ts';
 import { UsageError } from '../../text/errors.ts';
 import { loadSession } from '../load-session.ts';
 

@@ -9,7 +9,7 @@ import { printError, printLine } from '../stdio.ts';
 
 // Scripts poll `tasks list --json`, so whatever that doesn't need is imported on use.
 async function printTable(sessions: ListedSession[]): Promise<void> {
-  const { sessionTable } = await import('../../report/session-table.ts');
+  const { sessionTable } = await import('../../plain/session-table.ts');
   process.stdout.write(sessionTable(sessions, Date.now(), process.stdout.columns));
 }
 
@@ -54,7 +54,7 @@ export async function pruneSessions({ olderThan, yes }: { olderThan: string; yes
   const shown = await findOld();
   if (!shown.length) return printLine(`No session has been idle for ${olderThan}.`);
   await printTable(shown);
-  const { askYesOrNo } = await import('../../report/ask.ts');
+  const { askYesOrNo } = await import('../../plain/ask.ts');
   if (!yes && !(await askYesOrNo(`Delete ${plural(shown.length, 'session')}?`))) {
     return printLine('Nothing was deleted. Answer y, or add --yes.');
   }

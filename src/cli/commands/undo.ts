@@ -1,8 +1,8 @@
 import { LocalLink } from '../../client/local-link.ts';
 import { findSession } from '../../journal/catalogue.ts';
 import type { IntentResult, Previewed } from '../../protocol/intents.ts';
-import { askYesOrNo } from '../../report/ask.ts';
-import { exitCodeOf } from '../../report/result.ts';
+import { askYesOrNo } from '../../plain/ask.ts';
+import { exitCodeOf } from '../../plain/result.ts';
 import { attachedTo } from '../invocation.ts';
 import { printError, printLine } from '../stdio.ts';
 

@@ -12,7 +12,7 @@ import { Dashboard } from '../../dashboard/dashboard.ts';
 import type { Mode } from '../../protocol/events.ts';
 import type { Intent } from '../../protocol/intents.ts';
 import { modeOf, withSwitches } from '../../protocol/mode.ts';
-import { exitCodeOf, resultOf } from '../../report/result.ts';
+import { exitCodeOf, resultOf } from '../../plain/result.ts';
 import type { NextSession } from '../../session/slash.ts';
 import type { SessionFlags } from '../flags.ts';
 import { settingsFor } from '../invocation.ts';

@@ -6,7 +6,7 @@ import type { Key } from '../../../widgets/terminal/keyboard.ts';
 import { clip, joinLines, muted, selectedLine, span, spread, type Line } from '../../../widgets/text/line.ts';
 import { THEME, bold } from '../../../widgets/text/style.ts';
 import { isInFolder, type ListedSession } from '../../journal/catalogue.ts';
-import { shortFolder } from '../../report/session-table.ts';
+import { shortFolder } from '../../plain/session-table.ts';
 import type { NextSession } from '../../session/slash.ts';
 import { messageOf } from '../../text/errors.ts';
 import { plural } from '../../text/format.ts';

@@ -1,7 +1,7 @@
 import { gauge } from '../../../widgets/gauge.ts';
 import { blank, fit, joinLines, muted, span, type Line } from '../../../widgets/text/line.ts';
 import { PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
-import { shortFolder } from '../../report/session-table.ts';
+import { shortFolder } from '../../plain/session-table.ts';
 import type { SessionSummary } from '../../session/summary.ts';
 import { isBusy } from '../../session/tree.ts';
 import { describeNeeds } from '../../session/wording.ts';

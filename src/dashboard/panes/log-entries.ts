@@ -3,8 +3,8 @@ import { blank, clip, muted, restyle, span, spread, widthOf, type Line } from '.
 import { FLAGS, PLAIN, THEME, bold, verbatim } from '../../../widgets/text/style.ts';
 import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
 import { MARK_STYLES } from '../../report/mark-styles.ts';
-import { headlineLines, sectionLines } from '../../report/report-lines.ts';
-import type { ReportOutline } from '../../session/report-outline.ts';
+import { headlineLines, sectionLines } from '../../report/terminal.ts';
+import type { ReportOutline } from '../../report/outline.ts';
 import { agentOf, type TreeNode } from '../../session/tree.ts';
 import { nodeStatusOf, type RecordedTurn } from '../../session/turn.ts';
 import {

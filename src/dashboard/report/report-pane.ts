@@ -1,7 +1,7 @@
 import { clip, muted, plainText, type Line } from '../../../widgets/text/line.ts';
 import { wrap } from '../../../widgets/text/wrap.ts';
-import { headingLine, headlineLines, nextLines, sectionRows } from '../../report/report-lines.ts';
-import { reportOutlineOf } from '../../session/report-outline.ts';
+import { headingLine, headlineLines, nextLines, sectionRows } from '../../report/terminal.ts';
+import { reportOutlineOf } from '../../report/outline.ts';
 import { IndexedPane, type ItemContent, type PaneContext } from '../panes/pane.ts';
 
 /** With fewer rows than this, the steps get them all. */

@@ -5,7 +5,7 @@ import { bold } from '../../../widgets/text/style.ts';
 import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
 import { findItem } from '../../plan/items.ts';
 import { markSpan, noteStyle } from '../../report/mark-styles.ts';
-import { rowOfStep, type ReportRow } from '../../session/report-outline.ts';
+import { rowOfStep, type ReportRow } from '../../report/outline.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { reveal } from '../../text/sanitise.ts';
 import { DOT } from '../bars.ts';

@@ -4,7 +4,7 @@ import { stepsOf } from '../../plan/items.ts';
 import type { Plan, Proof, StepFacts } from '../../plan/model.ts';
 import { displayTitle } from '../../plan/title.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
+import type { Repository } from '../../git/repository.ts';
 
 /** What makes a step the same one after the plan has been renumbered. */
 export interface StepKey {

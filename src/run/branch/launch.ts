@@ -1,7 +1,7 @@
 // Starting on a branch, and carrying on from what earlier launches landed.
 import { existsSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { resolveLinks } from '../../files/paths.ts';
+import { isWithin, resolveLinks } from '../../files/paths.ts';
 import { stateOfSession } from '../../journal/catalogue.ts';
 import { checksOf, isMomentary } from '../../plan/checks.ts';
 import { findItem, stepsOf } from '../../plan/items.ts';
@@ -12,7 +12,6 @@ import type { StepRecord } from '../../session/run-record.ts';
 import type { SessionState } from '../../session/state.ts';
 import { UsageError } from '../../text/errors.ts';
 import { listOf, plural } from '../../text/format.ts';
-import { isWithin } from '../../workspace/location.ts';
 import { recordDone } from '../reopen.ts';
 import { findStep, planOf, recordMoves } from '../session-plan.ts';
 import { Branch } from './branch.ts';

@@ -7,7 +7,7 @@ import { UsageError } from '../../text/errors.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { listOf } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { Repository } from '../../workspace/git/repository.ts';
+import { Repository } from '../../git/repository.ts';
 import { approvedOf } from '../proof/run-check.ts';
 import { standingChecksOf } from '../proof/standing.ts';
 import { isUsualTest } from '../proof/test-files.ts';

@@ -6,7 +6,7 @@ import type { FileVersion } from '../../protocol/checkpoint-events.ts';
 import { perSession, type WorkContext } from '../../runtime/context.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Snapshot } from '../../workspace/checkpoints/snapshots.ts';
-import { statsOf } from '../../workspace/checkpoints/store.ts';
+import { statsOf } from '../../files/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { isRunnerConfig } from './test-files.ts';
 import { Watcher, isLeftOut, type Earlier } from './watcher.ts';

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { perSession, type Session, type WorkContext } from '../../runtime/context.ts';
 import { wasIgnored } from '../../workspace/checkpoints/compare.ts';
-import { statsOf } from '../../workspace/checkpoints/store.ts';
+import { statsOf } from '../../files/paths.ts';
 import { baselineOf } from './baseline.ts';
 import type { CheckRun } from './run-check.ts';
 

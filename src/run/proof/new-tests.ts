@@ -1,8 +1,8 @@
 // A check that is for new tests can't pass with the earlier ones, and that is no sign of cheating.
 import { resolve } from 'node:path';
 import type { WorkContext } from '../../runtime/context.ts';
-import { splitAtNul } from '../../workspace/git/run.ts';
-import { statsOf } from '../../workspace/checkpoints/store.ts';
+import { splitAtNul } from '../../git/run.ts';
+import { statsOf } from '../../files/paths.ts';
 import { hasOnlyGrown, type ChangedFile } from './changed-tests.ts';
 import { runnersIn, testsNamedBy, withoutTests } from './check-text.ts';
 import { isRunnerConfig } from './test-files.ts';

@@ -1,11 +1,9 @@
 // Tells tests from other files, for one check and the steps that it belongs to.
 import { existsSync, readFileSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { resolveLinks } from '../../files/paths.ts';
+import { statsOf, isWithin, resolveLinks } from '../../files/paths.ts';
 import type { Step } from '../../plan/model.ts';
 import type { WorkContext } from '../../runtime/context.ts';
-import { statsOf } from '../../workspace/checkpoints/store.ts';
-import { isWithin } from '../../workspace/location.ts';
 import { judgesOutput, runnersIn } from './check-text.ts';
 import { spliceFor } from './mixed-files.ts';
 import { asksToChange, asksToChangeProgram, textOf } from './step-text.ts';

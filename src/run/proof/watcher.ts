@@ -6,9 +6,10 @@ import type { WorkContext } from '../../runtime/context.ts';
 import { warnOnce } from '../../runtime/notices.ts';
 import { messageOf } from '../../text/errors.ts';
 import { revisionsBetween, wasIgnored } from '../../workspace/checkpoints/compare.ts';
-import { splitAtNul } from '../../workspace/git/run.ts';
+import { splitAtNul } from '../../git/run.ts';
 import type { Snapshot } from '../../workspace/checkpoints/snapshots.ts';
-import { statsOf, type Store } from '../../workspace/checkpoints/store.ts';
+import { type Store } from '../../workspace/checkpoints/store.ts';
+import { statsOf } from '../../files/paths.ts';
 import { listProjectFiles } from '../../workspace/ripgrep.ts';
 
 /** The earlier version of each file that has changed since some moment. Null where there was no file. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { perSession, type NodeContext, type Session, type WorkContext } from '../../runtime/context.ts';
 import { tellModel, warnOnce } from '../../runtime/notices.ts';
 import { messageOf } from '../../text/errors.ts';
-import type { Confinement, Sandbox } from '../../workspace/sandbox/sandbox.ts';
+import type { Confinement, Sandbox } from '../../exec/sandbox/sandbox.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** A command that tries host after host must not flood the log or the model's window. */
@@ -29,7 +29,7 @@ async function open(session: Session, workspace: Workspace): Promise<Sandbox> {
   const sandboxes = sandboxesOf(session);
   // A long run goes through many worktrees, and each sandbox holds memory.
   for (const [other, sandbox] of sandboxes) if (!existsSync(other.root) && sandboxes.delete(other)) void close(sandbox);
-  const { Sandbox } = await import('../../workspace/sandbox/sandbox.ts');
+  const { Sandbox } = await import('../../exec/sandbox/sandbox.ts');
   return Sandbox.open({
     workspace,
     settings: () => ({ env: session.invocation.env, hosts: session.invocation.settings['commands.hosts'] }),

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Session } from '../../runtime/context.ts';
-import { environmentFor } from '../../workspace/process/environment.ts';
-import { startKept, type KeptShell } from '../../workspace/process/kept.ts';
-import { ProcessTree } from '../../workspace/process/process-tree.ts';
+import { environmentFor } from '../../exec/environment.ts';
+import { startKept, type KeptShell } from '../../exec/kept.ts';
+import { ProcessTree } from '../../exec/process-tree.ts';
 import type { Launcher } from './execute.ts';
 
 /** What lets a job outlive the session, and a later engine find it again. */

@@ -5,8 +5,9 @@ import type { Analysis } from '../../policy/analysis.ts';
 import { readsOf, type Reads, type Search } from '../../policy/reads.ts';
 import type { Word } from '../../policy/word.ts';
 import type { WorkContext } from '../../runtime/context.ts';
-import { Repository } from '../../workspace/git/repository.ts';
-import { holdsHome, locate } from '../../workspace/location.ts';
+import { Repository } from '../../git/repository.ts';
+import { locate } from '../../workspace/location.ts';
+import { holdsHome } from '../../files/paths.ts';
 import { ripgrep } from '../../workspace/ripgrep.ts';
 import { isSecret } from '../../workspace/sensitive.ts';
 

@@ -2,8 +2,8 @@ import type { NodeContext } from '../../runtime/context.ts';
 import { inform } from '../../runtime/notices.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { TerminalScreen } from '../../workspace/output/terminal-screen.ts';
-import { terminalEnvironment } from '../../workspace/process/environment.ts';
-import { startTerminal, type TerminalShell, type TerminalSize } from '../../workspace/process/terminal.ts';
+import { terminalEnvironment } from '../../exec/environment.ts';
+import { startTerminal, type TerminalShell, type TerminalSize } from '../../exec/terminal.ts';
 import type { Launcher } from './execute.ts';
 
 const FIRST_SIZE: TerminalSize = { columns: 100, rows: 30 };

@@ -1,6 +1,6 @@
 import type { Invocation } from '../../protocol/intents.ts';
-import { resolveLinks } from '../../files/paths.ts';
-import { isWithin, type Location } from '../../workspace/location.ts';
+import { isWithin, resolveLinks } from '../../files/paths.ts';
+import { type Location } from '../../workspace/location.ts';
 import { runsLater } from '../../workspace/sensitive.ts';
 import { fileCheckpointWarning } from '../../runtime/checkpoints.ts';
 import { perSession, type NodeContext, type Session } from '../../runtime/context.ts';

@@ -13,7 +13,7 @@ import type { Outcome } from '../../runtime/outcome.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { Semaphore } from '../../workspace/semaphore.ts';
+import { Semaphore } from '../../exec/semaphore.ts';
 import { confirmAction } from '../grants.ts';
 import { boundedAnswer } from '../long-answer.ts';
 import { MCP_PREFIX } from '../names.ts';
@@ -77,7 +77,7 @@ class McpServer {
     const { config, unset } = withVariables(this.config, session.invocation.env);
     if (unset.length) warnOnce(session, `The MCP server "${name}" uses what is not set: ${unset.join(', ')}.`);
     const { McpConnection } = await import('../../mcp/connection.ts');
-    const { startService } = await import('../../workspace/process/service.ts');
+    const { startService } = await import('../../exec/service.ts');
     this.connection = new McpConnection(
       { config, cwd: session.project.root, env: withoutOwnKeys(session.invocation), startService },
       (why) => warn(session, `The MCP server "${name}" has stopped, and its next use will start it again. ${why}`),

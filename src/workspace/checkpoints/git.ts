@@ -1,19 +1,11 @@
-import { isAbsolute } from 'node:path';
 import { codeOf } from '../../text/errors.ts';
-import { runGit } from '../git/run.ts';
-import { holdsHome, isWithin } from '../location.ts';
+import { pathOutside, runGit } from '../../git/run.ts';
 
 export interface GitRun {
   input?: string;
   signal?: AbortSignal;
   /** Exit code 1 means that some files couldn't be read, and the rest were dealt with. */
   mayBePartial?: boolean;
-}
-
-/** Git runs outside the sandbox, so it must not be found where a command can write, such as node_modules/.bin. */
-export function pathOutside(project: string): string | undefined {
-  const isSafe = (folder: string): boolean => isAbsolute(folder) && !isWithin(project, folder);
-  return holdsHome(project) ? process.env.PATH : process.env.PATH?.split(':').filter(isSafe).join(':') || undefined;
 }
 
 /** None of the user's configuration applies: it could convert files, run programs or point at their repository. */

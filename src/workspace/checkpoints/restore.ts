@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, rmdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileError } from '../../files/errors.ts';
-import { resolveLinks } from '../../files/paths.ts';
+import { statsOf, resolveLinks } from '../../files/paths.ts';
 import { replaceFile, replaceWithLink } from '../../files/replace.ts';
 import type { FileRevision, FileVersion } from '../../protocol/checkpoint-events.ts';
 import { isSameVersion } from '../../session/revisions.ts';
 import { messageOf } from '../../text/errors.ts';
 import { isSecret } from '../sensitive.ts';
-import { statsOf, versionAt, type Store } from './store.ts';
+import { versionAt, type Store } from './store.ts';
 import { CLOCK_SLACK_MS } from './uncopied.ts';
 
 export interface RestoreResult {

@@ -1,17 +1,14 @@
 import { existsSync, writeFileSync, readFileSync, type Stats } from 'node:fs';
 import { join, relative } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
-import { resolveLinks, stateFolder } from '../../files/paths.ts';
-import { holdsHome, isWithin } from '../location.ts';
-import { Semaphore } from '../semaphore.ts';
+import { statsOf, holdsHome, isWithin, resolveLinks, stateFolder } from '../../files/paths.ts';
+import { Semaphore } from '../../exec/semaphore.ts';
 import { LARGEST_FILE } from '../text-file.ts';
+import { INSTALLED } from '../../git/provision.ts';
 import { git } from './git.ts';
-import { splitAtNul } from '../git/run.ts';
-import { blobId, statsOf, type Store } from './store.ts';
+import { splitAtNul } from '../../git/run.ts';
+import { blobId, type Store } from './store.ts';
 import { foldersUpToRepository } from '../../config/paths.ts';
-
-/** Left out even where no ignore file says so: large, and made again by a command. */
-export const INSTALLED = ['node_modules/', '.venv/', '__pycache__/'];
 
 /** The rules of an ignore file above the project, as they read from inside it. */
 function rulesFrom(file: string, below: string): string[] {

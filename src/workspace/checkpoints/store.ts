@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync, type Stats } from 'node:fs';
+import { mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { statsOf } from '../../files/paths.ts';
 import type { FileVersion } from '../../protocol/checkpoint-events.ts';
 import { LARGEST_FILE } from '../text-file.ts';
 import { git, type GitRun } from './git.ts';
@@ -11,15 +12,6 @@ const BLOBS_AT_ONCE = 24;
 
 export function blobId(bytes: Buffer): string {
   return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-}
-
-/** Undefined if there is nothing there, even where a part of the path is a file. */
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }
 
 /** What a path holds now. To git, a folder is nothing. A special or oversized file gets an empty blob id. */

@@ -2,9 +2,9 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
-import { isWithin } from '../location.ts';
-import { INSTALLED, type Snapshot } from './snapshots.ts';
-import { statsOf } from './store.ts';
+import { statsOf, isWithin } from '../../files/paths.ts';
+import { type Snapshot } from './snapshots.ts';
+import { INSTALLED } from '../../git/provision.ts';
 
 /** A file system stamps files by a coarser clock than `Date.now`. */
 export const CLOCK_SLACK_MS = 15;

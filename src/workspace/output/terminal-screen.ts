@@ -1,5 +1,5 @@
 import xterm, { type IBufferCell, type IBufferLine, type IMarker } from '@xterm/headless';
-import type { TerminalSize } from '../process/terminal.ts';
+import type { TerminalSize } from '../../exec/terminal.ts';
 
 const SCROLLBACK = 1000;
 

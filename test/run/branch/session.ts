@@ -1,4 +1,4 @@
-import { reportOf } from '../../../src/session/report.ts';
+import { reportOf } from '../../../src/report/report.ts';
 import { commitAll } from '../../support/git.ts';
 import { say, sh, type Reply } from '../../support/model.ts';
 import { plan, planSession } from '../session.ts';

@@ -1,0 +1,46 @@
+import type { ReportOutline, ReportRow } from '../report/outline.ts';
+import { firstLineOf } from '../report/outline.ts';
+import { STEP_MARKS, type StepMark } from '../session/step-marks.ts';
+import { describeTimeline, type JobTimeline, type TimelineBar } from '../session/timeline.ts';
+import { formatDuration } from '../text/format.ts';
+import { markup, type Markup } from './markup.ts';
+
+export function htmlStepMark(mark: StepMark): Markup {
+  const { symbol, words } = STEP_MARKS[mark];
+  return markup`<span class="mark wide ${mark}" role="img" aria-label="${words}" title="${words}">${symbol}</span>`;
+}
+
+function reportRow({ id, mark, title, note, keptAt, figures }: ReportRow, needsYou: boolean, node?: string): Markup {
+  const name = node === undefined ? title : markup`<a href="#row-${node}">${title}</a>`;
+  const cells = needsYou ? [] : Object.values(figures).map((figure) => markup`<td class="figure">${figure}</td>`);
+  return markup`<tr><td>${htmlStepMark(mark)}</td><td class="id">${id}</td><td>${name}</td><td class="${mark}" colspan="${needsYou ? 6 : 1}">${note} <small>${keptAt}</small></td>${cells}</tr>\n`;
+}
+
+/** `firstNodes` has the id of the first node of each step, which its title links to. */
+export function htmlReport(outline: ReportOutline, firstNodes: ReadonlyMap<string, string>): Markup {
+  const { ending, sections, next } = outline;
+  const tables = sections.map(
+    ({ title, needsYou, rows }) =>
+      markup`<tr><th colspan="9" class="${needsYou && 'warning'}">${title}</th></tr>${rows.map((row) => reportRow(row, needsYou, firstNodes.get(row.id)))}`,
+  );
+  const commands = Object.values(next).map(
+    ({ command, about }) => markup`${command}  <span class="hunk"># ${about}</span>\n`,
+  );
+  return markup`<section id="report"><header><h2>Report</h2></header><div class="content"><h3>${firstLineOf(outline)}</h3>${ending && markup`<p class="notice warning">${ending}</p>`}<table>${tables}</table>${commands.length > 0 && markup`<pre>${commands}</pre>`}</div></section>\n`;
+}
+
+export function htmlJobs(timeline: JobTimeline, firstNodes: ReadonlyMap<string, string>): Markup {
+  const share = (ms: number): string => ((100 * ms) / timeline.ms).toFixed(2);
+  const bar = ({ id, title, mark, from, to }: TimelineBar): Markup =>
+    markup`<a class="bar ${mark}" href="#row-${firstNodes.get(id)}" title="${id} ${title} · ${STEP_MARKS[mark].words} · ${formatDuration(to - from)}" style="left:${share(from)}%;width:${share(to - from)}%">${STEP_MARKS[mark].symbol} ${id} ${title}</a>`;
+  const lanes = timeline.lanes.map(
+    (bars, index) => markup`<span>Job ${index + 1}</span><div class="lane">${bars.map(bar)}</div>\n`,
+  );
+  return markup`<section id="jobs"><header><h2>Jobs</h2><span>${describeTimeline(timeline)}</span></header><div class="content"><div class="timeline">${lanes}${htmlTicks(timeline.ms)}</div></div></section>\n`;
+}
+
+/** The axis under a timeline that is `ms` long. */
+export function htmlTicks(ms: number): Markup {
+  const ticks = [0, 1, 2, 3, 4].map((quarter) => markup`<span>${quarter && formatDuration((ms * quarter) / 4)}</span>`);
+  return markup`<span></span><div class="ticks">${ticks}</div>`;
+}
