@@ -16,10 +16,10 @@ const LAYERS = [
   ['tools', 'client'],
   ['agent', 'acp', 'plain', 'export'],
   ['run'],
-  ['engine', 'dashboard', 'editor'],
+  ['engine', 'dashboard', 'acp-server'],
   ['cli'],
 ];
-const VIEWER = ['dashboard', 'editor', 'client', 'plain', 'export', 'widgets'];
+const VIEWER = ['dashboard', 'acp-server', 'client', 'plain', 'export', 'widgets'];
 const ENGINE = [
   'engine',
   'run',

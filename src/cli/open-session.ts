@@ -62,7 +62,7 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   // Before a dashboard opens, so that it is exit code 2.
   if (needsBranch) await (await import('../git/repository.ts')).Repository.around(session.cwd, process.env);
   if (flags.memory) (await import('../journal/memory-file.ts')).readMemoryFile(resolve(flags.memory));
-  if (intent?.type === 'prompt' && !json) (await import('./history.ts')).historyFor(session).add(intent.text);
+  if (intent?.type === 'prompt' && !json) (await import('./message-history.ts')).historyFor(session).add(intent.text);
   if (hasDashboard)
     return (await import('./viewers/dashboard.ts')).showLocalDashboard({ session, flags, intent }, loaded);
   for (const notice of settingsNotices(loaded)) printError(notice);

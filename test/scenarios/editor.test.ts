@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { diffContent } from '../../src/editor/calls.ts';
+import { diffContent } from '../../src/acp-server/calls.ts';
 import { refuse, say, sh, use } from '../support/model.ts';
 import { WILK, project } from '../support/project.ts';
 import { until } from '../support/until.ts';

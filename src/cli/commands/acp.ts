@@ -1,7 +1,7 @@
 import { Readable, Writable } from 'node:stream';
 import { ndJsonStream } from '@agentclientprotocol/sdk';
 import { settingsNotices } from '../../config/load.ts';
-import { serveEditor } from '../../editor/server.ts';
+import { serveEditor } from '../../acp-server/server.ts';
 import { UsageError } from '../../text/errors.ts';
 import type { SessionFlags } from '../flags.ts';
 import { settingsFor, startedWith } from '../invocation.ts';

@@ -90,7 +90,7 @@ async function visit(
   if (earlier) screen.flash = farewell(earlier, `/resume ${earlier.screen.view.state.id}`);
   if (intent?.type === 'new_plan') dashboard.onTurnEnd = () => leaveIfNothingRan(dashboard);
   const next = await run(dashboard, async () => {
-    composer.history.project = (await import('../history.ts')).historyFor(session);
+    composer.history.project = (await import('../message-history.ts')).historyFor(session);
     const ownsSettings = session.takesOver || !screen.view.hasEngine;
     for (const text of faults) screen.take({ kind: 'notice', level: 'warning', text });
     let goesOn = true;

@@ -10,7 +10,7 @@ import { isExit, parseAnswer, parseBang } from '../../session/typed.ts';
 import { promptOf } from '../../session/wording.ts';
 import { formatCount } from '../../text/format.ts';
 import { Completer, type CompletionHost } from './completion.ts';
-import { History } from './history.ts';
+import { Recall } from './recall.ts';
 import { stack } from './dialogs.ts';
 import type { OpenQuestion, QuestionPrompts } from './questions.ts';
 
@@ -34,7 +34,7 @@ function choicesOf({ kind, always, all, reads, options = [] }: QuestionSpec): st
 /** The input line: a draft, or the answer to the question that was on screen when it was begun. */
 export class Composer {
   readonly buffer = new TextBuffer();
-  readonly history = new History();
+  readonly history = new Recall();
   readonly completion: Completer;
   private begunFor?: OpenQuestion;
   private onScreen?: OpenQuestion;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { historyFor } from '../../src/cli/history.ts';
+import { historyFor } from '../../src/cli/message-history.ts';
 import { projectStateFile } from '../../src/config/project-state.ts';
 import { DEFAULTS } from '../../src/config/settings.ts';
 import { scratchFolder } from '../support/scratch.ts';

@@ -1,4 +1,4 @@
-import { ProjectHistory } from '../client/history.ts';
+import { ProjectHistory } from '../client/message-history.ts';
 import type { LocalSession } from '../client/local-link.ts';
 import { hideKeys, keysOf } from '../config/keys.ts';
 import { maskKeyShapes } from '../export/key-shapes.ts';

@@ -1,8 +1,8 @@
 import type { TextBuffer } from '../../../widgets/editor/buffer.ts';
-import type { ProjectHistory } from '../../client/history.ts';
+import type { ProjectHistory } from '../../client/message-history.ts';
 
 /** What the user has sent in this session, from any terminal, and before that in this project. */
-export class History {
+export class Recall {
   /** Absent over ssh. */
   project?: Pick<ProjectHistory, 'read' | 'add'>;
   private readonly own: string[] = [];
