@@ -16,9 +16,9 @@ async function runSteps(count: number, command: (n: number) => string, flag: str
 }
 
 bench('plan changes', async () => {
-  const printed = async (count: number) => (await runSteps(count, () => 'true', '--plan-changes')).output;
+  const printed = async (count: number) => (await runSteps(count, () => 'true', '--json')).output;
   const measure = async () => [await printed(60), await printed(600)];
-  await report('`run --plan-changes` on 60 / 600 steps: kB printed', 'about ten times', measure, 1);
+  await report('`run --json` on 60 / 600 steps: kB printed', 'about ten times', measure, 1);
 });
 
 bench('journal', async () => {

@@ -77,8 +77,7 @@ export class EditorSession {
       if (!reply.ok) throw new Error(reply.text);
       // The cancel may have come before there was a turn.
       if (prompting.isCancelled) await link.send({ type: 'interrupt' });
-      const hasMore = (): boolean => state.isWorking || (state.queue.length > 0 && state.status !== 'interrupted');
-      while (hasMore() && this.view.hasEngine && !this.hasLeft) {
+      while (state.hasWorkAhead && this.view.hasEngine && !this.hasLeft) {
         if (state.question && !this.asking) void this.ask(state.question);
         await new Promise<void>((resolve) => (this.wake = resolve));
       }

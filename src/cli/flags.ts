@@ -21,7 +21,6 @@ export interface SessionFlags {
   detach?: boolean;
   plain?: boolean;
   json?: boolean;
-  planChanges?: boolean;
   /** True when no session is named. */
   resume?: string | true;
   continue?: boolean;
@@ -52,7 +51,6 @@ function timeAllowed(text: string): number {
 export interface RunFlags {
   save: boolean;
   check?: string[];
-  fileChecks?: boolean;
   only?: string[];
   skip?: string[];
   keepGoing?: boolean;
@@ -81,7 +79,6 @@ export function withRunFlags(command: Command): Command {
   return command
     .option('--no-save', "don't write marks back to the file")
     .option('--check <command>', 'must pass at the end of each task; repeatable', check)
-    .option('--file-checks', 'also run checks that are written as Verify:, Expected: or Validation Commands')
     .option('--only <ids>', 'do only these tasks or steps, between commas', ids)
     .option('--skip <ids>', 'leave these open; "optional" is every step marked [ ]*', ids)
     .option('--keep-going', 'after a failed step, go on with whatever does not need it')
@@ -114,6 +111,5 @@ export function withSessionFlags(command: Command): Command {
     .option('--continue', 'carry on the newest session in this folder')
     .option('--detach', 'start, print the session id, and return')
     .option('--plain', 'print lines, with no dashboard')
-    .option('--json', 'print events as JSON lines')
-    .option('--plan-changes', 'as --json, but print only what changes in the plan');
+    .option('--json', 'print events as JSON lines');
 }

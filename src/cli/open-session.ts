@@ -39,7 +39,7 @@ async function sessionFor(flags: SessionFlags): Promise<LocalSession> {
 /** Starts or resumes a session, in the viewer that suits the flags and the terminal. */
 export async function openSession({ flags, intent, usedStdin }: SessionRequest): Promise<void> {
   if (flags.detach && !intent) throw new UsageError('--detach needs something to do: give it a prompt.');
-  const { planChanges, json = planChanges } = flags;
+  const { json } = flags;
   const hasDashboard = !flags.plain && !json && !flags.detach && canShowDashboard();
   if (flags.resume === true) {
     if (!hasDashboard)
@@ -68,7 +68,7 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   for (const notice of settingsNotices(loaded)) printError(notice);
   if (!needsBranch) void (await import('./same-folder.ts')).warnOfSameFolder(session, printError);
   if (flags.detach && intent) return startDetached(session, intent);
-  await (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, flags, json, planChanges });
+  await (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, flags, json });
 }
 
 async function startDetached(session: LocalSession, intent: Intent): Promise<void> {

@@ -31,7 +31,14 @@ export interface ScreenOptions {
   input(width: number, height: number): InputView;
 }
 
-const TITLE_WORDS = { running: '⋯', waiting: '? Answer needed ·', completed: '✓', failed: '✗', interrupted: '■' };
+const TITLE_WORDS = {
+  running: '⋯',
+  waiting: '? Answer needed ·',
+  completed: '✓',
+  failed: '✗',
+  stopped: '■',
+  interrupted: '■',
+};
 
 /** A session's folds, and the scene that shows them. */
 export class SessionScreen {

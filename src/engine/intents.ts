@@ -200,7 +200,7 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
       import('../run/file/edits.ts'),
       import('../run/verify.ts'),
     ]);
-    const file = openFile(engine, path, { fileChecks: true });
+    const file = openFile(engine, path);
     engine.turns.startUnsupervised(`verify ${file.name}`, (turn) => verifyPlan(turn, file));
   },
 

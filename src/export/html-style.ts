@@ -22,7 +22,7 @@ footer, small, .headline, .told, .time, .closing, .notice, .reasoning { color: v
 footer { text-align: center; }
 .completed, .turned, .passed, .unchecked { color: var(--green); }
 .failed, .broken, .error { color: var(--red); }
-.waiting, .interrupted, .tests_changed, .warning { color: var(--amber); }
+.waiting, .stopped, .interrupted, .tests_changed, .warning { color: var(--amber); }
 .running, .working { color: var(--blue); }
 .unknown { color: var(--violet); }
 .pending, .skipped, .todo, .blocked, .id { color: var(--quiet); }

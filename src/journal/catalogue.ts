@@ -10,7 +10,9 @@ import { SessionState } from '../session/state.ts';
 import { JournalReader } from './reader.ts';
 
 // `summary.json` is a cache of the journal's first `journalBytes`, so that a list needn't read every journal.
-const cache = z.object({ journalBytes: z.number(), summary: sessionSummary });
+/** Raised when the same journal gives another summary, so that what an earlier release cached is made again. */
+const CACHE_FORMAT = 2;
+const cache = z.object({ format: z.number().optional(), journalBytes: z.number(), summary: sessionSummary });
 
 const summaryFile = (id: string): string => join(sessionFolder(id), 'summary.json');
 
@@ -18,7 +20,7 @@ export function writeSummary(summary: SessionSummary, journalBytes: number): voi
   const file = summaryFile(summary.id);
   const draft = `${file}.${process.pid}`;
   try {
-    writeFileSync(draft, JSON.stringify({ journalBytes, summary }), { mode: 0o600 });
+    writeFileSync(draft, JSON.stringify({ format: CACHE_FORMAT, journalBytes, summary }), { mode: 0o600 });
     renameSync(draft, file);
   } catch {
     // A stale cache is detected by `journalBytes` and rebuilt, so a failed write loses nothing.
@@ -28,8 +30,8 @@ export function writeSummary(summary: SessionSummary, journalBytes: number): voi
 
 function readSummary(id: string): z.infer<typeof cache> | undefined {
   try {
-    const { journalBytes, summary } = cache.parse(JSON.parse(readFileSync(summaryFile(id), 'utf8')));
-    return { journalBytes, summary: { ...summary, id } };
+    const { summary, ...rest } = cache.parse(JSON.parse(readFileSync(summaryFile(id), 'utf8')));
+    return { ...rest, summary: { ...summary, id } };
   } catch {
     return undefined;
   }
@@ -90,7 +92,7 @@ function summaryOf(id: string, mayLag: boolean): SessionSummary {
   const cached = readSummary(id);
   if (cached?.summary.title && mayLag) return cached.summary;
   const { size = 0, mtimeMs: time = 0 } = statSync(journalFile(id), { throwIfNoEntry: false }) ?? {};
-  if (cached?.journalBytes === size) return cached.summary;
+  if (cached?.journalBytes === size && cached.format === CACHE_FORMAT) return cached.summary;
   const unknown = { id, title: '', cwd: '', status: 'interrupted', createdAt: time, updatedAt: time } as const;
   return rebuildSummary(id, size, cached?.summary ?? unknown);
 }

@@ -35,15 +35,15 @@ function hasSameFields(item: object, old: object = {}): boolean {
   return Object.entries(item).every(([key, value]) => value === before[key] || isDeepStrictEqual(value, before[key]));
 }
 
-/** What `--plan-changes` prints in place of a `plan` line. Undefined if nothing differs from `printed`. */
-export function planChangeLine({ tasks: all, ...fields }: PublicPlan, printed?: PublicPlan): object | undefined {
+/** Whole plans would make the output grow with the square of the steps. Undefined if nothing differs from `printed`. */
+export function planChangeLine({ tasks: all, ...fields }: PublicPlan, printed: PublicPlan): object | undefined {
   const tasks = all.flatMap(({ steps: allSteps, ...head }, index) => {
-    const old = printed?.tasks[index];
+    const old = printed.tasks[index];
     const steps = allSteps.flatMap((step, at) => (hasSameFields(step, old?.steps[at]) ? [] : [{ index: at, ...step }]));
     const isSame = !steps.length && allSteps.length === old?.steps.length && hasSameFields(head, old);
     return isSame ? [] : [{ index, ...head, stepCount: allSteps.length, steps }];
   });
-  const isSame = !tasks.length && all.length === printed?.tasks.length && hasSameFields(fields, printed);
+  const isSame = !tasks.length && all.length === printed.tasks.length && hasSameFields(fields, printed);
   return isSame ? undefined : { type: 'plan_change', ...fields, taskCount: all.length, tasks };
 }
 

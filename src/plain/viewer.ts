@@ -25,12 +25,6 @@ function remedyFor({ kind }: Question): string {
   return `Answer on standard input${canBeWaived ? ', or see --no-confirm and --sandbox' : ''}.`;
 }
 
-export interface PlainFormat {
-  json?: boolean;
-  /** With `json`: print what changed in the plan, not the whole of it. */
-  planChanges?: boolean;
-}
-
 /** A viewer for pipes and scripts: progress and questions on stderr, the reply or the JSON lines on stdout. */
 export class PlainViewer {
   readonly view = new View();
@@ -48,7 +42,7 @@ export class PlainViewer {
   constructor(
     private readonly link: Link,
     private readonly input: InputLines,
-    private readonly format: PlainFormat,
+    private readonly format: { json?: boolean },
   ) {}
 
   open(): Promise<void> {
@@ -64,8 +58,7 @@ export class PlainViewer {
     if (reply && !reply.ok) return this.fail(reply.usage ? 'usage' : 'failed', reply.text);
     if (reply?.text) toStderr(`${sanitise(reply.text)}\n`);
 
-    const hasMore = (): boolean => state.isWorking || (state.queue.length > 0 && state.status !== 'interrupted');
-    while (hasMore() && this.view.hasEngine) {
+    while (state.hasWorkAhead && this.view.hasEngine) {
       this.askIfNeeded();
       await new Promise<void>((resolve) => (this.wake = resolve));
     }
@@ -74,10 +67,13 @@ export class PlainViewer {
     return state.turn && state.turn !== earlier ? this.report(state.turn) : 0;
   }
 
-  /** Prints the `result` line, which comes last however many turns there were. */
+  /** Prints the whole plan and the `result` line, which come last however many turns there were. */
   finish(): void {
     const { result = 'completed', text = '', turn } = this.last ?? {};
-    if (this.format.json) printJson(resultLine(this.view.state, turn, result === 'usage' ? 'failed' : result, text));
+    const { state } = this.view;
+    if (!this.format.json) return;
+    if (state.plan) this.printPlan(publicPlan(state.plan), true);
+    printJson(resultLine(state, turn, result === 'usage' ? 'failed' : result, text));
   }
 
   private fail(result: RunResult, text: string): number {
@@ -107,7 +103,8 @@ export class PlainViewer {
     if (update.kind === 'notice') toStderr(`${sanitise(update.text)}\n`);
     if (isNew && update.kind === 'event') {
       if (this.format.json) printJson(eventLine(state, update.event));
-      if (this.format.json && state.plan && state.plan !== planBefore) this.printPlan(publicPlan(state.plan));
+      if (this.format.json && state.plan && state.plan !== planBefore)
+        this.printPlan(publicPlan(state.plan), update.event.type === 'plan');
       if (!this.format.json || update.event.type === 'notice') this.printer.event(update.event);
     }
     if (update.kind === 'event') forgetEndedNode(state.tree, update.event);
@@ -119,8 +116,8 @@ export class PlainViewer {
     this.wake?.();
   }
 
-  private printPlan(plan: PublicPlan): void {
-    printJson(this.format.planChanges ? planChangeLine(plan, this.printedPlan) : { type: 'plan', plan });
+  private printPlan(plan: PublicPlan, isWhole: boolean): void {
+    printJson(isWhole || !this.printedPlan ? { type: 'plan', plan } : planChangeLine(plan, this.printedPlan));
     this.printedPlan = plan;
   }
 

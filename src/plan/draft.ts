@@ -13,6 +13,8 @@ export interface DraftItem {
   line?: number;
   changes?: string[];
   isOptional?: boolean;
+  isManual?: boolean;
+  isCheckOnly?: boolean;
   /** By position in this draft, which is not the id that an item keeps. Null if it has no `after:`. */
   after?: string[] | null;
   wave?: number | null;

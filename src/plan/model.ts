@@ -23,6 +23,10 @@ export interface StepTraits {
   /** Globs of the tests that it may change. */
   changes?: string[];
   isOptional?: boolean;
+  /** It waits for a person, and is never given to a model. */
+  isManual?: boolean;
+  /** Its check is of its task's work, so it asks no worker unless that fails. */
+  isCheckOnly?: boolean;
   /** The ids of the steps and tasks that its `after:` names. Empty for `after: none`. */
   after?: string[];
   /** Its place in the file's waves, from 0. */
@@ -99,8 +103,6 @@ export interface PlanSource {
   /** Ids of tasks or steps. `skip` also takes `optional`. */
   only?: string[];
   skip?: string[];
-  /** Whether checks in other tools' spellings count. */
-  fileChecks?: boolean;
   /** The branch on which each step lands as a commit. */
   branch?: string;
 }

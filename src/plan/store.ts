@@ -1,13 +1,13 @@
 import { Refusal } from '../../machines/refusal.ts';
 import type { StepMove } from '../../machines/step.ts';
 import { findItem, stepsOf, withItem } from './items.ts';
-import { readDraft, type ReadOptions } from './markdown/read.ts';
+import { readDraft } from './markdown/read.ts';
 import type { Plan, PlanStatus, Step, Task } from './model.ts';
 import { movesTo } from './moves.ts';
 import { applyProposal, type PlanProposal } from './proposals.ts';
 import { describeCheckChanges, revise, type CheckChange } from './revise.ts';
 
-export interface PlanStoreOptions extends ReadOptions {
+export interface PlanStoreOptions {
   /** Runs a step's check, and says whether it passed. Without this, a checked step can't be completed. */
   runCheck?: (command: string, step: Step) => boolean | Promise<boolean>;
   /** Says whether an update may change or remove these checks. Without this, none may. */
@@ -47,16 +47,15 @@ export class PlanStore {
 
   /** Starts from Markdown that is trusted: its ticks are taken as they stand, unverified. */
   load(markdown: string): void {
-    this.#apply({ type: 'load_plan', draft: readDraft(markdown, this.#options) });
+    this.#apply({ type: 'load_plan', draft: readDraft(markdown) });
   }
 
   /** Replaces the plan, keeping the ids of what stays. A new tick on a checked step runs its check. */
   async update(markdown: string): Promise<void> {
-    const draft = readDraft(markdown, this.#options);
+    const draft = readDraft(markdown);
     const { checkChanges, claims } = revise(this.#plan, draft, Date.now());
     if (claims.length) this.#checker();
-    const toApprove = checkChanges.filter((change) => this.#weakensCheck(change));
-    const isApproved = !toApprove.length || (await this.#options.approveCheckChanges?.(toApprove));
+    const isApproved = checkChanges.length > 0 && (await this.#options.approveCheckChanges?.(checkChanges));
     this.#apply({ type: 'revise_plan', draft, approved: isApproved ? describeCheckChanges(checkChanges) : undefined });
     for (const id of claims) await this.setStatus(id, 'COMPLETED');
   }
@@ -85,12 +84,6 @@ export class PlanStore {
     const item = findItem(this.#plan, id);
     if (!item) throw new Refusal(`There is no step ${id}.`);
     return item.step;
-  }
-
-  /** A store watches no files and runs no check twice, so `changes:`, or a new `check once:`, takes nothing from it. */
-  #weakensCheck({ step, loosenedBy }: CheckChange): boolean {
-    const old = findItem(this.#plan, step.id)?.step;
-    return !loosenedBy || Boolean(step.isCheckOnce && old?.check && !old.isCheckOnce);
   }
 
   #checker(): NonNullable<PlanStoreOptions['runCheck']> {

@@ -5,11 +5,14 @@ import type { Plan, Step, StepTraits, Task } from './model.ts';
 type Traits = StepTraits & Pick<Step, 'isCheckOnce'>;
 type WrittenTraits = Pick<DraftStep, keyof Traits>;
 
-export function traitsOf({ isCheckOnce, changes, isOptional, after, wave, choices }: WrittenTraits): Traits {
+export function traitsOf(written: WrittenTraits): Traits {
+  const { isCheckOnce, changes, isOptional, isManual, isCheckOnly, after, wave, choices } = written;
   return {
     ...(isCheckOnce && { isCheckOnce }),
     ...(changes?.length ? { changes } : {}),
     ...(isOptional && { isOptional }),
+    ...(isManual && { isManual }),
+    ...(isCheckOnly && { isCheckOnly }),
     ...(after && { after }),
     ...(typeof wave === 'number' && { wave }),
     ...(choices?.length ? { choices } : {}),
@@ -28,12 +31,15 @@ export function withTraits<Item extends Traits>(item: Item, traits: WrittenTrait
 export function redraftTraits(old: Step, draft: DraftStep): Step {
   const { isCheckOnce = old.isCheckOnce, changes = old.changes, isOptional = old.isOptional } = draft;
   const { after = old.after, wave = old.wave, choices = old.choices } = draft;
+  const { isManual = old.isManual, isCheckOnly = old.isCheckOnly } = draft;
   // A done step keeps a check that the draft has dropped, and with it what kind of check that is.
   const keepsCheck = old.status === 'COMPLETED' && draft.check === null;
   return withTraits(old, {
     isCheckOnce: keepsCheck ? old.isCheckOnce : isCheckOnce,
     changes,
     isOptional,
+    isManual,
+    isCheckOnly,
     after,
     wave,
     choices,

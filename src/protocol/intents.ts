@@ -54,7 +54,6 @@ export const intent = z.discriminatedUnion('type', [
     path: z.string(),
     save: z.boolean(),
     checks: z.array(z.string()).optional(),
-    fileChecks: z.boolean().optional(),
     only: z.array(z.string()).optional(),
     skip: z.array(z.string()).optional(),
     keepGoing: z.boolean().optional(),

@@ -16,6 +16,8 @@ const item = {
   updatedAt: z.number(),
   changes: z.array(z.string()).optional(),
   isOptional: z.boolean().optional(),
+  isManual: z.boolean().optional(),
+  isCheckOnly: z.boolean().optional(),
   choices: z
     .array(z.object({ key: z.enum(['model', 'with']), value: z.string(), isLowerCase: z.boolean() }))
     .optional(),
@@ -55,7 +57,6 @@ const planHead = z.object({
       checks: texts,
       only: texts,
       skip: texts,
-      fileChecks: z.boolean().optional(),
       branch: z.string().optional(),
     })
     .optional(),

@@ -132,14 +132,14 @@ function nextOf({ id, cwd, plan, record, isWorking }: SessionState, report: RunR
   if (isWorking) return { attach: { command: attach, about: 'watch it' } };
   const landed = steps.filter(({ commit, status }) => commit && status === 'COMPLETED').length;
   const left = steps.filter(({ status, skipped }) => status !== 'COMPLETED' && !skipped).length;
-  const { path, save, checks = [], only, skip, fileChecks } = plan?.source ?? {};
+  const { path, save, checks = [], only, skip } = plan?.source ?? {};
   const { unattended, sandbox, confirm, maxCost, maxTime, flags = [] } = record.launch?.mode ?? {};
   const jobs = record.launch?.jobs ?? 1;
   const again = [
     'wilk',
     'run',
     relative(cwd, path ?? cwd),
-    ...(branch ? ['--branch', branch] : [!save && '--no-save', fileChecks && '--file-checks']),
+    ...(branch ? ['--branch', branch] : [!save && '--no-save']),
     unattended && '--unattended',
     ...(jobs > 1 ? ['--jobs', `${jobs}`] : []),
     sandbox ? !unattended && '--sandbox' : confirm === false && '--no-confirm',

@@ -4,7 +4,8 @@ import { stepsOf } from '../plan/items.ts';
 import { stepsNeedingYou } from '../session/step-marks.ts';
 import type { PlanStatus, Proof, Step } from '../plan/model.ts';
 import { stepWorkedMs } from '../session/run-record.ts';
-import type { SessionState, SessionStatus } from '../session/state.ts';
+import type { TurnStatus } from '../protocol/events.ts';
+import type { SessionState } from '../session/state.ts';
 import { workedMs } from '../session/waiting.ts';
 
 export interface ReportedStep {
@@ -28,7 +29,7 @@ export interface ReportedStep {
 }
 
 export interface RunReport {
-  status: SessionStatus;
+  status: TurnStatus;
   branch: string | null;
   cost: number | null;
   seconds: number;

@@ -6,7 +6,7 @@ import type { Plan } from '../plan/model.ts';
 import { describeCaps } from '../protocol/caps.ts';
 import type { Session } from '../runtime/context.ts';
 import { UsageError } from '../text/errors.ts';
-import { listOf, plural } from '../text/format.ts';
+import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { likelyTestCommand } from '../workspace/test-command.ts';
 import { agentsIn } from './choices.ts';
@@ -55,15 +55,11 @@ export function describeUnattended(session: Session, plan: Plan): string {
 
 export function warningsFor(session: Session, file: PlanFile, plan: Plan, jobs: number): string[] {
   const left = stepsLeft(plan).length;
-  const { unusedChecks } = file.reading;
-  const named = unusedChecks.map(({ line, command }) => `${oneLine(command, 60)} (line ${line + 1})`);
   const testCommand = likelyTestCommand(session.project.root);
   const remedy = testCommand
     ? `--check ${JSON.stringify(testCommand)} would run the tests after each task.`
     : 'Write "check:" under a step, or give --check <command>.';
   return [
-    unusedChecks.length > 0 &&
-      `${file.name} has ${plural(unusedChecks.length, 'check')} that only --file-checks runs: ${listOf(named, 3)}`,
     left > 0 && !countChecked(plan) && `No step has a check, so nothing will be proved. ${remedy}`,
     left > 1 &&
       jobs > 1 &&

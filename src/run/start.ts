@@ -178,15 +178,13 @@ export async function prepareRun(session: Session, options: RunOptions): Promise
   if (typeof held === 'string')
     throw new UsageError(`Session ${held} is working on ${path}. See it with "wilk attach ${held}".`);
   try {
-    const fileChecks = options.fileChecks || name !== undefined || undefined;
-    const file = openFile(session, path, { fileChecks });
+    const file = openFile(session, path);
     const checks = [...new Set([...(options.checks ?? []), ...settings['plan.checks']])];
     const source = {
       path,
       save: options.save && name === undefined,
       only,
       skip,
-      fileChecks,
       branch: name,
       checks: checks.length ? checks : undefined,
     };

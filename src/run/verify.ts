@@ -14,7 +14,7 @@ import { planOf, recordMoves } from './session-plan.ts';
 /** Runs the plan's own checks and those of its ticked steps, each command once, and gives those steps their proof. */
 export async function verifyPlan(turn: Turn, file: PlanFile): Promise<Ending> {
   const { session } = turn;
-  loadFile(session, file, { save: false, fileChecks: true });
+  loadFile(session, file, { save: false });
   const plan = planOf(session);
   const owners = new Map<string, Step[]>();
   for (const step of plan.tasks.flatMap(stepsOf)) {

@@ -1,5 +1,5 @@
 import type { Plan } from '../plan/model.ts';
-import type { Event, EventOf, Mode } from '../protocol/events.ts';
+import type { TurnStatus, Event, EventOf, Mode } from '../protocol/events.ts';
 import { isLead } from '../protocol/conversations.ts';
 import type { Usage } from '../protocol/messages.ts';
 import type { Run } from '../protocol/run-events.ts';
@@ -13,7 +13,6 @@ import { addUsage, noUsage, noteFiles, nodeStatusOf, type RecordedTurn } from '.
 import { WaitingTimes } from './waiting.ts';
 
 export type Question = EventOf<'question'>;
-export type SessionStatus = 'running' | 'waiting' | 'completed' | 'failed' | 'interrupted';
 
 /** The fold that the engine and every viewer share. It copies recorded statuses, and runs no machine. */
 export class SessionState {
@@ -89,9 +88,13 @@ export class SessionState {
     return this.questions.values().next().value;
   }
 
-  get status(): SessionStatus {
-    const status = this.turn?.status ?? 'completed';
-    return status === 'stopped' ? 'interrupted' : status;
+  get status(): TurnStatus {
+    return this.turn?.status ?? 'completed';
+  }
+
+  /** After a turn that ended early, queued messages wait for the user. */
+  get hasWorkAhead(): boolean {
+    return this.isWorking || (this.queue.length > 0 && this.status !== 'interrupted' && this.status !== 'stopped');
   }
 
   apply(event: Event): void {

@@ -11,7 +11,7 @@ export const sessionSummary = z.object({
   title: z.string(),
   cwd: z.string(),
   folderId: z.string().optional(),
-  status: z.enum(['running', 'waiting', 'completed', 'failed', 'interrupted']),
+  status: z.enum(['running', 'waiting', 'completed', 'failed', 'stopped', 'interrupted']),
   createdAt: z.number(),
   updatedAt: z.number(),
   steps: z.object({ done: z.number(), total: z.number(), proved: z.number().optional() }).optional(),

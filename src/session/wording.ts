@@ -20,13 +20,14 @@ import { nodeStatusOf, type RecordedTurn } from './turn.ts';
 import { workedMs } from './waiting.ts';
 
 /** Each outcome has a mark of its own, so that none depends on colour. */
-export const MARKS: Record<NodeStatus, string> = {
+export const MARKS: Record<NodeStatus | TurnStatus, string> = {
   pending: '○',
   waiting: '?',
   running: '⋯',
   completed: '✓',
   failed: '✗',
   skipped: '⊘',
+  stopped: '■',
   interrupted: '■',
   unknown: '◇',
 };

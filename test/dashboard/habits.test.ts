@@ -9,8 +9,8 @@ test.each([
   ['![shot](a.png) is off', { type: 'prompt', text: '![shot](a.png) is off' }],
   ['/tmp is full, why?', { type: 'prompt', text: '/tmp is full, why?' }],
   ['/models returns a 500', { type: 'prompt', text: '/models returns a 500' }],
-  ['/re', { type: 'redo', apply: false }],
-  ['/ex', { type: 'stop' }],
+  ['/red', { type: 'redo', apply: false }],
+  ['/exi', { type: 'stop' }],
   ['/rename Date parser', { type: 'rename', title: 'Date parser' }],
   [
     '/init be brief',

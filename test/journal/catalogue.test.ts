@@ -40,6 +40,16 @@ test('a cache that is behind its journal is not believed', async () => {
   expect((await listSessions())[0]).toMatchObject({ status: 'interrupted', pid: null });
 });
 
+test('what an earlier release cached is made again', async () => {
+  const place = store();
+  saveSession(place, 'a');
+  await listSessions();
+  const file = join(place.sessionsFolder, 'a/summary.json');
+  const { journalBytes, summary } = JSON.parse(fs.readFileSync(file, 'utf8'));
+  fs.writeFileSync(file, JSON.stringify({ journalBytes, summary: { ...summary, status: 'interrupted' } }));
+  expect((await listSessions())[0].status).toBe('completed');
+});
+
 test('a list reads no journal whose cache is current', async () => {
   const file = saveSession(store(), 'a', { title: 'first' });
   await listSessions();

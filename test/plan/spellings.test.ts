@@ -5,9 +5,8 @@ import { withMarker } from '../../src/plan/markdown/item-line.ts';
 import { readDraft } from '../../src/plan/markdown/read.ts';
 import { displayTitle } from '../../src/plan/title.ts';
 
-const ALL = { fileChecks: true };
-const steps = (markdown, options = ALL) => parsePlan(markdown, options).tasks.flatMap(stepsOf);
-const warnings = (markdown) => readDraft(markdown, ALL).warnings.map(({ line }) => line);
+const steps = (markdown) => parsePlan(markdown).tasks.flatMap(stepsOf);
+const warnings = (markdown) => readDraft(markdown).warnings.map(({ line }) => line);
 
 function marked(markdown: string, marker: string) {
   const lines = markdown.split(/(?<=\n)/);
@@ -29,12 +28,9 @@ describe('checks in other spellings', () => {
     ['- [ ] a\n\nRun: `x`\nExpected: FAIL with "no y"', '! x'],
     ['- [ ] a\n\nRun: `cd d && x`\nExpected: FAIL', '! { cd d && x\n}'],
     ['- [ ] a\n\nRun: `x`\nExpected: FAIL\n\nFix it.\n\nRun: `x`\nExpected: PASS', 'x'],
-  ])('%j is taken only when asked for', (markdown, check) => {
+  ])('%j is a check', (markdown, check) => {
     expect(steps(markdown)[0]).toMatchObject({ run: null, check });
     expect(steps(markdown)[0].isCheckOnce).toBe(check.startsWith('!') || undefined);
-    expect(steps(markdown, {} as typeof ALL)[0]).toMatchObject({ run: null, check: null });
-    expect(readDraft(markdown).unusedChecks).toEqual([{ line: expect.any(Number), command: check }]);
-    expect(readDraft(markdown, ALL).unusedChecks).toEqual([]);
   });
 
   test.each([
@@ -57,9 +53,7 @@ describe('checks in other spellings', () => {
 
   test("Validation Commands are the plan's own", () => {
     const markdown = '## Validation Commands\n- `make test`\n- `lint` (fast)\n- by eye\n### Task 1\n- `no`\n- [ ] a';
-    expect([parsePlan(markdown, ALL).checks, warnings(markdown)]).toEqual([['make test', 'lint'], [3]]);
-    expect(parsePlan(markdown).checks).toBeUndefined();
-    expect(readDraft(markdown).unusedChecks.map(({ line }) => line)).toEqual([1, 2]);
+    expect([parsePlan(markdown).checks, warnings(markdown)]).toEqual([['make test', 'lint'], [3]]);
   });
 });
 
@@ -110,8 +104,8 @@ const FULL = `1. [ ]* One
 
 test('every new field is read, written back the same, and follows an update', async () => {
   expect(steps(FULL).map(({ isOptional }) => isOptional)).toEqual([true, true, undefined, true]);
-  expect(formatPlan(parsePlan(FULL, ALL))).toBe(FULL);
-  const store = new PlanStore({ ...ALL, approveCheckChanges: async () => true });
+  expect(formatPlan(parsePlan(FULL))).toBe(FULL);
+  const store = new PlanStore({ approveCheckChanges: async () => true });
   const bare = '1. [ ] One\n   - [ ] a\n     check: ! x\n2. Two\n   - [ ] b\n   - [ ] c\n3. [ ] Three\n';
   store.load(bare);
   for (const markdown of [FULL, bare]) {

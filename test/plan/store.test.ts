@@ -137,18 +137,6 @@ test('a model is shown only part of a long plan', () => {
   expect(describePlan(plan, { around: '1.450' })).toContain('1.450 s');
 });
 
-test('an update may add paths, or a first check that holds once, but needs approval to make a check hold once', async () => {
-  const store = storeOf();
-  await store.update(PLAN.replace('Fetch', 'Fetch\n     Changes: src/a.js\n     check once: test -d vendor'));
-  expect(stepsIn(store)[0]).toMatchObject({ changes: ['src/a.js'], check: 'test -d vendor' });
-  await expect(storeOf().update(PLAN.replace('check:', 'check once:'))).rejects.toThrow(Refusal);
-});
-
-test.each([
-  ['model: User', 2],
-  ['model: app/user.rb', 2],
-  ['model: strong', 1],
-  ['model: gpt-4.1', 1],
-])('under a numbered task, "- %s" and a step make %i steps', (bullet, steps) => {
-  expect(parsePlan(`1. Build\n   - ${bullet}\n   - view: list\n`).tasks[0].steps).toHaveLength(steps);
+test.each(['changes: test/**\n     check:', 'check once:'])('an update to %j needs approval', async (looser) => {
+  await expect(storeOf().update(PLAN.replace('check:', looser))).rejects.toThrow(Refusal);
 });

@@ -24,8 +24,7 @@ test('so is one of more calls than the heap could hold whole', async () => {
 });
 
 /** As docs/command-line.md says to. */
-function applied(lines) {
-  const tasks: { steps: object[] }[] = [];
+function applied({ tasks }, lines) {
   for (const line of lines) {
     tasks.length = line.taskCount;
     for (const { index, stepCount, steps, ...fields } of line.tasks) {
@@ -36,21 +35,20 @@ function applied(lines) {
   return { checks: lines.at(-1).checks, tasks };
 }
 
-test('--plan-changes prints each step a few times, and adds up to the plan that --json prints whole', async () => {
+test('--json prints each step a few times, and its changes add up to the last plan', async () => {
   const steps = Array.from({ length: 12 }, (_, n) => `- [ ] Step ${n}\n  run: true\n`).join('');
   const edit = "sed -i '/^## Dropped/,$d; /^- . . Spare/,+1d' plan.md";
   const plan = `## First\n- [ ] Edit\n  run: ${edit}\n${steps}- [ ] Spare\n  run: true\n## Dropped\n- [ ] Never\n  run: false\n`;
-  const [whole, changes] = await Promise.all(
-    ['--json', '--plan-changes'].map(async (flag) => {
-      const wilk = await project({ files: { 'plan.md': plan } });
-      const output = await wilk.ok(['run', 'plan.md', '--no-confirm', flag]);
-      const lines = output.trim().split('\n');
-      return lines.map((line) => JSON.parse(line)).filter(({ type }) => type.startsWith('plan'));
-    }),
-  );
-  expect(new Set(whole.map(({ type }) => type))).toEqual(new Set(['plan']));
-  expect(whole.at(-1).plan.tasks).toMatchObject([{ status: 'COMPLETED', steps: { length: 13 } }]);
-  const distinct = whole.filter((line, at) => JSON.stringify(line) !== JSON.stringify(whole[at - 1]));
-  expect(changes.map((_, at) => applied(changes.slice(0, at + 1)))).toEqual(distinct.map((line) => line.plan));
+  const wilk = await project({ files: { 'plan.md': plan } });
+  const output = await wilk.ok(['run', 'plan.md', '--no-confirm', '--json']);
+  const lines = output
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const [first, ...changes] = lines.filter(({ type }) => type.startsWith('plan'));
+  const last = changes.pop();
+  expect([last, ...new Set(changes.map(({ type }) => type))]).toEqual([lines.at(-2), 'plan_change']);
+  expect(last.plan.tasks).toMatchObject([{ status: 'COMPLETED', steps: { length: 13 } }]);
+  expect(applied(first.plan, changes)).toEqual(last.plan);
   expect(JSON.stringify(changes).match(/"Step 11"/g)!.length).toBeLessThanOrEqual(4);
 });

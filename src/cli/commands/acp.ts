@@ -6,7 +6,7 @@ import { UsageError } from '../../text/errors.ts';
 import type { SessionFlags } from '../flags.ts';
 import { settingsFor, startedWith } from '../invocation.ts';
 
-const NOT_FOR_AN_EDITOR = ['resume', 'continue', 'detach', 'plain', 'json', 'planChanges', 'memory'] as const;
+const NOT_FOR_AN_EDITOR = ['resume', 'continue', 'detach', 'plain', 'json', 'memory'] as const;
 
 export async function serveAcp(words: string[], flags: SessionFlags): Promise<void> {
   if (words.length || NOT_FOR_AN_EDITOR.some((flag) => flags[flag] !== undefined))

@@ -5,7 +5,7 @@ import { reveal } from '../../text/sanitise.ts';
 import { describeWarnings, noItemsIn, readPlanFile } from '../../run/file/read.ts';
 
 export async function showPlan(file: string, { json }: { json?: boolean }): Promise<void> {
-  const reading = readPlanFile(file, file, { fileChecks: true });
+  const reading = readPlanFile(file, file);
   const plan = loadPlan(reading, Date.now());
   const remarks = [...describeWarnings(file, reading), ...(plan.tasks.length ? [] : [noItemsIn(file)])];
   for (const remark of remarks) process.stderr.write(`${reveal(remark)}\n`);

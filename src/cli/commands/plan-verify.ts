@@ -8,7 +8,7 @@ import { invocationFor } from '../invocation.ts';
 import { showPlain } from '../viewers/plain.ts';
 
 export async function verifyPlanFile(file: string, flags: SessionFlags): Promise<void> {
-  if (!readPlanFile(file, file, { fileChecks: true }).tasks.length) throw new UsageError(noItemsIn(file));
+  if (!readPlanFile(file, file).tasks.length) throw new UsageError(noItemsIn(file));
   const cwd = process.cwd();
   const session = { id: newSessionId(), cwd, takesOver: true, invocation: () => invocationFor(cwd, flags) };
   const { plan, turn } = await showPlain(session, { intent: { type: 'verify_plan', path: resolve(file) } });

@@ -8,10 +8,9 @@ import { openSession } from '../open-session.ts';
 
 /** What can be refused here is, so that no dashboard opens for it. */
 export async function runPlanFile(file: string, runFlags: RunFlags, flags: SessionFlags): Promise<void> {
-  const { save, check: checks, fileChecks, only, skip, keepGoing, jobs } = runFlags;
+  const { save, check: checks, only, skip, keepGoing, jobs } = runFlags;
   const isOnBranch = flags.branch !== undefined || flags.unattended || jobs !== undefined;
-  if (!readPlanFile(file, file, { fileChecks: fileChecks || isOnBranch }).tasks.length)
-    throw new UsageError(noItemsIn(file));
+  if (!readPlanFile(file, file).tasks.length) throw new UsageError(noItemsIn(file));
   const path = resolve(file);
   const other = isOnBranch
     ? undefined
@@ -19,6 +18,6 @@ export async function runPlanFile(file: string, runFlags: RunFlags, flags: Sessi
   if (other) throw new UsageError(`Session ${other.id} is working on ${file}. See it with "wilk attach ${other.id}".`);
   return openSession({
     flags,
-    intent: { type: 'run_plan', path, save, checks, fileChecks, only, skip, keepGoing, jobs },
+    intent: { type: 'run_plan', path, save, checks, only, skip, keepGoing, jobs },
   });
 }

@@ -6,13 +6,14 @@ import { modeOf, withSwitches } from '../../protocol/mode.ts';
 import { Chat, type ChatHost } from '../../plain/chat.ts';
 import { InputLines } from '../../plain/input-lines.ts';
 import { sessionLine } from '../../plain/json-lines.ts';
-import { PlainViewer, type PlainFormat } from '../../plain/viewer.ts';
+import { PlainViewer } from '../../plain/viewer.ts';
 import type { SessionState } from '../../session/state.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { SessionFlags } from '../flags.ts';
 import { onLostOutput, printError } from '../stdio.ts';
 
-interface PlainOptions extends PlainFormat {
+interface PlainOptions {
+  json?: boolean;
   intent?: Intent;
   usedStdin?: boolean;
   flags?: SessionFlags;

@@ -30,9 +30,6 @@ export async function sendIntent(controls: Controls, intent: Intent): Promise<vo
 
 type CommandName = keyof typeof RUN_COMMAND;
 
-/** These prefixes were unambiguous before other commands began with them. */
-const SHORT_FOR: Partial<Record<string, CommandName>> = { e: 'exit', ex: 'exit', re: 'redo' };
-
 /** Accepts any unambiguous prefix. Undefined for what goes to the engine: a custom command, or a message. */
 async function commandFor(controls: Controls, slash: Slash): Promise<CommandName | undefined> {
   const names = Object.keys(RUN_COMMAND) as CommandName[];
@@ -42,7 +39,7 @@ async function commandFor(controls: Controls, slash: Slash): Promise<CommandName
   // A refusal names a broken file, and so will that of the message.
   if (!custom || custom.text !== undefined) return undefined;
   const matching = names.filter((name) => name.startsWith(slash.name));
-  const found = matching.length === 1 ? matching[0] : matching.find((name) => name === SHORT_FOR[slash.name]);
+  const found = matching.length === 1 ? matching[0] : undefined;
   if (!found) requireMessage(slash, names);
   return found;
 }

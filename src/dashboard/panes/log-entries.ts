@@ -85,7 +85,7 @@ export function reportLines(outline: ReportOutline, width: number, isWhole: bool
 
 export function closingLines(turn: RecordedTurn, width: number): Line[] {
   const doubt = doubtOf(turn);
-  const style = doubt ? MARK_STYLES[doubt] : STATUS_STYLES[nodeStatusOf(turn.status)];
+  const style = doubt ? MARK_STYLES[doubt] : STATUS_STYLES[turn.status];
   const mark = span(`${closingMark(turn)} `, style);
   const room = width - mark.text.length;
   const { outcome, failed, broken, testsChanged, open, ...others } = closingFields(turn);

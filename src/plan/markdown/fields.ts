@@ -14,7 +14,7 @@ export interface AfterField {
   note: string;
 }
 
-/** A check in another tool's spelling, which counts only with `fileChecks`. */
+/** A check in another tool's spelling. */
 export interface FileCheck {
   key: 'file check';
   line: number;

@@ -36,8 +36,6 @@ export interface Outline {
 
 /** Kiro marks an optional item as `[ ]*`. */
 const OPTIONAL = /^\\?\* /;
-/** A class or a source file, as in the step "model: User". */
-const LIKE_CODE = /^[A-Z][A-Za-z]*$|\.[a-z]{1,4}$/;
 const TASK_HEADING = /^[^\p{L}]*Tasks?\b/iu;
 
 export function newEntry(head: Omit<OutlineEntry, 'notes' | 'commands' | 'fields' | 'children'>): OutlineEntry {
@@ -62,8 +60,6 @@ class Outliner implements Outline {
   private command?: WrittenCommand;
   /** A `Run:` in prose, which an `Expected:` may follow. */
   private proseRun?: WrittenCommand;
-
-  constructor(private readonly fileChecks: boolean) {}
 
   add(block: Block, next?: Block): void {
     const { command, wrapping, proseRun } = this;
@@ -95,7 +91,7 @@ class Outliner implements Outline {
     const isStep = isItem && owner?.kind === 'numbered' && owner === this.open[0];
     const isOwnCheck = isStep && field?.key === 'file check';
     if (field?.key === 'choice') {
-      if (this.addChoice(target, field, written, isStep)) return;
+      if (this.addChoice(target, field, written)) return;
     } else if (field && !isOwnCheck && this.addField(target, field)) return;
 
     if (isItem) {
@@ -204,16 +200,16 @@ class Outliner implements Outline {
   }
 
   /** It may name nobody, so it is a note as well. With a capital, it is also read as any other line would be. */
-  private addChoice(under: OutlineEntry | undefined, field: ChoiceField, written: string, isStep: boolean): boolean {
+  private addChoice(under: OutlineEntry | undefined, field: ChoiceField, written: string): boolean {
     const isInProse = this.step?.kind === 'step';
     (under ?? (isInProse ? this.step : this.step ? undefined : this.headings.at(-1)))?.fields.push(field);
-    if (!under || !field.choice.isLowerCase || (isStep && LIKE_CODE.test(field.choice.value))) return false;
+    if (!under || !field.choice.isLowerCase) return false;
     under.notes.push(unescapeText(written));
     this.lastLine = field.line;
     return true;
   }
 
-  /** Says whether that is all there is to the line. A check that is not used is also read as the prose that it is. */
+  /** Says whether that is all there is to the line. */
   private addField(under: OutlineEntry | undefined, field: Field): boolean {
     const isCheck = field.key === 'file check';
     const isInProse = isCheck || this.step?.kind === 'step';
@@ -224,15 +220,15 @@ class Outliner implements Outline {
         text: `this "${field.key}:" is under no step, so it is left out. Indent it.`,
       });
     }
-    target?.fields.push(field);
-    if (!target || (isCheck && !this.fileChecks)) return false;
+    if (!target) return false;
+    target.fields.push(field);
     if (under) this.lastLine = field.line;
     return true;
   }
 }
 
-export function outlineOf(blocks: readonly Block[], fileChecks: boolean): Outline {
-  const outliner = new Outliner(fileChecks);
+export function outlineOf(blocks: readonly Block[]): Outline {
+  const outliner = new Outliner();
   for (const [index, block] of blocks.entries()) outliner.add(block, blocks[index + 1]);
   return outliner;
 }

@@ -4,7 +4,6 @@ import { fileCheck, type FileCheck } from './fields.ts';
 import { splitItemLine } from './item-line.ts';
 import { quotedCommand } from './labels.ts';
 import { scriptOfFence, stopAtFirstFailure, withoutPrompt } from './shell.ts';
-import type { UnusedCheck } from './steps.ts';
 import type { Warning } from './warnings.ts';
 
 export const CHECKS_HEADING = 'Validation Commands';
@@ -16,8 +15,8 @@ function checkIn(block: Block): FileCheck | undefined {
   return fileCheck(withoutPrompt(quotedCommand(splitItemLine(block.source).text.trim())?.command ?? ''), block.line);
 }
 
-export function planChecksIn(blocks: readonly Block[]): { checks: UnusedCheck[]; warnings: Warning[] } {
-  const checks: UnusedCheck[] = [];
+export function planChecksIn(blocks: readonly Block[]): { checks: string[]; warnings: Warning[] } {
+  const checks: FileCheck[] = [];
   const warnings: Warning[] = [];
   let isInSection = false;
   let listIndent = Infinity;
@@ -37,8 +36,8 @@ export function planChecksIn(blocks: readonly Block[]): { checks: UnusedCheck[];
     listIndent = Math.min(listIndent, indentOf(block.source));
     if (!isInSection || indentOf(block.source) > listIndent + 1) continue;
     const check = checkIn(block);
-    if (check) checks.push({ line: check.line, command: check.command });
+    if (check) checks.push(check);
     else warnings.push({ line: block.line, text: 'this is no check. Start it with a whole command, in backticks.' });
   }
-  return { checks, warnings };
+  return { checks: checks.map(({ command }) => command), warnings };
 }

@@ -4,22 +4,15 @@ import { blocksOf, frontMatterOf } from './blocks.ts';
 import { readOrder } from './order.ts';
 import { outlineOf } from './outline.ts';
 import { planChecksIn } from './plan-checks.ts';
-import { StepReader, type UnusedCheck } from './steps.ts';
+import { StepReader } from './steps.ts';
 import { tasksOf } from './tasks.ts';
 import { todosIn } from './todos.ts';
 import { warningsOf, type Warning } from './warnings.ts';
-
-export interface ReadOptions {
-  /** Also take checks in other tools' spellings: `Verify:`, `Run:` with `Expected:`, and Validation Commands. */
-  fileChecks?: boolean;
-}
 
 export interface ParsedPlan extends Draft {
   warnings: Warning[];
   /** Mistakes for which a file is refused. The draft is as it would be without those lines. */
   errors: Warning[];
-  /** The checks that `fileChecks` would have taken. */
-  unusedChecks: UnusedCheck[];
 }
 
 function commonestTick(items: readonly DraftItem[]): string | undefined {
@@ -35,11 +28,11 @@ function inLineOrder<Item extends { line: number }>(...lists: Item[][]): Item[] 
   return lists.flat().sort((a, b) => a.line - b.line);
 }
 
-export function readDraft(markdown: string, { fileChecks = false }: ReadOptions = {}): ParsedPlan {
+export function readDraft(markdown: string): ParsedPlan {
   const blocks = blocksOf(markdown);
   const todos = todosIn(frontMatterOf(markdown));
-  const outline = outlineOf(blocks, fileChecks);
-  const reader = new StepReader(fileChecks);
+  const outline = outlineOf(blocks);
+  const reader = new StepReader();
   const tasks = tasksOf([...todos.entries, ...outline.entries], reader);
   const items = tasks.flatMap((task): DraftItem[] => [task, ...task.steps]);
   const order = readOrder(tasks, blocks, reader);
@@ -47,10 +40,9 @@ export function readDraft(markdown: string, { fileChecks = false }: ReadOptions 
   return {
     tasks,
     tick: commonestTick(items),
-    ...(fileChecks && { checks: [...new Set(own.checks.map(({ command }) => command))] }),
+    checks: [...new Set(own.checks)],
     warnings: inLineOrder(warningsOf(blocks, items), ...[todos, outline, reader, order, own].map((of) => of.warnings)),
     errors: inLineOrder(order.errors),
-    unusedChecks: inLineOrder(reader.unusedChecks, fileChecks ? [] : own.checks),
   };
 }
 

@@ -7,12 +7,6 @@ import type { OutlineEntry } from './outline.ts';
 import { joinCommands, negate } from './shell.ts';
 import type { Warning } from './warnings.ts';
 
-export interface UnusedCheck {
-  /** From 0. */
-  line: number;
-  command: string;
-}
-
 /** What a step takes over from its task. */
 export type TaskEntry = Pick<OutlineEntry, 'checkbox' | 'isOptional' | 'fields'>;
 
@@ -41,13 +35,10 @@ function finalChecks(checks: readonly FileCheck[]): FileCheck[] {
 /** Makes steps, and keeps what else it learns on the way. */
 export class StepReader {
   readonly warnings: Warning[] = [];
-  readonly unusedChecks: UnusedCheck[] = [];
   /** The `after:` lines of each step, whose ids mean nothing until all steps are read. */
   readonly afterFields = new Map<DraftStep, AfterField[]>();
   /** The numbers of tasks that were written with one, which is no part of their titles. */
   readonly ownNumbers = new Map<DraftStep, string>();
-
-  constructor(private readonly fileChecks: boolean) {}
 
   read(entry: OutlineEntry, task?: TaskEntry): DraftStep {
     const { line, checkbox, notes } = entry;
@@ -85,11 +76,10 @@ export class StepReader {
       (written.key === 'run' ? runs : checks).push(command);
       isCheckOnce ||= written.key === 'check once';
     }
-    for (const { line, command, mustFail } of finalChecks(fields.filter((field) => field.key === 'file check'))) {
+    for (const { command, mustFail } of finalChecks(fields.filter((field) => field.key === 'file check'))) {
       const check = mustFail ? negate(command) : command;
-      if (!this.fileChecks) this.unusedChecks.push({ line, command: check });
-      else if (!checks.includes(check)) checks.push(check);
-      isCheckOnce ||= this.fileChecks && mustFail;
+      if (!checks.includes(check)) checks.push(check);
+      isCheckOnce ||= mustFail;
     }
     return { run: joinCommands(runs), check: joinCommands(checks), isCheckOnce };
   }

@@ -110,7 +110,7 @@ export async function markCopy(branch: Branch, slot: Slot, plan: Plan): Promise<
   const file = path && join(slot.worktree.path, path);
   if (!path || !file || !plan.source || !existsSync(file) || !lstatSync(file).isFile()) return;
   const original = fileAt(session, plan.source.path);
-  const copy = copies.get(slot) ?? Object.assign(new PlanFile(file, path, session), { options: original.options });
+  const copy = copies.get(slot) ?? new PlanFile(file, path, session);
   copies.set(slot, copy);
   try {
     copy.refresh();

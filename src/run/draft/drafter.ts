@@ -86,7 +86,7 @@ class Drafting implements AgentHooks {
 
   /** Gives what the model is to correct, if anything. */
   private take(markdown: string): string | undefined {
-    const { tasks, warnings, errors } = readDraft(markdown, { fileChecks: true });
+    const { tasks, warnings, errors } = readDraft(markdown);
     if (tasks.length) this.markdown = withEmptyBoxes(markdown);
     const faults = tasks.length
       ? describeWarnings('plan', { warnings: [...errors, ...warnings] })

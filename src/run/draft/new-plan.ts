@@ -66,7 +66,7 @@ function summaryOf({ path, name }: DraftFile): { subject: string; notes: string[
   try {
     const bytes = readPlanBytes(path, name);
     subject = bytes.toString().trimEnd();
-    const reading = readPlanFile(path, name, { fileChecks: true }, bytes);
+    const reading = readPlanFile(path, name, bytes);
     if (!reading.tasks.length) throw new UsageError(noItemsIn(name));
     const notes = [`${name} · ${countsOf(loadPlan(reading, 0))}`, CHOICES];
     return { subject, notes, warnings: describeWarnings(name, reading) };
@@ -94,7 +94,7 @@ async function review({ session, signal }: Turn, file: DraftFile): Promise<Work 
       if (summaryOf(file).subject !== subject)
         throw new UsageError(`${file.name} has changed. This is how it now reads.`);
       const unattended = answer === PLAN_ANSWERS.unattended;
-      return (await prepareRun(session, { path: file.path, save: true, fileChecks: true, unattended })).work;
+      return (await prepareRun(session, { path: file.path, save: true, unattended })).work;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       obstacles = [error.message];

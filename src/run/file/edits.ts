@@ -3,7 +3,6 @@ import { Refusal } from '../../../machines/refusal.ts';
 import { planChecks } from '../../plan/checks.ts';
 import type { DraftStep, DraftTask } from '../../plan/draft.ts';
 import { stepsOf } from '../../plan/items.ts';
-import type { ReadOptions } from '../../plan/markdown/read.ts';
 import { matchDraft } from '../../plan/match.ts';
 import type { Plan, PlanSource, Step } from '../../plan/model.ts';
 import { revise } from '../../plan/revise.ts';
@@ -19,9 +18,9 @@ import { describeWarnings, noItemsIn } from './read.ts';
 const NEXT_RUN = 'The next run will take the file as it stands, so look at it first.';
 
 /** Throws a `UsageError` for a file that is no plan. */
-export function openFile(session: Session, path: string, options: ReadOptions = {}): PlanFile {
+export function openFile(session: Session, path: string): PlanFile {
   const file = fileAt(session, path);
-  file.reopen(options);
+  file.reopen();
   if (!file.reading.tasks.length) throw new UsageError(noItemsIn(file.name));
   return file;
 }

@@ -4,7 +4,7 @@ import { planChecks } from '../../plan/checks.ts';
 import type { Draft, DraftStep } from '../../plan/draft.ts';
 import { stepsOf } from '../../plan/items.ts';
 import { withMarker } from '../../plan/markdown/item-line.ts';
-import type { ParsedPlan, ReadOptions } from '../../plan/markdown/read.ts';
+import type { ParsedPlan } from '../../plan/markdown/read.ts';
 import { markerFor, statusOfMarker } from '../../plan/markers.ts';
 import { matchDraft } from '../../plan/match.ts';
 import type { Plan, Step, Task } from '../../plan/model.ts';
@@ -31,8 +31,7 @@ function changedMarkers(from: Plan, to: Plan): [string, string][] {
 
 /** The file that a plan came from. It is read again before every write, and parsed again only if it has changed. */
 export class PlanFile {
-  reading: ParsedPlan = { tasks: [], warnings: [], errors: [], unusedChecks: [] };
-  options: ReadOptions = {};
+  reading: ParsedPlan = { tasks: [], warnings: [], errors: [] };
   /** Whether somebody else has changed it since `acknowledge`. */
   isEdited = false;
   /** Whether the plan has taken in an edit since it was loaded. */
@@ -55,9 +54,9 @@ export class PlanFile {
     return this.lines.join('');
   }
 
-  /** For a new run, which may read it in another way. */
-  reopen(options: ReadOptions): void {
-    Object.assign(this, { options, bytes: undefined, wasEdited: false });
+  /** For a new run. */
+  reopen(): void {
+    Object.assign(this, { bytes: undefined, wasEdited: false });
     this.unwritten.clear();
     this.refresh();
   }
@@ -65,7 +64,7 @@ export class PlanFile {
   refresh(): void {
     const bytes = readPlanBytes(this.path, this.name);
     if (this.bytes?.equals(bytes)) return;
-    this.reading = readPlanFile(this.path, this.name, this.options, bytes);
+    this.reading = readPlanFile(this.path, this.name, bytes);
     this.session.secrets.remember(this.reading.tasks);
     this.bytes = bytes;
     this.lines = bytes.toString().split(/(?<=\n|\r(?!\n))/);
@@ -208,9 +207,6 @@ export function fileAt(session: Session, path: string): PlanFile {
   const opened = openedBy(session);
   const near = relative(session.project.root, path);
   const name = near.startsWith('..') || isAbsolute(near) ? path : near;
-  if (opened.file?.path !== path) {
-    opened.file = new PlanFile(path, name, session);
-    opened.file.options = { fileChecks: session.state.plan?.source?.fileChecks };
-  }
+  if (opened.file?.path !== path) opened.file = new PlanFile(path, name, session);
   return opened.file;
 }

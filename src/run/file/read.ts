@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { readDraft, type ParsedPlan, type ReadOptions } from '../../plan/markdown/read.ts';
+import { readDraft, type ParsedPlan } from '../../plan/markdown/read.ts';
 import { UsageError, codeOf, messageOf } from '../../text/errors.ts';
 import { formatBytes, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
@@ -30,16 +30,11 @@ export function readPlanBytes(path: string, name: string): Buffer {
   }
 }
 
-export function readPlanFile(
-  path: string,
-  name: string,
-  options: ReadOptions = {},
-  bytes = readPlanBytes(path, name),
-): ParsedPlan {
+export function readPlanFile(path: string, name: string, bytes = readPlanBytes(path, name)): ParsedPlan {
   if (!isUtf8(bytes)) throw new UsageError(`${name} is not UTF-8 text. Save it as UTF-8.`);
   // UTF-16 with no byte order mark is valid UTF-8, but for its zeros.
   if (bytes.includes(0)) throw new UsageError(`${name} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.`);
-  const reading = readDraft(bytes.toString(), options);
+  const reading = readDraft(bytes.toString());
   if (reading.errors.length) throw new UsageError(describeWarnings(name, { warnings: reading.errors }).join('\n'));
   return reading;
 }

@@ -58,11 +58,8 @@ test('an unknown id is refused before anything runs', async () => {
   await expect(ran([touch('a')], {}, { only: ['7'] })).rejects.toThrow(/7/);
 });
 
-test('a plain run names the checks in other spellings, and takes them with --file-checks', async () => {
-  const scenes = [[['Make add add', '- Verify: `sh run.sh`'], FIX]];
-  const plain = await ran(scenes);
-  expect([plain.proofs(), plain.notices.join()]).toEqual([[null], expect.stringContaining('--file-checks')]);
-  expect((await ran(scenes, {}, { fileChecks: true })).proofs()).toEqual(['passed']);
+test('a plain run takes the checks in other spellings', async () => {
+  expect((await ran([[['Make add add', '- Verify: `sh run.sh`'], FIX]])).proofs()).toEqual(['passed']);
 });
 
 test("a run with no check says so, and names the project's test command", async () => {
