@@ -84,12 +84,12 @@ export class EditorSession {
     } finally {
       this.prompting = undefined;
     }
-    const { status, reason } = state.turn ?? {};
+    const { status, reason, stopReason } = state.turn ?? {};
     if (prompting.isCancelled || this.hasLeft || (status === 'interrupted' && !reason)) return 'cancelled';
     if (state.isWorking) throw new Error('The engine stopped. The next message carries on from there.');
-    if (reason && status !== 'stopped') throw new Error(reason);
+    if (reason && status !== 'stopped' && !stopReason) throw new Error(reason);
     if (reason) this.updates.say(reason);
-    return 'end_turn';
+    return stopReason ?? 'end_turn';
   }
 
   async cancel(): Promise<void> {

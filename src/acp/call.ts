@@ -70,6 +70,11 @@ export class AgentCall {
     return this.node !== undefined && !this.isEnded && nodes.get(this.node.context.node)?.status !== 'waiting';
   }
 
+  /** Whether the agent has reason to say nothing: its command runs, or it waits for the user. */
+  get isAwaited(): boolean {
+    return !this.isEnded && (this.permission === 'asked' || this.command !== undefined);
+  }
+
   get label(): string {
     const { command, report } = this;
     if (command !== undefined) return commandNode(command).name;

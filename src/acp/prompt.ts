@@ -1,9 +1,11 @@
 // One prompt to another agent, from its text to the agent's last word.
 import type * as acp from '@agentclientprotocol/sdk';
+import { OutOfRequests, takeRequest } from '../agent/stops.ts';
 import { CapReached, reachedCap } from '../runtime/caps.ts';
 import { ChangeLog } from '../runtime/change-log.ts';
-import type { WorkContext } from '../runtime/context.ts';
+import type { StepBudget, WorkContext } from '../runtime/context.ts';
 import { inform, tellModel, warn, warnOnce } from '../runtime/notices.ts';
+import { formatSpan } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { AgentCall, type CallScope } from './call.ts';
 import { CANCELLED, type AgentConnection, type PromptListener } from './connection.ts';
@@ -14,11 +16,15 @@ import { valueAt } from './report.ts';
 import { showTodos } from './todos.ts';
 import type { AgentUsage } from './usage.ts';
 
-const CAP_CHECK_MS = 1000;
+const WATCH_MS = 1000;
 
 export interface PromptContext extends WorkContext {
   /** Refuses all requests but those to read. */
   mayOnlyRead?: boolean;
+  /** Each call that the agent reports takes one from it. */
+  stepBudget?: StepBudget;
+  /** The message that was cut off, if this prompt asks for the rest of it. */
+  begun?: string;
 }
 
 export interface PromptResult {
@@ -38,6 +44,10 @@ export class AgentPrompt implements PromptListener {
   private unheard?: PromptResult['unheard'];
   private hasFailed = false;
   private todos = '';
+  /** Counted, and not read from the clock, which runs on while a laptop sleeps. */
+  private silentMs = 0;
+  /** Why Wilk ended the agent's turn. */
+  private endedBy?: CapReached | 'silence';
 
   constructor(
     private readonly context: PromptContext,
@@ -45,7 +55,7 @@ export class AgentPrompt implements PromptListener {
     private readonly usage: AgentUsage,
   ) {
     const { agent } = connection;
-    this.reply = new ReplyStream(context);
+    this.reply = new ReplyStream(context, context.begun);
     this.scope = {
       context,
       agent,
@@ -72,6 +82,7 @@ export class AgentPrompt implements PromptListener {
 
   onUpdate(update: acp.SessionUpdate): void {
     const { context, name } = this;
+    this.silentMs = 0;
     if (update.sessionUpdate === 'agent_message_chunk') {
       this.reply.add('text', update);
       this.usage.addTokens(context, update._meta?.usage);
@@ -98,6 +109,7 @@ export class AgentPrompt implements PromptListener {
     };
     if (this.cancelling.signal.aborted) return CANCELLED;
     const call = this.callOf(toolCall, true);
+    if (this.endedBy) return CANCELLED;
     if (!options.some(({ kind }) => kind === 'allow_once')) {
       warnOnce(this.context.session, `${this.name} offered no way to allow a call just once, so Wilk refused it.`);
       return answer('reject_once');
@@ -113,25 +125,44 @@ export class AgentPrompt implements PromptListener {
   }
 
   private async exchange(text: string): Promise<acp.PromptResponse> {
-    const { session, signal } = this.context;
+    const { signal } = this.context;
     const cancel = (): void => this.cancelling.abort();
     signal.throwIfAborted();
     signal.addEventListener('abort', cancel);
-    // Wilk can't come between the agent's own requests, so a cap ends its turn.
-    let cap: string | undefined;
-    const timer = setInterval(() => (cap ??= reachedCap(session)) && cancel(), CAP_CHECK_MS);
+    const timer = setInterval(() => this.watch(), WATCH_MS);
     this.reply.begin();
     try {
       const response = await this.connection.prompt(text, this, this.cancelling.signal).catch((error: unknown) => {
         if (!this.cancelling.signal.aborted) throw error;
         return { stopReason: 'cancelled' } as const;
       });
-      if (cap && response.stopReason === 'cancelled') throw new CapReached(cap);
-      return response;
+      const { endedBy } = this;
+      if (endedBy instanceof OutOfRequests) throw endedBy;
+      if (!endedBy || response.stopReason !== 'cancelled') return response;
+      if (endedBy !== 'silence') throw endedBy;
+      return { ...response, stopReason: 'end_turn' };
     } finally {
       signal.removeEventListener('abort', cancel);
       clearInterval(timer);
     }
+  }
+
+  /** Wilk can't come between the agent's own requests, so a cap ends its turn. So does a long silence. */
+  private watch(): void {
+    if (this.cancelling.signal.aborted) return;
+    const { session } = this.context;
+    const cap = reachedCap(session);
+    if (cap) return this.endTurn(new CapReached(cap));
+    const limitMs = session.invocation.settings['commands.timeout_s'] * 1000;
+    this.silentMs = [...this.calls.values()].some((call) => call.isAwaited) ? 0 : this.silentMs + WATCH_MS;
+    if (this.silentMs <= limitMs) return;
+    warn(session, `${this.name} was silent for ${formatSpan(limitMs)} (commands.timeout_s), so Wilk ended its turn.`);
+    this.endTurn('silence');
+  }
+
+  private endTurn(cause: AgentPrompt['endedBy']): void {
+    this.endedBy ??= cause;
+    this.cancelling.abort();
   }
 
   private async windUp(): Promise<void> {
@@ -148,6 +179,7 @@ export class AgentPrompt implements PromptListener {
     const known = this.calls.get(id);
     if (known && !(mayBeNew && known.isEnded)) return known;
     if (known) this.shown.push(known.finish());
+    if (!takeRequest(this.context.stepBudget)) this.endTurn(new OutOfRequests());
     const call = new AgentCall(this.scope, id);
     this.calls.set(id, call);
     return call;

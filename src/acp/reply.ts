@@ -8,10 +8,16 @@ const LONGEST_BYTES = 500_000;
 /** An agent's text and thinking: live as it comes, and a message of the conversation at each call and at the end. */
 export class ReplyStream {
   /** The latest message that had any text. */
-  last = '';
+  last: string;
   private message?: { text: string; reasoning: string; id?: string | null; isCut?: boolean };
 
-  constructor(private readonly context: WorkContext) {}
+  /** `begun` is a message that was cut off, which the first one here carries on. */
+  constructor(
+    private readonly context: WorkContext,
+    private begun = '',
+  ) {
+    this.last = begun;
+  }
 
   /** Shows that the agent is at work. */
   begin(): NonNullable<ReplyStream['message']> {
@@ -38,8 +44,17 @@ export class ReplyStream {
     if (!this.message) return;
     const { session, conversation: agent } = this.context;
     const { text, reasoning } = this.message;
+    const continues = this.begun !== '' || undefined;
     this.message = undefined;
-    session.commit({ type: 'message', agent, role: 'assistant', text, reasoning: reasoning.trim() || undefined });
-    if (text.trim()) this.last = text;
+    session.commit({
+      type: 'message',
+      agent,
+      role: 'assistant',
+      text,
+      reasoning: reasoning.trim() || undefined,
+      continues,
+    });
+    if (text.trim()) this.last = this.begun + text;
+    this.begun = '';
   }
 }

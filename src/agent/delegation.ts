@@ -12,8 +12,7 @@ import type { AgentDefinition } from './roster/agent-file.ts';
 import { findAgent, type Roster } from './roster/roster.ts';
 
 /** What all the agents of a turn share. */
-export interface SharedByAgents {
-  spent: Turn['spent'];
+export interface SharedByAgents extends Pick<Turn, 'spent' | 'stepBudget'> {
   roster: Roster;
   tools: Tool[];
   /** The lead agent's, for those that name none. */
@@ -41,8 +40,8 @@ function lastReply({ session, conversation }: Agent): string {
 }
 
 /** An agent that stopped early shows as interrupted, as a turn does. */
-function outcomeOf(agent: Agent, { status, reason = 'It gave no reason.' }: Ending): Outcome {
-  const said = lastReply(agent);
+function outcomeOf(agent: Agent, { status, reason = 'It gave no reason.', text }: Ending & { text?: string }): Outcome {
+  const said = text?.trim() || lastReply(agent);
   if (status === 'completed') {
     const uses = agent.session.state.tree.nodes.get(agent.conversation)?.toolUses;
     const summary = uses ? `Done after ${plural(uses, 'tool use')}` : 'Done';
@@ -85,6 +84,7 @@ export function delegateFrom(shared: SharedByAgents, depth: number): Agent['dele
       conversation: node,
       asker: definition.name,
       spent: shared.spent,
+      stepBudget: shared.stepBudget,
       instructions: definition.instructions,
       projectRules: shared.projectRules,
       model: definition.model ?? shared.model,

@@ -7,29 +7,37 @@ import { deliverQueue, isSteered } from './user-messages.ts';
 import { requestReply } from './request.ts';
 import { runProposedCommands } from './run-lines.ts';
 import { RunawayGuard } from './runaway.ts';
+import { OUT_OF_REQUESTS, OutOfRequests, carryOn, refusal } from './stops.ts';
 
 /** Asks the model, does what it says, and asks again, until it has nothing more to do. `text` is its last reply. */
 export async function runLoop(agent: Agent): Promise<Ending & { text: string }> {
   const guard = new RunawayGuard(agent);
-  for (let text = ''; ;) {
+  for (let text = '', begun = '', cuts = 0; ;) {
     agent.signal.throwIfAborted();
     const stop = await guard.beforeRequest();
     if (stop) return { ...stop, text };
     if (isSteered(agent)) await deliverQueue(agent);
     await tellFolderRules(agent);
 
-    const reply = await requestReply(agent).catch((error: unknown) => {
+    const reply = await requestReply(agent, begun.trim() !== '').catch((error: unknown) => {
       if (error instanceof CapReached) return error;
       throw error;
     });
+    if (reply instanceof OutOfRequests) return { ...OUT_OF_REQUESTS, text };
     if (reply instanceof CapReached) return { status: 'stopped', reason: reply.message, text };
-    text = reply.text;
-    const needsAnswer = await agent.hooks?.afterReply(agent, text);
+    text = begun + reply.text;
+    if (reply.stoppedBy === 'refusal') return { ...refusal('The model refused.', reply.text), text };
+    if (reply.stoppedBy === 'filter') return { ...refusal("The server's content filter stopped the reply.", ''), text };
+    cuts = reply.stoppedBy ? cuts + 1 : 0;
+    begun = cuts && !reply.calls.length ? text : '';
+    const needsAnswer = !begun && (await agent.hooks?.afterReply(agent, text));
     const results = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];
     guard.note(results, text);
     agent.signal.throwIfAborted();
-    const isOver = !results.length && !needsAnswer;
+    const isOver = !results.length && !needsAnswer && !cuts;
     // A message that comes as a step ends is for the next one.
     if (agent.hooks?.isFinished(agent) || (isOver && !isSteered(agent))) return { status: 'completed', text };
+    const cutShort = cuts && carryOn(agent, cuts);
+    if (cutShort) return { ...cutShort, text };
   }
 }

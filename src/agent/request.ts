@@ -10,19 +10,12 @@ import { meterFor, type Meter } from './context/meter.ts';
 import { holdBackAllTools, holdBackRefusedTools } from './offered-tools.ts';
 import { promptFor } from './prompt.ts';
 import { modelFor, streamReply, withCost } from './model.ts';
+import { OutOfRequests, takeRequest } from './stops.ts';
 
 const COMPACTIONS_FOR_ONE_REQUEST = 3;
 const NO_ROOM_FOR_TOOLS = 'Their list leaves no room in the context window.';
-const REPLY_WARNINGS = {
-  length: "The reply was cut off at the model's output or context limit.",
-  filter: "The server's content filter stopped the reply.",
-  empty: 'The model gave an empty reply.',
-};
 
-export interface ModelReply {
-  text: string;
-  calls: ToolCall[];
-}
+export type ModelReply = Pick<Completion, 'text' | 'calls' | 'stoppedBy'>;
 
 /** Some servers give no id, or the same one every time. */
 function withUniqueIds({ session, conversation }: Agent, calls: ToolCall[], { messages }: Prompt): ToolCall[] {
@@ -39,7 +32,7 @@ async function commitReply(
   model: Model,
   meter: Meter,
   sent: Prompt,
-  reply: Completion,
+  reply: Completion & { continues: boolean },
 ): Promise<ModelReply> {
   const { session } = agent;
   const { text, reasoning, stoppedBy } = reply;
@@ -47,7 +40,8 @@ async function commitReply(
   meter.given ??= await model.window();
   const counts = meter.measure(sent, reply, (warning) => warn(session, warning));
   const usage = await withCost(model, counts);
-  const calls = withUniqueIds(agent, reply.calls, sent);
+  const isRefused = stoppedBy === 'filter' || stoppedBy === 'refusal';
+  const calls = isRefused ? [] : withUniqueIds(agent, reply.calls, sent);
   session.commit({
     type: 'message',
     agent: agent.conversation,
@@ -55,13 +49,13 @@ async function commitReply(
     text,
     reasoning: reasoning.trim() || undefined,
     calls,
-    carried: reply.providerData && { server: model.origin, fields: reply.providerData },
+    continues: reply.continues || undefined,
+    carried: isRefused ? undefined : reply.providerData && { server: model.origin, fields: reply.providerData },
   });
   session.commit({ type: 'usage', agent: agent.conversation, usage, model: model.name, window: meter.window });
-  if (stoppedBy) warn(session, REPLY_WARNINGS[stoppedBy]);
-  else if (!text.trim() && !calls.length) warn(session, REPLY_WARNINGS.empty);
-  // A line that was cut off is dropped, since half of a command may do something else than the whole.
-  return { text: stoppedBy ? text.slice(0, Math.max(0, text.lastIndexOf('\n'))) : text, calls };
+  if (stoppedBy === 'length') warn(session, "The reply was cut off at the model's output or context limit.");
+  else if (!stoppedBy && !text.trim() && !calls.length) warn(session, 'The model gave an empty reply.');
+  return { text, calls, stoppedBy };
 }
 
 /** What the user saw arrive before an interrupt stays in the conversation. */
@@ -71,8 +65,11 @@ function keepStreamed({ session, conversation: id }: Agent): void {
     session.commit({ type: 'message', agent: id, role: 'assistant', text, reasoning: reasoning || undefined });
 }
 
-/** Gets the agent's next reply, and commits it with its usage. Compacts first, if the conversation would not fit. */
-export async function requestReply(agent: Agent): Promise<ModelReply> {
+/**
+ * Gets the agent's next reply, and commits it with its usage. Compacts first, if the conversation would not fit. With
+ * `continues`, it is the rest of a reply that was cut off.
+ */
+export async function requestReply(agent: Agent, continues: boolean): Promise<ModelReply> {
   const model = await modelFor(agent);
   let sent = promptFor(agent, model);
   const meter = await meterFor(agent, model, sent);
@@ -81,10 +78,11 @@ export async function requestReply(agent: Agent): Promise<ModelReply> {
     await compact(agent, { model, meter, budget: meter.budgetFor(sent), cause: 'nearly_full' });
 
   for (let compactions = 0; ;) {
+    if (!takeRequest(agent.stepBudget)) throw new OutOfRequests();
     try {
       const prompt = (hasTools: boolean): Prompt => (sent = promptFor(agent, model, hasTools));
       const reply = await streamReply(agent, agent.conversation, model, prompt);
-      return await commitReply(agent, model, meter, sent, reply);
+      return await commitReply(agent, model, meter, sent, { ...reply, continues });
     } catch (error) {
       if (agent.signal.aborted) keepStreamed(agent);
       else if (!(error instanceof Overflow) && holdBackRefusedTools(agent, messageOf(error))) continue;

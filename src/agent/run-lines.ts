@@ -47,12 +47,14 @@ async function runWrittenCalls(agent: Agent, text: string): Promise<CallResult[]
  * Runs the reply's `run:` lines (`use:` lines, for an agent without a shell) in order, and tells the model how each went.
  * Returns those whose results the model must see in a further request.
  */
-export async function runProposedCommands(agent: Agent, { text, calls }: ModelReply): Promise<CallResult[]> {
+export async function runProposedCommands(agent: Agent, reply: ModelReply): Promise<CallResult[]> {
   const { session, tools } = agent;
+  // A line that was cut off is dropped, since half of a command may do something else than the whole.
+  const text = reply.stoppedBy ? reply.text.slice(0, Math.max(0, reply.text.lastIndexOf('\n'))) : reply.text;
   if (!tools.some(({ name }) => name === 'shell_exec')) return runWrittenCalls(agent, text);
   if (!/run[*_`]*:/i.test(text)) return [];
   const { proposalsIn } = await import('../policy/proposals.ts');
-  const called = calls.map(commandOf);
+  const called = reply.calls.map(commandOf);
   const results: CallResult[] = [];
   for (const proposal of proposalsIn(text).filter(({ command }) => !called.includes(command))) {
     const executes = session.invocation.settings['commands.auto_execute'];

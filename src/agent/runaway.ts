@@ -52,7 +52,7 @@ export class RunawayGuard {
   async beforeRequest(): Promise<Ending | undefined> {
     const reason = reachedCap(this.agent.session);
     if (reason) return { status: 'stopped', reason };
-    return (await this.checkRepeats()) ?? (await this.takeStep());
+    return (await this.checkRepeats()) ?? (this.agent.stepBudget ? undefined : await this.takeStep());
   }
 
   private async checkRepeats(): Promise<Ending | undefined> {
@@ -86,7 +86,8 @@ export class RunawayGuard {
   private async askForMore(limit: RequestLimit, maxSteps: number): Promise<void> {
     const { requests } = this.agent.spent;
     const subject = `This turn has made ${plural(requests, 'model request')}, and --max-steps is ${maxSteps}.`;
-    limit.refusal = await this.ask(subject, `Allow ${maxSteps} more?`);
+    const refusal = await this.ask(subject, `Allow ${maxSteps} more?`);
+    limit.refusal = refusal && { ...refusal, stopReason: 'max_turn_requests' };
     limit.since = requests;
   }
 

@@ -104,8 +104,9 @@ export class Turns {
     if (ending.status === 'completed' && unsavedFileErrors(session).size)
       ending = { status: 'failed', reason: 'The work is done, but a file could not be saved.' };
     const steps = stepFactsOf(session.state.plan);
+    const { status, reason, stopReason } = ending;
     if (wasInterrupted) session.commit({ type: 'move_turn', move: 'INTERRUPT', ...steps });
-    else session.commit({ type: 'move_turn', move: ENDINGS[ending.status], reason: ending.reason, ...steps });
+    else session.commit({ type: 'move_turn', move: ENDINGS[status], reason, stopReason, ...steps });
 
     const [next] = session.state.queue;
     if (next && !wasInterrupted) this.start(next.text, (following) => converse(following));

@@ -56,10 +56,14 @@ export function argumentText(value: unknown): string {
   return typeof value === 'string' ? value : value == null ? '' : JSON.stringify(value);
 }
 
-/** Nothing, or null, means no arguments, unless the reply stopped there. JSON that was encoded twice is unwrapped. */
+/**
+ * Nothing, or null, means no arguments. JSON that was encoded twice is unwrapped. A call that the reply stopped in gets
+ * none that parse, since some servers close its JSON themselves.
+ */
 export function normaliseArguments(text: string, mayBeCutOff: boolean): string {
+  if (mayBeCutOff) return '';
   const trimmed = text.trim();
-  if (trimmed === 'null' || (!trimmed && !mayBeCutOff)) return '{}';
+  if (trimmed === 'null' || !trimmed) return '{}';
   const inner = trimmed.startsWith('"') ? parseJson(trimmed) : undefined;
   return typeof inner === 'string' ? inner : text;
 }

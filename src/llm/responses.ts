@@ -75,10 +75,12 @@ class ResponsesReader implements ReplyReader {
   }
 
   reply(): Completion {
-    const { output, usage, incomplete_details: incomplete } = this.response ?? {};
+    const { output, usage, status, incomplete_details: incomplete } = this.response ?? {};
     const items = fieldListOf(output).length > this.items.length ? fieldListOf(output) : this.items;
     const ofType = (wanted: string): Fields[] => items.filter(({ type }) => type === wanted);
-    const { reason } = fieldsOf(incomplete);
+    const reason = fieldsOf(incomplete).reason ?? (status === 'incomplete' && status);
+    const cutBy = reason ? (reason === 'content_filter' ? 'filter' : 'length') : undefined;
+    const isRefused = ofType('message').some(({ content }) => fieldListOf(content).some(({ refusal }) => refusal));
     const reasoning = ofType('reasoning').flatMap(replayableReasoning);
     const phase = ofType('message').at(-1)?.phase ?? undefined;
     const texts = ofType('message').map(({ content }) => contentText(content));
@@ -95,7 +97,7 @@ class ResponsesReader implements ReplyReader {
       })),
       providerData: reasoning.length || phase ? { reasoning, phase } : undefined,
       usage: usageOf(usage),
-      stoppedBy: reason ? (reason === 'content_filter' ? 'filter' : 'length') : undefined,
+      stoppedBy: isRefused ? 'refusal' : cutBy,
     };
   }
 

@@ -45,8 +45,8 @@ export interface Completion {
   /** What the same transport needs in order to send this reply back. */
   providerData?: Record<string, unknown>;
   usage?: TokenCounts;
-  /** The server ended the reply before the model did. */
-  stoppedBy?: 'length' | 'filter';
+  /** Why the reply is not the whole answer that was asked for. */
+  stoppedBy?: 'length' | 'filter' | 'refusal';
 }
 
 export type OnDelta = (text: string, reasoning: string) => void;

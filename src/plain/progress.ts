@@ -67,8 +67,8 @@ export class ProgressPrinter {
 
   event(event: Event): void {
     if (event.type === 'message' && isLead(event.agent) && event.role === 'assistant' && event.text.trim()) {
-      this.releaseReply();
-      this.heldReply = event.text;
+      if (!event.continues) this.releaseReply();
+      this.heldReply += event.text;
     } else if (event.type === 'node_opened' || event.type === 'question') this.releaseReply();
     else if (event.type === 'node') this.node(this.state.tree.nodes.get(event.id));
     else if (event.type === 'notice') this.line(event.text);

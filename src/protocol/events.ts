@@ -17,9 +17,14 @@ const turnStatus = z.enum([
 ]) satisfies z.ZodType<TurnStatus>;
 export type { TurnStatus };
 
+/** A worker refused, its replies kept being cut off, or it ran out of requests. */
+const stopReason = z.enum(['refusal', 'max_tokens', 'max_turn_requests']);
+export type StopReason = z.infer<typeof stopReason>;
+
 const turnFacts = z.object({
   /** Why it did not complete. */
   reason: z.string().optional(),
+  stopReason: stopReason.optional(),
   openSteps: z.number().optional(),
   failedSteps: z.number().optional(),
   /** The ids of the steps that are done, but whose proof is `broken` or `tests_changed`. */
@@ -71,6 +76,8 @@ const facts = [
     reasoning: z.string().optional(),
     calls: z.array(toolCall).optional(),
     /** Stored under the name that format 1 gave it. */
+    /** It is the rest of the reply before it, which was cut off. */
+    continues: z.boolean().optional(),
     carried: providerData.optional(),
   }),
   z.object({

@@ -2,21 +2,16 @@
 import { AgentError } from '../acp/errors.ts';
 import type { PromptContext, PromptResult } from '../acp/prompt.ts';
 import { expandMessage } from '../agent/custom/expand.ts';
+import { OUT_OF_REQUESTS, OutOfRequests, carryOn, refusal, takeRequest } from '../agent/stops.ts';
 import { nextQueued, takeQueued, type UserMessage } from '../agent/user-messages.ts';
 import { pauseAfter } from '../llm/retry.ts';
-import { CapReached, waitOut } from '../runtime/caps.ts';
+import { waitOut } from '../runtime/caps.ts';
 import type { Ending, Turn } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
 import { plural } from '../text/format.ts';
 
 /** How often an agent is sent back to work after a refusal has ended its turn. */
 const MOST_REFUSALS = 5;
-
-const CUT_SHORT: Partial<Record<PromptResult['stopReason'], string>> = {
-  max_tokens: 'reached its limit of tokens',
-  max_turn_requests: 'reached its limit of requests',
-  refusal: 'refused to go on',
-};
 
 /** With nobody there to try again later, a usage limit or an outage is waited out. */
 async function promptPatiently(context: PromptContext, name: string): Promise<PromptResult> {
@@ -37,11 +32,13 @@ async function deliverQueue(turn: Turn): Promise<void> {
   for (let message = takeQueued(turn); message; message = takeQueued(turn)) await expandMessage(turn, message.text);
 }
 
-function countPrompt({ spent, session }: Turn): void {
+/** Counts the next prompt, or returns why there may be none. */
+function countPrompt({ spent, session, stepBudget }: Turn): Ending | undefined {
+  if (stepBudget) return takeRequest(stepBudget) ? undefined : OUT_OF_REQUESTS;
   const { maxSteps = Infinity } = session.invocation;
-  if (spent.requests >= maxSteps)
-    throw new CapReached(`This turn has sent ${plural(spent.requests, 'prompt')}, and --max-steps is ${maxSteps}.`);
-  spent.requests++;
+  if (spent.requests < maxSteps) return void spent.requests++;
+  const reason = `This turn has sent ${plural(spent.requests, 'prompt')}, and --max-steps is ${maxSteps}.`;
+  return { status: 'stopped', stopReason: 'max_turn_requests', reason };
 }
 
 /**
@@ -53,12 +50,24 @@ export async function runOtherAgent(
   name: string,
   terms: Partial<PromptContext> = {},
 ): Promise<Ending & { text: string }> {
-  for (let refusals = 0; ;) {
-    countPrompt(turn);
+  for (let text = '', refusals = 0, cuts = 0; ;) {
+    const limit = countPrompt(turn);
+    if (limit) return { ...limit, text };
     await deliverQueue(turn);
-    const { stopReason, text, unheard } = await promptPatiently({ ...turn, ...terms }, name);
-    const cutShort = CUT_SHORT[stopReason];
-    if (cutShort) return { status: 'stopped', reason: `${name} ${cutShort}.`, text };
+    const context = { ...turn, ...terms, begun: cuts ? text : '' };
+    const result = await promptPatiently(context, name).catch((error: unknown) => {
+      if (!(error instanceof OutOfRequests)) throw error;
+    });
+    if (!result) return { ...OUT_OF_REQUESTS, text };
+    const { stopReason, unheard } = result;
+    text = result.text;
+    if (stopReason === 'refusal') return { ...refusal(`${name} refused to go on.`, text), text };
+    if (stopReason === 'max_turn_requests')
+      return { status: 'stopped', stopReason, reason: `${name} reached its limit of requests.`, text };
+    cuts = stopReason === 'max_tokens' ? cuts + 1 : 0;
+    const cutShort = cuts && carryOn(turn, cuts);
+    if (cutShort) return { ...cutShort, text };
+    if (cuts) continue;
     if (unheard === 'answer' || (unheard === 'refusal' && ++refusals <= MOST_REFUSALS) || nextQueued(turn)) continue;
     if (stopReason !== 'cancelled') return { status: 'completed', text };
     return { status: 'stopped', reason: `${name} was stopped before it finished.`, text };

@@ -1,7 +1,7 @@
 import type { Approval } from '../../machines/confirmation.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Change } from '../protocol/changes.ts';
-import type { Event } from '../protocol/events.ts';
+import type { Event, StopReason } from '../protocol/events.ts';
 import type { Invocation } from '../protocol/intents.ts';
 import type { Live } from '../protocol/live.ts';
 import type { NodeFacts, Progress } from '../protocol/nodes.ts';
@@ -73,16 +73,24 @@ export interface NodeContext extends WorkContext {
   progress(progress: Progress): void;
 }
 
+/** The requests that a plan's step may still make, over all its tries. */
+export interface StepBudget {
+  left: number;
+}
+
 /** One turn. As a `WorkContext`, it is the turn's own node. */
 export interface Turn extends WorkContext {
   /** Shared by all the work of the turn, in whatever workspace. */
   readonly spent: { requests: number };
+  /** While it is set, requests are taken from it, and don't count as `spent`. */
+  stepBudget?: StepBudget;
 }
 
 /** How some work ended, short of an error or an interrupt. `stopped` is a limit, or a question nobody answered. */
 export interface Ending {
   status: 'completed' | 'failed' | 'stopped';
   reason?: string;
+  stopReason?: StopReason;
   /** It stopped because the model went round in circles, which is no reason to stop other work. */
   isStuck?: boolean;
 }

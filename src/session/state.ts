@@ -150,7 +150,7 @@ export class SessionState {
         break;
       case 'message':
         if (isLead(event.agent) && event.role === 'assistant' && event.text.trim() && this.turn)
-          this.turn.reply = event.text;
+          this.turn.reply = (event.continues ? this.turn.reply : '') + event.text;
         break;
       case 'usage':
         this.countUsage(event);

@@ -103,6 +103,15 @@ test('with no key, none is sent', async () => {
   expect(Object.keys(heads[0]).filter((name) => /key|authorization/.test(name))).toEqual([]);
 });
 
+test.each([
+  ['refusal', 'refusal'],
+  ['pause_turn', 'length'],
+  ['model_context_window_exceeded', 'length'],
+])('a message that ends in %s was stopped by %s', async (stop, stoppedBy) => {
+  const { ask } = await claude(() => message([], stop));
+  expect(await ask()).toMatchObject({ stoppedBy });
+});
+
 test('a call that the cap cut off is not made whole', async () => {
   const { ask } = await claude(() => message([call(0, 'a')], 'max_tokens'));
   expect(await ask()).toMatchObject({ stoppedBy: 'length', calls: [{ arguments: '' }] });

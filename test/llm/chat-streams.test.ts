@@ -67,11 +67,8 @@ describe('a call', () => {
     expect(callsIn(fragments)).toEqual([`look ${args}`]);
   });
 
-  test.each(['{"at":"b', ''])('that is cut off at %j stays unparsable, beside its whole sibling', (args) => {
-    expect(callsIn([call(A), { index: 1, id: 'y', name: 'look', args }], 'length')).toEqual([
-      `look ${A}`,
-      `look ${args}`,
-    ]);
+  test.each(['{"at":"b', '{"at":"b"}', ''])('that is cut off at %j is unparsable, beside its whole sibling', (args) => {
+    expect(callsIn([call(A), { index: 1, id: 'y', name: 'look', args }], 'length')).toEqual([`look ${A}`, 'look ']);
   });
 
   test('may come bare, in place of a list', () => {

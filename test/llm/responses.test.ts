@@ -74,6 +74,15 @@ test('an incomplete response says so, and its last call stays unparsable', async
   expect(await ask()).toMatchObject({ stoppedBy: 'length', calls: [{ arguments: '{}' }, { arguments: '' }] });
 });
 
+test.each([
+  ['refusal', { output: [{ type: 'message', content: [{ type: 'refusal', refusal: 'No.' }] }] }],
+  ['filter', { status: 'incomplete', incomplete_details: { reason: 'content_filter' } }],
+  ['length', { status: 'incomplete' }],
+])('a response may be stopped by %s', async (stoppedBy, response) => {
+  const { ask } = await responses([events(event('completed', { response }))]);
+  expect(await ask()).toMatchObject({ stoppedBy });
+});
+
 test('a stream with no last event is tried again, and its call is not kept', async () => {
   const { ask } = await responses([events(item(call('a', '{}'))), FINE]);
   expect(await ask()).toMatchObject({ text: 'Fine.', calls: [] });

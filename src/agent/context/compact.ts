@@ -10,6 +10,7 @@ import { contextFor, type Agent } from '../agent.ts';
 import { modelFor } from '../model.ts';
 import { meterFor, sizeOfFixed, sizeOfMessages, sizeOfPrompt, type Meter } from './meter.ts';
 import { promptFor } from '../prompt.ts';
+import { OutOfRequests } from '../stops.ts';
 import { summarise, transcriptOf } from './summarise.ts';
 import { withoutMiddle, fitTogether, sizeOf } from '../../text/fit.ts';
 
@@ -74,7 +75,7 @@ function shortened({ session }: Agent, entry: ConversationEntry, budget: number)
 }
 
 async function replaceOlder(agent: Agent, context: NodeContext, compaction: Compaction): Promise<Outcome> {
-  const { session, conversation: id } = agent;
+  const { session, conversation: id, stepBudget } = agent;
   const { model, meter, budget, cause } = compaction;
   const entries = session.conversations.entriesOf(id);
   const prompt = promptFor(agent, model);
@@ -83,7 +84,9 @@ async function replaceOlder(agent: Agent, context: NodeContext, compaction: Comp
   const replaced = older.length;
   const latest = kept || cause === 'asked' ? undefined : older.pop();
   const usual = cause === 'overflow' ? undefined : prompt;
-  const notes = older.length ? await summarise({ context, model, meter, entries: older, budget, usual }) : '';
+  const notes = older.length
+    ? await summarise({ context, model, meter, entries: older, budget, usual, stepBudget })
+    : '';
   const progress = await agent.hooks?.progress(agent);
 
   // Entries may have been added meanwhile, such as the result of the user's own command.
@@ -107,13 +110,14 @@ async function replaceOlder(agent: Agent, context: NodeContext, compaction: Comp
 export async function compact(agent: Agent, compaction: Compaction): Promise<void> {
   throwIfCapReached(agent.session);
   // A compaction before any request belongs to no plan step.
-  const parent = agent.spent.requests ? contextFor(agent) : agent;
+  const parent = agent.spent.requests || agent.stepBudget ? contextFor(agent) : agent;
   const outcome = await runNode(parent, { kind: 'operation', name: 'Compact(conversation)' }, (context) => {
     context.start();
     return replaceOlder(agent, context, compaction);
   });
   if (outcome.status === 'completed') return;
   throwIfCapReached(agent.session);
+  if (agent.stepBudget?.left === 0) throw new OutOfRequests();
   throw new Error(`The conversation was not compacted. ${outcome.result}`);
 }
 

@@ -1,8 +1,9 @@
 import { Overflow, type Model } from '../../llm/model.ts';
 import type { Prompt, Completion } from '../../llm/transport.ts';
 import type { ConversationEntry } from '../../session/conversation.ts';
-import type { NodeContext } from '../../runtime/context.ts';
+import type { NodeContext, StepBudget } from '../../runtime/context.ts';
 import { streamReply, withCost } from '../model.ts';
+import { OutOfRequests, takeRequest } from '../stops.ts';
 import { areTooManyImages, sizeOfMessages, sizeOfPrompt, type Meter } from './meter.ts';
 import { describeCall } from '../../llm/history.ts';
 import type { Message } from '../../protocol/messages.ts';
@@ -42,9 +43,11 @@ interface SummaryRequest {
   budget: number;
   /** The agent's own prompt, unless the server has just refused it. */
   usual?: Prompt;
+  stepBudget?: StepBudget;
 }
 
-async function ask({ context, model, meter }: SummaryRequest, prompt: Prompt): Promise<Completion> {
+async function ask({ context, model, meter, stepBudget }: SummaryRequest, prompt: Prompt): Promise<Completion> {
+  if (!takeRequest(stepBudget)) throw new OutOfRequests();
   const reply = await streamReply(context, context.node, model, (hasTools) =>
     hasTools ? prompt : { ...prompt, tools: [] },
   );
@@ -59,8 +62,8 @@ async function inPlace(request: SummaryRequest): Promise<string | undefined> {
   const messages: Message[] = [...entries.flatMap((entry) => entry.messages), { role: 'user', text: IN_PLACE }];
   if (!usual || areTooManyImages(messages) || sizeOfMessages(messages) > budget * IN_PLACE_SHARE) return undefined;
   try {
-    const { text, calls } = await ask(request, { ...usual, messages, forbidsCalls: true });
-    return calls.length ? undefined : text.trim();
+    const { text, calls, stoppedBy } = await ask(request, { ...usual, messages, forbidsCalls: true });
+    return calls.length || stoppedBy ? undefined : text.trim();
   } catch (error) {
     if (error instanceof Overflow) return undefined;
     throw error;
@@ -74,7 +77,9 @@ async function fromTranscript(request: SummaryRequest): Promise<string> {
     const text = `<conversation>\n${transcript}\n</conversation>\nWrite the notes now.`;
     const prompt: Prompt = { system: FROM_TRANSCRIPT, tools: [], messages: [{ role: 'user', text }] };
     try {
-      return (await ask(request, prompt)).text.trim() || transcript;
+      const { text: notes, stoppedBy = 'length' } = await ask(request, prompt);
+      // The words of a refusal are no notes.
+      return (stoppedBy === 'length' && notes.trim()) || transcript;
     } catch (error) {
       if (!(error instanceof Overflow) || tried === SMALLER_TRIES) throw error;
       bytes = Math.min(bytes, sizeOfPrompt(prompt)) / 2;

@@ -14,7 +14,8 @@ import type { Completion, OnDelta, ReplyReader, TokenCounts } from '../transport
 const STOPS: Record<string, Completion['stoppedBy']> = {
   max_tokens: 'length',
   model_context_window_exceeded: 'length',
-  refusal: 'filter',
+  pause_turn: 'length',
+  refusal: 'refusal',
 };
 
 /** For each type of delta, its field, which is added to the block's field of the same name. */

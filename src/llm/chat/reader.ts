@@ -11,6 +11,11 @@ const STOPS: Record<string, Completion['stoppedBy']> = {
   model_context_window_exceeded: 'length',
   content_filter: 'filter',
   sensitive: 'filter',
+  // Gemini's and Anthropic's own words, which some gateways pass on.
+  safety: 'filter',
+  recitation: 'filter',
+  prohibited_content: 'filter',
+  refusal: 'refusal',
 };
 
 /** Some endings are errors. Gemini adds its own word after a colon, and a router passes its provider's on. */
@@ -40,6 +45,7 @@ export class ChatReader implements ReplyReader {
   /** The part of `reasoning` that came inside the content, which is how Mistral wants it back. */
   private thinking = '';
   private finish = '';
+  private isRefused = false;
   /** Counted as it comes, since `tags` holds some back and drops some. */
   private contentLength = 0;
   private usage?: TokenCounts;
@@ -70,6 +76,7 @@ export class ChatReader implements ReplyReader {
     const isBlank = !this.text && !this.calls.count;
     const delta = fieldsOf(choice.delta ?? (isBlank ? choice.message : undefined));
     const [thinking, content] = [thinkingText(delta.content), contentText(delta.content) || stringOf(delta.refusal)];
+    this.isRefused ||= stringOf(delta.refusal) !== '';
     this.thinking += thinking;
     this.contentLength += thinking.length + content.length;
     this.add('', this.providerData.take(delta) + thinking);
@@ -81,7 +88,7 @@ export class ChatReader implements ReplyReader {
 
   reply(): Completion {
     this.tags.end();
-    const stoppedBy = STOPS[this.finish];
+    const stoppedBy = this.isRefused ? 'refusal' : STOPS[this.finish];
     const { calls, extras } = this.calls.finish(stoppedBy !== undefined);
     const fields = {
       ...this.providerData.fields,

@@ -1,0 +1,42 @@
+// The ways in which a worker stops short, whether it is Wilk's own agent or another.
+import { CapReached } from '../runtime/caps.ts';
+import type { Ending, StepBudget, WorkContext } from '../runtime/context.ts';
+import { tellModel } from '../runtime/notices.ts';
+import { oneLine } from '../text/sanitise.ts';
+
+const MOST_CARRIED_ON = 3;
+const CARRY_ON =
+  'Your reply was cut off at the token limit. Carry on from exactly where it stopped, and repeat nothing. ' +
+  'A call or command that was cut off did not run: send it again whole, or as several smaller ones.';
+
+export const OUT_OF_REQUESTS = {
+  status: 'failed',
+  stopReason: 'max_turn_requests',
+  reason: 'The step has used up its requests. --max-steps gives it more.',
+} satisfies Ending;
+
+export class OutOfRequests extends CapReached {
+  constructor() {
+    super(OUT_OF_REQUESTS.reason);
+  }
+}
+
+/** False if there is a budget, and nothing left in it. */
+export function takeRequest(budget?: StepBudget): boolean {
+  if (budget && budget.left <= 0) return false;
+  if (budget) budget.left--;
+  return true;
+}
+
+/** `words` are what the worker said as it refused. */
+export function refusal(sentence: string, words: string): Ending {
+  const reason = words.trim() ? `${sentence} It said: ${oneLine(words, 300)}` : sentence;
+  return { status: 'failed', stopReason: 'refusal', reason };
+}
+
+/** Asks for the rest of a reply, or gives the ending once `cuts` in a row are too many. */
+export function carryOn(context: WorkContext, cuts: number): Ending | undefined {
+  if (cuts <= MOST_CARRIED_ON) return void tellModel(context, CARRY_ON);
+  const reason = `The reply was cut off at the token limit ${cuts} times running.`;
+  return { status: 'stopped', stopReason: 'max_tokens', reason };
+}
