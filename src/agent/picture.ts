@@ -10,7 +10,7 @@ import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { git } from '../workspace/checkpoints/git.ts';
 import { splitAtNul } from '../git/run.ts';
-import { likelyTestCommand } from '../workspace/test-command.ts';
+import { likelyTestCommand } from '../workspace/project-checks.ts';
 
 const GIT_MS = 2000;
 const MOST_FOLDERS = 20;

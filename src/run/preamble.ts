@@ -8,7 +8,7 @@ import type { Session } from '../runtime/context.ts';
 import { UsageError } from '../text/errors.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { likelyTestCommand } from '../workspace/test-command.ts';
+import { likelyTestCommand } from '../workspace/project-checks.ts';
 import { agentsIn } from './choices.ts';
 import type { PlanFile } from './file/plan-file.ts';
 
