@@ -1,4 +1,5 @@
 import { Display, type Scene } from './display.ts';
+import type { BlessedScreen } from './element.ts';
 import type { PaintOptions } from './paint/pen.ts';
 import { clipboardSequence } from './terminal/clipboard.ts';
 import type { Key } from './terminal/keyboard.ts';
@@ -20,6 +21,7 @@ export interface Terminal {
 
 /** What a render loop shows: the dashboard, a replay or the board. */
 export interface Screen {
+  /** Brings the widgets up to date. They are rendered next. */
   scene(columns: number, rows: number): Scene;
   key(key: Key): void;
   /** How soon the scene changes by itself, as a clock does. Undefined when it is still. */
@@ -43,6 +45,11 @@ export class RenderLoop {
     options: PaintOptions,
   ) {
     this.display = new Display(options);
+  }
+
+  /** What a screen's widgets are made on. */
+  get blessedScreen(): BlessedScreen {
+    return this.display.screen;
   }
 
   /** Resolves once the first frame is on the terminal. A later screen takes the earlier one's place. */

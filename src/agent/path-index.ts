@@ -1,4 +1,4 @@
-import { firstPosition } from '../session/binary-search.ts';
+import { firstPosition } from '../text/binary-search.ts';
 import { listProjectFiles } from '../workspace/ripgrep.ts';
 
 export const UNTYPABLE = /[^\S ]|\p{Cc}/u;

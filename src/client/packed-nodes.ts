@@ -1,5 +1,5 @@
 import { PackedList } from '../journal/packed-list.ts';
-import { firstPosition } from '../session/binary-search.ts';
+import { firstPosition } from '../text/binary-search.ts';
 import type { NodeStore, TreeNode } from '../session/tree.ts';
 
 type Fields = Record<string | symbol, unknown>;

@@ -1,8 +1,8 @@
 import { handleKey, hintsOf } from '../../widgets/bindings.ts';
 import type { Scene } from '../../widgets/display.ts';
-import type { InputView } from '../../widgets/editor/view.ts';
+import type { Prompt } from '../../widgets/panes/dashboard-layout.ts';
 import type { RenderLoop, Screen } from '../../widgets/render-loop.ts';
-import type { Key, Pointer } from '../../widgets/terminal/keyboard.ts';
+import type { Key } from '../../widgets/terminal/keyboard.ts';
 import type { Link, Update } from '../client/link.ts';
 import type { AgentAtHand } from '../config/acp-agents.ts';
 import type { Settings } from '../config/settings.ts';
@@ -117,7 +117,7 @@ export class Dashboard implements Screen, Controls {
     const { screen, composer } = this;
     screen.clearFlash();
     composer.noteKey(key);
-    if (key.pointer) this.point(key.pointer);
+    if (key.pointer) screen.point(key.pointer);
     else if (!handleKey(screen.dialogs.current ? ALWAYS_KEYS : KEYS, this, key)) {
       if (screen.dialogs.current) screen.dialogs.key(key);
       else composer.edit(key);
@@ -129,7 +129,7 @@ export class Dashboard implements Screen, Controls {
     if (this.terminal) return this.terminal.scene(columns, rows);
     const { screen, composer, mode } = this;
     composer.hide();
-    const input = (width: number, height: number): InputView => composer.view(width, height, screen.placeholder);
+    const input = (width: number, height: number): Prompt => composer.view(width, height, screen.placeholder);
     return screen.scene(columns, rows, {
       mode,
       input,
@@ -140,11 +140,6 @@ export class Dashboard implements Screen, Controls {
 
   tickMs(): number | undefined {
     return this.screen.tickMs;
-  }
-
-  /** Below the panes, the wheel scrolls a long question. */
-  private point(pointer: Pointer): void {
-    if (!this.screen.panes.point(pointer)) this.questions.current?.view.scroll(pointer.wheel);
   }
 
   private take(update: Update): void {

@@ -2,7 +2,6 @@ import { keyLabel, type Binding } from '../../widgets/bindings.ts';
 import { span, type Line } from '../../widgets/text/line.ts';
 import { THEME, bold } from '../../widgets/text/style.ts';
 import { indent, paragraphs } from '../../widgets/text/wrap.ts';
-import { TextPane } from './panes/pane.ts';
 import type { Panes } from './panes/panes.ts';
 
 export interface HelpSection {
@@ -28,5 +27,5 @@ function helpLines(sections: readonly HelpSection[], width: number): Line[] {
 }
 
 export function toggleHelp(panes: Panes, sections: readonly HelpSection[]): void {
-  panes.sheet = panes.sheet?.name === 'Help' ? undefined : new TextPane('Help', (width) => helpLines(sections, width));
+  panes.toggleText({ name: 'Help', lines: (width) => helpLines(sections, width) });
 }

@@ -9,9 +9,9 @@ import type { Controls } from './controls.ts';
 import { keySection, type HelpSection } from './help.ts';
 import { pagingKey } from './input/questions.ts';
 import { PANE_KEYS, VIEW_KEYS } from './pane-keys.ts';
-import type { ItemContent } from './panes/pane.ts';
+import type { Selection } from './panes/context.ts';
 import { TERMINAL_KEY, TerminalView, terminalJob } from './terminal-view.ts';
-import { showChanges } from './report/review.ts';
+import { showChanges } from './actions/show-changes.ts';
 
 type Table = Binding<Controls>[];
 
@@ -22,7 +22,7 @@ function only(condition: (controls: Controls) => boolean, table: Table): Table {
   }));
 }
 
-const selected = ({ screen }: Controls): ItemContent | undefined => screen.panes.focused.selected;
+const selected = ({ screen }: Controls): Selection | undefined => screen.panes.focused.selected;
 
 function stoppable(controls: Controls): string | undefined {
   const node = selected(controls)?.node;
@@ -37,10 +37,9 @@ function stepAtWork(controls: Controls): string | undefined {
 
 /** A drafted plan covers the panes, so their keys would act on what is out of sight. */
 const isReadingPlan = ({ questions, screen }: Controls): boolean =>
-  questions.current?.view.question.kind === 'plan' && !screen.panes.sheet;
+  questions.current?.question.kind === 'plan' && !screen.panes.sheet;
 
-const hasMenu = ({ composer }: Controls): boolean =>
-  composer.isEmpty && composer.answering?.view.question.kind === 'choice';
+const hasMenu = ({ composer }: Controls): boolean => composer.isEmpty && composer.answering?.question.kind === 'choice';
 
 function choose({ composer: { answering }, questions }: Controls): void {
   if (answering) questions.answer(answering, `${answering.view.choice + 1}`);

@@ -2,7 +2,6 @@ import type { Binding } from '../../widgets/bindings.ts';
 import { TextBuffer } from '../../widgets/editor/buffer.ts';
 import { plural } from '../text/format.ts';
 import type { Dialog } from './input/dialogs.ts';
-import { TextPane } from './panes/pane.ts';
 import type { Panes } from './panes/panes.ts';
 import type { SessionScreen } from './session-screen.ts';
 
@@ -49,8 +48,7 @@ function open({ screen }: HasScreen): void {
   const { panes } = screen;
   const stepId = panes.focused.selected?.stepId;
   if (stepId === undefined) panes.focused.toggleSelected();
-  else if (panes.tasks.showCallsOf(stepId)) panes.focusOn('tasks');
-  else screen.flash = `No tool has been used for step ${stepId} yet.`;
+  else if (!panes.showCallsOf(stepId)) screen.flash = `No tool has been used for step ${stepId} yet.`;
 }
 
 function copy({ screen }: HasScreen): void {
@@ -62,12 +60,11 @@ function copy({ screen }: HasScreen): void {
 export async function toggleStatistics({ screen }: HasScreen): Promise<void> {
   const { statistics } = await import('./statistics.ts');
   const { panes, view, requests, loop } = screen;
-  const sheet = new TextPane(
-    'Statistics',
-    (width, height) => statistics(view.state, requests, width, height),
-    () => [requests.length, view.state.status, Object.keys(view.state.run.attempts)],
-  );
-  panes.sheet = panes.sheet?.name === sheet.name ? undefined : sheet;
+  panes.toggleText({
+    name: 'Statistics',
+    lines: (width, height) => statistics(view.state, requests, width, height),
+    revision: () => [requests.length, view.state.status, Object.keys(view.state.run.attempts)],
+  });
   loop.drawNow();
 }
 

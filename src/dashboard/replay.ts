@@ -1,6 +1,6 @@
 import { handleKey, hintsOf, type Binding } from '../../widgets/bindings.ts';
 import type { Scene } from '../../widgets/display.ts';
-import type { InputView } from '../../widgets/editor/view.ts';
+import type { Prompt } from '../../widgets/panes/dashboard-layout.ts';
 import type { RenderLoop, Screen } from '../../widgets/render-loop.ts';
 import type { Key } from '../../widgets/terminal/keyboard.ts';
 import { muted, span, widthOf, type Line } from '../../widgets/text/line.ts';
@@ -12,7 +12,7 @@ import type { Event } from '../protocol/events.ts';
 import { promptOf } from '../session/wording.ts';
 import { formatElapsed } from '../text/format.ts';
 import { keySection, toggleHelp, type HelpSection } from './help.ts';
-import { QuestionView, pagingKey } from './input/questions.ts';
+import { pagingKey, showQuestion, type ShownQuestion } from './input/questions.ts';
 import { PANE_KEYS, VIEW_KEYS } from './pane-keys.ts';
 import { SessionScreen } from './session-screen.ts';
 
@@ -130,7 +130,7 @@ const HELP_KEY: Binding<Replay> = {
   hint: 'help',
   run: ({ screen }) => toggleHelp(screen.panes, HELP),
 };
-const KEYS = [...PLAYER_KEYS, pagingKey((replay: Replay) => replay.asked), ...PANE_KEYS, ...VIEW_KEYS, HELP_KEY];
+const KEYS = [...PLAYER_KEYS, pagingKey((replay: Replay) => replay.asked?.view), ...PANE_KEYS, ...VIEW_KEYS, HELP_KEY];
 
 export const REPLAY_HELP = keySection('In a replay', PLAYER_KEYS);
 const HELP: HelpSection[] = [REPLAY_HELP, keySection('The panes', [...PANE_KEYS, ...VIEW_KEYS])];
@@ -158,7 +158,7 @@ export class Replay implements Screen {
   readonly left: Promise<void>;
   leave = (): void => {};
   /** The question that was open at this point. */
-  asked?: QuestionView;
+  asked?: ShownQuestion;
   private folded = 0;
   private advancedAt = Date.now();
 
@@ -175,7 +175,7 @@ export class Replay implements Screen {
     const { screen } = this;
     this.catchUp();
     screen.clearFlash();
-    if (key.pointer) screen.panes.point(key.pointer);
+    if (key.pointer) screen.point(key.pointer);
     else if (screen.dialogs.current && key.name !== 'ctrl+c') screen.dialogs.key(key);
     else handleKey(KEYS, this, key);
   }
@@ -184,11 +184,9 @@ export class Replay implements Screen {
     this.catchUp();
     const { asked } = this;
     const { mode } = this.screen.view.state;
-    const input = (width: number, height: number): InputView => {
-      const above = asked
-        ? [...asked.lines(width, height - 2), [span(promptOf(asked.question), THEME.attention)]]
-        : [[]];
-      return { lines: [...above, timeline(this.player, width)].slice(-height) };
+    const input = (width: number, height: number): Prompt => {
+      const above = asked ? [span(promptOf(asked.question), THEME.attention)] : [];
+      return { lines: [above, timeline(this.player, width)].slice(-height), question: asked?.view };
     };
     return this.screen.scene(columns, rows, { mode, input, hints: () => hintsOf(KEYS, this) });
   }
@@ -216,6 +214,6 @@ export class Replay implements Screen {
       if (event) this.screen.take({ kind: 'event', event }, this.folded);
     }
     const { question } = this.screen.view.state;
-    if (question !== this.asked?.question) this.asked = question && new QuestionView(question);
+    if (question !== this.asked?.question) this.asked = question && showQuestion(question);
   }
 }

@@ -1,4 +1,5 @@
 import type { Scene } from '../../widgets/display.ts';
+import { LinesPanel } from '../../widgets/element.ts';
 import type { RenderLoop, Screen } from '../../widgets/render-loop.ts';
 import type { Key } from '../../widgets/terminal/keyboard.ts';
 import { fit, muted, span, type Line } from '../../widgets/text/line.ts';
@@ -38,8 +39,11 @@ export async function pickSession(
 /** A screen that holds nothing but a dialog, for a bare `wilk --resume`. */
 export class DialogScreen implements Screen {
   readonly dialogs = new Dialogs();
+  private readonly root: LinesPanel;
 
-  constructor(readonly loop: RenderLoop) {}
+  constructor(readonly loop: RenderLoop) {
+    this.root = new LinesPanel(loop.blessedScreen);
+  }
 
   key(key: Key): void {
     if (key.name === 'ctrl+c' || key.name === 'ctrl+d') this.dialogs.close();
@@ -52,11 +56,7 @@ export class DialogScreen implements Screen {
 
   scene(columns: number, rows: number): Scene {
     const { lines = [], cursor } = this.dialogs.view(columns - 2, rows - 2) ?? {};
-    const area = { x: 0, y: 0, width: columns, height: rows };
-    return {
-      panels: [{ area, lines: [...lines, [], footer(this.dialogs.hints, columns - 2)] }],
-      cursor: cursor && { x: cursor.x + 1, y: cursor.y },
-      windowTitle: 'wilk',
-    };
+    this.root.setLines({ lines: [...lines, [], footer(this.dialogs.hints, columns - 2)], cursor });
+    return { root: this.root, windowTitle: 'wilk' };
   }
 }

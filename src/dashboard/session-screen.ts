@@ -1,8 +1,9 @@
 import type { Hint } from '../../widgets/bindings.ts';
 import type { Scene } from '../../widgets/display.ts';
-import type { InputView } from '../../widgets/editor/view.ts';
 import { SPINNER_MS } from '../../widgets/gauge.ts';
+import { DashboardLayout, type Prompt } from '../../widgets/panes/dashboard-layout.ts';
 import type { RenderLoop } from '../../widgets/render-loop.ts';
+import type { Pointer } from '../../widgets/terminal/keyboard.ts';
 import { clip, span } from '../../widgets/text/line.ts';
 import { THEME } from '../../widgets/text/style.ts';
 import { Archive } from '../client/archive.ts';
@@ -16,10 +17,9 @@ import { workedMs } from '../session/waiting.ts';
 import { formatElapsed } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { footer, header, statusLines } from './bars.ts';
-import { Dialogs, stack } from './input/dialogs.ts';
-import { layOut, roomForPrompt } from './layout.ts';
+import { Dialogs } from './input/dialogs.ts';
 import { Panes } from './panes/panes.ts';
-import { isActiveLeaf } from './panes/task-row.ts';
+import { isActiveLeaf } from './panes/calls.ts';
 import type { RequestSize } from './statistics.ts';
 
 /** What differs between the live dashboard and a replay. */
@@ -28,7 +28,7 @@ export interface ScreenOptions {
   /** Whether the user is about to start work of their own, to which `mode` applies. */
   isComposing?: boolean;
   hints(): Hint[];
-  input(width: number, height: number): InputView;
+  input(width: number, height: number): Prompt;
 }
 
 const TITLE_WORDS = {
@@ -46,6 +46,7 @@ export class SessionScreen {
   private readonly archive: Archive;
   readonly dialogs = new Dialogs();
   readonly panes: Panes;
+  private readonly layout: DashboardLayout;
   readonly requests = new PackedList<RequestSize>();
   /** A message that replaces the footer until the next key. */
   flash?: string;
@@ -59,7 +60,13 @@ export class SessionScreen {
     events?: EventList,
   ) {
     this.archive = new Archive(this.view, events);
-    this.panes = new Panes({ view: this.view, archive: this.archive, settings, now: () => this.now });
+    this.panes = new Panes(loop.blessedScreen, {
+      view: this.view,
+      archive: this.archive,
+      settings,
+      now: () => this.now,
+    });
+    this.layout = new DashboardLayout(loop.blessedScreen, this.panes.grid);
   }
 
   /** How often to redraw for spinners and clocks. Undefined while idle or waiting for the user. */
@@ -115,36 +122,34 @@ export class SessionScreen {
     if (!isWorking && hasReport) panes.sheet ??= panes.report;
   }
 
+  /** Below the panes, the wheel scrolls a long question. */
+  point(pointer: Pointer): void {
+    if (!this.panes.point(pointer)) this.layout.question.scrollBy(pointer.wheel);
+  }
+
   scene(columns: number, rows: number, options: ScreenOptions): Scene {
     const { state } = this.view;
-    this.panes.followRun();
+    this.panes.update(Boolean(options.mode?.agent ?? options.mode?.connected));
     const width = Math.max(1, columns - 2);
     const dialog = this.dialogs.current;
-    const isReadingPlan = state.question?.kind === 'plan' && !dialog && !this.panes.sheet;
-    const height = roomForPrompt(rows, isReadingPlan);
-    const hidesQuestion = Boolean(dialog && !dialog.isAnswer);
-    const status = statusLines(this.view, this.now, width, hidesQuestion).slice(0, Math.floor(height / 3));
-    const rest = height - status.length;
-    const input = stack(status, this.dialogs.view(width, rest) ?? options.input(width, rest));
-    const layout = layOut({ columns, rows, promptHeight: input.lines.length, ...this.panes.layoutInput });
-    const hints = dialog ? this.dialogs.hints : options.hints();
-    const bottom = this.flash ? clip([span(this.flash, THEME.attention)], width) : footer(hints, width);
+    const parts = {
+      status: statusLines(this.view, this.now, width, Boolean(dialog && !dialog.isAnswer)),
+      prompt: (height: number) => this.dialogs.view(width, height) ?? options.input(width, height),
+      coversPanes: state.question?.kind === 'plan' && !dialog && !this.panes.sheet,
+    };
+    this.layout.setPrompt(parts, width, rows);
     const turn = this.settings['tasks.show_timing'] && state.isWorking ? state.turn : undefined;
     const elapsed = turn ? formatElapsed(workedMs(turn.node, this.now)) : '';
     const isOfRun = this.panes.isReviewing || (state.isRunTurn && state.record.branch !== undefined);
     const ranAs = isOfRun && !state.isWorking && !options.isComposing ? state.record.launch?.mode : undefined;
-    this.panes.log.hasModel = Boolean(options.mode?.agent ?? options.mode?.connected);
+    // The prompt comes first, since the keys in the footer depend on the question that it shows.
+    const hints = dialog ? this.dialogs.hints : options.hints();
+    this.layout.setBars(
+      header(state, ranAs ?? options.mode, { elapsed, isPast: ranAs !== undefined }, width),
+      this.flash ? clip([span(this.flash, THEME.attention)], width) : footer(hints, width),
+    );
     return {
-      panels: [
-        {
-          area: layout.header,
-          lines: [header(state, ranAs ?? options.mode, { elapsed, isPast: ranAs !== undefined }, width)],
-        },
-        ...this.panes.panels(layout),
-        { area: layout.prompt, lines: input.lines },
-        { area: layout.footer, lines: [bottom] },
-      ],
-      cursor: input.cursor && { x: Math.min(columns - 1, input.cursor.x + 1), y: layout.prompt.y + input.cursor.y },
+      root: this.layout,
       windowTitle: state.turn ? `${TITLE_WORDS[state.status]} wilk · ${oneLine(state.title, 60)}` : 'wilk',
     };
   }

@@ -1,10 +1,10 @@
 // A job's terminal across the whole screen, with every key but one going to its program.
 import type { Scene } from '../../widgets/display.ts';
+import { Group, LinesPanel } from '../../widgets/element.ts';
+import { TerminalPane } from '../../widgets/panes/terminal-pane.ts';
 import type { Key } from '../../widgets/terminal/keyboard.ts';
-import { colouredLines } from '../../widgets/text/ansi.ts';
-import { clip, muted, span } from '../../widgets/text/line.ts';
-import { THEME, bold } from '../../widgets/text/style.ts';
-import { wrapExactly } from '../../widgets/text/wrap.ts';
+import { muted, span } from '../../widgets/text/line.ts';
+import { THEME } from '../../widgets/text/style.ts';
 import type { TerminalFrame } from '../protocol/live.ts';
 import { isBusy, type TreeNode } from '../session/tree.ts';
 import { footer } from './bars.ts';
@@ -23,11 +23,19 @@ export function terminalJob({ screen }: Controls): TreeNode | undefined {
 export class TerminalView {
   private frame?: TerminalFrame;
   private sizeSent = '';
+  private readonly pane: TerminalPane;
+  private readonly footer: LinesPanel;
+  private readonly root: Group;
 
   constructor(
     private readonly controls: Controls,
     private readonly job: TreeNode,
-  ) {}
+  ) {
+    const screen = controls.screen.loop.blessedScreen;
+    this.pane = new TerminalPane(screen).place({ top: 0, bottom: 1 }, 'rule');
+    this.footer = new LinesPanel(screen);
+    this.root = new Group(screen, [this.pane, this.footer]);
+  }
 
   /** It stays open when the job ends, so that the rest of a password is never typed into a message. */
   key({ name, text = '', sequence }: Key): void {
@@ -45,29 +53,19 @@ export class TerminalView {
     const [width, height] = [Math.max(2, columns - 2), Math.max(1, rows - 2)];
     this.fitTo(width, height);
     const frame = (this.frame = state.live.terminals.get(job.id) ?? this.frame);
-    const lines = frame ? colouredLines(frame.text).flatMap((line) => wrapExactly(line, frame.columns)) : [];
     const note = state.question
       ? span('a question waits for you', THEME.attention)
       : muted(isBusy(job) ? 'your keys go to it' : `ended: ${job.summary ?? job.status}`);
     const cursor = frame && isBusy(job) ? frame.cursor : undefined;
-    return {
-      panels: [
-        {
-          area: { x: 0, y: 0, width: columns, height: rows - 1 },
-          frame: 'rule',
-          title: clip([span(job.name, bold(THEME.accent))], Math.floor(columns / 2)),
-          aside: [note],
-          isFocused: true,
-          lines: lines.slice(0, height),
-        },
-        {
-          area: { x: 0, y: rows - 1, width: columns, height: 1 },
-          lines: [footer([['^]', 'back to the dashboard']], width)],
-        },
-      ],
-      cursor: cursor && { x: Math.min(cursor.x, width - 1) + 1, y: Math.min(cursor.y, height - 1) + 1 },
-      windowTitle: `wilk · job ${job.jobId}`,
+    this.pane.program = {
+      name: job.name,
+      note: [note],
+      text: frame?.text ?? '',
+      columns: frame?.columns ?? width,
+      cursor,
     };
+    this.footer.stackOn(0, { lines: [footer([['^]', 'back to the dashboard']], width)] });
+    return { root: this.root, windowTitle: `wilk · job ${job.jobId}` };
   }
 
   private fitTo(columns: number, rows: number): void {

@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { dashboard } from '../support/dashboard.ts';
 import { KEYS, ctrl } from '../support/emulator.ts';
 
@@ -179,10 +179,8 @@ test('a paste past the limit is refused, and the draft is kept', async () => {
 test('a dialog that follows another is drawn with no further key', async () => {
   const ui = await dashboard({ mode: { connected: false } });
   await ui.press('hi', KEYS.enter, KEYS.up, KEYS.enter, 'box');
-  const draw = vi.spyOn(ui.app, 'scene');
   ui.terminal.type(KEYS.enter);
-  await expect.poll(() => draw.mock.results.length).toBeGreaterThan(0);
-  expect(JSON.stringify(draw.mock.results[0].value)).toContain("The key's variable");
+  await expect.poll(() => ui.terminal.screen()).toContain("The key's variable");
 });
 
 test("/model shows the engine's doubt about a name", async () => {

@@ -124,6 +124,13 @@ describe('the plan', () => {
     expect(selectedText(ui)).toContain('Shell(tsc)');
   });
 
+  test("shows a step's check until the step begins, and whenever it is selected", async () => {
+    const ui = await dashboard();
+    ui.plan('1. Build\n   - [*] Compile\n     check: make\n   - [ ] Test\n     check: pytest\n');
+    expect((await ui.shot()).match(/check: \w+/g)).toEqual(['check: pytest']);
+    expect((await ui.press(KEYS.left)).match(/check: \w+/g)).toEqual(['check: make', 'check: pytest']);
+  });
+
   test('folds to a strip that still has the gauge and the active step', async () => {
     const ui = await dashboard();
     ui.plan(PLAN);

@@ -31,18 +31,29 @@ async function eightJobs(size = { columns: 80, rows: 24 }) {
   ui.live({ type: 'output', node, text: 'ok tokens', firstLine: 0 });
   ui.live({ type: 'delta', agent: 'main-1', text: 'Halfway there', reasoning: '' });
   run({ type: 'CLAIM', id: '1.3', hasCheck: false });
-  return { ...ui, run, events };
+  return { ...ui, run, events, node };
 }
 
 test.each([
   [80, 24],
-  [160, 48],
+  [140, 40],
 ])('eight jobs at %ix%i', async (columns, rows) => {
   const screen = await (await eightJobs({ columns, rows })).shot();
   expect(screen).toMatch(
     /7 working · 1 waiting to land[^]*1\.2 Port the lexer +Shell\(npm te.* 3\/9 \(33%\) +7s +\$0\.22/,
   );
   expect(screen).toMatchSnapshot();
+});
+
+test('a running command is on the screen once, and moves to the log when it ends', async () => {
+  const ui = await eightJobs({ columns: 140, rows: 40 });
+  const mentions = (screen: string) => screen.match(/(?:Shell\(|\$ )npm test/g);
+  expect(mentions(await ui.shot())).toEqual(['Shell(npm test']);
+  const tree = await ui.press(KEYS.right);
+  expect([tree.includes('┌ Tasks'), tree.includes('At work')]).toEqual([true, false]);
+  expect(mentions(await ui.press(KEYS.right, ctrl('o')))).toEqual(['$ npm test']);
+  ui.move(ui.node, 'COMPLETE');
+  expect(mentions(await ui.press('escape'))).toEqual(['$ npm test']);
 });
 
 test('the log follows the selected step, and Esc shows all again without stopping the run', async () => {

@@ -68,7 +68,7 @@ test('a frame looks at as few rows after 20,000 calls as after 100', async () =>
     ui.live({ type: 'expand_all' });
     await ui.shot();
     for (const look of looks) look.mockClear();
-    ui.app.scene(100, 30);
+    await ui.shot();
     return looks.map((look) => look.mock.calls.length);
   };
   const early = await costAfter(100);

@@ -1,16 +1,24 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Display } from '../../widgets/display.ts';
+import { Group, LinesPanel } from '../../widgets/element.ts';
 import { offscreen } from '../../widgets/paint/offscreen.ts';
 import { span, plainText } from '../../widgets/text/line.ts';
 import { PLAIN, THEME } from '../../widgets/text/style.ts';
 import { Emulator } from '../support/emulator.ts';
 
-const sceneOf = (lines, width: number, height: number) => ({
-  panels: [{ area: { x: 0, y: 0, width, height }, lines }],
-  windowTitle: '',
-});
-const display = () => new Display({ colour: true, ascii: false });
+/** Gives a function that shows panels, each with its `position`, and returns the frame's bytes. */
+function display(columns: number, rows: number, count = 1) {
+  const shown = new Display({ colour: true, ascii: false });
+  const panels = Array.from({ length: count }, () => new LinesPanel(shown.screen));
+  const root = new Group(shown.screen, panels);
+  return (...wanted) => {
+    wanted.forEach(({ position = {}, frame, isFocused = false, hidden = false, ...content }, index) =>
+      Object.assign(panels[index], { isFocused, hidden }).place(position, frame).setLines(content),
+    );
+    return shown.show({ root, windowTitle: '' }, columns, rows);
+  };
+}
 
 test('a blessed screen takes no signal or exit handler of the process', () => {
   const counts = () => ['SIGINT', 'SIGTERM', 'exit', 'uncaughtException'].map((event) => process.listenerCount(event));
@@ -30,8 +38,8 @@ test('after any run of frames, the terminal shows the last one, with its styles'
     fc.array(fc.nat(6), { minLength: 6, maxLength: 6 }),
   );
   const holds = async ([lines, tops]) => {
-    const [terminal, shown] = [new Emulator(44, 6), display()];
-    await terminal.write(tops.map((top) => shown.show(sceneOf(lines.slice(top), 44, 6), 44, 6)).join(''));
+    const [terminal, show] = [new Emulator(44, 6), display(44, 6)];
+    await terminal.write(tops.map((top) => show({ lines: lines.slice(top) })).join(''));
     const last = lines.slice(tops.at(-1), tops.at(-1) + 6);
     expect(terminal.lines()).toEqual(last.map((each) => ` ${plainText(each)}`.trimEnd()));
     expect(last.map((_, y) => Boolean(terminal.cell(1, y).isInverse()))).toEqual(
@@ -43,13 +51,13 @@ test('after any run of frames, the terminal shows the last one, with its styles'
 
 test('a full-width pane scrolls in the terminal, and an unchanged one costs nothing', () => {
   const lines = Array.from({ length: 41 }, (_, n) => [span(`${n * 7919} `.repeat(12))]);
-  const shown = display();
-  const cost = (top: number) => shown.show(sceneOf(lines.slice(top), 120, 40), 120, 40).length;
+  const show = display(120, 40);
+  const cost = (top: number) => show({ lines: lines.slice(top) }).length;
   expect([cost(0) > 2000, cost(1) < 160, cost(1), cost(0) < 160]).toEqual([true, true, 0, true]);
 });
 
 test('the cursor is placed afresh after a grapheme of uncertain width', () => {
-  expect(display().show(sceneOf([[span('👍🏽x')]], 20, 1), 20, 1)).toContain('👍🏽\x1b[1;4Hx');
+  expect(display(20, 1)({ lines: [[span('👍🏽x')]] })).toContain('👍🏽\x1b[1;4Hx');
 });
 
 test('a frame that is drawn over others shows the same as one that is drawn afresh', async () => {
@@ -60,18 +68,15 @@ test('a frame that is drawn over others shows the same as one that is drawn afre
   );
   const content = fc.record({ title: line, aside: line, lines: fc.array(line, { maxLength: 5 }) });
   const scene = fc
-    .tuple(fc.constantFrom(3, 4, 4, 4), fc.constantFrom(true, true, false), content, content, content)
-    .map(([split, isFocused, left, right, below]) => ({
-      panels: [
-        { area: { x: 0, y: 0, width: 15, height: split }, frame: 'box' as const, isFocused, ...left },
-        { area: { x: 15, y: 0, width: 25, height: split }, frame: 'box' as const, ...right },
-        { area: { x: 0, y: split, width: 40, height: 9 - split }, frame: 'rule' as const, ...below },
-      ],
-      windowTitle: '',
-    }));
+    .tuple(fc.constantFrom(3, 4, 4, 4), fc.constantFrom(true, true, false), fc.boolean(), content, content, content)
+    .map(([split, isFocused, hidden, left, right, below]) => [
+      { position: { width: 15, height: split }, frame: 'box', isFocused, hidden, ...left },
+      { position: { left: hidden ? 0 : 15, height: split }, frame: 'box', ...right },
+      { position: { top: split }, frame: 'rule', ...below },
+    ]);
   const cellsAfter = async (scenes) => {
-    const [terminal, shown] = [new Emulator(40, 9), display()];
-    await terminal.write(scenes.map((each) => shown.show(each, 40, 9)).join(''));
+    const [terminal, show] = [new Emulator(40, 9), display(40, 9, 3)];
+    await terminal.write(scenes.map((each) => show(...each)).join(''));
     const cells = Array.from({ length: 40 * 9 }, (_, at) => terminal.cell(at % 40, Math.floor(at / 40)));
     return cells.map((cell) => `${cell.getChars() || ' '}${cell.isInverse()}${cell.isDim()}`).join();
   };

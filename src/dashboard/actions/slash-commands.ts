@@ -10,8 +10,7 @@ import type { Controls } from '../controls.ts';
 import { pick } from '../input/dialogs.ts';
 import { statusMark } from '../marks.ts';
 import { toggleStatistics } from '../pane-keys.ts';
-import { TextPane } from '../panes/pane.ts';
-import { showChanges } from '../report/review.ts';
+import { showChanges } from './show-changes.ts';
 import { quit } from './ending.ts';
 import { switchModel } from './setup.ts';
 import { copyReply, exportFromDashboard, resume, rewindSession, startNew } from './sessions.ts';
@@ -39,7 +38,7 @@ async function showLoaded(controls: Controls): Promise<void> {
       if (!line.startsWith(' ')) return [[span(line, THEME.accent)]];
       return indent(wrap([span(name), muted(`  ${origin.join('  ')}`)], width - 2), [blank(2)]);
     });
-  if (text) controls.screen.panes.sheet = new TextPane('Loaded', draw);
+  if (text) controls.screen.panes.showText({ name: 'Loaded', lines: draw });
 }
 
 /** The chosen command goes to the input, so that it is seen whole, and can be changed, before it runs. */

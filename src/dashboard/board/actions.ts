@@ -5,24 +5,24 @@ import { stopEngine } from '../../client/engine-process.ts';
 import { stateOfSession } from '../../journal/catalogue.ts';
 import type { SessionSummary } from '../../session/summary.ts';
 import { parseAnswer, type TypedAnswer } from '../../session/typed.ts';
-import { commandsOfAll, promptOf } from '../../session/wording.ts';
+import { promptOf } from '../../session/wording.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { QuestionView, pagingKey } from '../input/questions.ts';
+import { pagingKey, showQuestion, type ShownQuestion } from '../input/questions.ts';
 import type { Board } from './board.ts';
 
 /** Undefined if the user goes back. */
-function askOnBoard(board: Board, view: QuestionView): Promise<TypedAnswer | undefined> {
+function askOnBoard(board: Board, { question, view }: ShownQuestion): Promise<TypedAnswer | undefined> {
   const { dialogs } = board;
   const buffer = new TextBuffer();
   return new Promise((resolve) => {
     const accept = (): void => {
-      const answer = parseAnswer(buffer.text, view.question);
+      const answer = parseAnswer(buffer.text, question);
       if (!answer) return void (board.flash = 'That is no answer. To decline with a reason, begin with n.');
       resolve(answer);
       dialogs.close();
     };
     dialogs.open({
-      label: promptOf(view.question),
+      label: promptOf(question),
       buffer,
       keys: [{ keys: ['enter'], about: 'Answer', hint: 'answer', run: accept }, pagingKey(() => view)],
       above: (width, height) => view.lines(width, height),
@@ -36,10 +36,7 @@ function askOnBoard(board: Board, view: QuestionView): Promise<TypedAnswer | und
 export async function answerOnBoard(board: Board, { id, title }: SessionSummary): Promise<string | undefined> {
   const { question, plan } = stateOfSession(id) ?? {};
   if (!question) return 'That question is no longer open.';
-  const answer = await askOnBoard(
-    board,
-    new QuestionView(question, (question.all ?? 0) > 1 ? commandsOfAll(plan) : []),
-  );
+  const answer = await askOnBoard(board, showQuestion(question, plan));
   if (!answer) return undefined;
   // Editing takes the session's own input.
   if (answer.kind === 'more') {
@@ -53,11 +50,11 @@ export async function answerOnBoard(board: Board, { id, title }: SessionSummary)
 
 export async function stopOnBoard(board: Board, { id, title }: SessionSummary): Promise<string | undefined> {
   const name = `"${oneLine(title, 40)}"`;
-  const view = new QuestionView({
+  const asked = showQuestion({
     kind: 'action',
     prompt: `Stop ${name}?`,
     subject: 'Its turn and its jobs end. It can be carried on later.',
   });
-  if ((await askOnBoard(board, view))?.kind !== 'yes') return undefined;
+  if ((await askOnBoard(board, asked))?.kind !== 'yes') return undefined;
   return (await stopEngine(id)) ? `Stopped ${name}.` : `${name} was not running.`;
 }

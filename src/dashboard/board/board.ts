@@ -1,9 +1,11 @@
 import { handleKey, hintsOf, type Binding } from '../../../widgets/bindings.ts';
-import type { Area, Scene } from '../../../widgets/display.ts';
+import type { Scene } from '../../../widgets/display.ts';
 import { TextBuffer } from '../../../widgets/editor/buffer.ts';
+import { Group, LinesPanel } from '../../../widgets/element.ts';
+import { TablePane } from '../../../widgets/panes/table-pane.ts';
 import type { RenderLoop, Screen } from '../../../widgets/render-loop.ts';
 import type { Key } from '../../../widgets/terminal/keyboard.ts';
-import { clip, joinLines, muted, selectedLine, span, spread, type Line } from '../../../widgets/text/line.ts';
+import { clip, joinLines, muted, span, spread, type Line } from '../../../widgets/text/line.ts';
 import { THEME, bold } from '../../../widgets/text/style.ts';
 import { isInFolder, type ListedSession } from '../../journal/catalogue.ts';
 import { shortFolder } from '../../plain/session-table.ts';
@@ -87,13 +89,21 @@ export class Board implements Screen {
   private readonly isHere: (session: ListedSession) => boolean;
   /** By id, since the order changes under the cursor. */
   private selectedId?: string;
-  private top = 0;
+  private readonly header: LinesPanel;
+  private readonly list: TablePane<ListedSession>;
+  private readonly input: LinesPanel;
+  private readonly root: Group;
 
   constructor(
     readonly loop: RenderLoop,
     private readonly cwd: string,
   ) {
     this.isHere = isInFolder(cwd);
+    const screen = loop.blessedScreen;
+    this.header = new LinesPanel(screen).place({ top: 0, height: 1 });
+    this.list = new TablePane(screen);
+    this.input = new LinesPanel(screen);
+    this.root = new Group(screen, [this.header, this.list, this.input]);
   }
 
   get selected(): ListedSession | undefined {
@@ -165,37 +175,21 @@ export class Board implements Screen {
 
   scene(columns: number, rows: number): Scene {
     const { lines: input = [], cursor } = this.dialogs.view(columns - 2, Math.max(3, rows - ROWS_FOR_LIST)) ?? {};
-    const listRows = Math.max(0, rows - 2 - input.length);
     const hints = this.dialogs.current ? this.dialogs.hints : hintsOf(BOARD_KEYS, this);
     const bottom = this.flash ? clip([span(this.flash, THEME.attention)], columns - 2) : footer(hints, columns - 2);
     const narrowedBy = [this.isOnlyHere && shortFolder(this.cwd), this.filter.text].filter(Boolean).join(' · ');
-    const band = (y: number, lines: number): Area => ({ x: 0, y, width: columns, height: lines });
-    const waiting = this.all.filter(({ status }) => status === 'waiting').length;
-    return {
-      panels: [
-        { area: band(0, 1), lines: [spread([span('wilk', bold(THEME.accent))], this.summary(), columns - 2)] },
-        {
-          area: band(1, listRows),
-          frame: listRows >= 3 ? 'box' : undefined,
-          title: [span('Sessions', bold(THEME.accent)), ...(narrowedBy ? [muted(` ${narrowedBy}`)] : [])],
-          isFocused: true,
-          lines: this.list(columns - 4, Math.max(1, listRows - 3)),
-        },
-        { area: band(1 + listRows, input.length + 1), lines: [...input, bottom] },
-      ],
-      cursor: cursor && { x: Math.min(columns - 1, cursor.x + 1), y: 1 + listRows + cursor.y },
-      windowTitle: `wilk · ${waiting ? `${waiting} waiting` : 'sessions'}`,
-    };
-  }
-
-  private list(width: number, height: number): Line[] {
     const { sessions, selected } = this;
-    if (!selected) return [[muted(this.all.length ? 'No session matches.' : 'No sessions yet. n starts one.')]];
-    const cursor = sessions.indexOf(selected);
-    const { head, row } = boardTable(sessions, width);
-    this.top = Math.min(cursor, Math.max(this.top, cursor - height + 1));
-    const shown = sessions.slice(this.top, this.top + height);
-    return [head, ...shown.map((session) => (session === selected ? selectedLine(row(session), width) : row(session)))];
+    this.header.setLines({ lines: [spread([span('wilk', bold(THEME.accent))], this.summary(), columns - 2)] });
+    this.list.place({ top: 1, bottom: this.input.stackOn(0, { lines: [...input, bottom], cursor }) });
+    this.list.table = {
+      title: [span('Sessions', bold(THEME.accent)), ...(narrowedBy ? [muted(` ${narrowedBy}`)] : [])],
+      rows: sessions,
+      selected,
+      columns: (width) => boardTable(sessions, width),
+      whenEmpty: this.all.length ? 'No session matches.' : 'No sessions yet. n starts one.',
+    };
+    const waiting = this.all.filter(({ status }) => status === 'waiting').length;
+    return { root: this.root, windowTitle: `wilk · ${waiting ? `${waiting} waiting` : 'sessions'}` };
   }
 
   private summary(): Line {

@@ -1,5 +1,6 @@
 import { TextBuffer, edit } from '../../../widgets/editor/buffer.ts';
-import { editorView, type InputView } from '../../../widgets/editor/view.ts';
+import { editorView } from '../../../widgets/editor/view.ts';
+import type { Prompt } from '../../../widgets/panes/dashboard-layout.ts';
 import type { Key } from '../../../widgets/terminal/keyboard.ts';
 import { muted, span, type Line } from '../../../widgets/text/line.ts';
 import { THEME, bold } from '../../../widgets/text/style.ts';
@@ -91,7 +92,7 @@ export class Composer {
     const isCommand = isExit(text) || (parseSlash(text) ?? parseBang(text)) !== undefined;
     if (answering && !isCommand) {
       this.answer(answering, text);
-    } else if (begunFor && parseAnswer(text, begunFor.view.question)) {
+    } else if (begunFor && parseAnswer(text, begunFor.question)) {
       this.clear();
       host.flash('That question is no longer open, so your answer was not used.');
     } else {
@@ -110,13 +111,13 @@ export class Composer {
     this.host.flash(
       isSentence
         ? 'That is no answer. Enter again declines with it as the reason; ^U clears it.'
-        : `That is no answer. ^U clears it; type ${choicesOf(asked.view.question)}, or n and a reason.`,
+        : `That is no answer. ^U clears it; type ${choicesOf(asked.question)}, or n and a reason.`,
     );
   }
 
-  view(width: number, height: number, placeholder: string): InputView {
+  view(width: number, height: number, placeholder: string): Prompt {
     const asked = (this.onScreen = this.questions.current);
-    const prompt = asked ? [span(`${promptOf(asked.view.question)} `, bold(THEME.attention))] : [];
+    const prompt = asked ? [span(`${promptOf(asked.question)} `, bold(THEME.attention))] : [];
     const label = this.answering ? prompt : [span('› ', bold(THEME.accent))];
     const most = Math.max(1, Math.min(MAX_DRAFT_LINES, asked ? Math.floor(height / 3) : height));
     const input = editorView(this.buffer, label, width, most, asked ? '' : placeholder);
@@ -125,8 +126,8 @@ export class Composer {
     let room = height - input.lines.length;
     const take = (lines: Line[]): Line[] => lines.slice(0, Math.max(0, (room -= lines.length) + lines.length));
     const [waiting, offers] = [take(held), take(this.completion.lines(width, Math.max(0, room)))];
-    const question = asked?.view.lines(width, Math.max(0, room)) ?? take([[]]);
-    return stack([...question, ...waiting, ...offers], input);
+    const gap = asked ? [] : take([[]]);
+    return { ...stack([...gap, ...waiting, ...offers], input), question: asked?.view };
   }
 
   /** While a dialog has the input, no question is on screen. */

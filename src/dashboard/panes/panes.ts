@@ -1,14 +1,23 @@
-import { contains, insideOf, type Area, type Panel } from '../../../widgets/display.ts';
+import type { BlessedScreen } from '../../../widgets/element.ts';
+import { CommandLog } from '../../../widgets/panes/command-log.ts';
+import type { ListPane } from '../../../widgets/panes/list-pane.ts';
+import { PaneGrid, type PaneName } from '../../../widgets/panes/pane-grid.ts';
+import { PlanChecklist } from '../../../widgets/panes/plan-checklist.ts';
+import { ReportPane } from '../../../widgets/panes/report-pane.ts';
+import { StepsAtWork } from '../../../widgets/panes/steps-at-work.ts';
+import { TextPane, type TextSource } from '../../../widgets/panes/text-pane.ts';
+import { ToolTree } from '../../../widgets/panes/tool-tree.ts';
 import type { Pointer } from '../../../widgets/terminal/keyboard.ts';
-import { blank, markMatches, muted, selectedLine, span, type Line } from '../../../widgets/text/line.ts';
-import { FLAGS, THEME, bold } from '../../../widgets/text/style.ts';
-import type { Layout, LayoutInput, PaneName, PaneSpace } from '../layout.ts';
-import { ReportPane } from '../report/report-pane.ts';
-import { LogPane } from './log-pane.ts';
-import type { Pane, PaneContext } from './pane.ts';
-import { PlanPane } from './plan-pane.ts';
-import { TasksPane } from './tasks-pane.ts';
-import { WorkPane } from './work-pane.ts';
+import { muted, type Line } from '../../../widgets/text/line.ts';
+import type { TreeNode } from '../../session/tree.ts';
+import type { PaneContext, Selection } from './context.ts';
+import { LogPresenter } from './log-presenter.ts';
+import { PlanPresenter } from './plan-presenter.ts';
+import { ReportPresenter } from './report-presenter.ts';
+import { TreePresenter } from './tree-presenter.ts';
+import { WorkPresenter } from './work-presenter.ts';
+
+type Pane = ListPane<unknown, Selection>;
 
 const ORDER: PaneName[] = ['plan', 'work', 'tasks', 'log'];
 const SEARCHED: PaneName[] = ['plan', 'tasks', 'log'];
@@ -16,46 +25,38 @@ const MOST_ROWS_MEASURED = 30;
 
 /** The panes, and which has the focus. A sheet, such as the help, covers them all until it is closed. */
 export class Panes {
-  readonly plan: PlanPane;
-  readonly work: WorkPane;
-  readonly tasks: TasksPane;
-  readonly log: LogPane;
+  readonly plan: PlanChecklist<Selection>;
+  readonly work: StepsAtWork<Selection>;
+  readonly tasks: ToolTree<TreeNode, Selection>;
+  readonly log: CommandLog<Selection>;
   readonly report: ReportPane;
-  sheet?: Pane<number>;
+  readonly grid: PaneGrid;
+  sheet?: Pane;
   isZoomed = false;
   isPlanFolded = false;
   /** What is being searched for. */
   query = '';
   /** A sheet that goes back to the report when it is closed. */
-  private overReport?: Pane<number>;
+  private overReport?: Pane;
   private focus: PaneName = 'tasks';
   private showsWork = false;
-  private readonly shown = new Map<PaneName, { area: Area; firstRow: number }>();
+  private readonly logPresenter: LogPresenter;
 
-  constructor(readonly context: PaneContext) {
-    this.report = new ReportPane(context);
-    this.plan = new PlanPane(context);
-    this.work = new WorkPane(context);
-    this.tasks = new TasksPane(context);
-    this.log = new LogPane(context);
+  constructor(
+    private readonly screen: BlessedScreen,
+    readonly context: PaneContext,
+  ) {
+    this.logPresenter = new LogPresenter(context);
+    this.plan = new PlanChecklist(screen, new PlanPresenter(context));
+    this.work = new StepsAtWork(screen, new WorkPresenter(context));
+    this.tasks = new ToolTree(screen, new TreePresenter(context));
+    this.log = new CommandLog(screen, this.logPresenter);
+    this.report = new ReportPane(screen, new ReportPresenter(context));
+    this.grid = new PaneGrid(screen, { plan: this.plan, work: this.work, tasks: this.tasks, log: this.log });
   }
 
-  get focused(): Pane<unknown> {
+  get focused(): Pane {
     return this.sheet ?? this[this.focus];
-  }
-
-  get layoutInput(): Omit<LayoutInput, 'columns' | 'rows' | 'promptHeight'> {
-    const { plan, tasks, log, focus } = this;
-    const { isWorking, record } = this.context.view.state;
-    const isBeingRead = !plan.viewport.isFollowing || !tasks.viewport.isFollowing || tasks.tree.isAllExpanded;
-    const isFinished = !isWorking && !plan.hasOpenSteps && !isBeingRead;
-    return {
-      showsPlan: plan.hasItems && !this.isPlanFolded,
-      focus,
-      zoomed: this.isZoomed || this.sheet ? focus : undefined,
-      workRows: this.showsWork ? record.launch?.jobs : undefined,
-      logRows: isFinished ? log.rowsOfTurn(MOST_ROWS_MEASURED) : undefined,
-    };
   }
 
   /** While steps are worked side by side, the one that the log shows and a message is for. */
@@ -64,16 +65,34 @@ export class Panes {
     return (this.focus === 'plan' ? this.plan : this.work).selected?.stepId;
   }
 
-  /** Call before each frame. The steps at work take the focus when they appear, unless the user is elsewhere. */
-  followRun(): void {
-    const { isSideBySide } = this.context.view.state;
-    if (isSideBySide !== this.showsWork) {
-      this.showsWork = isSideBySide;
-      this.work.viewport.follow();
-      if (this.focus === 'work') this.focus = 'tasks';
-      else if (isSideBySide && this.focus === 'tasks' && this.tasks.viewport.isFollowing) this.focus = 'work';
+  /** Call before each frame. */
+  update(hasModel: boolean): void {
+    this.followRun();
+    const { plan, tasks, log, focus, focused } = this;
+    const { isWorking, record } = this.context.view.state;
+    const alone = this.isZoomed || this.sheet ? focused : undefined;
+    // The tree would repeat the calls of the steps at work, so it shows only while it has the focus.
+    const workRows = this.showsWork && focus !== 'tasks' ? record.launch?.jobs : undefined;
+    this.logPresenter.hasModel = hasModel;
+    this.logPresenter.isBelowWork = !alone && workRows !== undefined;
+    for (const pane of [...ORDER.map((name) => this[name]), focused]) {
+      pane.isFocused = pane === focused;
+      pane.query = this.query;
+      pane.aside = this.asideOf(pane);
     }
-    this.log.showStep(this.selectedStep);
+    const isBeingRead = !plan.viewport.isFollowing || !tasks.viewport.isFollowing || tasks.tree.isAllExpanded;
+    const isFinished = !isWorking && !plan.hasOpenSteps && !isBeingRead;
+    const logRows = isFinished ? log.rowsOfTurn(MOST_ROWS_MEASURED) : undefined;
+    this.grid.arrange({ showsPlan: plan.hasItems && !this.isPlanFolded, focus, alone, workRows, logRows });
+  }
+
+  /** Selects the first call that was made for a step. False if there is none. */
+  showCallsOf(stepId: string): boolean {
+    const { nodes } = this.context.view.state.tree;
+    const calls = [...nodes.values()].filter((node) => (node.stepId ?? node.taskId) === stepId);
+    this.tasks.showNodes(calls);
+    if (calls.length) this.focusOn('tasks');
+    return calls.length > 0;
   }
 
   /** Looks in the focused pane, and then in the others. The focus goes to the match. */
@@ -103,9 +122,16 @@ export class Panes {
     return this.sheet !== undefined && (this.sheet === this.report || this.sheet === this.overReport);
   }
 
-  showOverReport(sheet: Pane<number>): void {
-    if (this.isReviewing) this.overReport = sheet;
+  /** Covers the panes with a text. One that is opened from the report goes back to it. */
+  showText(source: TextSource, isFromReport = false): void {
+    const sheet = new TextPane(this.screen, source);
+    this.overReport = isFromReport ? sheet : undefined;
     this.sheet = sheet;
+  }
+
+  toggleText(source: TextSource): void {
+    if (this.sheet?.name === source.name) this.sheet = undefined;
+    else this.showText(source);
   }
 
   toggleReport(): void {
@@ -159,59 +185,32 @@ export class Panes {
 
   /** A click or a turn of the wheel, for the pane under the pointer. False if there is none. */
   point({ at, wheel }: Pointer): boolean {
-    const [name, place] = [...this.shown].find(([, { area }]) => contains(area, at)) ?? [];
-    if (!name || !place) return false;
-    if (wheel) (this.sheet ?? this[name]).viewport.scroll(wheel);
-    else this.click(name, at.y - place.firstRow);
+    const name = ORDER.find((each) => this[each].covers(at));
+    const pane = this.sheet?.covers(at) ? this.sheet : name && this[name];
+    if (!pane) return false;
+    if (wheel) pane.viewport.scroll(wheel);
+    else {
+      pane.click(at.y);
+      if (name && (name !== 'plan' || this.plan.hasItems)) this.focusOn(name);
+    }
     return true;
   }
 
-  panels(layout: Layout): Panel[] {
-    this.shown.clear();
-    return ORDER.flatMap((name) => (layout[name] ? this.panel(name, layout[name]) : []));
+  /** The steps at work take the focus when they appear, unless the user is elsewhere. */
+  private followRun(): void {
+    const { isSideBySide } = this.context.view.state;
+    if (isSideBySide !== this.showsWork) {
+      this.showsWork = isSideBySide;
+      this.work.viewport.follow();
+      if (this.focus === 'work') this.focus = 'tasks';
+      else if (isSideBySide && this.focus === 'tasks' && this.tasks.viewport.isFollowing) this.focus = 'work';
+    }
+    const step = this.selectedStep;
+    if (step !== this.logPresenter.step) this.log.viewport.follow();
+    this.logPresenter.step = step;
   }
 
-  /** One click selects a row, and another expands it. */
-  private click(name: PaneName, row: number): void {
-    const pane: Pane<unknown> = this.sheet ?? this[name];
-    const spot = pane.viewport.positionAt(row);
-    const isAgain = pane === this.focused && spot !== undefined && spot.item === pane.viewport.cursor?.item;
-    if (isAgain) pane.toggleSelected();
-    else if (spot) pane.viewport.select(spot.item, spot.line);
-    if (name !== 'plan' || this.plan.hasItems) this.focusOn(name);
-  }
-
-  private panel(name: PaneName, { area, frame }: PaneSpace): Panel {
-    const pane: Pane<unknown> = this.sheet ?? this[name];
-    const isFocused = pane === this.focused;
-    const { y, width, height } = insideOf(area, frame);
-    const { lines: rendered, cursorRow } = height ? pane.render(width, height) : { lines: [], cursorRow: -1 };
-    const lines = rendered.map((line, row) => {
-      const shown = isFocused && row === cursorRow ? selectedLine(line, width) : line;
-      return isFocused && this.query
-        ? markMatches(shown, this.query, bold(THEME.attention) | FLAGS.inverse | FLAGS.underline)
-        : shown;
-    });
-    // The conversation sits next to the input, as in a terminal.
-    const gap = pane === this.log ? Math.max(0, height - lines.length) : 0;
-    this.shown.set(name, { area, firstRow: y + gap });
-    if (pane === this.plan) this.plan.isStrip = height === 0;
-    const status = pane.status(area.width);
-    const title = [
-      span(pane.name, isFocused ? bold(THEME.accent) | FLAGS.underline : bold()),
-      ...(status.length ? [blank(1), ...status] : []),
-    ];
-    return {
-      area,
-      frame,
-      title,
-      aside: this.asideOf(pane),
-      isFocused,
-      lines: [...Array<Line>(gap).fill([]), ...lines],
-    };
-  }
-
-  private asideOf(pane: Pane<unknown>): Line {
+  private asideOf(pane: Pane): Line {
     if (pane === this.overReport) return [muted('esc goes back')];
     if (pane === this.sheet) return [muted('esc closes')];
     if (pane === this.work && !this.isZoomed) return [muted(this.selectedStep ? 'esc shows all' : '↑↓ follows one')];

@@ -1,60 +1,48 @@
-import { plainText, type Line } from '../../../widgets/text/line.ts';
-import { Viewport, type ItemSource, type Rows } from '../../../widgets/viewport.ts';
-import type { Archive } from '../../client/archive.ts';
-import type { LoggedView } from '../../client/view.ts';
-import type { Settings } from '../../config/settings.ts';
-import type { TreeNode } from '../../session/tree.ts';
+import { Panel } from '../element.ts';
+import { blank, markMatches, plainText, selectedLine, span, type Line } from '../text/line.ts';
+import { FLAGS, THEME, bold } from '../text/style.ts';
+import { Viewport, type ItemSource, type Rows } from '../viewport.ts';
 
-export interface PaneContext {
-  view: LoggedView;
-  archive: Archive;
-  settings: Settings;
-  /** The session's clock, which in a replay is not the wall's. */
-  now(): number;
-}
-
-/** What the keys that act on a selected item need to know of it. */
-export interface ItemContent {
+/** What is known of an item. A presenter adds what its keys need, and gets it back as `selected`. */
+export interface ItemFacts {
   /** What is searched and copied. */
   text: string;
-  file?: string;
-  node?: TreeNode;
-  /** A plan step, or a task without steps. */
-  stepId?: string;
-  /** The same in the report, where it can be looked into but not ticked. */
-  reportedStep?: string;
 }
 
-/** A scrolling list with a title. Moving, expanding, searching and copying work the same in every one. */
-export abstract class Pane<Item> implements ItemSource<Item> {
+const MATCH = bold(THEME.attention) | FLAGS.inverse | FLAGS.underline;
+
+/** A scrolling list with a title. Moving, expanding, searching and clicking work the same in every one. */
+export abstract class ListPane<Item, Facts extends ItemFacts = ItemFacts> extends Panel implements ItemSource<Item> {
   readonly viewport: Viewport<Item> = new Viewport(this);
-  protected width = 0;
+  /** What is being searched for. It is marked in the focused pane. */
+  query = '';
+  /** A hint at the right of the title. */
+  aside: Line = [];
   /** What the user has expanded or collapsed. */
   protected readonly toggled = new Map<Item, boolean>();
+  /** Blank rows above the first line. */
+  protected rowsAbove = 0;
 
   abstract readonly name: string;
   abstract neighbour(item: Item | undefined, direction: 1 | -1): Item | undefined;
   abstract rows(item: Item): Rows;
   abstract resolve(item: Item): Item | undefined;
-  abstract contentOf(item: Item): ItemContent;
   /** Left out by a pane that grows at its end. */
   followed?(): Item | undefined;
+  protected abstract factsOf(item: Item): Facts;
   /** In order, including collapsed ones. */
   protected abstract allItems(): Item[];
 
-  get selected(): ItemContent | undefined {
-    return this.viewport.cursor && this.contentOf(this.viewport.cursor.item);
+  get selected(): Facts | undefined {
+    return this.viewport.cursor && this.factsOf(this.viewport.cursor.item);
   }
 
-  /** Follows the name in the title. */
-  status(_width: number): Line {
-    return [];
-  }
-
-  render(width: number, height: number): { lines: Line[]; cursorRow: number } {
-    this.width = width;
-    const shown = this.viewport.render(height);
-    return shown.lines.length ? shown : { ...shown, lines: this.whenEmpty() };
+  /** One click selects a row, and another expands it. `y` counts from the top of the screen. */
+  click(y: number): void {
+    const spot = this.viewport.positionAt(y - this.inner.y - this.rowsAbove);
+    if (!spot) return;
+    if (this.isFocused && spot.item === this.viewport.cursor?.item) this.toggleSelected();
+    else this.viewport.select(spot.item, spot.line);
   }
 
   get canToggle(): boolean {
@@ -94,7 +82,7 @@ export abstract class Pane<Item> implements ItemSource<Item> {
   toggleSelected(): void {
     const item = this.viewport.cursor?.item;
     if (item === undefined || !this.isExpandable(item)) return;
-    this.toggle(item);
+    this.toggleItem(item);
     this.viewport.showWholeItem();
   }
 
@@ -106,7 +94,7 @@ export abstract class Pane<Item> implements ItemSource<Item> {
     const start = cursor ? Math.max(0, items.indexOf(cursor.item)) : 0;
     const ahead = (line: number): boolean => !cursor || (line - cursor.line) * direction >= Number(skip);
     for (const [step, item] of [...items.slice(start), ...items.slice(0, wraps ? start + 1 : 0)].entries()) {
-      if (!this.contentOf(item).text.toLowerCase().includes(wanted)) continue;
+      if (!this.factsOf(item).text.toLowerCase().includes(wanted)) continue;
       this.reveal(item);
       if (!this.linesWith(item, wanted).length) this.toggled.set(item, true);
       const found = this.linesWith(item, wanted);
@@ -118,15 +106,28 @@ export abstract class Pane<Item> implements ItemSource<Item> {
     return false;
   }
 
-  protected whenEmpty(): Line[] {
-    return [];
+  /** The lines in sight, with the selection and the matches marked. Nothing else is drawn or counted. */
+  protected visibleLines(height = this.inner.height): Line[] {
+    if (!height) return [];
+    const { lines, cursorRow } = this.viewport.render(height);
+    if (!this.isFocused) return lines;
+    return lines.map((line, row) => {
+      const shown = row === cursorRow ? selectedLine(line, this.inner.width) : line;
+      return this.query ? markMatches(shown, this.query, MATCH) : shown;
+    });
+  }
+
+  /** Writes the lines under the pane's name, which `status` follows. */
+  protected writeList(lines: readonly Line[], status: Line = []): void {
+    const name = span(this.name, this.isFocused ? bold(THEME.accent) | FLAGS.underline : bold());
+    this.write({ title: status.length ? [name, blank(1), ...status] : [name], aside: this.aside, lines });
   }
 
   protected isExpandable(_item: Item): boolean {
     return false;
   }
 
-  protected toggle(_item: Item): void {}
+  protected toggleItem(_item: Item): void {}
 
   /** Unfolds whatever the item is inside of. */
   protected reveal(_item: Item): void {}
@@ -139,7 +140,7 @@ export abstract class Pane<Item> implements ItemSource<Item> {
 }
 
 /** A pane whose items are the numbers below `count`. */
-export abstract class IndexedPane extends Pane<number> {
+export abstract class IndexedPane<Facts extends ItemFacts = ItemFacts> extends ListPane<number, Facts> {
   protected abstract get count(): number;
 
   neighbour(item: number | undefined, direction: 1 | -1): number | undefined {
@@ -153,59 +154,5 @@ export abstract class IndexedPane extends Pane<number> {
 
   protected allItems(): number[] {
     return Array.from({ length: this.count }, (_, index) => index);
-  }
-}
-
-/** Lines to read from the top: the help, a diff, the statistics. */
-export class TextPane extends IndexedPane {
-  private lines: Line[] = [];
-  private drawnFor = '';
-
-  constructor(
-    readonly name: string,
-    private readonly draw: (width: number, height: number) => Line[],
-    /** Changes when the lines must be drawn again. */
-    private readonly revision: () => unknown = () => 0,
-  ) {
-    super();
-  }
-
-  protected get count(): number {
-    return this.lines.length;
-  }
-
-  override render(width: number, height: number): { lines: Line[]; cursorRow: number } {
-    const key = JSON.stringify([width, height, this.revision()]);
-    if (key !== this.drawnFor) this.lines = this.draw(width, height);
-    this.drawnFor = key;
-    return super.render(width, height);
-  }
-
-  override followed(): number | undefined {
-    return this.resolve(0);
-  }
-
-  rows(index: number): Line[] {
-    return [this.lines[index] ?? []];
-  }
-
-  contentOf(index: number): ItemContent {
-    return { text: plainText(this.lines[index] ?? []) };
-  }
-}
-
-const MAX_CACHED = 200;
-
-/** Caches the lines of recently drawn items. It is bounded, so a long session uses no more memory. */
-export class LineCache<Key> {
-  private readonly drawn = new Map<Key, { inputs: unknown[]; lines: Line[] }>();
-
-  linesFor(key: Key, inputs: unknown[], draw: () => Line[]): Line[] {
-    const cached = this.drawn.get(key);
-    if (cached?.inputs.every((input, index) => input === inputs[index])) return cached.lines;
-    if (this.drawn.size >= MAX_CACHED) this.drawn.delete(this.drawn.keys().next().value as Key);
-    const lines = draw();
-    this.drawn.set(key, { inputs, lines });
-    return lines;
   }
 }

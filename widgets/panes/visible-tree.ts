@@ -1,44 +1,62 @@
-import type { Settings } from '../../config/settings.ts';
-import { firstPosition } from '../../session/binary-search.ts';
-import type { Tree, TreeNode } from '../../session/tree.ts';
+import { firstPosition } from '../../src/text/binary-search.ts';
+
+export interface ToolNode<Node> {
+  kind: 'task' | 'subtask' | 'agent' | 'tool_use' | 'operation';
+  status: string;
+  parent?: Node;
+  children: readonly Node[];
+  /** Its place among its siblings. */
+  index: number;
+  /** Changes when a child is added or changes. */
+  revision: number;
+}
+
+export interface Forest<Node> {
+  readonly roots: readonly Node[];
+  /** Whether calls begin expanded. */
+  readonly expandsCalls: boolean;
+  /** How many of a node's latest calls stay out of its fold. */
+  readonly mostCalls: number;
+}
 
 /** A node's visible children. It is also the `+N more tool uses` item that stands for the others. */
-export interface Fold {
+export interface Fold<Node> {
   kind: 'fold';
-  parent: TreeNode;
-  kept: TreeNode[];
+  parent: Node;
+  kept: Node[];
   hidden: number;
   /** How many children have been looked at, so that each is looked at about once. */
   seen: number;
   revision?: number;
 }
 
-export type TreeItem = TreeNode | Fold;
+export type TreeItem<Node> = Node | Fold<Node>;
+
+export const isFold = <Node extends ToolNode<Node>>(item: TreeItem<Node>): item is Fold<Node> => item.kind === 'fold';
 
 const NEVER_FOLDED = ['pending', 'running', 'waiting', 'failed', 'unknown'];
 
-const isGroup = ({ kind }: TreeNode): boolean => kind === 'task' || kind === 'subtask';
+const isGroup = ({ kind }: ToolNode<unknown>): boolean => kind === 'task' || kind === 'subtask';
 
-export function isOnlyAgent({ parent, index }: TreeNode): boolean {
+export function isOnlyAgent<Node extends ToolNode<Node>>({ parent, index }: Node): boolean {
   return [index - 1, index + 1].every((beside) => parent?.children[beside]?.kind !== 'agent');
 }
 
 /** The position of the first node whose index is `index` or more. */
-function positionFrom(nodes: readonly TreeNode[], index: number): number {
+function positionFrom(nodes: readonly ToolNode<unknown>[], index: number): number {
   return firstPosition(nodes, (node) => node.index >= index);
 }
 
 /** Which nodes of the tree are visible, and in what order. No method walks the whole tree. */
-export class VisibleTree {
+export class VisibleTree<Node extends ToolNode<Node>> {
   /** Set by "expand all", and by undoing it. */
   private all?: boolean;
-  private readonly folds = new WeakMap<TreeNode, Fold>();
+  private readonly folds = new WeakMap<Node, Fold<Node>>();
 
   constructor(
-    private readonly tree: Tree,
-    private readonly settings: Settings,
-    private readonly toggled: Map<TreeItem, boolean>,
-    private readonly selectedItem: () => TreeItem | undefined,
+    private readonly tree: Forest<Node>,
+    private readonly toggled: Map<TreeItem<Node>, boolean>,
+    private readonly selectedItem: () => TreeItem<Node> | undefined,
   ) {}
 
   get isAllExpanded(): boolean {
@@ -50,84 +68,85 @@ export class VisibleTree {
     this.toggled.clear();
   }
 
-  set(item: TreeItem, isExpanded: boolean): void {
+  set(item: TreeItem<Node>, isExpanded: boolean): void {
     this.toggled.set(item, isExpanded);
   }
 
-  isExpanded(item: TreeItem): boolean {
-    if (item.kind === 'fold') return this.toggled.get(item) ?? this.all ?? false;
-    return this.toggled.get(item) ?? (isGroup(item) || (this.all ?? this.settings['tasks.auto_expand']));
+  isExpanded(item: TreeItem<Node>): boolean {
+    if (isFold(item)) return this.toggled.get(item) ?? this.all ?? false;
+    return this.toggled.get(item) ?? (isGroup(item) || (this.all ?? this.tree.expandsCalls));
   }
 
   /** Agents that work side by side keep to a line each. One that works alone shows its calls. */
-  showsChildren(node: TreeNode): boolean {
+  showsChildren(node: Node): boolean {
     if (node.kind !== 'agent') return !isGroup(node) || this.isExpanded(node);
     return this.isExpanded(node) || (isOnlyAgent(node) && !this.toggled.has(node));
   }
 
-  reveal(item: TreeItem): void {
+  reveal(item: TreeItem<Node>): void {
     for (let shown = this.resolve(item); shown !== item && !this.isExpanded(shown); shown = this.resolve(item))
       this.set(shown, true);
   }
 
-  resolve(item: TreeItem): TreeItem {
+  resolve(item: TreeItem<Node>): TreeItem<Node> {
     const { parent } = item;
     if (!parent) return item;
     const above = this.resolve(parent);
     if (above !== parent || !this.showsChildren(parent)) return above;
-    if (item.kind === 'fold') return item;
+    if (isFold(item)) return item;
     const siblings = this.childrenOf(parent);
     return siblings[positionFrom(siblings, item.index)] === item ? item : this.foldOf(parent);
   }
 
   /** The item that follows on the same level. */
-  siblingAfter(item: TreeItem): TreeNode | undefined {
+  siblingAfter(item: TreeItem<Node>): Node | undefined {
     const siblings = this.childrenOf(item.parent);
-    return siblings[item.kind === 'fold' ? 0 : positionFrom(siblings, item.index + 1)];
+    return siblings[isFold(item) ? 0 : positionFrom(siblings, item.index + 1)];
   }
 
-  firstChild(item: TreeItem): TreeItem | undefined {
-    if (item.kind === 'fold' || !item.children.length || !this.showsChildren(item)) return undefined;
+  firstChild(item: TreeItem<Node>): TreeItem<Node> | undefined {
+    if (isFold(item) || !item.children.length || !this.showsChildren(item)) return undefined;
     const fold = this.foldOf(item);
     return fold.hidden ? fold : fold.kept[0];
   }
 
-  next(item?: TreeItem): TreeItem | undefined {
+  next(item?: TreeItem<Node>): TreeItem<Node> | undefined {
     if (!item) return this.tree.roots[0];
     let next = this.firstChild(item);
-    for (let level: TreeItem | undefined = item; level && !next; level = level.parent) next = this.siblingAfter(level);
+    for (let level: TreeItem<Node> | undefined = item; level && !next; level = level.parent)
+      next = this.siblingAfter(level);
     return next;
   }
 
-  previous(item?: TreeItem): TreeItem | undefined {
-    if (item?.kind === 'fold') return item.parent;
+  previous(item?: TreeItem<Node>): TreeItem<Node> | undefined {
+    if (item && isFold(item)) return item.parent;
     const siblings = this.childrenOf(item?.parent);
     const before = siblings[(item ? positionFrom(siblings, item.index) : siblings.length) - 1];
     if (before) return this.lastUnder(before);
     const first = item?.parent && this.firstChild(item.parent);
-    return first?.kind === 'fold' ? first : item?.parent;
+    return first && isFold(first) ? first : item?.parent;
   }
 
-  private lastUnder(node: TreeNode): TreeItem {
+  private lastUnder(node: Node): TreeItem<Node> {
     const first = this.firstChild(node);
     const last = first && this.childrenOf(node).at(-1);
     return last ? this.lastUnder(last) : (first ?? node);
   }
 
-  private childrenOf(parent?: TreeNode): readonly TreeNode[] {
+  private childrenOf(parent?: Node): readonly Node[] {
     if (!parent) return this.tree.roots;
     const fold = this.foldOf(parent);
     return this.isExpanded(fold) ? parent.children : fold.kept;
   }
 
-  private foldOf(parent: TreeNode): Fold {
-    const fold: Fold = this.folds.get(parent) ?? { kind: 'fold', parent, kept: [], hidden: 0, seen: 0 };
+  private foldOf(parent: Node): Fold<Node> {
+    const fold: Fold<Node> = this.folds.get(parent) ?? { kind: 'fold', parent, kept: [], hidden: 0, seen: 0 };
     this.folds.set(parent, fold);
     if (fold.revision === parent.revision) return fold;
     const candidates = [...fold.kept, ...parent.children.slice(fold.seen)];
     let newer = 0;
-    const stays = (node: TreeNode): boolean =>
-      node.kind !== 'tool_use' || ++newer <= this.settings['tasks.max_children'] || this.isPinned(node);
+    const stays = (node: Node): boolean =>
+      node.kind !== 'tool_use' || ++newer <= this.tree.mostCalls || this.isPinned(node);
     fold.kept = candidates.reverse().filter(stays).reverse();
     fold.seen = parent.children.length;
     fold.hidden = fold.seen - fold.kept.length;
@@ -136,7 +155,7 @@ export class VisibleTree {
   }
 
   /** A node that is unfinished, failed, expanded or selected is never folded away. */
-  private isPinned(node: TreeNode): boolean {
+  private isPinned(node: Node): boolean {
     return NEVER_FOLDED.includes(node.status) || this.toggled.get(node) === true || node === this.selectedItem();
   }
 }

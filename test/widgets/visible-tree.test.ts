@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DEFAULTS } from '../../src/config/settings.ts';
-import { VisibleTree } from '../../src/dashboard/panes/visible-tree.ts';
+import { VisibleTree } from '../../widgets/panes/visible-tree.ts';
 import { Tree } from '../../src/session/tree.ts';
 
 const kind = fc.constantFrom('tool_use', 'tool_use', 'tool_use', 'subtask', 'agent', 'task');
@@ -19,8 +18,7 @@ test('however a tree grows and is folded, it reads the same both ways, and every
   const holds = (steps, maxChildren: number) => {
     const tree = new Tree();
     const outline = new VisibleTree(
-      tree,
-      { ...DEFAULTS, 'tasks.max_children': maxChildren },
+      { roots: tree.roots, expandsCalls: false, mostCalls: maxChildren },
       new Map(),
       () => undefined,
     );

@@ -1,4 +1,5 @@
 // Looking into one step of a report: what it changed, and what its checks printed.
+import { commandLines } from '../../../widgets/panes/log-entries.ts';
 import { diffLines } from '../../../widgets/text/code.ts';
 import { joinLines, muted, span, type Line } from '../../../widgets/text/line.ts';
 import { bold } from '../../../widgets/text/style.ts';
@@ -10,10 +11,8 @@ import type { TreeNode } from '../../session/tree.ts';
 import { reveal } from '../../text/sanitise.ts';
 import { DOT } from '../bars.ts';
 import type { Controls } from '../controls.ts';
-import { detailLines, detailOf } from '../panes/details.ts';
-import { commandLines } from '../panes/log-entries.ts';
-import { TextPane, type PaneContext } from '../panes/pane.ts';
-import { timeOf } from '../panes/task-row.ts';
+import type { PaneContext } from '../panes/context.ts';
+import { commandOf } from '../panes/calls.ts';
 
 const colouredDiff = (diff: string, width: number): Line[] => diffLines(reveal(diff.replaceAll('\r\n', '\n')), width);
 
@@ -33,10 +32,7 @@ function lastChecksOf({ view: { state } }: PaneContext, id: string): TreeNode[] 
 }
 
 function checkLines(context: PaneContext, id: string, width: number): Line[] {
-  const lines = lastChecksOf(context, id).flatMap((node) => {
-    const output = detailLines(node, detailOf(node, context), width - 4);
-    return commandLines(node, output, timeOf(node, context), width, true);
-  });
+  const lines = lastChecksOf(context, id).flatMap((node) => commandLines(commandOf(node, context), width, true));
   return lines.length ? lines : [[muted('None has run in this session.')]];
 }
 
@@ -68,10 +64,8 @@ export async function showChanges(controls: Controls, id?: string): Promise<void
   }
   const diff = reply.text || 'No file has changed.';
   const row = id === undefined ? undefined : rowOfStep(panes.context.view.state, id);
-  panes.showOverReport(
-    row
-      ? new TextPane(`Step ${id}`, (width) => reviewLines(panes.context, row, diff, width))
-      : new TextPane('Changes', (width) => colouredDiff(diff, width)),
-  );
+  const lines = (width: number): Line[] =>
+    row ? reviewLines(panes.context, row, diff, width) : colouredDiff(diff, width);
+  panes.showText({ name: row ? `Step ${id}` : 'Changes', lines }, panes.isReviewing);
   loop.drawNow();
 }

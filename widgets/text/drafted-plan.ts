@@ -1,7 +1,7 @@
-import { blank, span, type Line } from '../../../widgets/text/line.ts';
-import { PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
-import { indent, wrap } from '../../../widgets/text/wrap.ts';
-import { reveal } from '../../text/sanitise.ts';
+import { blank, span, type Line } from './line.ts';
+import { PLAIN, THEME, bold } from './style.ts';
+import { indent, wrap } from './wrap.ts';
+import { reveal } from '../../src/text/sanitise.ts';
 
 const PARTS = /^(\s*)((?:[-*+] |\d+[.)] |#+ )?(?:\[.\] )?)((?:run|check|check once|after|changes): )?(.*)$/s;
 

@@ -1,0 +1,57 @@
+import type { BlessedScreen } from '../element.ts';
+import { plainText, type Line } from '../text/line.ts';
+import { IndexedPane } from './list-pane.ts';
+
+export interface ReportPage {
+  /** A heading, or one step. */
+  blocks: { lines: Line[]; stepId?: string }[];
+  /** What to do next. */
+  foot: Line[];
+}
+
+interface BlockFacts {
+  text: string;
+  reportedStep?: string;
+}
+
+/** With fewer rows than this, the steps get them all. */
+const LEAST_ROWS_FOR_FOOT = 10;
+
+/** The report of a run. Its steps scroll, and what to do next stays in sight below them. */
+export class ReportPane extends IndexedPane<BlockFacts> {
+  readonly name = 'Report';
+  private page: ReportPage = { blocks: [], foot: [] };
+
+  constructor(
+    screen: BlessedScreen,
+    private readonly source: { page(width: number): ReportPage | undefined },
+  ) {
+    super(screen);
+  }
+
+  protected get count(): number {
+    return this.page.blocks.length;
+  }
+
+  override render(): void {
+    if (!this.layOut()) return;
+    const { width, height } = this.inner;
+    this.page = this.source.page(width) ?? this.page;
+    const foot = this.page.foot.length && height >= LEAST_ROWS_FOR_FOOT ? [[], ...this.page.foot] : [];
+    this.writeList([...this.visibleLines(height - foot.length), ...foot]);
+  }
+
+  /** So that the first arrow key selects the step that matters most. */
+  override followed(): number | undefined {
+    const firstStep = this.page.blocks.findIndex(({ stepId }) => stepId);
+    return this.resolve(Math.max(0, firstStep));
+  }
+
+  rows(index: number): Line[] {
+    return this.page.blocks[index]?.lines ?? [[]];
+  }
+
+  protected factsOf(index: number): BlockFacts {
+    return { text: this.rows(index).map(plainText).join('\n'), reportedStep: this.page.blocks[index]?.stepId };
+  }
+}
