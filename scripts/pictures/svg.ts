@@ -1,5 +1,5 @@
 import { colouredLines } from '../../widgets/text/ansi.ts';
-import { DEFAULT_COLOUR, FLAGS, backgroundOf, foregroundOf } from '../../widgets/text/style.ts';
+import { DEFAULT_COLOUR, FLAGS, backgroundOf, foregroundOf } from '../../src/text/style.ts';
 import { graphemeWidth, graphemes } from '../../widgets/text/width.ts';
 
 /** Background, foreground, then the terminal's first eight colours. */

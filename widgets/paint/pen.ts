@@ -1,18 +1,9 @@
-import { DEFAULT_COLOUR, FLAGS, PLAIN, backgroundOf, foregroundOf, type Style } from '../text/style.ts';
+import { FLAGS, PLAIN, sgrOf, type Style } from '../../src/text/style.ts';
 
 export interface PaintOptions {
   colour: boolean;
   ascii: boolean;
 }
-
-const FLAG_CODES = [
-  [FLAGS.bold, 1],
-  [FLAGS.dim, 2],
-  [FLAGS.italic, 3],
-  [FLAGS.underline, 4],
-  [FLAGS.inverse, 7],
-  [FLAGS.strike, 9],
-] as const;
 
 // One character for one, so the layout is the same. No two outcomes share a mark.
 const ASCII: Record<string, string> = Object.fromEntries(
@@ -26,11 +17,6 @@ const BRAILLE = /[\u2800-\u28ff]/;
 /** Wilk's own symbols in ASCII. Other text stays as it is. */
 export function inAscii(text: string): string {
   return text.replace(/[^ -~]/g, (symbol) => ASCII[symbol] ?? (BRAILLE.test(symbol) ? '*' : symbol));
-}
-
-function colourCode(colour: number, base: 30 | 40): string {
-  if (colour === DEFAULT_COLOUR) return '';
-  return `;${colour < 8 ? base + colour : colour < 16 ? base + 52 + colour : `${base + 8};5;${colour}`}`;
 }
 
 /** Gathers a frame's bytes, and spends none on a move or a style that is already in effect. */
@@ -58,8 +44,7 @@ export class Pen {
     const style = (this.options.colour ? wanted : wanted | PLAIN) & ~FLAGS.verbatim;
     if (style === this.style) return;
     this.style = style;
-    const flags = FLAG_CODES.map(([flag, code]) => (style & flag ? `;${code}` : '')).join('');
-    this.text += `\x1b[0${flags}${colourCode(foregroundOf(style), 30)}${colourCode(backgroundOf(style), 40)}m`;
+    this.text += `\x1b[0${sgrOf(style)}m`;
   }
 
   put(grapheme: string, style: Style, width: number): void {

@@ -1,6 +1,6 @@
+import { PLAIN, applySgr, sgrOf } from '../../text/style.ts';
+
 const RESET = '\x1b[0m';
-/** Bold, dim, italic, underline, inverse and strikethrough, each with the code that ends it. Conceal is left out. */
-const ENDED_BY: Record<number, number> = { 1: 22, 2: 22, 3: 23, 4: 24, 7: 27, 9: 29 };
 /** Marks stay below the surrogates, so that each is one character. */
 const MAX_STYLES = 0xd000;
 
@@ -9,17 +9,16 @@ export const NO_STYLE = '\0';
 /** Follows colour sequences, and names each style that it meets by one character: its mark. */
 export class StyleTable {
   mark = NO_STYLE;
-  private readonly parts = new Map<string | number, string>();
+  private style = PLAIN;
+  /** The parameters of each mark's sequence. */
   private readonly styles = [''];
-  private readonly marks = new Map([['', NO_STYLE]]);
+  private readonly marks = new Map([[PLAIN, NO_STYLE]]);
 
   /** Takes the parameters of one SGR sequence. */
   apply(parameters: string): void {
-    const codes = parameters.split(';');
-    while (codes.length) this.take(codes);
-    const style = [...this.parts.values()].join(';');
+    const style = (this.style = applySgr(this.style, parameters));
     if (!this.marks.has(style) && this.styles.length < MAX_STYLES)
-      this.marks.set(style, String.fromCharCode(this.styles.push(style) - 1));
+      this.marks.set(style, String.fromCharCode(this.styles.push(sgrOf(style).slice(1)) - 1));
     this.mark = this.marks.get(style) ?? NO_STYLE;
   }
 
@@ -29,21 +28,6 @@ export class StyleTable {
       const piece = text.slice(at, at + run.length);
       return mark === NO_STYLE ? piece : `\x1b[${this.styles[mark.charCodeAt(0)]}m${piece}${RESET}`;
     });
-  }
-
-  private take(codes: string[]): void {
-    const [first, ...joined] = (codes.shift() ?? '').split(':');
-    const code = Number(first);
-    const layer = [3, 9].includes(Math.floor(code / 10)) ? 'text' : 'background';
-    if (code === 0) this.parts.clear();
-    else if (code === 38 || code === 48 || code === 58) {
-      const [mode, ...rest] = joined.length ? joined : codes.splice(0, codes[0] === '5' ? 2 : 4);
-      const colour = rest.slice(mode === '5' ? -1 : -3).map((value) => Number(value) & 255);
-      if (code !== 58) this.parts.set(layer, [code, mode === '5' ? 5 : 2, ...colour].join(';'));
-    } else if (code === 39 || code === 49) this.parts.delete(layer);
-    else if (/^(3|4|9|10)[0-7]$/.test(String(code))) this.parts.set(layer, String(code));
-    else if (code in ENDED_BY) this.parts.set(code, String(code));
-    else for (const [started, ending] of Object.entries(ENDED_BY)) if (ending === code) this.parts.delete(+started);
   }
 }
 
