@@ -21,12 +21,12 @@ function contextPart({ context }: SessionState, gaugeWidth: number): Line {
   return [muted('ctx '), ...bar, muted(`${Math.round(used * 100)}%`)];
 }
 
-/** The branch, and whether anybody is asked. A run that is over tells how it was confined, and has no switches. */
+/** The branch and the safety switches. For a run that has ended, how it was confined takes the switches' place. */
 function switchesOf({ record: { branch }, unaskedBy }: SessionState, mode: Mode, isPast: boolean): Line[] {
   const isOff = [!mode.autoExecute, (!mode.sandbox || mode.agent !== undefined) && !mode.confirm];
   const switches = describeMode(mode).map((word, at) => [isOff[at] ? span(word, THEME.attention) : muted(word)]);
   if (mode.confirm && unaskedBy.size) {
-    // For the session's own agent, "confirm" would be a false promise.
+    // Another agent can act without asking Wilk, so "confirm" would promise too much.
     const isOwn = unaskedBy.has(mode.agent ?? '');
     const who = isOwn ? '' : `${oneLine([...unaskedBy].join(', '), 20)} `;
     switches.splice(1, Number(isOwn), [span(`${who}doesn't always ask`, THEME.attention)]);

@@ -32,7 +32,7 @@ export class Player {
   position = 0;
   isPlaying = true;
   readonly milestones: number[] = [];
-  /** Of each event, so that the clock reads no event. */
+  /** The time of each event, kept apart so that the clock need not unpack events. */
   readonly times = new PackedList<number>();
   /** Played time since the last event. */
   private waited = 0;
@@ -70,7 +70,7 @@ export class Player {
     this.isPlaying = !this.isPlaying;
   }
 
-  /** Pauses there. */
+  /** Goes to a position, and pauses. */
   seek(position: number): void {
     Object.assign(this, { position: Math.max(0, Math.min(this.events.length, position)), waited: 0, isPlaying: false });
   }

@@ -8,14 +8,12 @@ import {
   SLASH_COMMANDS,
   customSlashCommands,
   initIntent,
-  parseSlash,
   planIntent,
   switchIntent,
-  requireMessage,
-  requireNoArgument,
+  runSlashCommand,
   type NextSession,
-  type Slash,
   type SlashCommand,
+  type SlashTable,
 } from '../session/slash.ts';
 import { isExit, messageIntent, parseAnswer, parseBang } from '../session/typed.ts';
 import { REWIND_QUESTION, messagesBack, rewindScopeOf } from '../session/rewind.ts';
@@ -59,6 +57,33 @@ export interface ChatHost {
 
 /** Plain mode with no prompt: a message a line. */
 export class Chat {
+  private static readonly commands: SlashTable<keyof typeof SLASH_COMMANDS, Chat> = {
+    isCustom: async (chat, name) => Boolean((await chat.ask({ type: 'find_command', name })).text),
+    handlers: {
+      help: async (chat) => say(helpText({ ...SLASH_COMMANDS, ...(await chat.customCommands()) })),
+      model: (chat, model) => (model ? chat.change({ type: 'use_model', model }) : chat.show({ type: 'list_models' })),
+      'auto-execute': (chat, word) => chat.change(switchIntent('autoExecute', word, chat.mode.autoExecute)),
+      confirm: (chat, word) => chat.change(switchIntent('confirm', word, chat.mode.confirm)),
+      undo: (chat, step) => chat.previewThenApply({ type: 'undo', toStep: step || undefined, apply: false }),
+      redo: (chat) => chat.previewThenApply({ type: 'redo', apply: false }),
+      rewind: (chat, count) => chat.rewind(count ? messagesBack(count) : 1),
+      new: (chat) => (chat.next = {}),
+      clear: (chat) => (chat.next = {}),
+      resume: (chat, name) => chat.resume(name),
+      async rename(chat, title) {
+        await chat.ask({ type: 'rename', title });
+        say(`This session is now "${chat.viewer.view.state.title}".`);
+      },
+      export: async (chat, file) => say(await chat.host.exportTo(file)),
+      copy: (chat) => chat.copy(),
+      init: (chat, wishes) => chat.work(initIntent(wishes)),
+      diff: (chat, step) => chat.show({ type: 'diff', step: step || undefined }),
+      plan: (chat, goal) => chat.viewer.work(planIntent(goal)),
+      compact: (chat) => chat.viewer.work({ type: 'compact' }),
+      loaded: (chat) => chat.show({ type: 'list_loaded' }),
+    },
+  };
+
   /** Set when it has ended by /new or /resume. */
   next?: NextSession;
   private exitCode = 0;
@@ -100,61 +125,16 @@ export class Chat {
       return say(await this.input.lend(() => runOnTerminal(bang.command, this.host.cwd)));
     }
     if (bang) return this.work({ type: 'run_command', command: bang.command });
-    const slash = parseSlash(line);
-    if (slash && Object.hasOwn(SLASH_COMMANDS, slash.name)) return this.command(slash);
-    if (slash && !(await this.ask({ type: 'find_command', name: slash.name })).text)
-      requireMessage(slash, Object.keys(SLASH_COMMANDS));
-    return this.work(messageIntent(line));
+    if (!(await runSlashCommand(Chat.commands, this, line))) await this.work(messageIntent(line));
   }
 
   private async customCommands(): Promise<Record<string, SlashCommand>> {
     return customSlashCommands((await this.ask({ type: 'list_commands' })).commands ?? [], SLASH_COMMANDS);
   }
 
-  private async command({ name, argument }: Slash): Promise<void> {
-    requireNoArgument({ name, argument });
-    switch (name) {
-      case 'help':
-        return say(helpText({ ...SLASH_COMMANDS, ...(await this.customCommands()) }));
-      case 'model':
-        if (!argument) return say((await this.ask({ type: 'list_models' })).items?.join('\n') ?? '');
-        return this.change({ type: 'use_model', model: argument });
-      case 'auto-execute':
-        return this.change(switchIntent('autoExecute', argument, this.mode.autoExecute));
-      case 'confirm':
-        return this.change(switchIntent('confirm', argument, this.mode.confirm));
-      case 'undo':
-        return this.previewThenApply({ type: 'undo', toStep: argument || undefined, apply: false });
-      case 'redo':
-        return this.previewThenApply({ type: 'redo', apply: false });
-      case 'rewind':
-        return this.rewind(argument ? messagesBack(argument) : 1);
-      case 'new':
-      case 'clear':
-        this.next = {};
-        return;
-      case 'resume':
-        return this.resume(argument);
-      case 'rename':
-        await this.ask({ type: 'rename', title: argument });
-        return say(`This session is now "${this.viewer.view.state.title}".`);
-      case 'export':
-        return say(await this.host.exportTo(argument));
-      case 'copy':
-        return this.copy();
-      case 'init':
-        return this.work(initIntent(argument));
-      case 'diff':
-        return say((await this.ask({ type: 'diff', step: argument || undefined })).text ?? '');
-      case 'plan':
-        await this.viewer.work(planIntent(argument));
-        return;
-      case 'compact':
-        await this.viewer.work({ type: 'compact' });
-        return;
-      case 'loaded':
-        return say((await this.ask({ type: 'list_loaded' })).text ?? '');
-    }
+  private async show(intent: Intent): Promise<void> {
+    const { text, items } = await this.ask(intent);
+    say(items?.join('\n') ?? text ?? '');
   }
 
   private async resume(name: string): Promise<void> {

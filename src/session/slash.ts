@@ -48,7 +48,7 @@ export function customSlashCommands(custom: readonly CustomCommand[], builtIn: o
   return Object.fromEntries(entries);
 }
 
-export interface Slash {
+interface Slash {
   name: string;
   argument: string;
 }
@@ -59,8 +59,8 @@ export function parseSlash(line: string): Slash | undefined {
   return name === undefined ? undefined : { name: name.toLowerCase(), argument };
 }
 
-/** For a name that is no command: "/tmp is full" is a message, but "/udno 2.1" is a slip, and throws. */
-export function requireMessage({ name, argument }: Slash, known: readonly string[]): void {
+/** For a name that is no command: "/tmp is full" is a message, but "/udno 2.1" is a typo, and throws. */
+function requireMessage({ name, argument }: Slash, known: readonly string[]): void {
   const isSentence = /\s/.test(argument);
   const isMeant = (command: string): boolean =>
     isSlip(name, command) && (!isSentence || name.length === command.length);
@@ -69,10 +69,36 @@ export function requireMessage({ name, argument }: Slash, known: readonly string
   throw new UsageError(`There is no command /${name}.${didYouMean(`/${name}`, commands) || ' /help lists them.'}`);
 }
 
-/** "/new page is broken" must not end the conversation. */
-export function requireNoArgument({ name, argument }: Slash): void {
-  if (argument && ['new', 'clear', 'copy'].includes(name))
+/** A viewer's built-in commands. */
+export interface SlashTable<Name extends string, Viewer> {
+  handlers: Record<Name, (viewer: Viewer, argument: string) => unknown>;
+  /** Whether the user has a command of this name, which the engine runs. */
+  isCustom(viewer: Viewer, name: string): Promise<boolean>;
+  /** The command that a shortened name stands for. */
+  expand?(prefix: string): Name | undefined;
+}
+
+/** Runs the built-in command that a line names. False for what goes to the engine: a custom command, or a message. */
+export async function runSlashCommand<Name extends string, Viewer>(
+  table: SlashTable<Name, Viewer>,
+  viewer: Viewer,
+  line: string,
+): Promise<boolean> {
+  const slash = parseSlash(line);
+  if (!slash) return false;
+  const names = Object.keys(table.handlers) as Name[];
+  const exact = names.find((name) => name === slash.name);
+  if (!exact && (await table.isCustom(viewer, slash.name))) return false;
+  const name = exact ?? table.expand?.(slash.name);
+  if (!name) {
+    requireMessage(slash, names);
+    return false;
+  }
+  // "/new page is broken" must not end the conversation.
+  if (slash.argument && ['new', 'clear', 'copy'].includes(name))
     throw new UsageError(`/${name} takes nothing after it. For a message, write \`/${name}\` in backticks.`);
+  await table.handlers[name](viewer, slash.argument);
+  return true;
 }
 
 const INIT = `It holds what a coding agent must know on its first day here.

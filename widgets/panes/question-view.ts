@@ -16,7 +16,7 @@ export interface Question {
   asker?: string;
   notes?: readonly string[];
   warnings?: readonly string[];
-  /** What a yes is to. */
+  /** What the user is asked to approve. */
   subject: string;
   format: 'command' | 'diff' | 'plan' | 'text';
   menu?: Menu;

@@ -38,7 +38,7 @@ class Decoder {
     this.timer = setTimeout(() => this.giveUp(), /^\x1b+$/.test(this.unread) ? LONE_ESCAPE_MS : SLOW_LINK_MS).unref();
   }
 
-  /** False if more must come first. */
+  /** False if the sequence is not complete yet. */
   private readKey(): boolean {
     const { unread } = this;
     const isEscaped = unread.startsWith('\x1b');

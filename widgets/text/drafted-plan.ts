@@ -5,7 +5,7 @@ import { reveal } from '../../src/text/sanitise.ts';
 
 const PARTS = /^(\s*)((?:[-*+] |\d+[.)] |#+ )?(?:\[.\] )?)((?:run|check|check once|after|changes): )?(.*)$/s;
 
-/** A drafted plan's file, every character of it, since a yes is to all that it says. */
+/** Shows every character of a drafted plan's file, since the user approves all of it. */
 export function draftLines(markdown: string, width: number): Line[] {
   return reveal(markdown.replace(/\r\n?/g, '\n').replaceAll('\t', '    '))
     .split('\n')

@@ -11,7 +11,7 @@ async function runEditor({ screen }: Controls, file: string): Promise<boolean> {
   return failure === undefined;
 }
 
-/** For "edit" at a drafted plan. False if there is nothing new to show. */
+/** Opens a drafted plan in the editor. False if its file is on another machine. */
 export async function editPlan(controls: Controls, file: string): Promise<boolean> {
   if (controls.isLocal) await runEditor(controls, file);
   else controls.screen.flash = `${file} is on the other machine.`;

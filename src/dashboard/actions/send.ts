@@ -1,12 +1,12 @@
 import type { Intent } from '../../protocol/intents.ts';
-import { parseSlash, requireMessage, requireNoArgument, type Slash } from '../../session/slash.ts';
+import { runSlashCommand } from '../../session/slash.ts';
 import { isExit, messageIntent, parseBang } from '../../session/typed.ts';
 import { messageOf } from '../../text/errors.ts';
 import type { Controls } from '../controls.ts';
 import { quit } from './ending.ts';
 import { requireLocal } from './sessions.ts';
 import { chooseModel } from './setup.ts';
-import { RUN_COMMAND } from './slash-commands.ts';
+import { SLASH_TABLE } from './slash-commands.ts';
 
 /** Puts a message that was not sent back in the input. */
 export function restoreDraft({ composer }: Controls, intent: Intent): void {
@@ -28,22 +28,6 @@ export async function sendIntent(controls: Controls, intent: Intent): Promise<vo
   if (!isTaken) restoreDraft(controls, intent);
 }
 
-type CommandName = keyof typeof RUN_COMMAND;
-
-/** Accepts any unambiguous prefix. Undefined for what goes to the engine: a custom command, or a message. */
-async function commandFor(controls: Controls, slash: Slash): Promise<CommandName | undefined> {
-  const names = Object.keys(RUN_COMMAND) as CommandName[];
-  const exact = names.find((name) => name === slash.name);
-  if (exact) return exact;
-  const custom = await controls.request({ type: 'find_command', name: slash.name });
-  // A refusal names a broken file, and so will that of the message.
-  if (!custom || custom.text !== undefined) return undefined;
-  const matching = names.filter((name) => name.startsWith(slash.name));
-  const found = matching.length === 1 ? matching[0] : undefined;
-  if (!found) requireMessage(slash, names);
-  return found;
-}
-
 async function handOverTerminal(controls: Controls, command: string): Promise<void> {
   requireLocal(controls, 'use a terminal');
   const { runOnTerminal } = await import('../../client/hand-over.ts');
@@ -53,16 +37,12 @@ async function handOverTerminal(controls: Controls, command: string): Promise<vo
   screen.take({ kind: 'notice', level: 'info', text });
 }
 
-async function actOn(controls: Controls, line: string): Promise<unknown> {
+async function actOn(controls: Controls, line: string): Promise<void> {
   if (isExit(line)) return quit(controls);
   const bang = parseBang(line);
   if (bang?.takesTerminal) return handOverTerminal(controls, bang.command);
   if (bang) return sendIntent(controls, { type: 'run_command', command: bang.command });
-  const slash = parseSlash(line);
-  const name = slash && (await commandFor(controls, slash));
-  if (!name) return sendIntent(controls, messageIntent(line));
-  requireNoArgument({ ...slash, name });
-  return RUN_COMMAND[name](controls, slash.argument);
+  if (!(await runSlashCommand(SLASH_TABLE, controls, line))) await sendIntent(controls, messageIntent(line));
 }
 
 /** Acts on a line from the input. */

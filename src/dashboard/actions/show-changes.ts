@@ -48,7 +48,7 @@ function reviewLines(context: PaneContext, row: ReportRow, diff: string, width: 
     [[], [span('Changes', bold())], ...colouredDiff(diff, width)],
     [[], [span('Checks', bold())], ...checkLines(context, id, width)],
   ];
-  // Of a step that is red, the first question is why.
+  // For a failed step the checks come first, since they say why it failed.
   if (mark === 'failed' || mark === 'broken') parts.reverse();
   return [...indent(head, [markSpan(mark)]), ...parts.flat()];
 }

@@ -3,7 +3,14 @@ import { blank, muted, span, type Line } from '../../../widgets/text/line.ts';
 import { THEME } from '../../../widgets/text/style.ts';
 import { indent, wrap } from '../../../widgets/text/wrap.ts';
 import type { IntentOf } from '../../protocol/intents.ts';
-import { SLASH_COMMANDS, initIntent, planIntent, switchIntent, type SlashCommand } from '../../session/slash.ts';
+import {
+  SLASH_COMMANDS,
+  initIntent,
+  planIntent,
+  switchIntent,
+  type SlashCommand,
+  type SlashTable,
+} from '../../session/slash.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { Controls } from '../controls.ts';
@@ -70,7 +77,9 @@ async function draftOrSavePlan(controls: Controls, argument: string): Promise<vo
   if (text) controls.screen.take({ kind: 'notice', level: 'info', text });
 }
 
-export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, argument: string) => unknown> = {
+type CommandName = keyof typeof COMMANDS;
+
+const HANDLERS: SlashTable<CommandName, Controls>['handlers'] = {
   model: switchModel,
   'auto-execute': (controls, word) => controls.request(switchIntent('autoExecute', word, controls.mode.autoExecute)),
   confirm: (controls, word) => controls.request(switchIntent('confirm', word, controls.mode.confirm)),
@@ -95,4 +104,17 @@ export const RUN_COMMAND: Record<keyof typeof COMMANDS, (controls: Controls, arg
   history: recallCommand,
   stats: toggleStatistics,
   exit: quit,
+};
+
+export const SLASH_TABLE: SlashTable<CommandName, Controls> = {
+  handlers: HANDLERS,
+  async isCustom(controls, name) {
+    const reply = await controls.request({ type: 'find_command', name });
+    // The engine refuses when the command's file is broken, and so there is such a command.
+    return !reply || reply.text !== undefined;
+  },
+  expand(prefix) {
+    const matching = (Object.keys(COMMANDS) as CommandName[]).filter((name) => name.startsWith(prefix));
+    return matching.length === 1 ? matching[0] : undefined;
+  },
 };

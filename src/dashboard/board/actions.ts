@@ -38,7 +38,7 @@ export async function answerOnBoard(board: Board, { id, title }: SessionSummary)
   if (!question) return 'That question is no longer open.';
   const answer = await askOnBoard(board, showQuestion(question, plan));
   if (!answer) return undefined;
-  // Editing takes the session's own input.
+  // The board can't edit a command, so it opens the session.
   if (answer.kind === 'more') {
     board.leave({ resume: id });
     return undefined;

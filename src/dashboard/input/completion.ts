@@ -13,7 +13,7 @@ const USAGE_WIDTH = 24;
 
 export interface CompletionHost {
   commands: Record<string, SlashCommand>;
-  /** Nothing if the engine can't say, which is no reason to trouble the user. */
+  /** Undefined if the engine refuses. No error is shown, since the list is only a convenience. */
   query(intent: Intent): Promise<IntentResult | undefined>;
   redraw(): void;
 }
@@ -86,7 +86,7 @@ export class Completer {
     this.chosen = this.chosen < 0 && direction < 0 ? length - 1 : (this.chosen + direction + length) % length;
   }
 
-  /** Takes the selected entry. With none, as much as all entries share, or else the first. */
+  /** Takes the selected entry. With none selected, it takes the entries' common prefix, or else the first entry. */
   async complete(): Promise<void> {
     const { buffer } = this;
     const { text } = buffer;

@@ -12,12 +12,12 @@ export class Recall {
   private depth = 0;
   private draft = '';
 
-  /** For this session only. */
+  /** Remembers a line for this session only. */
   add(text: string): void {
     if (text.trim()) this.own.push(text);
   }
 
-  /** For later sessions too. */
+  /** Remembers a line for later sessions too. */
   keep(text: string): void {
     this.add(text);
     this.project?.add(text);
