@@ -1,6 +1,6 @@
 // Bundles the program and the plan library into dist/.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
 import { buildId, oneByteSource, writeCodeCaches } from './build/code-cache.mjs';
 import { LAUNCH_CHUNKS } from './build/launch-chunks.mjs';
@@ -43,8 +43,12 @@ writeFileSync('dist/NOTICES.txt', licenceNotices(bundles));
 await build({
   input: 'scripts/launcher/main.mjs',
   platform: 'node',
-  transform: { define: { 'process.env.BUILD_ID': JSON.stringify(buildId(bundles)) } },
-  output: { file: 'dist/wilk.cjs', format: 'cjs', banner: '#!/usr/bin/env node' },
+  transform: { target: 'es2019', define: { 'process.env.BUILD_ID': JSON.stringify(buildId(bundles)) } },
+  output: {
+    file: 'dist/wilk.cjs',
+    format: 'cjs',
+    banner: `#!/usr/bin/env node\n${readFileSync('scripts/launcher/node-version.cjs', 'utf8')}`,
+  },
 });
 chmodSync('dist/wilk.cjs', 0o755);
 writeCodeCaches();
