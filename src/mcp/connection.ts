@@ -1,14 +1,16 @@
 // This file brings in the SDK, so it is imported only once a server is configured.
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
-  ContentBlockSchema,
-  ErrorCode,
-  McpError,
-  ToolListChangedNotificationSchema,
+  Client,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+  isSpecType,
+  type ConnectOptions,
   type ContentBlock,
-} from '@modelcontextprotocol/sdk/types.js';
+  type RequestOptions,
+} from '@modelcontextprotocol/client';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
@@ -25,9 +27,9 @@ function placeholder(what: string, base64: string): string {
 }
 
 /** In base64. */
-function imageIn(block?: ContentBlock): string | undefined {
-  if (block?.type === 'image') return block.data;
-  const resource = block?.type === 'resource' ? block.resource : undefined;
+function imageIn(block: ContentBlock): string | undefined {
+  if (block.type === 'image') return block.data;
+  const resource = block.type === 'resource' ? block.resource : undefined;
   return resource && 'blob' in resource && resource.mimeType?.startsWith('image/') ? resource.blob : undefined;
 }
 
@@ -67,10 +69,9 @@ export type ServerTool = z.infer<typeof listedTool>;
 
 /** A tool's result as the text that a model gets. Many servers send the structured part as text too, and once will do. */
 function resultText({ content, structuredContent: data }: z.infer<typeof callResult>): string {
-  const texts = (content ?? []).map((given) => {
-    const block = ContentBlockSchema.safeParse(given).data;
-    return block ? blockText(block) : JSON.stringify(given);
-  });
+  const texts = (content ?? []).map((given) =>
+    isSpecType.ContentBlock(given) ? blockText(given) : JSON.stringify(given),
+  );
   const repeats = (text: string): boolean =>
     [parseJson(text), { result: text }, { content: text }].some((form) => isDeepStrictEqual(form, data));
   return [...texts, ...(data && !texts.some(repeats) ? [JSON.stringify(data)] : [])].join('\n');
@@ -98,8 +99,12 @@ const HTTP_HINTS: Record<number, string> = {
   405: WRONG_ADDRESS,
 };
 
-function isMcpError(error: unknown, code: number): boolean {
-  return error instanceof McpError && error.code === code;
+function isSdkError(error: unknown, code: SdkErrorCode): boolean {
+  return error instanceof SdkError && error.code === code;
+}
+
+function isRefusal(error: unknown): boolean {
+  return error instanceof ProtocolError || (error instanceof SdkHttpError && error.status === 400);
 }
 
 /** One run of one MCP server. Whatever it throws is a sentence about that server. */
@@ -107,22 +112,15 @@ export class McpConnection {
   isOpen = false;
   /** The server has said that its tools are no longer those last listed. */
   hasNewTools = false;
-  private readonly client = new Client({ name: 'wilk', version: WILK_VERSION });
+  private client = this.newClient();
   private stderr = '';
   private isProbing = false;
   private sentTooMuch = false;
 
   constructor(
     private readonly spec: ServerSpec,
-    onLost: (why: string) => void,
-  ) {
-    this.client.onclose = () => {
-      if (this.isOpen) onLost(this.closeReason());
-      this.isOpen = false;
-    };
-    this.client.setNotificationHandler(ToolListChangedNotificationSchema, () => void (this.hasNewTools = true));
-    if ('url' in spec.config) this.client.onerror = () => void this.closeIfGone();
-  }
+    private readonly onLost: (why: string) => void,
+  ) {}
 
   /** What the server wants a model to know about its tools. */
   get instructions(): string | undefined {
@@ -131,16 +129,15 @@ export class McpConnection {
 
   /** Gives the server's tools. */
   async open(signal: AbortSignal): Promise<ServerTool[]> {
-    const transport = transportFor(this.spec, {
-      onStderr: (text) => (this.stderr = (this.stderr + text).slice(-STDERR_KEPT)),
-      onTooLong: () => {
-        this.sentTooMuch = true;
-        void this.client.close();
-      },
-    });
+    const options = { signal, timeout: START_MS };
     try {
-      const options = { signal, timeout: START_MS };
-      await this.client.connect(transport, options);
+      // The older handshake comes first, since some servers exit or hang at any other first message.
+      await this.connect({ ...options, prior: { kind: 'legacy' } }).catch(async (error: unknown) => {
+        if (!isRefusal(error)) throw error;
+        await this.client.close();
+        this.client = this.newClient();
+        await this.connect(options);
+      });
       const tools = this.client.getServerCapabilities()?.tools ? await this.listTools(options) : [];
       this.isOpen = true;
       return tools;
@@ -157,17 +154,18 @@ export class McpConnection {
   ): Promise<{ text: string; images: string[]; isError: boolean }> {
     const { signal, timeoutMs, onProgress } = options;
     try {
-      const result = await this.client.request(
-        { method: 'tools/call', params: { name, arguments: args } },
-        callResult,
-        {
-          signal,
-          timeout: timeoutMs,
-          resetTimeoutOnProgress: true,
-          onprogress: ({ progress, total }) => total && onProgress(Math.min(progress, total), total),
-        },
-      );
-      const images = (result.content ?? []).flatMap((given) => imageIn(ContentBlockSchema.safeParse(given).data) ?? []);
+      const params = { name, arguments: args };
+      const terms: RequestOptions = {
+        signal,
+        timeout: timeoutMs,
+        resetTimeoutOnProgress: true,
+        onprogress: ({ progress, total }) => total && onProgress(Math.min(progress, total), total),
+      };
+      // Only `callTool` repeats arguments as headers, which the newer revision may demand.
+      const result: z.infer<typeof callResult> = await (this.isModern
+        ? this.client.callTool(params, terms)
+        : this.client.request({ method: 'tools/call', params }, callResult, terms));
+      const images = (result.content ?? []).filter(isSpecType.ContentBlock).flatMap((block) => imageIn(block) ?? []);
       return { text: resultText(result), images, isError: result.isError === true };
     } catch (error) {
       if (!this.hasExpired(error)) throw this.explain(error, timeoutMs);
@@ -198,21 +196,58 @@ export class McpConnection {
     return tools.filter(({ execution }) => execution?.taskSupport !== 'required');
   }
 
+  /** Revision 2026-07-28 or later, which has no handshake, session or ping. */
+  private get isModern(): boolean {
+    return this.client.getProtocolEra() === 'modern';
+  }
+
+  private newClient(): Client {
+    const onChanged = (): void => void (this.hasNewTools = true);
+    const client = new Client(
+      { name: 'wilk', version: WILK_VERSION },
+      // From revision 2026-07-28, a server tells of changes only if it is asked to.
+      {
+        versionNegotiation: { mode: 'auto' },
+        listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged } },
+      },
+    );
+    client.setNotificationHandler('notifications/tools/list_changed', onChanged);
+    client.onerror = () => void this.closeIfGone();
+    client.onclose = () => {
+      if (client !== this.client) return;
+      if (this.isOpen) this.onLost(this.closeReason());
+      this.isOpen = false;
+    };
+    return client;
+  }
+
+  private async connect(options: ConnectOptions): Promise<void> {
+    const transport = transportFor(this.spec, {
+      onStderr: (text) => (this.stderr = (this.stderr + text).slice(-STDERR_KEPT)),
+      onTooLong: () => {
+        this.sentTooMuch = true;
+        void transport.close();
+      },
+    });
+    await this.client.connect(transport, options);
+  }
+
   /** Over HTTP nothing says that a server has gone, and a call under way would wait out its time. */
   private async closeIfGone(): Promise<void> {
-    if (!this.isOpen || this.isProbing) return;
+    if (!('url' in this.spec.config) || !this.isOpen || this.isProbing) return;
     this.isProbing = true;
-    await this.client.ping().catch((error: unknown) => {
+    const probe = this.isModern ? this.client.discover() : this.client.ping();
+    await probe.catch((error: unknown) => {
       if (this.hasExpired(error)) return this.close();
-      return error instanceof McpError ? undefined : this.client.close();
+      return error instanceof ProtocolError ? undefined : this.client.close();
     });
     this.isProbing = false;
   }
 
   /** The protocol says 404. Servers that follow the SDK's examples say 400. */
   private hasExpired(error: unknown): boolean {
-    if (!(error instanceof StreamableHTTPError)) return false;
-    return error.code === 404 || (error.code === 400 && /session|not initiali[sz]ed/i.test(error.message));
+    if (!(error instanceof SdkHttpError)) return false;
+    return error.status === 404 || (error.status === 400 && /session|not initiali[sz]ed/i.test(error.message));
   }
 
   private closeReason(): string {
@@ -223,12 +258,11 @@ export class McpConnection {
 
   private explain(error: unknown, timeoutMs: number): Error {
     const { config } = this.spec;
-    const code = codeOf(error);
-    if (this.sentTooMuch || isMcpError(error, ErrorCode.ConnectionClosed)) return new Error(this.closeReason());
-    if (isMcpError(error, ErrorCode.RequestTimeout)) return new Error(`It was silent for ${timeoutMs / 1000} s.`);
-    if (error instanceof StreamableHTTPError && (error.code ?? 0) > 0) {
-      return new Error(`It answered HTTP ${error.code}. ${HTTP_HINTS[error.code ?? 0] ?? ''}`.trim());
-    }
+    const code = error instanceof SdkError ? undefined : codeOf(error);
+    if (this.sentTooMuch || isSdkError(error, SdkErrorCode.ConnectionClosed)) return new Error(this.closeReason());
+    if (isSdkError(error, SdkErrorCode.RequestTimeout)) return new Error(`It was silent for ${timeoutMs / 1000} s.`);
+    if (error instanceof SdkHttpError)
+      return new Error(`It answered HTTP ${error.status}. ${HTTP_HINTS[error.status] ?? ''}`.trim());
     if (code && 'url' in config) return new Error(`${new URL(config.url).host} can't be reached (${code}).`);
     if (code && 'command' in config) {
       return new Error(

@@ -1,7 +1,8 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { mcpToolName } from '../../src/tools/mcp/tools.ts';
@@ -152,6 +153,25 @@ test('a server over HTTP drives the gauge, is reported when it dies, and is foun
   expect(wilk.model.results()).toEqual(['Echo: hi', 'The connection was lost.', 'Echo: back']);
   await wilk.engine.close();
   await expect.poll(again.output).toContain('session termination request');
+});
+
+describe('a server that speaks only revision 2026-07-28', () => {
+  const program = resolve('test/support/mcp-2026.mjs');
+
+  test('works over stdio, and its new tools are seen', async () => {
+    const wilk = await using({ command: process.execPath, args: [program] }, [echo('grow'), echo('hi')]);
+    await wilk.ask('go');
+    expect([wilk.model.results(), wilk.notices]).toEqual([['Echo: grow', 'Echo: hi'], []]);
+    expect(JSON.stringify(wilk.model.requests.at(-1).tools)).toContain('mcp__demo__later');
+  });
+
+  test('works over HTTP', async () => {
+    const child = spawn(process.execPath, [program, 'http']);
+    onTestFinished(() => void child.kill());
+    const wilk = await using({ url: String(await once(child.stdout, 'data')).trim() }, [echo('hi')]);
+    await wilk.ask('go');
+    expect([wilk.model.results(), wilk.notices]).toEqual([['Echo: hi'], []]);
+  });
 });
 
 test.each([
