@@ -50,7 +50,10 @@ class AgentConversation {
     } catch (error) {
       // It may have dropped the prompt that it failed on, so that goes with the next.
       isTold = !(error instanceof AgentError);
-      throw error;
+      const { msUntilReset } = this.usage;
+      throw error instanceof AgentError && error.kind !== 'login' && msUntilReset
+        ? new AgentError(error.message, 'limit', msUntilReset)
+        : error;
     } finally {
       const replies = entries.slice(told).filter(({ origin }) => origin === 'assistant');
       for (const entry of [...(isTold ? unheard : []), ...replies]) this.heard.add(entry);

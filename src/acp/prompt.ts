@@ -1,6 +1,6 @@
 // One prompt to another agent, from its text to the agent's last word.
 import type * as acp from '@agentclientprotocol/sdk';
-import { OutOfRequests, takeRequest } from '../agent/stops.ts';
+import { OutOfRequests, takeRequest } from '../runtime/stops.ts';
 import { CapReached, reachedCap } from '../runtime/caps.ts';
 import { ChangeLog } from '../runtime/change-log.ts';
 import type { StepBudget, WorkContext } from '../runtime/context.ts';
@@ -75,7 +75,8 @@ export class AgentPrompt implements PromptListener {
       this.usage.addTokens(this.context, valueAt(response, 'usage'));
       signal.throwIfAborted();
       const { last } = this.reply;
-      if (this.hasFailed || (!this.calls.size && isErrorAsText(last))) throw reportedError(this.name, last);
+      if (this.hasFailed || isErrorAsText(last)) throw reportedError(this.name, last);
+      if (!last && this.usage.msUntilReset) throw reportedError(this.name, 'Usage limit reached.');
       return { stopReason: response.stopReason, text: last, unheard: this.unheard };
     }, signal);
   }
@@ -83,6 +84,7 @@ export class AgentPrompt implements PromptListener {
   onUpdate(update: acp.SessionUpdate): void {
     const { context, name } = this;
     this.silentMs = 0;
+    this.usage.noteLimit(update._meta);
     if (update.sessionUpdate === 'agent_message_chunk') {
       this.reply.add('text', update);
       this.usage.addTokens(context, update._meta?.usage);

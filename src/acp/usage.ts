@@ -1,11 +1,15 @@
 import type { UsageUpdate } from '@agentclientprotocol/sdk';
+import { fromUnixTime } from '../llm/reset.ts';
 import type { Usage } from '../protocol/messages.ts';
 import type { WorkContext } from '../runtime/context.ts';
+import { isObject } from '../text/json.ts';
 import { valueAt } from './report.ts';
 
 /** Records what an agent says of its context, tokens and cost, over one session of its own. */
 export class AgentUsage {
   reportsCost = false;
+  /** When the limit that holds the agent back resets. Claude's adapter says so only when that changes. */
+  private resetsAt = 0;
   private context?: { used: number; size: number };
 
   /** `cost` is what has been recorded of that session so far. An agent reports the total. */
@@ -13,6 +17,20 @@ export class AgentUsage {
     private readonly agent: string,
     private cost = 0,
   ) {}
+
+  /** Undefined unless the agent has said that its requests are rejected. */
+  get msUntilReset(): number | undefined {
+    return this.resetsAt > Date.now() ? this.resetsAt - Date.now() : undefined;
+  }
+
+  noteLimit(meta: unknown): void {
+    const limit = valueAt(meta, '_claude/rateLimit');
+    if (!isObject(limit)) return;
+    // Past its plan's limit, an account may go on with extra usage.
+    const isHeldBack =
+      limit.status === 'rejected' && !limit.isUsingOverage && !String(limit.overageStatus).startsWith('allowed');
+    this.resetsAt = isHeldBack ? fromUnixTime(Number(limit.resetsAt)) : 0;
+  }
 
   update(context: WorkContext, { used, size, cost }: UsageUpdate): void {
     const total = cost?.currency === 'USD' && cost.amount >= 0 ? cost.amount : undefined;

@@ -7,7 +7,7 @@ import { deliverQueue, isSteered } from './user-messages.ts';
 import { requestReply } from './request.ts';
 import { runProposedCommands } from './run-lines.ts';
 import { RunawayGuard } from './runaway.ts';
-import { OUT_OF_REQUESTS, OutOfRequests, carryOn, refusal } from './stops.ts';
+import { OUT_OF_REQUESTS, OutOfRequests, carryOn, refusal } from '../runtime/stops.ts';
 
 /** Asks the model, does what it says, and asks again, until it has nothing more to do. `text` is its last reply. */
 export async function runLoop(agent: Agent): Promise<Ending & { text: string }> {

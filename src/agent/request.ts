@@ -10,7 +10,7 @@ import { meterFor, type Meter } from './context/meter.ts';
 import { holdBackAllTools, holdBackRefusedTools } from './offered-tools.ts';
 import { promptFor } from './prompt.ts';
 import { modelFor, streamReply, withCost } from './model.ts';
-import { OutOfRequests, takeRequest } from './stops.ts';
+import { OutOfRequests, takeRequest } from '../runtime/stops.ts';
 
 const COMPACTIONS_FOR_ONE_REQUEST = 3;
 const NO_ROOM_FOR_TOOLS = 'Their list leaves no room in the context window.';

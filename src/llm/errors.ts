@@ -1,6 +1,8 @@
 import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { firstPositive, fieldsOf, stringOf } from './fields.ts';
+import { fromUnixTime, waitNamedIn } from './reset.ts';
+import { USAGE_LIMIT } from './usage-limits.ts';
 
 export type ModelErrorKind =
   | 'unreachable'
@@ -53,7 +55,7 @@ const OVERFLOW = anyOf(
   /(?:prompt|input|messages?|conversation)\b[^.]{0,30}too (?:long|large|big)/,
   /too[ _]many[ _](?:(?:input|prompt|total text)[ _])?(?:tokens|bytes)|reduce the length/,
   /(?:input|prompt)[ _](?:token|length)[^.]{0,40}exceed|maximum (?:allowed )?(?:prompt|input|model) length/,
-  /exceed\w* (?:the )?(?:model'?s? )?(?:max\w* )?(?:number of tokens|token limit)|tokens exceeds? the limit/,
+  /exceed\w* (?:the )?(?:model'?s? )?(?:max\w* )?(?:number of tokens|token limit)|tokens exceeds? the (?:configured )?limit/,
   /token limit exceeded|prompt exceeds max|range of input length|must have less than \d+ tokens/,
   /max_model_len|max_new_tokens` must be|tokens_limit_reached/,
   // Ollama, once it has dropped the user's message to make room.
@@ -63,7 +65,6 @@ const OVERFLOW = anyOf(
 const OVER_ALLOWANCE = /request too large/i;
 const QUOTA = anyOf(
   /insufficient[ _](?:quota|balance|credits|funds)|credit balance|billing_hard_limit|payment required/,
-  /specified (?:workspace )?API usage limits/,
 );
 export const GARBLED_CALL = anyOf(
   /tool_use_failed|output_parse_failed|tool call validation failed|error parsing tool call/,
@@ -83,10 +84,9 @@ const NO_MODEL =
   /model_not_found|(?:invalid|unknown|no such)[ _]model|not a valid model|\bmodel\b.{0,120}(?:not found|not exist)/i;
 const BEFORE_WINDOW = anyOf(
   /"n_ctx":|maximum (?:context|prompt|model) length(?: is| of|:)|context (?:size \(|length \(|length of (?:only )?)/,
-  /tokens > |while limit is|tokens allowed \(/,
+  /tokens > |while limit is|configured limit of|tokens allowed \(/,
 );
 const WINDOW = new RegExp(`(?:${BEFORE_WINDOW.source})\\s*(\\d{3,})`, 'i');
-const WAIT = /(?:(?:again|retry) (?:in|after) |"retryDelay": ?")(?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+) ?(ms|s))?/i;
 
 /** The words in an error body, be it nested, flat, a list, plain text or a proxy's page. */
 function errorText(body: unknown): string {
@@ -101,11 +101,6 @@ function errorText(body: unknown): string {
   return [words ?? JSON.stringify(body), passedOn].filter(Boolean).join(': ');
 }
 
-function waitNamedIn(text: string): number | undefined {
-  const [, hours = 0, minutes = 0, rest = 0, unit] = WAIT.exec(text) ?? [];
-  return firstPositive((Number(hours) * 60 + Number(minutes)) * 60_000 + Number(rest) * (unit === 'ms' ? 1 : 1000));
-}
-
 function waitAskedIn(headers: Pick<Headers, 'get'>): number | undefined {
   const after = headers.get('retry-after')?.trim() ?? '';
   const waits = [
@@ -117,8 +112,7 @@ function waitAskedIn(headers: Pick<Headers, 'get'>): number | undefined {
 
 /** When a limit resets, as a Unix time in seconds or milliseconds. It comes with any answer, so only a 429's counts. */
 function waitUntilReset(headers: Pick<Headers, 'get'>): number | undefined {
-  const reset = Number(headers.get('x-ratelimit-reset'));
-  return firstPositive((reset < 1e11 ? reset * 1000 : reset) - Date.now());
+  return firstPositive(fromUnixTime(Number(headers.get('x-ratelimit-reset'))) - Date.now());
 }
 
 const isServerFault = (status: number): boolean =>
@@ -132,6 +126,7 @@ function kindOf(text: string, status = 0): ModelErrorKind {
   if (status === 402 || QUOTA.test(text)) return 'quota';
   if (status === 429 || RATE_LIMIT.test(text)) return 'rate_limit';
   if (OVERFLOW.test(text)) return 'overflow';
+  if (USAGE_LIMIT.test(text)) return 'quota';
   if (BAD_KEY.test(text)) return 'key';
   if (NO_MODEL.test(text)) return 'model';
   if (status === 503 || status === 529 || OVERLOAD.test(text)) return 'unavailable';

@@ -69,7 +69,7 @@ export function explain(
             'Set it, or name another variable in api_key_env.',
           ];
     case 'quota':
-      return [`The account has run out of credit${said}.`, 'Add some, or use another server.'];
+      return [`The account has run out of credit${said}.`, `${waitMs ? later : 'Add some'}, or use another server.`];
     case 'model':
       return [
         `${address} has no model "${model}"${models.length ? '' : said}.`,
@@ -83,6 +83,8 @@ export function explain(
         `Check base_url, which most often ends in /v1${api === 'chat' ? '' : ', or set api to chat'}.`,
       ];
     case 'refused':
+      if (error.message.includes('anthropic-workspace-id'))
+        return [`The key needs a workspace${said}.`, "Put the workspace's id in ANTHROPIC_WORKSPACE_ID."];
       return [`The server reported an error${said}.`, 'Try again, or run "wilk doctor" if it keeps happening.'];
   }
 }

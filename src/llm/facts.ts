@@ -6,6 +6,11 @@ import type { Server } from './server.ts';
 const LISTING_MS = 2000;
 const OLLAMA_PORT = '11434';
 
+/** From GPT-5 on, OpenAI's large windows keep 128,000 tokens for the reply, and lists give the whole. */
+function inputWindow(model: string, tokens: number): number {
+  return /(?:^|\/)gpt-[5-9]/.test(model) && tokens >= 400_000 ? tokens - 128_000 : tokens;
+}
+
 /** What can be looked up about a model: in its server's list, and then in the bundled one. */
 export class ModelFacts {
   private listed: ListedModel[] = [];
@@ -39,9 +44,9 @@ export class ModelFacts {
     if (!listed?.window && (listed?.isOllama || this.server.url.port === OLLAMA_PORT))
       this.loadedWindow ??= await fetchOllamaWindow(this.server, this.name);
     const served = listed?.window ?? this.loadedWindow;
-    if (served) return { tokens: served, source: 'the server' };
+    if (served) return { tokens: inputWindow(this.name, served), source: 'the server' };
     const tokens = (await this.lookUp())?.window;
-    return tokens ? { tokens, source: 'the price list' } : undefined;
+    return tokens ? { tokens: inputWindow(this.name, tokens), source: 'the price list' } : undefined;
   }
 
   async tariff(): Promise<Tariff | undefined> {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { imagesOf, type Image, type Message, type ToolCall } from '../protocol/messages.ts';
+import { cacheMarksOf } from './caching.ts';
 import type { Fields } from './fields.ts';
 import type { ModelRequest } from './transport.ts';
 
@@ -9,8 +10,10 @@ export function providerDataFor({ origin, stale }: ModelRequest, { providerData 
   return providerData?.server === origin && !stale.has(providerData) ? providerData.fields : {};
 }
 
-export function toolChoiceOf({ tools, forbidsCalls, quirks }: ModelRequest): 'none' | undefined {
-  return forbidsCalls && tools.length && !quirks.has('noToolChoice') ? 'none' : undefined;
+/** Claude drops its cached messages when `tool_choice` changes, so it is only asked in words to make no call. */
+export function toolChoiceOf(request: ModelRequest): 'none' | undefined {
+  const { tools, forbidsCalls, quirks } = request;
+  return forbidsCalls && tools.length && !quirks.has('noToolChoice') && !cacheMarksOf(request) ? 'none' : undefined;
 }
 
 /** Nine letters and digits: the one form of id that every server takes. */

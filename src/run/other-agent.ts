@@ -2,13 +2,13 @@
 import { AgentError } from '../acp/errors.ts';
 import type { PromptContext, PromptResult } from '../acp/prompt.ts';
 import { expandMessage } from '../agent/custom/expand.ts';
-import { OUT_OF_REQUESTS, OutOfRequests, carryOn, refusal, takeRequest } from '../agent/stops.ts';
+import { OUT_OF_REQUESTS, OutOfRequests, carryOn, refusal, takeRequest } from '../runtime/stops.ts';
 import { nextQueued, takeQueued, type UserMessage } from '../agent/user-messages.ts';
 import { pauseAfter } from '../llm/retry.ts';
 import { waitOut } from '../runtime/caps.ts';
 import type { Ending, Turn } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
-import { plural } from '../text/format.ts';
+import { formatClock, formatElapsed, plural } from '../text/format.ts';
 
 /** How often an agent is sent back to work after a refusal has ended its turn. */
 const MOST_REFUSALS = 5;
@@ -20,9 +20,14 @@ async function promptPatiently(context: PromptContext, name: string): Promise<Pr
     try {
       return await promptAgent(context, name);
     } catch (error) {
-      if (!(error instanceof AgentError && error.kind === 'limit' && context.session.invocation.unattended))
+      if (!(error instanceof AgentError && error.kind === 'limit')) throw error;
+      const { message, waitMs = 0 } = error;
+      const now = Date.now();
+      if (!context.session.invocation.unattended) {
+        if (waitMs) error.message += ` (It resets in ${formatElapsed(waitMs)}, at ${formatClock(now + waitMs, now)}.)`;
         throw error;
-      const retry = { reason: error.message, at: Date.now() + pauseAfter(tried), attempt: tried + 1 };
+      }
+      const retry = { reason: message, at: now + Math.max(waitMs, pauseAfter(tried)), attempt: tried + 1 };
       await waitOut(context, context.conversation, retry);
     }
   }

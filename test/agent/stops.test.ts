@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { leadAgent } from '../../src/agent/lead-agent.ts';
 import { runLoop } from '../../src/agent/loop.ts';
 import { planHooks } from '../../src/run/agent-hooks.ts';
@@ -8,6 +8,7 @@ import { withAgent } from '../acp/bench.ts';
 import { UNASKED, conversation } from '../support/conversation.ts';
 import { delta, events } from '../support/frames.ts';
 import { say, sh, use } from '../support/model.ts';
+import { until } from '../support/until.ts';
 
 const ended = (fields, reason: string) => events(delta(fields, reason));
 const touch = { tool_calls: [{ id: 'x', function: { name: 'shell_exec', arguments: '{"command":"touch a"}' } }] };
@@ -112,6 +113,19 @@ describe('another agent', () => {
     const wilk = withAgent([[{ say: 'So far.' }, { hang }, stop('cancelled')]], { settings });
     expect(await wilk.chat()).toMatchObject({ status: 'completed', reply: 'So far.' });
     expect(wilk.notices()).toEqual([expect.stringContaining('other was silent for 1s')]);
+  });
+
+  test('is not silent while it waits for the user', async () => {
+    const wilk = withAgent([[{ ask: '', call: { kind: 'edit', title: 'Edit', locations: [{ path: 'a' }] } }]], {
+      settings,
+    });
+    vi.spyOn(wilk.engine.questions, 'answer').mockImplementation(() => {});
+    await wilk.tell({ type: 'prompt', text: 'go' });
+    const { id } = await until(() => wilk.engine.state.question);
+    const askedAt = Date.now();
+    await until(() => Date.now() - askedAt > 2500);
+    expect([wilk.engine.state.question?.id, wilk.notices()]).toEqual([id, []]);
+    await wilk.tell({ type: 'interrupt' });
   });
 
   test('is not silent while its command runs', async () => {

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { Model } from '../../src/llm/model.ts';
 import { frame } from '../support/frames.ts';
 import { listen } from '../support/http.ts';
-import { KEY, asker, serverAt } from './wire.ts';
+import { KEY, TOOL, asker, serverAt, wire } from './wire.ts';
 
 const MARK = { type: 'ephemeral' };
 const block = (index, start, ...deltas) => [
@@ -110,6 +110,40 @@ test.each([
 ])('a message that ends in %s was stopped by %s', async (stop, stoppedBy) => {
   const { ask } = await claude(() => message([], stop));
   expect(await ask()).toMatchObject({ stoppedBy });
+});
+
+test.each([
+  ['high', 32_000],
+  ['xhigh', 64_000],
+  ['max', 64_000],
+])('at the effort %s, a reply may have %i tokens', async (effort, cap) => {
+  const { ask, requests } = await claude(() => FINE, { effort, window: 1_000_000 });
+  await ask();
+  expect(requests[0].max_tokens).toBe(cap);
+});
+
+test('a request for a summary sends no tool_choice to Claude, which would drop its cache', async () => {
+  const prompt = () => ({
+    system: '',
+    messages: [{ role: 'user', text: 'Sum up.' }],
+    tools: [TOOL],
+    forbidsCalls: true,
+  });
+  const direct = await claude(() => FINE);
+  const [routed, other] = [await wire([], {}, 'anthropic/claude-x'), await wire([])];
+  for (const { ask } of [direct, routed, other]) await ask({ prompt });
+  const sent = [direct, routed.server, other.server].map(({ requests }) => requests[0].tool_choice);
+  expect(sent).toEqual([undefined, undefined, 'none']);
+});
+
+test('a key that needs a workspace is told where to name one, and it is sent', async () => {
+  const without = await claude(
+    () => 'anthropic-workspace-id is required when authenticating with an identity-linked API key',
+  );
+  await expect(without.ask()).rejects.toThrow('ANTHROPIC_WORKSPACE_ID');
+  const { ask, heads } = await claude(() => FINE, {}, { OPENAI_API_KEY: KEY, ANTHROPIC_WORKSPACE_ID: 'wrkspc_1' });
+  await ask();
+  expect([without.heads[0], heads[0]].map((head) => head['anthropic-workspace-id'])).toEqual([undefined, 'wrkspc_1']);
 });
 
 test('a call that the cap cut off is not made whole', async () => {

@@ -48,6 +48,7 @@ describe('an error is known by its kind', () => {
     [400, error('Prompt exceeds max length'), undefined],
     [422, { error: '`inputs` must have less than 4096 tokens' }, undefined],
     [500, error('Context size has been exceeded.'), undefined],
+    [400, error('Input tokens exceed the configured limit of 272000 tokens.'), 272_000],
   ])('overflow: %i %j', (status, content, window) => {
     expect(faultOf(status, content)).toMatchObject({ kind: 'overflow', details: { window } });
   });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { usageOf } from '../../src/llm/fields.ts';
 import { lookUpModel, tariffOf } from '../../src/llm/prices.ts';
-import { serverAt } from './wire.ts';
+import { serverAt, wire } from './wire.ts';
 
 const LOCAL = 'http://localhost:4000/v1';
 const counts = { input: 100_000, cached: 50_000, written: 20_000, output: 1000 };
@@ -17,6 +17,25 @@ test.each([
   [LOCAL, 'anthropic/claude-sonnet-4.5'],
 ])('the bundled list prices %s %s, with its cache', async (address, name) => {
   expect((await lookUpModel(serverAt(address), name)).tariff(counts)).toBeCloseTo(0.09 + 0.015 + 0.075 + 0.015);
+});
+
+test.each([
+  ['claude-opus-5-6', 0.25],
+  ['claude-sonnet-5-6', 0.125],
+  ['anthropic/claude-fable-5.2', 0.49],
+  ['claude-mythos-5-2', 0.49],
+  ['claude-mythos-5-1', 0.6125],
+  ['claude-mythos-5', 0.65],
+])('%s has a price, though the list may lack it', async (name, dollars) => {
+  expect((await lookUpModel(serverAt(LOCAL), name)).tariff(counts)).toBeCloseTo(dollars, 6);
+});
+
+test.each([
+  ['gpt-5', 272_000],
+  ['openai/gpt-5.4', 922_000],
+  ['gpt-4o', 128_000],
+])('%s takes %i tokens of input', async (name, tokens) => {
+  expect(await (await wire([], {}, name)).model.window()).toBe(tokens);
 });
 
 test.each(['deepseek-r1:7b', 'deepseek-r1', 'gpt-oss-20b', 'mistral-nemo'])(

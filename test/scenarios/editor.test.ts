@@ -4,13 +4,14 @@ import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { diffContent } from '../../src/acp-server/calls.ts';
+import { delta, events } from '../support/frames.ts';
 import { refuse, say, sh, use } from '../support/model.ts';
 import { WILK, project } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 /** `choose` names the kind of option to answer with. Without one, a request stays open. */
-async function editorOf(wilk, choose: (request) => string | undefined = () => 'allow_once') {
-  const child = spawn(WILK[0], [WILK[1], '--acp'], {
+async function editorOf(wilk, choose: (request) => string | undefined = () => 'allow_once', flags: string[] = []) {
+  const child = spawn(WILK[0], [WILK[1], '--acp', ...flags], {
     cwd: wilk.home,
     env: wilk.env,
     stdio: ['pipe', 'pipe', 'inherit'],
@@ -113,4 +114,15 @@ test("a diff's hunks become fragments", () => {
     { type: 'diff', path: '/p/a', oldText: 'same\nold', newText: 'same\nnew\n' },
     { type: 'diff', path: '/p/b', oldText: null, newText: 'x\n' },
   ]);
+});
+
+test('an editor is told the true reason why a turn stopped', async () => {
+  const ended = (reason: string) => events(delta({ content: 'So' }, reason));
+  const cuts = Array.from({ length: 4 }, () => ended('length'));
+  const searches = [1, 2, 3, 4].map((number) => use('file_search', { pattern: `${number}` }));
+  const wilk = await project({ script: [ended('content_filter'), ...cuts, ...searches] });
+  const editor = await editorOf(wilk, undefined, ['--max-steps', '4']);
+  const sessionId = await editor.open();
+  for (const stopReason of ['refusal', 'max_tokens', 'max_turn_requests', 'end_turn'])
+    expect(await editor.prompt(sessionId, 'go')).toEqual({ stopReason });
 });

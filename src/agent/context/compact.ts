@@ -10,7 +10,7 @@ import { contextFor, type Agent } from '../agent.ts';
 import { modelFor } from '../model.ts';
 import { meterFor, sizeOfFixed, sizeOfMessages, sizeOfPrompt, type Meter } from './meter.ts';
 import { promptFor } from '../prompt.ts';
-import { OutOfRequests } from '../stops.ts';
+import { OutOfRequests } from '../../runtime/stops.ts';
 import { summarise, transcriptOf } from './summarise.ts';
 import { withoutMiddle, fitTogether, sizeOf } from '../../text/fit.ts';
 

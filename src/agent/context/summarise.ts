@@ -3,7 +3,7 @@ import type { Prompt, Completion } from '../../llm/transport.ts';
 import type { ConversationEntry } from '../../session/conversation.ts';
 import type { NodeContext, StepBudget } from '../../runtime/context.ts';
 import { streamReply, withCost } from '../model.ts';
-import { OutOfRequests, takeRequest } from '../stops.ts';
+import { OutOfRequests, takeRequest } from '../../runtime/stops.ts';
 import { areTooManyImages, sizeOfMessages, sizeOfPrompt, type Meter } from './meter.ts';
 import { describeCall } from '../../llm/history.ts';
 import type { Message } from '../../protocol/messages.ts';

@@ -10,11 +10,13 @@ class Sdk extends BaseAnthropic {
 }
 
 export function anthropicClient(server: Server): Client {
-  const { key, isAnthropic } = server;
+  const { key, env, isAnthropic } = server;
   const sdk = new Sdk({
     ...sdkOptions(server),
     defaultHeaders: {
       'anthropic-version': API_VERSION,
+      // A key that belongs to a person, and not to a workspace, is refused without it.
+      'anthropic-workspace-id': env.ANTHROPIC_WORKSPACE_ID?.trim() || null,
       // Some gateways read only one of these two.
       'x-api-key': key || null,
       authorization: key && !isAnthropic ? `Bearer ${key}` : null,

@@ -10,12 +10,14 @@ import type { Message } from '../../protocol/messages.ts';
 import { parseJson } from '../../text/json.ts';
 import { CACHE_MARK, cacheMarksOf, withCacheMark } from '../caching.ts';
 import { fieldListOf } from '../fields.ts';
-import { historyOf, portableId, providerDataFor, toolChoiceOf } from '../history.ts';
+import { historyOf, portableId, providerDataFor } from '../history.ts';
 import type { ModelRequest, Transport } from '../transport.ts';
 import { MessagesReader } from './reader.ts';
 
 /** This API needs a cap on the reply, and refuses one that would not fit in the window beside the prompt. */
-const REPLY_TOKENS = { usual: 32_000, short: 4096, shareOfWindow: 0.2 };
+const REPLY_TOKENS = { long: 64_000, usual: 32_000, short: 4096, shareOfWindow: 0.2 };
+/** Thinking counts towards the cap, and at these efforts the usual one cuts it short. */
+const HIGHEST_EFFORTS = ['xhigh', 'max'];
 /** Older models take a number of tokens to think with, in place of an effort. These are shares of the reply's cap. */
 const THINKING_SHARES: Record<string, number> = { minimal: 0, low: 0.125, medium: 0.25 };
 const MIN_THINKING_TOKENS = 1024;
@@ -73,11 +75,16 @@ function thinkingFor(
   return budget < maxTokens ? { thinking: { type: 'enabled', budget_tokens: budget } } : {};
 }
 
+function maxTokensFor({ effort = '', quirks, window = Infinity }: ModelRequest): number {
+  const { long, usual, short, shareOfWindow } = REPLY_TOKENS;
+  const wanted = HIGHEST_EFFORTS.includes(effort) && !quirks.has('thinkingBudget') ? long : usual;
+  return Math.min(quirks.has('shortReplies') ? short : wanted, Math.floor(window * shareOfWindow));
+}
+
 function bodyFor(request: ModelRequest): MessageCreateParamsStreaming {
-  const { model, tools, quirks, window = Infinity } = request;
+  const { model, tools } = request;
   const { system, messages } = historyOf(request);
-  const cap = quirks.has('shortReplies') ? REPLY_TOKENS.short : REPLY_TOKENS.usual;
-  const maxTokens = Math.min(cap, Math.floor(window * REPLY_TOKENS.shareOfWindow));
+  const maxTokens = maxTokensFor(request);
   const marks = cacheMarksOf(request);
   const turns = turnsOf(messages, request);
   if (marks === 'moving')
@@ -94,7 +101,6 @@ function bodyFor(request: ModelRequest): MessageCreateParamsStreaming {
     ...thinkingFor(request, maxTokens),
     cache_control: marks === 'automatic' ? CACHE_MARK : undefined,
     tools: tools.length ? specs : undefined,
-    tool_choice: toolChoiceOf(request) && { type: 'none' },
     system: system ? (marks ? withCacheMark(textBlocks(system)) : system) : undefined,
     messages: turns,
   };

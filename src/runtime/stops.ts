@@ -1,7 +1,7 @@
 // The ways in which a worker stops short, whether it is Wilk's own agent or another.
-import { CapReached } from '../runtime/caps.ts';
-import type { Ending, StepBudget, WorkContext } from '../runtime/context.ts';
-import { tellModel } from '../runtime/notices.ts';
+import { CapReached } from './caps.ts';
+import type { Ending, StepBudget, WorkContext } from './context.ts';
+import { tellModel } from './notices.ts';
 import { oneLine } from '../text/sanitise.ts';
 
 const MOST_CARRIED_ON = 3;
