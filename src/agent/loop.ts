@@ -1,5 +1,7 @@
+import { Filtered } from '../llm/model.ts';
 import { CapReached } from '../runtime/caps.ts';
 import type { Ending } from '../runtime/context.ts';
+import { OUT_OF_REQUESTS, OutOfRequests, carryOn, refusal } from '../runtime/stops.ts';
 import type { Agent } from './agent.ts';
 import { runCalls } from './calls.ts';
 import { tellFolderRules } from './instructions.ts';
@@ -7,7 +9,14 @@ import { deliverQueue, isSteered } from './user-messages.ts';
 import { requestReply } from './request.ts';
 import { runProposedCommands } from './run-lines.ts';
 import { RunawayGuard } from './runaway.ts';
-import { OUT_OF_REQUESTS, OutOfRequests, carryOn, refusal } from '../runtime/stops.ts';
+
+/** For a request that could not be made. Throws any other error again. */
+function endingOf(error: unknown): Ending {
+  if (error instanceof OutOfRequests) return OUT_OF_REQUESTS;
+  if (error instanceof CapReached) return { status: 'stopped', reason: error.message };
+  if (error instanceof Filtered) return refusal(error.message);
+  throw error;
+}
 
 /** Asks the model, does what it says, and asks again, until it has nothing more to do. `text` is its last reply. */
 export async function runLoop(agent: Agent): Promise<Ending & { text: string }> {
@@ -19,16 +28,13 @@ export async function runLoop(agent: Agent): Promise<Ending & { text: string }> 
     if (isSteered(agent)) await deliverQueue(agent);
     await tellFolderRules(agent);
 
-    const reply = await requestReply(agent, begun.trim() !== '').catch((error: unknown) => {
-      if (error instanceof CapReached) return error;
-      throw error;
-    });
-    if (reply instanceof OutOfRequests) return { ...OUT_OF_REQUESTS, text };
-    if (reply instanceof CapReached) return { status: 'stopped', reason: reply.message, text };
+    const reply = await requestReply(agent, begun.trim() !== '').catch(endingOf);
+    if ('status' in reply) return { ...reply, text };
     text = begun + reply.text;
     if (reply.stoppedBy === 'refusal') return { ...refusal('The model refused.', reply.text), text };
-    if (reply.stoppedBy === 'filter') return { ...refusal("The server's content filter stopped the reply.", ''), text };
+    if (reply.stoppedBy === 'filter') return { ...refusal("The server's content filter stopped the reply."), text };
     cuts = reply.stoppedBy ? cuts + 1 : 0;
+    // A cut reply is read once it is whole, since a plan's fence may span its parts.
     begun = cuts && !reply.calls.length ? text : '';
     const needsAnswer = !begun && (await agent.hooks?.afterReply(agent, text));
     const results = [...(await runCalls(agent, reply.calls)), ...(await runProposedCommands(agent, reply))];

@@ -19,6 +19,8 @@ export type ModelErrorKind =
   | 'overflow'
   | 'key'
   | 'quota'
+  /** A content filter stopped the request or the reply. */
+  | 'filter'
   | 'model'
   /** Something answers there, but not this API. */
   | 'address'
@@ -65,6 +67,10 @@ const OVERFLOW = anyOf(
 const OVER_ALLOWANCE = /request too large/i;
 const QUOTA = anyOf(
   /insufficient[ _](?:quota|balance|credits|funds)|credit balance|billing_hard_limit|payment required/,
+);
+const FILTER = anyOf(
+  /"(?:content_filter|content_policy_violation|bio_policy|cyber_policy|flagged_input)"/,
+  /blocked by content filtering policy|flagged as potentially violating/,
 );
 export const GARBLED_CALL = anyOf(
   /tool_use_failed|output_parse_failed|tool call validation failed|error parsing tool call/,
@@ -121,6 +127,7 @@ const isServerFault = (status: number): boolean =>
 function kindOf(text: string, status = 0): ModelErrorKind {
   if (status === 401) return 'key';
   if (status === 407) return 'unreachable';
+  if (FILTER.test(text)) return 'filter';
   if (status === 413 || OVER_ALLOWANCE.test(text)) return 'overflow';
   if (GARBLED_CALL.test(text)) return 'garbled';
   if (status === 402 || QUOTA.test(text)) return 'quota';

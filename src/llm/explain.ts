@@ -70,6 +70,8 @@ export function explain(
           ];
     case 'quota':
       return [`The account has run out of credit${said}.`, `${waitMs ? later : 'Add some'}, or use another server.`];
+    case 'filter':
+      return [`The server's content filter stopped the request${said}.`, 'Word it otherwise, or switch with /model.'];
     case 'model':
       return [
         `${address} has no model "${model}"${models.length ? '' : said}.`,

@@ -53,6 +53,9 @@ export class Overflow extends Error {
   }
 }
 
+/** A content filter stopped the request, and the server said so with an error. */
+export class Filtered extends Error {}
+
 /** One model on one server, and what has been learned of them. */
 export class Model {
   readonly facts: ModelFacts;
@@ -138,6 +141,7 @@ export class Model {
     const names = error.kind === 'model' ? (await this.facts.models()).map(({ name }) => name) : [];
     const [cause, remedy] = explain(error, this.server, this.name, names);
     if (error.kind === 'overflow') throw new Overflow(`${cause} ${remedy}`, error.details.window);
+    if (error.kind === 'filter') throw new Filtered(`${cause} ${remedy}`);
     if (!next) throw new Error(`${cause} ${remedy}`);
     const retry = { reason: cause, at: Date.now() + next.waitMs, attempt: tried + 1, attempts: next.tries };
     const isShared = error.kind === 'rate_limit' || error.kind === 'quota';

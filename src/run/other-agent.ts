@@ -41,9 +41,10 @@ async function deliverQueue(turn: Turn): Promise<void> {
 function countPrompt({ spent, session, stepBudget }: Turn): Ending | undefined {
   if (stepBudget) return takeRequest(stepBudget) ? undefined : OUT_OF_REQUESTS;
   const { maxSteps = Infinity } = session.invocation;
-  if (spent.requests < maxSteps) return void spent.requests++;
   const reason = `This turn has sent ${plural(spent.requests, 'prompt')}, and --max-steps is ${maxSteps}.`;
-  return { status: 'stopped', stopReason: 'max_turn_requests', reason };
+  if (spent.requests >= maxSteps) return { status: 'stopped', stopReason: 'max_turn_requests', reason };
+  spent.requests++;
+  return undefined;
 }
 
 /**

@@ -1,8 +1,8 @@
 // The ways in which a worker stops short, whether it is Wilk's own agent or another.
+import { oneLine } from '../text/sanitise.ts';
 import { CapReached } from './caps.ts';
 import type { Ending, StepBudget, WorkContext } from './context.ts';
 import { tellModel } from './notices.ts';
-import { oneLine } from '../text/sanitise.ts';
 
 const MOST_CARRIED_ON = 3;
 const CARRY_ON =
@@ -29,14 +29,15 @@ export function takeRequest(budget?: StepBudget): boolean {
 }
 
 /** `words` are what the worker said as it refused. */
-export function refusal(sentence: string, words: string): Ending {
+export function refusal(sentence: string, words = ''): Ending {
   const reason = words.trim() ? `${sentence} It said: ${oneLine(words, 300)}` : sentence;
   return { status: 'failed', stopReason: 'refusal', reason };
 }
 
 /** Asks for the rest of a reply, or gives the ending once `cuts` in a row are too many. */
 export function carryOn(context: WorkContext, cuts: number): Ending | undefined {
-  if (cuts <= MOST_CARRIED_ON) return void tellModel(context, CARRY_ON);
   const reason = `The reply was cut off at the token limit ${cuts} times running.`;
-  return { status: 'stopped', stopReason: 'max_tokens', reason };
+  if (cuts > MOST_CARRIED_ON) return { status: 'stopped', stopReason: 'max_tokens', reason };
+  tellModel(context, CARRY_ON);
+  return undefined;
 }

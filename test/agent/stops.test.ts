@@ -7,7 +7,7 @@ import { tellModel } from '../../src/runtime/notices.ts';
 import { withAgent } from '../acp/bench.ts';
 import { UNASKED, conversation } from '../support/conversation.ts';
 import { delta, events } from '../support/frames.ts';
-import { say, sh, use } from '../support/model.ts';
+import { refuse, say, sh, use } from '../support/model.ts';
 import { until } from '../support/until.ts';
 
 const ended = (fields, reason: string) => events(delta(fields, reason));
@@ -60,6 +60,22 @@ describe('the model', () => {
     const turn = await wilk.ask('go');
     expect(turn).toMatchObject({ status: 'failed', stopReason: 'refusal', reason: expect.stringContaining(words) });
     expect([wilk.has('a'), wilk.model.requests.length]).toEqual([false, 1]);
+  });
+
+  test.each([
+    [400, { code: 'content_filter', message: 'The response was filtered' }],
+    [400, { code: 'bio_policy', message: 'No' }],
+    [400, { code: 'cyber_policy', message: 'No' }],
+    [400, { code: 'invalid_prompt', message: 'Your prompt was flagged as potentially violating our usage policy' }],
+    [400, { type: 'invalid_request_error', message: 'Output blocked by content filtering policy' }],
+    [403, { message: 'Flagged', metadata: { flagged_input: 'the rate limit' } }],
+    [403, { message: 'Flagged', metadata: { error_type: 'content_policy_violation' } }],
+  ])('is refused by a filter that answers HTTP %i with %j', async (status, error) => {
+    const wilk = await conversation({ script: [refuse(status, { error })] });
+    expect(await wilk.ask('go')).toMatchObject({
+      stopReason: 'refusal',
+      reason: expect.stringContaining(error.message),
+    });
   });
 
   const loop = async (turn) => runLoop(await leadAgent(turn, planHooks));
