@@ -43,7 +43,11 @@ function commandLines(label: string, command: string | null): string[] {
 function traitLines(step: Step, { afterOf }: Style): string[] {
   const after = afterOf(step);
   const globs = step.changes?.map((glob) => (/^(?=.*[/*]|.*\.\w)[^\s,]+$/.test(glob) ? glob : `\`${glob}\``));
-  return [...(after ? [`after: ${after}`] : []), ...(globs ? [`changes: ${globs.join(', ')}`] : [])];
+  return [
+    ...(step.isManual ? ['manual: yes'] : []),
+    ...(after ? [`after: ${after}`] : []),
+    ...(globs ? [`changes: ${globs.join(', ')}`] : []),
+  ];
 }
 
 /** A `model:` line is one of the notes as well, unless it stood under a heading. */
@@ -62,7 +66,7 @@ function stepLines(step: Step, task: Task, style: Style): string[] {
     ...traitLines(step, style),
     ...choiceLines(step, task),
     ...commandLines('run', step.run),
-    ...commandLines(step.isCheckOnce ? 'check once' : 'check', step.check),
+    ...commandLines(step.isCheckOnce ? 'check once' : step.isCheckOnly ? 'check only' : 'check', step.check),
     ...step.notes.map((note) => `- ${ids ? note : escapeNote(note)}`),
   ];
   const text = ids ? `${id} ${withoutOwnNumber(description, id)}` : escapeText(description);

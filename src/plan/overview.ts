@@ -37,10 +37,12 @@ export function countsOf(plan: Plan): string {
   const steps = plan.tasks.flatMap(stepsOf);
   const open = new Set(steps.filter(({ status }) => status !== 'COMPLETED').map(({ id }) => id));
   const width = graphOf(plan).width((id) => open.has(id) || !open.size);
+  const manual = steps.filter(({ isManual }) => isManual).length;
   const counts = [
     `${done} of ${plural(total, 'step')} done`,
     failed && `${failed} failed`,
     `${steps.filter(({ check }) => check !== null).length} with a check`,
+    manual && `${manual} for a person`,
     plan.checks?.length && `${plural(plan.checks.length, 'check')} for every task`,
     width > 1 && `up to ${width} could run at once`,
   ];

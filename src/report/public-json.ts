@@ -16,14 +16,14 @@ export function publicPlan(plan: Plan): PublicPlan {
   const graph = graphOf(plan);
   return {
     checks: planChecks(plan),
-    tasks: plan.tasks.map(({ id, title, status, phase, checkbox, steps, proof, brokenBy }) => ({
+    tasks: plan.tasks.map(({ id, title, status, phase, checkbox, steps, proof, brokenBy, isManual }) => ({
       id,
       title,
       status,
       phase,
       checkbox,
       // A task without steps is its own one step.
-      ...(!steps.length && { after: graph.after(id), proof: proof ?? null, brokenBy: brokenBy ?? null }),
+      ...(!steps.length && { after: graph.after(id), proof: proof ?? null, brokenBy: brokenBy ?? null, isManual }),
       steps: steps.map((step) => ({
         id: step.id,
         description: step.description,
@@ -34,6 +34,8 @@ export function publicPlan(plan: Plan): PublicPlan {
         brokenBy: step.brokenBy ?? null,
         run: step.run,
         check: step.check,
+        isManual: step.isManual,
+        isCheckOnly: step.isCheckOnly,
         after: graph.after(step.id),
         codeFileLinks: step.codeFileLinks,
       })),

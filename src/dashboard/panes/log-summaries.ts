@@ -5,7 +5,7 @@ import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
 import { MARK_STYLES } from '../../report/mark-styles.ts';
 import type { ReportOutline } from '../../report/outline.ts';
 import { headlineLines, sectionLines } from '../../report/terminal.ts';
-import { nodeStatusOf, type RecordedTurn } from '../../session/turn.ts';
+import type { RecordedTurn } from '../../session/turn.ts';
 import { closingFields, closingMark, doubtOf } from '../../session/wording.ts';
 import { DOT } from '../bars.ts';
 import { STATUS_STYLES } from '../marks.ts';

@@ -80,6 +80,8 @@ function normalised(markdown: string): string {
     .replace(LINE_START, (start) => start.replace(/[\u00a0\u3000]/g, ' '));
 }
 
+export const linesOf = (markdown: string): string[] => normalised(markdown).split('\n');
+
 /** With its opening and closing lines, or empty. */
 export function frontMatterOf(markdown: string): string {
   return /^\ufeff?---/.test(markdown) ? (FRONT_MATTER.exec(normalised(markdown))?.[0] ?? '') : '';

@@ -23,6 +23,8 @@ const SENTENCE = /^(?:[(*_]|[> ]*\p{Lu}\p{Ll}*[ :,]|[^\p{ASCII}]|<\/|#)/u;
 export class WrittenCommand {
   readonly key: string;
   readonly line: number;
+  /** Its label is, so it was hardly meant as a sentence. */
+  readonly isLowerCase: boolean;
   /** Whether backticks or a fence set it apart from prose. */
   isQuoted = false;
   /** The last command as written so far, and any that came before it. */
@@ -38,8 +40,9 @@ export class WrittenCommand {
   /** A line that may be a note, or the rest of the command. */
   private unclearLine?: number;
 
-  constructor({ key, value }: Label, { line, source }: Block) {
+  constructor({ key, value, isLowerCase }: Label, { line, source }: Block) {
     [this.key, this.text, this.line, this.lastLine, this.indent] = [key, value, line, line, indentOf(source)];
+    this.isLowerCase = isLowerCase;
     this.isQuoted = quotedCommand(value) !== undefined;
     this.quoteMarks = new RegExp(`^(?:\\s*>){0,${/^[\s>]*/.exec(source)?.[0].match(/>/g)?.length ?? 0}}`);
   }

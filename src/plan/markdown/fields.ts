@@ -3,6 +3,7 @@
 import type { Choice } from '../model.ts';
 import { globFault } from '../../text/glob.ts';
 import { quotedCommand, type Label } from './labels.ts';
+import { commandThatPasses, isLikeCommand, namesFile } from './stated-checks.ts';
 import { runsNothing, syntaxErrorIn, withoutPrompt } from './shell.ts';
 
 export interface AfterField {
@@ -28,7 +29,12 @@ export interface ChoiceField {
   choice: Choice;
 }
 
-export type Field = AfterField | FileCheck | ChoiceField | { key: 'changes'; line: number; globs: string[] };
+export type Field =
+  | AfterField
+  | FileCheck
+  | ChoiceField
+  | { key: 'manual'; line: number }
+  | { key: 'changes'; line: number; globs: string[] };
 
 const ID = /^\d+(?:\.\d+)?$/;
 const LIKE_IDS = /^(?:steps?|tasks?|and|[#T\d\s.,;&–-])+$/i;
@@ -67,9 +73,14 @@ export function fileCheck(command: string, line: number, mustFail = false): File
   return runsNothing(command) || syntaxErrorIn(command) ? undefined : { key: 'file check', line, command, mustFail };
 }
 
-function verifyField({ value }: Label, line: number): Field | string | undefined {
+function verifyField({ key, value }: Label, line: number): Field | string | undefined {
+  const passing = commandThatPasses(value);
+  if (passing) return fileCheck(passing, line);
   const quoted = quotedCommand(value);
   if (!quoted || !/^\.?$/.test(quoted.remark)) return undefined;
+  // "Test:" also stands beside "Create:" and "Modify:", in a list of files.
+  if (key === 'test' && quoted.command.split(' && ').some(namesFile)) return undefined;
+  if (key === 'verification' && !isLikeCommand(quoted.command)) return undefined;
   return fileCheck(withoutPrompt(quoted.command), line) ?? 'this is no command that can run, so it is read as a note.';
 }
 
@@ -78,7 +89,10 @@ export function fieldOf(label: Label, line: number, written: string): Field | st
   if (label.key === 'after') return afterField(label, line, written);
   if (label.key === 'changes') return changesField(label, line);
   if (label.key === 'model' || label.key === 'with') return choiceField(label.key, label, line);
-  return ['verify', 'test', 'validation', 'acceptance'].includes(label.key) ? verifyField(label, line) : undefined;
+  if (label.key === 'manual') return /^(?:yes|true)\.?$/i.test(label.value) ? { key: 'manual', line } : undefined;
+  return ['verify', 'verification', 'test', 'validation', 'acceptance'].includes(label.key)
+    ? verifyField(label, line)
+    : undefined;
 }
 
 /** What `Expected:` says of a command's exit code, if it says it plainly. */

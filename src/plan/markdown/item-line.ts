@@ -7,6 +7,8 @@ const BULLETS = /^[\s>]*(?:(?:[-+*•]|\d{1,9}[.)]|#{1,6})(?:\s+|$|(?=\[.\])))*/
 const OUTLINE_NUMBER = /^(?:\d+(?:\.\d+)+\.?|[a-z][.)])\s+(?=\[[ xX✓!B*~]\])/;
 // `[x](…)` is a link. People also type `[]` and `[ x]`.
 const BOX = /^\[\s{0,3}([^\s\]]?)\ufe0f?\s{0,3}\](?!\()/u;
+// As an editor saves a box that it took for text. It may escape the bullet too.
+const ESCAPED_BOX = /^((?:\\[-+*]|\d{1,9}\\[.)]) +)?(\\\[\\?([ xX✓!B*~])\\?\])(?=\s+\S)/;
 
 export interface ItemLine {
   prefix: string;
@@ -18,6 +20,15 @@ export interface ItemLine {
 
 export function splitItemLine(line: string): ItemLine {
   const bullets = BULLETS.exec(line)?.[0] ?? '';
+  const [escaped, bullet = '', escapedBox = '', marker = ''] = ESCAPED_BOX.exec(line.slice(bullets.length)) ?? [];
+  if (escaped) {
+    return {
+      prefix: bullets + bullet,
+      box: escapedBox,
+      checkbox: marker,
+      text: line.slice(bullets.length + escaped.length),
+    };
+  }
   const prefix = bullets + (OUTLINE_NUMBER.exec(line.slice(bullets.length))?.[0] ?? '');
   const rest = line.slice(prefix.length);
   const [box, inside] = BOX.exec(rest) ?? [];
@@ -47,6 +58,22 @@ const TODO_STATUSES: Record<PlanStatus, string> = {
   FAILED: 'failed',
   BLOCKED: 'blocked',
 };
+const MARKERS = new Map([
+  ['', ' '],
+  ['pending', ' '],
+  ['todo', ' '],
+  ['in_progress', '~'],
+  ['completed', 'x'],
+  ['complete', 'x'],
+  ['done', 'x'],
+  ['failed', '!'],
+  ['error', '!'],
+  ['blocked', 'B'],
+]);
+
+export const markerOfStatus = (status: string): string | undefined =>
+  MARKERS.get(status.toLowerCase().replace(/[ -]/, '_'));
+
 /** The `status` of a to-do in front matter: on a line of its own, first in its item, or between braces. */
 const TODO_STATUS =
   /^( *(?:- +(?=status: *["']?(?:pending|in.progress|completed|done|failed|blocked)\b)|(?:- +)?\{(?:.*, *| *))?["']?status["']?:) *(["']?)[\w-]*(?: [a-z]+)*/i;
@@ -60,10 +87,30 @@ function withTodoStatus(line: string, marker: string): string | undefined {
   return indent && `${indent}status: ${status}${/\r\n?$/.exec(line)?.[0] ?? '\n'}${line}`;
 }
 
+export const TASK_TAG = /^\ufeff?\s*(?:<tasks>\s*)?<task(?=[\s>]|$)/;
+/** Its attributes, as far as they are in this line. */
+const TAG_START = /<task(?=[\s>]|$)(?:[ \t]+[^\s>]+)*/;
+const TAG_STATUS = /(?<=\sstatus=["'])[^"']*/;
+
+/** From the `status` in the first line of a `<task>`. */
+export function markerOfTag(line: string): string | null {
+  const status = TAG_STATUS.exec(TAG_START.exec(line)?.[0] ?? '')?.[0];
+  return status === undefined ? null : (markerOfStatus(status) ?? ' ');
+}
+
+function withTagStatus(line: string, marker: string): string {
+  const status = TODO_STATUSES[statusOfMarker(marker)];
+  return line.replace(TAG_START, (tag) =>
+    TAG_STATUS.test(tag) ? tag.replace(TAG_STATUS, status) : `${tag} status="${status}"`,
+  );
+}
+
 /** The same line with another marker, or with one where it had none. */
 export function withMarker(line: string, marker: string): string {
+  if (TASK_TAG.test(line)) return withTagStatus(line, marker);
   const bold = splitBoldStep(line);
   if (bold) return `${bold.prefix}${bold.opening}[${marker}] ${bold.text}`;
   const { prefix, box, text } = splitItemLine(line);
+  if (box.startsWith('\\')) return `${prefix}\\[${marker}${box.endsWith('\\]') ? '\\]' : ']'}${text}`;
   return withTodoStatus(line, marker) ?? `${prefix}[${marker}]${box ? '' : ' '}${text}`;
 }

@@ -1,5 +1,6 @@
 // Lines of the form `key: value`, which say something about the step above them.
-const KEYS = 'run|check[ -]once|check|after|changes|model|with|verify|test|validation|acceptance|expected';
+const KEYS =
+  'run|check[ -]once|check[ -]only|check|after|changes|model|with|manual|verify|verification|test|validation|acceptance|expected';
 const LABEL = new RegExp(`^(\\*{0,2}|_{0,2}|\`)(${KEYS})(?:\\1\\s*[:：]|\\s*[:：]\\1)\\s*(.*)$`, 'is');
 const CODE_SPAN = /^(`+)(?!`)(.*?[^`])\1(?!`)/s;
 const BOLD_LINE = /^(\*\*|__)(.+)\1$/s;
@@ -25,7 +26,7 @@ export function readLabel(text: string): Label | undefined {
 }
 
 export function isCommandLabel({ key }: Label): boolean {
-  return key === 'run' || key === 'check' || key === 'check once';
+  return key === 'run' || key.startsWith('check');
 }
 
 /** What is in backticks at the start. In "`a` and `b`" both must pass; other words after it are a remark. */

@@ -1,17 +1,20 @@
 import { isKnownMarker } from '../markers.ts';
 import { indentOf, type Block } from './blocks.ts';
 import { WrittenCommand } from './commands.ts';
+import { CriteriaTracker, takeStatedCheck } from './criteria.ts';
+import type { Criteria } from './headings.ts';
 import { expectedOutcome, fieldOf, fileCheck, type ChoiceField, type Field } from './fields.ts';
 import { splitBoldStep, splitItemLine } from './item-line.ts';
-import { isCommandLabel, readLabel, type Label } from './labels.ts';
+import { isCommandLabel, quotedCommand, readLabel, type Label } from './labels.ts';
 import { stopAtFirstFailure } from './shell.ts';
+import { commandThatPasses } from './stated-checks.ts';
 import type { Warning } from './warnings.ts';
 import { tidy, unescapeText } from './wording.ts';
 
 /** A heading or an item, with all that is written under it. */
 export interface OutlineEntry {
-  /** A `step` is one in no list: a bold `Step 1:` line, or a to-do in front matter. */
-  kind: 'heading' | 'numbered' | 'bullet' | 'step';
+  /** A `step` is one in no list: a bold `Step 1:` line, a heading or a to-do. A `task` is a `<task>` or a heading. */
+  kind: 'heading' | 'numbered' | 'bullet' | 'step' | 'task';
   line: number;
   /** For a heading, its level. */
   indent: number;
@@ -20,6 +23,13 @@ export interface OutlineEntry {
   /** The number that a numbered item was given. */
   number?: string;
   isOptional?: boolean;
+  isManual?: boolean;
+  isCheckOnly?: boolean;
+  /** It has no marker, but the file says in another way that it is done. */
+  isDone?: boolean;
+  criteria?: Criteria;
+  /** Whether a heading has anything of its own under it. */
+  hasBody?: boolean;
   /** False if its line has no place for a marker. */
   isMarkable?: boolean;
   notes: string[];
@@ -42,6 +52,10 @@ export function newEntry(head: Omit<OutlineEntry, 'notes' | 'commands' | 'fields
   return { notes: [], commands: [], fields: [], children: [], ...head };
 }
 
+export function noteEntry({ line, text }: { line: number; text: string }): OutlineEntry {
+  return newEntry({ kind: 'bullet', line, indent: 0, checkbox: null, text });
+}
+
 /** Nests by indentation alone, as the eye does. CommonMark would unnest three spaces under `10.`. */
 class Outliner implements Outline {
   readonly entries: OutlineEntry[] = [];
@@ -61,7 +75,19 @@ class Outliner implements Outline {
   /** A `Run:` in prose, which an `Expected:` may follow. */
   private proseRun?: WrittenCommand;
 
+  private readonly criteria = new CriteriaTracker();
+  readonly amongCriteria: OutlineEntry[] = [];
+
+  constructor(private readonly stepLines?: ReadonlySet<number>) {}
+
+  /** All that follows a step in no list is its prose. */
+  private get isInProse(): boolean {
+    return this.step?.kind === 'step' || this.step?.kind === 'heading';
+  }
+
   add(block: Block, next?: Block): void {
+    const heading = this.headings.at(-1);
+    if (heading && block.kind !== 'heading') heading.hasBody = true;
     const { command, wrapping, proseRun } = this;
     const owner = this.ownerOf(block);
     this.wrapping = undefined;
@@ -77,9 +103,10 @@ class Outliner implements Outline {
     const { prefix, checkbox, text } = splitItemLine(source);
     const isItem = block.kind === 'item' || isKnownMarker(checkbox) || prefix.includes('•');
     const written = (isItem ? text : source.replace(/^[\s>]*/, '')).trim();
-    const label = readLabel(written);
+    const label = this.labelOf(written);
     // A rule straight after a label underlines it, but makes no heading of it.
     if (block.kind === 'heading' && !(label && follows)) return this.addHeading(block);
+    if (!isItem) this.criteria.readProse(written, indentOf(source));
     if (!owner && !isItem && this.addBoldStep(block, next)) return;
     if (label?.key === 'expected' && proseRun && checkbox === null) this.addExpectation(proseRun, label);
 
@@ -104,7 +131,20 @@ class Outliner implements Outline {
         [owner.text, this.wrapping] = [`${owner.text} ${unescapeText(written)}`, owner];
       else owner.notes.push(unescapeText(written));
       if (owner === this.open.at(-1)) this.lastLine = line;
-    }
+    } else this.addProse(line, unescapeText(written));
+  }
+
+  /** Under a heading, "Check: the page loads" is how a sentence starts. */
+  private labelOf(written: string): Label | undefined {
+    const label = readLabel(written);
+    if (!label?.key.startsWith('check') || label.isLowerCase || this.step?.kind !== 'heading') return label;
+    const quoted = quotedCommand(label.value);
+    return commandThatPasses(label.value) || (quoted && /^\.?$/.test(quoted.remark)) ? label : undefined;
+  }
+
+  /** What a heading that is a step says, in its place among that step's lists. */
+  private addProse(line: number, text: string): void {
+    if (this.step?.kind === 'heading' && /[\p{L}\d]/u.test(text)) this.entries.push(noteEntry({ line, text }));
   }
 
   private ownerOf({ source }: Block): OutlineEntry | undefined {
@@ -137,7 +177,8 @@ class Outliner implements Outline {
     const heading = { ...entry, indent: block.level, text: entry.text.replace(/ #+$/, '') };
     this.entries.push(heading);
     this.headings = [...this.headings.filter(({ indent }) => indent < block.level), heading];
-    [this.open, this.step, this.lastLine] = [[], undefined, -2];
+    this.criteria.enterHeading(heading, this.headings.at(-2));
+    [this.open, this.step, this.lastLine] = [[], this.headings.find(({ line }) => this.stepLines?.has(line)), -2];
   }
 
   private addBoldStep({ source, line }: Block, next?: Block): boolean {
@@ -158,24 +199,29 @@ class Outliner implements Outline {
       entry.indent - above.indent >= (above.kind === entry.kind ? 2 : 1);
     this.open.length = this.open.findLastIndex(isUnder) + 1;
     (this.open.at(-1)?.children ?? this.entries).push(entry);
+    this.criteria.readItem(entry, this.open.at(-1));
+    if (entry.criteria) this.amongCriteria.push(entry);
     this.open.push(entry);
     this.lastLine = entry.line;
     const isMarked = (item?: OutlineEntry): boolean => !!item && (item.checkbox !== null || item.kind === 'step');
-    if (isMarked(entry) || (this.open[0]?.kind === 'numbered' && !isMarked(this.step))) this.step = entry;
+    if (isMarked(entry) || (this.open[0]?.kind === 'numbered' && !isMarked(this.step) && !this.isInProse))
+      this.step = entry;
     return entry;
   }
 
   private addCommand(under: OutlineEntry | undefined, label: Label, block: Block): void {
-    // All that follows a bold step is its prose, so only what can't be a sentence is a command there.
-    const isInProse = this.step?.kind === 'step' && (!under || under === this.step || under.checkbox === null);
+    // In prose, only what can't be a sentence is a command.
+    const isInProse = this.isInProse && (!under || under === this.step || under.checkbox === null);
     const isCommand = label.key === 'run' ? label.isLowerCase : label.isExplicit;
     const target = isInProse ? (isCommand ? this.step : undefined) : under;
     const command = new WrittenCommand(label, block);
     if (target) {
       target.commands.push(command);
       [this.command, this.lastLine] = [command, block.line];
-    } else if (label.key === 'run') this.command = this.proseRun = command;
-    else this.warnings.push({ line: block.line, text: 'this check is under no step, so it never runs. Indent it.' });
+    } else if (label.key === 'run') {
+      this.command = this.proseRun = command;
+      if (under?.line !== block.line) this.addProse(block.line, tidy(`Run: ${label.value}`));
+    } else this.warnings.push({ line: block.line, text: 'this check is under no step, so it never runs. Indent it.' });
   }
 
   private addExpectation(run: WrittenCommand, { value }: Label): void {
@@ -201,8 +247,7 @@ class Outliner implements Outline {
 
   /** It may name nobody, so it is a note as well. With a capital, it is also read as any other line would be. */
   private addChoice(under: OutlineEntry | undefined, field: ChoiceField, written: string): boolean {
-    const isInProse = this.step?.kind === 'step';
-    (under ?? (isInProse ? this.step : this.step ? undefined : this.headings.at(-1)))?.fields.push(field);
+    (under ?? (this.isInProse ? this.step : this.step ? undefined : this.headings.at(-1)))?.fields.push(field);
     if (!under || !field.choice.isLowerCase) return false;
     under.notes.push(unescapeText(written));
     this.lastLine = field.line;
@@ -212,7 +257,7 @@ class Outliner implements Outline {
   /** Says whether that is all there is to the line. */
   private addField(under: OutlineEntry | undefined, field: Field): boolean {
     const isCheck = field.key === 'file check';
-    const isInProse = isCheck || this.step?.kind === 'step';
+    const isInProse = isCheck || this.isInProse;
     const target = under ?? (isInProse ? this.step : this.step ? undefined : this.headings.at(-1));
     if (!target && !isCheck && this.step) {
       this.warnings.push({
@@ -227,8 +272,10 @@ class Outliner implements Outline {
   }
 }
 
-export function outlineOf(blocks: readonly Block[]): Outline {
-  const outliner = new Outliner();
+/** `stepLines` are those of the headings that are steps, which only an outline without them can tell. */
+export function outlineOf(blocks: readonly Block[], stepLines?: ReadonlySet<number>): Outline {
+  const outliner = new Outliner(stepLines);
   for (const [index, block] of blocks.entries()) outliner.add(block, blocks[index + 1]);
+  for (const item of outliner.amongCriteria) takeStatedCheck(item);
   return outliner;
 }

@@ -1,12 +1,16 @@
 import type { Draft, DraftItem } from '../draft.ts';
 import { statusOfMarker } from '../markers.ts';
 import { blocksOf, frontMatterOf } from './blocks.ts';
+import { regrouped } from './heading-steps.ts';
 import { readOrder } from './order.ts';
-import { outlineOf } from './outline.ts';
+import { outlineOf, type Outline } from './outline.ts';
 import { planChecksIn } from './plan-checks.ts';
+import { headingStepsIn, sectionsOf, type Section } from './sections.ts';
 import { StepReader } from './steps.ts';
+import { taskTagsIn } from './task-tags.ts';
 import { tasksOf } from './tasks.ts';
 import { todosIn } from './todos.ts';
+import { unreadWork } from './unread.ts';
 import { warningsOf, type Warning } from './warnings.ts';
 
 export interface ParsedPlan extends Draft {
@@ -29,19 +33,31 @@ function inLineOrder<Item extends { line: number }>(...lists: Item[][]): Item[] 
 }
 
 export function readDraft(markdown: string): ParsedPlan {
-  const blocks = blocksOf(markdown);
+  const { blocks, ...tags } = taskTagsIn(markdown, blocksOf(markdown));
   const todos = todosIn(frontMatterOf(markdown));
-  const outline = outlineOf(blocks);
+  const treeOf = ({ entries }: Outline): Section =>
+    sectionsOf([...todos.entries, ...inLineOrder(tags.entries, entries)]);
+  let outline = outlineOf(blocks);
+  const root = treeOf(outline);
+  const headings = headingStepsIn(root);
+  const stepLines = new Set(headings.steps.flatMap(({ heading }) => heading?.line ?? []));
+  if (stepLines.size) outline = outlineOf(blocks, stepLines);
   const reader = new StepReader();
-  const tasks = tasksOf([...todos.entries, ...outline.entries], reader);
+  const tasks = tasksOf(regrouped(stepLines.size ? treeOf(outline) : root, stepLines), reader);
   const items = tasks.flatMap((task): DraftItem[] => [task, ...task.steps]);
   const order = readOrder(tasks, blocks, reader);
   const own = planChecksIn(blocks);
+  // To-dos and tags are all of the work, and the rest of such a file describes them.
+  const unread = todos.entries.length || tags.entries.length ? [] : unreadWork(root, headings, blocks, items);
   return {
     tasks,
     tick: commonestTick(items),
     checks: [...new Set(own.checks)],
-    warnings: inLineOrder(warningsOf(blocks, items), ...[todos, outline, reader, order, own].map((of) => of.warnings)),
+    warnings: inLineOrder(
+      warningsOf(blocks, items),
+      unread,
+      ...[todos, tags, outline, reader, order, own].map((of) => of.warnings),
+    ),
     errors: inLineOrder(order.errors),
   };
 }

@@ -9,7 +9,7 @@ const OWN_NUMBER = /^(\d+)[.)] /;
 const PHASE = /^[^\p{L}]*(?:final )?phase\b/iu;
 
 const isActionable = (entry: OutlineEntry): boolean =>
-  entry.checkbox !== null || entry.kind === 'step' || entry.commands.length > 0;
+  entry.checkbox !== null || entry.kind === 'step' || entry.kind === 'task' || entry.commands.length > 0;
 const holdsWork = (entry: OutlineEntry): boolean => isActionable(entry) || entry.children.some(holdsWork);
 
 /** Steps don't nest, so those under `entry` follow it in `steps`. Other bullets become notes of `owner`. */
@@ -39,10 +39,10 @@ function taskOf(entry: OutlineEntry, reader: StepReader, heading?: OutlineEntry)
   const steps = entries.map((step) => reader.read(step, entry));
   const own = reader.read({ ...entry, fields: entry.fields.filter(({ key }) => key !== 'after') });
   const text = entry.kind === 'bullet' ? own.text.replace(OWN_NUMBER, '') : own.text;
-  const { line, checkbox, status, notes, changes, isOptional, after, wave, choices } = own;
+  const { line, checkbox, status, notes, changes, isOptional, isManual, after, wave, choices } = own;
   const task: DraftTask =
     !own.run && !own.check
-      ? { text, line, checkbox, status, notes, changes, isOptional, after, wave, choices, steps }
+      ? { text, line, checkbox, status, notes, changes, isOptional, isManual, after, wave, choices, steps }
       : // Only a step has commands. A task's own check is of all that is under it, so that comes last.
         { text, checkbox: null, steps: own.run ? [own, ...steps] : [...steps, own] };
   reader.addOrder(task.steps[0] ?? task, afterFieldsOf(entry));
@@ -69,7 +69,7 @@ function adoptFlushBullets(entries: readonly OutlineEntry[]): OutlineEntry[] {
 
 /** In a document whose work is in checklists, a numbered list with nothing to tick or run is just prose. */
 function withoutProse(entries: readonly OutlineEntry[]): OutlineEntry[] {
-  const hasChecklist = entries.some((entry) => ['bullet', 'step'].includes(entry.kind) && holdsWork(entry));
+  const hasChecklist = entries.some((entry) => ['bullet', 'step', 'task'].includes(entry.kind) && holdsWork(entry));
   const lists: OutlineEntry[][] = [];
   for (const entry of entries) {
     const list = lists.at(-1);
@@ -98,7 +98,12 @@ export function tasksOf(entries: readonly OutlineEntry[], reader: StepReader): D
       [heading, isFirstUnderHeading] = [entry, true];
       continue;
     }
-    if (entry.kind === 'numbered' || OWN_NUMBER.test(entry.text) || entry.children.some(holdsWork)) {
+    if (
+      entry.kind === 'numbered' ||
+      entry.kind === 'task' ||
+      OWN_NUMBER.test(entry.text) ||
+      entry.children.some(holdsWork)
+    ) {
       if (heading && isFirstUnderHeading) entry.fields.push(...afterFieldsOf(heading));
       tasks.push(taskOf(entry, reader, heading));
       section = undefined;

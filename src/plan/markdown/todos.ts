@@ -1,19 +1,9 @@
 // Cursor keeps a plan's steps in its front matter, as `todos:` with a `content` and a `status` each.
 import { LineCounter, isMap, isScalar, isSeq, parseDocument, type YAMLMap } from 'yaml';
+import { markerOfStatus } from './item-line.ts';
 import { newEntry, type Outline, type OutlineEntry } from './outline.ts';
 import { tidy } from './wording.ts';
 
-const MARKERS = new Map([
-  ['', ' '],
-  ['pending', ' '],
-  ['todo', ' '],
-  ['in_progress', '~'],
-  ['completed', 'x'],
-  ['done', 'x'],
-  ['failed', '!'],
-  ['error', '!'],
-  ['blocked', 'B'],
-]);
 /** Plain text with a colon in it is no YAML, but it is what gets written. */
 const UNQUOTED_COLON = /^( *(?:- +)?(?:content|name|overview): +)([^\s"'|>].*(?:: | #).*|[`@*[].*)$/gm;
 
@@ -51,11 +41,11 @@ export function todosIn(frontMatter: string): Outline {
       warn(lineAt(at?.[0] ?? 0), 'this to-do has no "content:", so it is no step.');
       continue;
     }
-    const status = textOf(todo, 'status').toLowerCase().replace(/[ -]/, '_');
+    const status = textOf(todo, 'status').toLowerCase();
     if (/^cancell?ed$/.test(status)) continue;
     const { line, isMarkable } = markerLineOf(todo, lineAt);
-    if (!MARKERS.has(status)) warn(line, `"${status}" is no known status, so this to-do is open.`);
-    const checkbox = MARKERS.get(status) ?? ' ';
+    if (!markerOfStatus(status)) warn(line, `"${status}" is no known status, so this to-do is open.`);
+    const checkbox = markerOfStatus(status) ?? ' ';
     steps.push({ ...newEntry({ kind: 'step', line, indent: 0, checkbox, text: textOf(todo, 'content') }), isMarkable });
     if (!isMarkable) warn(line, 'this to-do has no "status:", so it can\'t be marked as done. Add one.');
   }

@@ -9,7 +9,9 @@ export interface Warning {
   text: string;
 }
 
-const LIST_BOX = /^[\s>]*(?:[-+*]|\d+[.)]) \[.\]/;
+export const USE_FROM = '"wilk plan new --from <file>" turns any document into a plan.';
+
+const LIST_BOX = /^[\s>]*(?:(?:[-+*]|\d+[.)]) \\?\[.\\?\]|<task[\s>])/;
 /** In a table's cell, in bold, or at the end of a heading. */
 const MISPLACED_BOX = /(?:\| *(?:[-*] )?|\*\*|__)\[ \]|^#.*\[ \]\s*$/;
 

@@ -40,7 +40,7 @@ export function readPlanFile(path: string, name: string, bytes = readPlanBytes(p
 }
 
 export function noItemsIn(name: string): string {
-  return `${name} has no items. Write a checklist ("- [ ] Build") or numbered tasks, outside any code fence.`;
+  return `${name} has no items. Write a checklist ("- [ ] Build") or numbered tasks, outside any code fence. Or have the model make a plan of it: wilk plan new --from ${name}`;
 }
 
 export function describeWarnings(name: string, { warnings }: Pick<ParsedPlan, 'warnings'>): string[] {
