@@ -1,5 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { parseHost } from '../config/hosts.ts';
+import type { Intent } from '../protocol/intents.ts';
 import { parseAge } from './age.ts';
 
 /** The flags of every command that runs a session. */
@@ -47,7 +48,7 @@ function timeAllowed(text: string): number {
   return ms;
 }
 
-/** The flags of `wilk run` alone. */
+/** The flags of `wilk run`, which `wilk plan new` takes too. */
 export interface RunFlags {
   save: boolean;
   check?: string[];
@@ -55,6 +56,18 @@ export interface RunFlags {
   skip?: string[];
   keepGoing?: boolean;
   jobs?: number;
+}
+
+/** What the engine is told of them. */
+export function runOptionsOf({
+  save,
+  check,
+  only,
+  skip,
+  keepGoing,
+  jobs,
+}: RunFlags): Omit<Extract<Intent, { type: 'run_plan' }>, 'type' | 'path'> {
+  return { save, checks: check, only, skip, keepGoing, jobs };
 }
 
 const MOST_JOBS = 64;

@@ -142,10 +142,15 @@ export function buildProgram(): Command {
     .addHelpText('after', '\nExample:\n  wilk "fix the failing test"');
   addSessions(program);
   const plan = add(program, 'plan', 'draft and read plan files', 'wilk plan show TODO.md');
-  withSessionFlags(add(plan, 'new <goal...>', 'have the model draft a plan file', 'wilk plan new "add a --json flag"'))
+  withRunFlags(
+    withSessionFlags(
+      add(plan, 'new [goal...]', 'have the model draft a plan file', 'wilk plan new "add a --json flag"'),
+    ),
+  )
+    .option('--from <file>', 'make it from this document, such as an issue; - for standard input')
     .option('--output <file>', 'where to write it (default: plan.md); nothing is overwritten')
-    .action(async (words: string[], _flags, command: Command) =>
-      (await import('./commands/plan-new.ts')).newPlan(words, mergedFlags(command)),
+    .action(async (words: string[], flags: RunFlags, command: Command) =>
+      (await import('./commands/plan-new.ts')).newPlan(words, flags, mergedFlags(command)),
     );
   add(plan, 'show <plan.md>', 'print a plan file as Wilk reads it', 'wilk plan show TODO.md --json')
     .option('--json', 'print JSON')

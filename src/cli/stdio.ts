@@ -1,5 +1,22 @@
-import { codeOf } from '../text/errors.ts';
+import { UsageError, codeOf } from '../text/errors.ts';
+import { formatBytes } from '../text/format.ts';
 import { sanitise } from '../text/sanitise.ts';
+
+/** Of text that goes to the model with a message. */
+export const MOST_ATTACHED_BYTES = 1_000_000;
+
+/** `remedy` is for input that is too long. */
+export async function readStdin(remedy: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > MOST_ATTACHED_BYTES)
+      throw new UsageError(`Standard input is over ${formatBytes(MOST_ATTACHED_BYTES)}. ${remedy}`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
 
 /** Whether there is a person at a terminal that can show the dashboard. */
 export function canShowDashboard(): boolean {

@@ -204,13 +204,13 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     engine.turns.startUnsupervised(`verify ${file.name}`, (turn) => verifyPlan(turn, file));
   },
 
-  async new_plan(engine, { goal, output }) {
-    const work = (await import('../run/draft/new-plan.ts')).prepareDraft(engine, goal, output);
+  async new_plan(engine, request) {
+    const work = (await import('../run/draft/new-plan.ts')).prepareDraft(engine, request);
     if (!engine.state.mode?.agent) {
       await requireModel(engine);
       await requirePrice(engine);
     }
-    engine.turns.startUnsupervised(`plan ${goal}`, work);
+    engine.turns.startUnsupervised(`plan ${request.goal}`, work);
   },
 
   save_plan: async (engine, { file }) => ({ text: (await import('../run/draft/new-plan.ts')).savePlan(engine, file) }),

@@ -30,6 +30,20 @@ const previewed = z.object({ history: z.string(), files: z.array(z.string()), me
 export type Previewed = z.infer<typeof previewed>;
 const applying = { apply: z.boolean(), previewed: previewed.optional() };
 
+/** `path` is absolute. */
+const runPlan = z.object({
+  type: z.literal('run_plan'),
+  path: z.string(),
+  save: z.boolean(),
+  checks: z.array(z.string()).optional(),
+  only: z.array(z.string()).optional(),
+  skip: z.array(z.string()).optional(),
+  keepGoing: z.boolean().optional(),
+  jobs: z.number().optional(),
+  /** Makes the rest of this invocation unattended, as the flag would. */
+  unattended: z.boolean().optional(),
+});
+
 export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('configure'), invocation }),
   z.object({ type: z.literal('switch'), autoExecute: z.boolean().optional(), confirm: z.boolean().optional() }),
@@ -48,22 +62,18 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('take_back') }),
   /** `env` is that of the terminal where it was typed, which may not be the one that started the engine. */
   z.object({ type: z.literal('run_command'), command: z.string(), env: invocation.shape.env.optional() }),
-  /** `path` is absolute. */
-  z.object({
-    type: z.literal('run_plan'),
-    path: z.string(),
-    save: z.boolean(),
-    checks: z.array(z.string()).optional(),
-    only: z.array(z.string()).optional(),
-    skip: z.array(z.string()).optional(),
-    keepGoing: z.boolean().optional(),
-    jobs: z.number().optional(),
-    /** Makes the rest of this invocation unattended, as the flag would. */
-    unattended: z.boolean().optional(),
-  }),
+  runPlan,
   z.object({ type: z.literal('verify_plan'), path: z.string() }),
   /** `output` is absolute. Without it, the plan gets a name that is free. */
-  z.object({ type: z.literal('new_plan'), goal: z.string(), output: z.string().optional() }),
+  z.object({
+    type: z.literal('new_plan'),
+    goal: z.string(),
+    output: z.string().optional(),
+    /** The text that the plan is to be made from. */
+    document: z.string().optional(),
+    /** For the run, if the user wants one. */
+    run: runPlan.omit({ type: true, path: true }).optional(),
+  }),
   z.object({ type: z.literal('save_plan'), file: z.string() }),
   /** Ticks or unticks a step, or a task without steps. */
   z.object({ type: z.literal('tick'), id: z.string() }),

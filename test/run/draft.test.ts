@@ -13,9 +13,9 @@ const fence = (markdown: string) => say(`\`\`\`plan\n${markdown}\`\`\``);
 const handIn = (markdown: string) => use('plan', { markdown });
 const titled = (markdown: string) => `# Plan: make it\n\n${markdown}`;
 
-async function drafting(script, files = {}) {
+async function drafting(script, files = {}, more = {}) {
   const talk = await conversation({ script, files, settings: UNASKED });
-  expect(await talk.send({ type: 'new_plan', goal: 'make it' })).toEqual({ ok: true });
+  expect(await talk.send({ type: 'new_plan', goal: 'make it', ...more })).toEqual({ ok: true });
   return { ...talk, asked: () => until(() => talk.state.question) };
 }
 
@@ -35,6 +35,17 @@ test('a yes runs it, and a tick that the model wrote counts for nothing', async 
   await talk.ended();
   expect(talk.state.plan.tasks[0].steps[0]).toMatchObject({ verified: true });
   expect([talk.has('a'), talk.model.requests.length]).toEqual([true, 1]);
+});
+
+test("the project's own checks go into each draft, but for those that the user took out", async () => {
+  const talk = await drafting([handIn(plan('a')), handIn(plan('b')), handIn(plan('c'))], { 'go.mod': '' });
+  await talk.answer({ kind: 'no', reason: 'b' });
+  await talk.asked();
+  expect(parsePlan(talk.read('plan.md')).checks).toEqual(['go test ./...', 'go vet ./...']);
+  talk.write('plan.md', talk.read('plan.md').replace('- `go vet ./...`', ''));
+  await talk.answer({ kind: 'no', reason: 'c' });
+  await talk.asked();
+  expect(parsePlan(talk.read('plan-2.md')).checks).toEqual(['go test ./...']);
 });
 
 test("the usual plan tool's tasks are understood", async () => {

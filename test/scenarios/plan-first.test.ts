@@ -23,6 +23,42 @@ test('in plain mode /plan is edited, run and saved', async () => {
   expect(wilk.read('copy.md')).toBe(`1. Files\n${step('edited').replace('[ ]', '[x]')}`);
 });
 
+test('a plan is made from a document, and runs with the flags of a run', async () => {
+  const wilk = await project({ script: drafts('first', 'second'), files: { 'plan.md': 'Feed the heron' } });
+  await wilk.ok(
+    ['plan', 'new', '--from', 'plan.md', '--no-confirm', '--skip', '1.2', '--check', 'touch checked'],
+    'y\n',
+  );
+  expect([wilk.model.heard(), wilk.read('plan.md')]).toEqual([expect.stringContaining('heron'), 'Feed the heron']);
+  expect(['plan-2.md', 'first', 'second', 'checked'].filter(wilk.has)).toEqual(['plan-2.md', 'first', 'checked']);
+});
+
+test('a document on standard input answers no question', async () => {
+  const wilk = await project({ script: drafts('first') });
+  await wilk.ok(['plan', 'new', '--from', '-', '--no-confirm'], 'y\n');
+  expect([wilk.model.heard(), wilk.has('plan.md'), wilk.has('first')]).toEqual([
+    expect.stringMatching(/<document>.{1,2}y/s),
+    true,
+    false,
+  ]);
+});
+
+test('a document that is no use is refused before any session', async () => {
+  const wilk = await project({ files: { empty: '\n', binary: 'a\0', long: 'a'.repeat(1_000_001) } });
+  for (const [from, cause] of Object.entries({
+    empty: 'empty',
+    binary: 'UTF-8',
+    long: 'over',
+    gone: 'ENOENT',
+    '.': 'EISDIR',
+  }))
+    expect(await wilk.run(['plan', 'new', '--from', from])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(cause),
+    });
+  expect(await wilk.sessions()).toEqual([]);
+});
+
 describe.skipIf(lacks('tmux'))('in the dashboard', () => {
   const small = { columns: 80, rows: 24 };
 

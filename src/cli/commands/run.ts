@@ -3,13 +3,12 @@ import { listSessions } from '../../journal/catalogue.ts';
 import { noItemsIn, readPlanFile } from '../../run/file/read.ts';
 import { isBusy } from '../../session/tree.ts';
 import { UsageError } from '../../text/errors.ts';
-import type { RunFlags, SessionFlags } from '../flags.ts';
+import { runOptionsOf, type RunFlags, type SessionFlags } from '../flags.ts';
 import { openSession } from '../open-session.ts';
 
 /** What can be refused here is, so that no dashboard opens for it. */
 export async function runPlanFile(file: string, runFlags: RunFlags, flags: SessionFlags): Promise<void> {
-  const { save, check: checks, only, skip, keepGoing, jobs } = runFlags;
-  const isOnBranch = flags.branch !== undefined || flags.unattended || jobs !== undefined;
+  const isOnBranch = flags.branch !== undefined || flags.unattended || runFlags.jobs !== undefined;
   if (!readPlanFile(file, file).tasks.length) throw new UsageError(noItemsIn(file));
   const path = resolve(file);
   const other = isOnBranch
@@ -18,6 +17,6 @@ export async function runPlanFile(file: string, runFlags: RunFlags, flags: Sessi
   if (other) throw new UsageError(`Session ${other.id} is working on ${file}. See it with "wilk attach ${other.id}".`);
   return openSession({
     flags,
-    intent: { type: 'run_plan', path, save, checks, only, skip, keepGoing, jobs },
+    intent: { type: 'run_plan', path, ...runOptionsOf(runFlags) },
   });
 }

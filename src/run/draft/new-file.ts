@@ -4,6 +4,8 @@ import { dirname, format, parse } from 'node:path';
 import { replaceFile } from '../../files/replace.ts';
 import { UsageError, codeOf, messageOf } from '../../text/errors.ts';
 
+export const DEFAULT_NAME = 'plan.md';
+
 function isTaken(path: string): boolean {
   try {
     return fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined;

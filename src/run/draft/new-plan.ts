@@ -4,21 +4,25 @@ import { relative, resolve } from 'node:path';
 import { replaceFile } from '../../files/replace.ts';
 import { formatPlan } from '../../plan/format.ts';
 import { loadPlan } from '../../plan/load.ts';
+import { readDraft } from '../../plan/markdown/read.ts';
 import { countsOf } from '../../plan/overview.ts';
+import type { Intent } from '../../protocol/intents.ts';
 import type { ConfirmRequest, Ending, Session, Turn } from '../../runtime/context.ts';
 import { inform } from '../../runtime/notices.ts';
 import { PLAN_ANSWERS } from '../../session/typed.ts';
 import { UsageError, messageOf } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
+import { projectChecks } from '../../workspace/project-checks.ts';
 import { describeWarnings, noItemsIn, readPlanBytes, readPlanFile } from '../file/read.ts';
 import { prepareRun } from '../start.ts';
 import { requestDraft } from './drafter.ts';
-import { createFile, freeNameLike, requireFreeName } from './new-file.ts';
+import { DEFAULT_NAME, createFile, freeNameLike, requireFreeName } from './new-file.ts';
+import { withDocument } from './prompt.ts';
 
-const DEFAULT_NAME = 'plan.md';
 const CHOICES = 'y runs it here, u unattended on a branch. n and some words ask for changes.';
 
 type Work = (turn: Turn) => Promise<Ending>;
+type Request = Extract<Intent, { type: 'new_plan' }>;
 
 function nameOf({ project }: Session, path: string): string {
   const near = relative(project.root, path);
@@ -77,7 +81,11 @@ function summaryOf({ path, name }: DraftFile): { subject: string; notes: string[
 }
 
 /** Asks until the user wants it run, wants changes (their words), or wants neither. */
-async function review({ session, signal }: Turn, file: DraftFile): Promise<Work | string | undefined> {
+async function review(
+  { session, signal }: Turn,
+  file: DraftFile,
+  { run }: Request,
+): Promise<Work | string | undefined> {
   for (let obstacles: string[] = []; ;) {
     const { subject, notes, warnings } = summaryOf(file);
     const request: ConfirmRequest = { kind: 'plan', ruling: 'ask', prompt: 'Run this plan?', file: file.path, subject };
@@ -94,7 +102,7 @@ async function review({ session, signal }: Turn, file: DraftFile): Promise<Work 
       if (summaryOf(file).subject !== subject)
         throw new UsageError(`${file.name} has changed. This is how it now reads.`);
       const unattended = answer === PLAN_ANSWERS.unattended;
-      return (await prepareRun(session, { path: file.path, save: true, unattended })).work;
+      return (await prepareRun(session, { save: true, ...run, path: file.path, unattended })).work;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       obstacles = [error.message];
@@ -106,16 +114,25 @@ function withTitle(markdown: string, goal: string): string {
   return /^\s*(?:# |---)/.test(markdown) ? markdown : `# Plan: ${oneLine(goal, 200)}\n\n${markdown}`;
 }
 
-async function draftAndRun(turn: Turn, goal: string, file: DraftFile): Promise<Ending> {
-  let draft = await requestDraft(turn, goal);
+/** A draft that names checks for the whole plan keeps those. */
+function withChecks(markdown: string, checks: string[] = []): string {
+  return readDraft(markdown).checks?.length ? markdown : markdown + formatPlan({ tasks: [], checks });
+}
+
+async function draftAndRun(turn: Turn, request: Request, file: DraftFile): Promise<Ending> {
+  const { goal, document } = request;
+  let checks: string[] | undefined = projectChecks(turn.session.project.root).map(({ command }) => command);
+  let draft = await requestDraft(turn, goal, document && withDocument(document));
   while (typeof draft === 'string') {
-    file.write(withTitle(draft, goal));
-    const wish = await review(turn, file);
+    file.write(withChecks(withTitle(draft, goal), checks));
+    const wish = await review(turn, file, request);
     if (typeof wish === 'function') return wish(turn);
     if (!wish) {
       inform(turn.session, `The plan is in ${file.name}. To work through it: wilk run ${file.name}`);
       return { status: 'completed' };
     }
+    // What the user took out of them stays out.
+    if (file.isEdited) checks = readDraft(file.text).checks;
     const edited = file.isEdited ? `The user has edited the draft. Start from this:\n${file.text}` : undefined;
     draft = await requestDraft(turn, wish, edited);
   }
@@ -123,11 +140,12 @@ async function draftAndRun(turn: Turn, goal: string, file: DraftFile): Promise<E
 }
 
 /** Throws a `UsageError` for a draft that can't start. With no `output`, it takes a name that is free. */
-export function prepareDraft(session: Session, goal: string, output?: string): Work {
+export function prepareDraft(session: Session, request: Request): Work {
+  const { goal, output } = request;
   if (!goal.trim()) throw new UsageError('Say what the plan is for, as in: /plan add a --json flag');
   const path = output ?? freeNameLike(resolve(session.project.root, DEFAULT_NAME));
   requireFreeName(path, nameOf(session, path), 'Name another file with --output.');
-  return (turn) => draftAndRun(turn, goal, new DraftFile(session, path));
+  return (turn) => draftAndRun(turn, request, new DraftFile(session, path));
 }
 
 /** `/plan save`. Gives what to tell the user. */
