@@ -79,6 +79,8 @@ export abstract class Panel extends Box {
   isFocused = false;
   /** Where the lines go, as of the last frame. */
   inner: Area = { x: 0, y: 0, width: 0, height: 0 };
+  /** blessed clears an element that has padding, and so need not fill it with its empty content too. */
+  protected readonly _noFill = true;
   private frame?: Frame;
   private drawnAs?: { shape: string; cells: CellRow[] };
   private written?: PanelContent;

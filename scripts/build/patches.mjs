@@ -28,6 +28,10 @@ export const PATCHES = [
   { file: 'blessed/lib/tput.js', find: 'module.exports = exports;', whole: 'module.exports = {};' },
   // It matches 256 colours at start-up, for a table that it then overwrites.
   { file: 'blessed/lib/colors.js', find: 'cols.map(exports.match)', put: '[]' },
+  // Laying out a nested element would load Node's assert, which adds a twentieth to the launch.
+  { file: 'blessed/lib/widgets/element.js', find: 'assert.ok(pos);' },
+  // It keeps a second copy of every cell for its draw step, which the painter replaces.
+  { file: 'blessed/lib/widgets/screen.js', find: "this.olines[y][x] = [this.dattr, ' '];" },
   // Wilk gives cosmiconfig a loader of its own. Its others would bring in two parsers before the first frame.
   { file: 'cosmiconfig/dist/loaders.js', find: "require('js-yaml')", whole: emptyLoaders },
   // The charts' canvases write Escape in octal, which strict mode forbids.

@@ -44,7 +44,7 @@ function shareRoom(name: Line, wanted: Line, room: number, isGauge: boolean): Li
 /** The name with its gauge, or else with a spinner. */
 export function runningCallLine({ name, progress }: RunningCall, width: number, now: number): Line {
   if (!progress) return clip([spinner(now), blank(1), ...name], width);
-  const bar = gaugeOf(progress, width - 2 - Math.min(widthOf(name), Math.floor(width * 0.4)));
+  const bar = gaugeOf(progress, width - 2 - Math.min(widthOf(name), Math.floor(width / 2)));
   return shareRoom(name, bar, width - 2, true);
 }
 
