@@ -57,30 +57,30 @@ export interface ChatHost {
 
 /** Plain mode with no prompt: a message a line. */
 export class Chat {
-  private static readonly commands: SlashTable<keyof typeof SLASH_COMMANDS, Chat> = {
-    isCustom: async (chat, name) => Boolean((await chat.ask({ type: 'find_command', name })).text),
+  private readonly commands: SlashTable<keyof typeof SLASH_COMMANDS> = {
+    isCustom: async (name) => Boolean((await this.ask({ type: 'find_command', name })).text),
     handlers: {
-      help: async (chat) => say(helpText({ ...SLASH_COMMANDS, ...(await chat.customCommands()) })),
-      model: (chat, model) => (model ? chat.change({ type: 'use_model', model }) : chat.show({ type: 'list_models' })),
-      'auto-execute': (chat, word) => chat.change(switchIntent('autoExecute', word, chat.mode.autoExecute)),
-      confirm: (chat, word) => chat.change(switchIntent('confirm', word, chat.mode.confirm)),
-      undo: (chat, step) => chat.previewThenApply({ type: 'undo', toStep: step || undefined, apply: false }),
-      redo: (chat) => chat.previewThenApply({ type: 'redo', apply: false }),
-      rewind: (chat, count) => chat.rewind(count ? messagesBack(count) : 1),
-      new: (chat) => (chat.next = {}),
-      clear: (chat) => (chat.next = {}),
-      resume: (chat, name) => chat.resume(name),
-      async rename(chat, title) {
-        await chat.ask({ type: 'rename', title });
-        say(`This session is now "${chat.viewer.view.state.title}".`);
+      help: async () => say(helpText({ ...SLASH_COMMANDS, ...(await this.customCommands()) })),
+      model: (model) => (model ? this.change({ type: 'use_model', model }) : this.show({ type: 'list_models' })),
+      'auto-execute': (word) => this.change(switchIntent('autoExecute', word, this.mode.autoExecute)),
+      confirm: (word) => this.change(switchIntent('confirm', word, this.mode.confirm)),
+      undo: (step) => this.previewThenApply({ type: 'undo', toStep: step || undefined, apply: false }),
+      redo: () => this.previewThenApply({ type: 'redo', apply: false }),
+      rewind: (count) => this.rewind(count ? messagesBack(count) : 1),
+      new: () => (this.next = {}),
+      clear: () => (this.next = {}),
+      resume: (name) => this.resume(name),
+      rename: async (title) => {
+        await this.ask({ type: 'rename', title });
+        say(`This session is now "${this.viewer.view.state.title}".`);
       },
-      export: async (chat, file) => say(await chat.host.exportTo(file)),
-      copy: (chat) => chat.copy(),
-      init: (chat, wishes) => chat.work(initIntent(wishes)),
-      diff: (chat, step) => chat.show({ type: 'diff', step: step || undefined }),
-      plan: (chat, goal) => chat.viewer.work(planIntent(goal)),
-      compact: (chat) => chat.viewer.work({ type: 'compact' }),
-      loaded: (chat) => chat.show({ type: 'list_loaded' }),
+      export: async (file) => say(await this.host.exportTo(file)),
+      copy: () => this.copy(),
+      init: (wishes) => this.work(initIntent(wishes)),
+      diff: (step) => this.show({ type: 'diff', step: step || undefined }),
+      plan: (goal) => this.viewer.work(planIntent(goal)),
+      compact: () => this.viewer.work({ type: 'compact' }),
+      loaded: () => this.show({ type: 'list_loaded' }),
     },
   };
 
@@ -125,7 +125,7 @@ export class Chat {
       return say(await this.input.lend(() => runOnTerminal(bang.command, this.host.cwd)));
     }
     if (bang) return this.work({ type: 'run_command', command: bang.command });
-    if (!(await runSlashCommand(Chat.commands, this, line))) await this.work(messageIntent(line));
+    if (!(await runSlashCommand(this.commands, line))) await this.work(messageIntent(line));
   }
 
   private async customCommands(): Promise<Record<string, SlashCommand>> {

@@ -70,25 +70,21 @@ function requireMessage({ name, argument }: Slash, known: readonly string[]): vo
 }
 
 /** A viewer's built-in commands. */
-export interface SlashTable<Name extends string, Viewer> {
-  handlers: Record<Name, (viewer: Viewer, argument: string) => unknown>;
+export interface SlashTable<Name extends string> {
+  handlers: Record<Name, (argument: string) => unknown>;
   /** Whether the user has a command of this name, which the engine runs. */
-  isCustom(viewer: Viewer, name: string): Promise<boolean>;
+  isCustom(name: string): Promise<boolean>;
   /** The command that a shortened name stands for. */
   expand?(prefix: string): Name | undefined;
 }
 
 /** Runs the built-in command that a line names. False for what goes to the engine: a custom command, or a message. */
-export async function runSlashCommand<Name extends string, Viewer>(
-  table: SlashTable<Name, Viewer>,
-  viewer: Viewer,
-  line: string,
-): Promise<boolean> {
+export async function runSlashCommand<Name extends string>(table: SlashTable<Name>, line: string): Promise<boolean> {
   const slash = parseSlash(line);
   if (!slash) return false;
   const names = Object.keys(table.handlers) as Name[];
   const exact = names.find((name) => name === slash.name);
-  if (!exact && (await table.isCustom(viewer, slash.name))) return false;
+  if (!exact && (await table.isCustom(slash.name))) return false;
   const name = exact ?? table.expand?.(slash.name);
   if (!name) {
     requireMessage(slash, names);
@@ -97,7 +93,7 @@ export async function runSlashCommand<Name extends string, Viewer>(
   // "/new page is broken" must not end the conversation.
   if (slash.argument && ['new', 'clear', 'copy'].includes(name))
     throw new UsageError(`/${name} takes nothing after it. For a message, write \`/${name}\` in backticks.`);
-  await table.handlers[name](viewer, slash.argument);
+  await table.handlers[name](slash.argument);
   return true;
 }
 

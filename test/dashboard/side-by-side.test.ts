@@ -40,7 +40,7 @@ test.each([
 ])('eight jobs at %ix%i', async (columns, rows) => {
   const screen = await (await eightJobs({ columns, rows })).shot();
   expect(screen).toMatch(
-    /7 working · 1 waiting to land[^]*1\.2 Port the lexer +Shell\(npm te.* 3\/9 \(33%\) +7s +\$0\.22/,
+    /7 working · 1 waiting to land[^]*1\.2 Port the lexer +Shell\(npm test\) .*33%\)? +7s +\$0\.22/,
   );
   expect(screen).toMatchSnapshot();
 });

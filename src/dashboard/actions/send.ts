@@ -6,7 +6,7 @@ import type { Controls } from '../controls.ts';
 import { quit } from './ending.ts';
 import { requireLocal } from './sessions.ts';
 import { chooseModel } from './setup.ts';
-import { SLASH_TABLE } from './slash-commands.ts';
+import { slashTableOf } from './slash-commands.ts';
 
 /** Puts a message that was not sent back in the input. */
 export function restoreDraft({ composer }: Controls, intent: Intent): void {
@@ -42,7 +42,7 @@ async function actOn(controls: Controls, line: string): Promise<void> {
   const bang = parseBang(line);
   if (bang?.takesTerminal) return handOverTerminal(controls, bang.command);
   if (bang) return sendIntent(controls, { type: 'run_command', command: bang.command });
-  if (!(await runSlashCommand(SLASH_TABLE, controls, line))) await sendIntent(controls, messageIntent(line));
+  if (!(await runSlashCommand(slashTableOf(controls), line))) await sendIntent(controls, messageIntent(line));
 }
 
 /** Acts on a line from the input. */

@@ -79,36 +79,35 @@ async function draftOrSavePlan(controls: Controls, argument: string): Promise<vo
 
 type CommandName = keyof typeof COMMANDS;
 
-const HANDLERS: SlashTable<CommandName, Controls>['handlers'] = {
-  model: switchModel,
-  'auto-execute': (controls, word) => controls.request(switchIntent('autoExecute', word, controls.mode.autoExecute)),
-  confirm: (controls, word) => controls.request(switchIntent('confirm', word, controls.mode.confirm)),
-  undo: (controls, step) =>
-    previewThenApply(controls, { type: 'undo', toStep: step || undefined, apply: false }, 'Undo this?'),
-  redo: (controls) => previewThenApply(controls, { type: 'redo', apply: false }, 'Redo this?'),
-  rewind: rewindSession,
-  new: startNew,
-  clear: startNew,
-  resume,
-  rename: (controls, title) => controls.request({ type: 'rename', title }),
-  export: exportFromDashboard,
-  copy: copyReply,
-  init: async (controls, wishes) => (await import('./send.ts')).sendIntent(controls, initIntent(wishes)),
-  loaded: showLoaded,
-  diff: (controls, step) => showChanges(controls, step || undefined),
-  report: ({ screen }) => screen.panes.toggleReport(),
-  compact: (controls) => controls.request({ type: 'compact' }),
-  help: (controls) => controls.showHelp(),
-  plan: draftOrSavePlan,
-  run: runPlan,
-  history: recallCommand,
-  stats: toggleStatistics,
-  exit: quit,
-};
+const handlersOf = (controls: Controls): SlashTable<CommandName>['handlers'] => ({
+  model: (argument) => switchModel(controls, argument),
+  'auto-execute': (word) => controls.request(switchIntent('autoExecute', word, controls.mode.autoExecute)),
+  confirm: (word) => controls.request(switchIntent('confirm', word, controls.mode.confirm)),
+  undo: (step) => previewThenApply(controls, { type: 'undo', toStep: step || undefined, apply: false }, 'Undo this?'),
+  redo: () => previewThenApply(controls, { type: 'redo', apply: false }, 'Redo this?'),
+  rewind: (argument) => rewindSession(controls, argument),
+  new: () => startNew(controls),
+  clear: () => startNew(controls),
+  resume: (argument) => resume(controls, argument),
+  rename: (title) => controls.request({ type: 'rename', title }),
+  export: (argument) => exportFromDashboard(controls, argument),
+  copy: () => copyReply(controls),
+  init: async (wishes) => (await import('./send.ts')).sendIntent(controls, initIntent(wishes)),
+  loaded: () => showLoaded(controls),
+  diff: (step) => showChanges(controls, step || undefined),
+  report: () => controls.screen.panes.toggleReport(),
+  compact: () => controls.request({ type: 'compact' }),
+  help: () => controls.showHelp(),
+  plan: (argument) => draftOrSavePlan(controls, argument),
+  run: (argument) => runPlan(controls, argument),
+  history: () => recallCommand(controls),
+  stats: () => toggleStatistics(controls),
+  exit: () => quit(controls),
+});
 
-export const SLASH_TABLE: SlashTable<CommandName, Controls> = {
-  handlers: HANDLERS,
-  async isCustom(controls, name) {
+export const slashTableOf = (controls: Controls): SlashTable<CommandName> => ({
+  handlers: handlersOf(controls),
+  async isCustom(name) {
     const reply = await controls.request({ type: 'find_command', name });
     // The engine refuses when the command's file is broken, and so there is such a command.
     return !reply || reply.text !== undefined;
@@ -117,4 +116,4 @@ export const SLASH_TABLE: SlashTable<CommandName, Controls> = {
     const matching = (Object.keys(COMMANDS) as CommandName[]).filter((name) => name.startsWith(prefix));
     return matching.length === 1 ? matching[0] : undefined;
   },
-};
+});
