@@ -134,7 +134,7 @@ describe('steps that are headings', () => {
     ]);
   });
 
-  test.each(['Step 1: a', '**Phase B** a', '🚀 Task 2 - a', 'Unit 3', 'U4. a', 'Stage IV', 'Milestone 1.2'])(
+  test.each(['Step 1: a', '**Phase B** a', '🚀 Task 2 - a', 'Unit 3', 'U4b. a', 'Stage IV', 'Milestone 1.2'])(
     '%j is one',
     (text) => {
       expect(words(`# Title\n## ${text}\nProse\n## Notes\n1. b`)).toEqual([text]);
@@ -149,6 +149,8 @@ describe('steps that are headings', () => {
   );
 
   test.each([
+    ['##\u00a0Step\u00a01', ['Step 1']],
+    ['## Units\n- U1. **a**\n\nGoal:\n1. b\n\n- [x] U2. **c**', ['U1. **a**', 'U2. **c**']],
     ['## Approach\n### Option 1: a', []],
     ['## Rollback plan\n### Step 1: a', []],
     ['# Phase 3: all of it\n## Steps\n1. a', ['a']],
@@ -294,6 +296,8 @@ test.each([
   ['## Key changes\n- a\n## Verification\n1. b', 0],
   ['## Design\n### 1. a\n## Test plan\n- [ ] b', 1],
   ['## Goal\nProse\n## Open questions\n1. a', 3],
+  ['## Changes\n### 1. a\n### Docs\nProse\n### Notes', 2],
+  ['## Step 1\n\n##Step 2', 2],
   ['- [ ] a\n\n<step id="2">b</step>', 2],
   ['1. a\n\n```xml\n<task>\n```', 2],
   ['<task><name>a</name></task>\n<task>b</task>', 1],

@@ -11,7 +11,7 @@ const DEEPEST = 400;
 const FRONT_MATTER =
   /^(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)*[\p{L}\d_"'-]+\s*[:=])[^]*?\n(?:\1|\.\.\.)[ \t]*(?=\n|$)/u;
 // What is pasted from a page or typed on a CJK keyboard is indented with other spaces.
-const LINE_START = /^[ \t\u00a0\u3000>*+\-\d.)]+/gm;
+const LINE_START = /^[ \t\u00a0\u3000>#*+\-\d.)]+/gm;
 
 function textOf(state: StateBlock, line: number): string {
   return state.src.slice((state.bMarks[line] ?? 0) + (state.tShift[line] ?? 0), state.eMarks[line] ?? 0);

@@ -33,7 +33,7 @@ export class WrittenCommand {
   private isFenced = false;
   private lastLine: number;
   private readonly indent: number;
-  private readonly quoteMarks: RegExp;
+  private readonly labelSource: string;
   /** The indent of the lines below the label, once there is one. */
   private bodyIndent?: number;
   private isBelowLabel = false;
@@ -44,7 +44,7 @@ export class WrittenCommand {
     [this.key, this.text, this.line, this.lastLine, this.indent] = [key, value, line, line, indentOf(source)];
     this.isLowerCase = isLowerCase;
     this.isQuoted = quotedCommand(value) !== undefined;
-    this.quoteMarks = new RegExp(`^(?:\\s*>){0,${/^[\s>]*/.exec(source)?.[0].match(/>/g)?.length ?? 0}}`);
+    this.labelSource = source;
   }
 
   /** Takes the next block if it is more of this command. `isInStep` says whether it is indented under an item. */
@@ -88,6 +88,10 @@ export class WrittenCommand {
     }
     const isNotAwaited = this.key !== 'run' && endsInBackground(command);
     return isNotAwaited ? 'nothing waits for a check that ends in "&". Take that off.' : undefined;
+  }
+
+  private get quoteMarks(): RegExp {
+    return new RegExp(`^(?:\\s*>){0,${/^[\s>]*/.exec(this.labelSource)?.[0].match(/>/g)?.length ?? 0}}`);
   }
 
   private get current(): string {

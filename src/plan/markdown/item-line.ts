@@ -20,7 +20,8 @@ export interface ItemLine {
 
 export function splitItemLine(line: string): ItemLine {
   const bullets = BULLETS.exec(line)?.[0] ?? '';
-  const [escaped, bullet = '', escapedBox = '', marker = ''] = ESCAPED_BOX.exec(line.slice(bullets.length)) ?? [];
+  const [escaped, bullet = '', escapedBox = '', marker = ''] =
+    (line.includes('\\') && ESCAPED_BOX.exec(line.slice(bullets.length))) || [];
   if (escaped) {
     return {
       prefix: bullets + bullet,

@@ -24,8 +24,7 @@ class OrderReader {
   readonly errors: Warning[] = [];
   /** Tasks and steps by the ids that they will get. */
   private readonly items = new Map<string, DraftStep | DraftTask>();
-  /** The same by the numbers that the file gives them, where it does. */
-  private readonly numbered = new Map<string | undefined, DraftStep | DraftTask>();
+  private byNumber?: Map<string | undefined, DraftStep | DraftTask>;
 
   constructor(
     private readonly tasks: DraftTask[],
@@ -35,9 +34,13 @@ class OrderReader {
       this.items.set(`${index + 1}`, task);
       for (const [place, step] of task.steps.entries()) this.items.set(`${index + 1}.${place + 1}`, step);
     }
-    for (const item of [...this.items.values()].reverse()) {
-      this.numbered.set(ownNumberOf(item.text) ?? reader.ownNumbers.get(item), item);
-    }
+  }
+
+  /** The items by the numbers that the file gives them, where it does. Most plans never ask. */
+  private get numbered(): Map<string | undefined, DraftStep | DraftTask> {
+    const numberOf = (item: DraftStep): string | undefined =>
+      ownNumberOf(item.text) ?? this.reader.ownNumbers.get(item);
+    return (this.byNumber ??= new Map([...this.items.values()].reverse().map((item) => [numberOf(item), item])));
   }
 
   readAfter(): void {

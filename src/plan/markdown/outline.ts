@@ -2,7 +2,7 @@ import { isKnownMarker } from '../markers.ts';
 import { indentOf, type Block } from './blocks.ts';
 import { WrittenCommand } from './commands.ts';
 import { CriteriaTracker, takeStatedCheck } from './criteria.ts';
-import type { Criteria } from './headings.ts';
+import { wordsOf, type Criteria } from './headings.ts';
 import { expectedOutcome, fieldOf, fileCheck, type ChoiceField, type Field } from './fields.ts';
 import { splitBoldStep, splitItemLine } from './item-line.ts';
 import { isCommandLabel, quotedCommand, readLabel, type Label } from './labels.ts';
@@ -46,7 +46,9 @@ export interface Outline {
 
 /** Kiro marks an optional item as `[ ]*`. */
 const OPTIONAL = /^\\?\* /;
-const TASK_HEADING = /^[^\p{L}]*Tasks?\b/iu;
+/** compound-engineering also writes a unit as a bullet with no box, and unindented prose after it. */
+const UNIT = /^U\d+[a-z]?\. \*\*/;
+const TASK_HEADING = /^Tasks?\b/i;
 
 export function newEntry(head: Omit<OutlineEntry, 'notes' | 'commands' | 'fields' | 'children'>): OutlineEntry {
   return { notes: [], commands: [], fields: [], children: [], ...head };
@@ -122,7 +124,8 @@ class Outliner implements Outline {
     } else if (field && !isOwnCheck && this.addField(target, field)) return;
 
     if (isItem) {
-      const entry = this.addItem(this.entryOf(block, /^[\s>]*\d/.test(prefix) ? 'numbered' : 'bullet'));
+      const kind = /^[\s>]*\d/.test(prefix) ? 'numbered' : !owner && UNIT.test(written) ? 'step' : 'bullet';
+      const entry = this.addItem(this.entryOf(block, kind));
       if (isOwnCheck) entry.fields.push(field);
       if (isCommand && label.isExplicit) this.addCommand(entry, label, block);
       else this.wrapping = entry;
@@ -183,7 +186,7 @@ class Outliner implements Outline {
 
   private addBoldStep({ source, line }: Block, next?: Block): boolean {
     const step = splitBoldStep(source);
-    if (!step || !this.headings.some(({ text }) => TASK_HEADING.test(text))) return false;
+    if (!step || !this.headings.some(({ text }) => TASK_HEADING.test(wordsOf(text)))) return false;
     const below = next?.kind === 'item' ? splitItemLine(next.source) : undefined;
     const isTitleOfChecklist = below && below.checkbox !== null && !splitBoldStep(below.text);
     if (isTitleOfChecklist) return false;

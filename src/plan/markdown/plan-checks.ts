@@ -1,13 +1,14 @@
 // A plan's own checks, which ralphex writes as bullets under the heading "Validation Commands".
 import { indentOf, type Block } from './blocks.ts';
 import { fileCheck, type FileCheck } from './fields.ts';
+import { wordsOf } from './headings.ts';
 import { splitItemLine } from './item-line.ts';
 import { quotedCommand } from './labels.ts';
 import { scriptOfFence, stopAtFirstFailure, withoutPrompt } from './shell.ts';
 import type { Warning } from './warnings.ts';
 
 export const CHECKS_HEADING = 'Validation Commands';
-const HEADING = new RegExp(`^[^\\p{L}]*${CHECKS_HEADING}[^\\p{L}]*$`, 'iu');
+const HEADING = new RegExp(`^${CHECKS_HEADING}[^a-z]*$`, 'i');
 const SHELLS = ['', 'sh', 'bash', 'shell', 'console'];
 
 function checkIn(block: Block): FileCheck | undefined {
@@ -21,7 +22,7 @@ export function planChecksIn(blocks: readonly Block[]): { checks: string[]; warn
   let isInSection = false;
   let listIndent = Infinity;
   for (const block of blocks) {
-    if (block.kind === 'heading') [isInSection, listIndent] = [HEADING.test(block.source), Infinity];
+    if (block.kind === 'heading') [isInSection, listIndent] = [HEADING.test(wordsOf(block.source)), Infinity];
     if (!isInSection || block.kind === 'heading') continue;
     if (block.kind === 'fence' && !SHELLS.includes(block.language)) continue;
     const { prefix, checkbox, text } = splitItemLine(block.source);

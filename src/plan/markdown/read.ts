@@ -36,7 +36,7 @@ export function readDraft(markdown: string): ParsedPlan {
   const { blocks, ...tags } = taskTagsIn(markdown, blocksOf(markdown));
   const todos = todosIn(frontMatterOf(markdown));
   const treeOf = ({ entries }: Outline): Section =>
-    sectionsOf([...todos.entries, ...inLineOrder(tags.entries, entries)]);
+    sectionsOf(todos.entries.concat(tags.entries.length ? inLineOrder(tags.entries, entries) : entries));
   let outline = outlineOf(blocks);
   const root = treeOf(outline);
   const headings = headingStepsIn(root);

@@ -24,6 +24,7 @@ export class Section {
   readonly isNumbered: boolean;
   /** The nearest with a label, of itself and those above it. */
   readonly labelled?: Section;
+  private flattened?: Section[];
 
   /** The whole file has no heading. Its title says nothing of what is under it. */
   constructor(
@@ -36,8 +37,7 @@ export class Section {
     const label = isOutside ? undefined : labelOf(text);
     // As in "Phase 1 tests", under Phase 1.
     this.label = label?.name === parent?.labelled?.label?.name ? undefined : label;
-    this.isNumbered =
-      !isOutside && !isTitle && label === this.label && (heading?.number !== undefined || startsWithNumber(text));
+    this.isNumbered = !isOutside && !isTitle && !label && (heading?.number !== undefined || startsWithNumber(text));
     const isCounted = this.isNumbered && parent?.isForWork;
     this.isAside = Boolean(parent?.isAside) || (!isCounted && isAside(text));
     const isPhase = /^(?:phase|stage|milestone)/i.test(this.label?.name ?? '');
@@ -47,7 +47,7 @@ export class Section {
 
   /** Itself and all under it, in the file's order. */
   get all(): Section[] {
-    return [this, ...this.children.flatMap((child) => child.all)];
+    return (this.flattened ??= [this, ...this.children.flatMap((child) => child.all)]);
   }
 
   get hasMainWork(): boolean {

@@ -30,7 +30,7 @@ export function syntaxErrorIn(command: string): string | undefined {
 
 /** Blank, or only comments. The shell exits 0 for that. */
 export function runsNothing(command: string): boolean {
-  return command.split('\n').every((line) => /^(?:#|$)/.test(line.trim()));
+  return !/(?:^|\n)[^\S\n]*[^\s#]/.test(command);
 }
 
 export function endsInBackground(command: string): boolean {

@@ -1,6 +1,7 @@
 // Commands that a sentence names as its check. A wrong guess fails a step that is right, so what is unclear stays a note.
 import { withoutPrompt } from './shell.ts';
 
+const LONGEST_SENTENCE = 4000;
 const PROGRAM = /^(?:[!([{] ?|[A-Z_]+=\S* +)*[a-z./$~][\w./+$~-]*(?: |$)/;
 const PASSES =
   /^[\s:,—–-]*(?:(?:all )?tests |should |must |still )?(?:pass(?:es)?|succeeds?|exits? (?:with )?0)(?: cleanly| with(?:out| no) \w+)?(?: \([^`]*\))?\.?$/;
@@ -14,7 +15,7 @@ const PROSE =
 
 /** A path alone, unless it is written as one runs a script. */
 export function namesFile(text: string): boolean {
-  return /^\S*[/.]\S*$/.test(text) && !/^\.\/(?:[^.]*[^./]|.*\.sh)$/.test(text);
+  return !/\s/.test(text) && /[/.]/.test(text) && !/^\.\/(?:[^.]*[^./]|.*\.sh)$/.test(text);
 }
 
 export function isLikeCommand(text: string): boolean {
@@ -30,6 +31,7 @@ export function commandThatPasses(text: string): string | undefined {
 
 /** As in "The tests pass: `make test`". One word may be a name, unless it stands after a colon or alone. */
 export function commandAtEnd(text: string): string | undefined {
+  if (text.length > LONGEST_SENTENCE) return undefined;
   const [, before = '', span = ''] = LAST_SPAN.exec(text.replace(/(?<=`) \([^`()]*\)\.?$/, '')) ?? [];
   const command = withoutPrompt(span.trim());
   if (!isLikeCommand(command) || !(/[ /]/.test(command) || /(?:^|:\W*)$/.test(before))) return undefined;

@@ -26,7 +26,8 @@ function statusOf(checkbox: string | null, ofTask: string | null): DraftStep['st
 }
 
 /** A step that goes from failing to passing can be held only to how it ends. */
-function finalChecks(checks: readonly FileCheck[]): FileCheck[] {
+function finalChecks(checks: readonly FileCheck[]): readonly FileCheck[] {
+  if (checks.length < 2) return checks;
   const lastToPass = checks.findLastIndex(({ mustFail }) => !mustFail);
   const failing = new Set(checks.slice(lastToPass + 1).map(({ command }) => command));
   return checks.filter(({ mustFail, command }, index) => (mustFail ? index > lastToPass : !failing.has(command)));
@@ -43,13 +44,16 @@ export class StepReader {
   read(entry: OutlineEntry, task?: TaskEntry): DraftStep {
     const { line, checkbox, notes } = entry;
     const fields = [...(task?.fields ?? []), ...entry.fields];
+    const { run, check, isCheckOnce } = this.commandsOf(entry);
     const step = {
       text: titleOfEntry(entry),
       line: entry.isMarkable === false ? undefined : line,
       checkbox,
       status: statusOf(checkbox, task?.checkbox ?? null) ?? (entry.isDone ? 'COMPLETED' : undefined),
       notes: notes.filter(Boolean),
-      ...this.commandsOf(entry),
+      run,
+      check,
+      isCheckOnce,
       links: [entry.text, ...notes].flatMap(fileLinksIn),
       changes: [...new Set(fields.flatMap((field) => (field.key === 'changes' ? field.globs : [])))],
       choices: fields.flatMap((field) => (field.key === 'choice' ? field.choice : [])),

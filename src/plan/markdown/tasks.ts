@@ -1,12 +1,13 @@
 // From the outline to tasks: which entries are tasks, which steps, and which only prose.
 import type { DraftTask } from '../draft.ts';
+import { wordsOf } from './headings.ts';
 import type { OutlineEntry } from './outline.ts';
 import { afterFieldsOf, titleOfEntry, type StepReader } from './steps.ts';
 
 const BARE_CHECKLIST = 'Checklist';
 /** As Kiro writes a task: `- [ ] 2. Build it`. */
 const OWN_NUMBER = /^(\d+)[.)] /;
-const PHASE = /^[^\p{L}]*(?:final )?phase\b/iu;
+const PHASE = /^(?:final )?phase\b/i;
 
 const isActionable = (entry: OutlineEntry): boolean =>
   entry.checkbox !== null || entry.kind === 'step' || entry.kind === 'task' || entry.commands.length > 0;
@@ -92,7 +93,7 @@ export function tasksOf(entries: readonly OutlineEntry[], reader: StepReader): D
   for (const entry of withoutProse(adoptFlushBullets(entries))) {
     if (entry.kind === 'heading') {
       if (phase && entry.indent <= phase.indent) phase = undefined;
-      if (PHASE.test(entry.text)) phase = entry.checkbox === null ? entry : undefined;
+      if (PHASE.test(wordsOf(entry.text))) phase = entry.checkbox === null ? entry : undefined;
       section = entry.checkbox === null ? undefined : taskOf(entry, reader);
       if (section) tasks.push(section);
       [heading, isFirstUnderHeading] = [entry, true];
@@ -109,10 +110,13 @@ export function tasksOf(entries: readonly OutlineEntry[], reader: StepReader): D
       section = undefined;
     } else {
       if (heading === phase) phase = undefined;
-      const title = [heading && titleOfEntry(heading), phase?.text].filter(Boolean).join(' · ');
-      if (!section) tasks.push((section = { text: title || BARE_CHECKLIST, checkbox: null, steps: [] }));
+      if (!section) {
+        const title = [heading && titleOfEntry(heading), phase?.text].filter(Boolean).join(' · ');
+        tasks.push((section = { text: title || BARE_CHECKLIST, checkbox: null, steps: [] }));
+      }
       gather(entry, [], entry, isActionable);
-      const step = reader.read(entry, { fields: [], ...heading, checkbox: section.checkbox ?? null });
+      const { fields = [], isOptional } = heading ?? {};
+      const step = reader.read(entry, { fields, isOptional, checkbox: section.checkbox ?? null });
       if (heading && isFirstUnderHeading) reader.addOrder(step, afterFieldsOf(heading));
       section.steps.push(step);
     }

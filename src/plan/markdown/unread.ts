@@ -5,12 +5,21 @@ import { labelOf } from './headings.ts';
 import type { HeadingSteps, Section } from './sections.ts';
 import { USE_FROM, type Warning } from './warnings.ts';
 
-const WORK_TAG = /^\s*<(?:step|phase|subtask|todo|story|milestone)[\s>]/;
+/** A tag of no tool that Wilk knows, or a heading that lacks its space. */
+const LIKE_WORK = /^\s*<(?:step|phase|subtask|todo|story|milestone)[\s>]|^#{2,6}(?:Step|Phase|Task|\d)/;
 
 /** A checklist may list the phases that the headings then describe. */
 function notListed(sections: readonly Section[], items: readonly DraftItem[]): Section[] {
   const listed = new Set(sections.length ? items.map(({ text }) => labelOf(text)?.name.toLowerCase()) : []);
   return sections.filter(({ label }) => !label || !listed.has(label.name.toLowerCase()));
+}
+
+/** Under a heading for the work, those that lack the number that their neighbours have. */
+function besideSteps(steps: readonly Section[]): Section[] {
+  const lists = new Set(steps.map(({ parent }) => parent).filter((parent) => parent?.isForWork && !parent.label));
+  return [...lists]
+    .flatMap((list) => list?.children ?? [])
+    .filter(({ heading, isAside, label, isNumbered }) => !label && !isNumbered && !isAside && !heading?.criteria);
 }
 
 /** `items` are the tasks and steps that were read. */
@@ -23,17 +32,18 @@ export function unreadWork(
   const { all } = root;
   // Then what was read is plain lists or criteria, which may well be beside the point.
   const isGuess = !steps.length && !all.some(({ hasMainWork }) => hasMainWork);
-  const read = new Set(items.map(({ line }) => line));
+  const missed = [...passedOver, ...besideSteps(steps)];
+  const read = new Set(isGuess || missed.length ? items.map(({ line }) => line) : []);
   const holdsNoStep = (section: Section): boolean =>
     !section.all.some(({ heading, items: own }) => read.has(heading?.line) || own.some(({ line }) => read.has(line)));
   const lines = [
     ...(isGuess
       ? all.filter((section) => (section.isForWork || section.isNumbered) && !section.isAside && holdsNoStep(section))
-      : notListed(passedOver, items).filter(holdsNoStep)
+      : notListed(missed, items).filter(holdsNoStep)
     ).map(({ heading }) => heading?.line ?? 0),
     ...blocks
       .filter((block) =>
-        block.kind === 'fence' ? isGuess && /^\s*<task[\s>]/m.test(block.content) : WORK_TAG.test(block.source),
+        block.kind === 'fence' ? isGuess && /^\s*<task[\s>]/m.test(block.content) : LIKE_WORK.test(block.source),
       )
       .map(({ line }) => line),
   ].sort((a, b) => a - b);

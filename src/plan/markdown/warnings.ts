@@ -20,18 +20,20 @@ function warningOfBlock(block: Block): string | undefined {
     const hidesItems = !block.isClosed && block.content.split('\n').some((line) => LIST_BOX.test(line));
     return hidesItems ? 'this code fence is never closed, so the items after it are not read.' : undefined;
   }
-  const isMisplaced = MISPLACED_BOX.test(block.source.replace(/`[^`]*`/g, ''));
+  const isMisplaced = block.source.includes('[ ]') && MISPLACED_BOX.test(block.source.replace(/`[^`]*`/g, ''));
   return isMisplaced ? 'this box is no step, since it does not start a line or an item. Write "- [ ] …".' : undefined;
 }
 
 /** So that no step is left out of a plan, or left open, without a word. */
 export function warningsOf(blocks: readonly Block[], items: readonly DraftItem[]): Warning[] {
   const stepLines = new Set(items.map(({ line }) => line));
+  const warnings: Warning[] = [];
+  for (const block of blocks) {
+    const text = warningOfBlock(block);
+    if (text && !(block.kind === 'text' && stepLines.has(block.line))) warnings.push({ line: block.line, text });
+  }
   return [
-    ...blocks.flatMap((block) => {
-      const text = block.kind === 'text' && stepLines.has(block.line) ? undefined : warningOfBlock(block);
-      return text ? [{ line: block.line, text }] : [];
-    }),
+    ...warnings,
     ...items
       .filter(({ checkbox }) => checkbox && !isKnownMarker(checkbox))
       .map(({ line = 0, checkbox, text }) => ({

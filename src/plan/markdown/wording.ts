@@ -9,7 +9,7 @@ const OPENS_BLOCK = /^(?:>|`?(?:&&|\|)|```|~~~|<!--|[-*_= ]+$)/;
 
 /** An item's text as the plan keeps it: one line, without comments. */
 export function tidy(text: string): string {
-  return text.replace(CODE_OR_COMMENT, '$1').replace(/\s+/g, ' ').trim();
+  return (text.includes('<!--') ? text.replace(CODE_OR_COMMENT, '$1') : text).replace(/\s{2,}|[^\S ]/g, ' ').trim();
 }
 
 export function unescapeText(written: string): string {
