@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import blessed from 'blessed';
 import { expect, test } from 'vitest';
 import { Display } from '../../widgets/display.ts';
-import { Group } from '../../widgets/element.ts';
+import { Group, LinesPanel } from '../../widgets/element.ts';
 import { ToolTree } from '../../widgets/panes/tool-tree.ts';
 import { span } from '../../widgets/text/line.ts';
 import { Emulator } from '../support/emulator.ts';
@@ -52,4 +52,12 @@ test('the tool tree needs no session, and fits the room that blessed gives it as
     '  └────────────────────────────┘',
   ]);
   expect((await linesAt(48))[1]).toBe('  │ ⋯ Copy(a)  [█████░░░░░] 5/10 files (50%) │');
+});
+
+test('blessed lets go of a scene that another has replaced', () => {
+  const display = new Display({ colour: false, ascii: false });
+  const roots = [0, 1].map(() => new Group(display.screen, [new LinesPanel(display.screen)]));
+  for (const root of roots) display.show({ root, windowTitle: '' }, 10, 3);
+  const { children, history } = display.screen;
+  expect([...children, ...history].map((element) => roots.indexOf(element))).toEqual([1]);
 });

@@ -47,6 +47,8 @@ export function offscreen(columns: number, rows: number): Offscreen {
   // blessed lists every screen, which would leak them, and with several it demands a `screen` for each box.
   Object.assign(blessed.screen, { instances: [], total: 1, global: screen });
   Object.assign(screen, { draw: nothing });
+  // blessed would focus the first element and hold on to it, and so to a session that has been closed.
+  Object.defineProperty(screen, 'focused', { value: screen });
   const internals = screen as unknown as ScreenInternals;
   internals.alloc();
   return {
