@@ -15,6 +15,13 @@ async function running(markdown: string) {
 }
 
 test.each([
+  ['## Changes\r\n### 1. A\r\n### 2. B', '## Changes\r\n### 1. [x] A\r\n### 2. [x] B'],
+  ['## Phase 1: A\n## Phase 2: B\n', '## [x] Phase 1: A\n## [x] Phase 2: B\n'],
+  ['- \\[ \\] A\n- \\[ ] B\n', '- \\[x\\] A\n- \\[x] B\n'],
+  [
+    '<task><name>A</name></task>\n<task status="pending"><name>B</name></task>\n',
+    '<task status="completed"><name>A</name></task>\n<task status="completed"><name>B</name></task>\n',
+  ],
   ['## Task 1\n**Step 1: A**\n\n**Step 2:** B\n', '## Task 1\n**[x] Step 1: A**\n\n**[x] Step 2:** B\n'],
   [
     '---\ntodos:\n  - id: a\n    content: A\n  - content: B\n    status: pending\n---\n',

@@ -62,7 +62,7 @@ function notesIn(body: string): string[] {
     .replace(/^[ \t]*<([a-z][\w-]*)(?: [^<>\n]*)?>/gm, '$1: ')
     .replace(/(?:<\/[a-z][\w-]*>)+[ \t]*$/gm, '')
     .split('\n')
-    .map((line) => tidy(decoded(line)).replace(/^[-*] /, ''));
+    .map((line) => tidy(decoded(line)).replace(/^[-*] (?:\[ \] )?/, ''));
 }
 
 function titleIn(body: string): string {
