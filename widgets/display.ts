@@ -44,8 +44,8 @@ export class Display {
     if (screen.width !== columns || screen.height !== rows) this.surface.resize(columns, rows);
     const cells = this.surface.render();
     const panels = panelsIn(root);
-    const regions = panels.flatMap(({ width, inner }) =>
-      width === columns && inner.height > 2 ? [{ top: inner.y, height: inner.height }] : [],
+    const regions = panels.flatMap(({ outerWidth, inner }) =>
+      outerWidth === columns && inner.height > 2 ? [{ top: inner.y, height: inner.height }] : [],
     );
     return this.retitle(windowTitle) + this.painter.paint(cells, regions, panels.find(({ cursor }) => cursor)?.cursor);
   }

@@ -26,7 +26,6 @@ export interface Element {
   readonly screen: BlessedScreen & { lines: CellRow[]; renders: number };
   readonly parent: Element | null;
   readonly children: Element[];
-  readonly width: number;
   readonly height: number;
   /** What the border and the padding take. */
   readonly ileft: number;
@@ -56,8 +55,13 @@ export class Group extends Box {
 
   override render(): void {
     this.lpos = this._getCoords(true);
-    if (this.lpos) for (const child of this.children) child.render();
+    if (!this.lpos) return;
+    this.placeChildren?.(this.lpos.xl - this.lpos.xi, this.lpos.yl - this.lpos.yi);
+    for (const child of this.children) if (!child.hidden) child.render();
   }
+
+  /** For a group whose children's positions depend on its size. */
+  protected placeChildren?(width: number, height: number): void;
 }
 
 export interface PanelContent {
@@ -79,10 +83,12 @@ export abstract class Panel extends Box {
   isFocused = false;
   /** Where the lines go, as of the last frame. */
   inner: Area = { x: 0, y: 0, width: 0, height: 0 };
+  /** With the frame. blessed's `width` would work it out again through every parent. */
+  outerWidth = 0;
   /** blessed clears an element that has padding, and so need not fill it with its empty content too. */
   protected readonly _noFill = true;
   private frame?: Frame;
-  private drawnAs?: { shape: string; cells: CellRow[] };
+  private drawnFrom: unknown[] = [];
   private written?: PanelContent;
 
   constructor(screen: BlessedScreen) {
@@ -128,12 +134,13 @@ export abstract class Panel extends Box {
     const coords = this._getCoords(true);
     if (!coords || coords.xl <= coords.xi || coords.yl <= coords.yi) return false;
     const { xi, xl, yi, yl } = coords;
-    const shape = [xi, xl, yi, yl, this.frame, this.isFocused].join();
-    const cells = this.screen.lines;
-    if (!this.isOnScreen || shape !== this.drawnAs?.shape || cells !== this.drawnAs.cells) {
+    const inputs = [xi, xl, yi, yl, this.frame, this.isFocused, this.screen.lines];
+    const before = this.drawnFrom;
+    if (!this.isOnScreen || inputs.some((input, index) => input !== before[index])) {
       super.render();
-      this.drawnAs = { shape, cells };
+      this.drawnFrom = inputs;
       this.written = undefined;
+      this.outerWidth = xl - xi;
       const [width, height] = [Math.max(0, xl - xi - this.iwidth), Math.max(0, yl - yi - this.iheight)];
       this.inner = { x: xi + this.ileft, y: yi + this.itop, width, height };
     }
@@ -148,9 +155,9 @@ export abstract class Panel extends Box {
     if (this.frame && !(before && isSameLine(title, before.title) && isSameLine(aside, before.aside)))
       this.writeTitle(content);
     const { x, y, width, height } = this.inner;
+    const cells = this.screen.lines;
     for (let row = 0; row < height; row++) {
-      if (!isSameLine(lines[row], before?.lines[row]))
-        writeCells(this.screen.lines[y + row], x, width, lines[row] ?? []);
+      if (!isSameLine(lines[row], before?.lines[row])) writeCells(cells[y + row], x, width, lines[row] ?? []);
     }
   }
 

@@ -18,7 +18,7 @@ test("each pane is a blessed element that renders itself, and hides none of bles
     ListPane: [],
     IndexedPane: [],
     DashboardLayout: [],
-    PaneGrid: ['render'],
+    PaneGrid: [],
     PlanChecklist: ['render'],
     ToolTree: ['render'],
     CommandLog: ['render'],

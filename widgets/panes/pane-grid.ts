@@ -27,9 +27,8 @@ const LEAST_LOG_HEIGHT = 5;
 
 const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 
-function placeBoxed(pane: Panel, position: Position): void {
-  pane.place(position);
-  pane.place(position, pane.height >= MIN_BOX_HEIGHT ? 'box' : 'rule');
+function placeBoxed(pane: Panel, position: Position & { height: number }): void {
+  pane.place(position, position.height >= MIN_BOX_HEIGHT ? 'box' : 'rule');
 }
 
 /** The plan beside the tree or the steps at work, over the log. It picks the two splits, and blessed does the rest. */
@@ -51,21 +50,19 @@ export class PaneGrid extends Group {
     if (this.sheet !== alone) this.sheet = undefined;
   }
 
-  override render(): void {
+  protected override placeChildren(width: number, height: number): void {
     const { alone } = this.arrangement;
-    const shown = alone ? [alone.place({}, 'rule')] : this.split();
+    const shown = alone ? [alone.place({}, 'rule')] : this.split(width, height);
     for (const child of this.children) child.hidden = !shown.some((pane) => pane === child);
-    super.render();
   }
 
-  private split(): Panel[] {
+  private split(width: number, rows: number): Panel[] {
     const { plan, work, tasks, log } = this.panes;
     const { focus, workRows } = this.arrangement;
-    const { width, height: rows } = this;
     const main = workRows ? work : tasks;
     const showsPlan =
       this.arrangement.showsPlan && (!workRows || focus === 'plan' || width >= PLAN_BESIDE_WORK_COLUMNS);
-    const height = clamp(this.wantedAboveLog(showsPlan), 0, rows - (rows >= 8 ? 3 : 1));
+    const height = clamp(this.wantedAboveLog(rows, showsPlan), 0, rows - (rows >= 8 ? 3 : 1));
     if (showsPlan && width >= PLAN_BESIDE_TREE_COLUMNS && height >= MIN_BOX_HEIGHT) {
       const left = clamp(Math.round(width * PLAN_SHARE), 32, 72);
       placeBoxed(plan, { width: left, height });
@@ -79,16 +76,16 @@ export class PaneGrid extends Group {
   }
 
   /** Measured by the parent, which the input shares, so that the panes stay put unless a long question needs their room. */
-  private wantedAboveLog(showsPlan: boolean): number {
+  private wantedAboveLog(height: number, showsPlan: boolean): number {
     const { workRows, logRows } = this.arrangement;
     const rows = this.parent?.height ?? 0;
     const half = Math.floor(rows / 2);
     if (workRows) {
       // A box takes two more rows, and the plan's strip a third.
       const wanted = showsPlan ? Math.max(workRows + 2, PLAN_HEIGHT) : workRows + 3;
-      return Math.min(wanted, this.height - LEAST_LOG_HEIGHT);
+      return Math.min(wanted, height - LEAST_LOG_HEIGHT);
     }
     const yields = logRows !== undefined && rows < ROOMY_ROWS && half > FINISHED_HEIGHT;
-    return yields ? clamp(this.height - 1 - logRows, FINISHED_HEIGHT, half) : half;
+    return yields ? clamp(height - 1 - logRows, FINISHED_HEIGHT, half) : half;
   }
 }

@@ -124,7 +124,7 @@ export class PlanChecklist<Facts extends ItemFacts> extends ListPane<string, Fac
       ...(counts.done ? [span(proved, counts.proved ? THEME.good : THEME.muted)] : []),
       ...troubles,
     ];
-    const room = this.width - TITLE_CELLS;
+    const room = this.outerWidth - TITLE_CELLS;
     const inWords = figures(` ${counts.proved} proved`);
     const shown = widthOf(inWords) <= room ? inWords : figures(` ✓✓ ${counts.proved}`);
     const cells = Math.min(14, room - widthOf(shown) - 1);

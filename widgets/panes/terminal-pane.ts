@@ -24,7 +24,7 @@ export class TerminalPane extends Panel {
     const { name, note, text, columns, cursor } = this.program;
     const { width, height } = this.inner;
     this.write({
-      title: clip([span(name, bold(THEME.accent))], Math.floor(this.width / 2)),
+      title: clip([span(name, bold(THEME.accent))], Math.floor(this.outerWidth / 2)),
       aside: note,
       lines: colouredLines(text).flatMap((line) => wrapExactly(line, columns)),
       cursor: cursor && { x: Math.min(cursor.x, width - 1), y: Math.min(cursor.y, height - 1) },
