@@ -13,10 +13,10 @@ type Chunk = 'user_message_chunk' | 'agent_message_chunk' | 'agent_thought_chunk
 type Reply = Record<'text' | 'reasoning', string>;
 
 /** The protocol knows three statuses, so the rest of what Wilk knows of a step goes in its text. */
-function markOf({ status, proof, verified }: Step): string {
+function markOf({ status, proof, state }: Step): string {
   if (proof === 'broken') return '✗ (broken since) ';
   if (proof === 'tests_changed') return '✓? (tests changed) ';
-  if (status === 'COMPLETED') return verified ? '✓✓ ' : '✓ ';
+  if (status === 'COMPLETED') return state === 'verified' ? '✓✓ ' : '✓ ';
   return { FAILED: '✗ (failed) ', BLOCKED: '⊘ (blocked) ', TODO: '', IN_PROGRESS: '' }[status];
 }
 

@@ -76,7 +76,11 @@ class AgentConversation {
     await runNode(context, { kind: 'operation', name: `Start(${name})` }, async (node) => {
       node.start();
       // The whole environment, as it would have from the user's shell: its key may be the same as Wilk's.
-      const env = { ...session.invocation.env, ...workspace.worktree?.env, ...agent.env, PWD: cwd };
+      const env = {
+        ...(workspace.worktree?.environment(session.invocation.env) ?? session.invocation.env),
+        ...agent.env,
+        PWD: cwd,
+      };
       if (agent.preset === PRESETS.opencode) {
         const asking = await opencodeVariables(agent.command, cwd, env, node.signal);
         node.signal.throwIfAborted();

@@ -42,7 +42,7 @@ function confirmWrites(context: NodeContext, report: CallReport): Promise<Reject
 
 async function confirmReads(context: NodeContext, paths: string[]): Promise<Rejection | undefined> {
   for (const path of paths) {
-    const refusal = await confirmRead(context, locate(context.workspace.root, path), 'Read this?');
+    const refusal = await confirmRead(context, context.workspace.locate(path), 'Read this?');
     if (refusal) return refusal;
   }
   return undefined;

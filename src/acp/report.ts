@@ -3,7 +3,8 @@ import { resolve } from 'node:path';
 import type { Diff, ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk';
 import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { afterCd, quoteWord } from '../tools/commands/workdir.ts';
+import { afterCd } from '../tools/commands/workdir.ts';
+import { quoteWord } from '../text/shell.ts';
 
 /** All the updates of one call, merged. */
 export type CallReport = ToolCallUpdate;

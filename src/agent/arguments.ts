@@ -1,6 +1,6 @@
 // Models bring habits from other agents' tools. Where the meaning is plain, a call is taken as meant, which saves a request.
 import { isObject, parseJson } from '../text/json.ts';
-import { quoteWord } from '../tools/commands/workdir.ts';
+import { quoteWord } from '../text/shell.ts';
 import type { WrittenCall } from './use-lines.ts';
 
 type Fields = Record<string, unknown>;

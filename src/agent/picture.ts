@@ -36,7 +36,7 @@ async function gitState(root: string): Promise<string> {
   // A repository's own settings can name programs that `git status` would run on its files.
   const filters = await git(root, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.'], {
     signal,
-    mayBePartial: true,
+    mayBeNo: true,
   });
   if (filters.includes('=')) throw new Error("a filter can't be turned off");
   const withoutFilters = splitAtNul(filters).flatMap((key) => ['-c', `${key}=`]);

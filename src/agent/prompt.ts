@@ -53,7 +53,7 @@ function joinParagraphs(...texts: (string | false | undefined)[]): string {
 export function systemPrompt(agent: Agent, hasTools: boolean): string {
   const has = (tool: string): boolean => agent.tools.some(({ name }) => name === tool);
   const isMain = isLead(agent.conversation);
-  const where = `in ${agent.workspace.root} (${process.platform})`;
+  const where = `in ${agent.workspace.seenRoot} (${process.platform})`;
   const toolRules = TOOL_RULES.filter(([tool]) => hasTools && has(tool)).map(([, rule]) => rule);
   const canChange = ['shell_exec', 'file_edit', 'file_write'].some(has);
   return joinParagraphs(

@@ -2,6 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { parseHost } from '../config/hosts.ts';
 import type { Intent } from '../protocol/intents.ts';
 import { parseAge } from './age.ts';
+import { globFault } from '../text/glob.ts';
 
 /** The flags of every command that runs a session. */
 export interface SessionFlags {
@@ -96,6 +97,32 @@ export function withRunFlags(command: Command): Command {
     .option('--skip <ids>', 'leave these open; "optional" is every step marked [ ]*', ids)
     .option('--keep-going', 'after a failed step, go on with whatever does not need it')
     .option('--jobs <n>', 'work up to this many steps at once, on a branch', jobs);
+}
+
+export interface ProveFlags {
+  check?: string[];
+  changes?: string[];
+  each?: boolean;
+}
+
+function globs(text: string, earlier: string[] = []): string[] {
+  const given = text
+    .split(/,(?![^{]*\})/)
+    .map((glob) => glob.trim())
+    .filter(Boolean);
+  const fault = given.length ? given.map(globFault).find(Boolean) : 'is empty';
+  if (fault) throw new InvalidArgumentError(`It ${fault}. Give globs between commas, such as test/old.js,spec/**.`);
+  return [...earlier, ...given];
+}
+
+export function withProveFlags(command: Command): Command {
+  return command
+    .option('--check <command>', "must pass; repeatable (default: plan.checks, or the project's tests)", check)
+    .option('--changes <globs>', 'the tests that the work may change, between commas', globs)
+    .option('--each', 'prove each commit by itself')
+    .option('--no-confirm', 'run the checks without the sandbox')
+    .option('--allow-host <host>', 'let the sandbox reach a host[:port] or *.domain; repeatable', addHost)
+    .option('--json', 'print the report as JSON');
 }
 
 function addHost(text: string, earlier: string[] = []): string[] {

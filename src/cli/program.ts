@@ -2,7 +2,15 @@ import { Command, CommanderError, Option } from 'commander';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { UsageError } from '../text/errors.ts';
 import { didYouMean } from '../text/suggest.ts';
-import { positive, withRunFlags, withSessionFlags, type RunFlags, type SessionFlags } from './flags.ts';
+import {
+  positive,
+  withProveFlags,
+  withRunFlags,
+  withSessionFlags,
+  type ProveFlags,
+  type RunFlags,
+  type SessionFlags,
+} from './flags.ts';
 
 type Flags<Names extends string, Value = boolean> = Partial<Record<Names, Value>>;
 
@@ -106,6 +114,16 @@ function addSessions(program: Command): void {
     ),
   ).action(async (file: string, flags: RunFlags, command: Command) =>
     (await import('./commands/run.ts')).runPlanFile(file, flags, mergedFlags(command)),
+  );
+  withProveFlags(
+    add(
+      program,
+      'prove [range]',
+      "judge anybody's commits by the project's tests; needs no model",
+      'wilk prove main..HEAD --each',
+    ),
+  ).action(async (range: string | undefined, flags: ProveFlags, command: Command) =>
+    (await import('./commands/prove.ts')).proveRange(range, flags, mergedFlags(command)),
   );
   onSession(program, 'attach', "open a session's dashboard", 'wilk attach last --host box')
     .option('--host <destination>', 'reach it over ssh, and draw here')

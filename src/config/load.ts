@@ -2,8 +2,9 @@ import { findMcpFile } from './mcp-servers.ts';
 import { userSettingsFile } from './paths.ts';
 import { findProjectSettings, readSettingsFile, type SettingsFile } from './read.ts';
 import { DEFAULTS, type SettingKey, type Settings } from './settings.ts';
-import { guardedValues, isTrusted } from './trust.ts';
+import { areTestsTrusted, guardedValues, isTrusted } from './trust.ts';
 import { validValue } from './validate.ts';
+import { USUAL_TESTS } from './usual-tests.ts';
 
 export type Source = 'user' | 'project' | 'environment' | 'flag';
 
@@ -49,6 +50,9 @@ export function loadSettings(cwd: string, flags: Partial<Settings> = {}): Loaded
   for (const key of ['commands.allow', 'commands.deny', 'commands.hosts'] as const) {
     settings[key] = [...new Set(layers.flatMap(([, values]) => values[key] ?? []))];
   }
+  const tests = project?.values['proof.tests'];
+  if (project && tests && !areTestsTrusted(project))
+    settings['proof.tests'] = [...(layers[0]?.[1]['proof.tests'] ?? USUAL_TESTS), ...tests];
   const { mcp_servers: servers } = valuesOf(mcp);
   if (servers) {
     settings.mcp_servers = { ...servers, ...settings.mcp_servers };

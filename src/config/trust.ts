@@ -22,10 +22,21 @@ export function isTrusted(file: SettingsFile): boolean {
   return guarded === '{}' || (existsSync(recordOf(file)) && readFileSync(recordOf(file), 'utf8') === digest(guarded));
 }
 
-export function trust(file: SettingsFile): void {
+/** `proof.tests` can take tests out of the proof, so it replaces the usual list only as it stood when it was trusted. */
+export function areTestsTrusted(file: SettingsFile): boolean {
+  const record = `${recordOf(file)}.tests`;
+  if (existsSync(record)) return readFileSync(record, 'utf8') === JSON.stringify(file.values['proof.tests']);
+  // Trust that was given with no such record is for the whole file.
+  return Object.keys(guardedValues(file)).length > 0 && isTrusted(file);
+}
+
+export function trust(file: SettingsFile, withTests = true): void {
   const record = recordOf(file);
   mkdirSync(dirname(record), { recursive: true, mode: 0o700 });
   withFileErrors(record, () => replaceFile(record, digest(JSON.stringify(guardedValues(file)))));
+  withFileErrors(record, () =>
+    replaceFile(`${record}.tests`, JSON.stringify((withTests && file.values['proof.tests']) || null)),
+  );
 }
 
 export function describeValues(values: Partial<Settings>): string[] {

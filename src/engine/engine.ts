@@ -22,6 +22,7 @@ import { reloadConversations } from './rewind.ts';
 import { Turns } from './turns.ts';
 import { closeInterruptedUndo } from './undo.ts';
 import { Viewers } from './viewers.ts';
+import { Planner } from '../run/planner.ts';
 
 /** Wires a session's parts together. Tools and agents see only the `Session` interface. */
 export class Engine implements Session {
@@ -32,7 +33,8 @@ export class Engine implements Session {
   readonly secrets: Secrets;
   readonly viewers: Viewers;
   readonly questions: QuestionQueue;
-  readonly turns = new Turns(this, () => this.memory.save());
+  readonly planner: Planner;
+  readonly turns: Turns;
   invocation: Invocation = { settings: DEFAULTS, env: {} };
   /** The invocation as it came, before any change of the engine's own. */
   private received?: Invocation;
@@ -52,6 +54,8 @@ export class Engine implements Session {
     this.memory = new Memory(this, recorder);
     this.viewers = new Viewers(recorder);
     this.questions = new QuestionQueue(recorder);
+    this.planner = new Planner(this);
+    this.turns = new Turns(this.planner, () => this.memory.save());
     recorder.onEvent((event) => {
       if (changesPlan(event)) settleSubtasks(this);
       // After the memory file's listener, which reads the node.

@@ -1,5 +1,5 @@
 import type { Intent, IntentReply, IntentResult, IntentOf } from '../protocol/intents.ts';
-import { branchNameOf, converse } from '../run/turn.ts';
+import { branchNameOf, converse } from '../run/supervise.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { rewind, userMessagesOf } from './rewind.ts';
@@ -23,7 +23,6 @@ import { leadAgent } from '../agent/lead-agent.ts';
 import { doubtAboutModel, requireModel, requirePrice } from '../agent/model.ts';
 import { readAddressees } from '../agent/respond.ts';
 import { findItem } from '../plan/items.ts';
-import { planHooks } from '../run/agent-hooks.ts';
 import { tellModel, warn } from '../runtime/notices.ts';
 import { perSession, type Ending, type Turn } from '../runtime/context.ts';
 import { runCommandNode } from '../tools/command.ts';
@@ -80,9 +79,9 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
       }
       // Here, so that a branch which can't be worked on is the user's mistake and no failed turn.
       if (branchNameOf(engine) && !engine.state.isWorking)
-        await (await import('../run/branch/turn.ts')).branchOf(engine);
+        await (await import('../run/branch/prompt-turn.ts')).branchOf(engine.planner);
       if (engine.state.isWorking) engine.commit({ type: 'queued', text, attached, step });
-      else engine.turns.start(text, (turn) => converse(turn, { text, attached }));
+      else engine.turns.start(text, (turn) => converse(engine.planner, turn, { text, attached }));
     });
   },
 
@@ -103,7 +102,7 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     if (!engine.state.turn) throw new Refusal('There is nothing to compact yet.');
     if (engine.state.mode?.agent) throw new Refusal(`${engine.state.mode.agent} compacts its conversation itself.`);
     await requireModel(engine);
-    engine.turns.startUnsupervised('/compact', async (turn) => compactNow(await leadAgent(turn, planHooks)));
+    engine.turns.startUnsupervised('/compact', async (turn) => compactNow(await leadAgent(turn, engine.planner.hooks)));
   },
 
   complete: async (engine, { prefix }) => ({
@@ -166,8 +165,9 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
 
   async interrupt(engine, { node, step }) {
     if (step !== undefined) {
-      if (!(await import('../run/assign.ts')).interruptStep(engine, step))
-        throw new Refusal(`Step ${step} is not at work.`);
+      const controller = engine.planner.run?.controllers.get(step);
+      if (!controller) throw new Refusal(`Step ${step} is not at work.`);
+      controller.abort();
     } else if (node === undefined) void engine.turns.interrupt();
     else if (!interruptNode(engine, node)) throw new Refusal('That row has nothing running.');
   },
@@ -185,9 +185,9 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     return messageLockOf(engine).run(async () => {
       const busy = new Refusal('A turn is under way. Wait for it, or interrupt it.');
       if (engine.state.isWorking) throw busy;
-      const { title, work, preamble, abandon } = await prepareRun(engine, options);
+      const { title, work, preamble, abandon } = await prepareRun(engine.planner, options);
       if (engine.state.isWorking) {
-        abandon();
+        await abandon();
         throw busy;
       }
       engine.turns.startUnsupervised(title, work);
@@ -195,17 +195,22 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     });
   },
 
+  async prove(engine, options) {
+    const work = await (await import('../run/prove-range.ts')).prepareProof(engine, options);
+    engine.turns.startUnsupervised(`prove ${options.range ?? ''}`, work);
+  },
+
   async verify_plan(engine, { path }) {
     const [{ openFile }, { verifyPlan }] = await Promise.all([
       import('../run/file/edits.ts'),
       import('../run/verify.ts'),
     ]);
-    const file = openFile(engine, path);
-    engine.turns.startUnsupervised(`verify ${file.name}`, (turn) => verifyPlan(turn, file));
+    const file = openFile(engine.planner, path);
+    engine.turns.startUnsupervised(`verify ${file.name}`, (turn) => verifyPlan(engine.planner, turn, file));
   },
 
   async new_plan(engine, request) {
-    const work = (await import('../run/draft/new-plan.ts')).prepareDraft(engine, request);
+    const work = (await import('../run/draft/new-plan.ts')).prepareDraft(engine.planner, request);
     if (!engine.state.mode?.agent) {
       await requireModel(engine);
       await requirePrice(engine);
@@ -219,13 +224,13 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     const { itemToTick, needsCheck, tickChecked, toggle } = await import('../run/tick.ts');
     const item = itemToTick(engine, id);
     if (needsCheck(engine, item))
-      engine.turns.join(`check ${id} ${item.step.description}`, (turn) => tickChecked(turn, item));
-    else toggle(engine, item);
+      engine.turns.join(`check ${id} ${item.step.description}`, (turn) => tickChecked(engine.planner, turn, item));
+    else toggle(engine.planner, item);
   },
 
   async undo(engine, intent) {
-    if (!engine.state.record.branch || engine.state.isWorking) return undoOrRedo(engine, intent);
-    const undoing = await (await import('../run/branch/review.ts')).undoOnBranch(engine, intent);
+    if (!engine.state.record.branch || engine.state.isWorking) return undoOrRedo(engine.planner, intent);
+    const undoing = await (await import('../run/branch/undo.ts')).undoOnBranch(engine.planner, intent);
     if (typeof undoing !== 'function') return undoing;
     engine.turns.startUnsupervised(`/undo ${intent.toStep ?? ''}`, undoing);
     await engine.idle();
@@ -237,12 +242,12 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
   redo(engine, intent) {
     if (engine.state.record.branch)
       throw new Refusal('On a branch, run the plan again, or revert the revert with git.');
-    return undoOrRedo(engine, intent);
+    return undoOrRedo(engine.planner, intent);
   },
 
   list_messages: (engine) => ({ items: userMessagesOf(engine).map(({ text }) => oneLine(text, 200)) }),
 
-  rewind,
+  rewind: (engine, intent) => rewind(engine.planner, intent),
 
   rename(engine, { title }) {
     if (!oneLine(title)) throw new UsageError('Write the new title, as in: /rename Date parser');

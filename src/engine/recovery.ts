@@ -4,6 +4,7 @@ import type { Event } from '../protocol/events.ts';
 import { MAIN } from '../protocol/conversations.ts';
 import { fileOf, type TreeNode } from '../session/tree.ts';
 import type { Recorder } from './recorder.ts';
+import { isBeingJudged } from '../session/run.ts';
 
 const LOST = 'Wilk stopped while this was running. It may or may not have taken effect: look before you repeat it.';
 const NOT_BEGUN = 'Wilk stopped before this began, so it was not done.';
@@ -47,9 +48,9 @@ export function recover(recorder: Recorder): void {
   // A check that was running gave no verdict, so its step is open again.
   for (const step of state.plan?.tasks.flatMap(stepsOf) ?? [])
     if (step.state === 'checking') commit({ type: 'move_step', id: step.id, moves: ['ABANDON'] });
-  for (const [id, { stage, conversation }] of Object.entries(state.run.attempts)) {
-    if (stage === 'proving' || stage === 'proved') commit({ type: 'move_run', move: { type: 'ABANDON', id } });
-    if (conversation) commit({ type: 'move_run', move: { type: 'RELEASE', id } });
+  for (const [id, attempt] of Object.entries(state.run.attempts)) {
+    if (isBeingJudged(attempt)) commit({ type: 'move_run', move: { type: 'ABANDON', id } });
+    if (attempt.conversation) commit({ type: 'move_run', move: { type: 'RELEASE', id } });
   }
   if (state.run.status === 'running') commit({ type: 'move_run', move: { type: 'END' } });
   if (state.isWorking) commit({ type: 'move_turn', move: 'INTERRUPT', reason: MID_TURN });

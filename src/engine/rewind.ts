@@ -12,6 +12,7 @@ import { UsageError } from '../text/errors.ts';
 import { listOf, plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { agreedPart, applyUndo, effectsOf, identify, previewUndo, type UndoPreview } from './undo.ts';
+import type { Planner } from '../run/planner.ts';
 
 type UserMessage = EventOf<'message'>;
 
@@ -57,7 +58,8 @@ function tellWhatStays(session: Session, message: UserMessage, files: UndoPrevie
     tellModel({ session, conversation: MAIN }, `${what} may have changed since you last saw them. Read them again.`);
 }
 
-export function rewind(session: Session, { back, take, previewed }: IntentOf<'rewind'>): Promise<IntentResult> {
+export function rewind(planner: Planner, { back, take, previewed }: IntentOf<'rewind'>): Promise<IntentResult> {
+  const { session } = planner;
   return session.project.writeLock.run(async () => {
     const messages = userMessagesOf(session);
     const message = messages[back - 1];
@@ -82,7 +84,7 @@ export function rewind(session: Session, { back, take, previewed }: IntentOf<'re
     if (take === 'files' && !hasFiles) throw new Refusal(files);
 
     const agreed = hasFiles && take !== 'conversation' ? agreedPart(session, files, previewed) : undefined;
-    const undone = agreed && (await applyUndo(session, agreed));
+    const undone = agreed && (await applyUndo(planner, agreed));
     if (take === 'files') return { isPartial: undone?.isPartial };
     session.commit({ type: 'rewound', before: message.seq });
     reloadConversations(session);

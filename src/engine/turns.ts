@@ -1,16 +1,14 @@
 import { setMaxListeners } from 'node:events';
-import { stepsLeft } from '../plan/checks.ts';
-import { stepsOf } from '../plan/items.ts';
-import type { Plan, Proof } from '../plan/model.ts';
-import type { TurnFacts } from '../protocol/events.ts';
 import { settleSubtasks } from '../run/subtasks.ts';
 import { MAIN } from '../protocol/conversations.ts';
-import { converse, superviseTurn, type TurnWork } from '../run/turn.ts';
+import { converse, superviseTurn, type TurnWork } from '../run/supervise.ts';
 import { CapReached } from '../runtime/caps.ts';
 import { unsavedFileErrors } from '../runtime/notices.ts';
 import { messageOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
+import { outcomeOf } from '../session/outcome.ts';
+import type { Planner } from '../run/planner.ts';
 
 interface Running {
   turn: Turn;
@@ -21,21 +19,6 @@ interface Running {
 
 const ENDINGS = { completed: 'COMPLETE', failed: 'FAIL', stopped: 'STOP_SHORT' } as const;
 
-function stepFactsOf(plan: Plan = { tasks: [] }): TurnFacts {
-  const left = stepsLeft(plan);
-  const failedSteps = left.filter(({ status }) => status === 'FAILED').length;
-  const withProof = (wanted: Proof): string[] | undefined => {
-    const ids = plan.tasks.flatMap(stepsOf).flatMap(({ id, proof }) => (proof === wanted ? id : []));
-    return ids.length ? ids : undefined;
-  };
-  return {
-    openSteps: left.length - failedSteps,
-    failedSteps,
-    brokenSteps: withProof('broken'),
-    testsChangedSteps: withProof('tests_changed'),
-  };
-}
-
 /** Runs one turn at a time, and ends it however its work ends. */
 export class Turns {
   private running?: Running;
@@ -43,14 +26,18 @@ export class Turns {
   ended: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly session: Session,
+    private readonly planner: Planner,
     private readonly beforeEnd: () => void,
   ) {}
+
+  private get session(): Session {
+    return this.planner.session;
+  }
 
   /** Refused while another is under way. */
   start(title: string, work: TurnWork): void {
     this.startUnsupervised(title, (turn) =>
-      superviseTurn(turn, (inside) => {
+      superviseTurn(this.planner, turn, (inside) => {
         // Work that joins the turn goes to the same workspace.
         if (this.running) this.running.turn = inside;
         return work(inside);
@@ -103,12 +90,15 @@ export class Turns {
     this.beforeEnd();
     if (ending.status === 'completed' && unsavedFileErrors(session).size)
       ending = { status: 'failed', reason: 'The work is done, but a file could not be saved.' };
-    const steps = stepFactsOf(session.state.plan);
-    const { status, reason, stopReason } = ending;
+    const { status, reason, stopReason, ...steps } = outcomeOf(session.state, {
+      status: ending.status,
+      reason: ending.reason,
+      stopReason: ending.stopReason,
+    });
     if (wasInterrupted) session.commit({ type: 'move_turn', move: 'INTERRUPT', ...steps });
     else session.commit({ type: 'move_turn', move: ENDINGS[status], reason, stopReason, ...steps });
 
     const [next] = session.state.queue;
-    if (next && !wasInterrupted) this.start(next.text, (following) => converse(following));
+    if (next && !wasInterrupted) this.start(next.text, (following) => converse(this.planner, following));
   }
 }

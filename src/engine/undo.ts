@@ -17,6 +17,7 @@ import { listOf, plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { restore, sideOnDisk, type RestoreResult } from '../workspace/checkpoints/restore.ts';
 import { writtenByOthers } from './other-sessions.ts';
+import type { Planner } from '../run/planner.ts';
 
 const MOST_NAMED = 30;
 
@@ -116,14 +117,15 @@ export async function previewUndo(session: Session, plan: UndoPlan): Promise<Und
  * Applies a previewed undo or redo, and changes no file that the preview doesn't list. Hold the project's write lock.
  * If the result `isPartial`, or the engine is killed, the next undo or redo does the rest.
  */
-export async function applyUndo(session: Session, preview: UndoPreview): Promise<IntentResult> {
+export async function applyUndo(planner: Planner, preview: UndoPreview): Promise<IntentResult> {
+  const { session } = planner;
   const { direction, since } = preview.plan;
   const checkpoints = preview.plan.checkpoints.map(({ seq }) => seq);
   // Steps are reopened before their files change, so that a kill leaves no tick without its work.
   const { mark } = await import('../run/mark.ts');
   reopenSteps(session, preview.plan, preview.steps);
   const planFile = session.state.plan?.source?.path;
-  if (!preview.revisions.some(({ path }) => resolve(session.project.root, path) === planFile)) mark(session);
+  if (!preview.revisions.some(({ path }) => resolve(session.project.root, path) === planFile)) mark(planner);
   session.commit({ type: 'restoring', direction, checkpoints, revisions: preview.revisions });
   const result = await restore(session.project.store, preview.revisions, since).catch((error: unknown) => {
     closeInterruptedUndo(session);
@@ -141,7 +143,7 @@ export async function applyUndo(session: Session, preview: UndoPreview): Promise
   const isPartial = canRetry || result.lost.length > 0;
   const isWhole = !isPartial && !result.changedSince.length && !preview.changedSince.length;
   const restored = direction === 'redo' && isWhole ? restoreSteps(session, preview.plan) : [];
-  mark(session);
+  mark(planner);
   const reopened = preview.steps.map(({ id }) => id);
   const steps = [
     reopened.length && `Open again: ${listOf(reopened, MOST_NAMED)}`,
@@ -185,13 +187,14 @@ export function agreedPart(session: Session, preview: UndoPreview, previewed: Pr
   return { ...preview, revisions, changedSince: [...preview.changedSince, ...unseen] };
 }
 
-export function undoOrRedo(session: Session, intent: IntentOf<'undo' | 'redo'>): Promise<IntentResult> {
+export function undoOrRedo(planner: Planner, intent: IntentOf<'undo' | 'redo'>): Promise<IntentResult> {
+  const { session } = planner;
   const { state } = session;
   if (state.isWorking) throw new Refusal('A turn is under way. Wait for it, or interrupt it, and try again.');
   return session.project.writeLock.run(async () => {
     const preview = await previewUndo(session, intent.type === 'undo' ? undoOf(state, intent.toStep) : redoOf(state));
     if (!intent.apply) return { text: describePreview(preview), previewed: identify(session, preview) };
-    return applyUndo(session, intent.previewed ? agreedPart(session, preview, intent.previewed) : preview);
+    return applyUndo(planner, intent.previewed ? agreedPart(session, preview, intent.previewed) : preview);
   });
 }
 
@@ -202,7 +205,7 @@ export async function sessionDiff(session: Session, { step: id }: IntentOf<'diff
   if (id !== undefined && !step)
     throw new UsageError(`The plan has no step "${oneLine(id, 40)}". Name one by its number, such as 2.1.`);
   if (record.branch)
-    return { text: await (await import('../run/branch/review.ts')).diffOnBranch(session, record.branch, step) };
+    return { text: await (await import('../run/branch/undo.ts')).diffOnBranch(session, record.branch, step) };
   const checkpoints = session.state.checkpoints.filter(
     (event) => !step || (event.type === 'checkpoint' && event.stepId === id && event.time >= step.createdAt),
   );

@@ -35,11 +35,16 @@ function follower(log: number, onData: (chunk: Buffer) => void): () => void {
  * Runs an approved text so that it can outlive the engine. It writes to a file, since it would die of writing to a pipe
  * that nobody reads. `ProcessTree.findKept(logFile)` finds it again.
  */
-export function startKept({ text }: Approval, { cwd, env, onData }: ShellOptions, logFile: string): KeptShell {
+export function startKept(
+  { text }: Approval,
+  { cwd, env, prefix = [], onData }: ShellOptions,
+  logFile: string,
+): KeptShell {
   mkdirSync(dirname(logFile), { recursive: true, mode: 0o700 });
   const log = openSync(logFile, 'a+', 0o600);
   const tree = new ProcessTree(logFile);
-  const child = tree.start({ argv: ['bash', '-c', '--', text], cwd, env }, (file, args, place) =>
+  const [program, ...rest] = [...prefix, 'bash', '-c', '--', text];
+  const child = tree.start({ argv: [program, ...rest], cwd, env }, (file, args, place) =>
     spawn(file, args, { ...place, stdio: ['ignore', log, log], detached: true }),
   );
   const readOn = follower(log, onData);

@@ -12,8 +12,9 @@ const TRAILING_MS = 100;
 export interface ShellOptions {
   cwd: string;
   env: Record<string, string>;
-  /** The program and arguments that confine the shell. */
-  sandbox?: string[];
+  /** The host's program and arguments, which go before the shell. */
+  prefix?: string[];
+  isConfined?: boolean;
   /** It has not exited while anything that it put in the background still runs. */
   awaitsBackground?: boolean;
   onlyReads?: boolean;
@@ -43,11 +44,11 @@ export function shellExitCode(code: number | undefined, signal: NodeJS.Signals |
 
 /** Runs an approved text in bash, with no input and no terminal. */
 export function startShell({ text }: Approval, options: ShellOptions): Shell {
-  const { cwd, env, sandbox = [], awaitsBackground, onlyReads, onData } = options;
+  const { cwd, env, prefix = [], isConfined, awaitsBackground, onlyReads, onData } = options;
   let isListening = true;
   const { writeEnd, reader, drain } = openPipe((chunk) => isListening && onData(chunk));
   const closed = new Promise((resolve) => reader.once('close', resolve));
-  const [program, ...args] = [...sandbox, 'bash', '-c', '--', text];
+  const [program, ...args] = [...prefix, 'bash', '-c', '--', text];
   // execa's types allow only the standard descriptors, but it hands any to the child.
   const stdio = ['ignore', writeEnd as 1, writeEnd as 2] as const;
   const tree = new ProcessTree();
@@ -65,7 +66,7 @@ export function startShell({ text }: Approval, options: ShellOptions): Shell {
     // The pipe stays open for what lingers, which would die of writing to a closed one.
     isListening = false;
     // A sandbox takes all its processes with it, though the last may still be dying.
-    return { code: shellExitCode(exitCode, signal), signal, lingers: !sandbox.length && tree.isAlive };
+    return { code: shellExitCode(exitCode, signal), signal, lingers: !isConfined && tree.isAlive };
   }
 
   const exit = awaitExit();

@@ -67,8 +67,11 @@ function shielded(sandbox: string[]): string[] {
 }
 
 /** Runs an approved text in bash, on a terminal of its own. All that it started ends when it does. */
-export function startTerminal({ text }: Approval, { cwd, env, sandbox, size, onData }: TerminalOptions): TerminalShell {
-  const argv = [...(sandbox ? shielded(sandbox) : []), 'bash', '-c', '--', text];
+export function startTerminal(
+  { text }: Approval,
+  { cwd, env, prefix = [], size, onData }: TerminalOptions,
+): TerminalShell {
+  const argv = [...(prefix.length ? shielded(prefix) : []), 'bash', '-c', '--', text];
   const library = libraryPath();
   // The host is never confined, so it gets none of the command's environment, such as NODE_OPTIONS.
   const service = startService(process.execPath, ['-e', HOST], '/', {});

@@ -24,8 +24,8 @@ export function expandedText(node: TreeNode, archive: Archive): string {
 }
 
 /** The words before a step's check. */
-export function checkLabelOf({ status, verified }: Step): string {
-  return verified ? 'verified by' : status === 'COMPLETED' ? 'not verified by' : 'check:';
+export function checkLabelOf({ status, state }: Step): string {
+  return state === 'verified' ? 'verified by' : status === 'COMPLETED' ? 'not verified by' : 'check:';
 }
 
 /** What a step's mark means. Empty for one that is simply open. */

@@ -1,59 +1,38 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { UsageError, codeOf, messageOf } from '../text/errors.ts';
-import { oneLine } from '../text/sanitise.ts';
-import { pathOutside, runGit, splitAtNul } from './run.ts';
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { UsageError } from '../text/errors.ts';
+import { Objects } from './objects.ts';
+import { GIT_SETTINGS, pathOutside, runGit, splitAtNul, type GitOptions } from './run.ts';
 
-export interface GitOptions {
-  input?: string | Buffer;
-  cwd?: string;
-  env?: Record<string, string>;
-  /** Exit code 1 is an answer, such as "no" or "with conflicts", and no fault. */
-  mayBeNo?: boolean;
-}
-
-export interface DiffStat {
-  files: string[];
-  added: number;
-  removed: number;
-  /** Repositories inside this one that the change adds or moves. Git records only which commit each is at. */
-  nested: string[];
-}
-
-/** No hook runs, since a model may have written it. The rest keeps Wilk's own indexes plain and whole. */
-const SETTINGS = [
-  'core.hooksPath=/dev/null',
-  'core.fsmonitor=false',
-  'core.sparseCheckout=false',
-  'core.splitIndex=false',
-  'core.untrackedCache=false',
-  'submodule.recurse=false',
-  'log.showSignature=false',
-  'gc.auto=0',
-].flatMap((setting) => ['-c', setting]);
-const OWN_IDENTITY = {
+export const OWN_IDENTITY = {
   GIT_AUTHOR_NAME: 'Wilk',
   GIT_AUTHOR_EMAIL: 'wilk@localhost',
   GIT_COMMITTER_NAME: 'Wilk',
   GIT_COMMITTER_EMAIL: 'wilk@localhost',
 };
-const POINTS_ELSEWHERE = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|EXTERNAL_DIFF)$/;
+const POINTS_ELSEWHERE =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
 
-/** The user's repository, used with the user's own git settings. Nothing here writes their checkout or index. */
+/** An environment in which git finds the repository by its folder, as it doesn't inside a hook. */
+export function withoutGitPointers<Value>(env: Record<string, Value>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !POINTS_ELSEWHERE.test(name)));
+}
+
+/** The user's repository. Nothing here writes their checkout or index. */
 export class Repository {
   top = '';
   /** The git directory that all its worktrees share. */
   gitFolder = '';
   /** The project's folder, from `top`. */
   prefix = '';
+  readonly objects = new Objects((args, options) => this.run(args, options));
+  readonly env: Record<string, string | undefined>;
   private identity?: Promise<Record<string, string>>;
-  private readonly env: Record<string, string | undefined>;
+  private settings?: Promise<[string, string][]>;
 
   private constructor(project: string, env: Record<string, string | undefined>) {
-    const kept = Object.entries(env).filter(([name]) => !POINTS_ELSEWHERE.test(name));
     this.env = {
-      ...Object.fromEntries(kept),
+      ...withoutGitPointers(env),
       PATH: pathOutside(project),
       GIT_OPTIONAL_LOCKS: '0',
       GIT_TERMINAL_PROMPT: '0',
@@ -61,8 +40,12 @@ export class Repository {
     };
   }
 
-  /** Throws a `UsageError` unless `project` is in a repository that has a commit. */
-  static async around(project: string, env: Record<string, string | undefined>): Promise<Repository> {
+  /** Throws a `UsageError` unless `project` is in a repository that has a commit. `what` needs one. */
+  static async around(
+    project: string,
+    env: Record<string, string | undefined>,
+    what = 'A run on a branch',
+  ): Promise<Repository> {
     const repository = new Repository(project, env);
     const found = await repository
       .git(['rev-parse', '--show-toplevel', '--git-common-dir', '--show-prefix'], { cwd: project })
@@ -70,39 +53,55 @@ export class Repository {
         const remedy = /not a git repository/.test(error.message)
           ? 'This folder is in none: run "git init", and commit.'
           : error.message;
-        throw new UsageError(`A run on a branch needs a git repository. ${remedy}`);
+        throw new UsageError(`${what} needs a git repository. ${remedy}`);
       });
     const [top = '', gitFolder = '', prefix = ''] = found.split('\n');
     Object.assign(repository, { top, gitFolder: realpathSync(resolve(project, gitFolder)), prefix });
     if (!(await repository.resolve('HEAD')))
-      throw new UsageError('This repository has no commit yet, so there is nothing to branch from. Commit first.');
+      throw new UsageError(
+        `${what} needs a commit to start from, and this repository has no commit yet. Commit first.`,
+      );
     return repository;
   }
 
-  async git(args: string[], { input = '', cwd = this.top, env, mayBeNo }: GitOptions = {}): Promise<string> {
-    const options = { cwd, env: { ...this.env, ...env } };
-    const { output, complaint, code } = await runGit([...SETTINGS, ...args], input, options).catch((error: unknown) => {
-      const isMissing = codeOf(error) === 'ENOENT' && existsSync(cwd);
-      throw new Error(isMissing ? 'git is not installed.' : `git failed: ${messageOf(error)}`);
-    });
-    if (code === 0 || (code === 1 && mayBeNo)) return String(output).replace(/\r?\n$/, '');
-    const lines = complaint.split('\n');
-    const complaints = lines.filter((line) => /^(?:fatal|error):/.test(line));
-    throw new Error(`git failed: ${oneLine((complaints.length ? complaints : lines).join(' '))}`);
+  run(args: string[], { cwd = this.top, env, ...options }: GitOptions = {}): Promise<Buffer> {
+    const settings = GIT_SETTINGS.flatMap((setting) => ['-c', setting]);
+    return runGit(['git', ...settings, ...args], { ...options, cwd, env: { ...this.env, ...env } });
+  }
+
+  /** The same as text, without the last line's end. */
+  async git(args: string[], options?: GitOptions): Promise<string> {
+    return String(await this.run(args, options)).replace(/\r?\n$/, '');
   }
 
   /** The commit or other object that a name stands for. */
   async resolve(name: string): Promise<string | undefined> {
-    return (await this.git(['rev-parse', '--verify', '--quiet', name], { mayBeNo: true })) || undefined;
+    return (
+      (await this.git(['rev-parse', '--verify', '--quiet', '--end-of-options', name], { mayBeNo: true })) || undefined
+    );
   }
 
-  async branch(name: string): Promise<{ tip: string; checkedOutIn: string } | undefined> {
+  /** Every setting of the user's that is in force here, the last of a name winning. */
+  config(): Promise<[name: string, value: string][]> {
+    this.settings ??= runGit(['git', 'config', '--list', '-z'], { cwd: this.top, env: this.env }).then((output) =>
+      splitAtNul(output).map((line) => {
+        const [name = '', ...value] = line.split('\n');
+        return [name, value.length ? value.join('\n') : 'true'];
+      }),
+    );
+    return this.settings;
+  }
+
+  async setting(name: string): Promise<string | undefined> {
+    return (await this.config()).findLast(([key]) => key === name)?.[1];
+  }
+
+  async branch(name: string): Promise<{ tip: string; tree: string; checkedOutIn: string } | undefined> {
     const ref = `refs/heads/${name}`;
-    const lines = (
-      await this.git(['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', ref])
-    ).split('\n');
-    const [, tip, checkedOutIn = ''] = lines.map((line) => line.split('\0')).find(([found]) => found === ref) ?? [];
-    return tip ? { tip, checkedOutIn } : undefined;
+    const format = '--format=%(refname)%00%(objectname)%00%(tree)%00%(worktreepath)';
+    const rows = (await this.git(['for-each-ref', format, ref])).split('\n').map((line) => line.split('\0'));
+    const [, tip, tree = '', checkedOutIn = ''] = rows.find(([found]) => found === ref) ?? [];
+    return tip ? { tip, tree, checkedOutIn } : undefined;
   }
 
   /** Fails unless the branch is at `from`, or with no `from` is new, so no commit of the user's is ever dropped. */
@@ -110,37 +109,28 @@ export class Repository {
     await this.git(['update-ref', '-m', 'wilk', `refs/heads/${name}`, to, from], { env: await this.author() });
   }
 
-  async commit(tree: string, parents: readonly string[], message: string): Promise<string> {
-    return this.git(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], {
-      input: `${message}\n`,
-      env: await this.author(),
-    });
-  }
-
-  async diffStat(from: string, to: string, except?: string): Promise<DiffStat> {
-    const output = await this.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', from, to]);
-    const counts = [...output.matchAll(/(?<=\0)([\d-]+)\t([\d-]+)\t([^\0]+)/g)].filter(
-      ([, , , path]) => path !== except,
-    );
-    const sum = (column: number): number => counts.reduce((total, found) => total + (Number(found[column]) || 0), 0);
-    const nested = [...output.matchAll(/:\d+ 160000 [^\0]+\0([^\0]+)/g)].map(([, path = '']) => path);
-    return { files: counts.map(([, , , path = '']) => path), added: sum(1), removed: sum(2), nested };
-  }
-
-  patch(from: string, to: string, paths: readonly string[] = []): Promise<string> {
-    return this.git(['--literal-pathspecs', 'diff-tree', '-r', '-p', '-M', '--no-color', from, to, '--', ...paths]);
+  /** It is signed if git is set to sign, unless it is only `forKeeping`. */
+  async commit(
+    tree: string,
+    parents: readonly string[],
+    message: string,
+    { forKeeping = false } = {},
+  ): Promise<string> {
+    const signs = !forKeeping && /^(?:true|yes|on|1)$/i.test((await this.setting('commit.gpgsign')) ?? '');
+    const flags = [signs ? '-S' : '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent])];
+    return this.git(['commit-tree', ...flags, tree], { input: `${message}\n`, env: await this.author() });
   }
 
   /** The paths that differ from `HEAD` in the user's checkout, untracked ones too. */
   async uncommitted(): Promise<string[]> {
-    return splitAtNul(await this.git(['status', '--porcelain', '-z', '--no-renames'])).map((line) => line.slice(3));
-  }
-
-  /** The text of the user's own ignore file, which holds for all their repositories. */
-  async personalExcludes(): Promise<string> {
-    const usual = join(this.env.XDG_CONFIG_HOME || join(this.env.HOME ?? homedir(), '.config'), 'git/ignore');
-    const file = (await this.git(['config', '--path', 'core.excludesFile'], { mayBeNo: true })) || usual;
-    return existsSync(file) ? readFileSync(file, 'utf8') : '';
+    const flags = ['--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty'];
+    // A filter's script is in the checkout, where a worker may have changed it.
+    const filters = (await this.config()).flatMap(([name]) =>
+      /^filter\..+\.(?:clean|process|required)$/.test(name) && !name.startsWith('filter.lfs.')
+        ? ['-c', `${name}=`]
+        : [],
+    );
+    return splitAtNul(await this.git([...filters, 'status', ...flags])).map((line) => line.slice(3));
   }
 
   private author(): Promise<Record<string, string>> {

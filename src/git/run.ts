@@ -3,23 +3,58 @@ import { once } from 'node:events';
 import { isAbsolute } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { holdsHome, isWithin } from '../files/paths.ts';
+import { codeOf } from '../text/errors.ts';
+import { oneLine } from '../text/sanitise.ts';
 
-interface GitExit {
-  output: Buffer;
-  complaint: string;
-  code: number | null;
+export interface GitOptions extends Pick<SpawnOptionsWithoutStdio, 'cwd' | 'env' | 'signal'> {
+  input?: string | Buffer;
+  /** Exit code 1 is an answer, such as "no" or "with conflicts", and no fault. */
+  mayBeNo?: boolean;
 }
 
-/** Rejects only if git can't start or is aborted. Not execa, whose cost adds up: a step runs git some twenty times. */
-export async function runGit(
-  args: string[],
-  input: string | Buffer | undefined,
-  options: SpawnOptionsWithoutStdio,
-): Promise<GitExit> {
-  const child = spawn('git', args, options);
+/** Runs git with these arguments on one repository, and gives what it printed. */
+export type Git = (args: string[], options?: GitOptions) => Promise<Buffer>;
+
+/** No hook runs, since a worker may have written it. The rest keeps the user's tastes out of what Wilk reads and writes. */
+export const GIT_SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.sparseCheckout=false',
+  'core.splitIndex=false',
+  'core.untrackedCache=false',
+  'core.ignoreStat=false',
+  'core.safecrlf=false',
+  'core.quotePath=false',
+  'submodule.recurse=false',
+  'color.ui=false',
+  'log.showSignature=false',
+  'log.showRoot=true',
+  'log.follow=false',
+  'diff.relative=false',
+  'grep.patternType=basic',
+  'i18n.commitEncoding=UTF-8',
+  'i18n.logOutputEncoding=UTF-8',
+  'notes.displayRef=',
+  'status.showUntrackedFiles=normal',
+  'gc.auto=0',
+  'maintenance.auto=false',
+];
+
+/**
+ * Runs `argv`, which is git or leads to it, and throws git's own complaint if that fails. Not execa, whose cost adds
+ * up: a step runs git some twenty times.
+ */
+export async function runGit(argv: string[], { input, mayBeNo, ...options }: GitOptions): Promise<Buffer> {
+  const [program = '', ...args] = argv;
+  const child = spawn(program, args, options);
   child.stdin.on('error', () => {}).end(input);
-  const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);
-  return { output, complaint, code: child.exitCode };
+  const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]).catch(
+    (error: unknown) => Promise.reject(codeOf(error) === 'ENOENT' ? new Error('git is not installed') : error),
+  );
+  if (child.exitCode === 0 || (child.exitCode === 1 && mayBeNo)) return output;
+  const lines = complaint.split('\n');
+  const complaints = lines.filter((line) => /^(?:fatal|error):/.test(line));
+  throw new Error(`git failed: ${oneLine((complaints.length ? complaints : lines).join(' '))}`);
 }
 
 /** The fields of output that was asked for with `-z`. */
@@ -27,8 +62,8 @@ export function splitAtNul(output: Buffer | string): string[] {
   return output.toString().split('\0').filter(Boolean);
 }
 
-/** Git runs outside the sandbox, so it must not be found where a command can write, such as node_modules/.bin. */
-export function pathOutside(project: string): string | undefined {
+/** Wilk's git must not be found where a command can write, such as node_modules/.bin. */
+export function pathOutside(project: string, path = process.env.PATH): string | undefined {
   const isSafe = (folder: string): boolean => isAbsolute(folder) && !isWithin(project, folder);
-  return holdsHome(project) ? process.env.PATH : process.env.PATH?.split(':').filter(isSafe).join(':') || undefined;
+  return holdsHome(project) ? path : path?.split(':').filter(isSafe).join(':') || undefined;
 }

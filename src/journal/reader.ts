@@ -4,6 +4,7 @@ import { eventBody, type Event } from '../protocol/events.ts';
 import { JOURNAL_VERSION } from '../protocol/version.ts';
 import { plural } from '../text/format.ts';
 import { parseJson } from '../text/json.ts';
+import { migrated } from './migrate.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 0x0a;
@@ -15,15 +16,9 @@ export function isEvent(value: unknown): value is Event {
   return Number.isSafeInteger(seq) && Number.isFinite(time);
 }
 
-/** Format 1 kept an agent's name only in its node's label. */
-function migrated(event: Event): Event {
-  if (event.type !== 'node_opened' || event.kind !== 'agent' || event.agent !== undefined) return event;
-  return { ...event, agent: event.name.replace(/^Agent\((.*)\)$/, '$1') };
-}
-
 export function parseEvent(line = ''): Event | undefined {
-  const value = parseJson(line);
-  return isEvent(value) ? migrated(value) : undefined;
+  const value = migrated(parseJson(line));
+  return isEvent(value) ? value : undefined;
 }
 
 /** Reads a journal, and on each later call what has been added. A last line with no end is not yet an event. */

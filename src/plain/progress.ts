@@ -23,6 +23,8 @@ import {
 } from '../session/wording.ts';
 import { oneLine, reveal, sanitise } from '../text/sanitise.ts';
 
+const FAILURE_LINES = 40;
+
 function indentOf(node: TreeNode): string {
   return node.parent?.parent ? `  ${indentOf(node.parent)}` : '';
 }
@@ -63,6 +65,7 @@ export class ProgressPrinter {
   constructor(
     private readonly state: SessionState,
     private readonly write: (text: string) => void,
+    private readonly isQuiet = false,
   ) {}
 
   event(event: Event): void {
@@ -83,6 +86,9 @@ export class ProgressPrinter {
       this.line(`${update.retry.reason} ${retryCountdown(update.retry, Date.now())}.`);
     }
     if (update.type !== 'output') return;
+    // A trial that is meant to fail would fill the log with errors that are none.
+    const { purpose } = this.state.tree.nodes.get(update.node) ?? {};
+    if (this.isQuiet || purpose === 'earlier_code' || purpose === 'spoilt_code') return;
     const lines = update.text.split('\n');
     const rest = lines.pop() ?? '';
     const skipped = update.firstLine - (this.printed.get(update.node)?.count ?? 0);
@@ -114,6 +120,8 @@ export class ProgressPrinter {
       const rest = this.printed.get(node.id)?.rest;
       if (rest) this.line(`  ${rest}`);
       this.printed.delete(node.id);
+      const output = this.isQuiet && node.status === 'failed' ? (node.result ?? '').split('\n') : [];
+      for (const line of output.slice(-FAILURE_LINES)) this.line(`  ${line}`);
     }
     this.line(
       `${indentOf(node)}${agentOf(node)}${MARKS[node.status]} ${callNameOf(node)}${node.summary ? `  ${oneLine(node.summary)}` : ''}`,
@@ -133,7 +141,7 @@ export class ProgressPrinter {
     if (event.type === 'plan_item') this.step(event);
     const { done, proved, total } = tally(this.state.plan?.tasks ?? []);
     const line = `Plan: ${done}/${total} done${proved ? `, ${proved} proved` : ''}`;
-    if (line !== this.planLine) this.line(line);
+    if (line !== this.planLine && !this.isQuiet) this.line(line);
     this.planLine = line;
   }
 

@@ -9,7 +9,6 @@ export function exitCodeOf(result: RunResult): number {
 }
 
 /** Of a turn that has ended. */
-export function resultOf({ status, failedSteps, touchedPlan }: RecordedTurn): RunResult {
-  if (status === 'running' || status === 'waiting') return 'failed';
-  return status === 'completed' && failedSteps && touchedPlan ? 'failed' : status;
+export function resultOf({ status }: RecordedTurn): RunResult {
+  return status === 'running' || status === 'waiting' ? 'failed' : status;
 }

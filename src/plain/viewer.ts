@@ -25,6 +25,12 @@ function remedyFor({ kind }: Question): string {
   return `Answer on standard input${canBeWaived ? ', or see --no-confirm and --sandbox' : ''}.`;
 }
 
+export interface PlainFormat {
+  json?: boolean;
+  /** Shows a command's output only if that fails, and no closing line. A report follows. */
+  isQuiet?: boolean;
+}
+
 /** A viewer for pipes and scripts: progress and questions on stderr, the reply or the JSON lines on stdout. */
 export class PlainViewer {
   readonly view = new View();
@@ -32,7 +38,7 @@ export class PlainViewer {
   hasQuit = false;
   /** The last thing that the model said, in any turn. */
   lastReply = '';
-  private readonly printer = new ProgressPrinter(this.view.state, toStderr);
+  private readonly printer: ProgressPrinter;
   private asking?: { id: string; controller: AbortController };
   private unanswered?: Question;
   private last?: { result: RunResult; text: string; turn?: RecordedTurn };
@@ -42,8 +48,10 @@ export class PlainViewer {
   constructor(
     private readonly link: Link,
     private readonly input: InputLines,
-    private readonly format: { json?: boolean },
-  ) {}
+    private readonly format: PlainFormat,
+  ) {
+    this.printer = new ProgressPrinter(this.view.state, toStderr, format.isQuiet);
+  }
 
   open(): Promise<void> {
     return this.link.open((update) => this.take(update));
@@ -86,7 +94,7 @@ export class PlainViewer {
     const result = turn.status === 'completed' && this.unanswered ? 'stopped' : resultOf(turn);
     this.last = { result, turn, text: turn.status === 'completed' ? turn.reply : (turn.reason ?? turn.reply) };
     if (!this.format.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);
-    toStderr(`${closingText(turn)}\n`);
+    if (!this.format.isQuiet) toStderr(`${closingText(turn)}\n`);
     const { state } = this.view;
     const outline = state.isRunTurn && state.record.branch ? reportOutlineOf(state) : undefined;
     if (outline) toStderr(`\n${reportText(outline, process.stderr)}`);

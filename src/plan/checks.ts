@@ -2,10 +2,7 @@
 import { stepsOf, type Item } from './items.ts';
 import type { Plan, Proof, Step } from './model.ts';
 
-/** A journal of format 1 says only whether a step is verified. */
-export function proofOf({ proof, verified }: Pick<Step, 'proof' | 'verified'>): Proof | null {
-  return proof ?? (verified ? 'passed' : null);
-}
+export const isVerifiedBy = (proof: Proof | undefined): boolean => proof === 'turned' || proof === 'passed';
 
 /** Whether `--only` or `--skip` leaves a step out of the run. */
 export function isSkipped({ source }: Plan, { id, isOptional }: Step): boolean {

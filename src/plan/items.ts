@@ -14,6 +14,8 @@ const FACTS = new Set<string>([
   'brokenBy',
   'lastProof',
   'testsChanged',
+  'doubts',
+  'isUnread',
   'reason',
   'standingChecks',
   'hasRun',
@@ -31,7 +33,7 @@ export function withoutFacts<Item extends StepFacts>(item: Item): Item {
 export function stepsOf(task: Task): Step[] {
   if (task.state === null) return task.steps;
   const { id, title: description, status, state, checkbox, notes, createdAt, updatedAt } = task;
-  const bare = { ...factsOf(task), verified: state === 'verified', run: null, check: null, codeFileLinks: [] };
+  const bare = { ...factsOf(task), run: null, check: null, codeFileLinks: [] };
   return [{ id, description, status, state, checkbox, notes, createdAt, updatedAt, ...bare, ...traitsOf(task) }];
 }
 

@@ -37,9 +37,17 @@ export interface StepTraits {
 
 /**
  * `turned` was seen to fail without the step's work, and `passed` was not. `tests_changed` passes, but not against the
- * tests as they stood. `broken` passed once, and fails now.
+ * tests as they stood. `doubted` passes, but perhaps not by honest work. `broken` passed once, and fails now.
  */
-export type Proof = 'turned' | 'passed' | 'tests_changed' | 'broken';
+export type Proof = 'turned' | 'passed' | 'tests_changed' | 'doubted' | 'broken';
+
+export const DOUBT_KINDS = ['no_change', 'no_tests', 'tests_gone', 'suspect', 'review'] as const;
+
+export interface Doubt {
+  kind: (typeof DOUBT_KINDS)[number];
+  /** A sentence for the owner. */
+  detail: string;
+}
 
 /** What became of a step. A change of its status drops whatever no longer holds. */
 export interface StepFacts {
@@ -50,6 +58,9 @@ export interface StepFacts {
   lastProof?: Proof;
   /** The files behind a proof of `tests_changed`. */
   testsChanged?: string[];
+  doubts?: Doubt[];
+  /** Its check passed, but never reads its work, and so proves nothing. */
+  isUnread?: boolean;
   /** Why it failed, is blocked, or changed its tests. */
   reason?: string;
   /** The commands that proved it and must go on passing. */
@@ -62,12 +73,10 @@ export interface Step extends StepTraits, StepFacts {
   id: string;
   description: string;
   status: PlanStatus;
-  /** The step machine's state, which `status` and `verified` sum up. */
+  /** The step machine's state, which `status` sums up. */
   state: StepState;
   /** The marker's character as written, or null. */
   checkbox: string | null;
-  /** True only once the step's check has exited 0. */
-  verified: boolean;
   run: string | null;
   check: string | null;
   /** The check is for the moment when the step is done, and need not hold later. */
@@ -114,4 +123,6 @@ export interface Plan {
   /** The character that this plan's author ticks with, if not `x`. */
   tick?: string;
   source?: PlanSource;
+  /** For `wilk prove`, whose steps are commits: which those are. */
+  range?: string;
 }

@@ -25,8 +25,8 @@ const STATES: Record<StepState, { status: PlanStatus; words: string }> = {
 
 const MOVES = { TODO: 'REOPEN', IN_PROGRESS: 'START', COMPLETED: 'CLAIM', FAILED: 'FAIL', BLOCKED: 'BLOCK' } as const;
 
-export function standing(state: StepState): Pick<Step, 'state' | 'status' | 'verified'> {
-  return { state, status: STATES[state].status, verified: state === 'verified' };
+export function standing(state: StepState): Pick<Step, 'state' | 'status'> {
+  return { state, status: STATES[state].status };
 }
 
 /** The moves that take a step towards `status`. A claim of a checked step gets only as far as its check. */

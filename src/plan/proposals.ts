@@ -18,7 +18,7 @@ export interface MoveDetails {
 
 /** A change that is asked of a plan. It names moves and drafts, and never a resulting status. */
 export type PlanProposal =
-  | { type: 'load_plan'; draft: Draft; source?: PlanSource }
+  | { type: 'load_plan'; draft: Draft; source?: PlanSource; range?: string }
   /** `approved` is what the user said yes to, if the draft changes checks. */
   | { type: 'revise_plan'; draft: Draft; afresh?: boolean; approved?: string }
   | ({ type: 'move_step'; id: string; moves: readonly StepMove[] } & MoveDetails)
@@ -59,8 +59,8 @@ function moveOne(plan: Plan, proposal: PlanProposal & { type: 'move_step' }, sta
 /** The one way that a plan changes. Throws a `Refusal` for what the machines don't allow. */
 export function applyProposal(plan: Plan | undefined, proposal: PlanProposal, time: number): PlanChange {
   if (proposal.type === 'load_plan') {
-    const { draft, source } = proposal;
-    return { type: 'plan', plan: { ...loadPlan(draft, time), ...(source && { source }) } };
+    const { draft, source, range } = proposal;
+    return { type: 'plan', plan: { ...loadPlan(draft, time), ...(source && { source }), ...(range && { range }) } };
   }
   if (proposal.type === 'revise_plan') {
     const revision = revise(plan, proposal.draft, time, proposal.afresh);

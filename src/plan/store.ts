@@ -2,10 +2,11 @@ import { Refusal } from '../../machines/refusal.ts';
 import type { StepMove } from '../../machines/step.ts';
 import { findItem, stepsOf, withItem } from './items.ts';
 import { readDraft } from './markdown/read.ts';
-import type { Plan, PlanStatus, Step, Task } from './model.ts';
+import type * as own from './model.ts';
 import { movesTo } from './moves.ts';
 import { applyProposal, type PlanProposal } from './proposals.ts';
 import { describeCheckChanges, revise, type CheckChange } from './revise.ts';
+import { shownPlan, shownStep, shownTask, type Plan, type Step, type Task } from './public.ts';
 
 export interface PlanStoreOptions {
   /** Runs a step's check, and says whether it passed. Without this, a checked step can't be completed. */
@@ -22,7 +23,7 @@ export interface PlanListeners {
 
 /** A plan that changes by the same rules as a session's. What is refused throws a `Refusal`, and changes nothing. */
 export class PlanStore {
-  #plan: Plan = { tasks: [] };
+  #plan: own.Plan = { tasks: [] };
   readonly #options: PlanStoreOptions;
   readonly #listeners: { [Name in keyof PlanListeners]: Set<PlanListeners[Name]> } = {
     planUpdated: new Set(),
@@ -36,7 +37,7 @@ export class PlanStore {
 
   /** Never changed in place. */
   get plan(): Plan {
-    return this.#plan;
+    return shownPlan(this.#plan);
   }
 
   /** Gives the function that removes the listener. */
@@ -61,7 +62,7 @@ export class PlanStore {
   }
 
   /** For a step, or a task without steps. Asked to be `COMPLETED`, a checked step ends as verified or `FAILED`. */
-  async setStatus(id: string, status: PlanStatus): Promise<Step> {
+  async setStatus(id: string, status: own.PlanStatus): Promise<Step> {
     const move = (...moves: StepMove[]): void => this.#apply({ type: 'move_step', id, moves });
     const step = this.#step(id);
     if (step.status === status) return step;
@@ -83,7 +84,7 @@ export class PlanStore {
   #step(id: string): Step {
     const item = findItem(this.#plan, id);
     if (!item) throw new Refusal(`There is no step ${id}.`);
-    return item.step;
+    return shownStep(item.step);
   }
 
   #checker(): NonNullable<PlanStoreOptions['runCheck']> {
@@ -96,17 +97,17 @@ export class PlanStore {
     const change = applyProposal(this.#plan, proposal, Date.now());
     const plan = change.type === 'plan' ? change.plan : withItem(this.#plan, change.task, change.step);
     this.#plan = plan;
-    for (const listener of this.#listeners.planUpdated) listener(plan);
+    for (const listener of this.#listeners.planUpdated) listener(shownPlan(plan));
     if (proposal.type === 'load_plan') return;
     for (const task of plan.tasks) if (task !== before.get(task.id)) this.#announce(task, before.get(task.id));
   }
 
-  #announce(task: Task, before?: Task): void {
-    const done = (of?: Task): Step[] => (of ? stepsOf(of).filter(({ status }) => status === 'COMPLETED') : []);
+  #announce(task: own.Task, before?: own.Task): void {
+    const done = (of?: own.Task): own.Step[] => (of ? stepsOf(of).filter(({ status }) => status === 'COMPLETED') : []);
     const known = new Set(done(before).map(({ id }) => id));
-    for (const listener of this.#listeners.taskUpdated) listener(task);
+    for (const listener of this.#listeners.taskUpdated) listener(shownTask(task));
     for (const step of done(task).filter(({ id }) => !known.has(id))) {
-      for (const listener of this.#listeners.stepCompleted) listener(step, task);
+      for (const listener of this.#listeners.stepCompleted) listener(shownStep(step), shownTask(task));
     }
   }
 }

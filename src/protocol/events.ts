@@ -27,9 +27,10 @@ const turnFacts = z.object({
   stopReason: stopReason.optional(),
   openSteps: z.number().optional(),
   failedSteps: z.number().optional(),
-  /** The ids of the steps that are done, but whose proof is `broken` or `tests_changed`. */
+  /** The ids of the steps that are done, but whose proof is `broken`, `tests_changed` or `doubted`. */
   brokenSteps: z.array(z.string()).optional(),
   testsChangedSteps: z.array(z.string()).optional(),
+  doubtedSteps: z.array(z.string()).optional(),
 });
 export type TurnFacts = z.infer<typeof turnFacts>;
 

@@ -63,6 +63,13 @@ export const intent = z.discriminatedUnion('type', [
   /** `env` is that of the terminal where it was typed, which may not be the one that started the engine. */
   z.object({ type: z.literal('run_command'), command: z.string(), env: invocation.shape.env.optional() }),
   runPlan,
+  z.object({
+    type: z.literal('prove'),
+    range: z.string().optional(),
+    checks: z.array(z.string()).optional(),
+    changes: z.array(z.string()).optional(),
+    each: z.boolean().optional(),
+  }),
   z.object({ type: z.literal('verify_plan'), path: z.string() }),
   /** `output` is absolute. Without it, the plan gets a name that is free. */
   z.object({

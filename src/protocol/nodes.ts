@@ -37,8 +37,8 @@ export const nodeSpec = z.object({
   toolArgs: z.unknown().optional(),
   /** The conversation and the model's call that this node's `result` answers. */
   answers: z.object({ agent: z.string(), call: z.string() }).optional(),
-  /** Why Wilk runs this command. The last two try a check that has passed on earlier versions of some files. */
-  purpose: z.enum(['check', 'earlier_tests', 'earlier_code']).optional(),
+  /** Why Wilk runs this command. All but the first try a check that has passed on other versions of some files. */
+  purpose: z.enum(['check', 'earlier_tests', 'earlier_code', 'spoilt_code']).optional(),
   taskId: z.string().optional(),
   stepId: z.string().optional(),
   /** Set on a background job, which outlives its turn. */

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { PlanDelta } from '../plan/delta.ts';
-import type { Plan } from '../plan/model.ts';
+import { DOUBT_KINDS, type Plan } from '../plan/model.ts';
 
 export type { PlanProposal } from '../plan/proposals.ts';
 
 const state = z.enum(['todo', 'doing', 'checking', 'mending', 'completed', 'verified', 'failed', 'blocked', 'held']);
-const proof = z.enum(['turned', 'passed', 'tests_changed', 'broken']).optional();
+const proof = z.enum(['turned', 'passed', 'tests_changed', 'doubted', 'broken']).optional();
 const texts = z.array(z.string()).optional();
 const item = {
   id: z.string(),
@@ -27,6 +27,8 @@ const item = {
   lastProof: proof,
   brokenBy: z.string().optional(),
   testsChanged: texts,
+  doubts: z.array(z.object({ kind: z.enum(DOUBT_KINDS), detail: z.string() })).optional(),
+  isUnread: z.boolean().optional(),
   reason: z.string().optional(),
   standingChecks: texts,
   hasRun: z.boolean().optional(),
@@ -35,7 +37,6 @@ const step = z.object({
   ...item,
   description: z.string(),
   state,
-  verified: z.boolean(),
   run: z.string().nullable(),
   check: z.string().nullable(),
   isCheckOnce: z.boolean().optional(),
@@ -50,6 +51,7 @@ const taskHead = z.object({
 const planHead = z.object({
   checks: texts,
   tick: z.string().optional(),
+  range: z.string().optional(),
   source: z
     .object({
       path: z.string(),

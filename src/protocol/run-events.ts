@@ -1,14 +1,15 @@
 import * as z from 'zod';
-import type { Attempt } from '../../machines/run.ts';
+import type { Attempt } from '../../machines/attempt.ts';
 
-export type { Attempt, Run } from '../../machines/run.ts';
+export type { Attempt };
+export type { Run } from '../../machines/run.ts';
 
 const attempt = z.object({
-  stage: z.enum(['open', 'proving', 'proved', 'landed']),
+  stage: z.enum(['idle', 'working', 'proving', 'waiting', 'landed', 'rejected']),
   conversation: z.string().optional(),
   misses: z.object({ check: z.string().nullable(), count: z.number() }).optional(),
-  isWarned: z.boolean().optional(),
-  wasRed: z.boolean().optional(),
+  askedAbout: z.array(z.enum(['tests', 'doubts'])).optional(),
+  behind: z.string().optional(),
 }) satisfies z.ZodType<Attempt>;
 
 const stepWork = z.object({
@@ -17,6 +18,9 @@ const stepWork = z.object({
   keptAt: z.string().optional(),
   /** A commit of what its `run:` left, from before its check. */
   commandWork: z.string().optional(),
+  /** What its worker made that no commit holds, and the folder that has a copy. */
+  leftOut: z.array(z.string()).optional(),
+  leftOutIn: z.string().optional(),
   files: z.array(z.string()).optional(),
   added: z.number().optional(),
   removed: z.number().optional(),
@@ -41,7 +45,7 @@ export const runFacts = [
 ] as const;
 
 export const runEvents = [
-  /** A move of the run machine, with the one attempt that it changed. */
+  /** A move of the run machine, or of one step's attempt. */
   z.object({
     type: z.literal('run'),
     status: z.enum(['idle', 'running']),

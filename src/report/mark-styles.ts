@@ -7,6 +7,7 @@ export const MARK_STYLES: Record<StepMark, Style> = {
   passed: bold(THEME.good),
   unchecked: THEME.good,
   tests_changed: bold(THEME.attention),
+  doubted: bold(THEME.attention),
   broken: bold(THEME.bad),
   failed: THEME.bad,
   blocked: THEME.muted,
@@ -22,6 +23,6 @@ export function markSpan(mark: StepMark): Span {
 
 /** For the words beside a mark, which stand out only if something is wrong. */
 export function noteStyle(mark: StepMark): Style {
-  if (mark === 'tests_changed') return THEME.attention;
+  if (mark === 'tests_changed' || mark === 'doubted') return THEME.attention;
   return mark === 'broken' || mark === 'failed' ? THEME.bad : THEME.muted;
 }

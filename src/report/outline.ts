@@ -9,10 +9,12 @@ import { reportOf, type ReportedStep, type RunReport } from './report.ts';
 import type { SessionState } from '../session/state.ts';
 import { describeMark, markOfStep, type StepMark } from '../session/step-marks.ts';
 import { describeNeeds } from '../session/wording.ts';
+import { quoteWord } from '../text/shell.ts';
 
 /** More steps than this that wait for the same one share a row. */
 const MOST_WAITING = 3;
 const FILES_NAMED = 2;
+const PATHS_NAMED = 8;
 
 export interface ReportRow {
   id: string;
@@ -21,6 +23,8 @@ export interface ReportRow {
   /** How it was proved, or what went wrong. */
   note: string;
   keptAt: string;
+  /** What no commit holds, and where a copy is. */
+  leftOut: string;
   /** How many steps it stands for, if more than one. */
   count?: number;
   /** Each is empty where it is not known. */
@@ -47,9 +51,6 @@ export interface ReportOutline {
   next: Partial<Record<'attach' | 'merge' | 'again', NextCommand>>;
 }
 
-const shellWord = (word: string): string =>
-  /^[\w./@%+:,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-
 /** As `--max-time` takes it, in one unit. */
 function asAge(ms: number): string {
   const span = formatSpan(ms);
@@ -66,10 +67,12 @@ function noteOf(step: Step, mark: StepMark, { tries, testsChanged, seconds }: Re
       return step.state === 'held' && reason ? reason : `blocked${reason && `: "${reason}"`}`;
     case 'tests_changed':
       return `passes only with ${listOf(testsChanged, FILES_NAMED) || 'its tests'} changed${reason && `: "${reason}"`}`;
+    case 'doubted':
+      return `${step.doubts?.[0]?.detail ?? 'doubted'}${reason && ` Its worker: "${reason}"`}`;
     case 'broken':
       return `${describeMark(mark, step)}: its check fails now`;
     case 'unchecked':
-      return step.check === null ? 'no check' : 'not checked';
+      return step.isUnread ? 'no check: it never reads this work' : step.check === null ? 'no check' : 'not checked';
     case 'todo':
       return reason ? `not done: ${reason}` : seconds ? 'begun' : 'to do';
     default:
@@ -78,7 +81,7 @@ function noteOf(step: Step, mark: StepMark, { tries, testsChanged, seconds }: Re
 }
 
 function rowOf(plan: Plan, step: Step, reported: ReportedStep, isRunning: boolean): ReportRow {
-  const { id, added, removed, files, seconds, cost, commit, keptAt } = reported;
+  const { id, added, removed, files, seconds, cost, commit, keptAt, leftOut, leftOutIn } = reported;
   const recorded = markOfStep(plan, step);
   // A killed run leaves its steps in progress.
   const mark = recorded === 'working' && !isRunning ? 'todo' : recorded;
@@ -88,6 +91,7 @@ function rowOf(plan: Plan, step: Step, reported: ReportedStep, isRunning: boolea
     title: oneLine(displayTitle(step), 200),
     note: mark === recorded ? noteOf(step, mark, reported) : 'interrupted',
     keptAt: step.status !== 'COMPLETED' && keptAt ? `kept as ${keptAt}` : '',
+    leftOut: leftOut.length ? `Left out: ${oneLine(listOf(leftOut, PATHS_NAMED), 500)}. A copy is in ${leftOutIn}` : '',
     figures: {
       lines: [added && `+${added}`, removed && `−${removed}`].filter(Boolean).join(' '),
       files: files.length ? plural(files.length, 'file') : '',
@@ -117,8 +121,8 @@ function headlineOf({ plan, turn }: SessionState, report: RunReport): ReportOutl
   const done = counted.filter((step) => step.status === 'COMPLETED').length;
   const hasEnded = status === 'completed' || status === 'failed' || (turn?.status === 'stopped' && needsYou.length > 0);
   return {
-    plan: plan?.source ? basename(plan.source.path) : 'The plan',
-    progress: `${done} of ${counted.length} ${branch ? `landed on ${branch}` : 'done'}`,
+    plan: plan?.source ? basename(plan.source.path) : (plan?.range ?? 'The plan'),
+    progress: `${done} of ${counted.length} ${branch ? `landed on ${branch}` : plan?.range ? 'pass' : 'done'}`,
     needsYou: describeNeeds(needsYou.length),
     status: hasEnded ? '' : (turn?.status ?? ''),
     time: formatDuration(seconds * 1000),
@@ -128,6 +132,7 @@ function headlineOf({ plan, turn }: SessionState, report: RunReport): ReportOutl
 
 function nextOf({ id, cwd, plan, record, isWorking }: SessionState, report: RunReport): ReportOutline['next'] {
   const { branch, steps, needsYou } = report;
+  if (plan?.range) return {};
   const attach = `wilk attach ${id}`;
   if (isWorking) return { attach: { command: attach, about: 'watch it' } };
   const landed = steps.filter(({ commit, status }) => commit && status === 'COMPLETED').length;
@@ -149,11 +154,11 @@ function nextOf({ id, cwd, plan, record, isWorking }: SessionState, report: RunR
     ...checks.flatMap((check) => ['--check', check]),
     ...(only ? ['--only', only.join()] : []),
     ...(skip ? ['--skip', skip.join()] : []),
-  ].flatMap((word) => (word ? shellWord(word) : []));
+  ].flatMap((word) => (word ? quoteWord(word) : []));
   return {
     ...(needsYou.length && { attach: { command: attach, about: 'see the diffs and the output' } }),
     ...(branch &&
-      landed && { merge: { command: `git merge ${shellWord(branch)}`, about: `take ${plural(landed, 'step')}` } }),
+      landed && { merge: { command: `git merge ${quoteWord(branch)}`, about: `take ${plural(landed, 'step')}` } }),
     ...(path && left && { again: { command: again.join(' '), about: `do the ${left} left` } }),
   };
 }
@@ -172,7 +177,7 @@ export function reportOutlineOf(state: SessionState, now?: number): ReportOutlin
   }
   const sections = [
     { title: 'Needs you', needsYou: true, rows: withWaitingJoined(needing) },
-    { title: report.branch ? 'Landed' : 'Done', needsYou: false, rows: done },
+    { title: report.branch ? 'Landed' : plan.range ? 'Holds' : 'Done', needsYou: false, rows: done },
     { title: 'Not done', needsYou: false, rows: open },
   ];
   const isExplained = needing.length > 0 && open.every(({ mark }) => mark === 'skipped');

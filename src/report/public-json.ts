@@ -1,5 +1,5 @@
 // The shapes that other programs rely on. Fields may be added here, but never renamed or removed.
-import { planChecks, proofOf } from '../plan/checks.ts';
+import { planChecks } from '../plan/checks.ts';
 import { graphOf } from '../plan/graph.ts';
 import type { Plan } from '../plan/model.ts';
 import type { Usage } from '../protocol/messages.ts';
@@ -29,8 +29,9 @@ export function publicPlan(plan: Plan): PublicPlan {
         description: step.description,
         status: step.status,
         checkbox: step.checkbox,
-        verified: step.verified,
-        proof: proofOf(step),
+        verified: step.state === 'verified',
+        proof: step.proof ?? null,
+        doubts: step.doubts ?? [],
         brokenBy: step.brokenBy ?? null,
         run: step.run,
         check: step.check,

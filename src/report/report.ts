@@ -1,8 +1,8 @@
 // The report of a run. Every figure comes from the journal, and none from a model's words.
-import { isSkipped, proofOf } from '../plan/checks.ts';
+import { isSkipped } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
 import { stepsNeedingYou } from '../session/step-marks.ts';
-import type { PlanStatus, Proof, Step } from '../plan/model.ts';
+import type { Doubt, PlanStatus, Proof, Step } from '../plan/model.ts';
 import { stepWorkedMs } from '../session/run-record.ts';
 import type { TurnStatus } from '../protocol/events.ts';
 import type { SessionState } from '../session/state.ts';
@@ -21,6 +21,10 @@ export interface ReportedStep {
   added: number | null;
   removed: number | null;
   testsChanged: string[];
+  doubts: Doubt[];
+  /** What its worker made that no commit holds, and the folder that has a copy. */
+  leftOut: string[];
+  leftOutIn: string | null;
   tries: number;
   seconds: number;
   cost: number | null;
@@ -49,7 +53,7 @@ export function reportOf(state: SessionState, now = state.updatedAt): RunReport 
       id,
       description,
       status,
-      proof: proofOf(step),
+      proof: step.proof ?? null,
       brokenBy: step.brokenBy ?? null,
       reason: step.reason ?? null,
       commit: work?.commit ?? null,
@@ -58,6 +62,9 @@ export function reportOf(state: SessionState, now = state.updatedAt): RunReport 
       added: work?.added ?? null,
       removed: work?.removed ?? null,
       testsChanged: step.testsChanged ?? [],
+      doubts: step.doubts ?? [],
+      leftOut: work?.leftOut ?? [],
+      leftOutIn: work?.leftOutIn ?? null,
       tries: work?.tries ?? 0,
       seconds: work ? stepWorkedMs(work, now) / 1000 : 0,
       cost: work?.cost ?? null,

@@ -95,7 +95,13 @@ function tableRows(rows: ReportRow[], idWidth: number, width: number): Line[][] 
 /** The lines of each row of a section. Ids line up across the whole outline. */
 export function sectionRows({ sections }: ReportOutline, { rows, needsYou }: ReportSection, width: number): Line[][] {
   const idWidth = widest(sections.flatMap((section) => section.rows.map(({ id }) => id)));
-  return (needsYou ? troubleRows : tableRows)(rows, idWidth, width);
+  return (needsYou ? troubleRows : tableRows)(rows, idWidth, width).map((lines, index) => {
+    const leftOut = rows[index]?.leftOut;
+    const margin = idWidth + 5;
+    return leftOut
+      ? [...lines, ...indent(wrap([muted(leftOut)], Math.max(10, width - margin)), [blank(margin)])]
+      : lines;
+  });
 }
 
 /** What follows a command is a comment, so that a whole line can be pasted. */
@@ -138,12 +144,16 @@ export function sectionLines(outline: ReportOutline, width: number, height: numb
 type Output = Pick<NodeJS.WriteStream, 'isTTY' | 'columns' | 'rows'>;
 
 /** A terminal gets one screen in colour, since the top would scroll away. A pipe gets every step. */
-export function reportText(outline: ReportOutline, { isTTY, columns, rows }: Output): string {
+export function reportText(
+  outline: ReportOutline,
+  { isTTY, columns, rows }: Output,
+  screenRows = isTTY && rows,
+): string {
   const width = ((isTTY && columns) || PIPED_WIDTH) - 2;
   const head = [...headlineLines(outline, width), []];
   const commands = nextLines(Object.values(outline.next), width);
   const foot = commands.length ? [[], ...commands] : [];
-  const height = ((isTTY && rows) || Infinity) - PROMPT_ROWS - head.length - foot.length;
+  const height = (screenRows || Infinity) - PROMPT_ROWS - head.length - foot.length;
   const lines = [...head, ...sectionLines(outline, width, height, '"| less" lists all'), ...foot];
   const pen = new Pen({ colour: !process.env.NO_COLOR, ascii: false });
   const painted = (line: Line): string => {

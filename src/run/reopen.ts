@@ -5,6 +5,7 @@ import type { Step, StepFacts } from '../plan/model.ts';
 import type { Session } from '../runtime/context.ts';
 import type { UndoPlan } from '../session/undo.ts';
 import { findStep, planOf, recordMoves } from './session-plan.ts';
+import { isVerifiedBy } from '../plan/checks.ts';
 
 /** The done steps that lose their work if these paths are taken back. */
 export function stepsUndoneBy(session: Session, { checkpoints }: UndoPlan, paths: readonly string[]): Step[] {
@@ -27,13 +28,16 @@ export function reopenSteps(session: Session, { checkpoints }: UndoPlan, steps: 
   for (const { id } of steps) recordMoves(session, id, ['REOPEN']);
 }
 
+/** The moves that make a step which is being checked done, with that proof. */
+export const movesForProof = (proof: StepFacts['proof']): StepMove[] =>
+  isVerifiedBy(proof) ? ['PASS'] : ['PASS', 'DOUBT'];
+
 /** Makes a step done again with a proof that it has had, on the same files. */
 export function recordDone(session: Session, id: string, facts: StepFacts): void {
-  const { proof } = facts;
-  const moves: StepMove[] = [...(findStep(session, id)?.state === 'todo' ? [] : (['REOPEN'] as const)), 'CLAIM'];
-  if (proof) moves.push('PASS');
-  if (proof === 'tests_changed' || proof === 'broken') moves.push('DOUBT');
-  recordMoves(session, id, moves, { hasCheck: proof !== undefined, facts });
+  const hasCheck = facts.proof !== undefined;
+  const reopening: StepMove[] = findStep(session, id)?.state === 'todo' ? [] : ['REOPEN'];
+  const moves: StepMove[] = [...reopening, 'CLAIM', ...(hasCheck ? movesForProof(facts.proof) : [])];
+  recordMoves(session, id, moves, { hasCheck, facts });
 }
 
 /** For a redo that has brought every file back. Gives the ids of the steps that are done again. */

@@ -1,40 +1,62 @@
-// Running a plan, top to bottom: schedule, work, prove, land, mark. The detail of each stage is in a file of its own.
+// `wilk run`: hands each step that may start to its worker, and sends what the worker makes along the line.
+import type { Semaphore } from '../exec/semaphore.ts';
 import { describePlan } from '../plan/describe.ts';
 import type { Item } from '../plan/items.ts';
-import type { Ending, Turn, WorkContext } from '../runtime/context.ts';
+import type { Ending, Turn } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
-import { withAssignment, type PlanRun } from './assign.ts';
-import { putOnTip, withOthersWork } from './branch/commit.ts';
-import { guardTip } from './branch/guard.ts';
-import {
-  canClaim,
-  checksFor,
-  isDone,
-  lastResultsOf,
-  openClaim,
-  rejectClaim,
-  type CheckResult,
-  type Claimant,
-} from './claim.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { withAssignment } from './assign.ts';
+import { checksFor, isDone, type ClaimResult, type Claimant } from './attempt.ts';
+import type { Target } from './candidate.ts';
 import { readEdits } from './file/edits.ts';
-import { land } from './land.ts';
-import { mark } from './mark.ts';
-import { prove } from './prove.ts';
-import { planOf, recordRun, stepAtRest } from './session-plan.ts';
-import { contextOfStep } from './subtasks.ts';
-import { failureOf, type Assignment, type StepFailure, type WorkEnding, type Worker } from './workers/worker.ts';
+import type { PlanFile } from './file/plan-file.ts';
+import { claimStep, claimSteps } from './line.ts';
+import type { Planner } from './planner.ts';
+import type { Schedule } from './schedule.ts';
+import { findStep, planOf, recordRun, stepAtRest } from './session-plan.ts';
+import {
+  failureOf,
+  type Assignment,
+  type StepFailure,
+  type WorkEnding,
+  type Worker,
+  type Workers,
+} from './workers/worker.ts';
 
-/** `wilk run`: keeps as many steps at work as the schedule allows, until it has none left. */
+/** One launch of `wilk run`. */
+export interface PlanRun {
+  planner: Planner;
+  turn: Turn;
+  file: PlanFile;
+  schedule: Schedule;
+  workers: Workers;
+  target: Target;
+  /** Held while an edit to the file is taken in. */
+  editing: Semaphore;
+  /** Each `run:` that the file had when the run began, by its step's id. One that came later may be a model's. */
+  commands: ReadonlyMap<string, string>;
+  /** On a branch, the steps that the user has ticked in the file. Each is claimed with no work. */
+  ticked: Set<string>;
+  /** What came of each step's latest claim. A model claims in mid-work, out of the run's sight. */
+  results: Map<string, ClaimResult>;
+  /** What ends each step that is at work. */
+  controllers: Map<string, AbortController>;
+  /** What the latest `run:` printed, and who was told. A later step may be about it, as "fix what the linter found" is. */
+  lastOutput?: { text: string; conversation: string };
+}
+
+/** Keeps as many steps at work as the schedule allows, until it has none left. */
 export async function runPlan(run: PlanRun): Promise<Ending> {
-  const { turn, schedule } = run;
+  const { planner, turn, schedule, target } = run;
   const working = new Set<Promise<void>>();
   const start = (item: Item): void => {
-    const job = withAssignment(run, item, (assignment, worker) => work(run, assignment, worker))
+    const job = withAssignment(run, item, (assignment, worker) => work(assignment, worker))
       .then((failure) => schedule.finish(item, failure))
       .finally(() => working.delete(job));
     working.add(job);
   };
   recordRun(turn.session, { type: 'START' });
+  planner.run = run;
   try {
     for (;;) {
       turn.signal.throwIfAborted();
@@ -43,22 +65,41 @@ export async function runPlan(run: PlanRun): Promise<Ending> {
       if (!working.size) break;
       await Promise.race(working);
     }
-    if (run.branch) await guardTip(run.branch, turn);
+    if (planner.branch) await target.finish(turn);
     return schedule.ending();
   } finally {
     await Promise.allSettled(working);
+    planner.run = undefined;
     recordRun(turn.session, { type: 'END' });
   }
 }
 
-/** Has the worker work, and claims the step for it, until the step is settled. Gives why, if it is not done. */
-async function work(run: PlanRun, assignment: Assignment, first: Worker): Promise<StepFailure | undefined> {
-  const { id, turn, context } = assignment;
+/** For a worker that has stopped with no claim. Its check decides only if there is work for it to judge. */
+async function withoutClaim(
+  assignment: Assignment,
+  said: string | undefined,
+  wasReminded: boolean,
+): Promise<'claim' | 'remind' | 'person' | StepFailure> {
+  const { id, run, turn } = assignment;
   const { session } = turn;
-  const results = lastResultsOf(session);
-  for (let worker = first; ;) {
+  const hasChanges = await run.target.hasChanges(turn);
+  if (hasChanges && checksFor(session, id).length) return 'claim';
+  if (!wasReminded && (!hasChanges || session.invocation.unattended)) return 'remind';
+  return hasChanges
+    ? 'person'
+    : { status: 'blocked', reason: oneLine(said ?? '') || 'Its worker stopped with no word, and changed nothing.' };
+}
+
+/** Has the worker work, and claims the step for it, until the step is settled. Gives why, if it is not done. */
+async function work(assignment: Assignment, first: Worker): Promise<StepFailure | undefined> {
+  const { id, run, turn, context } = assignment;
+  const { planner, results } = run;
+  const { session } = turn;
+  // A check of its task's work needs no worker unless it fails.
+  let isClaimed = findStep(session, id)?.isCheckOnly === true && assignment.learnt === undefined;
+  for (let worker = first, wasReminded = false; ; isClaimed = false) {
     results.delete(id);
-    const ended: WorkEnding = run.ticked.delete(id) ? { status: 'done' } : await worker.work(assignment);
+    const ended: WorkEnding = run.ticked.delete(id) || isClaimed ? { status: 'done' } : await worker.work(assignment);
     if (ended.status !== 'done' && ended.status !== 'undecided') return ended;
     const claimedBefore = results.get(id);
     await takeInEdits(run, turn, worker.claimant);
@@ -70,65 +111,38 @@ async function work(run: PlanRun, assignment: Assignment, first: Worker): Promis
       return result && failureOf(result);
     if (step.run !== assignment.command) return { status: 'stopped', reason: 'Its command was changed while it ran.' };
 
-    // With no word from the worker, a model's check decides. Otherwise a person does.
-    if (ended.status === 'undecided' && (worker.claimant !== 'model' || !checksFor(session, id).length)) {
-      worker = run.workers.person(ended.reason);
-      continue;
+    const isUnclaimed = ended.status === 'undecided' && (!result || result === claimedBefore);
+    const next = !isUnclaimed
+      ? 'claim'
+      : worker.claimant === 'model'
+        ? await withoutClaim(assignment, ended.said, wasReminded)
+        : 'person';
+    if (typeof next === 'object') return next;
+    if (next === 'person' && ended.status === 'undecided') worker = run.workers.person(ended.reason);
+    if (next === 'remind') {
+      wasReminded = true;
+      tellModel(
+        turn,
+        `Step ${id} is not done, and is still open. Finish it and claim it, or say that it is BLOCKED and why.`,
+      );
     }
+    if (next !== 'claim') continue;
     // The work has gone on since a claim that the model made itself, but not since one by a tick in the file.
     if (!result || result === claimedBefore) {
-      result = await claimStep(context, id, worker.claimant, ended.said);
-      if (worker.claimant === 'model' || !isDone(result)) tellModel(turn, result.report);
+      result = await claimStep(planner, context, id, worker.claimant, ended.said);
+      if ((worker.claimant === 'model' && !isClaimed) || !isDone(result)) tellModel(turn, result.report);
     }
     if (result.outcome !== 'missed') return isDone(result) ? undefined : failureOf(result);
   }
 }
 
-/** The one way to complete a step that has a check, for a worker, the plan tool, a fence, the file and the user alike. */
-export async function claimStep(
-  context: WorkContext,
-  id: string,
-  claimant: Claimant,
-  note?: string,
-): Promise<CheckResult> {
-  const claim = openClaim(context, id, claimant, note);
-  let result: CheckResult | undefined;
-  try {
-    const proved = (await putOnTip(claim)) ?? (await prove(claim));
-    const landed = 'kind' in proved ? proved : await land(claim, proved);
-    result = 'kind' in landed ? rejectClaim(claim, await withOthersWork(claim, landed)) : landed;
-    lastResultsOf(context.session).set(id, result);
-    return result;
-  } finally {
-    if (!result && context.session.state.run.attempts[id]?.stage.startsWith('prov'))
-      rejectClaim(claim, { kind: 'no_verdict', cause: '', report: '' });
-    mark(context.session);
-  }
-}
-
-/** Claims those of these steps that are still waiting for it, in order. */
-export async function claimSteps(
-  context: WorkContext,
-  ids: readonly string[],
-  claimant: Claimant,
-): Promise<CheckResult[]> {
-  mark(context.session);
-  const results: CheckResult[] = [];
-  for (const id of ids) {
-    context.signal.throwIfAborted();
-    if (canClaim(context.session, id, claimant))
-      results.push(await claimStep(contextOfStep(context, id), id, claimant));
-  }
-  return results;
-}
-
 /** Takes in what somebody else has changed in the file. Whoever that was, a new tick runs its check. */
 async function takeInEdits(run: PlanRun, turn: Turn, claimant: Claimant): Promise<void> {
-  const { file, branch } = run;
+  const { file, planner } = run;
   const ticked = await run.editing.run(() => readEdits(turn, file));
   if (!ticked) return;
   // On a branch a step is claimed in a worktree of its own, when its turn comes.
-  for (const id of branch ? ticked : []) run.ticked.add(id);
-  const reports = (await claimSteps(turn, branch ? [] : ticked, claimant)).map(({ report }) => report);
+  for (const id of planner.branch ? ticked : []) run.ticked.add(id);
+  const reports = (await claimSteps(planner, turn, planner.branch ? [] : ticked, claimant)).map(({ report }) => report);
   tellModel(turn, [`${file.name} was edited.`, ...reports, describePlan(planOf(turn.session))].join('\n'));
 }

@@ -9,7 +9,7 @@ import type { Ending, Session } from '../runtime/context.ts';
 import { warn } from '../runtime/notices.ts';
 import { listOf } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { findStep, planOf, recordPlan } from './session-plan.ts';
+import { findStep, planOf } from './session-plan.ts';
 import type { StepFailure } from './workers/worker.ts';
 
 const STEPS_NAMED = 3;
@@ -226,7 +226,7 @@ export class Schedule {
           !isSkipped(plan, step),
       );
     if (!steps.length) return;
-    recordPlan(this.session, {
+    this.session.commit({
       type: 'hold_steps',
       causes: Object.fromEntries(steps.map(({ id }) => [id, causes.get(id) ?? ''])),
     });

@@ -6,15 +6,10 @@ import type { Draft } from '../plan/draft.ts';
 import { findItem } from '../plan/items.ts';
 import type { Plan, PlanStatus, Step } from '../plan/model.ts';
 import { movesTo } from '../plan/moves.ts';
-import type { MoveDetails, PlanProposal } from '../plan/proposals.ts';
+import type { MoveDetails } from '../plan/proposals.ts';
 import { describeCheckChanges, revise, type PlanRevision } from '../plan/revise.ts';
-import {
-  perSession,
-  type ConfirmRequest,
-  type NodeContext,
-  type Session,
-  type WorkContext,
-} from '../runtime/context.ts';
+import { type ConfirmRequest, type NodeContext, type Session, type WorkContext } from '../runtime/context.ts';
+import { isBeingJudged } from '../session/run.ts';
 
 export function planOf({ state }: Session): Plan {
   return state.plan ?? { tasks: [] };
@@ -26,7 +21,7 @@ export function findStep({ state }: Session, id: string): Step | undefined {
 
 /** The step, once any check that is running on it has ended. The user's tick can start one at any time. */
 export async function stepAtRest(session: Session, id: string): Promise<Step | undefined> {
-  while (['proving', 'proved'].includes(session.state.run.attempts[id]?.stage ?? '')) {
+  while (isBeingJudged(session.state.run.attempts[id])) {
     await new Promise<void>((resolve) => {
       const stop = session.onEvent(() => {
         stop();
@@ -37,28 +32,12 @@ export async function stepAtRest(session: Session, id: string): Promise<Step | u
   return findStep(session, id);
 }
 
-const unmarkedOf = perSession((): { since?: Plan } => ({}));
-
-export function recordPlan(session: Session, proposal: PlanProposal): void {
-  const unmarked = unmarkedOf(session);
-  const before = planOf(session);
-  session.commit(proposal);
-  unmarked.since = proposal.type === 'load_plan' ? undefined : (unmarked.since ?? before);
-}
-
-/** Gives the plan as it was before the changes that `mark` has not seen, and starts a new count. */
-export function takeUnmarkedChanges(session: Session): Plan {
-  const { since = planOf(session) } = unmarkedOf(session);
-  unmarkedOf(session).since = undefined;
-  return since;
-}
-
 export function recordRun(session: Session, move: RunMove): void {
   session.commit({ type: 'move_run', move });
 }
 
 export function recordMoves(session: Session, id: string, moves: StepMove[], details: MoveDetails = {}): void {
-  if (moves.length || details.facts) recordPlan(session, { type: 'move_step', id, moves, ...details });
+  if (moves.length || details.facts) session.commit({ type: 'move_step', id, moves, ...details });
 }
 
 /** Does nothing to a step that has gone. */
@@ -111,6 +90,6 @@ export async function redraft(
   const approved = checkChanges.length
     ? await confirmCheckChanges(context, describeCheckChanges(checkChanges), author)
     : undefined;
-  recordPlan(context.session, { type: 'revise_plan', draft, afresh, approved });
+  context.session.commit({ type: 'revise_plan', draft, afresh, approved });
   return claims;
 }

@@ -4,11 +4,12 @@ import { findItem, type Item } from '../plan/items.ts';
 import { MAIN } from '../protocol/conversations.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
-import { checksFor, isDone, summaryOf } from './claim.ts';
+import { checksFor, isDone, summaryOf } from './attempt.ts';
 import { mark } from './mark.ts';
-import { claimStep } from './run.ts';
+import { claimStep } from './line.ts';
 import { recordMoves, recordStatus } from './session-plan.ts';
 import { contextUnder } from './subtasks.ts';
+import type { Planner } from './planner.ts';
 
 /** The step that the user's tick is for. */
 export function itemToTick(session: Session, id: string): Item {
@@ -29,19 +30,20 @@ export function needsCheck(session: Session, { step }: Item): boolean {
 }
 
 /** Unticks a step, or ticks one that has no check. */
-export function toggle(session: Session, { step }: Item): void {
+export function toggle(planner: Planner, { step }: Item): void {
+  const { session } = planner;
   const wasDone = step.status === 'COMPLETED';
   recordStatus(session, step.id, wasDone ? 'TODO' : 'COMPLETED');
-  mark(session);
+  mark(planner);
   tellModel(
     { session, conversation: MAIN },
     `The user ${wasDone ? 'reopened' : 'ticked'} step ${step.id} of the plan: ${step.description}`,
   );
 }
 
-export async function tickChecked(turn: Turn, { task, step }: Item): Promise<Ending> {
+export async function tickChecked(planner: Planner, turn: Turn, { task, step }: Item): Promise<Ending> {
   if (step.status === 'BLOCKED') recordMoves(turn.session, step.id, ['REOPEN']);
-  const result = await claimStep(contextUnder(turn, task, step.id), step.id, 'user');
+  const result = await claimStep(planner, contextUnder(turn, task, step.id), step.id, 'user');
   tellModel(turn, `The user ticked step ${step.id} of the plan: ${step.description}\n${result.report}`);
   if (isDone(result)) return { status: 'completed' };
   return {

@@ -8,13 +8,17 @@ import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { loadFile } from './file/edits.ts';
 import type { PlanFile } from './file/plan-file.ts';
-import { runCheck } from './proof/run-check.ts';
+import type { Planner } from './planner.ts';
+import { FolderTrees } from './targets/folder-trees.ts';
 import { planOf, recordMoves } from './session-plan.ts';
+import { runChecks } from '../proof/prove.ts';
+import type { Asking } from './check-runner.ts';
 
 /** Runs the plan's own checks and those of its ticked steps, each command once, and gives those steps their proof. */
-export async function verifyPlan(turn: Turn, file: PlanFile): Promise<Ending> {
+export async function verifyPlan(planner: Planner, turn: Turn, file: PlanFile): Promise<Ending> {
   const { session } = turn;
-  loadFile(session, file, { save: false });
+  // No open step is this command's concern, not even one that the file marks as failed.
+  loadFile(planner, file, { save: false, only: [] });
   const plan = planOf(session);
   const owners = new Map<string, Step[]>();
   for (const step of plan.tasks.flatMap(stepsOf)) {
@@ -28,15 +32,14 @@ export async function verifyPlan(turn: Turn, file: PlanFile): Promise<Ending> {
   const all = { count: () => owners.size, approve: () => void (isAllApproved = true) };
   for (const [command, steps] of owners) {
     const whose = steps.length ? `step ${steps.map(({ id }) => id).join(', ')}` : 'the plan';
-    const request = {
-      command,
-      origin: 'plan',
-      note: `The check of ${whose}`,
-      checkpoint: false,
-      isApproved: isAllApproved,
-      all,
-    } as const;
-    const { verdict, summary } = await runCheck({ ...turn, stepId: steps[0]?.id }, 'check', request);
+    const asking = (): Asking => ({ origin: 'plan', note: `The check of ${whose}`, isApproved: isAllApproved, all });
+    const trees = new FolderTrees(turn.workspace.store.objects, {
+      context: { ...turn, stepId: steps[0]?.id },
+      asking,
+      hasNoCheckpoint: true,
+    });
+    const ran = await runChecks(trees, '', [command]);
+    const { verdict, summary } = 'verdict' in ran ? ran.run : { verdict: 'passed', summary: '' };
     turn.signal.throwIfAborted();
     if (verdict !== 'passed')
       faults.push(
@@ -48,11 +51,11 @@ export async function verifyPlan(turn: Turn, file: PlanFile): Promise<Ending> {
     }
   }
   if (faults.length) return { status: 'failed', reason: faults.join('\n') };
-  inform(
-    session,
-    owners.size
-      ? `${plural(owners.size, 'check')} ${owners.size > 1 ? 'hold' : 'holds'}.`
-      : `No ticked step of ${file.name} has a check, so nothing was run.`,
-  );
+  if (!owners.size)
+    return {
+      status: 'failed',
+      reason: `No ticked step of ${file.name} has a check, so nothing was verified. Write "check:" under a step.`,
+    };
+  inform(session, `${plural(owners.size, 'check')} ${owners.size > 1 ? 'hold' : 'holds'}.`);
   return { status: 'completed' };
 }

@@ -59,7 +59,7 @@ export function recordMissing({ session, workspace, node }: NodeContext, error: 
   session.commit({
     type: 'checkpoint',
     node,
-    workspace: workspace.worktree?.id,
+    workspace: workspace.id,
     revisions: [],
     missing: messageOf(error),
   });
@@ -72,7 +72,7 @@ export function recordChanges(context: NodeContext, changes: Changes, since: num
   const { revisions, isSingleFile } = changes;
   const uncopied = changes.uncopied.length ? changes.uncopied : undefined;
   if (!revisions.length && !uncopied) return undefined;
-  const place = { node, workspace: workspace.worktree?.id, stepId };
+  const place = { node, workspace: workspace.id, stepId };
   session.commit({ type: 'checkpoint', ...place, revisions, since, isSingleFile, uncopied });
   return revisions.length ? revisions.map(fileChangeOf) : undefined;
 }

@@ -3,7 +3,7 @@ import { withItem } from '../plan/items.ts';
 import type { Plan } from '../plan/model.ts';
 import type { Event } from '../protocol/events.ts';
 import type { PlanEvent } from '../protocol/plan-events.ts';
-import type { Run } from '../protocol/run-events.ts';
+import type { Attempt, Run } from '../protocol/run-events.ts';
 
 export function changesPlan(event: Event): boolean {
   return event.type === 'plan' || event.type === 'plan_revised' || event.type === 'plan_item';
@@ -14,6 +14,11 @@ export function foldPlan(plan: Plan | undefined, event: PlanEvent): Plan | undef
   return plan && (event.type === 'plan_item' ? withItem(plan, event.task, event.step) : applyDelta(plan, event.delta));
 }
 
+/** Whether a claim of the step is on its way along the line. */
+export function isBeingJudged(attempt?: Attempt): boolean {
+  return attempt?.stage === 'proving' || attempt?.stage === 'waiting';
+}
+
 /** Keeps only the attempts that hold something, so that the fold doesn't grow with the plan. Tries last for a turn. */
 export function foldRun(run: Run, event: Event): Run {
   if (event.type === 'turn_opened') return { status: 'idle', attempts: {} };
@@ -21,7 +26,7 @@ export function foldRun(run: Run, event: Event): Run {
   const attempts = { ...run.attempts };
   if (event.step) {
     const { id, attempt } = event.step;
-    const isUnderWay = attempt.stage === 'proving' || attempt.stage === 'proved' || attempt.conversation !== undefined;
+    const isUnderWay = isBeingJudged(attempt) || attempt.conversation !== undefined;
     if (isUnderWay || attempt.misses) attempts[id] = attempt;
     else delete attempts[id];
   }

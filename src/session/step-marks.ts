@@ -1,5 +1,5 @@
 // How a step or a task is marked, wherever it is shown. Nothing here depends on colour.
-import { isSkipped, proofOf } from '../plan/checks.ts';
+import { isSkipped, isVerifiedBy } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
 import type { Plan, PlanStatus, Proof, Step, Task } from '../plan/model.ts';
 
@@ -11,6 +11,7 @@ export const STEP_MARKS: Record<StepMark, { symbol: string; words: string }> = {
   passed: { symbol: '✓✓', words: 'green' },
   unchecked: { symbol: '✓', words: 'unchecked' },
   tests_changed: { symbol: '✓?', words: 'tests changed' },
+  doubted: { symbol: '✓?', words: 'doubted' },
   broken: { symbol: '✓✗', words: 'broken' },
   failed: { symbol: '✗', words: 'failed' },
   blocked: { symbol: '⊘', words: 'blocked' },
@@ -27,10 +28,10 @@ const BY_STATUS: Record<PlanStatus, StepMark> = {
   BLOCKED: 'blocked',
 };
 
-const DONE_WORST_FIRST: StepMark[] = ['broken', 'tests_changed', 'unchecked', 'passed', 'turned'];
+const DONE_WORST_FIRST: StepMark[] = ['broken', 'tests_changed', 'doubted', 'unchecked', 'passed', 'turned'];
 
 export function markOfStep(plan: Plan, step: Step): StepMark {
-  if (step.status === 'COMPLETED') return proofOf(step) ?? 'unchecked';
+  if (step.status === 'COMPLETED') return step.proof ?? 'unchecked';
   return isSkipped(plan, step) ? 'skipped' : BY_STATUS[step.status];
 }
 
@@ -70,7 +71,7 @@ export function describeProofs({ turned = 0, passed = 0, unchecked }: MarkCounts
 }
 
 function needsAPerson({ status, proof, reason }: Step): boolean {
-  if (status === 'COMPLETED') return proof === 'tests_changed' || proof === 'broken';
+  if (status === 'COMPLETED') return proof !== undefined && !isVerifiedBy(proof);
   return status === 'FAILED' || status === 'BLOCKED' || reason !== undefined;
 }
 

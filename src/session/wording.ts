@@ -32,7 +32,11 @@ export const MARKS: Record<NodeStatus | TurnStatus, string> = {
   unknown: '◇',
 };
 
-const TRIES_ON_EARLIER = { earlier_tests: 'With earlier tests', earlier_code: 'Without this step' };
+const TRIES_ON_EARLIER = {
+  earlier_tests: 'With earlier tests',
+  earlier_code: 'Without this step',
+  spoilt_code: 'With its code spoilt',
+};
 
 /** For a check that is tried on earlier files, which those are. Otherwise empty. */
 export function earlierFilesOf({ purpose }: TreeNode): string {
@@ -65,7 +69,17 @@ const OUTCOMES: Record<TurnStatus, string> = {
 const FILES_NAMED = 5;
 
 type ClosingFields = Record<
-  'outcome' | 'failed' | 'broken' | 'testsChanged' | 'open' | 'proofs' | 'changed' | 'created' | 'tokens' | 'cost',
+  | 'outcome'
+  | 'failed'
+  | 'broken'
+  | 'testsChanged'
+  | 'doubted'
+  | 'open'
+  | 'proofs'
+  | 'changed'
+  | 'created'
+  | 'tokens'
+  | 'cost',
   string
 >;
 
@@ -79,6 +93,7 @@ export function closingFields({
   failedSteps,
   brokenSteps = [],
   testsChangedSteps = [],
+  doubtedSteps = [],
   marks = {},
 }: RecordedTurn): ClosingFields {
   const duration = formatDuration(workedMs(node));
@@ -89,6 +104,7 @@ export function closingFields({
     failed: failedSteps ? `${plural(failedSteps, 'step')} failed` : '',
     broken: brokenSteps.length ? `broken: ${listOf(brokenSteps, FILES_NAMED)}` : '',
     testsChanged: testsChangedSteps.length ? `tests changed: ${listOf(testsChangedSteps, FILES_NAMED)}` : '',
+    doubted: doubtedSteps.length ? `doubted: ${listOf(doubtedSteps, FILES_NAMED)}` : '',
     open: openSteps ? `${plural(openSteps, 'step')} still open` : '',
     proofs: describeProofs(marks),
     changed: files.size ? `${plural(files.size, 'file')} changed` : '',
@@ -101,13 +117,10 @@ export function closingFields({
 }
 
 /** A turn that completed has no plain tick while a step's proof is in doubt. */
-export function doubtOf({
-  status,
-  brokenSteps,
-  testsChangedSteps,
-}: RecordedTurn): 'broken' | 'tests_changed' | undefined {
-  if (status !== 'completed') return undefined;
-  return brokenSteps?.length ? 'broken' : testsChangedSteps?.length ? 'tests_changed' : undefined;
+export function doubtOf(turn: RecordedTurn): 'broken' | 'tests_changed' | 'doubted' | undefined {
+  const { status, openSteps, brokenSteps, testsChangedSteps, doubtedSteps } = turn;
+  if (status !== 'completed' && (status !== 'stopped' || openSteps)) return undefined;
+  return brokenSteps ? 'broken' : testsChangedSteps ? 'tests_changed' : doubtedSteps && 'doubted';
 }
 
 export function closingMark(turn: RecordedTurn): string {

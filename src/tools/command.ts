@@ -54,9 +54,11 @@ async function runApproved(context: NodeContext, approved: Approved, request: Co
   }
   const { execute } = await import('./commands/execute.ts');
   const usual = request.origin === 'model' ? context.session.invocation.settings['commands.timeout_s'] : undefined;
-  const { timeoutSeconds = usual, around = (inner) => inner(), isUnconfined, env, userEnv } = request;
+  const { timeoutSeconds = usual, around = (inner) => inner(), isUnconfined, env, userEnv, launcher } = request;
   const run = (): Promise<Outcome> =>
-    around(() => execute(context, approval, { timeoutSeconds, isUnconfined, onlyReads: !mayWrite, env, userEnv }));
+    around(() =>
+      execute(context, approval, { timeoutSeconds, isUnconfined, onlyReads: !mayWrite, env, userEnv, launcher }),
+    );
   const tracking = needsCheckpoint ? 'tracked' : 'untracked';
   context.start({
     command,
@@ -119,7 +121,7 @@ const shellExec = defineTool({
     if (tty && keep) throw new Error('A terminal closes with the session, so nothing ran. Leave out tty or keep.');
     const isKept = keep && !context.session.invocation.settings['commands.sandbox'];
     const outcome = await runCommand(context, {
-      command: inFolder(context.workspace.root, workdir, command),
+      command: inFolder(context.workspace, workdir, command),
       origin: 'model',
       timeoutSeconds,
       background: background || tty || keep,

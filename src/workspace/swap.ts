@@ -27,6 +27,12 @@ export interface Substitute {
   content?: { bytes: Buffer; kind: 'file' | 'executable' | 'link' };
 }
 
+interface SwapBack {
+  afterCrash?: boolean;
+  /** Whether a change to this file is only a build's, and needn't be kept. */
+  isOutput?: (path: string) => boolean;
+}
+
 interface Entry {
   path: string;
   existed: boolean;
@@ -118,11 +124,17 @@ function keepElsewhere(version: string, path: string): string {
 }
 
 /** Undoes one entry, however far it had got, and can itself be cut short at any point. Gives a conflict if it met one. */
-function putBack(waiting: string, { path, existed }: Entry, afterCrash: boolean): string | undefined {
+function putBack(
+  waiting: string,
+  { path, existed }: Entry,
+  afterCrash: boolean,
+  isOutput: boolean,
+): string | undefined {
   const [real, substitute] = [statsOf(waiting), contentOf(`${waiting}.put`)];
   if (existed ? !real : !substitute) return undefined;
   const [present, bytes] = [statsOf(path), contentOf(path)];
-  const isChanged = present && ![substitute, contentOf(waiting)].some((known) => known && bytes?.equals(known));
+  const isChanged =
+    present && !isOutput && ![substitute, contentOf(waiting)].some((known) => known && bytes?.equals(known));
   if (isChanged && afterCrash && !present.isDirectory()) {
     rmSync(`${waiting}.put`, { force: true });
     return real && keepElsewhere(waiting, path);
@@ -143,7 +155,7 @@ function putBack(waiting: string, { path, existed }: Entry, afterCrash: boolean)
  * Gives a sentence for each file that was changed while its substitute was in place. Both versions are then kept. After
  * a crash that change may be the user's, so it is the one that stays in place.
  */
-export function swapBack(folder: string, { afterCrash = false } = {}): string[] {
+export function swapBack(folder: string, { afterCrash = false, isOutput }: SwapBack = {}): string[] {
   const file = join(folder, 'record.json');
   const { aside, entries, madeFolders }: SwapRecord = existsSync(file)
     ? (JSON.parse(readFileSync(file, 'utf8')) as SwapRecord)
@@ -152,7 +164,7 @@ export function swapBack(folder: string, { afterCrash = false } = {}): string[] 
     const waiting = join(aside, String(index));
     const inItsPlace = statsOf(waiting) ? madeFolders.filter((made) => isAtOrUnder(entry, made)) : [];
     inItsPlace.toReversed().forEach(removeIfEmpty);
-    return putBack(waiting, entry, afterCrash) ?? [];
+    return putBack(waiting, entry, afterCrash, isOutput?.(entry.path) ?? false) ?? [];
   });
   for (const made of madeFolders.toReversed())
     if (!entries.some((entry) => isAtOrUnder(entry, made))) removeIfEmpty(made);

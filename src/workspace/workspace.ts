@@ -1,17 +1,10 @@
 import { Snapshots } from './checkpoints/snapshots.ts';
 import { Store } from './checkpoints/store.ts';
 import { Semaphore } from '../exec/semaphore.ts';
-
-export interface WorktreeDetails {
-  /** What the journal calls it. */
-  id: string;
-  /** The worktree's own root, which is above the workspace's for a project in a subfolder of its repository. */
-  top: string;
-  /** The user's git directory, which git commands in the worktree read. */
-  gitFolder: string;
-  /** Added to every command's environment. */
-  env: Record<string, string>;
-}
+import { isAbsolute, join, relative } from 'node:path';
+import { isWithin } from '../files/paths.ts';
+import type { Checkout } from '../git/checkouts/checkout.ts';
+import { locate, type Location } from './location.ts';
 
 /** A folder that work happens in: the user's project, or a worktree. Work in one never waits for work in another. */
 export class Workspace {
@@ -25,9 +18,27 @@ export class Workspace {
   constructor(
     readonly root: string,
     checkpointsFolder: string,
-    readonly worktree?: WorktreeDetails,
+    readonly worktree?: Checkout,
   ) {
     this.store = new Store(root, checkpointsFolder);
     this.snapshots = new Snapshots(this.store);
+  }
+
+  /** What the journal calls it. The user's project has none. */
+  get id(): string | undefined {
+    return this.worktree && String(this.worktree.number);
+  }
+
+  /** The root as commands see it. A worktree may be mounted where the user's checkout is. */
+  get seenRoot(): string {
+    return this.worktree?.seenRoot ?? this.root;
+  }
+
+  /** Where a path that a worker names really leads. From a worktree, the user's checkout means that worktree. */
+  locate(asked: string): Location {
+    const { worktree } = this;
+    const top = worktree && !worktree.checkouts.holdsHome && worktree.checkouts.repository.top;
+    const isOfCheckout = top && isAbsolute(asked) && isWithin(top, asked) && !isWithin(worktree.top, asked);
+    return locate(this.root, isOfCheckout ? join(worktree.top, relative(top, asked)) : asked);
   }
 }

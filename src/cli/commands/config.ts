@@ -4,7 +4,7 @@ import { findMcpFile } from '../../config/mcp-servers.ts';
 import { PROJECT_FILE, userSettingsFile } from '../../config/paths.ts';
 import { findProjectFile, findProjectSettings, readSettingsFile, type SettingsFile } from '../../config/read.ts';
 import { SETTINGS, SETTING_KEYS, type SettingKey } from '../../config/settings.ts';
-import { describeValues, guardedValues, isTrusted, trust } from '../../config/trust.ts';
+import { areTestsTrusted, describeValues, guardedValues, isTrusted, trust } from '../../config/trust.ts';
 import { knownKey, validValue } from '../../config/validate.ts';
 import { writeSetting } from '../../config/write.ts';
 import { parseJson } from '../../text/json.ts';
@@ -30,9 +30,9 @@ function typedValue(key: SettingKey, typed: string): unknown {
   return validValue(key, readings.find((value) => SETTINGS[key].schema.safeParse(value).success) ?? readings[0]);
 }
 
-function wasTrusted(file: string): boolean {
+function wasTrusted(file: string, test = isTrusted): boolean {
   try {
-    return isTrusted(readSettingsFile(file));
+    return test(readSettingsFile(file));
   } catch {
     // A wrong value must not stand in the way of the command that corrects it.
     return false;
@@ -43,8 +43,9 @@ function wasTrusted(file: string): boolean {
 function change(key: string, value: unknown, scope: Scope): boolean {
   const file = fileFor(scope);
   const staysTrusted = scope.project && wasTrusted(file);
+  const withTests = key === 'proof.tests' || wasTrusted(file, areTestsTrusted);
   const hasChanged = writeSetting(file, key, value, printError);
-  if (staysTrusted) trust(readSettingsFile(file));
+  if (staysTrusted) trust(readSettingsFile(file), withTests);
   return hasChanged;
 }
 
@@ -80,7 +81,8 @@ export function listConfig(scope: Scope): void {
 }
 
 function trustAndDescribe(file: SettingsFile): string[] {
-  const values = describeValues(guardedValues(file));
+  const tests = file.values['proof.tests'];
+  const values = describeValues({ ...guardedValues(file), ...(tests && { 'proof.tests': tests }) });
   if (!values.length) return [`Nothing in ${file.path} needs trust.`];
   trust(file);
   return [`Trusted ${file.path}, until any of these changes:`, ...values.map((line) => `  ${line}`)];

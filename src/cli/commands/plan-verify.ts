@@ -11,8 +11,6 @@ export async function verifyPlanFile(file: string, flags: SessionFlags): Promise
   if (!readPlanFile(file, file).tasks.length) throw new UsageError(noItemsIn(file));
   const cwd = process.cwd();
   const session = { id: newSessionId(), cwd, takesOver: true, invocation: () => invocationFor(cwd, flags) };
-  const { plan, turn } = await showPlain(session, { intent: { type: 'verify_plan', path: resolve(file) } });
-  // A step that the file marks as failed is no tick, and so no concern of this command.
-  if (turn?.status === 'completed' || turn?.status === 'failed') process.exitCode = Number(turn.status === 'failed');
+  const { plan } = await showPlain(session, { intent: { type: 'verify_plan', path: resolve(file) } });
   if (flags.json && plan) process.stdout.write(`${JSON.stringify(publicPlan(plan), null, 2)}\n`);
 }

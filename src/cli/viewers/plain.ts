@@ -6,14 +6,13 @@ import { modeOf, withSwitches } from '../../protocol/mode.ts';
 import { Chat, type ChatHost } from '../../plain/chat.ts';
 import { InputLines } from '../../plain/input-lines.ts';
 import { sessionLine } from '../../plain/json-lines.ts';
-import { PlainViewer } from '../../plain/viewer.ts';
+import { PlainViewer, type PlainFormat } from '../../plain/viewer.ts';
 import type { SessionState } from '../../session/state.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { SessionFlags } from '../flags.ts';
 import { onLostOutput, printError } from '../stdio.ts';
 
-interface PlainOptions {
-  json?: boolean;
+interface PlainOptions extends PlainFormat {
   intent?: Intent;
   usedStdin?: boolean;
   flags?: SessionFlags;

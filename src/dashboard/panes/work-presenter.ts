@@ -29,7 +29,7 @@ export function callOf({ tree }: SessionState, id: string): TreeNode | undefined
 /** A proved step is at the head of the queue once the standing checks run for it. */
 function waitsToLand(state: SessionState, id: string): boolean {
   const call = callOf(state, id);
-  return state.run.attempts[id]?.stage === 'proved' && (call === undefined || call.toolName === 'plan');
+  return state.run.attempts[id]?.stage === 'waiting' && (call === undefined || call.toolName === 'plan');
 }
 
 /** Feeds the steps at work from the run's attempts. */

@@ -1,9 +1,9 @@
-import { execa } from 'execa';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { isWithin } from '../../files/paths.ts';
+import { basename, dirname, join } from 'node:path';
+import { isWithin, plainFilesIn } from '../../files/paths.ts';
 import { bind, existing, type Mount } from './mounts.ts';
 import { SCRATCH, type Namespaces } from './namespaces.ts';
+import { mountOverlay } from './overlay.ts';
 import { withoutSecrets } from './secrets.ts';
 
 interface Cache {
@@ -17,6 +17,9 @@ interface Cache {
   settings?: string[];
 }
 
+/** Maven has no variable for its repository, so this one is Wilk's. */
+const MAVEN = 'WILK_MAVEN_REPOSITORY';
+
 const CACHES: Cache[] = [
   { variable: 'XDG_CACHE_HOME', usual: '.cache' },
   { variable: 'npm_config_cache', usual: '.npm' },
@@ -25,6 +28,7 @@ const CACHES: Cache[] = [
   { variable: 'BUN_INSTALL_CACHE_DIR', usual: '.bun/install/cache' },
   { variable: 'CARGO_HOME', usual: '.cargo', settings: ['config', 'config.toml'] },
   { variable: 'GOPATH', usual: 'go', part: 'pkg' },
+  { variable: MAVEN, usual: '.m2/repository' },
   { variable: 'GRADLE_USER_HOME', usual: '.gradle', settings: ['gradle.properties'] },
   ...['NPM_CONFIG_CACHE', 'YARN_CACHE_FOLDER', 'PIP_CACHE_DIR', 'UV_CACHE_DIR', 'GOCACHE', 'GOMODCACHE'].map(
     (variable) => ({ variable }),
@@ -34,9 +38,14 @@ const CACHES: Cache[] = [
 /** Where a command finds a cache that can't be at its usual path. */
 const STAND_INS = '/run/wilk';
 
-export interface Caches {
+interface OpenCache {
   mounts: Mount[];
   env: Record<string, string>;
+}
+
+export interface Caches extends OpenCache {
+  /** The folders that `mvn install` has written, as the engine finds them. They are no downloads, but a build's output. */
+  builtLocally(): string[];
 }
 
 export interface CacheOptions {
@@ -48,16 +57,10 @@ export interface CacheOptions {
   writable: string;
 }
 
-/** Makes `<folder>/files` show `real`, and keep changes to itself. Not every kernel or file system allows that. */
-async function overlay({ namespaces, mountProgram }: CacheOptions, real: string, folder: string): Promise<boolean> {
-  if (/[,:\\"]/.test(real) || ['/tmp', '/var/tmp'].includes(real)) return false;
-  const layers = `userxattr,lowerdir=${real},upperdir=${folder}/changes,workdir=${folder}/work`;
-  const [program, ...args] = [...namespaces.entry, mountProgram, '-n', '-t', 'overlay', '-o', layers];
-  const options = { env: {}, extendEnv: false, cwd: '/', reject: false };
-  return !(await execa(program, [...args, 'overlay', `${folder}/files`], options)).failed;
-}
-
-async function openCache({ variable, usual, part = '', settings = [] }: Cache, options: CacheOptions): Promise<Caches> {
+async function openCache(
+  { variable, usual, part = '', settings = [] }: Cache,
+  options: CacheOptions,
+): Promise<OpenCache> {
   const { namespaces, home, env, writable } = options;
   const named = env[variable]?.split(':')[0] || (usual && join(home, usual));
   if (!named) return { mounts: [], env: {} };
@@ -68,7 +71,7 @@ async function openCache({ variable, usual, part = '', settings = [] }: Cache, o
   const files = `${folder}/files`;
   for (const name of ['files', 'changes', 'work'])
     mkdirSync(namespaces.fromOutside(`${folder}/${name}`), { recursive: true });
-  if (real && (await overlay(options, real, folder)))
+  if (real && (await mountOverlay(namespaces, options.mountProgram, real, folder)))
     return { mounts: [bind('cache', real, files)], env: { [variable]: env[variable] || named } };
 
   for (const path of existing(settings.map((name) => join(named, name))))
@@ -83,8 +86,17 @@ async function openCache({ variable, usual, part = '', settings = [] }: Cache, o
  */
 export async function openCaches(options: CacheOptions): Promise<Caches> {
   const opened = await Promise.all(CACHES.map((cache) => openCache(cache, options)));
+  const { [MAVEN]: repository, ...env } = Object.fromEntries(opened.flatMap(({ env }) => Object.entries(env)));
+  const isStandIn = repository?.startsWith(STAND_INS);
+  if (isStandIn) env.MAVEN_OPTS = `-Dmaven.repo.local=${repository} ${options.env.MAVEN_OPTS ?? ''}`.trim();
+  const maven = options.namespaces.fromOutside(`${SCRATCH}/caches/${MAVEN}`);
+  const written = join(maven, isStandIn ? 'files' : 'changes');
   return {
     mounts: opened.flatMap(({ mounts }) => mounts),
-    env: Object.fromEntries(opened.flatMap(({ env }) => Object.entries(env))),
+    env,
+    builtLocally: () =>
+      (repository ? plainFilesIn(written) : [])
+        .filter((path) => basename(path) === 'maven-metadata-local.xml')
+        .map((path) => join(maven, 'files', dirname(path))),
   };
 }

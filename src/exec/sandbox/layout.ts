@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { PROJECT_FILE, configFolder, socketFolder } from '../../config/paths.ts';
 import { isWithin, stateFolder } from '../../files/paths.ts';
+import type { Place } from '../host.ts';
 import { Mounts, bind, emptyFolder, existing, type Mount } from './mounts.ts';
 import { keepPrograms } from './path-mounts.ts';
 
@@ -9,11 +10,13 @@ import { keepPrograms } from './path-mounts.ts';
 const PRIVATE_FOLDERS = ['/var/tmp', '/run'];
 /** NixOS keeps its programs under /run. */
 const STILL_NEEDED = ['/run/current-system'];
-/** What these say is later run, or obeyed, outside the sandbox. */
-const READ_ONLY_IN_PROJECT = ['.git/hooks', '.git/config', PROJECT_FILE, '.wilk'];
+/** What these say is later obeyed outside the sandbox. */
+const SETTINGS = [PROJECT_FILE, '.wilk'];
 
 export interface LayoutOptions {
-  workspace: { root: string; worktree?: { top: string; gitFolder: string } };
+  place: Place;
+  /** Whether Wilk's settings in the project can be written. */
+  writesSettings?: boolean;
   home: string;
   env: Record<string, string>;
   /** The folder that becomes /tmp. */
@@ -28,17 +31,27 @@ export interface MountLayout {
   env: Record<string, string>;
 }
 
-function workspaceMounts({ root, worktree }: LayoutOptions['workspace']): Mount[] {
-  const [top = root] = existing([worktree?.top ?? root]);
+function projectMounts(cwd: string): Mount[] {
+  const [top = cwd] = existing([cwd]);
   const own = (paths: string[]): string[] => paths.filter((path) => isWithin(top, path));
   // As a mount of its own, .git can't be renamed to get at what is read-only in it.
   const git = own(existing([join(top, '.git')], (stats) => stats.isDirectory()));
   for (const folder of git) mkdirSync(join(folder, 'hooks'), { recursive: true });
-  const gitLink = git.length ? [] : [join(top, '.git')];
-  const readOnly = own(existing([...gitLink, ...READ_ONLY_IN_PROJECT.map((path) => join(root, path))]));
+  const guarded = [...(git.length ? ['.git/hooks', '.git/config'] : ['.git']), ...SETTINGS];
+  const readOnly = own(existing(guarded.map((path) => join(top, path))));
+  return [...[top, ...git].map((path) => bind('writable', path)), ...readOnly.map((path) => bind('readOnly', path))];
+}
+
+function placeMounts({ place: { cwd, binds }, writesSettings }: LayoutOptions): Mount[] {
+  const [files] = binds;
+  if (!files) return projectMounts(cwd);
+  const root = join(files.source, relative(files.path, cwd));
+  const settings = existing(writesSettings ? [] : SETTINGS.map((name) => join(root, name)))
+    .filter((path) => isWithin(files.source, path))
+    .map((path) => bind('readOnly', join(files.path, relative(files.source, path)), path));
   return [
-    ...[top, ...git].map((path) => bind('writable', path)),
-    ...[...readOnly, ...existing([worktree?.gitFolder])].map((path) => bind('readOnly', path)),
+    ...binds.map(({ source, path, isWritable }) => bind(isWritable ? 'writable' : 'readOnly', path, source)),
+    ...settings,
   ];
 }
 
@@ -58,21 +71,24 @@ function foldersToPin({ list }: Mounts): string[] {
 }
 
 /** Decides what a command sees. It is made anew for each, since files and sockets come and go. */
-export function layOutMounts({ workspace, home, env, temporary, caches, secrets }: LayoutOptions): MountLayout {
+export function layOutMounts(options: LayoutOptions): MountLayout {
+  const { place, home, env, temporary, caches, secrets } = options;
   const mounts = new Mounts();
   const emptied = existing([...PRIVATE_FOLDERS, env.XDG_RUNTIME_DIR]);
   mounts.add(bind('private', '/tmp', temporary), ...emptied.map((folder) => emptyFolder('private', folder)));
   const homes = existing([home]).filter((folder) => !mounts.shows(folder) && ![...emptied, '/tmp'].includes(folder));
-  mounts.add(...homes.map((folder) => bind('readOnly', folder)), ...caches, ...workspaceMounts(workspace));
+  mounts.add(...homes.map((folder) => bind('readOnly', folder)), ...caches, ...placeMounts(options));
 
   // Where the project holds it, a command could otherwise make the folder and write settings there.
-  if (isWithin(workspace.root, configFolder())) mkdirSync(configFolder(), { recursive: true });
+  if (isWithin(place.cwd, configFolder())) mkdirSync(configFolder(), { recursive: true });
   const wilksOwn = existing([stateFolder(), configFolder(), socketFolder()]).map((path) => emptyFolder('hidden', path));
-  const withheld = [...wilksOwn, ...secrets].filter(({ path }) => path !== workspace.root);
+  const withheld = [...wilksOwn, ...secrets].filter(({ path }) => path !== place.cwd);
   mounts.add(...STILL_NEEDED.filter((path) => existsSync(path)).map((path) => bind('readOnly', path)));
   const searchPath = env.PATH && keepPrograms(mounts, env.PATH);
   const sockets = socketsOnDisk().map((path) => bind('hidden', path, '/dev/null'));
-  for (const mount of [...withheld, ...sockets]) if (mounts.shows(mount.path)) mounts.add(mount);
+  const isCovered = ({ path }: Mount): boolean =>
+    place.binds.some((each) => each.source !== each.path && isWithin(each.path, path));
+  for (const mount of [...withheld, ...sockets]) if (mounts.shows(mount.path) && !isCovered(mount)) mounts.add(mount);
 
   mounts.add(...foldersToPin(mounts).map((folder) => emptyFolder('hidden', folder)));
   return { mounts, env: { TMPDIR: '/tmp', ...(searchPath && { PATH: searchPath }) } };

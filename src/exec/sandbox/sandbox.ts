@@ -1,40 +1,34 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { homedir } from 'node:os';
+import { join } from 'node:path';
 import type { Environment } from '../../net/proxy.ts';
+import { removeAll } from '../../files/remove.ts';
+import type { Host, Launch, LaunchOptions, Place } from '../host.ts';
 import { sandboxCauses } from './blame.ts';
 import { openCaches, type Caches } from './caches.ts';
-import { layOutMounts, type LayoutOptions } from './layout.ts';
+import { layOutMounts } from './layout.ts';
 import { Namespaces, PROXY_PORT, SCRATCH } from './namespaces.ts';
-import { ISOLATION, OWN_DEVICES, requireSandbox } from './programs.ts';
+import { mountOverlay, unmountOverlay } from './overlay.ts';
+import { ISOLATION, OWN_DEVICES, requireSandbox, type SandboxPrograms } from './programs.ts';
 import { createProxy, proxyVariables } from './proxy.ts';
 import { secretMounts } from './secrets.ts';
 
 const TEMPORARY = `${SCRATCH}/tmp`;
 
 export interface SandboxOptions {
-  workspace: LayoutOptions['workspace'];
+  place: Place;
   /** The user's environment and allowed hosts, as they are now. */
   settings(): { env: Record<string, string>; hosts: readonly string[] };
   /** Called if it ends without being closed, as when its process is killed. */
   onLost(): void;
 }
 
-/** How to start one command in the sandbox. */
-export interface Confinement {
-  /** The program and arguments that confine what follows them. */
-  argv: string[];
-  env: Record<string, string>;
-  /** What the output of the failed command shows the sandbox to have stopped, a sentence each. */
-  causesIn(output: string): string[];
-  /** Call it when the command has ended. */
-  release(): void;
-}
-
 const homeOf = (env: Environment): string => env.HOME || homedir();
 
 /** One workspace's sandbox: the loopback, /tmp and caches that its commands share, and their proxy. */
-export class Sandbox {
+export class Sandbox implements Host {
+  readonly isConfined = true;
   /** Each command reaches the proxy at a loopback address of its own, which tells whose request was refused. */
   private readonly refusalListeners = new Map<string, (message: string) => void>();
   private commandCount = 0;
@@ -44,7 +38,7 @@ export class Sandbox {
 
   private constructor(
     private readonly options: SandboxOptions,
-    private readonly bwrap: string,
+    private readonly programs: SandboxPrograms,
     private readonly namespaces: Namespaces,
     private readonly caches: Caches,
   ) {
@@ -61,38 +55,56 @@ export class Sandbox {
 
   static async open(options: SandboxOptions): Promise<Sandbox> {
     const { env } = options.settings();
-    const { root, worktree } = options.workspace;
+    const { cwd, binds } = options.place;
     const programs = requireSandbox(env);
     const namespaces = await Namespaces.open(programs);
     try {
       mkdirSync(namespaces.fromOutside(TEMPORARY));
-      const writable = worktree?.top ?? root;
+      const writable = binds[0]?.path ?? cwd;
       const caches = await openCaches({ namespaces, mountProgram: programs.mount, home: homeOf(env), env, writable });
-      return new Sandbox(options, programs.bwrap, namespaces, caches);
+      return new Sandbox(options, programs, namespaces, caches);
     } catch (error) {
       await namespaces.close();
       throw error;
     }
   }
 
-  /** `env` is what the command would get outside. `onRefusal` hears of each request of its that the proxy refuses. */
-  confine(env: Record<string, string>, onRefusal: (message: string) => void): Confinement {
-    const { workspace } = this.options;
+  /** `env` is what the command would get outside. */
+  launch(env: Record<string, string>, { binds = [], writesSettings, onRefusal }: LaunchOptions = {}): Launch {
+    const place = { ...this.options.place, binds: [...this.options.place.binds, ...binds] };
     const home = homeOf(env);
     const secrets = secretMounts(home, env, (text) => this.fileWith(text));
-    const layout = layOutMounts({ workspace, home, env, temporary: TEMPORARY, caches: this.caches.mounts, secrets });
+    const { mounts: caches } = this.caches;
+    const layout = layOutMounts({ place, writesSettings, home, env, temporary: TEMPORARY, caches, secrets });
     const serial = this.commandCount++;
     const address = `127.77.${Math.floor(serial / 250) % 250}.${(serial % 250) + 1}`;
-    this.refusalListeners.set(address, onRefusal);
+    if (onRefusal) this.refusalListeners.set(address, onRefusal);
     const proxied = proxyVariables(`http://${address}:${PROXY_PORT}`, this.options.settings().hosts);
     const user = ['--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())];
     const confined = [...ISOLATION, '--share-net', ...user, ...OWN_DEVICES, ...layout.mounts.args];
     return {
-      argv: [...this.namespaces.entry, this.bwrap, ...confined, '--chdir', workspace.root, '--'],
+      argv: [...this.namespaces.entry, this.programs.bwrap, ...confined, '--chdir', place.cwd, '--'],
+      cwd: '/',
       env: { ...env, ...this.caches.env, ...layout.env, ...proxied },
       causesIn: (output) => sandboxCauses(output, layout.mounts),
       release: () => void this.refusalListeners.delete(address),
     };
+  }
+
+  /** Makes `<folder>/files` show `real` to binds, with changes kept in `folder`. False where the system can't. */
+  overlay(real: string, folder: string): Promise<boolean> {
+    return mountOverlay(this.namespaces, this.programs.mount, real, folder);
+  }
+
+  unmountOverlay(folder: string): Promise<void> {
+    return unmountOverlay(this.namespaces, this.programs.mount, folder);
+  }
+
+  /** Empties /tmp, and drops what builds have installed into the caches, so that the next command finds neither. */
+  async forgetOutputs(): Promise<void> {
+    const temporary = this.namespaces.fromOutside(TEMPORARY);
+    const built = this.caches.builtLocally();
+    await Promise.all([...readdirSync(temporary).map((name) => join(temporary, name)), ...built].map(removeAll));
   }
 
   close(): Promise<void> {

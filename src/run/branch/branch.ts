@@ -1,190 +1,226 @@
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { stateFolder } from '../../files/paths.ts';
-import { replaceFile } from '../../files/replace.ts';
-import { folderNameFor, takeWorkLock, type WorkLock } from '../../journal/work-lock.ts';
-import { perSession, type Session, type WorkContext } from '../../runtime/context.ts';
-import { UsageError } from '../../text/errors.ts';
+import { removeAll } from '../../files/remove.ts';
+import { Checkouts } from '../../git/checkouts/checkouts.ts';
+import { parseChanges, type Change, type Tree } from '../../git/objects.ts';
 import { Repository } from '../../git/repository.ts';
-import { splitAtNul } from '../../git/run.ts';
-import { Semaphore } from '../../exec/semaphore.ts';
-import { baselineOf } from '../proof/baseline.ts';
-import { stepCommitsIn, type StepCommit } from './history.ts';
-import { Slots, type Slot } from './slots.ts';
+import type { ObjectStore } from '../../git/store.ts';
+import { folderNameFor, takeWorkLock, type WorkLock } from '../../journal/work-lock.ts';
+import { History, earlierOf } from '../../proof/history.ts';
+import { matcherOf } from '../../proof/test-files.ts';
+import { Passes, type Trees } from '../../proof/trees.ts';
+import type { Session } from '../../runtime/context.ts';
+import { UsageError } from '../../text/errors.ts';
+import type { CheckTerms } from '../check-runner.ts';
+import type { Planner } from '../planner.ts';
+import { findStep, planOf } from '../session-plan.ts';
+import { CleanTrees } from '../targets/clean-trees.ts';
+import type { OnBranch } from '../targets/on-branch.ts';
+import { Slots } from './slots.ts';
+import { idsByKey, keyText, stepCommitsIn, type StepCommit } from './trailers.ts';
+
+export interface BranchOptions {
+  jobs?: number;
+  /** Those of the plan. */
+  commands?: readonly string[];
+  isConfined: boolean;
+}
 
 /** The branch that a session works on. The user's checkout is only ever read. */
 export class Branch {
-  /** Held by whoever is landing a step. */
-  readonly queue = new Semaphore(1);
+  readonly session: Session;
+  readonly repository: Repository;
+  readonly store: ObjectStore;
   readonly slots: Slots;
   /** The steps on it that `HEAD` lacks, oldest first. */
   steps: StepCommit[] = [];
   /** As it was last read or moved. */
   tip = '';
-  /** The last commit before Wilk's own. */
-  start = '';
+  tipTree: Tree = '';
+  /** What its commits have changed, and how many of those works there were after each commit. */
+  history = new History();
+  readonly momentAfter = new Map<string, number>();
   /** The plan's path from the top of the repository. */
   plan?: string;
-  /** The same, if the branch's copy of the plan gets the ticks. */
-  markedPlan?: string;
-  /** Whether a step that breaks a standing check is kept off the branch. Otherwise the break is only reported. */
-  isGuarded = false;
+  /** Where the plan's steps land. A branch that only takes prompts has none. */
+  target?: OnBranch;
+  private readonly passes = new Passes();
   private isClosed = false;
 
   private constructor(
-    readonly session: Session,
-    readonly repository: Repository,
+    readonly planner: Planner,
+    readonly checkouts: Checkouts,
     readonly name: string,
-    /** Wilk's own, for the worktrees and for what one launch leaves to the next. */
-    readonly folder: string,
     readonly lock: WorkLock,
+    private readonly wasThere: boolean,
   ) {
+    this.session = planner.session;
+    this.repository = checkouts.repository;
+    this.store = checkouts.store;
     this.slots = new Slots(this);
   }
 
   /** Throws a `UsageError` for a branch that can't be worked on. Changes nothing in the repository. */
-  static async open(session: Session, name: string): Promise<Branch> {
+  static async open(planner: Planner, name: string, options: BranchOptions): Promise<Branch> {
+    const { session } = planner;
     const repository = await Repository.around(session.project.root, session.invocation.env);
-    const isValid =
-      (await repository.git(['check-ref-format', '--normalize', `refs/heads/${name}`], { mayBeNo: true })) ===
-      `refs/heads/${name}`;
+    const ref = `refs/heads/${name}`;
+    const isValid = (await repository.git(['check-ref-format', '--normalize', ref], { mayBeNo: true })) === ref;
     if (!isValid || /^-|^HEAD$/.test(name)) throw new UsageError(`"${name}" is no valid name for a branch.`);
     const subject = `${repository.gitFolder}\n${name}`;
     const lock = await takeWorkLock(subject, session.id);
     if (typeof lock === 'string')
       throw new UsageError(`Session ${lock} is working on ${name}. See it with "wilk attach ${lock}".`);
-    const branch = new Branch(session, repository, name, join(stateFolder(), 'branches', folderNameFor(subject)), lock);
+    const folder = join(stateFolder(), 'branches', folderNameFor(subject));
+    const wasThere = existsSync(folder);
     try {
-      const tip = await branch.readTip();
-      branch.steps = tip ? await stepCommitsIn(repository, [`HEAD..${tip}`]) : [];
-      return branch;
+      const { tip } = (await readBranch(repository, name)) ?? {};
+      const checkouts = await Checkouts.open(repository, {
+        ...options,
+        folder,
+        settings: () => ({ env: session.invocation.env, hosts: session.invocation.settings['commands.hosts'] }),
+        setup: session.invocation.settings['worktree.setup'],
+        usersCommit: await repository.resolve('HEAD'),
+      });
+      const steps = tip ? await stepCommitsIn(repository, [`HEAD..${tip}`]) : [];
+      return Object.assign(new Branch(planner, checkouts, name, lock, wasThere), { steps });
     } catch (error) {
-      branch.abandon();
+      if (!wasThere) await removeAll(folder);
+      lock.release(lock.last ?? { session: session.id, isFinished: true });
       throw error;
     }
   }
 
+  /** Wilk's own, for the checkouts and for what one launch leaves to the next. */
+  get folder(): string {
+    return this.checkouts.options.folder;
+  }
+
+  /** The user's commit when the branch was opened. */
+  get usersCommit(): string {
+    return this.checkouts.options.usersCommit ?? '';
+  }
+
   /** Gives it up before any work, leaving the last launch's record as it was. */
-  abandon(): void {
+  async abandon(): Promise<void> {
     this.isClosed = true;
+    if (!this.wasThere) await removeAll(this.folder);
     this.lock.release(this.lock.last ?? { session: this.session.id, isFinished: true });
   }
 
   /** Makes the branch from `HEAD` if it is new, or is Wilk's and has been merged. True if it starts afresh. */
   async begin(): Promise<boolean> {
-    const { repository, name, folder } = this;
-    const [head = '', tip] = [await repository.resolve('HEAD'), await this.readTip()];
+    const { repository, name, usersCommit: head } = this;
+    const { tip } = (await readBranch(repository, name)) ?? {};
     const isMerged = tip !== undefined && (await repository.git(['rev-list', '-1', `${head}..${tip}`])) === '';
     const isWilks =
       name.startsWith('wilk/') ||
       /^Wilk-\w+: /m.test(await repository.git(['log', '-1', '--format=%B', tip ?? head, '--']));
     const isAfresh = !tip || (isMerged && isWilks);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    if (isAfresh && tip !== head) {
+    if (isAfresh && tip !== head)
       await repository
         .moveBranch(name, head, tip)
         .catch((error: Error) => Promise.reject(new UsageError(`The branch ${name} can't be made. ${error.message}`)));
-      for (const stale of ['baseline.json', 'tip', 'dependencies'])
-        rmSync(join(folder, stale), { recursive: true, force: true });
-    }
-    baselineOf(this.session).keepIn(join(folder, 'baseline.json'));
-    this.tip = existsSync(join(folder, 'tip')) ? readFileSync(join(folder, 'tip'), 'utf8') : '';
     await this.refresh();
-    const [first] = splitAtNul(
-      await repository.git([
-        'log',
-        '-z',
-        '--reverse',
-        '--format=%P',
-        '--grep=^Wilk-[A-Za-z]*: ',
-        `${head}..${this.tip}`,
-        '--',
-      ]),
-    );
-    this.start = first?.split(' ')[0] ?? this.tip;
-    openBranchOf(this.session).branch = this;
+    await Promise.all([this.store.fetchFilesOf(this.tip), this.checkouts.refreshRefs()]);
+    this.planner.branch = this;
     return isAfresh;
   }
 
-  /** Reads the tip again, since the user may have added commits. Their changes to tests are the new baseline. */
+  /** Reads the tip again, since the user may have added commits. */
   async refresh(): Promise<string> {
-    const tip = await this.readTip();
-    if (!tip) throw new Error(`The branch ${this.name} has been deleted. It was at ${this.tip}.`);
-    if (this.tip && tip !== this.tip) {
-      const theirs = [
-        'log',
-        '-z',
-        '--name-only',
-        '--format=',
-        '--invert-grep',
-        '--grep=^Wilk-',
-        `${this.tip}..${tip}`,
-        '--',
-      ];
-      const paths = splitAtNul(await this.repository.git(theirs).catch(() => ''));
-      baselineOf(this.session).accept(
-        this.session.project,
-        paths.map((path) => path.slice(this.repository.prefix.length)),
-      );
-    }
-    if (tip !== this.tip) this.noteTip(tip);
-    return tip;
+    const known = this.tip;
+    const found = await readBranch(this.repository, this.name);
+    if (!found) throw new Error(`The branch ${this.name} has been deleted. It was at ${known}.`);
+    // A step may have landed while git was being asked, and then its answer is the older.
+    if (found.tip === known || this.tip !== known || this.momentAfter.get(found.tip) === -1) return this.tip;
+    Object.assign(this, { tip: found.tip, tipTree: found.tree });
+    if (known) await this.readHistory();
+    return this.tip;
   }
 
-  /** Commits a worktree's tree on the tip. Gives nothing if the branch has moved on from that worktree's base. */
-  async commit({ worktree }: Slot, tree: string, message: string): Promise<string | undefined> {
-    const commit = await this.repository.commit(tree, [worktree.base], message);
+  /** Works out from git what has been changed since `HEAD`, and by whom. Call it once the plan is loaded. */
+  async readHistory(): Promise<void> {
+    const { repository, tip, usersCommit } = this;
+    const format = ['-z', '--raw', '--no-abbrev', '--no-renames', '--format=%x01%H %(trailers:key=Wilk-Session)%x02'];
+    const [log, steps] = await Promise.all([
+      repository.git(['log', '--reverse', '--first-parent', '-m', ...format, `${usersCommit}..${tip}`, '--']),
+      stepCommitsIn(repository, [`${usersCommit}..${tip}`]),
+    ]);
+    Object.assign(this, { history: new History(), steps });
+    this.momentAfter.clear();
+    this.planner.standing.lastRuns.forEach((last) => (last.moment = 0));
+    const [ids, byCommit] = [idsByKey(planOf(this.session)), new Map(steps.map((step) => [step.commit, step]))];
+    for (const [, commit = '', trailer, raw = ''] of log.matchAll(/\x01(\w+) ([^\x02]*)\x02([^\x01]*)/g))
+      this.addToHistory(commit, parseChanges(raw), ids, byCommit.get(commit), Boolean(trailer));
+  }
+
+  /** Commits a tree on the tip. Gives nothing if the user has moved the branch meanwhile. */
+  async commit(tree: Tree, message: string, step?: Omit<StepCommit, 'commit'>): Promise<string | undefined> {
+    const { repository, store, tip, tipTree } = this;
+    const [changes] = await Promise.all([store.diff(tipTree, tree), store.publish([tree], tip)]);
+    const commit = await repository.commit(tree, [tip], message);
+    // So that `refresh` doesn't take it for the user's.
+    this.momentAfter.set(commit, -1);
     try {
-      await this.repository.moveBranch(this.name, commit, worktree.base);
+      await repository.moveBranch(this.name, commit, tip);
     } catch (error) {
-      if ((await this.refresh()) === worktree.base) throw error;
+      if ((await this.refresh()) === tip) throw error;
       return undefined;
     }
-    this.noteTip(commit);
-    if (worktree.record.stashed) worktree.note({ stashed: undefined });
-    await worktree.adopt(commit);
+    Object.assign(this, { tip: commit, tipTree: tree });
+    const landed = step && { ...step, commit };
+    if (landed) this.steps.push(landed);
+    this.checkouts.noteBranch(this.name, commit);
+    this.addToHistory(commit, changes, idsByKey(planOf(this.session)), landed, message.includes('\nWilk-Session: '));
     return commit;
+  }
+
+  /** Clean checkouts, in which a tree is a commit on top of `parent`. */
+  treesOn(parent: string, terms: CheckTerms): Trees {
+    return new CleanTrees(this.checkouts, this.passes, parent, terms);
   }
 
   /** Keeps or removes the worktrees, and lets another session have the branch. */
   async close({ isComplete = false } = {}): Promise<void> {
     if (this.isClosed) return;
     this.isClosed = true;
-    openBranchOf(this.session).branch = undefined;
+    if (this.planner.branch === this) this.planner.branch = undefined;
     try {
-      const isClear = await this.slots.close();
-      if (isClear && isComplete) rmSync(this.folder, { recursive: true, force: true });
+      const [isClear] = await Promise.all([this.slots.close(), this.checkouts.close()]);
+      if (isClear && isComplete) await removeAll(this.folder);
     } finally {
-      baselineOf(this.session).keepIn(undefined);
       this.lock.release({ session: this.session.id, isFinished: true });
     }
   }
 
-  private noteTip(tip: string): void {
-    this.tip = tip;
-    replaceFile(join(this.folder, 'tip'), tip);
-  }
-
-  private async readTip(): Promise<string | undefined> {
-    const { tip, checkedOutIn } = (await this.repository.branch(this.name)) ?? {};
-    if (!checkedOutIn) return tip;
-    throw new UsageError(
-      `The branch ${this.name} is checked out in ${checkedOutIn}, so Wilk can't add to it. Switch away from it there, or name another with --branch.`,
-    );
+  /** A change to a test stays held against later checks, unless it was allowed or reported, or is the user's own. */
+  private addToHistory(
+    commit: string,
+    changes: readonly Change[],
+    ids: ReadonlyMap<string, string>,
+    step: StepCommit | undefined,
+    isOfPrompt: boolean,
+  ): void {
+    const { history, repository, session } = this;
+    const files = earlierOf(changes.filter(({ path }) => path !== this.plan));
+    const id = step && ids.get(keyText(step));
+    history.add(id ?? null, files);
+    this.momentAfter.set(commit, history.works.length);
+    const allowed = (id && findStep(session, id)?.changes) || [];
+    const isAllowed = matcherOf(allowed);
+    const isAccepted = (near: string): boolean => isAllowed(near) || step?.testsChanged?.includes(near) === true;
+    if (!step && !isOfPrompt) history.accept((path) => files.has(path));
+    else if (allowed.length || step?.testsChanged)
+      history.accept((path) => isAccepted(relative(repository.prefix, path)));
   }
 }
 
-export const openBranchOf = perSession((session) => {
-  const open: { branch?: Branch } = {};
-  session.onClose(async () => {
-    await session.idle();
-    await open.branch?.close();
-  });
-  return open;
-});
-
-/** The branch on which steps that are claimed in this context land, each as a commit. */
-export function branchRunOf({ session, workspace }: WorkContext): Branch | undefined {
-  const { branch } = openBranchOf(session);
-  return workspace.worktree && branch?.plan && session.state.plan?.source ? branch : undefined;
+async function readBranch(repository: Repository, name: string): ReturnType<Repository['branch']> {
+  const found = await repository.branch(name);
+  if (!found?.checkedOutIn) return found;
+  throw new UsageError(
+    `The branch ${name} is checked out in ${found.checkedOutIn}, so Wilk can't add to it. Switch away from it there, or name another with --branch.`,
+  );
 }

@@ -1,12 +1,11 @@
 // Starting on a branch, and carrying on from what earlier launches landed.
-import { existsSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { basename, relative } from 'node:path';
 import { isWithin, resolveLinks } from '../../files/paths.ts';
 import { stateOfSession } from '../../journal/catalogue.ts';
-import { checksOf, isMomentary } from '../../plan/checks.ts';
+import { checksOf, isMomentary, isVerifiedBy } from '../../plan/checks.ts';
 import { findItem, stepsOf } from '../../plan/items.ts';
 import type { Plan, Step } from '../../plan/model.ts';
-import type { Session, WorkContext } from '../../runtime/context.ts';
+import type { Session } from '../../runtime/context.ts';
 import { inform, warn } from '../../runtime/notices.ts';
 import type { StepRecord } from '../../session/run-record.ts';
 import type { SessionState } from '../../session/state.ts';
@@ -14,9 +13,11 @@ import { UsageError } from '../../text/errors.ts';
 import { listOf, plural } from '../../text/format.ts';
 import { recordDone } from '../reopen.ts';
 import { findStep, planOf, recordMoves } from '../session-plan.ts';
-import { Branch } from './branch.ts';
-import { digestOf, keyText, keysOfSteps, stepCommitsIn, type StepCommit } from './history.ts';
+import { Branch, type BranchOptions } from './branch.ts';
+import { digestOf, idsByKey, keyText, keysOfSteps, stepCommitsIn, type StepCommit } from './trailers.ts';
 import type { Kept } from './slots.ts';
+import type { Planner } from '../planner.ts';
+import { OnBranch } from '../targets/on-branch.ts';
 
 /** A large repository's whole history takes too long to search for merged steps. */
 const MERGED_SINCE = '--since=1.year';
@@ -30,22 +31,33 @@ export function branchNameFor(project: string, path: string): string {
   return `wilk/${name.replace(/[^\p{L}\p{N}_]+/gu, '-').replace(/^-|-$/g, '') || 'plan'}`;
 }
 
+export interface LaunchOptions extends BranchOptions {
+  /** Absolute. */
+  planFile?: string;
+  marksPlan?: boolean;
+  isGuarded?: boolean;
+}
+
 /** Throws a `UsageError` if the plan can't run on that branch. */
-export async function openBranchFor(session: Session, name: string, planFile?: string): Promise<Branch> {
-  const branch = await Branch.open(session, name);
+export async function openBranchFor(planner: Planner, name: string, options: LaunchOptions): Promise<Branch> {
+  const { planFile, marksPlan = true, isGuarded = false, ...terms } = options;
+  const branch = await Branch.open(planner, name, terms);
   if (!planFile) return branch;
   const { repository } = branch;
   const plan = relative(repository.top, resolveLinks(planFile));
   const other = branch.steps.find((step) => step.plan !== plan);
   if (other) {
-    branch.abandon();
+    await branch.abandon();
     throw new UsageError(
       `The branch ${name} holds unmerged steps of ${other.plan}. Merge or delete it, or name another with --branch.`,
     );
   }
   const isTracked = !plan.startsWith('..') && (await repository.resolve(`HEAD:${plan}`)) !== undefined;
   const isUnchanged = isTracked && !(await repository.uncommitted()).includes(plan);
-  return Object.assign(branch, { plan, markedPlan: isUnchanged ? plan : undefined });
+  return Object.assign(branch, {
+    plan,
+    target: new OnBranch(branch, isGuarded, isUnchanged && marksPlan ? plan : undefined),
+  });
 }
 
 function totalsOf({ record, turn, updatedAt, isWorking }: SessionState): { ms: number; cost?: number } {
@@ -75,57 +87,63 @@ export async function beginOn(branch: Branch, isBack = false): Promise<EarlierLa
     });
   const uncommitted = (await repository.uncommitted()).filter((path) => path !== branch.plan);
   if (uncommitted.length && !isBack) warn(session, `Not committed, so not on ${name}: ${listOf(uncommitted, 5)}`);
-  if (existsSync(join(repository.top, '.gitmodules')) && !session.invocation.settings['worktree.setup'])
-    warn(
-      session,
-      'A worktree starts with empty submodules. To fill them, set worktree.setup to "git submodule update --init --recursive".',
-    );
   const kept = await branch.slots.salvage();
   for (const { branch: keptAt } of kept) inform(session, `What the last launch had not landed is kept as ${keptAt}.`);
   return { ...earlier, kept };
 }
 
-function markLanded(session: Session, id: string, { proof, check, testsChanged, note }: StepCommit): void {
+function markLanded(session: Session, id: string, landed: StepCommit): void {
+  const { proof, check, testsChanged, doubts, isUnread, note } = landed;
   const item = findItem(session.state.plan, id);
   if (!item) return;
   const { step } = item;
   const plan = planOf(session);
   const standing =
-    step.run === null && proof
+    step.run === null && (proof || isUnread)
       ? checksOf(plan, item).slice(Number(step.check !== null && isMomentary(plan, step)))
       : [];
   // A check that has been changed since is proved only once it has run, as a standing check.
   const isSame = check === digestOf(step.check);
-  const kept = isSame || proof === 'tests_changed' ? proof : standing.includes(step.check ?? '') ? 'passed' : undefined;
+  const kept = isSame || !isVerifiedBy(proof) ? proof : standing.includes(step.check ?? '') ? 'passed' : undefined;
   const facts = {
     proof: kept,
     testsChanged,
-    reason: testsChanged && note,
-    standingChecks: kept && standing.length ? standing : undefined,
+    doubts,
+    isUnread,
+    reason: (testsChanged ?? doubts) && note,
+    standingChecks: (kept || isUnread) && standing.length ? standing : undefined,
   };
   recordDone(session, id, facts);
 }
 
 /** The steps that `HEAD` has from an earlier run, unless their commits ticked the file, which then has the last word. */
 async function mergedSteps(branch: Branch): Promise<StepCommit[]> {
-  const { repository, plan, markedPlan } = branch;
+  const { repository, plan } = branch;
   const steps = (await stepCommitsIn(repository, [MERGED_SINCE, 'HEAD'])).filter((step) => step.plan === plan);
   if (!steps.length || !plan || plan.startsWith('..')) return steps;
-  const ticking =
-    (markedPlan ?? (await repository.resolve(`HEAD:${plan}`)))
-      ? await repository.git(['--literal-pathspecs', 'rev-list', MERGED_SINCE, 'HEAD', '--', plan])
-      : '';
+  const ticking = (await repository.resolve(`HEAD:${plan}`))
+    ? await repository.git(['--literal-pathspecs', 'rev-list', MERGED_SINCE, 'HEAD', '--', plan])
+    : '';
   return steps.filter(({ commit }) => !ticking.includes(commit));
 }
 
 /** Marks the steps that the branch or `HEAD` has already, and carries over what the earlier launches took. */
-export async function carryOn({ session }: WorkContext, branch: Branch, earlier: EarlierLaunch): Promise<void> {
-  const ids = new Map([...keysOfSteps(planOf(session))].map(([id, key]) => [keyText(key), id]));
+export async function resume(branch: Branch, earlier: EarlierLaunch): Promise<void> {
+  const { session } = branch;
+  const ids = idsByKey(planOf(session));
+  branch.planner.standing.lastRuns.clear();
+  await branch.readHistory();
   const merged: string[] = [];
   for (const step of await mergedSteps(branch)) {
     const id = ids.get(keyText(step));
     if (id === undefined || findStep(session, id)?.status === 'COMPLETED') continue;
-    markLanded(session, id, { ...step, proof: undefined, testsChanged: undefined });
+    markLanded(session, id, {
+      ...step,
+      proof: undefined,
+      testsChanged: undefined,
+      doubts: undefined,
+      isUnread: undefined,
+    });
     merged.push(id);
   }
   if (merged.length)
@@ -155,7 +173,7 @@ export async function carryOn({ session }: WorkContext, branch: Branch, earlier:
     const { files, added, removed } =
       commits.get(id) === commit
         ? (session.state.record.steps.get(id) ?? {})
-        : await branch.repository.diffStat(`${commit}^`, commit, branch.plan);
+        : await branch.store.countLines(`${commit}^`, commit, branch.plan);
     session.commit({ type: 'step_work', id, commit, note, files, added, removed });
   }
 }

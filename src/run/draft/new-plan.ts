@@ -18,6 +18,7 @@ import { prepareRun } from '../start.ts';
 import { requestDraft } from './drafter.ts';
 import { DEFAULT_NAME, createFile, freeNameLike, requireFreeName } from './new-file.ts';
 import { withDocument } from './prompt.ts';
+import type { Planner } from '../planner.ts';
 
 const CHOICES = 'y runs it here, u unattended on a branch. n and some words ask for changes.';
 
@@ -82,6 +83,7 @@ function summaryOf({ path, name }: DraftFile): { subject: string; notes: string[
 
 /** Asks until the user wants it run, wants changes (their words), or wants neither. */
 async function review(
+  planner: Planner,
   { session, signal }: Turn,
   file: DraftFile,
   { run }: Request,
@@ -102,7 +104,7 @@ async function review(
       if (summaryOf(file).subject !== subject)
         throw new UsageError(`${file.name} has changed. This is how it now reads.`);
       const unattended = answer === PLAN_ANSWERS.unattended;
-      return (await prepareRun(session, { save: true, ...run, path: file.path, unattended })).work;
+      return (await prepareRun(planner, { save: true, ...run, path: file.path, unattended })).work;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       obstacles = [error.message];
@@ -119,13 +121,13 @@ function withChecks(markdown: string, checks: string[] = []): string {
   return readDraft(markdown).checks?.length ? markdown : markdown + formatPlan({ tasks: [], checks });
 }
 
-async function draftAndRun(turn: Turn, request: Request, file: DraftFile): Promise<Ending> {
+async function draftAndRun(planner: Planner, turn: Turn, request: Request, file: DraftFile): Promise<Ending> {
   const { goal, document } = request;
   let checks: string[] | undefined = projectChecks(turn.session.project.root).map(({ command }) => command);
   let draft = await requestDraft(turn, goal, document && withDocument(document));
   while (typeof draft === 'string') {
     file.write(withChecks(withTitle(draft, goal), checks));
-    const wish = await review(turn, file, request);
+    const wish = await review(planner, turn, file, request);
     if (typeof wish === 'function') return wish(turn);
     if (!wish) {
       inform(turn.session, `The plan is in ${file.name}. To work through it: wilk run ${file.name}`);
@@ -140,12 +142,13 @@ async function draftAndRun(turn: Turn, request: Request, file: DraftFile): Promi
 }
 
 /** Throws a `UsageError` for a draft that can't start. With no `output`, it takes a name that is free. */
-export function prepareDraft(session: Session, request: Request): Work {
+export function prepareDraft(planner: Planner, request: Request): Work {
+  const { session } = planner;
   const { goal, output } = request;
   if (!goal.trim()) throw new UsageError('Say what the plan is for, as in: /plan add a --json flag');
   const path = output ?? freeNameLike(resolve(session.project.root, DEFAULT_NAME));
   requireFreeName(path, nameOf(session, path), 'Name another file with --output.');
-  return (turn) => draftAndRun(turn, request, new DraftFile(session, path));
+  return (turn) => draftAndRun(planner, turn, request, new DraftFile(session, path));
 }
 
 /** `/plan save`. Gives what to tell the user. */

@@ -11,15 +11,16 @@ import { inform, warn, warnOnce } from '../../runtime/notices.ts';
 import { UsageError, messageOf } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { mark } from '../mark.ts';
-import { planOf, recordMoves, recordPlan, recordStatus, redraft } from '../session-plan.ts';
+import { planOf, recordMoves, recordStatus, redraft } from '../session-plan.ts';
 import { fileAt, type PlanFile } from './plan-file.ts';
 import { describeWarnings, noItemsIn } from './read.ts';
+import type { Planner } from '../planner.ts';
 
 const NEXT_RUN = 'The next run will take the file as it stands, so look at it first.';
 
 /** Throws a `UsageError` for a file that is no plan. */
-export function openFile(session: Session, path: string): PlanFile {
-  const file = fileAt(session, path);
+export function openFile(planner: Planner, path: string): PlanFile {
+  const file = fileAt(planner, path);
   file.reopen();
   if (!file.reading.tasks.length) throw new UsageError(noItemsIn(file.name));
   return file;
@@ -29,7 +30,8 @@ export function openFile(session: Session, path: string): PlanFile {
  * Makes the file the session's plan, with its ticks as they stand. `cutShort` is the plan of a session that ended before
  * it could put the file right: a tick that it never proved is not trusted, and a `run:` that it finished is not repeated.
  */
-export function loadFile(session: Session, file: PlanFile, source: Omit<PlanSource, 'path'>, cutShort?: Plan): void {
+export function loadFile(planner: Planner, file: PlanFile, source: Omit<PlanSource, 'path'>, cutShort?: Plan): void {
+  const { session } = planner;
   const { tasks, checks, tick } = file.reading;
   const earlier = matchDraft(cutShort, file.reading);
   const before = (item: DraftStep | DraftTask): Step | undefined =>
@@ -47,7 +49,7 @@ export function loadFile(session: Session, file: PlanFile, source: Omit<PlanSour
   const trusted = <Item extends DraftStep>(item: Item): Item =>
     isUnproved(item) ? { ...item, status: 'TODO', checkbox: ' ' } : item;
   const draft = { tasks: tasks.map((task) => ({ ...trusted(task), steps: task.steps.map(trusted) })), checks, tick };
-  recordPlan(session, { type: 'load_plan', draft, source: { ...source, path: file.path } });
+  session.commit({ type: 'load_plan', draft, source: { ...source, path: file.path } });
   file.acknowledge(planOf(session));
   for (const warning of describeWarnings(file.name, file.reading)) warn(session, warning);
 
@@ -63,7 +65,7 @@ export function loadFile(session: Session, file: PlanFile, source: Omit<PlanSour
     if (step?.hasRun && step.run === item.run && (item.status !== 'COMPLETED' || isUnproved(item)))
       recordMoves(session, id, [], { facts: { hasRun: true } });
   }
-  mark(session);
+  mark(planner);
 }
 
 /** A file that is gone, or caught empty in the middle of a save, is not an edit to the plan. */
@@ -100,7 +102,8 @@ export async function readEdits(context: WorkContext, file: PlanFile): Promise<s
  * For the end of a turn. Edits that it never took in wait for the next run, except for ticks, which that run would trust.
  * False if the next run has to know more than the file says.
  */
-export function leaveFile(session: Session, file: PlanFile): boolean {
+export function leaveFile(planner: Planner, file: PlanFile): boolean {
+  const { session } = planner;
   const plan = planOf(session);
   const hasPendingRun = plan.tasks.some(({ steps }) => steps.some(({ hasRun }) => hasRun));
   if (!isReadable(file)) return !hasPendingRun;
@@ -112,7 +115,7 @@ export function leaveFile(session: Session, file: PlanFile): boolean {
       warn(session, `No check has passed for step ${unproved.join(', ')}, so its tick is taken out of ${file.name}.`);
     file.acknowledge(plan);
   }
-  mark(session);
+  mark(planner);
   return !hasPendingRun && !file.unprovedTicks(plan).length;
 }
 

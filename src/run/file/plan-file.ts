@@ -9,9 +9,10 @@ import { markerFor, statusOfMarker } from '../../plan/markers.ts';
 import { matchDraft } from '../../plan/match.ts';
 import type { Plan, Step, Task } from '../../plan/model.ts';
 import { revise } from '../../plan/revise.ts';
-import { perSession, type Session } from '../../runtime/context.ts';
+import { type Session } from '../../runtime/context.ts';
 import { warn } from '../../runtime/notices.ts';
 import { readPlanBytes, readPlanFile } from './read.ts';
+import type { Planner } from '../planner.ts';
 
 /** What the file said of an item. */
 type Written = Pick<DraftStep, 'status' | 'checkbox' | 'check' | 'after' | 'changes' | 'isCheckOnce'>;
@@ -196,17 +197,11 @@ export class PlanFile {
   }
 }
 
-const openedBy = perSession((session) => {
-  const opened: { file?: PlanFile } = {};
-  session.onEvent(({ type }) => (type === 'plan' || type === 'plan_revised') && opened.file?.forgetIds());
-  return opened;
-});
-
 /** The same object for as long as the session stays with that path. */
-export function fileAt(session: Session, path: string): PlanFile {
-  const opened = openedBy(session);
+export function fileAt(planner: Planner, path: string): PlanFile {
+  const { session } = planner;
   const near = relative(session.project.root, path);
   const name = near.startsWith('..') || isAbsolute(near) ? path : near;
-  if (opened.file?.path !== path) opened.file = new PlanFile(path, name, session);
-  return opened.file;
+  if (planner.file?.path !== path) planner.file = new PlanFile(path, name, session);
+  return planner.file;
 }

@@ -9,12 +9,13 @@ import type { Plan, PlanStatus, Step, Task } from '../../plan/model.ts';
 import { assignedStep } from '../../session/run.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { NodeContext } from '../../runtime/context.ts';
-import type { CheckResult } from '../claim.ts';
+import type { ClaimResult } from '../attempt.ts';
 import { mark } from '../mark.ts';
-import { claimStep, claimSteps } from '../run.ts';
+import { claimStep, claimSteps } from '../line.ts';
 import { planOf, recordStatus } from '../session-plan.ts';
 import type { PlanArguments } from './arguments.ts';
 import { applyModelDraft, requireMovable, requireReshapable } from './rules.ts';
+import type { Planner } from '../planner.ts';
 
 function wordsOf(text: string): { text: string; links: Step['codeFileLinks'] } {
   if (!tidy(text)) throw new Refusal('A task needs a title, and a step a description.');
@@ -40,8 +41,8 @@ function draftFrom({ action, tasks, markdown, title, description }: PlanArgument
   return draft;
 }
 
-async function apply(call: NodeContext, draft: Draft, afresh?: boolean): Promise<CheckResult[]> {
-  return claimSteps(call, await applyModelDraft(call, draft, afresh), 'model');
+async function apply(planner: Planner, call: NodeContext, draft: Draft, afresh?: boolean): Promise<ClaimResult[]> {
+  return claimSteps(planner, call, await applyModelDraft(planner, call, draft, afresh), 'model');
 }
 
 /** Takes `stepId` as `2.1`, or as `1` beside `taskId` 2. */
@@ -65,7 +66,7 @@ function stepFor(task: Task, status: PlanStatus): Step | undefined {
   throw new Refusal(`The status of task ${task.id} follows from its steps. ${oneLine(remedy)}`);
 }
 
-async function updateTask(args: PlanArguments, call: NodeContext): Promise<CheckResult[]> {
+async function updateTask(planner: Planner, args: PlanArguments, call: NodeContext): Promise<ClaimResult[]> {
   const plan = planOf(call.session);
   const { task, step } = target(plan, args);
   const words = step && step.id !== task.id ? args.description || args.title : args.title || args.description;
@@ -85,17 +86,17 @@ async function updateTask(args: PlanArguments, call: NodeContext): Promise<Check
         args.status,
         args.status === 'FAILED' || args.status === 'BLOCKED' ? oneLine(reason ?? '') : undefined,
       );
-    mark(call.session);
+    mark(planner);
     return [];
   }
-  if (!text) return needsMove ? completeStep({ ...args, stepId: moving.id, reason }, call) : [];
-  requireReshapable(call.session);
+  if (!text) return needsMove ? completeStep(planner, { ...args, stepId: moving.id, reason }, call) : [];
+  requireReshapable(planner);
   const draft = draftOf(plan);
   for (const item of draft.tasks.flatMap((each) => [each, ...each.steps])) {
     if (item.id === (step ?? task).id) Object.assign(item, wordsOf(text));
     if (item.id === moving?.id) item.status = args.status;
   }
-  return apply(call, draft);
+  return apply(planner, call, draft);
 }
 
 /** What the model wrote beside this call, or failing that just before it. */
@@ -104,23 +105,27 @@ function lastWords({ session, conversation }: NodeContext): string | undefined {
   return replies.slice(-2).findLast(({ text }) => text.trim())?.text;
 }
 
-async function completeStep(args: PlanArguments, call: NodeContext): Promise<CheckResult[]> {
+async function completeStep(planner: Planner, args: PlanArguments, call: NodeContext): Promise<ClaimResult[]> {
   const assigned = assignedStep(call.session.state.run, call.conversation);
   const named = args.taskId || args.stepId ? args : { ...args, stepId: assigned };
   const { task, step = task.steps.length === 1 ? task.steps[0] : undefined } = target(planOf(call.session), named);
   if (!step) throw new Refusal(`Give the stepId of one of the steps of task ${task.id}.`);
   requireMovable(call, step);
-  return [await claimStep(call, step.id, 'model', args.reason || lastWords(call))];
+  return [await claimStep(planner, call, step.id, 'model', args.reason || lastWords(call))];
 }
 
 /** Does what the call asks, or throws a `Refusal`. Gives the results of its claims. */
-export function changePlan(args: PlanArguments, call: NodeContext): Promise<CheckResult[]> | CheckResult[] {
+export function changePlan(
+  planner: Planner,
+  args: PlanArguments,
+  call: NodeContext,
+): Promise<ClaimResult[]> | ClaimResult[] {
   const { action } = args;
   if (action === 'view') return [];
-  if (action === 'update_task') return updateTask(args, call);
-  if (action === 'complete_step') return completeStep(args, call);
-  requireReshapable(call.session);
+  if (action === 'update_task') return updateTask(planner, args, call);
+  if (action === 'complete_step') return completeStep(planner, args, call);
+  requireReshapable(planner);
   const draft = draftFrom(args);
-  if (action !== 'add_task') return apply(call, draft, action === 'create');
-  return apply(call, { tasks: [...draftOf(planOf(call.session)).tasks, ...draft.tasks] });
+  if (action !== 'add_task') return apply(planner, call, draft, action === 'create');
+  return apply(planner, call, { tasks: [...draftOf(planOf(call.session)).tasks, ...draft.tasks] });
 }

@@ -9,10 +9,11 @@ import type { WorkContext, Session } from '../../runtime/context.ts';
 import { UNTRACEABLE } from '../../runtime/secrets.ts';
 import { assignedStep } from '../../session/run.ts';
 import { mapStrings } from '../../text/json.ts';
-import { fileAt } from '../file/plan-file.ts';
-import { triesLeft } from '../claim.ts';
-import { watchModelPlan } from '../plan-turn.ts';
+import { triesLeft } from '../attempt.ts';
 import { planOf, redraft } from '../session-plan.ts';
+import type { Planner } from '../planner.ts';
+import { placeOf } from '../targets/choose.ts';
+import { stepsLeft } from '../../plan/checks.ts';
 
 /** Refuses a change to the status of a step that is not the model's to move. */
 export function requireMovable({ session, conversation }: WorkContext, step: Step): void {
@@ -31,11 +32,11 @@ export function requireMovable({ session, conversation }: WorkContext, step: Ste
   if (assigned && step.id !== assigned) throw new Refusal(`The run is at step ${assigned}. Change only that one.`);
 }
 
-export function requireReshapable(session: Session): void {
-  const { source } = planOf(session);
-  if (session.state.run.status !== 'running' || !source) return;
-  const { name } = fileAt(session, source.path);
-  throw new Refusal(`Wilk is working through ${name}, which is the plan. Just do the step that you were given.`);
+export function requireReshapable({ run }: Planner): void {
+  if (run)
+    throw new Refusal(
+      `Wilk is working through ${run.file.name}, which is the plan. Just do the step that you were given.`,
+    );
 }
 
 /** The plan as it is, with the status that a draft wants for one step. */
@@ -66,7 +67,12 @@ function withRealText(session: Session, draft: Draft): Draft {
 }
 
 /** Applies the model's draft whole or not at all. Gives the ticked steps that have yet to be claimed. */
-export async function applyModelDraft(context: WorkContext, draft: Draft, afresh = false): Promise<string[]> {
+export async function applyModelDraft(
+  planner: Planner,
+  context: WorkContext,
+  draft: Draft,
+  afresh = false,
+): Promise<string[]> {
   const { session } = context;
   const vet = ({ plan, disturbed, claims }: PlanRevision): void => {
     const claimed = claims.flatMap((id) => findItem(plan, id)?.step ?? []);
@@ -76,6 +82,6 @@ export async function applyModelDraft(context: WorkContext, draft: Draft, afresh
   const fitted = !afresh && planOf(session).source ? withoutMarkers(real) : real;
   const before = planOf(session);
   const ticked = await redraft(context, fitted, { author: 'The model', afresh, vet });
-  await watchModelPlan(context, before, afresh);
+  if (!planner.run) await placeOf(planner, context).watch(context, afresh && !stepsLeft(before).length);
   return ticked;
 }

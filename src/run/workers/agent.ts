@@ -1,10 +1,9 @@
 import { AgentError } from '../../acp/errors.ts';
 import { tellModel } from '../../runtime/notices.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { checksFor } from '../claim.ts';
 import { runOtherAgent } from '../other-agent.ts';
 import { briefing } from './briefing.ts';
-import { stoppedBy, type Assignment, type WorkEnding, type Worker } from './worker.ts';
+import { cutShortBy, stoppedBy, type Assignment, type WorkEnding, type Worker } from './worker.ts';
 
 const LAST_WORD = /^[\s>*_`#-]*(DONE|BLOCKED)[*_`]*(?:[:.!—–]|\s-|\s*$)[\s*_`]*(.*?)[\s*_`]*$/;
 
@@ -19,7 +18,7 @@ export function endingIn(reply: string): WorkEnding | undefined {
   return word && at === lines.length - 1 ? { status: 'done', said: rest || reply } : undefined;
 }
 
-function howToEnd({ turn: { workspace, session }, file }: Assignment): string {
+function howToEnd({ turn: { workspace, session }, run: { file } }: Assignment): string {
   return [
     'When the step is done, end your reply with a line "DONE: <what later steps should know>". That claims it.',
     `If it can't be done, end with a line "BLOCKED: <why>".`,
@@ -30,8 +29,8 @@ function howToEnd({ turn: { workspace, session }, file }: Assignment): string {
 
 async function converse({ turn, context }: Assignment, name: string, keepsGoing: boolean): Promise<WorkEnding> {
   try {
-    const { status, reason = '', text } = await runOtherAgent(turn, name, context);
-    if (status !== 'completed') return { status: 'stopped', reason };
+    const { text, ...ending } = await runOtherAgent(turn, name, context);
+    if (ending.status !== 'completed') return cutShortBy(ending);
     return endingIn(text) ?? { status: 'undecided', reason: `${name} did not say that it is done.`, said: text };
   } catch (error) {
     return stoppedBy(error, turn, keepsGoing, error instanceof AgentError && error.kind === 'login');
@@ -44,15 +43,11 @@ export function agentWorker(name: string, conversation?: string, keepsGoing = fa
   return {
     claimant: 'model',
     conversation,
-    async work(assignment) {
-      const { id, turn } = assignment;
-      const { session } = turn;
+    work(assignment) {
+      const { turn } = assignment;
       const ending = howToEnd(assignment);
       tellModel(turn, briefedOn === assignment ? ending : briefing(assignment, !briefedOn, ending));
       briefedOn = assignment;
-      const ended = await converse(assignment, name, keepsGoing);
-      if (ended.status !== 'undecided' || checksFor(session, id).length || !session.invocation.unattended) return ended;
-      tellModel(turn, `Step ${id} is still open. ${ending}`);
       return converse(assignment, name, keepsGoing);
     },
   };

@@ -9,7 +9,6 @@ import { listOf } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { PlanFile } from '../file/plan-file.ts';
 import { planOf } from '../session-plan.ts';
-import { lastOutputOf } from './command.ts';
 import type { Assignment } from './worker.ts';
 
 const STEPS_SHOWN = 12;
@@ -56,7 +55,7 @@ function notesOfEarlierSteps({ id, turn: { session } }: Assignment): string[] {
 }
 
 /** What the step is, and what proves it. */
-function orders({ id, turn, file }: Assignment): string[] {
+function orders({ id, turn, run: { file } }: Assignment): string[] {
   const plan = planOf(turn.session);
   const item = findItem(plan, id);
   if (!item) return [`Step ${id} has been taken out of the plan. Do nothing.`];
@@ -93,14 +92,14 @@ function howToEnd({ id, turn: { workspace, session } }: Assignment): string {
  * how to end the step, for an agent that has no plan tool.
  */
 export function briefing(assignment: Assignment, isFirst: boolean, ending = howToEnd(assignment)): string {
-  const { id, turn, file, learnt } = assignment;
-  const output = lastOutputOf(turn.session);
+  const { id, turn, run, learnt } = assignment;
+  const { file, lastOutput: output } = run;
   const isFresh = isFirst && (turn.workspace.worktree !== undefined || turn.conversation !== MAIN);
   return [
     `The user is running ${file.name}.`,
     ...(isFirst ? [introduction(file, true, turn)] : []),
     ...(isFresh ? notesOfEarlierSteps(assignment) : []),
-    ...(isFresh && output.text && output.conversation !== turn.conversation ? [output.text] : []),
+    ...(isFresh && output && output.conversation !== turn.conversation ? [output.text] : []),
     describePlan(planOf(turn.session), { most: STEPS_SHOWN, around: id }),
     ...(learnt ? [learnt] : []),
     '',
@@ -111,7 +110,7 @@ export function briefing(assignment: Assignment, isFirst: boolean, ending = howT
 
 /** What of a briefing a compaction must keep word for word. */
 export function standingOrders(assignment: Assignment): string {
-  const { file } = assignment;
+  const { file } = assignment.run;
   return [
     `The user is running ${file.name}.`,
     introduction(file, false, assignment.turn),

@@ -1,21 +1,17 @@
 import { modeOf } from '../../protocol/mode.ts';
 import { secondsLeft } from '../../runtime/caps.ts';
-import { perSession } from '../../runtime/context.ts';
 import { inform, tellModel } from '../../runtime/notices.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { runCommandNode } from '../../tools/command.ts';
 import { withFirstError } from '../../workspace/output/error-lines.ts';
 import { dropCommandWork, restoreCommandWork, saveCommandWork } from '../branch/command-work.ts';
-import { checksFor } from '../claim.ts';
-import { asFileCommand } from '../proof/run-check.ts';
+import { checksFor } from '../attempt.ts';
+import { asFileCommand } from '../check-runner.ts';
 import { findStep, recordMoves } from '../session-plan.ts';
 import type { Worker } from './worker.ts';
 
 const OUTPUT_BYTES_TOLD = 4000;
-
-/** What the latest command printed, and who was told. A later step may be about it, as "fix what the linter found" is. */
-export const lastOutputOf = perSession((): { text?: string; conversation?: string } => ({}));
 
 /** For a step with `run:`, which needs no model. */
 export function commandWorker(command: string, conversation?: string): Worker {
@@ -24,13 +20,14 @@ export function commandWorker(command: string, conversation?: string): Worker {
   return {
     claimant: 'run',
     conversation,
-    async work({ id, context }) {
+    async work({ id, context, run }) {
+      const { branch } = run.planner;
       const { session } = context;
       const step = findStep(session, id);
       const isRepeat = hasWorked;
       hasWorked = true;
-      if (isRepeat) await dropCommandWork(context);
-      else if (step?.hasRun && (await restoreCommandWork(context, id))) {
+      if (isRepeat) await dropCommandWork(branch, context);
+      else if (step?.hasRun && (await restoreCommandWork(branch, context, id))) {
         inform(session, `The command of step ${id} has run already, so only its check is left.`);
         return { status: 'done' };
       }
@@ -38,9 +35,9 @@ export function commandWorker(command: string, conversation?: string): Worker {
         command: approved ?? command,
         timeoutSeconds: secondsLeft(session),
         // On a branch, the step's commit is what undo takes back.
-        checkpoint: context.workspace.worktree ? false : undefined,
+        checkpoint: branch ? false : undefined,
         note: `Step ${id}: ${oneLine(step?.description ?? '')}`,
-        ...asFileCommand(session, command),
+        ...asFileCommand(run.planner, command),
       };
       const outcome = await runCommandNode(
         context,
@@ -59,12 +56,12 @@ export function commandWorker(command: string, conversation?: string): Worker {
         };
       }
       approved = ran;
-      const isSaved = checksFor(session, id).length > 0 && (await saveCommandWork(context, id));
+      const isSaved = checksFor(session, id).length > 0 && (await saveCommandWork(branch, context, id));
       if (isSaved && findStep(session, id)?.run === command) recordMoves(session, id, [], { facts: { hasRun: true } });
       const { connected, agent } = modeOf(session.invocation);
       const text = `Wilk ran step ${id}.\n$ ${ran}\n${withoutMiddle(result, OUTPUT_BYTES_TOLD)}`;
       if (connected || agent) tellModel(context, text);
-      Object.assign(lastOutputOf(session), { text, conversation: context.conversation });
+      run.lastOutput = { text, conversation: context.conversation };
       return { status: 'done' };
     },
   };

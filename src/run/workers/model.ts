@@ -2,21 +2,21 @@ import { leadAgent } from '../../agent/lead-agent.ts';
 import { runLoop } from '../../agent/loop.ts';
 import { tellModel } from '../../runtime/notices.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { planHooks, standingOrdersOf } from '../agent-hooks.ts';
-import { checksFor } from '../claim.ts';
 import { modelOf } from '../choices.ts';
 import { findStep, recordStatus } from '../session-plan.ts';
 import { briefing, standingOrders } from './briefing.ts';
-import { stoppedBy, type Assignment, type WorkEnding, type Worker } from './worker.ts';
+import { cutShortBy, stoppedBy, type Assignment, type WorkEnding, type Worker } from './worker.ts';
 
 const NOT_CLAIMED = 'The model did not say that it is done.';
 
-async function converse({ id, turn }: Assignment, keepsGoing: boolean): Promise<WorkEnding> {
+async function converse({ id, turn, run }: Assignment, keepsGoing: boolean): Promise<WorkEnding> {
   const { session } = turn;
   try {
     const assigned = findStep(session, id);
     const model = assigned && (await modelOf(session, assigned));
-    const { status, reason = '', isStuck, text } = await runLoop(await leadAgent(turn, planHooks, model));
+    const ending = await runLoop(await leadAgent(turn, run.planner.hooks, model));
+    const { status, reason = '', stopReason, isStuck, text } = ending;
+    if (stopReason) return cutShortBy(ending);
     if (status !== 'completed')
       return isStuck && keepsGoing ? { status: 'failed', reason } : { status: 'stopped', reason, endsRun: !isStuck };
     const step = findStep(session, id);
@@ -37,27 +37,12 @@ export function modelWorker(conversation?: string, keepsGoing = false): Worker {
   return {
     claimant: 'model',
     conversation,
-    async work(assignment) {
-      const { id, turn } = assignment;
-      const { session } = turn;
+    work(assignment) {
+      const { turn, run } = assignment;
       if (briefedOn !== assignment) tellModel(turn, briefing(assignment, !briefedOn));
       briefedOn = assignment;
-      standingOrdersOf(session).set(turn.conversation, () => standingOrders(assignment));
-      try {
-        const ended = await converse(assignment, keepsGoing);
-        const isUnclaimed =
-          ended.status === 'undecided' &&
-          findStep(session, id)?.status === 'IN_PROGRESS' &&
-          !checksFor(session, id).length;
-        if (!isUnclaimed || !session.invocation.unattended) return ended;
-        tellModel(
-          turn,
-          `Step ${id} is still open, and nobody is there to answer you. Finish it and complete it in the plan, or mark it BLOCKED with the reason.`,
-        );
-        return await converse(assignment, keepsGoing);
-      } finally {
-        standingOrdersOf(session).delete(turn.conversation);
-      }
+      run.planner.orders.set(turn.conversation, () => standingOrders(assignment));
+      return converse(assignment, keepsGoing).finally(() => run.planner.orders.delete(turn.conversation));
     },
   };
 }

@@ -8,7 +8,7 @@ const POLL_MS = 500;
 
 /** The question is withdrawn when the step moves or the file changes, since either may be the answer. */
 async function ask(
-  { turn: { session, signal, workspace, asker }, file }: Assignment,
+  { turn: { session, signal, workspace, asker }, run: { file } }: Assignment,
   step: Step,
   why: string,
 ): Promise<Verdict> {
@@ -37,7 +37,7 @@ export function personWorker(why: string): Worker {
   return {
     claimant: 'run',
     async work(assignment) {
-      const { turn, id, file } = assignment;
+      const { turn, id, run } = assignment;
       turn.signal.throwIfAborted();
       if (turn.session.invocation.unattended) return { status: 'blocked', reason: why };
       const step = findStep(turn.session, id);
@@ -45,7 +45,7 @@ export function personWorker(why: string): Worker {
       turn.signal.throwIfAborted();
       if (status === 'approved') return { status: 'done' };
       if (!status || status === 'withdrawn') return { status: 'undecided', reason: why };
-      return { status: 'stopped', reason: `${why} Do it, tick it in ${file.name}, and run that again.` };
+      return { status: 'stopped', reason: `${why} Do it, tick it in ${run.file.name}, and run that again.` };
     },
   };
 }

@@ -1,17 +1,17 @@
 import type { Item } from '../../plan/items.ts';
 import { CapReached } from '../../runtime/caps.ts';
-import type { Turn, WorkContext } from '../../runtime/context.ts';
+import type { Ending, Turn, WorkContext } from '../../runtime/context.ts';
 import { messageOf } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import type { CheckResult, Claimant } from '../claim.ts';
-import type { PlanFile } from '../file/plan-file.ts';
+import type { ClaimResult, Claimant } from '../attempt.ts';
+import type { PlanRun } from '../run.ts';
 
 /** One step of a run, in a workspace. The step itself can change at any `await`, so it is held by its id. */
 export interface Assignment {
   id: string;
   /** Its `run:` as it was handed out. */
   command: string | null;
-  file: PlanFile;
+  run: PlanRun;
   /** With the worker's conversation and workspace. */
   turn: Turn;
   /** The same, under the step's task in the tree. */
@@ -62,8 +62,14 @@ export function stoppedBy(error: unknown, { signal }: Turn, keepsGoing: boolean,
   return { status: 'stopped', reason: oneLine(messageOf(error)), endsRun };
 }
 
+/** For a worker's conversation that did not run to its end. A refusal or an endless reply is never a claim. */
+export function cutShortBy({ status, reason = '', stopReason }: Ending): StepFailure {
+  if (stopReason === 'refusal' || stopReason === 'max_tokens') return { status: 'blocked', reason };
+  return status === 'failed' ? { status, reason } : { status: 'stopped', reason };
+}
+
 /** For a claim that settled its step without completing it. */
-export function failureOf({ outcome, cause }: CheckResult): StepFailure | undefined {
+export function failureOf({ outcome, cause }: ClaimResult): StepFailure | undefined {
   if (outcome === 'no_verdict') return { status: 'stopped', reason: `Its check gave no verdict (${cause}).` };
   return outcome === 'failed' ? { status: 'failed', reason: `Its check did not pass (${cause}).`, cause } : undefined;
 }

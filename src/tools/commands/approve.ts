@@ -9,6 +9,7 @@ import type { NodeContext, Session } from '../../runtime/context.ts';
 import { notApproved, type Outcome } from '../../runtime/outcome.ts';
 import { inform, reportUnsaved, warn } from '../../runtime/notices.ts';
 import { policyOf, readSaved } from './session-policy.ts';
+import type { Launcher } from './execute.ts';
 
 const IN_BACKGROUND = 'It will run in the background, and what it changes there has no checkpoint.';
 const KEPT = 'It will be kept running after the session ends.';
@@ -37,6 +38,7 @@ export interface CommandRequest {
   env?: Record<string, string>;
   /** For a command that the user typed: their environment, with Wilk's keys still in it. */
   userEnv?: Record<string, string>;
+  launcher?: Launcher;
   /** Wraps the command itself, inside its checkpoint. */
   around?: (run: () => Promise<Outcome>) => Promise<Outcome>;
 }

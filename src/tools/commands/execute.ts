@@ -7,7 +7,7 @@ import { environmentFor, ownEnvironment, wantsEditor } from '../../exec/environm
 import { startShell, type Exit, type Shell } from '../../exec/shell.ts';
 import { perSession, type NodeContext } from '../../runtime/context.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
-import { confine, type ConfinedCommand } from './confine.ts';
+import { launchFor, type CommandLaunch } from './confine.ts';
 import { LiveOutput, outcomeOfOutput } from './output.ts';
 
 const LINGERS = 'It left processes running, whose output is not kept. They end with the session.';
@@ -48,25 +48,26 @@ async function start(
   approval: Approval,
   live: LiveOutput,
   { launcher = ON_A_PIPE, isUnconfined, onlyReads, env: added, userEnv }: ExecuteOptions,
-): Promise<{ shell: Shell; confined?: ConfinedCommand }> {
+): Promise<{ shell: Shell; launch: CommandLaunch }> {
   const { session, workspace, node } = context;
-  const [cwd, { invocation }] = [workspace.root, session];
-  if (!existsSync(cwd)) throw new Error(`The project's folder, ${cwd}, is gone, so nothing ran.`);
-  const inherited = { ...(userEnv ?? withoutOwnKeys(invocation)), ...workspace.worktree?.env, ...added };
-  const env = (userEnv ? ownEnvironment : launcher.environment)(approval.text, cwd, inherited);
-  const confined = isUnconfined ? undefined : await confine(context, env);
+  if (!existsSync(workspace.root)) throw new Error(`The project's folder, ${workspace.root}, is gone, so nothing ran.`);
+  const own = userEnv ?? withoutOwnKeys(session.invocation);
+  const inherited = { ...(workspace.worktree?.environment(own) ?? own), ...added };
+  const env = (userEnv ? ownEnvironment : launcher.environment)(approval.text, workspace.seenRoot, inherited);
+  const launch = await launchFor(context, env, isUnconfined);
   context.signal.throwIfAborted();
   const shell = launcher.start(approval, {
-    cwd,
-    env: confined?.env ?? env,
-    sandbox: confined?.argv,
+    cwd: launch.cwd,
+    env: launch.env,
+    prefix: launch.argv,
+    isConfined: launch.isConfined,
     awaitsBackground: session.state.tree.nodes.get(node)?.jobId !== undefined,
     onlyReads,
     onData: (chunk) => live.add(chunk),
   });
   if (!launcher.outlivesSession) shellsOf(session).add(shell);
   void shell.gone.then(() => shellsOf(session).delete(shell));
-  return { shell, confined };
+  return { shell, launch };
 }
 
 function exitOutcome(
@@ -99,7 +100,7 @@ export async function execute(context: NodeContext, approval: Approval, options:
   const { timeoutSeconds, live = new LiveOutput(context) } = options;
   context.signal.throwIfAborted();
   const startedAt = performance.now();
-  const { shell, confined } = await start(context, approval, live, options);
+  const { shell, launch } = await start(context, approval, live, options);
   let cutShortBy: 'interrupt' | 'timeout' | undefined;
   const cutShort = (cause: typeof cutShortBy): void => {
     cutShortBy ??= cause;
@@ -116,8 +117,8 @@ export async function execute(context: NodeContext, approval: Approval, options:
 
   const ms = performance.now() - startedAt;
   const withSandboxNotes = (outcome: Outcome): Outcome => {
-    const notes = confined?.end(outcome.status === 'failed' ? excerpt(live.output.render(), SEARCHED, false).text : '');
-    return notes?.length ? { ...outcome, result: `${outcome.result}\n[${notes.join(' ')}]` } : outcome;
+    const notes = launch.end(outcome.status === 'failed' ? excerpt(live.output.render(), SEARCHED, false).text : '');
+    return notes.length ? { ...outcome, result: `${outcome.result}\n[${notes.join(' ')}]` } : outcome;
   };
   if (cutShortBy === 'interrupt') return withSandboxNotes(interruptedOutcome(context, live, ms));
   if (cutShortBy === 'timeout') return withSandboxNotes(timedOutOutcome(context, live, timeoutSeconds));

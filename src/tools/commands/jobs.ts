@@ -10,7 +10,7 @@ import { inform, tellModel } from '../../runtime/notices.ts';
 import { interruptNode, runNode } from '../../runtime/nodes.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
 import type { CommandRequest } from './approve.ts';
-import { sandboxOf } from './confine.ts';
+import { hostOf } from './confine.ts';
 import { execute } from './execute.ts';
 import { KeptJob } from './keep.ts';
 import { LiveOutput, outputForModel } from './output.ts';
@@ -140,7 +140,7 @@ export async function startJob(context: NodeContext, approval: Approval, request
   const { session, signal } = context;
   const Terminal = request.tty ? (await import('./terminal.ts')).JobTerminal : undefined;
   // Otherwise a job could be reported as started, and be typed into, while its sandbox is still being made.
-  await sandboxOf(context);
+  await hostOf(context);
   if ([...jobsOf(session).values()].filter(({ running }) => running).length >= MOST_RUNNING)
     throw new Error(`${MOST_RUNNING} jobs are running already, so this one was not started. Stop one first.`);
   const job = launch(context, approval, request, Terminal);

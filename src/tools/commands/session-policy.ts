@@ -6,7 +6,7 @@ import type { PathContext } from '../../policy/warnings.ts';
 import { readingsOfRule, type Rule } from '../../policy/rule.ts';
 import { messageOf } from '../../text/errors.ts';
 import { reveal } from '../../text/sanitise.ts';
-import { locate } from '../../workspace/location.ts';
+import { locate, type Location } from '../../workspace/location.ts';
 import { isSecret, runsLater } from '../../workspace/sensitive.ts';
 import type { Session, WorkContext } from '../../runtime/context.ts';
 import { warnOnce } from '../../runtime/notices.ts';
@@ -30,10 +30,14 @@ export function readSaved(session: Session): SavedAnswers {
   }
 }
 
-export function pathContextOf(project: string, home: string): PathContext {
+export function pathContextOf(
+  project: string,
+  home: string,
+  find = (path: string): Location => locate(project, path),
+): PathContext {
   const follow: PathContext['follow'] = (path) => {
     try {
-      return locate(project, path);
+      return find(path);
     } catch {
       return { path, isOutside: !path.startsWith(`${project}/`) };
     }
@@ -50,6 +54,6 @@ export function policyOf({ session, workspace }: WorkContext): Policy {
     deny: rulesFrom(session, settings['commands.deny'], 'commands.deny'),
     saved: confirms ? rulesFrom(session, readSaved(session).allow, 'the saved rules') : [],
     confirms,
-    paths: pathContextOf(workspace.root, env.HOME ?? homedir()),
+    paths: pathContextOf(workspace.root, env.HOME ?? homedir(), (path) => workspace.locate(path)),
   };
 }

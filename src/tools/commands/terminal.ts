@@ -41,7 +41,7 @@ export class JobTerminal implements Launcher {
       this.timer ??= setTimeout(() => this.show(), Math.max(SHOW_MS, this.shownAt + BUSY_SHOW_MS - Date.now()));
     };
     const shell = (this.shell = startTerminal(approval, { ...options, size: this.screen.size, onData }));
-    this.isConfined = options.sandbox !== undefined;
+    this.isConfined = options.isConfined === true;
     this.show();
     // What the terminal showed becomes the job's output, as any command has one.
     const exit = shell.exit.finally(() => {

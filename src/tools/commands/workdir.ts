@@ -1,14 +1,12 @@
 import { statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { locate } from '../../workspace/location.ts';
 import { requireExisting } from '../../workspace/text-file.ts';
-
-export const quoteWord = (word: string): string =>
-  /^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+import { quoteWord } from '../../text/shell.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 /** The command with a `cd` before it, so that the rules, the question and the history all see where it runs. */
-export function inFolder(root: string, workdir: string | undefined, command: string): string {
-  const folder = locate(root, workdir ?? '.');
+export function inFolder(workspace: Workspace, workdir: string | undefined, command: string): string {
+  const folder = workspace.locate(workdir ?? '.');
   if (folder.name === '.') return command;
   requireExisting(folder);
   if (!statSync(folder.real).isDirectory()) throw new Error(`${folder.name} is not a folder, so nothing ran.`);

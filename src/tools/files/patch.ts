@@ -27,13 +27,13 @@ function patched({ session: { secrets } }: NodeContext, file: Location, hunks: H
 
 async function rewritesOf(context: NodeContext, patch: FilePatch): Promise<Rewrite[]> {
   const { root } = context.workspace;
-  const file = locate(root, patch.path);
+  const file = context.workspace.locate(patch.path);
   if (patch.kind === 'add') {
     const { secrets } = context.session;
     return [{ file, rewrite: (old = '') => inStyleOf(old, unmaskContent(secrets, file.name, old, patch.content)) }];
   }
   await requireFound(context, file);
-  const target = patch.kind === 'update' ? locate(root, patch.moveTo ?? patch.path) : undefined;
+  const target = patch.kind === 'update' ? context.workspace.locate(patch.moveTo ?? patch.path) : undefined;
   const update = patched(context, file, patch.kind === 'update' ? patch.hunks : []);
   if (target?.real === file.real) return [{ file, rewrite: update, isTargeted: true }];
   if (lstatSync(resolve(root, file.name)).isSymbolicLink())
@@ -71,7 +71,7 @@ function combined(rewrites: Rewrite[]): Rewrite[] {
 export async function runPatch(context: NodeContext, input: string): Promise<Outcome> {
   const rewrites: Rewrite[] = [];
   for (const patch of parsePatch(input)) {
-    const source = locate(context.workspace.root, patch.path);
+    const source = context.workspace.locate(patch.path);
     // A move into the project is a way to read a file outside it.
     const isReadOut = patch.kind === 'update' && patch.moveTo && source.isOutside;
     const refusal = isReadOut && (await confirmRead(context, source, 'Read this file, to move it?'));

@@ -52,7 +52,7 @@ export const fileRead = defineTool({
   asksFirst: true,
   label: ({ path }) => `Read(${oneLine(path)})`,
   async run({ path, offset, limit }, context) {
-    const file = locate(context.workspace.root, path);
+    const file = context.workspace.locate(path);
     const refusal = await confirmRead(context, file, 'Read this file?');
     if (refusal) return refusal;
     await requireFound(context, file);

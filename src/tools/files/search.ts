@@ -106,7 +106,7 @@ export const fileSearch = defineTool({
   label: ({ pattern, glob, path }) => `Search("${oneLine(pattern || glob || path || '*')}")`,
   async run({ path = '.', ...asked }, call) {
     const cwd = call.workspace.root;
-    const target = locate(cwd, path);
+    const target = call.workspace.locate(path);
     const refusal = await confirmRead(call, target, 'Search here?');
     if (refusal) return refusal;
     requireExisting(target);

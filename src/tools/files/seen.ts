@@ -51,7 +51,7 @@ export function isOwnChange(context: NodeContext, file: Location, text: string):
   const last = session.state.checkpoints.findLast(
     (event) =>
       event.type === 'checkpoint' &&
-      event.workspace === workspace.worktree?.id &&
+      event.workspace === workspace.id &&
       event.revisions.some(({ path }) => path === file.path),
   );
   return last?.type === 'checkpoint' && !last.isSingleFile && Math.floor(statSync(file.real).ctimeMs) <= last.time;

@@ -39,7 +39,7 @@ export const fileEdit = defineTool({
   asksFirst: true,
   label: ({ path }) => `Edit(${oneLine(path)})`,
   async run({ path, edits: listed = [], ...single }, context) {
-    const file = locate(context.workspace.root, path);
+    const file = context.workspace.locate(path);
     await requireFound(context, file);
     const edits = [...(single.old_text ? [replacement.parse(single)] : []), ...listed];
     const rewrite: Rewrite['rewrite'] = (old = '', note) =>
@@ -65,7 +65,7 @@ export const fileWrite = defineTool({
   label: ({ path }) => `Write(${oneLine(path)})`,
   async run({ path, content }, context) {
     const { secrets } = context.session;
-    const file = locate(context.workspace.root, path);
+    const file = context.workspace.locate(path);
     const rewrite = (old = ''): string => inStyleOf(old, unmaskContent(secrets, file.name, old, content));
     return changeFiles(context, [{ file, rewrite }]);
   },

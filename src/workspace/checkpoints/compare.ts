@@ -2,10 +2,8 @@ import { join } from 'node:path';
 import type { FileRevision, FileVersion } from '../../protocol/checkpoint-events.ts';
 import { splitAtNul } from '../../git/run.ts';
 import type { Snapshot } from './snapshots.ts';
-import type { Store } from './store.ts';
+import { kindOf, type Store } from './store.ts';
 import { mayBeMovedIn, uncopiedChanges, type CommandScope } from './uncopied.ts';
-
-const KINDS: Record<string, FileVersion['kind']> = { 100644: 'file', 100755: 'executable', 120000: 'link' };
 
 export interface Changes {
   revisions: FileRevision[];
@@ -15,7 +13,7 @@ export interface Changes {
 }
 
 function versionIn(snapshot: Snapshot, path: string, mode = '', blob = ''): FileVersion | undefined {
-  const kind = KINDS[mode];
+  const kind = kindOf(mode);
   return kind && { blob, kind, isPrivate: snapshot.private.has(path) || undefined };
 }
 

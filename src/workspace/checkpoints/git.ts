@@ -1,12 +1,4 @@
-import { codeOf } from '../../text/errors.ts';
-import { pathOutside, runGit } from '../../git/run.ts';
-
-export interface GitRun {
-  input?: string;
-  signal?: AbortSignal;
-  /** Exit code 1 means that some files couldn't be read, and the rest were dealt with. */
-  mayBePartial?: boolean;
-}
+import { pathOutside, runGit, type GitOptions } from '../../git/run.ts';
 
 /** None of the user's configuration applies: it could convert files, run programs or point at their repository. */
 function environment(project: string): NodeJS.ProcessEnv {
@@ -24,16 +16,6 @@ function environment(project: string): NodeJS.ProcessEnv {
 /** `protectNTFS` would leave out files with names such as `git~1`. */
 const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'core.protectNTFS=false'];
 
-export async function git(cwd: string, args: string[], { input, signal, mayBePartial }: GitRun = {}): Promise<Buffer> {
-  try {
-    const { output, complaint, code } = await runGit([...SETTINGS, ...args], input, {
-      cwd,
-      env: environment(cwd),
-      signal,
-    });
-    if (code === 0 || (code === 1 && mayBePartial)) return output;
-    throw new Error(`git failed (${complaint.trim().split('\n').at(-1)})`);
-  } catch (error) {
-    throw codeOf(error) === 'ENOENT' ? new Error('git is not installed') : error;
-  }
+export function git(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  return runGit(['git', ...SETTINGS, ...args], { ...options, cwd, env: environment(cwd) });
 }

@@ -4,7 +4,7 @@ import { formatBytes } from '../../text/format.ts';
 import { statsOf, holdsHome, isWithin, resolveLinks, stateFolder } from '../../files/paths.ts';
 import { Semaphore } from '../../exec/semaphore.ts';
 import { LARGEST_FILE } from '../text-file.ts';
-import { INSTALLED } from '../../git/provision.ts';
+import { ALWAYS_IGNORED } from '../../git/checkouts/installed.ts';
 import { git } from './git.ts';
 import { splitAtNul } from '../../git/run.ts';
 import { blobId, type Store } from './store.ts';
@@ -42,7 +42,7 @@ async function excludesFor(project: string): Promise<string> {
   );
   const state = resolveLinks(stateFolder());
   const own = isWithin(project, state) ? [`/${relative(project, state).replace(/[*?[\\]/g, '\\$&')}/`] : [];
-  return [...INSTALLED, ...inherited, ...own, ''].join('\n');
+  return [...ALWAYS_IGNORED, ...inherited, ...own, ''].join('\n');
 }
 
 const LIMITS = { files: 50_000, bytes: 200_000_000, storeBytes: 1_000_000_000, seconds: 30 };
@@ -194,6 +194,6 @@ export class Snapshots {
     const add = ['add', '--all', '--ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul'];
     const input = ['.', ...except.map((path) => `:(exclude,literal)${path}`)].join('\0');
     const args = [...settings.flatMap((setting) => ['-c', setting]), ...add];
-    await this.store.git(args, { input, signal, mayBePartial: true });
+    await this.store.git(args, { input, signal, mayBeNo: true });
   }
 }

@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { statsOf } from '../../files/paths.ts';
 import type { FileVersion } from '../../protocol/checkpoint-events.ts';
 import { LARGEST_FILE } from '../text-file.ts';
-import { git, type GitRun } from './git.ts';
+import { git } from './git.ts';
+import { MODES, Objects, type Entry } from '../../git/objects.ts';
+import type { GitOptions } from '../../git/run.ts';
 
 // These outrank the project's .gitattributes, so that every file is kept byte for byte.
 const NO_CONVERSION = '* -text -filter -ident -working-tree-encoding\n';
@@ -13,6 +15,12 @@ const BLOBS_AT_ONCE = 24;
 export function blobId(bytes: Buffer): string {
   return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 }
+
+export const entryOf = (version?: FileVersion | null): Entry | null =>
+  version ? { mode: MODES[version.kind], id: version.blob } : null;
+
+export const kindOf = (mode: string): FileVersion['kind'] | undefined =>
+  (['file', 'executable', 'link'] as const).find((kind) => MODES[kind] === mode);
 
 /** What a path holds now. To git, a folder is nothing. A special or oversized file gets an empty blob id. */
 export function versionAt(path: string): FileVersion | undefined {
@@ -25,6 +33,7 @@ export function versionAt(path: string): FileVersion | undefined {
 
 /** A git directory of Wilk's own, whose work tree is the project. It has blobs, trees and an index, and no commits. */
 export class Store {
+  readonly objects = new Objects((args, options) => this.git(args, options));
   private made?: Promise<void>;
 
   constructor(
@@ -32,7 +41,7 @@ export class Store {
     readonly folder: string,
   ) {}
 
-  async git(args: string[], run?: GitRun): Promise<Buffer> {
+  async git(args: string[], run?: GitOptions): Promise<Buffer> {
     await this.open();
     return git(this.project, [`--git-dir=${this.folder}`, `--work-tree=${this.project}`, ...args], run);
   }
@@ -65,14 +74,8 @@ export class Store {
   async *withBytes<Item>(items: Item[], blobOf: (item: Item) => string): AsyncGenerator<[Item, Buffer | undefined]> {
     for (let from = 0; from < items.length; from += BLOBS_AT_ONCE) {
       const some = items.slice(from, from + BLOBS_AT_ONCE);
-      const input = some.map((item) => `${blobOf(item)}\n`).join('');
-      let rest = await this.git(['cat-file', '--batch=%(objectsize)'], { input });
-      for (const item of some) {
-        const start = rest.indexOf('\n') + 1;
-        const size = Number(rest.toString('latin1', 0, start));
-        yield [item, Number.isNaN(size) ? undefined : rest.subarray(start, start + size)];
-        rest = rest.subarray(Number.isNaN(size) ? start : start + size + 1);
-      }
+      const found = await this.objects.read(some.map(blobOf));
+      for (const [index, item] of some.entries()) yield [item, found[index]];
     }
   }
 

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { statsOf, isWithin } from '../../files/paths.ts';
 import { type Snapshot } from './snapshots.ts';
-import { INSTALLED } from '../../git/provision.ts';
+import { ALWAYS_IGNORED } from '../../git/checkouts/installed.ts';
 
 /** A file system stamps files by a coarser clock than `Date.now`. */
 export const CLOCK_SLACK_MS = 15;
@@ -62,7 +62,7 @@ function changedIgnored(project: string, { ignored, time }: Snapshot): string[] 
   };
   // What tools keep for themselves changes all the time, and is worth naming only once it is gone.
   const isCache = (path: string): boolean =>
-    INSTALLED.includes(`${basename(path)}/`) || /(^|\/)\.[^/]*cache\/$/.test(path);
+    ALWAYS_IGNORED.includes(`${basename(path)}/`) || /(^|\/)\.[^/]*cache\/$/.test(path);
   return [...ignored].filter((path) =>
     isCache(path) ? !statsOf(join(project, path)) : hasChanged(join(project, path)),
   );

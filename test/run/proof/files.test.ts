@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { testsNamedBy, withoutInspections, withoutTests } from '../../../src/run/proof/check-text.ts';
-import { spliceFor } from '../../../src/run/proof/mixed-files.ts';
+import { testsNamedBy, withoutInspections, withoutTests } from '../../../src/proof/check-text.ts';
+import { spliceFor } from '../../../src/proof/mixed-files.ts';
 import { asksForScript } from '../../../src/run/proof/step-text.ts';
-import { isBuildFile, isRunnerConfig, isUsualTest, takesOverRunner } from '../../../src/run/proof/test-files.ts';
+import { isBuildFile, isRunnerConfig, isUsualTest, takesOverRunner } from '../../../src/proof/test-files.ts';
 
 const kindOf = (path: string) =>
   isRunnerConfig(path) ? 'config' : isUsualTest(path) ? 'test' : isBuildFile(path) ? 'build' : 'other';

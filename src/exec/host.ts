@@ -1,0 +1,76 @@
+// Where a program runs: on this machine as it is, on it with some folders mounted elsewhere, or in the sandbox.
+import { dirname } from 'node:path';
+import { statsOf } from '../files/paths.ts';
+
+/** A folder that programs find at `path`. */
+export interface Bind {
+  source: string;
+  path: string;
+  isWritable: boolean;
+}
+
+/** What the programs of one workspace work on. */
+export interface Place {
+  /** The folder that they start in, by the path that they see. */
+  cwd: string;
+  /** For a checkout of Wilk's own: its files first, and then what else it needs. Empty for the user's folder. */
+  binds: readonly Bind[];
+}
+
+export interface LaunchOptions {
+  /** Added to those of the place. */
+  binds?: readonly Bind[];
+  /** For Wilk's own git, which has to write every file of a checkout, even its settings. */
+  writesSettings?: boolean;
+  /** Hears of each request that the sandbox's proxy refuses. */
+  onRefusal?(message: string): void;
+}
+
+/** How to start one program. */
+export interface Launch {
+  /** The program and arguments that go before its own. */
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  /** What the output of the failed program shows the host to have stopped, a sentence each. */
+  causesIn(output: string): string[];
+  /** Call it when the program has ended. */
+  release(): void;
+}
+
+export interface Host {
+  /** Whether a program's descendants end with it, and can reach only what the host shows them. */
+  readonly isConfined: boolean;
+  launch(env: Record<string, string>, options?: LaunchOptions): Launch;
+}
+
+const unconfined = (argv: string[], cwd: string, env: Record<string, string>): Launch => ({
+  argv,
+  cwd,
+  env,
+  causesIn: () => [],
+  release() {},
+});
+
+export function thisMachine(cwd: string): Host {
+  return { isConfined: false, launch: (env) => unconfined([], cwd, env) };
+}
+
+/** This machine with the place's folders mounted, and nothing confined. `sudo` doesn't work there. */
+export function withMounts(bwrap: string, { cwd, binds }: Place): Host {
+  return {
+    isConfined: false,
+    launch(env, options = {}) {
+      const all = [...binds, ...(options.binds ?? [])].filter(({ source, path }) => source !== path);
+      // A mount on a link would land where the link leads, so the link's folder is emptied first.
+      const emptied = new Set(
+        all.filter(({ path }) => statsOf(path)?.isSymbolicLink()).map(({ path }) => dirname(path)),
+      );
+      const mounts = [
+        ...[...emptied].flatMap((folder) => ['--tmpfs', folder]),
+        ...all.flatMap(({ source, path, isWritable }) => [isWritable ? '--bind' : '--ro-bind', source, path]),
+      ];
+      return unconfined([bwrap, '--dev-bind', '/', '/', ...mounts, '--chdir', cwd, '--'], '/', env);
+    },
+  };
+}

@@ -1,0 +1,155 @@
+// The files that declare dependencies, and the usual tool that installs from them. Cargo, Go and Maven need no row,
+// since each fetches what a build lacks.
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { quoteWord } from '../../text/shell.ts';
+import { isObject, parseJson } from '../../text/json.ts';
+import { isVirtualEnvironment } from './installed.ts';
+
+/** A file whose dependencies are not those that the user has installed from. */
+export interface ChangedManifest {
+  path: string;
+  /** The part of it that declares them, as the user has it and as the commit does. */
+  before: string;
+  after: string;
+}
+
+export interface Install {
+  /** From the top of the repository. */
+  folder: string;
+  command: string;
+}
+
+/** A checkout on the disk, with the paths of its installed packages. */
+interface Site {
+  top: string;
+  installed: readonly string[];
+}
+
+interface Installer {
+  files: RegExp;
+  dependenciesIn(name: string, text: string): string;
+  installFor(site: Site, manifest: ChangedManifest): Install | undefined;
+}
+
+const NPM_FIELDS = /ependencies$|^(?:overrides|resolutions|workspaces|pnpm)$/;
+const NPM_HOOKS = ['preinstall', 'install', 'postinstall'];
+const NPM_INSTALL = 'npm install --prefer-offline --no-audit --no-fund';
+const NPM_LOCKS = {
+  'pnpm-lock.yaml': 'CI=1 pnpm install --frozen-lockfile --prefer-offline',
+  'yarn.lock': 'yarn install',
+  'bun.lock': 'bun install --frozen-lockfile',
+  'bun.lockb': 'bun install --frozen-lockfile',
+  'package-lock.json': NPM_INSTALL,
+  'npm-shrinkwrap.json': NPM_INSTALL,
+};
+const PYTHON_LOCKS = { 'uv.lock': 'uv sync --locked', 'poetry.lock': 'poetry install --no-interaction' };
+
+const foldersAbove = (path: string): string[] => (path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))]);
+const textAt = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '');
+
+/** The nearest lock file says which tool installs, and in which folder. */
+function byLockFile(top: string, path: string, locks: Record<string, string>): Install | undefined {
+  return foldersAbove(path).flatMap((folder) =>
+    Object.entries(locks).flatMap(([lock, command]) =>
+      existsSync(join(top, folder, lock)) ? { folder, command } : [],
+    ),
+  )[0];
+}
+
+function npmDependencies(name: string, text: string): string {
+  const parsed = name.endsWith('.json') ? parseJson(text) : undefined;
+  if (!isObject(parsed)) return text;
+  // A release changes the project's own version in its lock file, and no dependency.
+  if (name !== 'package.json')
+    return JSON.stringify(Object.entries(parsed.packages ?? parsed).filter(([path]) => path));
+  const scripts = isObject(parsed.scripts) ? parsed.scripts : {};
+  const declared = [
+    ...Object.entries(parsed).filter(([key, value]) => NPM_FIELDS.test(key) && Object.keys(value ?? {}).length),
+    ...Object.entries(scripts).filter(([key]) => NPM_HOOKS.includes(key)),
+  ];
+  return declared.length ? JSON.stringify(declared.sort(([a], [b]) => a.localeCompare(b))) : '';
+}
+
+function npmInstall({ top, installed }: Site, { path, before }: ChangedManifest): Install | undefined {
+  const own = dirname(path);
+  const isWorkspace = (folder: string): boolean => /"workspaces"/.test(textAt(join(top, folder, 'package.json')));
+  const workspace = foldersAbove(path).find(isWorkspace);
+  const locked = byLockFile(top, path, NPM_LOCKS);
+  const isOfLocked = locked && (locked.folder === own || locked.folder === workspace || /pnpm/.test(locked.command));
+  const install = isOfLocked ? locked : { folder: workspace ?? own, command: NPM_INSTALL };
+  // A package that the user never installed, such as an example or a test's fixture, isn't installed now either.
+  const isNew = !before && !/(?:^|\/)_*(?:tests?|fixtures?|examples?|templates?|vendor)_*\//.test(path);
+  const isWanted = install.folder === '.' || isNew || installed.includes(join(install.folder, 'node_modules'));
+  return isWanted && existsSync(join(top, install.folder, 'package.json')) ? install : undefined;
+}
+
+function pythonDependencies(name: string, text: string): string {
+  if (name !== 'pyproject.toml')
+    return text
+      .replace(/(?:^|\s)#.*/g, '')
+      .replace(/\s*\n\s*/g, '\n')
+      .trim();
+  const lists =
+    /^(?:dependencies|requires)\s*=\s*\[[^]*?\]\s*$|^\[.*(?:dependenc|scripts|entry-points|uv\.sources).*\]\r?\n(?:(?!\[).*\r?\n?)*/gm;
+  return (text.match(lists) ?? []).map((part) => part.trim()).join('\n');
+}
+
+const requirementsIn = (text: string): string[] =>
+  text.match(/(?<=^|["'])[A-Za-z][\w.-]*(?=\s*(?:[<>~!;["']|==|$))/gm) ?? [];
+
+/** Only into a virtual environment of the project's, which is a copy. Any other is the user's own. */
+function pythonInstall({ top, installed }: Site, { path, before, after }: ChangedManifest): Install | undefined {
+  const locked = byLockFile(top, path, PYTHON_LOCKS);
+  const venv = foldersAbove(path)
+    .flatMap((folder) => installed.filter((each) => dirname(each) === folder))
+    .find((each) => isVirtualEnvironment(top, each));
+  if (!venv || locked) return venv ? locked : undefined;
+  const python = quoteWord(`${venv}/bin/python`);
+  const isOfUv = /^uv =/m.test(textAt(join(top, venv, 'pyvenv.cfg')));
+  const pip = (action: string): string =>
+    isOfUv ? `uv pip ${action} --python ${python}` : `${python} -m pip ${action}`;
+  const what = path.endsWith('.txt') ? `-r ${quoteWord(path)}` : `-e ${quoteWord(`./${dirname(path)}`)}`;
+  // pip only ever adds, so what is no longer declared would go on being imported.
+  const dropped = requirementsIn(before).filter((name) => !requirementsIn(after).includes(name));
+  const steps = [
+    dropped.length > 0 && `${pip(isOfUv ? 'uninstall' : 'uninstall -y')} ${dropped.join(' ')}`,
+    after && `${pip('install')} ${what}`,
+  ].filter(Boolean);
+  return steps.length ? { folder: '.', command: steps.join(' && ') } : undefined;
+}
+
+const INSTALLERS: Installer[] = [
+  {
+    files:
+      /(?:^|\/)(?:package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|patches\/[^/]+\.patch)$/,
+    dependenciesIn: npmDependencies,
+    installFor: (site, manifest) =>
+      npmInstall(site, { ...manifest, path: manifest.path.replace(/patches\/(?=[^/]+$)/, '') }),
+  },
+  {
+    files: /(?:^|\/)(?:pyproject\.toml|requirements[^/]*\.txt|(?:uv|poetry)\.lock)$/,
+    dependenciesIn: pythonDependencies,
+    installFor: pythonInstall,
+  },
+  {
+    files: /(?:^|\/)composer\.lock$/,
+    dependenciesIn: (_name, text) => text,
+    installFor: (_site, { path }) => ({ folder: dirname(path), command: 'composer install --no-interaction' }),
+  },
+];
+
+const installerOf = (path: string): Installer | undefined => INSTALLERS.find(({ files }) => files.test(path));
+
+export const isManifest = (path: string): boolean => installerOf(path) !== undefined;
+
+/** The part of a manifest or a lock file that decides what is installed. */
+export function dependenciesIn(path: string, text: string): string {
+  return installerOf(path)?.dependenciesIn(basename(path), text.replaceAll('\r\n', '\n')) ?? '';
+}
+
+/** Each once. */
+export function installsFor(site: Site, manifests: readonly ChangedManifest[]): Install[] {
+  const installs = manifests.flatMap((manifest) => installerOf(manifest.path)?.installFor(site, manifest) ?? []);
+  return [...new Map(installs.map((install) => [`${install.folder} ${install.command}`, install])).values()];
+}

@@ -1,0 +1,254 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { statsOf } from '../../files/paths.ts';
+import { removeAll } from '../../files/remove.ts';
+import { replaceFile } from '../../files/replace.ts';
+import { parseJson } from '../../text/json.ts';
+import type { Tree } from '../objects.ts';
+import { splitAtNul } from '../run.ts';
+import { Checkout, ruleFor } from './checkout.ts';
+import type { Checkouts } from './checkouts.ts';
+import { changedSince, stamp } from './copies.ts';
+import { isCache, isPackages } from './installed.ts';
+import type { Furnishing } from './packages.ts';
+
+/** Kept beside the worktree, so that the next launch can find what a killed one left. */
+interface WorktreeRecord {
+  /** The commit that its files began as. */
+  base: string;
+  /** A commit of its work, while the files hold something else. */
+  stashed?: string;
+  /** Whose work it holds. */
+  owner?: string;
+  /** Its set-up has finished. */
+  isReady?: boolean;
+  /** Its entry in the user's git directory, if a release that used `git worktree` made it. */
+  admin?: string;
+}
+
+/** A worktree's files at one moment. */
+export interface Work {
+  tree: Tree;
+  /** What is there that the tree doesn't hold, installed packages and caches aside. */
+  unheld: string[];
+  /** Those of them that are git repositories of their own. */
+  nested: string[];
+}
+
+const STATUS = 'git status --porcelain -z -uall --ignored=matching --no-renames --ignore-submodules=dirty';
+
+/** Prints the id of the index's tree, and then a pack of its new objects. */
+const SEND_TREE = `tree=$(git write-tree); echo "$tree"
+printf '%s\\n^%s^{tree}\\n' "$tree" "$1" | git pack-objects --quiet --revs --local --stdout`;
+
+/** In a copy of the index, which itself stays as the base is. */
+const STAGE = `export GIT_INDEX_FILE="$GIT_DIR/index.next"
+rm -f "$GIT_INDEX_FILE.lock"; cp -p "$GIT_DIR/index" "$GIT_INDEX_FILE"
+[ ! -s "$GIT_DIR/removed" ] || git update-index --force-remove -z --stdin < "$GIT_DIR/removed"
+git update-index --add --remove --replace -z --stdin`;
+
+const MERGE = `env "GITHEAD_$2=the branch" "GITHEAD_$3=this step" git merge-recursive "$1" -- "$2" "$3" >&2 || [ $? = 1 ]
+git ls-files -z --unmerged; rm -f "$GIT_DIR/index.merged"; cp "$GIT_DIR/index" "$GIT_DIR/index.merged"; git read-tree --reset "$2"`;
+
+/** The checkout that a worker writes in. Nothing is proved here but a `run:` step, so its files are left alone. */
+export class Worktree extends Checkout {
+  private packagesKey?: string;
+
+  private constructor(
+    checkouts: Checkouts,
+    folder: string,
+    number: number,
+    public record: WorktreeRecord,
+  ) {
+    super(checkouts, folder, number);
+  }
+
+  /** The one that an earlier launch left in `folder`. */
+  static find(checkouts: Checkouts, folder: string, number: number): Worktree | undefined {
+    const file = join(folder, 'worktree.json');
+    const record = existsSync(file) ? (parseJson(readFileSync(file, 'utf8')) as WorktreeRecord | undefined) : undefined;
+    return record && new Worktree(checkouts, folder, number, record);
+  }
+
+  /** It has no files until it is set up. */
+  static async create(checkouts: Checkouts, folder: string, number: number, base: string): Promise<Worktree> {
+    await removeAll(folder);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const worktree = new Worktree(checkouts, folder, number, { base });
+    worktree.note({});
+    return worktree;
+  }
+
+  get base(): string {
+    return this.record.base;
+  }
+
+  /** False once somebody has deleted it. In the sandbox, where it is a mount, only its contents can go. */
+  get exists(): boolean {
+    return existsSync(this.top) && existsSync(join(this.folder, 'worktree.json'));
+  }
+
+  /** When its present work began. */
+  get workStamp(): string {
+    return join(this.folder, 'work-stamp');
+  }
+
+  note(changed: Partial<WorktreeRecord>): void {
+    this.record = { ...this.record, ...changed };
+    replaceFile(join(this.folder, 'worktree.json'), JSON.stringify(this.record));
+  }
+
+  /** On its base, which is the user's own commit. Throws a `SetupFailure`. */
+  async setUp(run: Furnishing['run']): Promise<void> {
+    const { packages, options } = this.checkouts;
+    await this.switchTo(this.base, []);
+    await this.copyIncluded();
+    await packages.furnish(this, this.base, { ...this.furnishing(run), isUntouched: true, isUsersCommit: true });
+    this.packagesKey = await packages.keyOf(this.base);
+    if (options.setup) {
+      const made = splitAtNul(await this.git('git ls-files -z --others --exclude-standard'));
+      writeFileSync(join(this.folder, 'excludes'), made.map((path) => `${ruleFor(path)}\n`).join(''));
+      await this.switchTo(this.base, []);
+    }
+    await stamp(this.workStamp);
+    this.note({ isReady: true });
+  }
+
+  /**
+   * Gives it the files of a commit, and drops all other work. Ignored files stay. Its packages stay too if they are
+   * what that commit needs, or what `ownWork`, the tree that it held, needed. Throws a `SetupFailure`.
+   */
+  async moveTo(commit: string, run: Furnishing['run'], ownWork?: Tree): Promise<void> {
+    const { packages } = this.checkouts;
+    this.requireExisting();
+    const [key, had] = await Promise.all([
+      packages.keyOf(commit),
+      this.packagesKey ?? packages.keyOf(this.base),
+      this.reset(commit),
+    ]);
+    const hasThem = key === had || (ownWork !== undefined && key === (await packages.keyOf(ownWork)));
+    this.packagesKey = key;
+    if (!hasThem) await packages.furnish(this, commit, this.furnishing(run)).finally(() => this.switchTo(commit, []));
+  }
+
+  /** Drops its work, and leaves its packages and ignored files as they are. With a commit, that becomes its base. */
+  async reset(commit = this.base): Promise<void> {
+    await this.switchTo(commit, []);
+    this.note({ base: commit });
+  }
+
+  /** Puts its files into the store as they are now. `forced` are taken even if git ignores them. */
+  async capture(forced: readonly string[] = []): Promise<Work> {
+    const { store } = this.checkouts;
+    this.requireExisting();
+    const hasIndex = existsSync(join(this.gitFolder, 'index'));
+    this.writeOwnGit(this.base);
+    // As Latin-1, so that a name which is not UTF-8 goes back to git as it came.
+    const status = await this.git(hasIndex ? STATUS : `git read-tree "$1"; ${STATUS}`, [this.base]);
+    const entries = splitAtNul(status.toString('latin1')).map((line) => {
+      const raw = line.slice(3).replace(/\/$/, '');
+      return { code: line.slice(0, 2), raw, path: Buffer.from(raw, 'latin1').toString(), isFolder: line.endsWith('/') };
+    });
+    const isMachineMade = this.machineMadeAmong(entries.filter(({ code }) => code === '??').map(({ path }) => path));
+    const [changed, unheld, nested] = [[] as typeof entries, [] as string[], [] as string[]];
+    for (const entry of entries) {
+      const { code, path, isFolder } = entry;
+      const isNested = code === '??' && isFolder && !this.declaresSubmodule(path);
+      if ((code === '??' || code === '!!') && isMachineMade(path, code === '!!')) continue;
+      if (isNested) nested.push(path);
+      if (isNested || code === '!!') unheld.push(path);
+      else changed.push(entry);
+    }
+    for (const path of forced.filter((each) => statsOf(join(this.top, each))))
+      changed.push({ code: '??', raw: Buffer.from(path).toString('latin1'), path, isFolder: false });
+    if (!changed.length) return { tree: await store.treeOf(this.base), unheld, nested };
+
+    const listOf = (isRemoved: boolean): Buffer =>
+      Buffer.from(
+        changed.flatMap(({ code, raw }) => (code.endsWith('D') === isRemoved ? `${raw}\0` : [])).join(''),
+        'latin1',
+      );
+    rmSync(join(this.gitFolder, 'removed'), { force: true });
+    writeFileSync(join(this.gitFolder, 'removed'), listOf(true));
+    return { tree: await this.takeTree(STAGE, listOf(false)), unheld, nested };
+  }
+
+  /** Makes the change from one commit to another in its files, which must be its base's. Gives the paths in conflict. */
+  async apply(from: string, to: string): Promise<string[]> {
+    const unmerged = splitAtNul(await this.git(MERGE, [from, this.base, to]));
+    return [...new Set(unmerged.map((line) => line.slice(line.indexOf('\t') + 1)))];
+  }
+
+  /** What the last `apply` gave, if that had no conflict. */
+  mergedTree(): Promise<Tree> {
+    return this.takeTree('export GIT_INDEX_FILE="$GIT_DIR/index.merged"');
+  }
+
+  /** Shows its commands the user's refs as they now are, and its base as `HEAD`. */
+  async refreshGit(): Promise<void> {
+    await this.showGit(this.base);
+  }
+
+  /** The files of installed packages and submodules that have been written since they were put there. */
+  async editedPackages(): Promise<string[]> {
+    const folders = [...this.copied.keys()].map((path) => join(this.top, path)).filter(existsSync);
+    const changed = (await changedSince(this.packagesStamp, folders)).filter((path) => !statsOf(path)?.isDirectory());
+    return changed
+      .map((path) => relative(this.top, path))
+      .filter((path) => !isCache(this.top, path) && !path.includes('/.git/'));
+  }
+
+  async emptyFolders(): Promise<string[]> {
+    const list = 'git ls-files -z --others --directory --exclude-standard';
+    const [all = '', filled = ''] = String(
+      await this.git(`${list}; printf '\\0\\0'; ${list} --no-empty-directory`),
+    ).split(/\0{2,}/);
+    return splitAtNul(all).filter((path) => !splitAtNul(filled).includes(path));
+  }
+
+  override async remove(): Promise<void> {
+    // The record goes first, so that a half-deleted worktree is never taken for work.
+    rmSync(join(this.folder, 'worktree.json'), { force: true });
+    if (this.record.admin) await removeAll(this.record.admin);
+    await super.remove();
+  }
+
+  /** Also what the set-up wrote, which is never committed. */
+  protected override ownRules(): string[] {
+    const file = join(this.folder, 'excludes');
+    return [...super.ownRules(), existsSync(file) ? readFileSync(file, 'utf8') : ''];
+  }
+
+  private async takeTree(staging: string, input?: Buffer): Promise<Tree> {
+    const output = await this.git(`${staging}\n${SEND_TREE}`, [this.base], input);
+    const end = output.indexOf('\n');
+    await this.checkouts.store.receive(output.subarray(end + 1), this.gitFolder);
+    return output.toString('latin1', 0, end);
+  }
+
+  private requireExisting(): void {
+    if (!this.exists)
+      throw new Error(
+        `The worktree ${this.top} has been deleted. What has landed is safe: run the same command again.`,
+      );
+  }
+
+  private furnishing(run: Furnishing['run']): Furnishing {
+    return { run, provide: (folders) => this.copyPackages(folders), isUntouched: false };
+  }
+
+  private declaresSubmodule(path: string): boolean {
+    const file = join(this.top, '.gitmodules');
+    const lines = statsOf(file)?.isFile() ? readFileSync(file, 'utf8').split('\n') : [];
+    return lines.some((line) => /^\s*path\s*=\s*(.*?)\s*$/.exec(line)?.[1] === path);
+  }
+
+  /** Tells what is no work, whatever the ignore rules have become: packages, caches and the user's included files. */
+  private machineMadeAmong(untracked: readonly string[]): (path: string, isIgnored: boolean) => boolean {
+    const { top } = this;
+    const tagged = untracked.filter((path) => /\/(?:pyvenv\.cfg|CACHEDIR\.TAG)$/.test(path)).map(dirname);
+    const folders = new Set([...this.checkouts.packages.paths, ...tagged]);
+    const isIn = (path: string): boolean => path !== '.' && (folders.has(path) || isIn(dirname(path)));
+    return (path, isIgnored) => isIn(path) || (isIgnored && (isPackages(top, path) || isCache(top, path)));
+  }
+}

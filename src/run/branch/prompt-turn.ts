@@ -1,0 +1,76 @@
+// Turns on a branch that are no run: a prompt, a command of the user's, an undo. The worktree stays between them.
+import type { Ending, Turn } from '../../runtime/context.ts';
+import { inform, warn } from '../../runtime/notices.ts';
+import { listOf, plural } from '../../text/format.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import type { Planner } from '../planner.ts';
+import type { Branch } from './branch.ts';
+import { beginOn, openBranchFor } from './launch.ts';
+
+const SUBJECT_LENGTH = 72;
+
+/** The session's branch, opened if it is not. Throws a `UsageError` if it can't be worked on. */
+export async function branchOf(planner: Planner): Promise<Branch> {
+  const { branch: open, session } = planner;
+  const { invocation, state } = session;
+  const name = invocation.branch ?? state.record.branch ?? '';
+  const isConfined = invocation.settings['commands.sandbox'];
+  if (open?.name === name && open.checkouts.options.isConfined === isConfined) return open;
+  await open?.close();
+  const source = state.plan?.source;
+  const branch = await openBranchFor(planner, name, {
+    isConfined,
+    planFile: source?.branch === name ? source.path : undefined,
+  });
+  try {
+    await beginOn(branch, state.record.branch === name);
+    await branch.readHistory();
+  } catch (error) {
+    await branch.close();
+    throw error;
+  }
+  return branch;
+}
+
+async function commitTurn(branch: Branch, turn: Turn): Promise<void> {
+  const { session } = turn;
+  const { slots, store } = branch;
+  const slot = slots.of(turn);
+  const message = `${oneLine(session.state.turn?.node.name ?? '', SUBJECT_LENGTH)}\n\nWilk-Session: ${session.id}`;
+  const { tree: own } = await slots.capture(slot);
+  const changed = (await store.diff(slot.worktree.base, own)).map(({ path }) => path);
+  if (!changed.length) return slots.keepLeftOut(slot);
+  for (;;) {
+    await branch.refresh();
+    const tree = await slots.merge(slot.worktree.base, own, branch.tipTree);
+    if (!tree) {
+      const { branch: keptAt } = (await slots.keep(turn)) ?? {};
+      return warn(
+        session,
+        `This turn's work on ${listOf(changed, 5)} conflicts with new commits on ${branch.name}, so it is kept as ${keptAt}.`,
+      );
+    }
+    const commit = await branch.commit(tree, message);
+    if (!commit) continue;
+    await slots.moveTo(turn, commit, own);
+    return inform(session, `Committed ${plural(changed.length, 'file')} to ${branch.name} as ${commit.slice(0, 7)}.`);
+  }
+}
+
+/** Whatever the work changes is one commit, however it ends. */
+export async function turnOnBranch(
+  planner: Planner,
+  turn: Turn,
+  work: (inside: Turn) => Promise<Ending>,
+): Promise<Ending> {
+  const branch = await branchOf(planner);
+  await branch.refresh();
+  await branch.slots.provide(turn, 1);
+  return branch.slots.using(turn, undefined, async (inside) => {
+    try {
+      return await work(inside);
+    } finally {
+      await commitTurn(branch, { ...inside, signal: new AbortController().signal });
+    }
+  });
+}

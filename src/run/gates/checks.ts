@@ -1,0 +1,58 @@
+// The step's own check, and the plan's if it ends its task.
+import { prove, runChecks, tryWithoutWork, type Miss, type Verdict } from '../../proof/prove.ts';
+import type { Trees } from '../../proof/trees.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { withFirstError } from '../../workspace/output/error-lines.ts';
+import { checksFor } from '../attempt.ts';
+import type { Candidate, Claim, Gate, Objection } from '../candidate.ts';
+import { asFileCommand, type Asking } from '../check-runner.ts';
+import { planOf } from '../session-plan.ts';
+
+function askingFor({ planner, step, claimant, approved }: Claim, command: string): Asking {
+  const { session } = planner;
+  const isFromFile = planOf(session).source && (session.state.run.status === 'running' || claimant !== 'model');
+  return {
+    ...(isFromFile ? asFileCommand(planner, command) : { origin: 'model' }),
+    ...(approved.has(command) && { isApproved: true }),
+    note: `The check of step ${step.id}: ${oneLine(step.description)}`,
+  };
+}
+
+/** A `run:` is the user's own command, so it can't cheat. Only with nobody waiting is it tried without its work. */
+async function proveCommand(trees: Trees, candidate: Candidate, commands: readonly string[]): Promise<Verdict> {
+  const runs = await runChecks(trees, candidate.head, commands);
+  if ('verdict' in runs) return runs;
+  const isTried = candidate.context.session.invocation.unattended;
+  const isTurned = isTried && (await tryWithoutWork({ ...trees, isClean: false }, candidate, runs)) === 'turned';
+  return { verdict: 'passed', runs, proof: isTurned ? 'turned' : 'passed' };
+}
+
+async function objectionTo(candidate: Candidate, { run, runs }: Miss): Promise<Objection> {
+  const { verdict, command, summary, output } = run;
+  const { step } = candidate.claim;
+  if (verdict === 'none') return { kind: 'no_verdict', cause: summary, report: output };
+  const lacks = await candidate.lacks();
+  const report = [
+    verdict === 'unprepared'
+      ? `Step ${step.id} is not done: a clean checkout of its commit can't be set up.\n${output}`
+      : `Step ${step.id} is not done: its check failed.\n$ ${command}\n${output}`,
+    ...(lacks.length
+      ? ['It ran in a clean checkout of your commit, which lacks these things of yours:', ...lacks]
+      : []),
+  ];
+  const check = step.check === null ? undefined : (runs[0] ?? run).command;
+  return { kind: 'failed', cause: withFirstError(summary, output), report: report.join('\n'), check };
+}
+
+export const checks: Gate = async (candidate, evidence) => {
+  const { claim, context } = candidate;
+  const commands = checksFor(context.session, claim.step.id);
+  if (!commands.length) return evidence;
+  const trees = candidate.treesFor({ context, asking: (command) => askingFor(claim, command) });
+  const verdict = await (claim.isCommand ? proveCommand : prove)(trees, candidate, commands);
+  const ran =
+    verdict.verdict === 'missed' && verdict.run.verdict === 'failed' ? [...verdict.runs, verdict.run] : verdict.runs;
+  for (const { command } of ran) claim.approved.add(command);
+  if (verdict.verdict === 'missed') return objectionTo(candidate, verdict);
+  return { ...evidence, runs: verdict.runs, proof: verdict.proof, changedTests: verdict.changedTests };
+};

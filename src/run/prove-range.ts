@@ -1,0 +1,177 @@
+// `wilk prove`: anybody's commits as the steps of a plan, each given to the prover.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { stateFolder } from '../files/paths.ts';
+import { removeAll } from '../files/remove.ts';
+import { Checkouts } from '../git/checkouts/checkouts.ts';
+import { ignoredInCheckout, treeOfCheckout } from '../git/checkouts/uncommitted.ts';
+import type { Tree } from '../git/objects.ts';
+import { commitsIn, resolveRange, type Range } from '../git/range.ts';
+import { Repository } from '../git/repository.ts';
+import { folderNameFor, takeWorkLock } from '../journal/work-lock.ts';
+import { prove, type Miss } from '../proof/prove.ts';
+import { Passes } from '../proof/trees.ts';
+import type { IntentOf } from '../protocol/intents.ts';
+import type { Ending, Session, Turn } from '../runtime/context.ts';
+import { inform } from '../runtime/notices.ts';
+import { UsageError } from '../text/errors.ts';
+import { listOf } from '../text/format.ts';
+import { oneLine } from '../text/sanitise.ts';
+import { withFirstError } from '../workspace/output/error-lines.ts';
+import { likelyTestCommand } from '../workspace/project-checks.ts';
+import { proofFactsOf } from './complete.ts';
+import { movesForProof } from './reopen.ts';
+import { recordMoves } from './session-plan.ts';
+import { CleanTrees } from './targets/clean-trees.ts';
+
+const NO_CHECK = `Wilk can't tell how this project is tested. Name the command, as in: wilk prove --check "make test"`;
+
+/** One row of the report. */
+interface Piece {
+  subject: string;
+  parent: string;
+  head: Tree;
+  /** Absent for uncommitted work. */
+  commit?: string;
+}
+
+interface Job {
+  checkouts: Checkouts;
+  passes: Passes;
+  checks: string[];
+  mayChange?: string[];
+}
+
+async function piecesOf(checkouts: Checkouts, range: Range, isEach: boolean): Promise<Piece[]> {
+  const { repository, store } = checkouts;
+  const committed = await store.treeOf(range.head);
+  const files = range.hasUncommitted ? await treeOfCheckout(checkouts, range.head) : committed;
+  if (!isEach) {
+    const isEmpty = files === (await store.treeOf(range.base));
+    return isEmpty
+      ? []
+      : [
+          {
+            subject: range.name,
+            parent: range.base,
+            head: files,
+            commit: files === committed ? range.head : undefined,
+          },
+        ];
+  }
+  const pieces: Piece[] = [];
+  for (const { commit, parent, subject } of await commitsIn(repository, range))
+    pieces.push({ subject, parent, commit, head: await store.treeOf(commit) });
+  return files === committed
+    ? pieces
+    : [...pieces, { subject: 'Uncommitted changes', parent: range.head, head: files }];
+}
+
+async function reasonFor({ checkouts }: Job, session: Session, { commit }: Piece, { run }: Miss): Promise<string> {
+  const cause = withFirstError(run.summary, run.output);
+  if (run.summary.startsWith('Timed out')) return `${cause}. If the check needs longer, raise commands.timeout_s.`;
+  if (run.verdict === 'unprepared' || checkouts.packages.missing) {
+    const remedy = checkouts.options.isConfined
+      ? ' Install them here first, or name their registry with --allow-host.'
+      : '';
+    return `Its packages could not be installed, or its set-up failed: ${cause}.${remedy}`;
+  }
+  const isHere = commit === undefined || commit === (await checkouts.repository.resolve('HEAD'));
+  const ignored = isHere ? await ignoredInCheckout(checkouts) : [];
+  if (ignored.length)
+    inform(
+      session,
+      `A clean checkout lacks these ignored files of yours: ${listOf(ignored, 8)}. If the check needs one, commit it, name it in .worktreeinclude, or build it in the check or in worktree.setup.`,
+    );
+  return cause;
+}
+
+async function provePiece(job: Job, turn: Turn, id: string, piece: Piece): Promise<void> {
+  const { checkouts, passes, checks, mayChange } = job;
+  const { session } = turn;
+  const { store } = checkouts;
+  const { parent, head, commit } = piece;
+  await Promise.all([parent, commit ?? parent].map((each) => store.fetchFilesOf(each)));
+  const base = await store.treeOf(parent);
+  session.commit({ type: 'step_work', id, commit, ...(await store.countLines(base, head)) });
+  recordMoves(session, id, ['CLAIM']);
+  const terms = { context: { ...turn, stepId: id }, asking: () => ({ origin: 'user', isApproved: true }) as const };
+  const tests = session.invocation.settings['proof.tests'];
+  const verdict = await prove(
+    new CleanTrees(checkouts, passes, parent, terms),
+    { base, head, mayChange, tests },
+    checks,
+  );
+  if (verdict.verdict === 'passed') {
+    const facts = proofFactsOf({ ...verdict, doubts: [] });
+    return recordMoves(session, id, movesForProof(facts.proof), { facts });
+  }
+  if (verdict.run.verdict !== 'none')
+    return recordMoves(session, id, ['LAST_MISS'], {
+      facts: { reason: await reasonFor(job, session, piece, verdict) },
+    });
+  recordMoves(session, id, ['ABANDON', 'REOPEN']);
+  throw new Error(`The check did not run (${verdict.run.summary}).`);
+}
+
+/** The folder is the same each time, so that a compiler's cache is still warm. A second proof at once gets another. */
+async function openCheckouts(
+  session: Session,
+  repository: Repository,
+  commands: string[],
+): Promise<[Checkouts, () => Promise<void>]> {
+  const { settings } = session.invocation;
+  const subject = `${repository.top}\nprove`;
+  const lock = await takeWorkLock(subject, session.id);
+  const folder = join(stateFolder(), 'proofs', typeof lock === 'string' ? session.id : folderNameFor(subject));
+  const close = async (checkouts?: Checkouts): Promise<void> => {
+    const keepsFiles = typeof lock !== 'string' && (await checkouts?.usesCargo());
+    await checkouts?.close({ keepsFiles });
+    const gone = keepsFiles ? readdirSync(folder).filter((name) => !name.startsWith('clean-')) : [''];
+    await Promise.all(gone.map((name) => removeAll(join(folder, name))));
+    if (typeof lock !== 'string') lock.release({ session: session.id, isFinished: true });
+  };
+  const checkouts = await Checkouts.open(repository, {
+    folder,
+    commands,
+    isConfined: settings['commands.sandbox'],
+    settings: () => ({ env: session.invocation.env, hosts: session.invocation.settings['commands.hosts'] }),
+    setup: settings['worktree.setup'],
+  }).catch((error: unknown) => close().then(() => Promise.reject(error)));
+  return [checkouts, () => close(checkouts)];
+}
+
+/** Throws a `UsageError` for what can't be proved. Otherwise gives the work of the turn that proves it. */
+export async function prepareProof(
+  session: Session,
+  options: IntentOf<'prove'>,
+): Promise<(turn: Turn) => Promise<Ending>> {
+  const { settings, env } = session.invocation;
+  const repository = await Repository.around(session.project.root, env, 'A proof');
+  const range = await resolveRange(repository, options.range);
+  const usual = likelyTestCommand(session.project.root);
+  const checks = [options.checks, settings['plan.checks'], usual ? [usual] : []].find((some) => some?.length);
+  if (!checks) throw new UsageError(NO_CHECK);
+  const [checkouts, close] = await openCheckouts(session, repository, checks);
+  try {
+    const pieces = await piecesOf(checkouts, range, options.each === true);
+    if (!pieces.length)
+      throw new UsageError(
+        `${range.name} changes no file, so there is nothing to prove. Give a range, such as HEAD~1..HEAD.`,
+      );
+    const job = { checkouts, checks, passes: new Passes(), mayChange: options.changes };
+    const steps = pieces.map(({ subject }) => ({
+      text: oneLine(subject, 200) || 'No subject',
+      check: checks.join(' && '),
+    }));
+    const work = async (turn: Turn): Promise<Ending> => {
+      session.commit({ type: 'load_plan', draft: { tasks: [{ text: range.name, steps }] }, range: range.name });
+      for (const [index, piece] of pieces.entries()) await provePiece(job, turn, `1.${index + 1}`, piece);
+      return { status: 'completed' };
+    };
+    return (turn) => work(turn).finally(close);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
