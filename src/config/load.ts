@@ -47,7 +47,7 @@ export function loadSettings(cwd: string, flags: Partial<Settings> = {}): Loaded
     Object.assign(settings, values);
     for (const key of Object.keys(values)) sources[key as SettingKey] = source;
   }
-  for (const key of ['commands.allow', 'commands.deny', 'commands.hosts'] as const) {
+  for (const key of ['commands.allow', 'commands.deny', 'commands.hosts', 'commands.env', 'commands.read'] as const) {
     settings[key] = [...new Set(layers.flatMap(([, values]) => values[key] ?? []))];
   }
   const tests = project?.values['proof.tests'];

@@ -156,6 +156,20 @@ export const SETTINGS = {
     [],
     (hosts) => hosts.length > 0,
   ),
+  'commands.env': setting(
+    'Variables that the sandbox passes on, though they look like secrets',
+    z.array(variable),
+    'a list of names of variables, such as ["NPM_TOKEN"]',
+    [],
+    (names) => names.length > 0,
+  ),
+  'commands.read': setting(
+    'Files and folders that the sandbox shows, read-only',
+    z.array(word),
+    'a list of paths, such as ["~/datasets", "../shared"]',
+    [],
+    (paths) => paths.length > 0,
+  ),
   'plan.checks': setting(
     'Commands that must pass at the end of each task of a plan file',
     z.array(word),
