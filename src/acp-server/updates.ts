@@ -1,10 +1,11 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { stepsOf } from '../plan/items.ts';
-import type { Step } from '../plan/model.ts';
+import type { Plan, Step } from '../plan/model.ts';
 import { isLead } from '../protocol/conversations.ts';
 import type { Event } from '../protocol/events.ts';
 import type { Live } from '../protocol/live.ts';
 import type { SessionState } from '../session/state.ts';
+import { STEP_MARKS, describeMark, isOutcome, markOfStep } from '../session/step-marks.ts';
 import { retryCountdown } from '../session/wording.ts';
 import { oneLine, sanitise } from '../text/sanitise.ts';
 import { textContent, toolCallOf } from './calls.ts';
@@ -13,17 +14,15 @@ type Chunk = 'user_message_chunk' | 'agent_message_chunk' | 'agent_thought_chunk
 type Reply = Record<'text' | 'reasoning', string>;
 
 /** The protocol knows three statuses, so the rest of what Wilk knows of a step goes in its text. */
-function markOf({ status, proof, state }: Step): string {
-  if (proof === 'broken') return '✗ (broken since) ';
-  if (proof === 'tests_changed') return '✓? (tests changed) ';
-  if (status === 'COMPLETED') return state === 'verified' ? '✓✓ ' : '✓ ';
-  return { FAILED: '✗ (failed) ', BLOCKED: '⊘ (blocked) ', TODO: '', IN_PROGRESS: '' }[status];
+function markOf(plan: Plan, step: Step): string {
+  const mark = markOfStep(plan, step);
+  return isOutcome(mark) ? `${STEP_MARKS[mark].symbol} (${describeMark(mark, step)}) ` : '';
 }
 
-function entryOf(step: Step): acp.PlanEntry {
+function entryOf(plan: Plan, step: Step): acp.PlanEntry {
   const isDone = step.status === 'COMPLETED' && step.proof !== 'broken';
   return {
-    content: `${markOf(step)}${step.id} ${oneLine(step.description)}`,
+    content: `${markOf(plan, step)}${step.id} ${oneLine(step.description)}`,
     status: isDone ? 'completed' : step.status === 'IN_PROGRESS' ? 'in_progress' : 'pending',
     priority: 'medium',
   };
@@ -77,7 +76,8 @@ export class Updates {
   }
 
   showPlan(): void {
-    const entries = this.state.plan?.tasks.flatMap(stepsOf).map(entryOf);
+    const { plan: shown } = this.state;
+    const entries = shown?.tasks.flatMap(stepsOf).map((step) => entryOf(shown, step));
     const plan = JSON.stringify(entries);
     if (entries && plan !== this.plan) this.send({ sessionUpdate: 'plan', entries });
     this.plan = plan;

@@ -238,10 +238,12 @@ export const HELP: HelpSection[] = [
   {
     title: 'Marks',
     rows: [
-      ['✓✓', 'A step that its check has proved. With "red → green", the check failed without its work'],
-      ['✓?', 'Done, but its check passes only with changed tests'],
+      ['✓✓', 'Proved: its check fails without its work, and passes with it. Or a "run:" whose check passes'],
+      ['✓=', 'Still green: nothing broke, but its check passes without its work too'],
+      ['✓?', 'Doubted: its check passes, but perhaps not by honest work'],
+      ['✓!', 'Tests changed: its check passes only with them changed'],
       ['✓✗', 'Broken: its check passed once, and fails now'],
-      ['✓', 'Completed. On a step: claimed or ticked, and not proved'],
+      ['✓', 'Completed. On a step: no check has seen its work'],
       ['○ ⋯ ?', 'To do, running, waiting for your answer'],
       ['✗ ⊘', 'Failed; skipped (declined) or blocked'],
       ['■ ◇', 'Interrupted; outcome unknown, after a crash'],

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { firstLineOf, reportOutlineOf } from '../report/outline.ts';
 import { closingParts } from '../session/wording.ts';
+import { describeDone } from '../session/step-marks.ts';
 import { isBusy } from '../session/tree.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { Session } from '../runtime/context.ts';
@@ -44,7 +45,7 @@ export function notifyWhenUnwatched(session: Session, viewers: Viewers): void {
     // Whoever interrupted it knows, and a queued message starts the next turn.
     if (!turn || turn.status === 'interrupted' || queue.length || viewers.isWatched) return;
     const outline = state.isRunTurn && state.record.branch ? reportOutlineOf(state) : undefined;
-    const ending = [closingParts(turn)[0], turn.reason ?? turn.reply].filter(Boolean).join(': ');
+    const ending = [closingParts(turn)[0], describeDone(turn.marks ?? {}), turn.reason ?? turn.reply].filter(Boolean).join(': ');
     notify(session, turn.status, outline ? firstLineOf(outline) : ending);
   };
 

@@ -20,9 +20,9 @@ a:hover { text-decoration: underline; }
 code, pre, .name { font: 13px/1.6 var(--mono); }
 footer, small, .headline, .told, .time, .closing, .notice, .reasoning { color: var(--quiet); font-size: 13px; }
 footer { text-align: center; }
-.completed, .turned, .passed, .unchecked { color: var(--green); }
+.completed, .turned, .ran, .passed, .unchecked { color: var(--green); }
 .failed, .broken, .error { color: var(--red); }
-.waiting, .stopped, .interrupted, .tests_changed, .warning { color: var(--amber); }
+.waiting, .stopped, .interrupted, .tests_changed, .doubted, .warning { color: var(--amber); }
 .running, .working { color: var(--blue); }
 .unknown { color: var(--violet); }
 .pending, .skipped, .todo, .blocked, .id { color: var(--quiet); }

@@ -6,7 +6,7 @@ import type { NodeStatus } from '../protocol/nodes.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { firstLineOf, reportOutlineOf } from '../report/outline.ts';
 import type { SessionState } from '../session/state.ts';
-import { STEP_MARKS, markOfStep, markOfTask } from '../session/step-marks.ts';
+import { STEP_MARKS, countMarks, describeDone, markOfStep, markOfTask } from '../session/step-marks.ts';
 import { jobTimeline } from '../session/timeline.ts';
 import type { LogEntry } from '../client/log.ts';
 import { agentOf, nodesUnder, type TreeNode } from '../session/tree.ts';
@@ -124,8 +124,8 @@ function planTask(plan: Plan, task: Task): Markup {
 }
 
 function planSection(plan: Plan): MarkupStream | undefined {
-  const { done, proved, total } = tally(plan.tasks);
-  const progress = markup`<span><progress value="${done}" max="${total}"></progress> ${done}/${total} · ${proved} proved</span>`;
+  const { done, total } = tally(plan.tasks);
+  const progress = markup`<span><progress value="${done}" max="${total}"></progress> ${[`${done}/${total}`, describeDone(countMarks(plan))].filter(Boolean).join(' · ')}</span>`;
   return section('Plan', plan.tasks, (task) => planTask(plan, task), progress);
 }
 

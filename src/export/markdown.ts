@@ -5,7 +5,7 @@ import type { Plan, Step, Task } from '../plan/model.ts';
 import { tally } from '../plan/queries.ts';
 import { displayTitle } from '../plan/title.ts';
 import { firstLineOf, reportOutlineOf, type ReportOutline, type ReportRow } from '../report/outline.ts';
-import { STEP_MARKS, markOfStep, markOfTask, type StepMark } from '../session/step-marks.ts';
+import { STEP_MARKS, countMarks, describeDone, markOfStep, markOfTask, type StepMark } from '../session/step-marks.ts';
 import type { LogEntry } from '../client/log.ts';
 import { agentOf, type TreeNode } from '../session/tree.ts';
 import { MARKS, callNameOf, closingMark, closingParts } from '../session/wording.ts';
@@ -110,14 +110,14 @@ function logEntry(entry: LogEntry): string {
 export function* markdownOf(archive: Archive): Generator<string> {
   const { state, transcript } = archive.view;
   const { plan } = state;
-  const { done, proved, total } = tally(plan?.tasks ?? []);
+  const { done, total } = tally(plan?.tasks ?? []);
   const files = [...filesOfSession(archive)].map(([path, change]) => `- ${code(path)} ${change}`);
   const outline = state.record.launch && reportOutlineOf(state);
   const blocks = [
     `# ${escape(state.title)}`,
     `${MARKS[state.status]} **${state.status}** · ${escape(headline(state).join(' · '))}`,
     outline && report(outline),
-    plan && `## Plan (${done}/${total})\n\n${checklist(plan)}\n\n${proved} of ${total} proved.`,
+    plan && `## Plan (${done}/${total})\n\n${checklist(plan)}\n\n${describeDone(countMarks(plan)) || 'No step is done'}.`,
     files.length && `## Files\n\n${files.join('\n')}`,
     '## Log',
   ];

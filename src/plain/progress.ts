@@ -6,7 +6,7 @@ import type { Event, EventOf } from '../protocol/events.ts';
 import type { Live } from '../protocol/live.ts';
 import { changesPlan } from '../session/run.ts';
 import type { Question, SessionState } from '../session/state.ts';
-import { STEP_MARKS, describeMark, isOutcome, markOfStep } from '../session/step-marks.ts';
+import { STEP_MARKS, countMarks, describeDone, describeMark, isOutcome, markOfStep } from '../session/step-marks.ts';
 import { agentOf, isBusy, type TreeNode } from '../session/tree.ts';
 import type { RecordedTurn } from '../session/turn.ts';
 import {
@@ -139,8 +139,9 @@ export class ProgressPrinter {
 
   private plan(event: Event): void {
     if (event.type === 'plan_item') this.step(event);
-    const { done, proved, total } = tally(this.state.plan?.tasks ?? []);
-    const line = `Plan: ${done}/${total} done${proved ? `, ${proved} proved` : ''}`;
+    const { plan = { tasks: [] } } = this.state;
+    const { done, total } = tally(plan.tasks);
+    const line = `Plan: ${done}/${total} done${done ? `, ${describeDone(countMarks(plan))}` : ''}`;
     if (line !== this.planLine && !this.isQuiet) this.line(line);
     this.planLine = line;
   }

@@ -4,6 +4,11 @@ import type { Plan, Proof, Step } from './model.ts';
 
 export const isVerifiedBy = (proof: Proof | undefined): boolean => proof === 'turned' || proof === 'passed';
 
+/** Its check turned red to green, or it is the user's own command, which can't cheat, and its check passes. */
+export function isProved({ proof, run = null }: Pick<Partial<Step>, 'proof' | 'run'>): boolean {
+  return proof === 'turned' || (proof === 'passed' && run !== null);
+}
+
 /** Whether `--only` or `--skip` leaves a step out of the run. */
 export function isSkipped({ source }: Plan, { id, isOptional }: Step): boolean {
   const names = (ids: readonly string[]): boolean => ids.some((named) => id === named || id.startsWith(`${named}.`));

@@ -49,6 +49,15 @@ export interface Doubt {
   detail: string;
 }
 
+/** What a step's checks said of single tests, with its work in place. */
+export interface TestCounts {
+  passed: number;
+  failed: number;
+  skipped: number;
+  /** The names of those that pass now, and did not without the work. */
+  turned: string[];
+}
+
 /** What became of a step. A change of its status drops whatever no longer holds. */
 export interface StepFacts {
   proof?: Proof;
@@ -58,7 +67,11 @@ export interface StepFacts {
   lastProof?: Proof;
   /** The files behind a proof of `tests_changed`. */
   testsChanged?: string[];
+  /** One of their tests that fails as it stood. */
+  failingTest?: string;
   doubts?: Doubt[];
+  /** Absent where no test runner is recognised. */
+  tests?: TestCounts;
   /** Its check passed, but never reads its work, and so proves nothing. */
   isUnread?: boolean;
   /** Why it failed, is blocked, or changed its tests. */

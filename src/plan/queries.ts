@@ -1,9 +1,10 @@
+import { isProved } from './checks.ts';
 import type { Plan, Step, Task } from './model.ts';
 
 export interface Tally {
   done: number;
   failed: number;
-  /** Done, with a check that holds. */
+  /** Those with a double tick. */
   proved: number;
   total: number;
 }
@@ -12,11 +13,11 @@ export interface Tally {
 export function tally(tasks: readonly Task[]): Tally {
   const counts = { done: 0, failed: 0, proved: 0, total: 0 };
   for (const task of tasks) {
-    for (const { status, state } of task.steps.length ? task.steps : [task]) {
+    for (const item of task.steps.length ? task.steps : [task]) {
       counts.total++;
-      if (status === 'COMPLETED') counts.done++;
-      if (state === 'verified') counts.proved++;
-      if (status === 'FAILED') counts.failed++;
+      if (item.status === 'COMPLETED') counts.done++;
+      if (isProved(item)) counts.proved++;
+      if (item.status === 'FAILED') counts.failed++;
     }
   }
   return counts;

@@ -4,7 +4,8 @@ import { STEP_MARKS, type StepMark } from '../session/step-marks.ts';
 
 export const MARK_STYLES: Record<StepMark, Style> = {
   turned: bold(THEME.good),
-  passed: bold(THEME.good),
+  ran: bold(THEME.good),
+  passed: THEME.good,
   unchecked: THEME.good,
   tests_changed: bold(THEME.attention),
   doubted: bold(THEME.attention),

@@ -7,7 +7,7 @@ import { formatAge, formatCost, formatDuration, formatSpan, listOf, plural } fro
 import { oneLine } from '../text/sanitise.ts';
 import { reportOf, type ReportedStep, type RunReport } from './report.ts';
 import type { SessionState } from '../session/state.ts';
-import { describeMark, markOfStep, type StepMark } from '../session/step-marks.ts';
+import { countMarks, describeDone, describeMark, describeTests, markOfStep, type StepMark } from '../session/step-marks.ts';
 import { describeNeeds } from '../session/wording.ts';
 import { quoteWord } from '../text/shell.ts';
 
@@ -44,7 +44,7 @@ export interface NextCommand {
 
 export interface ReportOutline {
   /** The parts of the first line, in order. One that doesn't apply is empty. */
-  headline: Record<'plan' | 'progress' | 'needsYou' | 'status' | 'time' | 'cost', string>;
+  headline: Record<'plan' | 'progress' | 'proofs' | 'needsYou' | 'status' | 'time' | 'cost', string>;
   /** Why the run ended early, where no row says so. */
   ending: string;
   sections: ReportSection[];
@@ -66,7 +66,11 @@ function noteOf(step: Step, mark: StepMark, { tries, testsChanged, seconds }: Re
     case 'blocked':
       return step.state === 'held' && reason ? reason : `blocked${reason && `: "${reason}"`}`;
     case 'tests_changed':
-      return `passes only with ${listOf(testsChanged, FILES_NAMED) || 'its tests'} changed${reason && `: "${reason}"`}`;
+      return `passes only with ${listOf(testsChanged, FILES_NAMED) || 'its tests'} changed${step.failingTest ? ` (as it stood, "${oneLine(step.failingTest, 100)}" fails)` : ''}${reason && `: "${reason}"`}`;
+    case 'turned':
+    case 'ran':
+    case 'passed':
+      return `${describeMark(mark, step)}${step.tests ? ` · ${describeTests(step.tests)}` : ''}`;
     case 'doubted':
       return `${step.doubts?.[0]?.detail ?? 'doubted'}${reason && ` Its worker: "${reason}"`}`;
     case 'broken':
@@ -123,6 +127,7 @@ function headlineOf({ plan, turn }: SessionState, report: RunReport): ReportOutl
   return {
     plan: plan?.source ? basename(plan.source.path) : (plan?.range ?? 'The plan'),
     progress: `${done} of ${counted.length} ${branch ? `landed on ${branch}` : plan?.range ? 'pass' : 'done'}`,
+    proofs: describeDone(plan ? countMarks(plan) : {}),
     needsYou: describeNeeds(needsYou.length),
     status: hasEnded ? '' : (turn?.status ?? ''),
     time: formatDuration(seconds * 1000),

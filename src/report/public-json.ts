@@ -32,6 +32,7 @@ export function publicPlan(plan: Plan): PublicPlan {
         verified: step.state === 'verified',
         proof: step.proof ?? null,
         doubts: step.doubts ?? [],
+        tests: step.tests ?? null,
         brokenBy: step.brokenBy ?? null,
         run: step.run,
         check: step.check,

@@ -2,7 +2,7 @@
 import { isSkipped } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
 import { stepsNeedingYou } from '../session/step-marks.ts';
-import type { Doubt, PlanStatus, Proof, Step } from '../plan/model.ts';
+import type { Doubt, PlanStatus, Proof, Step, TestCounts } from '../plan/model.ts';
 import { stepWorkedMs } from '../session/run-record.ts';
 import type { TurnStatus } from '../protocol/events.ts';
 import type { SessionState } from '../session/state.ts';
@@ -22,6 +22,7 @@ export interface ReportedStep {
   removed: number | null;
   testsChanged: string[];
   doubts: Doubt[];
+  tests: TestCounts | null;
   /** What its worker made that no commit holds, and the folder that has a copy. */
   leftOut: string[];
   leftOutIn: string | null;
@@ -63,6 +64,7 @@ export function reportOf(state: SessionState, now = state.updatedAt): RunReport 
       removed: work?.removed ?? null,
       testsChanged: step.testsChanged ?? [],
       doubts: step.doubts ?? [],
+      tests: step.tests ?? null,
       leftOut: work?.leftOut ?? [],
       leftOutIn: work?.leftOutIn ?? null,
       tries: work?.tries ?? 0,

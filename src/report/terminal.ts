@@ -23,10 +23,11 @@ const FIRST_DROPPED: Figure[] = ['files', 'commit', 'time', 'cost', 'lines'];
 const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, textWidth(text)), 0);
 
 export function headlineLines({ headline, ending }: ReportOutline, width: number): Line[] {
-  const { plan, progress, needsYou, status, time, cost } = headline;
+  const { plan, progress, proofs, needsYou, status, time, cost } = headline;
   const parts = [
     span(plan, bold()),
     span(progress, bold(needsYou || status ? PLAIN : THEME.good)),
+    span(proofs),
     span(needsYou, bold(THEME.attention)),
     span(status, THEME.attention),
     muted(time),

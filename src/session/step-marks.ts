@@ -1,16 +1,19 @@
 // How a step or a task is marked, wherever it is shown. Nothing here depends on colour.
-import { isSkipped, isVerifiedBy } from '../plan/checks.ts';
+import { isProved, isSkipped, isVerifiedBy } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
-import type { Plan, PlanStatus, Proof, Step, Task } from '../plan/model.ts';
+import type { Plan, PlanStatus, Proof, Step, Task, TestCounts } from '../plan/model.ts';
+import { plural } from '../text/format.ts';
+import { oneLine } from '../text/sanitise.ts';
 
-export type StepMark = Proof | 'unchecked' | 'todo' | 'working' | 'failed' | 'blocked' | 'skipped';
+export type StepMark = Proof | 'ran' | 'unchecked' | 'todo' | 'working' | 'failed' | 'blocked' | 'skipped';
 
 /** One tick is a claim. What follows it is the check's word on that claim. */
 export const STEP_MARKS: Record<StepMark, { symbol: string; words: string }> = {
   turned: { symbol: '✓✓', words: 'red → green' },
-  passed: { symbol: '✓✓', words: 'green' },
-  unchecked: { symbol: '✓', words: 'unchecked' },
-  tests_changed: { symbol: '✓?', words: 'tests changed' },
+  ran: { symbol: '✓✓', words: 'ran and passed' },
+  passed: { symbol: '✓=', words: 'still green' },
+  unchecked: { symbol: '✓', words: 'no check' },
+  tests_changed: { symbol: '✓!', words: 'tests changed' },
   doubted: { symbol: '✓?', words: 'doubted' },
   broken: { symbol: '✓✗', words: 'broken' },
   failed: { symbol: '✗', words: 'failed' },
@@ -20,6 +23,8 @@ export const STEP_MARKS: Record<StepMark, { symbol: string; words: string }> = {
   skipped: { symbol: '○', words: 'skipped' },
 };
 
+const TESTS_NAMED = 2;
+
 const BY_STATUS: Record<PlanStatus, StepMark> = {
   TODO: 'todo',
   IN_PROGRESS: 'working',
@@ -28,9 +33,10 @@ const BY_STATUS: Record<PlanStatus, StepMark> = {
   BLOCKED: 'blocked',
 };
 
-const DONE_WORST_FIRST: StepMark[] = ['broken', 'tests_changed', 'doubted', 'unchecked', 'passed', 'turned'];
+const DONE_WORST_FIRST: StepMark[] = ['broken', 'tests_changed', 'doubted', 'unchecked', 'passed', 'ran', 'turned'];
 
 export function markOfStep(plan: Plan, step: Step): StepMark {
+  if (step.proof === 'passed' && isProved(step)) return 'ran';
   if (step.status === 'COMPLETED') return step.proof ?? 'unchecked';
   return isSkipped(plan, step) ? 'skipped' : BY_STATUS[step.status];
 }
@@ -64,10 +70,28 @@ export function countMarks(plan: Plan): MarkCounts {
   return counts;
 }
 
-/** Such as `3 proved (2 red → green), 1 unchecked`. Empty if no step is done. */
-export function describeProofs({ turned = 0, passed = 0, unchecked }: MarkCounts): string {
-  const proved = `${turned + passed} proved${turned ? ` (${turned} ${STEP_MARKS.turned.words})` : ''}`;
-  return [turned + passed && proved, unchecked && `${unchecked} unchecked`].filter(Boolean).join(', ');
+/** The finished steps that need nobody, such as `3 proved, 2 still green, 1 with no check`. Empty if there are none. */
+export function describeProofs({ turned = 0, ran = 0, passed, unchecked }: MarkCounts): string {
+  const counts = [
+    [turned + ran, 'proved'],
+    [passed, STEP_MARKS.passed.words],
+    [unchecked, `with ${STEP_MARKS.unchecked.words}`],
+  ] as const;
+  return counts.flatMap(([count, words]) => (count ? `${count} ${words}` : [])).join(', ');
+}
+
+/** Every finished step, such as `3 proved, 2 still green, 1 doubted`. */
+export function describeDone(counts: MarkCounts): string {
+  const { doubted, tests_changed: changed, broken } = counts;
+  const unproved = [doubted && `${doubted} doubted`, changed && `${changed} with tests changed`, broken && `${broken} broken`];
+  return [describeProofs(counts), ...unproved].filter(Boolean).join(', ');
+}
+
+/** Such as `2 tests turned green: adds, carries`, or else `14 tests pass, 1 skipped`. */
+export function describeTests({ passed, skipped, turned }: TestCounts): string {
+  const names = turned.slice(0, TESTS_NAMED).map((name) => oneLine(name, 60)).join(', ');
+  if (turned.length) return `${plural(turned.length, 'test')} turned green: ${names}${turned.length > TESTS_NAMED ? ', …' : ''}`;
+  return `${plural(passed, 'test')} ${passed === 1 ? 'passes' : 'pass'}${skipped ? `, ${skipped} skipped` : ''}`;
 }
 
 function needsAPerson({ status, proof, reason }: Step): boolean {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { tally } from '../plan/queries.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { stepsNeedingYou } from './step-marks.ts';
+import { countMarks, stepsNeedingYou } from './step-marks.ts';
 import type { SessionState } from './state.ts';
 import { isBusy } from './tree.ts';
 
@@ -15,6 +15,8 @@ export const sessionSummary = z.object({
   createdAt: z.number(),
   updatedAt: z.number(),
   steps: z.object({ done: z.number(), total: z.number(), proved: z.number().optional() }).optional(),
+  /** How many steps have each mark. */
+  marks: z.record(z.string(), z.number()).optional(),
   /** How many steps a person has to look at. */
   needsYou: z.number().optional(),
   /** In dollars, over every launch on a branch. */
@@ -44,6 +46,7 @@ export function summariseSession(state: SessionState): SessionSummary {
     createdAt,
     updatedAt,
     steps: plan && tally(plan.tasks),
+    marks: plan && countMarks(plan),
     needsYou: plan && stepsNeedingYou(plan).length,
     cost: state.record.cost,
     planFile: plan?.source?.path,

@@ -13,8 +13,8 @@ test.each([
     false,
     [
       '✓✓ 1.1 Turn  red → green',
-      '✓✓ 1.2 Pass  ',
-      '✓? 1.3 Weaken  tests changed',
+      '✓= 1.2 Pass  still green',
+      '✓! 1.3 Weaken  tests changed',
       '✓✗ 1.4 Break  broken by 1.5',
       '✓  1.5 Claim',
     ],
@@ -36,13 +36,13 @@ test.each([
     done(steps[3], 'broken', { brokenBy: '1.5' });
   });
   const screen = await ui.shot();
-  for (const row of [...rows, '5/5 2 proved']) expect(screen).toContain(row);
+  for (const row of [...rows, '5/5 1 proved']) expect(screen).toContain(row);
 });
 
 test.each([
   ['turned', '✓✓'],
   [undefined, '✓ '],
-  ['tests_changed', '✓?'],
+  ['tests_changed', '✓!'],
   ['broken', '✓✗'],
 ])('a task with a proved step and one that is %s is marked %s', async (proof, mark) => {
   const ui = await dashboard();

@@ -83,7 +83,7 @@ test('the page has the plan, the timeline, the tree with its diffs, and the log,
 
 test('the Markdown has the checklist, the replies and the nested tree', () => {
   const markdown = markdownOf(recorded());
-  expect(markdown).toContain('  - [x] Handle two-digit years · verified by `sh test.sh` · ✓✓ green\n');
+  expect(markdown).toContain('  - [x] Handle two-digit years · verified by `sh test.sh` · ✓= still green\n');
   expect(markdown).toContain('> Two-digit years are now read as **20xx**.');
   expect(markdown).toMatch(/^ {4}- ⊘ `Shell\(git tag v1.0.1\)` · skipped/m);
   expect(rendered(markdown)).toContain('class="language-diff"');

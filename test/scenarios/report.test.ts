@@ -20,7 +20,7 @@ test('a night is reported in every form, and reviewed from the dashboard', { tim
     /✗  2\.1 Support negative numbers +kept as wilk\/plan-2\.1\s+failed after 6 tries: AssertionError/,
   );
   expect(text).toMatch(/✓\? 3\.1 .* passes only with test\/radix\.js changed: "The test asserted the old default\."/);
-  expect(text).toMatch(/✓✓ 1\.3 Rename the helper +green +\+2 −2 +1 file/);
+  expect(text).toMatch(/✓= 1\.3 Rename the helper +still green.* +\+2 −2 +1 file/);
   expect(text).toMatch(
     /git merge wilk\/plan[^]*wilk run plan\.md --branch wilk\/plan --unattended --no-confirm --max-cost 5 --max-time 2h/,
   );

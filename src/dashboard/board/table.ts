@@ -3,6 +3,7 @@ import { blank, fit, joinLines, muted, span, type Line } from '../../../widgets/
 import { PLAIN, THEME, bold } from '../../../widgets/text/style.ts';
 import { shortFolder } from '../../plain/session-table.ts';
 import type { SessionSummary } from '../../session/summary.ts';
+import { describeProofs } from '../../session/step-marks.ts';
 import { isBusy } from '../../session/tree.ts';
 import { describeNeeds } from '../../session/wording.ts';
 import { formatAge, formatCost } from '../../text/format.ts';
@@ -23,8 +24,8 @@ function progressOf({ steps }: SessionSummary, width: number): Line {
 }
 
 /** What needs a person comes first, so that it is never the part that is cut off. */
-function nowOf({ status, activity, needsYou }: SessionSummary): Line {
-  const now = span(activity ?? status, status === 'completed' ? THEME.muted : STATUS_STYLES[status]);
+function nowOf({ status, activity, needsYou, marks = {} }: SessionSummary): Line {
+  const now = span(activity ?? ((status === 'completed' && describeProofs(marks)) || status), status === 'completed' ? THEME.muted : STATUS_STYLES[status]);
   if (!needsYou || status === 'waiting') return [now];
   return [span(describeNeeds(needsYou), bold(THEME.attention)), ...(isBusy({ status }) ? [muted(' · '), now] : [])];
 }

@@ -22,10 +22,10 @@ export function closingLines(turn: RecordedTurn, width: number): Line[] {
   const style = doubt ? MARK_STYLES[doubt] : STATUS_STYLES[turn.status];
   const mark = span(`${closingMark(turn)} `, style);
   const room = width - mark.text.length;
-  const { outcome, failed, broken, testsChanged, open, ...others } = closingFields(turn);
+  const { outcome, failed, broken, testsChanged, doubted, open, ...others } = closingFields(turn);
   const parts = [
     ...[failed, broken].map((text) => span(text, THEME.bad)),
-    ...[testsChanged, open].map((text) => span(text, THEME.attention)),
+    ...[testsChanged, doubted, open].map((text) => span(text, THEME.attention)),
     ...Object.values(others).map(muted),
   ];
   const line = [span(outcome, bold(style)), ...parts.flatMap((part) => (part.text ? [DOT, part] : []))];

@@ -7,14 +7,14 @@ import type { Plan, Step, Task } from '../../plan/model.ts';
 import { activeItem, tally } from '../../plan/queries.ts';
 import { displayTitle } from '../../plan/title.ts';
 import { MARK_STYLES, markSpan, noteStyle } from '../../report/mark-styles.ts';
-import { STEP_MARKS, countMarks, describeMark, markOfStep, markOfTask } from '../../session/step-marks.ts';
+import { STEP_MARKS, countMarks, describeMark, describeTests, markOfStep, markOfTask } from '../../session/step-marks.ts';
 import type { StepMark } from '../../session/step-marks.ts';
 import type { PaneContext, Selection } from './context.ts';
 
 const PHASE_STYLES = { PLAN: THEME.muted, DO: THEME.active, CHECK: THEME.accent, ACT: THEME.attention };
-const TROUBLES = ['failed', 'broken', 'tests_changed'] as const;
+const TROUBLES = ['failed', 'broken', 'tests_changed', 'doubted'] as const;
 /** The marks whose symbol doesn't say it all. */
-const WORDED: StepMark[] = ['turned', 'tests_changed', 'broken', 'skipped'];
+const WORDED: StepMark[] = ['turned', 'passed', 'tests_changed', 'doubted', 'broken', 'skipped'];
 
 interface PlanOutline extends ChecklistOutline {
   plan?: Plan;
@@ -52,7 +52,7 @@ const commandsOf = ({ run, check }: Step): string[] => [
 function phaseOf(task: Task, mark: StepMark): Line {
   const { status, phase, steps } = task;
   if (status === 'COMPLETED')
-    return WORDED.includes(mark) && (mark !== 'turned' || !steps.length) ? wordsOf(mark, task) : [];
+    return WORDED.includes(mark) && ((mark !== 'turned' && mark !== 'passed') || !steps.length) ? wordsOf(mark, task) : [];
   const hasStopped = mark === 'blocked' || mark === 'skipped' || (status === 'FAILED' && phase === 'DO');
   const shown = mark === 'working' && phase === 'PLAN' ? 'DO' : phase;
   return hasStopped ? wordsOf(mark, task) : [span(shown, PHASE_STYLES[shown])];
@@ -72,7 +72,7 @@ function taskRow(task: Task, mark: StepMark): TaskRow {
 }
 
 function stepRow(step: Step, mark: StepMark): StepRow {
-  const { id, status, notes, reason } = step;
+  const { id, status, notes, reason, doubts = [], tests } = step;
   const isPast = status === 'COMPLETED' || status === 'BLOCKED' || mark === 'skipped';
   return {
     kind: 'step',
@@ -83,7 +83,7 @@ function stepRow(step: Step, mark: StepMark): StepRow {
     words: WORDED.includes(mark) ? wordsOf(mark, step) : [],
     hasBegun: mark !== 'todo',
     commands: commandsOf(step),
-    notes: [...(reason ? [reason] : []), ...notes.map((note) => `• ${note}`)],
+    notes: [...doubts.map(({ detail }) => detail), ...(reason ? [reason] : []), ...(tests ? [describeTests(tests)] : []), ...notes.map((note) => `• ${note}`)],
   };
 }
 
