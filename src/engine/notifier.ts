@@ -45,7 +45,9 @@ export function notifyWhenUnwatched(session: Session, viewers: Viewers): void {
     // Whoever interrupted it knows, and a queued message starts the next turn.
     if (!turn || turn.status === 'interrupted' || queue.length || viewers.isWatched) return;
     const outline = state.isRunTurn && state.record.branch ? reportOutlineOf(state) : undefined;
-    const ending = [closingParts(turn)[0], describeDone(turn.marks ?? {}), turn.reason ?? turn.reply].filter(Boolean).join(': ');
+    const ending = [closingParts(turn)[0], describeDone(turn.marks ?? {}), turn.reason ?? turn.reply]
+      .filter(Boolean)
+      .join(': ');
     notify(session, turn.status, outline ? firstLineOf(outline) : ending);
   };
 

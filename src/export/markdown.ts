@@ -117,7 +117,8 @@ export function* markdownOf(archive: Archive): Generator<string> {
     `# ${escape(state.title)}`,
     `${MARKS[state.status]} **${state.status}** · ${escape(headline(state).join(' · '))}`,
     outline && report(outline),
-    plan && `## Plan (${done}/${total})\n\n${checklist(plan)}\n\n${describeDone(countMarks(plan)) || 'No step is done'}.`,
+    plan &&
+      `## Plan (${done}/${total})\n\n${checklist(plan)}\n\n${describeDone(countMarks(plan)) || 'No step is done'}.`,
     files.length && `## Files\n\n${files.join('\n')}`,
     '## Log',
   ];

@@ -29,7 +29,9 @@ const item = {
   testsChanged: texts,
   doubts: z.array(z.object({ kind: z.enum(DOUBT_KINDS), detail: z.string() })).optional(),
   failingTest: z.string().optional(),
-  tests: z.object({ passed: z.number(), failed: z.number(), skipped: z.number(), turned: z.array(z.string()) }).optional(),
+  tests: z
+    .object({ passed: z.number(), failed: z.number(), skipped: z.number(), turned: z.array(z.string()) })
+    .optional(),
   isUnread: z.boolean().optional(),
   reason: z.string().optional(),
   standingChecks: texts,

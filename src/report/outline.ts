@@ -7,7 +7,14 @@ import { formatAge, formatCost, formatDuration, formatSpan, listOf, plural } fro
 import { oneLine } from '../text/sanitise.ts';
 import { reportOf, type ReportedStep, type RunReport } from './report.ts';
 import type { SessionState } from '../session/state.ts';
-import { countMarks, describeDone, describeMark, describeTests, markOfStep, type StepMark } from '../session/step-marks.ts';
+import {
+  countMarks,
+  describeDone,
+  describeMark,
+  describeTests,
+  markOfStep,
+  type StepMark,
+} from '../session/step-marks.ts';
 import { describeNeeds } from '../session/wording.ts';
 import { quoteWord } from '../text/shell.ts';
 

@@ -83,14 +83,22 @@ export function describeProofs({ turned = 0, ran = 0, passed, unchecked }: MarkC
 /** Every finished step, such as `3 proved, 2 still green, 1 doubted`. */
 export function describeDone(counts: MarkCounts): string {
   const { doubted, tests_changed: changed, broken } = counts;
-  const unproved = [doubted && `${doubted} doubted`, changed && `${changed} with tests changed`, broken && `${broken} broken`];
+  const unproved = [
+    doubted && `${doubted} doubted`,
+    changed && `${changed} with tests changed`,
+    broken && `${broken} broken`,
+  ];
   return [describeProofs(counts), ...unproved].filter(Boolean).join(', ');
 }
 
 /** Such as `2 tests turned green: adds, carries`, or else `14 tests pass, 1 skipped`. */
 export function describeTests({ passed, skipped, turned }: TestCounts): string {
-  const names = turned.slice(0, TESTS_NAMED).map((name) => oneLine(name, 60)).join(', ');
-  if (turned.length) return `${plural(turned.length, 'test')} turned green: ${names}${turned.length > TESTS_NAMED ? ', …' : ''}`;
+  const names = turned
+    .slice(0, TESTS_NAMED)
+    .map((name) => oneLine(name, 60))
+    .join(', ');
+  if (turned.length)
+    return `${plural(turned.length, 'test')} turned green: ${names}${turned.length > TESTS_NAMED ? ', …' : ''}`;
   return `${plural(passed, 'test')} ${passed === 1 ? 'passes' : 'pass'}${skipped ? `, ${skipped} skipped` : ''}`;
 }
 

@@ -23,8 +23,8 @@ test.each([
     true,
     [
       'vv 1.1 Turn  red > green',
-      'vv 1.2 Pass  ',
-      'v? 1.3 Weaken  tests changed',
+      'v= 1.2 Pass  still green',
+      'v! 1.3 Weaken  tests changed',
       'vx 1.4 Break  broken by 1.5',
       'v  1.5 Claim',
     ],
@@ -41,13 +41,15 @@ test.each([
 
 test.each([
   ['turned', '✓✓'],
+  ['passed', '✓='],
+  ['doubted', '✓?'],
   [undefined, '✓ '],
   ['tests_changed', '✓!'],
   ['broken', '✓✗'],
 ])('a task with a proved step and one that is %s is marked %s', async (proof, mark) => {
   const ui = await dashboard();
   ui.plan('1. Work\n   - [x] One\n   - [x] Two\n', ({ tasks: [{ steps }] }) => {
-    done(steps[0], 'passed');
+    done(steps[0], 'turned');
     done(steps[1], proof);
   });
   expect(await ui.shot()).toContain(`${mark} 1 Work`);

@@ -78,7 +78,9 @@ describe('wilk --acp', () => {
       expect(each.all('tool_call_update')).toContainEqual(
         expect.objectContaining({ status: 'completed', content: [diff] }),
       );
-      expect(each.all('plan').at(-1).entries).toMatchObject([{ content: '✓✓ (red → green) 1.1 Write a', status: 'completed' }]);
+      expect(each.all('plan').at(-1).entries).toMatchObject([
+        { content: '✓✓ (red → green) 1.1 Write a', status: 'completed' },
+      ]);
     }
     expect([editor, later].map((each) => each.text('user_message_chunk'))).toEqual(['', 'follow @notes.md']);
     expect((await later.agent.request('session/list', { cwd: wilk.cwd })).sessions).toMatchObject([{ sessionId }]);

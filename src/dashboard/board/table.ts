@@ -25,7 +25,10 @@ function progressOf({ steps }: SessionSummary, width: number): Line {
 
 /** What needs a person comes first, so that it is never the part that is cut off. */
 function nowOf({ status, activity, needsYou, marks = {} }: SessionSummary): Line {
-  const now = span(activity ?? ((status === 'completed' && describeProofs(marks)) || status), status === 'completed' ? THEME.muted : STATUS_STYLES[status]);
+  const now = span(
+    activity ?? ((status === 'completed' && describeProofs(marks)) || status),
+    status === 'completed' ? THEME.muted : STATUS_STYLES[status],
+  );
   if (!needsYou || status === 'waiting') return [now];
   return [span(describeNeeds(needsYou), bold(THEME.attention)), ...(isBusy({ status }) ? [muted(' · '), now] : [])];
 }

@@ -7,7 +7,14 @@ import type { Plan, Step, Task } from '../../plan/model.ts';
 import { activeItem, tally } from '../../plan/queries.ts';
 import { displayTitle } from '../../plan/title.ts';
 import { MARK_STYLES, markSpan, noteStyle } from '../../report/mark-styles.ts';
-import { STEP_MARKS, countMarks, describeMark, describeTests, markOfStep, markOfTask } from '../../session/step-marks.ts';
+import {
+  STEP_MARKS,
+  countMarks,
+  describeMark,
+  describeTests,
+  markOfStep,
+  markOfTask,
+} from '../../session/step-marks.ts';
 import type { StepMark } from '../../session/step-marks.ts';
 import type { PaneContext, Selection } from './context.ts';
 
@@ -52,7 +59,9 @@ const commandsOf = ({ run, check }: Step): string[] => [
 function phaseOf(task: Task, mark: StepMark): Line {
   const { status, phase, steps } = task;
   if (status === 'COMPLETED')
-    return WORDED.includes(mark) && ((mark !== 'turned' && mark !== 'passed') || !steps.length) ? wordsOf(mark, task) : [];
+    return WORDED.includes(mark) && ((mark !== 'turned' && mark !== 'passed') || !steps.length)
+      ? wordsOf(mark, task)
+      : [];
   const hasStopped = mark === 'blocked' || mark === 'skipped' || (status === 'FAILED' && phase === 'DO');
   const shown = mark === 'working' && phase === 'PLAN' ? 'DO' : phase;
   return hasStopped ? wordsOf(mark, task) : [span(shown, PHASE_STYLES[shown])];
@@ -83,7 +92,12 @@ function stepRow(step: Step, mark: StepMark): StepRow {
     words: WORDED.includes(mark) ? wordsOf(mark, step) : [],
     hasBegun: mark !== 'todo',
     commands: commandsOf(step),
-    notes: [...doubts.map(({ detail }) => detail), ...(reason ? [reason] : []), ...(tests ? [describeTests(tests)] : []), ...notes.map((note) => `• ${note}`)],
+    notes: [
+      ...doubts.map(({ detail }) => detail),
+      ...(reason ? [reason] : []),
+      ...(tests ? [describeTests(tests)] : []),
+      ...notes.map((note) => `• ${note}`),
+    ],
   };
 }
 
