@@ -17,7 +17,18 @@ export interface Place {
   binds: readonly Bind[];
 }
 
+/** What a program with a home of its own, such as another agent, finds in the sandbox. */
+export interface Guest {
+  /** A new folder, which stands in for its home folder. */
+  home: Pick<Bind, 'source' | 'path'>;
+  /** They cover whatever else is at their paths. */
+  binds: readonly Bind[];
+  /** Files and folders that it can read, even where they are hidden from others. */
+  shown: readonly string[];
+}
+
 export interface LaunchOptions {
+  guest?: Guest;
   /** Added to those of the place. */
   binds?: readonly Bind[];
   /** For Wilk's own git, which has to write every file of a checkout, even its settings. */
@@ -42,6 +53,15 @@ export interface Host {
   /** Whether a program's descendants end with it, and can reach only what the host shows them. */
   readonly isConfined: boolean;
   launch(env: Record<string, string>, options?: LaunchOptions): Launch;
+  /**
+   * For a confined host: a second sandbox of the same place, which also reaches `hosts`, by the proxy that `env` may name.
+   * The two share no loopback and no /tmp, so a command in the first has no way to those hosts.
+   */
+  annex?(hosts: readonly string[], env: Record<string, string>): Promise<Annex>;
+}
+
+export interface Annex extends Host {
+  close(): Promise<void>;
 }
 
 const unconfined = (argv: string[], cwd: string, env: Record<string, string>): Launch => ({

@@ -7,6 +7,7 @@ import { removeAll } from '../../files/remove.ts';
 import type { Host, Launch, LaunchOptions, Place } from '../host.ts';
 import { sandboxCauses } from './blame.ts';
 import { openCaches, type Caches } from './caches.ts';
+import { admitGuest } from './guest.ts';
 import { layOutMounts } from './layout.ts';
 import { Namespaces, PROXY_PORT, SCRATCH } from './namespaces.ts';
 import { mountOverlay, unmountOverlay } from './overlay.ts';
@@ -70,12 +71,13 @@ export class Sandbox implements Host {
   }
 
   /** `env` is what the command would get outside. */
-  launch(env: Record<string, string>, { binds = [], writesSettings, onRefusal }: LaunchOptions = {}): Launch {
+  launch(env: Record<string, string>, { binds = [], writesSettings, guest, onRefusal }: LaunchOptions = {}): Launch {
     const place = { ...this.options.place, binds: [...this.options.place.binds, ...binds] };
     const home = homeOf(env);
     const secrets = secretMounts(home, env, (text) => this.fileWith(text));
     const { mounts: caches } = this.caches;
     const layout = layOutMounts({ place, writesSettings, home, env, temporary: TEMPORARY, caches, secrets });
+    if (guest) admitGuest(layout.mounts, guest);
     const serial = this.commandCount++;
     const address = `127.77.${Math.floor(serial / 250) % 250}.${(serial % 250) + 1}`;
     if (onRefusal) this.refusalListeners.set(address, onRefusal);
@@ -89,6 +91,15 @@ export class Sandbox implements Host {
       causesIn: (output) => sandboxCauses(output, layout.mounts),
       release: () => void this.refusalListeners.delete(address),
     };
+  }
+
+  annex(hosts: readonly string[], env: Record<string, string>): Promise<Sandbox> {
+    const proxies = Object.fromEntries(Object.entries(env).filter(([name]) => /_proxy$/i.test(name)));
+    const settings: SandboxOptions['settings'] = () => {
+      const usual = this.options.settings();
+      return { ...usual, env: { ...usual.env, ...proxies }, hosts: [...usual.hosts, ...hosts] };
+    };
+    return Sandbox.open({ ...this.options, settings, onLost() {} });
   }
 
   /** Makes `<folder>/files` show `real` to binds, with changes kept in `folder`. False where the system can't. */
