@@ -1,6 +1,6 @@
 // Which variables look like secrets. One rule decides what the sandbox withholds, what is masked and what is never committed.
 import { existsSync } from 'node:fs';
-import { maskKeyShapes } from '../export/key-shapes.ts';
+import { maskKeyShapes } from '../text/key-shapes.ts';
 import type { Settings } from './settings.ts';
 
 type Variables = Readonly<Record<string, string | undefined>>;

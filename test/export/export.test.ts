@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Archive } from '../../src/client/archive.ts';
 import { expandedTree as treeLines } from '../../src/export/expanded-tree.ts';
 import { htmlOf as htmlPieces } from '../../src/export/html.ts';
-import { maskKeyShapes } from '../../src/export/key-shapes.ts';
+import { maskKeyShapes } from '../../src/text/key-shapes.ts';
 import { markdownOf as markdownPieces } from '../../src/export/markdown.ts';
 import { exportedJson } from '../../src/export/json.ts';
 import { FORMAT_1, readEvents, stamped } from '../support/journals.ts';

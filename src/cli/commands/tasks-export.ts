@@ -6,7 +6,7 @@ import { callEngine } from '../../client/connection.ts';
 import { replaceFileInChunks } from '../../files/replace.ts';
 import { findSession, stateOfSession } from '../../journal/catalogue.ts';
 import { expandedTree } from '../../export/expanded-tree.ts';
-import { withoutKeys } from '../../export/key-shapes.ts';
+import { withoutKeys } from '../../text/key-shapes.ts';
 import { exportedJson } from '../../export/json.ts';
 import { messageOf } from '../../text/errors.ts';
 import { loadSession } from '../load-session.ts';

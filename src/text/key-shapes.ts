@@ -1,5 +1,5 @@
-import { mapStrings } from '../text/json.ts';
-import { sanitise } from '../text/sanitise.ts';
+import { mapStrings } from './json.ts';
+import { sanitise } from './sanitise.ts';
 
 const KEY_SHAPES = new RegExp(
   [
