@@ -1,5 +1,6 @@
-import type { ReportOutline, ReportRow } from '../report/outline.ts';
-import { firstLineOf } from '../report/outline.ts';
+import { firstLineOf, inReadingOrder, type ReportOutline } from '../report/outline.ts';
+import type { ReportRow } from '../report/rows.ts';
+import { STANDING_SYMBOLS } from '../report/standing.ts';
 import { STEP_MARKS, type StepMark } from '../session/step-marks.ts';
 import { describeTimeline, type JobTimeline, type TimelineBar } from '../session/timeline.ts';
 import { formatDuration } from '../text/format.ts';
@@ -10,18 +11,28 @@ export function htmlStepMark(mark: StepMark): Markup {
   return markup`<span class="mark wide ${mark}" role="img" aria-label="${words}" title="${words}">${symbol}</span>`;
 }
 
-function reportRow({ id, mark, title, note, keptAt, figures }: ReportRow, needsYou: boolean, node?: string): Markup {
+const TONES = { good: 'completed', attention: 'warning', bad: 'failed', muted: 'todo' };
+
+function reportRow(row: ReportRow, needsYou: boolean, node?: string): Markup {
+  const { id, mark, title, note, keptAt, details, figures } = row;
   const name = node === undefined ? title : markup`<a href="#row-${node}">${title}</a>`;
-  const cells = needsYou ? [] : Object.values(figures).map((figure) => markup`<td class="figure">${figure}</td>`);
-  return markup`<tr><td>${htmlStepMark(mark)}</td><td class="id">${id}</td><td>${name}</td><td class="${mark}" colspan="${needsYou ? 6 : 1}">${note} <small>${keptAt}</small></td>${cells}</tr>\n`;
+  const verdict = markup`<span class="${mark === 'blocked' && needsYou ? 'warning' : mark}">${note}</span> <small>${keptAt}</small>`;
+  const below = details.map(({ label, text }) => markup`<br><small>${label}: ${text}</small>`);
+  const cells = needsYou
+    ? markup`<td colspan="7">${name}<br>${verdict}${below}</td>`
+    : markup`<td>${name}${below}</td><td>${verdict}</td>${Object.values(figures).map((figure) => markup`<td class="figure">${figure}</td>`)}`;
+  return markup`<tr><td>${htmlStepMark(mark)}</td><td class="id">${id}</td>${cells}</tr>\n`;
 }
 
 /** `firstNodes` has the id of the first node of each step, which its title links to. */
 export function htmlReport(outline: ReportOutline, firstNodes: ReadonlyMap<string, string>): Markup {
-  const { ending, sections, next } = outline;
-  const tables = sections.map(
+  const { ending, next } = outline;
+  const tables = inReadingOrder(
+    outline,
     ({ title, needsYou, rows }) =>
       markup`<tr><th colspan="9" class="${needsYou && 'warning'}">${title}</th></tr>${rows.map((row) => reportRow(row, needsYou, firstNodes.get(row.id)))}`,
+    (standing) =>
+      markup`<tr><td colspan="9" class="standing">${standing.map(({ tone, text }) => markup`<div class="${TONES[tone]}">${STANDING_SYMBOLS[tone]} ${text}</div>`)}</td></tr>`,
   );
   const commands = Object.values(next).map(
     ({ command, about }) => markup`${command}  <span class="hunk"># ${about}</span>\n`,

@@ -89,8 +89,10 @@ pre:has(.lines) { padding: 6px 0; white-space: pre; }
 #report th { padding: 12px 0 4px; text-align: left; }
 #report td { padding: 3px 12px 3px 0; border-top: 1px solid var(--line); vertical-align: baseline; }
 #report td:first-child, #report .id, .figure { width: 1%; white-space: nowrap; }
+#report td.standing { padding: 12px 0 0; white-space: normal; }
 #report td a { color: inherit; }
 .figure { color: var(--quiet); font: 13px var(--mono); text-align: right; }
+@media (max-width: 700px) { .figure { display: none; } }
 
 #timeline h3 { margin: 4px 0 8px; overflow: hidden; font-size: 14px; text-overflow: ellipsis; white-space: nowrap; }
 .timeline { display: grid; grid-template-columns: 76px 1fr; gap: 4px; margin-bottom: 8px; color: var(--quiet); font-size: 12px; line-height: 22px; }

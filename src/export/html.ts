@@ -2,6 +2,7 @@ import type { Archive } from '../client/archive.ts';
 import type { Plan, Step, Task } from '../plan/model.ts';
 import { tally } from '../plan/queries.ts';
 import { displayTitle } from '../plan/title.ts';
+import type { BranchFacts } from '../protocol/branch-facts.ts';
 import type { NodeStatus } from '../protocol/nodes.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { firstLineOf, reportOutlineOf } from '../report/outline.ts';
@@ -136,8 +137,8 @@ function firstNodesBy({ tree }: SessionState, keysOf: (node: TreeNode) => string
   return first;
 }
 
-function reportSection(state: SessionState): Markup | undefined {
-  const outline = state.record.launch && reportOutlineOf(state);
+function reportSection(state: SessionState, facts?: BranchFacts): Markup | undefined {
+  const outline = state.record.launch && reportOutlineOf(state, { facts });
   if (!outline) return undefined;
   const firstNodes = firstNodesBy(state, ({ stepId = '' }) => [stepId]);
   const jobs = jobTimeline(state);
@@ -181,7 +182,7 @@ function logEntry(entry: LogEntry): Markup {
 }
 
 /** One page that needs nothing else. It has no script, and its policy forbids any, and any request. */
-export function htmlOf(archive: Archive): Iterable<string> {
+export function htmlOf(archive: Archive, facts?: BranchFacts): Iterable<string> {
   const { state, transcript } = archive.view;
   const { title, status, plan, tree, updatedAt } = state;
   const busyTurns = tree.roots.filter(({ children }) => children.length);
@@ -201,7 +202,7 @@ export function htmlOf(archive: Archive): Iterable<string> {
 <main>
 <h1>${title}</h1>
 <p class="headline"><b class="pill ${status}">${MARKS[status]} ${status}</b>${headline(state).map((fact) => markup`<span>${fact}</span>`)}</p>
-${reportSection(state)}<div class="overview">${plan && planSection(plan)}${filesSection(archive)}</div>
+${reportSection(state, facts)}<div class="overview">${plan && planSection(plan)}${filesSection(archive)}</div>
 ${timelines}
 ${section('Tasks', tree.roots, (turn) => treeRow(turn, archive), expandAll)}
 ${section('Log', transcript.entries, logEntry)}

@@ -4,29 +4,26 @@ import { stepsOf } from '../plan/items.ts';
 import type { Plan, Step, Task } from '../plan/model.ts';
 import { tally } from '../plan/queries.ts';
 import { displayTitle } from '../plan/title.ts';
-import { firstLineOf, reportOutlineOf, type ReportOutline, type ReportRow } from '../report/outline.ts';
+import type { BranchFacts } from '../protocol/branch-facts.ts';
+import { reportMarkdown } from '../report/markdown.ts';
+import { firstLineOf, reportOutlineOf } from '../report/outline.ts';
 import { STEP_MARKS, countMarks, describeDone, markOfStep, markOfTask, type StepMark } from '../session/step-marks.ts';
 import type { LogEntry } from '../client/log.ts';
 import { agentOf, type TreeNode } from '../session/tree.ts';
 import { MARKS, callNameOf, closingMark, closingParts } from '../session/wording.ts';
 import { backticksAround } from '../text/format.ts';
+import { escapeMarkdown as escape, fenced } from '../text/markdown.ts';
 import { oneLine, sanitise } from '../text/sanitise.ts';
 import { filesOfSession, checkLabelOf, durationOf, expandedText, headline, markWordsOf } from './facts.ts';
 
 const parser = new MarkdownIt({ html: true });
 
-const escape = (text: string): string => oneLine(text, 2000).replace(/[\\`*_[\]<>&~|#$@]/g, '\\$&');
 const prefixed = (text: string, prefix: string): string => text.replace(/^/gm, prefix);
 
 function code(text: string): string {
   const line = oneLine(text);
   const ticks = backticksAround(line, 1);
   return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
-}
-
-function fenced(text: string, language = 'text'): string {
-  const ticks = backticksAround(text, 3);
-  return `${ticks}${language}\n${text}\n${ticks}`;
 }
 
 /** A block quote closes any fence or list that the text leaves open. Text with HTML, or an image that a reader would fetch, is not rendered. */
@@ -38,21 +35,6 @@ function quoted(message: string): string {
     ({ type, content }) => type.startsWith('html') || (type === 'inline' && content.includes('![')),
   );
   return isLive ? prefixed(fenced(text), '> ') : quote;
-}
-
-function report(outline: ReportOutline): string {
-  const item = ({ id, mark, title, note, keptAt, figures }: ReportRow): string => {
-    const facts = [title, note, keptAt, ...Object.values(figures)].filter(Boolean).map(escape);
-    return `- ${STEP_MARKS[mark].symbol} **${id}** ${facts.join(' · ')}`;
-  };
-  const commands = Object.values(outline.next).map(({ command, about }) => `${command}  # ${about}`);
-  const blocks = [
-    `## Report\n\n**${escape(firstLineOf(outline))}**`,
-    escape(outline.ending),
-    ...outline.sections.map(({ title, rows }) => `### ${title}\n\n${rows.map(item).join('\n')}`),
-    commands.length && fenced(sanitise(commands.join('\n')), 'sh'),
-  ];
-  return blocks.filter(Boolean).join('\n\n');
 }
 
 function checklist(plan: Plan): string {
@@ -107,16 +89,16 @@ function logEntry(entry: LogEntry): string {
 }
 
 /** The document, in pieces. */
-export function* markdownOf(archive: Archive): Generator<string> {
+export function* markdownOf(archive: Archive, facts?: BranchFacts): Generator<string> {
   const { state, transcript } = archive.view;
   const { plan } = state;
   const { done, total } = tally(plan?.tasks ?? []);
   const files = [...filesOfSession(archive)].map(([path, change]) => `- ${code(path)} ${change}`);
-  const outline = state.record.launch && reportOutlineOf(state);
+  const outline = state.record.launch && reportOutlineOf(state, { facts });
   const blocks = [
     `# ${escape(state.title)}`,
     `${MARKS[state.status]} **${state.status}** · ${escape(headline(state).join(' · '))}`,
-    outline && report(outline),
+    outline && `## Report\n\n${reportMarkdown(outline)}`,
     plan &&
       `## Plan (${done}/${total})\n\n${checklist(plan)}\n\n${describeDone(countMarks(plan)) || 'No step is done'}.`,
     files.length && `## Files\n\n${files.join('\n')}`,

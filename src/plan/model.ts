@@ -74,6 +74,8 @@ export interface StepFacts {
   tests?: TestCounts;
   /** Its check passed, but never reads its work, and so proves nothing. */
   isUnread?: boolean;
+  /** The user has seen its doubts or changed tests, and takes it as it is. */
+  isAccepted?: boolean;
   /** Why it failed, is blocked, or changed its tests. */
   reason?: string;
   /** The commands that proved it and must go on passing. */

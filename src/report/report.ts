@@ -1,9 +1,10 @@
-// The report of a run. Every figure comes from the journal, and none from a model's words.
-import { isSkipped } from '../plan/checks.ts';
+// The report of a run. Every figure comes from the journal or from git, and none from a model's words.
+import { isSkipped, isVerifiedBy } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
 import { stepsNeedingYou } from '../session/step-marks.ts';
-import type { Doubt, PlanStatus, Proof, Step, TestCounts } from '../plan/model.ts';
+import type { Doubt, Plan, PlanStatus, Proof, Step, Task, TestCounts } from '../plan/model.ts';
 import { stepWorkedMs } from '../session/run-record.ts';
+import type { BranchFacts, Merge, StepCorrection } from '../protocol/branch-facts.ts';
 import type { TurnStatus } from '../protocol/events.ts';
 import type { SessionState } from '../session/state.ts';
 import { workedMs } from '../session/waiting.ts';
@@ -15,6 +16,8 @@ export interface ReportedStep {
   proof: Proof | null;
   brokenBy: string | null;
   reason: string | null;
+  /** Its worker's own words. */
+  note: string | null;
   commit: string | null;
   keptAt: string | null;
   files: string[];
@@ -36,20 +39,62 @@ export interface ReportedStep {
 export interface RunReport {
   status: TurnStatus;
   branch: string | null;
+  /** The branch that it is to be merged into, how that would go, and the paths in conflict. */
+  base: string | null;
+  merge: Merge | null;
+  conflicts: string[];
   cost: number | null;
   seconds: number;
   needsYou: string[];
   steps: ReportedStep[];
 }
 
+export interface Reading {
+  /** For the times of work that is under way. */
+  now?: number;
+  /** Without them, the report is the journal's alone. */
+  facts?: BranchFacts;
+}
+
+const NO_FACTS = {
+  proof: undefined,
+  brokenBy: undefined,
+  testsChanged: undefined,
+  doubts: undefined,
+  tests: undefined,
+  reason: undefined,
+  standingChecks: undefined,
+};
+
+function corrected<Item extends Step | Task>(item: Item, correction?: StepCorrection): Item {
+  if (!correction) return item;
+  if (correction.is === 'moved') return correction.isAccepted ? { ...item, isAccepted: true } : item;
+  if (correction.is !== 'landed') return { ...item, ...NO_FACTS, status: 'TODO', state: 'todo' };
+  const state = isVerifiedBy(correction.facts.proof) ? 'verified' : 'completed';
+  return { ...item, ...NO_FACTS, ...correction.facts, status: 'COMPLETED', state };
+}
+
+/** The plan with each step as git has it. */
+export function planAsInGit(plan: Plan, facts?: BranchFacts): Plan {
+  if (!facts) return plan;
+  const tasks = plan.tasks.map((task) =>
+    task.steps.length
+      ? { ...task, steps: task.steps.map((step) => corrected(step, facts.steps[step.id])) }
+      : corrected(task, facts.steps[task.id]),
+  );
+  return { ...plan, tasks };
+}
+
 /** Over every launch on the branch. Nothing for a session with no plan. */
-export function reportOf(state: SessionState, now = state.updatedAt): RunReport | undefined {
-  const { plan, record, turn } = state;
-  if (!plan) return undefined;
+export function reportOf(state: SessionState, { now = state.updatedAt, facts }: Reading = {}): RunReport | undefined {
+  const { record, turn } = state;
+  if (!state.plan) return undefined;
+  const plan = planAsInGit(state.plan, facts);
   const steps = plan.tasks.flatMap(stepsOf);
   const reported = (step: Step): ReportedStep => {
     const { id, description, status } = step;
     const work = record.steps.get(id);
+    const correction = facts?.steps[id];
     return {
       id,
       description,
@@ -57,8 +102,9 @@ export function reportOf(state: SessionState, now = state.updatedAt): RunReport 
       proof: step.proof ?? null,
       brokenBy: step.brokenBy ?? null,
       reason: step.reason ?? null,
-      commit: work?.commit ?? null,
-      keptAt: work?.keptAt ?? null,
+      note: (correction?.is === 'landed' ? correction.note : work?.note) ?? null,
+      commit: (correction ? 'commit' in correction && correction.commit : work?.commit) || null,
+      keptAt: work?.keptAt && !facts?.deleted.includes(work.keptAt) ? work.keptAt : null,
       files: work?.files ?? [],
       added: work?.added ?? null,
       removed: work?.removed ?? null,
@@ -73,12 +119,19 @@ export function reportOf(state: SessionState, now = state.updatedAt): RunReport 
       skipped: status !== 'COMPLETED' && isSkipped(plan, step),
     };
   };
+  // Whoever merged a step has settled its doubts.
+  const merged = new Set(
+    steps.flatMap(({ id, status }) => (facts?.merge === 'merged' && status === 'COMPLETED' ? id : [])),
+  );
   return {
     status: state.status,
     branch: record.branch ?? null,
+    base: facts?.base ?? null,
+    merge: facts?.merge ?? null,
+    conflicts: facts?.conflicts ?? [],
     cost: record.cost ?? null,
     seconds: (record.ms + (turn && state.isWorking ? workedMs(turn.node, now) : 0)) / 1000,
-    needsYou: stepsNeedingYou(plan),
+    needsYou: stepsNeedingYou(plan).filter((id) => !merged.has(id)),
     steps: steps.map(reported),
   };
 }

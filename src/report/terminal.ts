@@ -4,13 +4,16 @@ import { blank, clip, fit, joinLines, muted, plainText, span, widthOf, type Line
 import { PLAIN, THEME, bold } from '../../widgets/text/style.ts';
 import { textWidth } from '../../widgets/text/width.ts';
 import { indent, paragraphs, wrap } from '../../widgets/text/wrap.ts';
-import type { NextCommand, ReportOutline, ReportRow, ReportSection } from './outline.ts';
 import { STEP_MARKS } from '../session/step-marks.ts';
 import { markSpan, noteStyle } from './mark-styles.ts';
+import type { NextCommand } from './next.ts';
+import { inReadingOrder, type ReportOutline, type ReportSection } from './outline.ts';
+import { detailText, type ReportRow } from './rows.ts';
+import { STANDING_SYMBOLS, type Standing } from './standing.ts';
 
 const GAP = 2;
-const LEAST_TITLE_WIDTH = 26;
-const MOST_NOTE_LINES = 2;
+/** A longer title is cut, and takes no more room from the figures. */
+const MOST_TITLE_WIDTH = 72;
 /** For a pipe or a file, which has no width of its own. */
 const PIPED_WIDTH = 120;
 /** The shell's prompt, before and after. */
@@ -18,7 +21,7 @@ const PROMPT_ROWS = 2;
 
 type Figure = keyof ReportRow['figures'];
 const FIGURES: Figure[] = ['lines', 'files', 'time', 'cost', 'commit'];
-const FIRST_DROPPED: Figure[] = ['files', 'commit', 'time', 'cost', 'lines'];
+const FIRST_DROPPED: Figure[] = ['files', 'cost', 'time', 'commit', 'lines'];
 
 const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, textWidth(text)), 0);
 
@@ -37,10 +40,7 @@ export function headlineLines({ headline, ending }: ReportOutline, width: number
     parts.map((part) => (part.text ? [part] : [])),
     muted(' · '),
   );
-  return [
-    ...wrap(line, width),
-    ...(ending ? paragraphs(ending, width, THEME.attention).slice(0, MOST_NOTE_LINES) : []),
-  ];
+  return [...wrap(line, width), ...(ending ? paragraphs(ending, width, THEME.attention) : [])];
 }
 
 export function headingLine({ title, needsYou }: ReportSection): Line {
@@ -51,19 +51,28 @@ function startOf({ mark, id }: ReportRow, idWidth: number): Line {
   return [blank(1), markSpan(mark), span(`${id.padEnd(idWidth)} `, THEME.accent)];
 }
 
-/** What went wrong is never cut to make room: it goes under the title if it doesn't fit beside it. */
+export function standingLines(standing: Standing[], width: number): Line[] {
+  return standing.flatMap(({ tone, text }) =>
+    indent(wrap([span(text, tone === 'good' ? PLAIN : THEME[tone])], Math.max(10, width - 2)), [
+      span(`${STANDING_SYMBOLS[tone]} `, THEME[tone]),
+    ]),
+  );
+}
+
+/** Nothing is cut to make room: what went wrong goes under the title if it doesn't fit beside it. */
 function troubleRows(rows: ReportRow[], idWidth: number, width: number): Line[][] {
   const titleWidth = Math.min(widest(rows.map(({ title }) => title)), Math.floor(width * 0.4));
   return rows.map((row) => {
     const start = startOf(row, idWidth);
     const room = Math.max(10, width - widthOf(start));
-    const [title, note] = [[span(row.title)], [span(row.note, noteStyle(row.mark))]];
+    const [title, note] = [
+      [span(row.title)],
+      [span(row.note, row.mark === 'blocked' ? THEME.attention : noteStyle(row.mark))],
+    ];
     const kept = row.keptAt ? [blank(GAP), muted(row.keptAt)] : [];
     const whole = [...fit(title, Math.max(titleWidth, widthOf(title))), blank(GAP), ...note, ...kept];
     if (widthOf(whole) <= room) return [[...start, ...whole]];
-    const lines = wrap(note, room);
-    const below = lines.length > MOST_NOTE_LINES ? [lines[0] ?? [], clip(lines.slice(1).flat(), room)] : lines;
-    return indent([[...clip(title, Math.max(10, room - widthOf(kept))), ...kept], ...below], start);
+    return indent([...wrap([...title, ...kept], room), ...wrap(note, room)], start);
   });
 }
 
@@ -75,34 +84,41 @@ function figureSpans(name: Figure, text: string, width: number): Line {
   );
 }
 
-/** A line each, in columns. The least useful figures go first when the titles would get too little room. */
+/** A line each, in columns. The titles come first: a note is made brief for them, and then the figures go. */
 function tableRows(rows: ReportRow[], idWidth: number, width: number): Line[][] {
-  const noteOf = ({ note, keptAt }: ReportRow): string => [note, keptAt].filter(Boolean).join(', ');
-  const noteWidth = Math.min(widest(rows.map(noteOf)), Math.floor(width / 2));
+  const notesBy = (name: 'note' | 'briefNote'): string[] =>
+    rows.map((row) => [row[name], row.keptAt].filter(Boolean).join(', '));
   const widths = new Map(FIGURES.map((name) => [name, widest(rows.map(({ figures }) => figures[name]))]));
   const longestTitle = widest(rows.map(({ title }) => title));
-  const room = (): number =>
+  const wanted = Math.min(longestTitle, MOST_TITLE_WIDTH);
+  const roomBeside = (noteWidth: number): number =>
     [noteWidth, ...widths.values()].reduce((left, cells) => left - (cells && cells + GAP), width - idWidth - 5);
-  for (const name of FIRST_DROPPED) if (room() < Math.min(longestTitle, LEAST_TITLE_WIDTH)) widths.delete(name);
-  const titleWidth = Math.max(8, Math.min(longestTitle, room()));
-  return rows.map((row) => {
-    const note = fit([span(noteOf(row), row.mark === 'turned' ? THEME.good : THEME.muted)], noteWidth);
+  const isBrief = roomBeside(widest(notesBy('note'))) < wanted;
+  const notes = notesBy(isBrief ? 'briefNote' : 'note');
+  const noteWidth = isBrief ? Math.min(widest(notes), Math.floor(width / 2)) : widest(notes);
+  for (const name of FIRST_DROPPED) if (roomBeside(noteWidth) < wanted) widths.delete(name);
+  const titleWidth = Math.max(8, Math.min(longestTitle, roomBeside(noteWidth)));
+  return rows.map((row, index) => {
+    const note = fit([span(notes[index] ?? '', row.mark === 'turned' ? THEME.good : THEME.muted)], noteWidth);
     const figures = [...widths].map(([name, cells]) => (cells ? figureSpans(name, row.figures[name], cells) : []));
     const cells = joinLines([fit([span(row.title)], titleWidth), note, ...figures], blank(GAP));
     return [clip([...startOf(row, idWidth), ...cells], width)];
   });
 }
 
+export function detailLines({ details }: ReportRow, width: number): Line[] {
+  return details.flatMap((detail) => wrap([muted(detailText(detail))], Math.max(10, width)));
+}
+
 /** The lines of each row of a section. Ids line up across the whole outline. */
 export function sectionRows({ sections }: ReportOutline, { rows, needsYou }: ReportSection, width: number): Line[][] {
   const idWidth = widest(sections.flatMap((section) => section.rows.map(({ id }) => id)));
-  return (needsYou ? troubleRows : tableRows)(rows, idWidth, width).map((lines, index) => {
-    const leftOut = rows[index]?.leftOut;
-    const margin = idWidth + 5;
-    return leftOut
-      ? [...lines, ...indent(wrap([muted(leftOut)], Math.max(10, width - margin)), [blank(margin)])]
-      : lines;
-  });
+  const margin = idWidth + 5;
+  const heads = (needsYou ? troubleRows : tableRows)(rows, idWidth, width);
+  return rows.map((row, index) => [
+    ...(heads[index] ?? []),
+    ...indent(detailLines(row, width - margin), [blank(margin)]),
+  ]);
 }
 
 /** What follows a command is a comment, so that a whole line can be pasted. */
@@ -125,26 +141,27 @@ function restLine(rows: ReportRow[], hint: string, width: number): Line {
   return clip([muted(` … ${kinds}${hint && ` (${hint})`}`)], width);
 }
 
-/** At most `height` lines, though never less than a heading and a line for each section. */
+/** The steps that need nobody give way until it has `height` lines, though each section keeps two. */
 export function sectionLines(outline: ReportOutline, width: number, height: number, hint: string): Line[] {
-  let spare = height - 2 * outline.sections.length;
-  return outline.sections.flatMap((section, index) => {
+  const standing = standingLines(outline.standing, width);
+  let spare = height - 2 * outline.sections.length - standing.length;
+  const linesOf = (section: ReportSection): Line[] => {
     const rows = sectionRows(outline, section, width);
     let shown = rows.flat();
-    if (shown.length > spare + 1) {
+    if (!section.needsYou && shown.length > Math.max(0, spare) + 1) {
       let used = 0;
       const count = rows.findIndex(({ length }) => (used += length) > spare);
-      const isLast = index === outline.sections.length - 1;
-      shown = [...rows.slice(0, count).flat(), restLine(section.rows.slice(count), isLast ? hint : '', width)];
+      shown = [...rows.slice(0, count).flat(), restLine(section.rows.slice(count), hint, width)];
     }
     spare -= shown.length - 1;
     return [headingLine(section), ...shown];
-  });
+  };
+  return inReadingOrder(outline, linesOf, () => standing).flat();
 }
 
 type Output = Pick<NodeJS.WriteStream, 'isTTY' | 'columns' | 'rows'>;
 
-/** A terminal gets one screen in colour, since the top would scroll away. A pipe gets every step. */
+/** A terminal gets one screen in colour, since the top would scroll away, unless more needs a person. A pipe gets every step. */
 export function reportText(
   outline: ReportOutline,
   { isTTY, columns, rows }: Output,

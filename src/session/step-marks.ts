@@ -107,9 +107,9 @@ function needsAPerson({ status, proof, reason }: Step): boolean {
   return status === 'FAILED' || status === 'BLOCKED' || reason !== undefined;
 }
 
-/** The ids of the steps that a person has to look at. */
+/** The ids of the steps that a person has to look at. One that only waits for another is not among them. */
 export function stepsNeedingYou(plan: Plan): string[] {
-  const steps = plan.tasks.flatMap(stepsOf);
+  const steps = plan.tasks.flatMap(stepsOf).filter(({ state }) => state !== 'held');
   return steps
     .filter((step) => needsAPerson(step) && (step.status === 'COMPLETED' || !isSkipped(plan, step)))
     .map(({ id }) => id);

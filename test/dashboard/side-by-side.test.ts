@@ -31,6 +31,7 @@ async function eightJobs(size = { columns: 80, rows: 24 }) {
   ui.live({ type: 'output', node, text: 'ok tokens', firstLine: 0 });
   ui.live({ type: 'delta', agent: 'main-1', text: 'Halfway there', reasoning: '' });
   run({ type: 'CLAIM', id: '1.3', hasCheck: false });
+  run({ type: 'PASS', id: '1.3' });
   return { ...ui, run, events, node };
 }
 
@@ -39,9 +40,7 @@ test.each([
   [140, 40],
 ])('eight jobs at %ix%i', async (columns, rows) => {
   const screen = await (await eightJobs({ columns, rows })).shot();
-  expect(screen).toMatch(
-    /7 working · 1 waiting to land[^]*1\.2 Port the lexer +Shell\(npm test\) .*33%\)? +7s +\$0\.22/,
-  );
+  expect(screen).toMatch(/7 working · to land: 1\.3[^]*1\.2 Port the lexer +Shell\(npm test\) .*33%\)? +7s +\$0\.22/);
   expect(screen).toMatchSnapshot();
 });
 
@@ -96,4 +95,21 @@ test('the statistics and the HTML export have a lane for each job', async () => 
   await ui.see('Jobs over time  8 jobs, 4.9 at work on average');
   expect(await ui.shot()).toMatch(/ 1 │1\.1 [^]* 8 {50,}│1\.8 /);
   expect([...htmlOf(Archive.of(ui.events))].join('').match(/<span>Job \d<\/span>/g)).toHaveLength(8);
+});
+
+test('the landing queue is in its order, and each step says what it waits for', async () => {
+  const ui = await eightJobs({ columns: 100, rows: 40 });
+  for (const [id, behind] of [
+    ['1.7', '1.3'],
+    ['1.2', '1.7'],
+  ]) {
+    ui.run({ type: 'CLAIM', id, hasCheck: true });
+    ui.run({ type: 'QUEUE', id, behind });
+  }
+  ui.run({ type: 'PASS', id: '1.7' });
+  expect(await ui.shot()).toMatch(
+    /5 working · to land: 1\.3, 1\.7, 1\.2[^]*1\.2 .* on top of 1\.7: Shell[^]*1\.7 .* proved, waits for 1\.3 to land/,
+  );
+  ui.run({ type: 'LAND', id: '1.3' });
+  expect(await ui.shot()).toMatch(/to land: 1\.7, 1\.2[^]*1\.7 .* proved, lands next/);
 });

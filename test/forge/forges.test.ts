@@ -65,8 +65,8 @@ for (const program of ['gh', 'glab'])
         [{ commit: pull.head, path: 'a', line: 1 }],
         [{ commit: pull.head, path: '/ci/src/a.js', line: 7 }],
       ]);
-      expect(feedback[0].words).toMatch(/about a, line 1\..*\n````\nlead: Rename it ```\n````$/);
-      expect(feedback[1].words).toMatch(/\n```\nat \/ci\/src\/a\.js:7\n(?:##\[error\].*\n)?```$/);
+      expect(feedback[0].words).toMatch(/about a, line 1\..*\n````text\nlead: Rename it ```\n````$/);
+      expect(feedback[1].words).toMatch(/\n```text\nat \/ci\/src\/a\.js:7\n(?:##\[error\].*\n)?```$/);
 
       const taken = new Set(feedback.map(({ key }) => key));
       server.threads[201].comments.push(['stranger', 'Me too']);

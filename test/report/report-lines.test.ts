@@ -30,8 +30,8 @@ function longNight(failures: number, branch = 'wilk/plan') {
   return reportOutlineOf(state)!;
 }
 
-test.each([2, 60])('500 steps with %i failures fit one screen of 80x24', (failures) => {
-  const text = reportText(longNight(failures), { isTTY: true, columns: 80, rows: 24 });
+test('500 steps with 2 failures fit one screen of 80x24', () => {
+  const text = reportText(longNight(2), { isTTY: true, columns: 80, rows: 24 });
   const lines = stripVTControlCharacters(text).trimEnd().split('\n');
   expect(text).not.toContain('\x1b[2J');
   expect(lines.length).toBeLessThanOrEqual(22);
@@ -45,10 +45,17 @@ test('a pipe gets every landed step, and no colour', () => {
   expect(text).not.toContain('\x1b');
 });
 
+test('all that needs a person is printed, however small the screen', () => {
+  const text = reportText(longNight(60), { isTTY: true, columns: 80, rows: 24 });
+  expect(text.match(/failed: exit 1/g)).toHaveLength(60);
+  expect(text).toContain('340 more red → green');
+});
+
 test('names are quoted in the commands to paste', () => {
-  const { merge, again } = longNight(1, "a;b'c").next;
-  expect([merge.command, again.command]).toEqual([
-    "git merge 'a;b'\\''c'",
+  const { land, reply, again } = longNight(1, "a;b'c").next;
+  expect([land.command, reply.command, again.command]).toEqual([
+    "wilk land 'a;b'\\''c'",
+    `wilk reply 1.1 "<what to do>" --branch 'a;b'\\''c'`,
     "wilk run 'my plan.md' --branch 'a;b'\\''c'",
   ]);
 });

@@ -6,7 +6,7 @@ import { project } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const NIGHT = ['run', 'plan.md', '--unattended', '--no-confirm'];
-const FIRST_LINE = /plan\.md · 5 of 7 landed on wilk\/plan · 3 need you · [\d.ms ]+ · \$\d/;
+const FIRST_LINE = /plan\.md · 5 of 7 landed on wilk\/plan · 2 need you · [\d.ms ]+ · \$\d/;
 
 test('a night is reported in every form, and reviewed from the dashboard', { timeout: 120_000 }, async () => {
   const wilk = await nightProject();
@@ -21,17 +21,15 @@ test('a night is reported in every form, and reviewed from the dashboard', { tim
   );
   expect(text).toMatch(/✓\? 3\.1 .* passes only with test\/radix\.js changed: "The test asserted the old default\."/);
   expect(text).toMatch(/✓= 1\.3 Rename the helper +still green.* +\+2 −2 +1 file/);
-  expect(text).toMatch(
-    /git merge wilk\/plan[^]*wilk run plan\.md --branch wilk\/plan --unattended --no-confirm --max-cost 5 --max-time 2h/,
-  );
-  expect(await wilk.ok(['tasks', 'list'])).toMatch(/5\/7, 3 need you +\$\d/);
+  expect(text).toMatch(/wilk run plan\.md --branch wilk\/plan --unattended --no-confirm --max-cost 5 --max-time 2h/);
+  expect(await wilk.ok(['tasks', 'list'])).toMatch(/5\/7, 2 need you +\$\d/);
   for (const format of ['md', 'html'])
     expect(await wilk.ok(['tasks', 'export', '--format', format, '--output', '-'])).toMatch(
       /5 of 7 landed[^]*Needs you[^]*(## |<h2>)Plan/,
     );
 
   const screen = wilk.open(['attach'], { columns: 80, rows: 24 });
-  await screen.see(FIRST_LINE, 'ran on wilk/plan · unattended · no confirm', 'git merge wilk/plan');
+  await screen.see(FIRST_LINE, 'ran on wilk/plan · unattended · no confirm');
   screen.press('Down', 'Enter');
   await screen.see('Step 2.1', /Checks[^]*node test\/signs\.js/);
   screen.press('Escape');

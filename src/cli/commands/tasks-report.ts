@@ -6,10 +6,10 @@ import { loadSession } from '../load-session.ts';
 
 export async function printReport(name: string, { json }: { json?: boolean }): Promise<void> {
   const { state } = await loadSession(name);
-  const now = state.isWorking ? Date.now() : state.updatedAt;
-  const outline = reportOutlineOf(state, now);
+  const reading = { now: state.isWorking ? Date.now() : state.updatedAt };
+  const outline = reportOutlineOf(state, reading);
   if (!outline) throw new UsageError(`Session ${state.id} has no plan, so there is nothing to report.`);
   process.stdout.write(
-    json ? `${JSON.stringify(reportOf(state, now), null, 2)}\n` : reportText(outline, process.stdout),
+    json ? `${JSON.stringify(reportOf(state, reading), null, 2)}\n` : reportText(outline, process.stdout),
   );
 }

@@ -6,7 +6,9 @@ import { bold } from '../../../widgets/text/style.ts';
 import { indent, paragraphs, wrap } from '../../../widgets/text/wrap.ts';
 import { findItem } from '../../plan/items.ts';
 import { markSpan, noteStyle } from '../../report/mark-styles.ts';
-import { rowOfStep, type ReportRow } from '../../report/outline.ts';
+import { rowOfStep } from '../../report/outline.ts';
+import type { ReportRow } from '../../report/rows.ts';
+import { detailLines } from '../../report/terminal.ts';
 import type { TreeNode } from '../../session/tree.ts';
 import { reveal } from '../../text/sanitise.ts';
 import { DOT } from '../bars.ts';
@@ -31,8 +33,12 @@ function lastChecksOf({ view: { state } }: PaneContext, id: string): TreeNode[] 
   return [...latest.values()];
 }
 
-function checkLines(context: PaneContext, id: string, width: number): Line[] {
-  const lines = lastChecksOf(context, id).flatMap((node) => commandLines(commandOf(node, context), width, true));
+/** What failed comes first, unless it was meant to: a check that turned green failed without the work. */
+function checkLines(context: PaneContext, id: string, width: number, hasFailed: boolean): Line[] {
+  const rankOf = ({ status }: TreeNode): number => Number(hasFailed && status !== 'failed');
+  const lines = lastChecksOf(context, id)
+    .sort((a, b) => rankOf(a) - rankOf(b))
+    .flatMap((node) => commandLines(commandOf(node, context), width, true));
   return lines.length ? lines : [[muted('None has run in this session.')]];
 }
 
@@ -42,14 +48,16 @@ function reviewLines(context: PaneContext, row: ReportRow, diff: string, width: 
   const head = [
     ...paragraphs(title, width - 3, bold()),
     ...paragraphs(note, width - 3, noteStyle(mark)),
+    ...detailLines(row, width - 3),
     ...wrap(joinLines(facts, DOT), width - 3),
   ];
+  const hasFailed = mark === 'failed' || mark === 'broken';
   const parts = [
     [[], [span('Changes', bold())], ...colouredDiff(diff, width)],
-    [[], [span('Checks', bold())], ...checkLines(context, id, width)],
+    [[], [span('Checks', bold())], ...checkLines(context, id, width, hasFailed)],
   ];
   // For a failed step the checks come first, since they say why it failed.
-  if (mark === 'failed' || mark === 'broken') parts.reverse();
+  if (hasFailed) parts.reverse();
   return [...indent(head, [markSpan(mark)]), ...parts.flat()];
 }
 

@@ -1,22 +1,25 @@
 import type { ReportPage } from '../../../widgets/panes/report-pane.ts';
 import { clip, muted } from '../../../widgets/text/line.ts';
 import { wrap } from '../../../widgets/text/wrap.ts';
-import { reportOutlineOf, type ReportOutline } from '../../report/outline.ts';
-import { headingLine, headlineLines, nextLines, sectionRows } from '../../report/terminal.ts';
+import { inReadingOrder, reportOutlineOf, type ReportOutline } from '../../report/outline.ts';
+import { headingLine, headlineLines, nextLines, sectionRows, standingLines } from '../../report/terminal.ts';
 import type { PaneContext } from './context.ts';
 
 function pageOf(outline: ReportOutline, width: number): ReportPage {
-  const blocks = [
-    { lines: [...headlineLines(outline, width), []] },
-    ...outline.sections.flatMap((section) => [
+  const parts = inReadingOrder<ReportPage['blocks']>(
+    outline,
+    (section) => [
       { lines: [headingLine(section)] },
       ...sectionRows(outline, section, width).map((lines, index) => ({ lines, stepId: section.rows[index]?.id })),
-    ]),
-  ];
-  const { attach: _attach, ...next } = outline.next;
-  const help = `Enter on a step shows its diff and checks${next.merge ? '; "/undo <id>" reverts it' : ''}.`;
-  const commands = nextLines(Object.values(next), width).flatMap((line) => wrap(line, width));
-  return { blocks, foot: [...commands, clip([muted(help)], width)] };
+    ],
+    (standing) => [{ lines: standingLines(standing, width) }],
+  );
+  const { again, restore } = outline.next;
+  const commands = nextLines([again ?? [], restore ?? []].flat(), width).flatMap((line) => wrap(line, width));
+  return {
+    blocks: [{ lines: [...headlineLines(outline, width), []] }, ...parts.flat()],
+    foot: [...commands, clip([muted('Enter on a step shows its diff and checks.')], width)],
+  };
 }
 
 /** Feeds the report pane. The page is made again after an event, and once a second for its times. */
@@ -30,7 +33,7 @@ export class ReportPresenter {
     const now = this.context.now();
     const key = [width, state.seq, Math.floor(now / 1000)].join();
     if (key !== this.made?.key) {
-      const outline = reportOutlineOf(state, now);
+      const outline = reportOutlineOf(state, { now });
       this.made = { key, page: outline && pageOf(outline, width) };
     }
     return this.made.page;

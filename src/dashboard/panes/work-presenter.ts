@@ -7,11 +7,11 @@ import { displayTitle } from '../../plan/title.ts';
 import type { Run } from '../../protocol/run-events.ts';
 import { markSpan } from '../../report/mark-styles.ts';
 import { stepWorkedMs } from '../../session/run-record.ts';
-import { activeSteps } from '../../session/run.ts';
+import { activeSteps, isBeingJudged } from '../../session/run.ts';
 import type { SessionState } from '../../session/state.ts';
 import { describeMark, markOfStep } from '../../session/step-marks.ts';
 import type { TreeNode } from '../../session/tree.ts';
-import { formatCost, formatElapsed } from '../../text/format.ts';
+import { formatCost, formatElapsed, listOf } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { DOT } from '../bars.ts';
 import { nameAndProgressOf } from './calls.ts';
@@ -19,6 +19,7 @@ import type { PaneContext, Selection } from './context.ts';
 
 /** Every step here runs side by side, so the tag that says so is left out. */
 const PARALLEL_TAG = /^[[(]P[\])] /;
+const QUEUE_NAMED = 4;
 
 /** The innermost of a step's calls that have not ended. A job in the background is not what the step is doing. */
 export function callOf({ tree }: SessionState, id: string): TreeNode | undefined {
@@ -26,10 +27,20 @@ export function callOf({ tree }: SessionState, id: string): TreeNode | undefined
   return calls.findLast(({ status }) => status === 'waiting') ?? calls.findLast(({ status }) => status === 'running');
 }
 
-/** A proved step is at the head of the queue once the standing checks run for it. */
-function waitsToLand(state: SessionState, id: string): boolean {
-  const call = callOf(state, id);
-  return state.run.attempts[id]?.stage === 'waiting' && (call === undefined || call.toolName === 'plan');
+/** The step that is to land just before this one, unless that has landed or left by now. */
+function aheadOf({ attempts }: Run, id: string): string | undefined {
+  const behind = attempts[id]?.behind;
+  return behind !== undefined && isBeingJudged(attempts[behind]) ? behind : undefined;
+}
+
+/** The steps that are being proved or wait to land, in the order in which they would land. */
+function landingQueue(run: Run, ids: readonly string[]): string[] {
+  const placeOf = (id: string): number => {
+    const ahead = new Set([id]);
+    for (const each of ahead) ahead.add(aheadOf(run, each) ?? each);
+    return ahead.size;
+  };
+  return ids.filter((id) => isBeingJudged(run.attempts[id])).sort((a, b) => placeOf(a) - placeOf(b));
 }
 
 /** Feeds the steps at work from the run's attempts. */
@@ -51,10 +62,10 @@ export class WorkPresenter implements WorkSource<Selection> {
 
   get status(): Line {
     const ids = this.activeIds;
-    const landing = ids.filter((id) => waitsToLand(this.state, id)).length;
+    const queue = landingQueue(this.state.run, ids);
     const parts = [
-      [span(`${ids.length - landing} working`, THEME.active)],
-      landing ? [span(`${landing} waiting to land`, THEME.good)] : [],
+      ids.length > queue.length ? [span(`${ids.length - queue.length} working`, THEME.active)] : [],
+      queue.length ? [span(`to land: ${listOf(queue, QUEUE_NAMED)}`, THEME.good)] : [],
     ];
     return joinLines(parts, DOT);
   }
@@ -92,10 +103,17 @@ export class WorkPresenter implements WorkSource<Selection> {
   private activity(id: string): WorkRow['activity'] {
     const { state, context } = this;
     const call = callOf(state, id);
-    if (waitsToLand(state, id)) return [span('waiting to land', THEME.good)];
     if (call?.status === 'waiting') return [span('needs your answer  ', THEME.attention), muted(call.name)];
-    const isProving = state.run.attempts[id]?.stage === 'proving' && (!call || call.toolName === 'plan');
-    if (isProving) return [spinner(context.now()), muted(' proving')];
+    const [stage, ahead] = [state.run.attempts[id]?.stage, aheadOf(state.run, id)];
+    const isIdle = !call || call.toolName === 'plan';
+    if (stage === 'waiting' && isIdle)
+      return [span(ahead ? `proved, waits for ${ahead} to land` : 'proved, lands next', THEME.good)];
+    if (stage === 'proving' && isIdle)
+      return [spinner(context.now()), muted(` proving${ahead ? ` on top of ${ahead}` : ''}`)];
+    if (call && ahead) {
+      const running = nameAndProgressOf(call, context);
+      return { ...running, name: [muted(`on top of ${ahead}: `), ...running.name] };
+    }
     if (call) return nameAndProgressOf(call, context);
     const reply = state.live.replies.get(state.run.attempts[id]?.conversation ?? '');
     if (reply?.retry) return [span(`retrying: ${oneLine(reply.retry.reason)}`, THEME.attention)];
