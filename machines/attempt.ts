@@ -5,7 +5,7 @@ import { advance } from './advance.ts';
 export type Stage = 'idle' | 'working' | 'proving' | 'waiting' | 'landed' | 'rejected';
 
 /** What a worker is asked about once, before its step lands with that noted. */
-export type Concern = 'tests' | 'doubts';
+export type Concern = 'tests' | 'doubts' | 'files' | 'secrets';
 
 interface Details {
   /** The conversation of the worker that has the step. Set while it is active. */

@@ -58,7 +58,8 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   }
   if (loaded.settings['commands.sandbox'])
     (await import('../exec/sandbox/programs.ts')).requireSandbox(session.invocation().env);
-  const needsBranch = flags.branch !== undefined || (intent?.type === 'run_plan' && (flags.unattended || intent.jobs));
+  const isNight = flags.unattended && (!intent || intent.type === 'prompt' || intent.type === 'run_plan');
+  const needsBranch = flags.branch !== undefined || isNight || (intent?.type === 'run_plan' && intent.jobs);
   // Before a dashboard opens, so that it is exit code 2.
   if (needsBranch) await (await import('../git/repository.ts')).Repository.around(session.cwd, process.env);
   if (flags.memory) (await import('../journal/memory-file.ts')).readMemoryFile(resolve(flags.memory));

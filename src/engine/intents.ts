@@ -78,8 +78,8 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
         await requirePrice(engine);
       }
       // Here, so that a branch which can't be worked on is the user's mistake and no failed turn.
-      if (branchNameOf(engine) && !engine.state.isWorking)
-        await (await import('../run/branch/prompt-turn.ts')).branchOf(engine.planner);
+      if ((branchNameOf(engine) ?? engine.invocation.unattended) && !engine.state.isWorking)
+        await (await import('../run/branch/prompt-turn.ts')).branchOf(engine.planner, text);
       if (engine.state.isWorking) engine.commit({ type: 'queued', text, attached, step });
       else engine.turns.start(text, (turn) => converse(engine.planner, turn, { text, attached }));
     });

@@ -34,7 +34,7 @@ export function holdsHome(folder: string): boolean {
 }
 
 /** Undefined if there is nothing there, even where a part of the path is a file. */
-export function statsOf(path: string): Stats | undefined {
+export function statsOf(path: string | Buffer): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {

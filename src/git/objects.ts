@@ -112,6 +112,12 @@ export class Objects {
     return splitAtNul(found).map((name) => name.slice(tree.length + 1));
   }
 
+  /** Whether a file in one of these trees holds exactly this text. It goes by a pipe, since it may be a secret. */
+  async holds(trees: readonly Tree[], text: string): Promise<boolean> {
+    const input = `${text.split(/[\r\n]+/).filter(Boolean).join('\n')}\n`;
+    return (await this.git(['grep', '-lF', '--all-match', '-f', '-', ...trees], { input, mayBeNo: true })).length > 0;
+  }
+
   /** The tree with these paths changed. It costs the same however large the rest is. */
   async edit(tree: Tree, changes: Iterable<readonly [string, Content]>): Promise<Tree> {
     // Removals go first, since a file may take the place of a folder.

@@ -8,7 +8,7 @@ const attempt = z.object({
   stage: z.enum(['idle', 'working', 'proving', 'waiting', 'landed', 'rejected']),
   conversation: z.string().optional(),
   misses: z.object({ check: z.string().nullable(), count: z.number() }).optional(),
-  askedAbout: z.array(z.enum(['tests', 'doubts'])).optional(),
+  askedAbout: z.array(z.enum(['tests', 'doubts', 'files', 'secrets'])).optional(),
   behind: z.string().optional(),
 }) satisfies z.ZodType<Attempt>;
 

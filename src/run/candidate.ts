@@ -71,9 +71,9 @@ export interface Evidence extends Partial<Pick<Pass, 'proof' | 'changedTests'>> 
 export interface Objection {
   /**
    * `no_verdict` is a check that was declined, not allowed or interrupted. `question` is asked once, and need not be
-   * mended. `moved_on` is work that no longer fits the branch, on which others have landed.
+   * mended. `final` leaves no further try. `moved_on` is work that no longer fits the branch, on which others have landed.
    */
-  kind: 'failed' | 'no_verdict' | 'question' | 'moved_on';
+  kind: 'failed' | 'final' | 'no_verdict' | 'question' | 'moved_on';
   /** A few words for the user, such as `exit 1`. */
   cause: string;
   /** For the worker. */

@@ -29,7 +29,7 @@ export class Secrets {
   /** The real texts behind a masked one, for commands and plans that may come back as they were shown. */
   private readonly originals = new Map<string, Set<string>>();
   /** Longest first, since one key may hold another. */
-  private keys: string[] = [];
+  keys: readonly string[] = [];
   /** How each key begins, as JSON has it. */
   private prefixes: string[] = [];
 

@@ -105,7 +105,8 @@ async function visit(
     const isOnBranch =
       flags?.branch ??
       screen.view.state.record.branch ??
-      (intent?.type === 'run_plan' && (flags?.unattended ?? intent.jobs));
+      flags?.unattended ??
+(intent?.type === 'run_plan' && intent.jobs);
     if (isOnBranch || !session.takesOver) return;
     await (
       await import('../same-folder.ts')

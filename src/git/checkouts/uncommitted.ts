@@ -28,7 +28,7 @@ export async function treeOfCheckout(checkouts: Checkouts, head: string): Promis
       (each) => statsOf(join(top, each)) && staysInside(top, each) && staysInside(scratch.top, each),
     ))
       await copyAll(join(top, path), join(scratch.top, path), { followsLink: false });
-    return (await scratch.capture(staged)).tree;
+    return (await scratch.capture({ forced: staged })).tree;
   });
 }
 

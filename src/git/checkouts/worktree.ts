@@ -6,6 +6,7 @@ import { replaceFile } from '../../files/replace.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Tree } from '../objects.ts';
 import { splitAtNul } from '../run.ts';
+import { barredAsHarmful, barredAsSecret, barredByKind, type Barred, type CommitRules, type WrittenFile } from './barred.ts';
 import { Checkout, ruleFor } from './checkout.ts';
 import type { Checkouts } from './checkouts.ts';
 import { changedSince, stamp } from './copies.ts';
@@ -33,6 +34,8 @@ export interface Work {
   unheld: string[];
   /** Those of them that are git repositories of their own. */
   nested: string[];
+  /** Those of them that no commit may hold. Of a changed file, the tree has the version before. */
+  barred: Barred[];
 }
 
 const STATUS = 'git status --porcelain -z -uall --ignored=matching --no-renames --ignore-submodules=dirty';
@@ -137,40 +140,27 @@ export class Worktree extends Checkout {
     this.note({ base: commit });
   }
 
-  /** Puts its files into the store as they are now. `forced` are taken even if git ignores them. */
-  async capture(forced: readonly string[] = []): Promise<Work> {
-    const { store } = this.checkouts;
-    this.requireExisting();
-    const hasIndex = existsSync(join(this.gitFolder, 'index'));
-    this.writeOwnGit(this.base);
-    // As Latin-1, so that a name which is not UTF-8 goes back to git as it came.
-    const status = await this.git(hasIndex ? STATUS : `git read-tree "$1"; ${STATUS}`, [this.base]);
-    const entries = splitAtNul(status.toString('latin1')).map((line) => {
-      const raw = line.slice(3).replace(/\/$/, '');
-      return { code: line.slice(0, 2), raw, path: Buffer.from(raw, 'latin1').toString(), isFolder: line.endsWith('/') };
-    });
-    const isMachineMade = this.machineMadeAmong(entries.filter(({ code }) => code === '??').map(({ path }) => path));
-    const [changed, unheld, nested] = [[] as typeof entries, [] as string[], [] as string[]];
-    for (const entry of entries) {
-      const { code, path, isFolder } = entry;
-      const isNested = code === '??' && isFolder && !this.declaresSubmodule(path);
-      if ((code === '??' || code === '!!') && isMachineMade(path, code === '!!')) continue;
-      if (isNested) nested.push(path);
-      if (isNested || code === '!!') unheld.push(path);
-      else changed.push(entry);
+  /** Puts its files into the store as they are now, but for those that `rules` bar. `forced` are taken even if ignored. */
+  async capture({ forced = [], rules }: { forced?: readonly string[]; rules?: CommitRules } = {}): Promise<Work> {
+    const { checkouts, base } = this;
+    const { written, removed, unheld, nested } = await this.status();
+    written.push(...forced.map((path) => this.writtenAt(Buffer.from(path), true)).filter(({ file }) => statsOf(file)));
+    const barred: Barred[] = [];
+    const left = (): WrittenFile[] => {
+      const files = new Set(barred.map(({ file }) => file));
+      return written.filter(({ file }) => !files.has(file));
+    };
+    if (rules) {
+      barred.push(...(await this.withoutMoved(barredByKind(written, rules), removed)));
+      barred.push(...(await barredAsHarmful(checkouts, left(), rules)));
     }
-    for (const path of forced.filter((each) => statsOf(join(this.top, each))))
-      changed.push({ code: '??', raw: Buffer.from(path).toString('latin1'), path, isFolder: false });
-    if (!changed.length) return { tree: await store.treeOf(this.base), unheld, nested };
-
-    const listOf = (isRemoved: boolean): Buffer =>
-      Buffer.from(
-        changed.flatMap(({ code, raw }) => (code.endsWith('D') === isRemoved ? `${raw}\0` : [])).join(''),
-        'latin1',
-      );
-    rmSync(join(this.gitFolder, 'removed'), { force: true });
-    writeFileSync(join(this.gitFolder, 'removed'), listOf(true));
-    return { tree: await this.takeTree(STAGE, listOf(false)), unheld, nested };
+    for (;;) {
+      const tree = await this.stage(left(), removed);
+      // Only now, since a server that the worker started may still be writing its log.
+      const found = rules ? await barredAsSecret(checkouts, base, left(), rules) : [];
+      if (!found.length) return { tree, unheld: [...unheld, ...barred.map(({ path }) => path)], nested, barred };
+      barred.push(...found);
+    }
   }
 
   /** Makes the change from one commit to another in its files, which must be its base's. Gives the paths in conflict. */
@@ -217,6 +207,57 @@ export class Worktree extends Checkout {
   protected override ownRules(): string[] {
     const file = join(this.folder, 'excludes');
     return [...super.ownRules(), existsSync(file) ? readFileSync(file, 'utf8') : ''];
+  }
+
+  private writtenAt(name: Buffer, isNew: boolean): WrittenFile {
+    return { path: name.toString(), file: Buffer.concat([Buffer.from(`${this.top}/`), name]), isNew };
+  }
+
+  /** Their names, as git takes them with `-z`. */
+  private listOf(files: readonly WrittenFile[]): Buffer {
+    const start = Buffer.byteLength(this.top) + 1;
+    return Buffer.concat(files.flatMap(({ file }) => [file.subarray(start), Buffer.of(0)]));
+  }
+
+  private async status(): Promise<Pick<Work, 'unheld' | 'nested'> & Record<'written' | 'removed', WrittenFile[]>> {
+    this.requireExisting();
+    const hasIndex = existsSync(join(this.gitFolder, 'index'));
+    this.writeOwnGit(this.base);
+    // As Latin-1, so that a name which is not UTF-8 goes back to git as it came.
+    const status = await this.git(hasIndex ? STATUS : `git read-tree "$1"; ${STATUS}`, [this.base]);
+    const entries = splitAtNul(status.toString('latin1')).map((line) => ({
+      ...this.writtenAt(Buffer.from(line.slice(3).replace(/\/$/, ''), 'latin1'), line.startsWith('??')),
+      code: line.slice(0, 2),
+      isFolder: line.endsWith('/'),
+    }));
+    const isMachineMade = this.machineMadeAmong(entries.filter(({ isNew }) => isNew).map(({ path }) => path));
+    const found = { written: [], removed: [], unheld: [], nested: [] } as Awaited<ReturnType<Worktree['status']>>;
+    for (const { code, isFolder, ...entry } of entries) {
+      const { path, isNew } = entry;
+      const isIgnored = code === '!!';
+      const isNested = isNew && isFolder && !this.declaresSubmodule(path);
+      if ((isNew || isIgnored) && isMachineMade(path, isIgnored)) continue;
+      if (isNested) found.nested.push(path);
+      if (isNested || isIgnored) found.unheld.push(path);
+      else found[code.endsWith('D') ? 'removed' : 'written'].push(entry);
+    }
+    return found;
+  }
+
+  private stage(written: readonly WrittenFile[], removed: readonly WrittenFile[]): Promise<Tree> {
+    if (!written.length && !removed.length) return this.checkouts.store.treeOf(this.base);
+    rmSync(join(this.gitFolder, 'removed'), { force: true });
+    writeFileSync(join(this.gitFolder, 'removed'), this.listOf(removed));
+    return this.takeTree(STAGE, this.listOf(written));
+  }
+
+  /** A file that the repository had under another name is not new to it. */
+  private async withoutMoved(barred: Barred[], removed: readonly WrittenFile[]): Promise<Barred[]> {
+    if (!barred.length || !removed.length) return barred;
+    const before = await this.checkouts.store.list(this.base);
+    const gone = new Set(removed.map(({ path }) => before.get(path)?.id));
+    const ids = String(await this.git('xargs -0 git hash-object --', [], this.listOf(barred))).split('\n');
+    return barred.filter((_file, at) => !gone.has(ids[at]));
   }
 
   private async takeTree(staging: string, input?: Buffer): Promise<Tree> {

@@ -1,19 +1,36 @@
 // Turns on a branch that are no run: a prompt, a command of the user's, an undo. The worktree stays between them.
-import type { Ending, Turn } from '../../runtime/context.ts';
+import { Repository } from '../../git/repository.ts';
+import type { Ending, Session, Turn } from '../../runtime/context.ts';
 import { inform, warn } from '../../runtime/notices.ts';
 import { listOf, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { Planner } from '../planner.ts';
 import type { Branch } from './branch.ts';
+import { describeBarred } from './commit-rules.ts';
 import { beginOn, openBranchFor } from './launch.ts';
 
 const SUBJECT_LENGTH = 72;
+const WORDS_IN_NAME = 6;
+const TOO_LONG = /^(.{40}).+/u;
 
-/** The session's branch, opened if it is not. Throws a `UsageError` if it can't be worked on. */
-export async function branchOf(planner: Planner): Promise<Branch> {
+/** `wilk/fix-the-login-test`, with a number if that is taken. */
+async function branchNameForPrompt({ project, invocation, secrets }: Session, prompt: string): Promise<string> {
+  const repository = await Repository.around(project.root, invocation.env, '--unattended');
+  const words = secrets.mask(prompt).toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['prompt'];
+  const wanted = `wilk/${words.slice(0, WORDS_IN_NAME).join('-').replace(TOO_LONG, '$1').replace(/-$/, '')}`;
+  let name = wanted;
+  for (let number = 2; await repository.branch(name); number++) name = `${wanted}-${number}`;
+  return name;
+}
+
+/**
+ * The session's branch, opened if it is not. One that has none yet gets one named for `prompt`. Throws a `UsageError` if
+ * it can't be worked on.
+ */
+export async function branchOf(planner: Planner, prompt = ''): Promise<Branch> {
   const { branch: open, session } = planner;
   const { invocation, state } = session;
-  const name = invocation.branch ?? state.record.branch ?? '';
+  const name = invocation.branch ?? state.record.branch ?? (await branchNameForPrompt(session, prompt));
   const isConfined = invocation.settings['commands.sandbox'];
   if (open?.name === name && open.checkouts.options.isConfined === isConfined) return open;
   await open?.close();
@@ -37,7 +54,8 @@ async function commitTurn(branch: Branch, turn: Turn): Promise<void> {
   const { slots, store } = branch;
   const slot = slots.of(turn);
   const message = `${oneLine(session.state.turn?.node.name ?? '', SUBJECT_LENGTH)}\n\nWilk-Session: ${session.id}`;
-  const { tree: own } = await slots.capture(slot);
+  const { tree: own, barred } = await slots.capture(slot);
+  if (barred.length) warn(session, `Not committed: ${describeBarred(barred)}.`);
   const changed = (await store.diff(slot.worktree.base, own)).map(({ path }) => path);
   if (!changed.length) return slots.keepLeftOut(slot);
   for (;;) {

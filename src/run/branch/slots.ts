@@ -13,6 +13,7 @@ import { formatBytes, listOf } from '../../text/format.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { setupRunnerFor, workspaceOf } from '../targets/clean-trees.ts';
 import type { Branch } from './branch.ts';
+import { commitRulesFor } from './commit-rules.ts';
 
 /** A worktree that steps are worked in, one after another. */
 export interface Slot {
@@ -129,7 +130,8 @@ export class Slots {
   async capture(slot: Slot): Promise<Work> {
     const known = slot.isCaptured ? slot.work : undefined;
     slot.isCaptured = false;
-    return (slot.work = known ?? (await slot.worktree.capture()));
+    const rules = commitRulesFor(this.branch, slot.worktree.record.owner);
+    return (slot.work = known ?? (await slot.worktree.capture({ rules })));
   }
 
   /** Makes the change from `from` to `to` on the tree `onto`. Undefined if they conflict. */

@@ -7,10 +7,9 @@ import type { Step } from '../../plan/model.ts';
 import { earlierOf, type History } from '../../proof/history.ts';
 import type { Trees } from '../../proof/trees.ts';
 import type { Turn, WorkContext } from '../../runtime/context.ts';
-import { listOf } from '../../text/format.ts';
-import { oneLine } from '../../text/sanitise.ts';
 import type { ClaimResult } from '../attempt.ts';
 import type { Branch } from '../branch/branch.ts';
+import { objectionToFiles } from '../branch/commit-rules.ts';
 import { commitStep } from '../branch/commit.ts';
 import { guardTip, takeOffCulprit } from '../branch/guard.ts';
 import { PlanCopy } from '../branch/plan-copy.ts';
@@ -83,7 +82,7 @@ export class OnBranch implements Target {
     const slot = branch.slots.of(context);
     for (;;) {
       const work = await branch.slots.capture(slot);
-      const fault = conflictIn(slot, step.id) ?? nestedIn(work.nested, step.id);
+      const fault = conflictIn(slot, step.id) ?? objectionToFiles(claim, work);
       if (fault) return withOthersWork(branch, slot, fault);
       const joined = await this.joining.run(() => this.join(claim, slot, work.tree), context.signal);
       if (joined === 'conflict' && queue.places.length) await unlessAborted(queue.emptied(), context.signal);
@@ -184,14 +183,4 @@ export class OnBranch implements Target {
       tree === head ? runCheck(terms, place, command, options) : clean.run(tree, command, options);
     return { objects, prefix, isClean: false, run };
   }
-}
-
-function nestedIn(nested: readonly string[], id: string): Objection | undefined {
-  if (!nested.length) return undefined;
-  const cause = `${listOf(nested, 5)} is a git repository of its own, so its files would be left out. Remove its .git.`;
-  return {
-    kind: 'failed',
-    cause: oneLine(cause, 120),
-    report: `Step ${id} is not done: its work can't be committed. ${cause}`,
-  };
 }
