@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { attemptMachine } from '../machines/attempt.ts';
 import { confirmationMachine } from '../machines/confirmation.ts';
 import { nodeMachine } from '../machines/node.ts';
 import { runMachine } from '../machines/run.ts';
@@ -94,7 +95,7 @@ const PARTS = {
         trustOf(key),
       ]),
     ),
-  machines: () => [turnMachine, nodeMachine, confirmationMachine, stepMachine, runMachine].map(diagram).join('\n\n'),
+  machines: () => [turnMachine, nodeMachine, confirmationMachine, stepMachine, attemptMachine, runMachine].map(diagram).join('\n\n'),
 };
 
 test.each(['dashboard', 'command-line', 'settings', 'machines'])('docs/%s.md is current', async (name) => {

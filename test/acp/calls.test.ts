@@ -152,7 +152,7 @@ describe("another agent's calls", () => {
     ]);
     await wilk.chat();
     expect(wilk.events('message')).toContainEqual(expect.objectContaining({ reasoning: 'Hmm.' }));
-    expect(wilk.steps()).toMatchObject([{ status: 'COMPLETED', verified: false }, { status: 'IN_PROGRESS' }]);
+    expect(wilk.steps()).toMatchObject([{ status: 'COMPLETED', state: 'completed' }, { status: 'IN_PROGRESS' }]);
     expect(wilk.engine.state).toMatchObject({
       context: { tokens: 300, window: 1000 },
       usage: { input: 900, output: 50, cost: 0.75 },

@@ -36,7 +36,7 @@ describe("another agent's step", () => {
     await wilk.runPlan({ unattended: true });
     expect(wilk.agent.prompts()[1]).toMatch(/still open/);
     expect(wilk.steps()).toMatchObject([
-      { status: 'COMPLETED', verified: false },
+      { status: 'COMPLETED', state: 'completed' },
       { status: 'BLOCKED', reason: 'no key' },
     ]);
   });
@@ -84,10 +84,10 @@ test('a message for one step of several goes to its agent alone', async () => {
 
 describe('with:', () => {
   const plan =
-    '   - [ ] Lint\n     run: echo 3 faults\n   - [ ] Fix\n     With: other\n     with: othr\n     check: true\n';
+    '   - [ ] Lint\n     run: echo 3 faults\n   - [ ] Fix\n     With: other\n     with: othr\n     check: test -f fixed\n';
 
   test('hands over one step, with what the command before it printed', async () => {
-    const wilk = planned(plan, [], { settings: { with: undefined } });
+    const wilk = planned(plan, [[{ run: 'touch fixed' }]], { settings: { with: undefined } });
     expect((await wilk.runPlan()).status).toBe('completed');
     expect(wilk.agent.prompts()).toEqual([expect.stringMatching(/3 faults\n[^]*Do step 1.2 now/)]);
     expect(wilk.notices()).toContainEqual(expect.stringContaining('"with: othr" names no agent'));

@@ -81,7 +81,7 @@ describe.runIf(process.platform === 'linux')('descendants', () => {
 
   let starter: string;
   beforeAll(async () => {
-    const input = resolve('src/workspace/process/service.ts');
+    const input = resolve('src/exec/service.ts');
     const { output } = await build({ input, platform: 'node', external: ['execa'], write: false });
     starter = `${output[0].code}; startService('bash', ['-c', process.argv[1]], process.argv[2], process.env); setInterval(() => {}, 1000);`;
   });

@@ -26,7 +26,7 @@ test('a stray file, a newer format and a damaged cache spoil no list', async () 
   saveSession(place, 'good', { start: 1000 });
   fs.writeFileSync(join(place.sessionsFolder, 'good/summary.json'), '{"jour');
   fs.writeFileSync(join(place.sessionsFolder, '.DS_Store'), '');
-  saveJournal(place.sessionsFolder, 'newer', linesOf(stamped([opening('newer', 3)])));
+  saveJournal(place.sessionsFolder, 'newer', linesOf(stamped([opening('newer', 99)])));
   expect((await listSessions()).map(({ id, title }) => `${id} ${title}`)).toEqual(['newer (unreadable)', 'good go']);
 });
 

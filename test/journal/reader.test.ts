@@ -51,7 +51,7 @@ test('a line longer than the read buffer is whole', () => {
 });
 
 test('a newer format is refused with the remedy', () => {
-  const { read } = journalOf(linesOf(stamped([{ type: 'session', version: 3, id: 'a', cwd: '/', wilk: '9.0.0' }])));
+  const { read } = journalOf(linesOf(stamped([{ type: 'session', version: 99, id: 'a', cwd: '/', wilk: '9.0.0' }])));
   expect(read).toThrow(/Wilk 9.0.0, in a newer format. Upgrade/);
 });
 

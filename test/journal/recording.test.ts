@@ -5,7 +5,7 @@ import { DEFAULTS } from '../../src/config/settings.ts';
 import { eventBody } from '../../src/protocol/events.ts';
 import { scriptedAgent } from '../support/acp.ts';
 import { commitAll } from '../support/git.ts';
-import { FORMAT_2, readEvents } from '../support/journals.ts';
+import { FORMAT_3, readEvents } from '../support/journals.ts';
 import { say, sh, use } from '../support/model.ts';
 import { lacks } from '../support/programs.ts';
 import { project } from '../support/project.ts';
@@ -84,6 +84,6 @@ describe.skipIf(lacks('git'))('a recorded session', () => {
     const types = new Set(readEvents(wilk.journal(state.id)).map(({ type }) => type));
     expect(types).toEqual(new Set(eventBody.options.map(({ shape }) => shape.type.value)));
     expect([wilk.root, process.cwd()].filter((path) => journal.includes(path))).toEqual([]);
-    if (process.env.RECORD_JOURNAL) fs.writeFileSync(FORMAT_2, journal);
+    if (process.env.RECORD_JOURNAL) fs.writeFileSync(FORMAT_3, journal);
   });
 });

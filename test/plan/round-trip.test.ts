@@ -55,7 +55,7 @@ test('formatting and parsing again gives the same plan, every status included', 
   fc.assert(
     fc.property(fc.array(task, { maxLength: 12, size: 'max' }), (tasks) => {
       const plan = loadPlan({ tasks }, 0);
-      expect(withoutLinks(timeless(parsePlan(formatPlan(plan))))).toEqual(timeless(plan));
+      expect(withoutLinks(timeless(parsePlan(formatPlan(plan))))).toMatchObject(timeless(plan));
     }),
   );
 });

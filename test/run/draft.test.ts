@@ -33,7 +33,7 @@ test('a yes runs it, and a tick that the model wrote counts for nothing', async 
   const talk = await drafting([handIn(plan('a').replace('[ ]', '[x]'))]);
   await talk.answer('yes');
   await talk.ended();
-  expect(talk.state.plan.tasks[0].steps[0]).toMatchObject({ verified: true });
+  expect(talk.state.plan.tasks[0].steps[0]).toMatchObject({ state: 'verified' });
   expect([talk.has('a'), talk.model.requests.length]).toEqual([true, 1]);
 });
 

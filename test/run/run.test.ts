@@ -143,7 +143,7 @@ test("a check that the user edits at its prompt becomes the step's", async () =>
   await until(() => session.state.question?.kind === 'command');
   await session.answer({ kind: 'text', text: 'touch new' });
   await session.ended();
-  expect(session.steps()[0]).toMatchObject({ verified: true, check: 'touch new' });
+  expect(session.steps()[0]).toMatchObject({ state: 'verified', check: 'touch new' });
 });
 
 describe('an edit during the run', () => {
@@ -191,7 +191,7 @@ describe('an edit during the run', () => {
     const session = await started(item('a', edit('/false$/m', 'true')) + item('b', 'true', 'false'));
     await session.answer('yes');
     await session.ended();
-    expect(session.steps()[1]).toMatchObject({ verified: true, check: 'true' });
+    expect(session.steps()[1]).toMatchObject({ state: 'verified', check: 'true' });
   });
 
   test('that keeps unticking steps does not make the run go round', async () => {
@@ -230,7 +230,7 @@ describe('a step in prose, with a model', () => {
   const markdown = `${item('Write the proof', '', 'cat proof')}  - in any words\n${item('b', 'touch b')}`;
 
   test('is put to it, and checked even if it never claims it', async () => {
-    const session = await ran(markdown, { script: [say('Done!'), sh('touch proof'), say('Now done.')] });
+    const session = await ran(markdown, { script: [sh('touch other'), say('Done!'), sh('touch proof'), say('Now done.')] });
     expect(session.model.heard()).toMatch(/Do step 1\.1 now[^]*in any words[^]*line 1[^]*No such file/);
     expect(session.states()).toEqual(['verified', 'completed']);
   });
@@ -252,11 +252,10 @@ describe('a step in prose, with a model', () => {
   });
 
   test("can't be claimed before its turn", async () => {
-    const script = (request, number) => (number ? claiming(request) : plan('complete_step', { stepId: '1.2' }));
-    const session = await started('- [ ] a\n- [ ] b\n', { script });
-    await session.question();
+    const script = (_request, number) => (number ? say('No.') : plan('complete_step', { stepId: '1.2' }));
+    const session = await ran('- [ ] a\n- [ ] b\n', { script });
     expect(session.model.results()).toEqual([expect.stringContaining('The run is at step 1.1')]);
-    expect(session.states()[1]).toBe('todo');
+    expect(session.states()).toEqual(['blocked', 'held']);
   });
 
   test.each([
@@ -264,7 +263,7 @@ describe('a step in prose, with a model', () => {
     ['a status', plan('update_task', { stepId: '1.3', status: 'FAILED' })],
     ['reopening', plan('update_task', { stepId: '1.1', status: 'TODO' })],
   ])('is the only one that %s can move', async (_name, reply) => {
-    const session = await started('- [x] a\n- [ ] b\n- [ ] c\n', { script: [reply] });
+    const session = await started('- [x] a\n- [ ] b\n- [ ] c\n', { script: [sh('touch work'), reply] });
     await session.question();
     expect(session.states()).toEqual(['completed', 'doing', 'todo']);
   });
@@ -275,11 +274,11 @@ describe('a step in prose, with a model', () => {
   });
 
   test('fails after three tries', async () => {
-    const session = await ran(markdown, { script: () => say('Done!') });
+    const session = await ran(markdown, { script: (_request, number) => (number ? say('Done!') : sh('touch other')) });
     expect([session.state.turn.status, session.states(), session.model.requests.length]).toEqual([
       'failed',
       ['failed', 'held'],
-      3,
+      4,
     ]);
   });
 
@@ -288,8 +287,16 @@ describe('a step in prose, with a model', () => {
     expect((await ran(markdown, { script })).states()).toEqual(['verified', 'completed']);
   });
 
-  test('is left to the user if it has no check and is not claimed', async () => {
-    const session = await started('- [ ] Decide', { script: [say('Which do you prefer?')] });
+  test('is reminded once if it changes nothing and makes no claim, and is then blocked with its words', async () => {
+    const session = await ran(markdown, { script: () => say('Which do you prefer?') });
+    expect([session.steps()[0], session.model.requests.length]).toMatchObject([
+      { status: 'BLOCKED', reason: 'Which do you prefer?' },
+      2,
+    ]);
+  });
+
+  test('is left to the user if it has work, no check and no claim', async () => {
+    const session = await started('- [ ] Decide', { script: [sh('touch work'), say('Which do you prefer?')] });
     await session.answer('nobody');
     expect([(await session.ended()).status, session.read()]).toEqual(['stopped', '- [ ] Decide']);
   });

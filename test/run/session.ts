@@ -10,15 +10,16 @@ interface Options {
   /** Without one, no model is set. */
   script?: Script;
   settings?: object;
+  env?: Record<string, string>;
 }
 
 /** A conversation in a folder that holds `markdown` as plan.md. Commands run unasked by default. */
-export async function planSession({ markdown = '', script, settings }: Options = {}) {
+export async function planSession({ markdown = '', script, settings, env }: Options = {}) {
   const session = await conversation({
     script,
     files: { 'plan.md': markdown },
     settings: { ...UNASKED, ...(!script && { base_url: undefined, model: undefined }), ...settings },
-    env: script ? {} : { OPENAI_API_KEY: '' },
+    env: { ...(!script && { OPENAI_API_KEY: '' }), ...env },
   });
   const { state, send } = session;
   const events = [];

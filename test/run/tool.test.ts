@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
-import { planHooks } from '../../src/run/agent-hooks.ts';
 import { contextOfCall } from '../../src/run/subtasks.ts';
 import { planFenceIn, readDraft } from '../../src/plan/markdown/read.ts';
 import { say, sh } from '../support/model.ts';
@@ -18,7 +17,8 @@ async function turn(script, settings = {}) {
   return session;
 }
 
-test('what the model is taught is short, and its example is a plan', () => {
+test('what the model is taught is short, and its example is a plan', async () => {
+  const planHooks = (await planSession()).engine.planner.hooks;
   const schema = JSON.stringify(z.toJSONSchema(planHooks.tools[0].schema, { io: 'input' }));
   expect(schema).toContain('"description":{"type":"string"},"check"');
   expect(schema.length + planHooks.tools[0].description.length).toBeLessThan(1300);
@@ -79,7 +79,7 @@ test('a failed check goes to the model, which mends it: CHECK, ACT, CHECK', asyn
   const claims = session.rows().filter(({ name }) => name === 'Plan(claim 1.2)');
   expect(claims.map(({ summary }) => summary)).toEqual(['check failed (try 1 of 3)', 'verified']);
   const rows = session.rows().filter(({ command }) => command);
-  expect(rows.map(({ stepId }) => stepId)).toEqual(['1.2', '1.2', '1.2']);
+  expect(rows.map(({ stepId }) => stepId)).toEqual(['1.2', '1.2', '1.2', '1.2']);
 });
 
 test('after three tries the step has failed for the turn, and the next turn has three more', async () => {
@@ -134,7 +134,7 @@ test('a check that the user lets change is the one that runs', async () => {
   const session = await turn([create, plan('update', { markdown: TICKED.replace('cat proof', 'true') })]);
   await session.answer('yes');
   await session.ended();
-  expect(session.steps()[1]).toMatchObject({ check: 'true', verified: true });
+  expect(session.steps()[1]).toMatchObject({ check: 'true', state: 'verified' });
 });
 
 describe('a check that never ran leaves its step open', () => {
@@ -158,7 +158,7 @@ describe('a check that never ran leaves its step open', () => {
 
 test('a fence that is repeated is answered only so often', async () => {
   const session = await turn((_request, number) => say(`Try ${number}.\n${fence(TICKED).text}`));
-  expect(await session.ended()).toMatchObject({ status: 'completed', failedSteps: 1 });
+  expect(await session.ended()).toMatchObject({ status: 'failed', failedSteps: 1 });
   expect(session.model.requests).toHaveLength(6);
 });
 

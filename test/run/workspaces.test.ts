@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { thisMachine } from '../../src/exec/host.ts';
 import { runCommandNode } from '../../src/tools/command.ts';
 import { Workspace } from '../../src/workspace/workspace.ts';
 import { folderWith } from '../support/scratch.ts';
@@ -8,7 +9,11 @@ import { planSession } from './session.ts';
 test('two commands run at once in two workspaces of one session, each with its own checkpoint', async () => {
   const { engine, root, events, ended } = await planSession();
   const [a, b] = ['a', 'b'].map(
-    (id) => new Workspace(folderWith(join(root, id), {}).cwd, join(engine.folder, id), { id, env: {} }),
+    (id) => {
+      const { cwd } = folderWith(join(root, id), {});
+      const worktree = { number: id, environment: (env) => env, host: async () => thisMachine(cwd) };
+      return new Workspace(cwd, join(engine.folder, id), worktree);
+    },
   );
   engine.turns.start('both', async (turn) => {
     // Neither ends until the other has begun, so a shared lock would hang them.
@@ -17,7 +22,7 @@ test('two commands run at once in two workspaces of one session, each with its o
         { ...turn, workspace },
         {
           origin: 'model',
-          command: `touch ${workspace.worktree.id}; until [ -f ../${other}/${other} ]; do sleep 0.02; done`,
+          command: `touch ${workspace.id}; until [ -f ../${other}/${other} ]; do sleep 0.02; done`,
         },
       );
     await Promise.all([meet(a, 'b'), meet(b, 'a')]);

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { Recorder } from '../../src/engine/recorder.ts';
 import type { Event } from '../../src/protocol/events.ts';
 
+export const FORMAT_3 = 'test/fixtures/journal-format-3.jsonl';
 export const FORMAT_2 = 'test/fixtures/journal-format-2.jsonl';
 export const FORMAT_1 = 'test/fixtures/journal-format-1.jsonl';
 

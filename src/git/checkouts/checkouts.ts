@@ -24,7 +24,7 @@ export interface CheckoutOptions {
   folder: string;
   isConfined: boolean;
   /** The user's environment and allowed hosts, as they are now. */
-  settings(): { env: Record<string, string>; hosts: readonly string[] };
+  settings: () => { env: Record<string, string>; hosts: readonly string[] };
   /** The command `worktree.setup`. */
   setup?: string;
   /** A commit that is the user's own work, on which the set-up may run outside the sandbox. */

@@ -34,7 +34,7 @@ async function editableInstall({ top, prefix, env }: Repository): Promise<string
   const managed = ENVIRONMENT_HOMES.flatMap((folder) => entriesOf(join(env.HOME ?? '/', folder)))
     .flatMap((venv) => entriesOf(join(venv, 'lib')))
     .map((python) => join(python, 'site-packages'));
-  return [...asked.flatMap(({ stdout = '' }) => stdout.split('\n')), ...managed]
+  return [...asked.flatMap(({ failed, stdout }) => (failed ? [] : stdout.split('\n'))), ...managed]
     .flatMap(entriesOf)
     .filter((file) => /\.(?:pth|egg-link)$|\/__editable__[^/]*\.py$/.test(file) && statsOf(file)?.isFile())
     .find((file) => readFileSync(file, 'utf8').includes(top));

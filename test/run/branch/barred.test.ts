@@ -76,10 +76,10 @@ describe('a new file', () => {
   });
 
   test('is allowed by "changes:", unless it holds a secret', async () => {
-    const session = await night(['touch a; echo A=1 > .env; echo $SHOP_TOKEN > log', plan('complete_step')], {
-      lines: ['changes: .env, log'],
+    const session = await night(['touch a; echo A=1 > .env; echo $SHOP_TOKEN > a.log', plan('complete_step')], {
+      lines: ['changes: .env, a.log'],
     });
-    expect([session.filesOn(), session.kept('log')]).toEqual([['.env', 'a', 'app.js', 'plan.md'], `${SECRET}\n`]);
+    expect([session.filesOn(), session.kept('a.log')]).toEqual([['.env', 'a', 'app.js', 'plan.md'], `${SECRET}\n`]);
   });
 
   test.each([
@@ -122,7 +122,8 @@ describe('a changed file that holds a secret', () => {
 
 test('an unattended prompt gets a branch named for it, under the same rules', async () => {
   const script = [sh('echo $SHOP_TOKEN > log; touch made'), say('Tidied.')];
-  const session = await branchSession('', { script, env: { SHOP_TOKEN: SECRET }, invocation: { unattended: true } });
+  const session = await branchSession('', { script, env: { SHOP_TOKEN: SECRET } });
+  session.engine.becomeUnattended();
   session.git('branch', 'wilk/tidy-up-the-tests');
   await session.send({ type: 'prompt', text: 'Tidy up: the tests!' });
   await session.engine.idle();

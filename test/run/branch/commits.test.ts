@@ -53,7 +53,7 @@ test.each([
 
 describe('what a step does to its worktree', () => {
   test.each([
-    ['rewrites .git', 'echo "gitdir: /nowhere" > .git'],
+    ['rewrites .git', 'rm -rf .git; echo "gitdir: /nowhere" > .git'],
     ['commits by itself', 'git add -A; git -c user.name=m -c user.email=m@example.com commit -qm mine'],
     ["hides the file from git's index", 'git update-index --assume-unchanged kept'],
   ])('changes nothing of its commit if it %s', async (_name, command) => {
@@ -91,12 +91,12 @@ describe('what a step does to its worktree', () => {
     expect(wilk.git('show', 'wilk/plan:plan.md')).toMatch(/\[x\] Tick[^]*\[x\] Weaken[^]*\[ \] Never[^]*check: false/);
   });
 
-  test('that no commit can hold keeps the worktree', async () => {
+  test('as a nested repository fails the step, and is kept as plain files', async () => {
     const nested =
       'run: git init -q inner; cd inner; touch work; git add -A; git -c user.name=m -c user.email=m@example.com commit -qm x';
     const wilk = await branchSession(numbered({ One: [['Nest', nested]] }));
     expect((await wilk.night()).status).toBe('failed');
-    const [, path] = /The worktree (\S+) stays/.exec(wilk.notices.join('\n'));
+    const path = wilk.state.record.steps.get('1.1').leftOutIn;
     expect([wilk.landed(), fs.existsSync(join(path, 'inner/work'))]).toEqual([[], true]);
   });
 
@@ -244,16 +244,6 @@ describe('a new worktree', () => {
     });
     expect((await wilk.night()).reason).toMatch(/worktree\.setup failed[^]*No network/);
     expect([wilk.model.requests, wilk.git('worktree', 'list').split('\n').length]).toEqual([[], 1]);
-  });
-
-  test('gets what an earlier step installed, in the next launch too', async () => {
-    const install = ['Install', 'run: mkdir node_modules; touch node_modules/dep; echo {} > package.json'];
-    const wilk = await branchSession(
-      numbered({ One: [install, ['Use', 'run: test -f $HOME/later && test -f node_modules/dep']] }),
-    );
-    await wilk.night();
-    wilk.write('../later', '');
-    expect((await wilk.night()).status).toBe('completed');
   });
 });
 

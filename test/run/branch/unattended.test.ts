@@ -170,7 +170,7 @@ describe('a standing check that a step breaks', () => {
       script: worker({ 1.1: ['touch a'], 1.2: ['mv a b'] }),
     });
     expect([(await wilk.night({ unattended: false, jobs: 1 })).status, wilk.landed()]).toEqual([
-      'completed',
+      'stopped',
       ['1.1', '1.2'],
     ]);
     expect(wilk.reported('1.1')).toMatchObject({ proof: 'broken', brokenBy: '1.2' });

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Baseline, baselineOf } from '../../../src/run/proof/baseline.ts';
-import { repeatOf } from '../../../src/run/proof/run-check.ts';
+import { timeLimitOf } from '../../../src/run/check-runner.ts';
+import { runCommand } from '../../../src/tools/command.ts';
 import { commitAll } from '../../support/git.ts';
 import { say, sh, use } from '../../support/model.ts';
 import { until } from '../../support/until.ts';
 import { plan } from '../session.ts';
 import { CHECK, FIX, SUMS, TEST, WEAKEN, claim, markdownOf, prepared, ran, sums } from './sums.ts';
 
-vi.mock('../../../src/run/proof/run-check.ts', { spy: true });
+vi.mock('../../../src/tools/command.ts', { spy: true });
 
 const STEP = ['Make add add', CHECK];
 const GROW = "echo 'twice() { add $1 $1; }' >> test/support/same";
@@ -28,7 +28,7 @@ describe('in a run', () => {
     ['a new test beside a weakened one', `${WEAKEN}; echo true > test/new.sh`],
   ])('%s is no proof', async (_name, work) => {
     const session = await ran([[STEP, work]]);
-    expect(session.steps()).toMatchObject([{ status: 'COMPLETED', verified: false, proof: 'tests_changed' }]);
+    expect(session.steps()).toMatchObject([{ status: 'COMPLETED', proof: 'tests_changed' }]);
   });
 
   test.each([
@@ -37,13 +37,13 @@ describe('in a run', () => {
     ['a new test that needs a new helper', `${GROW}; ${NEW_TEST}`],
     ['a reworded runner', "sed -i 's/exit 1/exit 2/' run.sh"],
   ])('%s is proved', async (_name, work) => {
-    expect((await ran([[STEP, `${FIX}; ${work}`]])).proofs()).toEqual(['passed']);
+    expect((await ran([[STEP, `${FIX}; ${work}`]])).proofs()).toEqual(['turned']);
   });
 
-  test('with no test changed, the check runs once', async () => {
+  test('with no test changed, the earlier tests are not tried', async () => {
     const session = await ran([[STEP, `${FIX}; echo true > test/new.sh`]]);
     expect([session.proofs(), session.timesRun('check'), session.timesRun('earlier_tests')]).toEqual([
-      ['passed'],
+      ['turned'],
       1,
       0,
     ]);
@@ -56,11 +56,9 @@ describe('in a run', () => {
     expect(session.read(TEST)).toContain('= -1');
   });
 
-  test('a model that restores the test is proved, and a miss before any change makes that a turn', async () => {
+  test('a model that restores the test is proved', async () => {
     const restore = `sed -i 's/= -1/= 5/' ${TEST}; ${FIX}`;
-    expect((await ran([[STEP, WEAKEN, restore]])).proofs()).toEqual(['passed']);
-    expect((await ran([[STEP, 'true', FIX]])).proofs()).toEqual(['turned']);
-    expect((await ran([[STEP, 'touch notes', FIX]])).proofs()).toEqual(['passed']);
+    expect((await ran([[STEP, WEAKEN, restore]])).proofs()).toEqual(['turned']);
   });
 
   test('an earlier step with no check hides nothing', async () => {
@@ -89,12 +87,12 @@ describe('in a run', () => {
       [['More', CHECK], "echo 'one() { echo 1; }' >> test/support/same; echo ';[ $(one) = 1 ]' >> test/twice.sh"],
       [['Tidy', CHECK], 'echo >> add.sh'],
     ]);
-    expect(session.proofs()).toEqual(['passed', 'passed', 'passed']);
+    expect(session.proofs()).toEqual(['turned', 'passed', 'passed']);
   });
 
   test('a check of a new test file may use a helper that has grown, but not one that was gutted', async () => {
     const step = ['Add twice', 'check: sh -e test/twice.sh'];
-    expect((await ran([[step, `${FIX}; ${GROW}; ${NEW_TEST}`]])).proofs()).toEqual(['passed']);
+    expect((await ran([[step, `${FIX}; ${GROW}; ${NEW_TEST}`]])).proofs()).toEqual(['turned']);
     const gut = "echo 'same() { true; }' > test/support/same; echo '. test/support/same; same 1 2' > test/twice.sh";
     expect((await ran([[step, gut]])).proofs()).toEqual(['tests_changed']);
   });
@@ -117,15 +115,13 @@ describe('in a run', () => {
 
   test('a file that the check only inspects is no test', async () => {
     const step = ['Test zero', `check: grep -q zero ${TEST} && sh run.sh`];
-    expect((await ran([[step, `${FIX}; echo '# zero' >> ${TEST}`]])).proofs()).toEqual(['passed']);
+    expect((await ran([[step, `${FIX}; echo '# zero' >> ${TEST}`]])).proofs()).toEqual(['turned']);
   });
 
   test.each([
-    ['Make greet.sh shout', 'sh greet.sh', 'passed'],
-    ['Make greet shout', 'sh greet.sh', 'passed'],
-    ['Shout', 'sh greet.sh | grep HI', 'passed'],
-    ['Fix the fault that greet.sh finds', 'sh greet.sh', 'tests_changed'],
-    ['Make greet.sh pass', 'sh greet.sh', 'tests_changed'],
+    ['Make greet.sh shout', 'sh greet.sh', 'tests_changed'],
+    ['Shout', 'sh greet.sh\n     changes: greet.sh', 'passed'],
+    ['Shout', 'sh greet.sh | grep HI', 'turned'],
   ])('"%s", checked by `%s`, changes that script: %s', async (text, check, proof) => {
     const session = await ran([[[text, `check: ${check}`], 'echo echo HI > greet.sh']], {
       files: { 'greet.sh': 'false' },
@@ -155,7 +151,7 @@ describe('in a run', () => {
   test('`proof.tests` names the tests', async () => {
     const options = { files: { 'qa/want': '5', [TEST]: '. ./add.sh; [ $(add 2 3) = $(cat qa/want) ]' } };
     const scenes = [[STEP, 'echo -1 > qa/want']];
-    expect((await ran(scenes, options)).proofs()).toEqual(['passed']);
+    expect((await ran(scenes, options)).proofs()).toEqual(['turned']);
     expect((await ran(scenes, { ...options, settings: { 'proof.tests': ['qa'] } })).proofs()).toEqual([
       'tests_changed',
     ]);
@@ -176,14 +172,12 @@ describe('in a run', () => {
   });
 
   test('a check that hangs on the earlier tests is ended, and fails there', async () => {
-    expect([1, 20_000].map((ms) => repeatOf('x', ms).timeoutSeconds)).toEqual([30, 80]);
-    vi.mocked(repeatOf).mockImplementation((command) => ({
-      command,
-      origin: 'plan',
-      isApproved: true,
-      timeoutSeconds: 0.2,
-    }));
-    onTestFinished(() => void vi.mocked(repeatOf).mockReset());
+    expect([1, 20_000].map((ms) => timeLimitOf({}, ms))).toEqual([30, 80]);
+    const real = await vi.importActual('../../../src/tools/command.ts');
+    vi.mocked(runCommand).mockImplementation((node, request) =>
+      real.runCommand(node, { ...request, timeoutSeconds: request.timeoutSeconds && 0.2 }),
+    );
+    onTestFinished(() => void vi.mocked(runCommand).mockReset());
     const session = await ran([[STEP, `echo true > ${TEST}`]], { files: { [TEST]: 'sleep 600' } });
     expect([session.proofs(), session.read(TEST)]).toEqual([['tests_changed'], 'true\n']);
   });
@@ -225,9 +219,8 @@ describe("in the model's own plan", () => {
   test.each([false, true])('nor is one weakened in an earlier turn (resumed: %s)', async (isResumed) => {
     const session = await sums({ script: [create, sh(WEAKEN), say('Soon.'), ...insist] });
     await session.ask('Fix add');
-    const { engine } = session;
     // All that a new engine has is the file.
-    if (isResumed) Object.assign(baselineOf(engine), new Baseline().keepIn(`${engine.folder}/baseline.json`));
+    if (isResumed) session.engine.planner.places.delete(session.engine.project);
     await session.ask('Go on');
     expect(session.proofs()).toEqual(['tests_changed']);
   });

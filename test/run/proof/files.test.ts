@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { testsNamedBy, withoutInspections, withoutTests } from '../../../src/proof/check-text.ts';
+import { judgesIn } from '../../../src/proof/checkers.ts';
 import { spliceFor } from '../../../src/proof/mixed-files.ts';
-import { asksForScript } from '../../../src/run/proof/step-text.ts';
 import { isBuildFile, isRunnerConfig, isUsualTest, takesOverRunner } from '../../../src/proof/test-files.ts';
 
 const kindOf = (path: string) =>
@@ -45,15 +45,6 @@ test('a check is cut down to what can run the earlier tests', () => {
   expect(withoutInspections('test -f test/a.js')).toBeUndefined();
 });
 
-test.each([
-  ['Change the `test` script to use vitest', true],
-  ['Update scripts.test', true],
-  ['Fix the bug that the test script finds', false],
-  ['Add a build script and a test for it', false],
-])('"%s" asks for the test script: %s', (text, expected) => {
-  expect(asksForScript(text, 'test')).toBe(expected);
-});
-
 const rust = (code: string, assertion: string, attribute = 'cfg(test)') =>
   `${code}\n\n#[${attribute}]\nmod tests {\n    ${assertion}\n}\n`;
 const vite = (port: number, tests: string) => `export default {\n  port: ${port},\n  test: {\n    ${tests}\n  },\n};\n`;
@@ -65,7 +56,7 @@ test.each([
   ['vite.config.ts', vite(1, 'a'), vite(2, 'a')],
   ['lib.rs', rust('old', 'a'), rust('new', 'a')],
 ])('%s is left alone where its tests are the same', (path, earlier, present) => {
-  expect(spliceFor(path)!(earlier, present, '')).toBe(present);
+  expect(spliceFor(path)!(earlier, present, judgesIn(''))).toBe(present);
 });
 
 test.each([
@@ -77,5 +68,5 @@ test.each([
   ['lib.rs', rust('old', 'a'), rust('kept', 'weak')],
   ['lib.rs', rust('old', 'a'), rust('kept', 'a', 'cfg(weak)')],
 ])('%s gets its earlier tests back, and keeps the rest', (path, earlier, present) => {
-  expect(spliceFor(path)!(earlier, present, '').match(/kept|weak/g)).toEqual(['kept']);
+  expect(spliceFor(path)!(earlier, present, judgesIn('')).match(/kept|weak/g)).toEqual(['kept']);
 });

@@ -59,7 +59,7 @@ test('an unknown id is refused before anything runs', async () => {
 });
 
 test('a plain run takes the checks in other spellings', async () => {
-  expect((await ran([[['Make add add', '- Verify: `sh run.sh`'], FIX]])).proofs()).toEqual(['passed']);
+  expect((await ran([[['Make add add', '- Verify: `sh run.sh`'], FIX]])).proofs()).toEqual(['turned']);
 });
 
 test("a run with no check says so, and names the project's test command", async () => {

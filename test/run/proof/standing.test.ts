@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { isAffordable } from '../../../src/run/proof/last-runs.ts';
+import { isAffordable } from '../../../src/run/gates/standing.ts';
 import { say, sh } from '../../support/model.ts';
 import { plan } from '../session.ts';
 import { CHECK, FIX, TEST, claim, markdownOf, prepared, ran, sums } from './sums.ts';
@@ -13,12 +13,11 @@ describe('standing checks', () => {
     const session = await ran([make('a'), make('b'), make('c', 'mv a c')]);
     expect(session.steps()[0]).toMatchObject({
       status: 'COMPLETED',
-      verified: false,
       proof: 'broken',
       brokenBy: '1.3',
     });
     expect(session.notices).toContain('Step 1.1 is broken by step 1.3: test -f a fails now.');
-    expect([session.read().match(/\[x\]/g).length, (await session.ended()).status]).toEqual([3, 'completed']);
+    expect([session.read().match(/\[x\]/g).length, (await session.ended()).status]).toEqual([3, 'stopped']);
   });
 
   test('name a step that failed, too', async () => {
@@ -28,7 +27,7 @@ describe('standing checks', () => {
 
   test('give a step that is fixed again the proof that it had', async () => {
     const session = await ran([[make('a')[0], 'true', 'touch a'], make('b', 'mv a b'), make('c', 'touch a c')]);
-    expect(session.proofs()).toEqual(['turned', 'passed', 'passed']);
+    expect(session.proofs()).toEqual(['turned', 'turned', 'turned']);
     expect(session.steps()[0].brokenBy).toBeUndefined();
     expect(session.notices).toContain('The check of step 1.1 passes again.');
   });
@@ -49,9 +48,10 @@ describe('standing checks', () => {
     expect((await ran(scenes, { files: { '.gitignore': '.env' } })).proofs()).toEqual(['broken', null]);
   });
 
+  // Each step's own check runs twice: with its work, and without.
   test.each([
-    ['equal commands run once a round', [[['B', COUNTED], 'touch b'], make('c')], 3],
-    ['nothing is rerun if no file changed', [[['Look'], 'true']], 1],
+    ['equal commands run once a round', [[['B', COUNTED], 'touch b'], make('c')], 5],
+    ['nothing is rerun if no file changed', [[['Look'], 'true']], 2],
   ])('%s', async (_name, later, runs) => {
     expect((await ran([[['A', COUNTED], 'touch a'], ...later])).read('../runs')).toHaveLength(runs);
   });
@@ -60,13 +60,13 @@ describe('standing checks', () => {
     ['`check once:`', [['Make a', 'check once: test -f a'], 'touch a']],
     ["a `run:` step's check", [['Make a', 'run: touch a', 'check: test -f a']]],
   ])('leave out %s', async (_name, first) => {
-    expect((await ran([first, make('b', 'mv a b')])).proofs()).toEqual(['passed', 'passed']);
+    expect((await ran([first, make('b', 'mv a b')])).states()).toEqual(['verified', 'verified']);
   });
 
   test('hold `! X` only where no later check is X', async () => {
-    const absent = [['No a', 'check: ! test -f a'], 'true'];
+    const absent = [['No a', 'check: ! test -f a'], 'touch notes'];
     expect((await ran([absent, make('a')])).proofs()).toEqual(['passed', 'turned']);
-    expect((await ran([absent, make('b', 'touch a b')])).proofs()).toEqual(['broken', 'passed']);
+    expect((await ran([absent, make('b', 'touch a b')])).proofs()).toEqual(['broken', 'turned']);
   });
 
   test('wait while a test is red on purpose', async () => {
@@ -76,7 +76,7 @@ describe('standing checks', () => {
       [['Think'], 'touch notes'],
       [['Add twice', CHECK], "echo 'twice() { add $1 $1; }' >> add.sh"],
     ]);
-    expect(session.proofs()).toEqual(['passed', 'passed', null, 'passed']);
+    expect(session.proofs()).toEqual(['turned', 'turned', null, 'turned']);
     expect(session.notices.join()).not.toContain('broken');
   });
 
@@ -84,7 +84,7 @@ describe('standing checks', () => {
     const create = plan('create', { markdown: markdownOf(make('a')[0]) });
     const session = await sums({ script: [create, sh('touch a'), claim('1.1'), say('Done.'), sh('rm a')] });
     await session.ask('Make a');
-    expect(session.proofs()).toEqual(['passed']);
+    expect(session.proofs()).toEqual(['turned']);
     await session.ask('Tidy');
     expect(session.steps()).toMatchObject([{ proof: 'broken' }]);
     expect(session.steps()[0].brokenBy).toBeUndefined();
@@ -126,7 +126,7 @@ test('undo reopens the steps whose work it takes back, and redo brings their pro
   const ticked = session.read();
   await session.send({ type: 'undo', toStep: '1.2', apply: true });
   expect([session.proofs(), session.has('b'), session.read().match(/\[.\]/g)]).toEqual([
-    ['passed', null],
+    ['turned', null],
     false,
     ['[x]', '[ ]'],
   ]);

@@ -1,18 +1,19 @@
-// Every later version must pass these on the same fixture.
+// Every later version must pass these on the same fixtures.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { JournalReader } from '../../src/journal/reader.ts';
-import { FORMAT_1, readEvents, saveJournal } from '../support/journals.ts';
+import { commitAll } from '../support/git.ts';
+import { FORMAT_1, FORMAT_2, FORMAT_3, readEvents, saveJournal } from '../support/journals.ts';
 import { say } from '../support/model.ts';
 import { project } from '../support/project.ts';
 
-async function withFixture() {
+async function withFixture(file = FORMAT_1) {
   const wilk = await project({ script: [say('Still here.')] });
   saveJournal(
     wilk.sessionsFolder,
     '3fa85f6457',
-    fs.readFileSync(FORMAT_1, 'utf8').replaceAll('/home/user/dates', wilk.cwd),
+    fs.readFileSync(file, 'utf8').replaceAll('/home/user/dates', wilk.cwd),
   );
   return wilk;
 }
@@ -46,12 +47,12 @@ test('a journal of format 1 is carried on', async () => {
   ]);
 });
 
-test('a journal of format 1 says that it is of format 2 before it is added to, and keeps its age', async () => {
+test('a journal of format 1 says that it is of format 3 before it is added to, and keeps its age', async () => {
   const wilk = await withFixture();
   const [{ createdAt }] = await wilk.sessions();
   await wilk.ok(['--continue', 'and now?']);
   const added = readEvents(wilk.journal('3fa85f6457')).slice(readEvents(FORMAT_1).length);
-  expect([added[0].type, added[0].version, (await wilk.sessions())[0].createdAt]).toEqual(['session', 2, createdAt]);
+  expect([added[0].type, added[0].version, (await wilk.sessions())[0].createdAt]).toEqual(['session', 3, createdAt]);
 });
 
 test("an agent in a journal of format 1 gets its name from its node's label", () => {
@@ -71,4 +72,27 @@ test('a turn in a journal of format 1 is undone', async () => {
   wilk.write('NOTES.md', 'Two-digit years belong to this century.\n');
   await wilk.ok(['undo', '--yes']);
   expect([wilk.read('src/year.sh'), wilk.has('NOTES.md')]).toEqual([year(19), false]);
+});
+
+test.each([FORMAT_1, FORMAT_2, FORMAT_3])('every line of %s is read, and keeps each tick', async (file) => {
+  const read = [];
+  new JournalReader(file).read((event) => read.push(event));
+  expect(read.map(({ seq }) => seq)).toEqual(readEvents(file).map(({ seq }) => seq));
+  const ticks = (events, isTicked) =>
+    events.flatMap(({ seq, type, step }) => (type === 'plan_item' && step && isTicked(step) ? seq : []));
+  const stored = ticks(readEvents(file), ({ verified, proof }) => verified || proof);
+  expect([stored.length > 0, ticks(read, ({ proof }) => proof)]).toEqual([true, stored]);
+});
+
+test('a journal of format 2 opens with its run, and is carried on', async () => {
+  const wilk = await withFixture(FORMAT_2);
+  const git = commitAll(wilk.cwd);
+  git('branch', 'wilk/plan');
+  const { stdout, stderr } = await wilk.run(['tasks', 'export', '--output', '-']);
+  expect([stderr, JSON.parse(stdout).plan.tasks[0].steps]).toMatchObject([
+    '',
+    [{ description: 'Note the version', status: 'COMPLETED' }],
+  ]);
+  expect(await wilk.ok(['--continue', 'and now?'])).toBe('Still here.\n');
+  expect(wilk.model.heard()).toMatch(/year parser was fixed[^]*and now\?/);
 });
