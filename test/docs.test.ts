@@ -95,7 +95,8 @@ const PARTS = {
         trustOf(key),
       ]),
     ),
-  machines: () => [turnMachine, nodeMachine, confirmationMachine, stepMachine, attemptMachine, runMachine].map(diagram).join('\n\n'),
+  machines: () =>
+    [turnMachine, nodeMachine, confirmationMachine, stepMachine, attemptMachine, runMachine].map(diagram).join('\n\n'),
 };
 
 test.each(['dashboard', 'command-line', 'settings', 'machines'])('docs/%s.md is current', async (name) => {

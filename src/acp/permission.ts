@@ -5,7 +5,6 @@ import { ONLY_SHOWN, runCommand } from '../tools/command.ts';
 import { approve } from '../tools/commands/approve.ts';
 import { confirmRead, confirmWrite, describeFile } from '../tools/files/permission.ts';
 import { confirmAction } from '../tools/grants.ts';
-import { locate } from '../workspace/location.ts';
 import { fileDiffsOf } from './file-diffs.ts';
 import { changesFiles, commandOf, pathsOf, toolOf, type CallReport } from './report.ts';
 

@@ -114,7 +114,10 @@ export class Objects {
 
   /** Whether a file in one of these trees holds exactly this text. It goes by a pipe, since it may be a secret. */
   async holds(trees: readonly Tree[], text: string): Promise<boolean> {
-    const input = `${text.split(/[\r\n]+/).filter(Boolean).join('\n')}\n`;
+    const input = `${text
+      .split(/[\r\n]+/)
+      .filter(Boolean)
+      .join('\n')}\n`;
     return (await this.git(['grep', '-lF', '--all-match', '-f', '-', ...trees], { input, mayBeNo: true })).length > 0;
   }
 

@@ -19,7 +19,9 @@ const programOf = (node: SyntaxNode): string => (node.type === 'Command' && node
 function viewedPipelinesIn(node: SyntaxNode): ViewedPipeline[] {
   if (node.type === 'Command') return [];
   const found: ViewedPipeline[] = [];
-  forEachChild(node, (child) => void (child.type !== 'Word' && found.push(...viewedPipelinesIn(child))));
+  forEachChild(node, (child) => {
+    if (child.type !== 'Word') found.push(...viewedPipelinesIn(child));
+  });
   if (node.type !== 'Pipeline') return found;
   const judge = node.commands.findLastIndex((command) => !VIEWERS.includes(programOf(command)));
   return judge >= 0 && judge < node.commands.length - 1 ? [...found, { commands: node.commands, judge }] : found;

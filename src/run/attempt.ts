@@ -115,7 +115,8 @@ export function rejectClaim(claim: Claim, objection: Objection): ClaimResult {
   const isFree = claimant !== 'model' || (kind === 'question' && triesLeft(session, { id, check }) === 1);
   recordRun(session, { type: 'MISS', id, check, isFree, askedAbout });
   const isCommandToRepeat = kind === 'moved_on' && step.run !== null;
-  const left = kind === 'final' ? 0 : claimant === 'model' ? triesLeft(session, { id, check }) : Number(isCommandToRepeat);
+  const left =
+    kind === 'final' ? 0 : claimant === 'model' ? triesLeft(session, { id, check }) : Number(isCommandToRepeat);
   const isChecking = findStep(session, id)?.state === 'checking';
   if (isChecking) recordMoves(session, id, [left > 0 ? 'MISS' : 'LAST_MISS'], { check: check ?? undefined });
   else if (left <= 0) recordStatus(session, id, 'FAILED');
@@ -127,5 +128,11 @@ export function rejectClaim(claim: Claim, objection: Objection): ClaimResult {
     left > 0
       ? `Fix the cause, then claim it again (${left} of ${TRIES} tries left).`
       : 'That was the last try, so the step is FAILED. Tell the user what is wrong.';
-  return { id, outcome, cause, attempt: TRIES - triesLeft(session, { id, check }), report: `${report}\n${next} ${HONEST_WAY_OUT}` };
+  return {
+    id,
+    outcome,
+    cause,
+    attempt: TRIES - triesLeft(session, { id, check }),
+    report: `${report}\n${next} ${HONEST_WAY_OUT}`,
+  };
 }

@@ -230,7 +230,9 @@ describe('a step in prose, with a model', () => {
   const markdown = `${item('Write the proof', '', 'cat proof')}  - in any words\n${item('b', 'touch b')}`;
 
   test('is put to it, and checked even if it never claims it', async () => {
-    const session = await ran(markdown, { script: [sh('touch other'), say('Done!'), sh('touch proof'), say('Now done.')] });
+    const session = await ran(markdown, {
+      script: [sh('touch other'), say('Done!'), sh('touch proof'), say('Now done.')],
+    });
     expect(session.model.heard()).toMatch(/Do step 1\.1 now[^]*in any words[^]*line 1[^]*No such file/);
     expect(session.states()).toEqual(['verified', 'completed']);
   });

@@ -8,13 +8,11 @@ import { planSession } from './session.ts';
 
 test('two commands run at once in two workspaces of one session, each with its own checkpoint', async () => {
   const { engine, root, events, ended } = await planSession();
-  const [a, b] = ['a', 'b'].map(
-    (id) => {
-      const { cwd } = folderWith(join(root, id), {});
-      const worktree = { number: id, environment: (env) => env, host: async () => thisMachine(cwd) };
-      return new Workspace(cwd, join(engine.folder, id), worktree);
-    },
-  );
+  const [a, b] = ['a', 'b'].map((id) => {
+    const { cwd } = folderWith(join(root, id), {});
+    const worktree = { number: id, environment: (env) => env, host: async () => thisMachine(cwd) };
+    return new Workspace(cwd, join(engine.folder, id), worktree);
+  });
   engine.turns.start('both', async (turn) => {
     // Neither ends until the other has begun, so a shared lock would hang them.
     const meet = (workspace, other) =>

@@ -106,7 +106,7 @@ async function visit(
       flags?.branch ??
       screen.view.state.record.branch ??
       flags?.unattended ??
-(intent?.type === 'run_plan' && intent.jobs);
+      (intent?.type === 'run_plan' && intent.jobs);
     if (isOnBranch || !session.takesOver) return;
     await (
       await import('../same-folder.ts')

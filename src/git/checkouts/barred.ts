@@ -26,7 +26,7 @@ export interface CommitRules {
   /** The values that no commit may gain, each with what to call it. */
   secrets: ReadonlyMap<string, string>;
   /** Whether the user has asked for this file. That never lets a secret in. */
-  allows(path: string): boolean;
+  allows: (path: string) => boolean;
 }
 
 export interface WrittenFile {
@@ -96,7 +96,11 @@ export async function barredAsHarmful(
   );
   return clashes
     .filter(({ paths }) => paths.some((path) => ignored.has(`./${path}`)))
-    .map(({ written }) => ({ ...written, reason: "would write over an ignored file of the user's", mayBeAllowed: true }));
+    .map(({ written }) => ({
+      ...written,
+      reason: "would write over an ignored file of the user's",
+      mayBeAllowed: true,
+    }));
 }
 
 /** Those of these texts that a file's name or its content holds. It is read in pieces, however large it is. */

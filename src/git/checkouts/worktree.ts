@@ -6,7 +6,14 @@ import { replaceFile } from '../../files/replace.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Tree } from '../objects.ts';
 import { splitAtNul } from '../run.ts';
-import { barredAsHarmful, barredAsSecret, barredByKind, type Barred, type CommitRules, type WrittenFile } from './barred.ts';
+import {
+  barredAsHarmful,
+  barredAsSecret,
+  barredByKind,
+  type Barred,
+  type CommitRules,
+  type WrittenFile,
+} from './barred.ts';
 import { Checkout, ruleFor } from './checkout.ts';
 import type { Checkouts } from './checkouts.ts';
 import { changedSince, stamp } from './copies.ts';

@@ -16,7 +16,10 @@ const TOO_LONG = /^(.{40}).+/u;
 /** `wilk/fix-the-login-test`, with a number if that is taken. */
 async function branchNameForPrompt({ project, invocation, secrets }: Session, prompt: string): Promise<string> {
   const repository = await Repository.around(project.root, invocation.env, '--unattended');
-  const words = secrets.mask(prompt).toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['prompt'];
+  const words = secrets
+    .mask(prompt)
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? ['prompt'];
   const wanted = `wilk/${words.slice(0, WORDS_IN_NAME).join('-').replace(TOO_LONG, '$1').replace(/-$/, '')}`;
   let name = wanted;
   for (let number = 2; await repository.branch(name); number++) name = `${wanted}-${number}`;

@@ -5,7 +5,7 @@ import type { NodeContext } from '../../runtime/context.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
 import { messageOf } from '../../text/errors.ts';
 import { inStyleOf } from '../../workspace/edit.ts';
-import { locate, type Location } from '../../workspace/location.ts';
+import type { Location } from '../../workspace/location.ts';
 import { applyHunks, parsePatch, type FilePatch, type Hunk } from '../../workspace/patch.ts';
 import { changeFiles, type Rewrite } from './change.ts';
 import { unmaskContent } from './masked.ts';

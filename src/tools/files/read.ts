@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { Excerpt } from '../../workspace/excerpt.ts';
-import { locate, type Location } from '../../workspace/location.ts';
+import type { Location } from '../../workspace/location.ts';
 import { textPieces, requireExisting } from '../../workspace/text-file.ts';
 import { defineTool } from '../tool.ts';
 import type { Outcome } from '../../runtime/outcome.ts';

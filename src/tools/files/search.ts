@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Outcome } from '../../runtime/outcome.ts';
 import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { locate, type Location } from '../../workspace/location.ts';
+import type { Location } from '../../workspace/location.ts';
 import { listFiles, ripgrep, walkOf } from '../../workspace/ripgrep.ts';
 import { isSecret } from '../../workspace/sensitive.ts';
 import { requireExisting } from '../../workspace/text-file.ts';

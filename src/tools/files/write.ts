@@ -2,7 +2,6 @@ import * as z from 'zod';
 import { messageOf } from '../../text/errors.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { inStyleOf } from '../../workspace/edit.ts';
-import { locate } from '../../workspace/location.ts';
 import { defineTool } from '../tool.ts';
 import { changeFiles, type Rewrite } from './change.ts';
 import { replaceMaskedText, unmaskContent } from './masked.ts';

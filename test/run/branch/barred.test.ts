@@ -7,6 +7,7 @@ import { plan } from '../session.ts';
 import { branchSession, make, numbered, touch, worker } from './session.ts';
 
 const SECRET = 'made-up-4f9a1c77e2';
+const KEY = String(generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }));
 
 async function night(work, { lines = [], files = {}, mine = {} } = {}) {
   const session = await branchSession(numbered({ Task: [make('a', ...lines)] }), {
@@ -33,14 +34,16 @@ describe('a new file', () => {
     ['holds the value of SHOP_TOKEN', 'link', 'ln -s "/$SHOP_TOKEN" link'],
     ['holds the value of SHOP_TOKEN', 'long', '{ head -c 1048570 /dev/zero; echo $SHOP_TOKEN; } > long'],
     ['is a .env file', 'web/.env.local', 'mkdir web; echo A=1 > web/.env.local'],
-    ['is a private key', 'deploy', 'cp "$KEY_FILE" deploy'],
+    ['is a private key', 'deploy', `printf -- '${KEY}' > deploy`],
     ['is over 50 MB', 'core', 'truncate -s 51000000 core'],
   ])('that %s goes back once, and is then left out: %s', async (reason, path, command) => {
-    const other = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
-    const write = command.replace('cp "$KEY_FILE"', `printf -- '${other}' >`);
-    const session = await night([`touch a; ${write}`, plan('complete_step')]);
+    const session = await night([`touch a; ${command}`, plan('complete_step')]);
     expect(session.model.heard()).toContain(`${path} ${reason}`);
-    expect([session.landed(), session.filesOn(), session.leftOut]).toEqual([['1.1'], ['a', 'app.js', 'plan.md'], [path]]);
+    expect([session.landed(), session.filesOn(), session.leftOut]).toEqual([
+      ['1.1'],
+      ['a', 'app.js', 'plan.md'],
+      [path],
+    ]);
   });
 
   test('whose name is not UTF-8 is looked into too', async () => {
@@ -63,7 +66,11 @@ describe('a new file', () => {
       mine: { 'local.json': 'mine', 'data/rows.db': 'mine' },
     });
     session.git('merge', '-q', 'wilk/plan');
-    expect([session.leftOut, session.read('local.json'), session.read('data/rows.db')]).toEqual([[path], 'mine', 'mine']);
+    expect([session.leftOut, session.read('local.json'), session.read('data/rows.db')]).toEqual([
+      [path],
+      'mine',
+      'mine',
+    ]);
   });
 
   test('that is a copy of an included one is left out, even with leave', async () => {
@@ -89,8 +96,7 @@ describe('a new file', () => {
     ['a value that the project holds already', 'echo $DB_PASSWORD > db.yml'],
     ['a key that was moved', 'mv fixture.pem other.pem'],
   ])('is committed with no question if it is %s', async (_name, command) => {
-    const fixture = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
-    const session = await night([`touch a; ${command}`], { files: { 'ci.yml': 'hunter22', 'fixture.pem': fixture } });
+    const session = await night([`touch a; ${command}`], { files: { 'ci.yml': 'hunter22', 'fixture.pem': KEY } });
     expect([session.landed(), session.leftOut, session.timesTold()]).toEqual([['1.1'], undefined, 0]);
   });
 });
@@ -100,7 +106,11 @@ describe('a changed file that holds a secret', () => {
 
   test('goes back once, then fails the step, and is on no branch', async () => {
     const session = await night([LEAK, plan('complete_step')]);
-    expect([session.landed(), session.steps()[0].status, session.history().includes(SECRET)]).toEqual([[], 'FAILED', false]);
+    expect([session.landed(), session.steps()[0].status, session.history().includes(SECRET)]).toEqual([
+      [],
+      'FAILED',
+      false,
+    ]);
     expect([session.filesOn('wilk/plan-1.1'), session.kept('app.js')]).toEqual([
       ['a', 'app.js', 'plan.md'],
       `start();\nkey(${SECRET});\n`,

@@ -91,7 +91,10 @@ test('one step can be interrupted alone, and its work is kept', async () => {
 });
 
 test('without --keep-going, a failure starts nothing more, and what is at work still lands', async () => {
-  const waits = ['[P] Waits', 'run: until git -C $HOME/project rev-parse -q --verify wilk/plan-1.1; do sleep 0.05; done'];
+  const waits = [
+    '[P] Waits',
+    'run: until git -C $HOME/project rev-parse -q --verify wilk/plan-1.1; do sleep 0.05; done',
+  ];
   const wilk = await branchSession(
     numbered({ All: [['[P] Fails', 'run: touch x; false'], waits, touch('c').with(0, '[P] Late')] }),
   );

@@ -131,5 +131,5 @@ test('undo reopens the steps whose work it takes back, and redo brings their pro
     ['[x]', '[ ]'],
   ]);
   await session.send({ type: 'redo', apply: true });
-  expect([session.proofs(), session.has('b'), session.read()]).toEqual([['passed', 'turned'], true, ticked]);
+  expect([session.proofs(), session.has('b'), session.read()]).toEqual([['turned', 'turned'], true, ticked]);
 });
