@@ -30,9 +30,12 @@ const NOT_NOW: Outcome = {
 export interface CallScope {
   context: WorkContext & { mayOnlyRead?: boolean };
   agent: AcpAgent;
+  isConfined: boolean;
   changes: ChangeLog;
   /** Aborted once the prompt has been cancelled. */
   cancelled: AbortSignal;
+  /** Called with the output of a call that failed. */
+  onFailure(output: string): void;
   /** Called before a call's node appears. */
   onOpen(): void;
   /** Called when the user stops one call, which an agent can't do but by ending its turn. */
@@ -78,7 +81,7 @@ export class AgentCall {
   get label(): string {
     const { command, report } = this;
     if (command !== undefined) return commandNode(command).name;
-    const inside = `${this.scope.context.workspace.root}/`;
+    const inside = `${this.scope.context.workspace.seenRoot}/`;
     const paths = said.pathsOf(report).map((path) => (path.startsWith(inside) ? path.slice(inside.length) : path));
     return said.callLabel(report, paths);
   }
@@ -89,7 +92,7 @@ export class AgentCall {
   }
 
   get command(): string | undefined {
-    return said.commandOf(this.report, this.scope.context.workspace.root, this.isEnded || !!this.permission);
+    return said.commandOf(this.report, this.scope.context.workspace.seenRoot, this.isEnded || !!this.permission);
   }
 
   update(update: ToolCallUpdate): void {
@@ -140,9 +143,9 @@ export class AgentCall {
   }
 
   private async ask(context: NodeContext, isAlone: () => boolean): Promise<Rejection | undefined> {
-    const { agent, changes } = this.scope;
+    const { agent, changes, isConfined } = this.scope;
     if (this.scope.context.mayOnlyRead && this.mayWrite()) return NOT_NOW;
-    if (said.changesFiles(this.report)) this.diffs = fileDiffsOf(this.report, context.workspace.root);
+    if (said.changesFiles(this.report)) this.diffs = fileDiffsOf(this.report, context.workspace);
     const asking: NodeContext = {
       ...context,
       // A bare start would keep the node from taking its facts.
@@ -155,7 +158,7 @@ export class AgentCall {
         return context.confirm(request).finally(() => (isAlone() ? changes.begin() : undefined));
       },
     };
-    const rejection = await confirmCall(asking, agent.name, this.report);
+    const rejection = await confirmCall(asking, agent.name, this.report, isConfined);
     if (!rejection) await changes.expectWrites((this.diffs ?? []).map(({ file }) => file));
     context.signal.throwIfAborted();
     return rejection;
@@ -236,6 +239,7 @@ export class AgentCall {
     if (unaskedBy) this.warnIfDenied(context);
     const { report, command, diffs, wasInterrupted, live = new LiveOutput(context) } = this;
     const known = { report, command, diffs, output: live.output, isReported: ending === 'reported', wasInterrupted };
+    if (report.status === 'failed' || said.exitCodeIn(report)) this.scope.onFailure(said.outputOf(report));
     // The call is kept until the prompt ends, to tell its late updates from a new call's, but its bulk is not.
     [this.report, this.live, this.diffs, this.shown] = [{ toolCallId: report.toolCallId }, undefined, undefined, ''];
     return { ...(await outcomeOfCall(context, agent, changes, known)), files, unaskedBy };

@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
-import { presetReportedAs, type AcpAgent } from '../config/acp-agents.ts';
+import { PRESETS, knownAgent, type AcpAgent } from '../config/acp-agents.ts';
 import { WILK_VERSION } from '../protocol/version.ts';
 import { formatSpan } from '../text/format.ts';
 import { isObject } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { startService, type Service } from '../exec/service.ts';
+import type { AgentLaunch } from './confined/launch.ts';
 import { AgentError, refusalBy } from './errors.ts';
 import { MessageTooLong, messageStream } from './messages.ts';
 
@@ -29,8 +30,11 @@ export interface PromptListener {
 }
 
 export interface ConnectionOptions {
+  /** As the agent sees it. */
   cwd: string;
-  env: Record<string, string>;
+  /** It is closed with the connection. */
+  launch: AgentLaunch;
+  isConfined?: boolean;
   warn(text: string): void;
   startMs?: number;
 }
@@ -54,7 +58,9 @@ export class AgentConnection {
     readonly agent: AcpAgent,
     private readonly options: ConnectionOptions,
   ) {
-    this.service = startService(agent.command, agent.args, options.cwd, options.env);
+    const { argv, cwd, env } = options.launch;
+    const [program = agent.command, ...args] = [...argv, agent.command, ...agent.args];
+    this.service = startService(program, args, cwd, env);
     const { child } = this.service;
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.errorOutput = (this.errorOutput + text).slice(-ERROR_OUTPUT_KEPT);
@@ -81,21 +87,37 @@ export class AgentConnection {
     return !this.closing && !this.connection.signal.aborted;
   }
 
-  /** Carries on the session `earlier` if the agent can, and says whether it did. */
-  async open(signal: AbortSignal, earlier?: string): Promise<boolean> {
-    const { cwd } = this.options;
-    const inTime = <Value>(request: Promise<Value>): Promise<Value> => this.within(request, signal);
+  get isConfined(): boolean {
+    return this.options.isConfined ?? false;
+  }
+
+  /** Tells the user what the sandbox stopped, going by the output of a call that failed. */
+  explain(output: string): void {
+    for (const cause of this.options.launch.causesIn(output)) this.options.warn(cause);
+  }
+
+  /** Learns what the agent offers, and which one it is. */
+  async greet(signal: AbortSignal): Promise<void> {
     // No `fs` or `terminal` is offered, so the agent uses its own. With `terminal_output`, some add output and exit codes.
     const clientCapabilities = { _meta: { terminal_output: true } };
     const clientInfo = { name: 'wilk', version: WILK_VERSION };
     const { PROTOCOL_VERSION: protocolVersion } = acp;
-    this.offers = await inTime(this.request('initialize', { protocolVersion, clientCapabilities, clientInfo }));
+    this.offers = await this.within(
+      this.request('initialize', { protocolVersion, clientCapabilities, clientInfo }),
+      signal,
+    );
     if (this.offers.protocolVersion !== protocolVersion)
       throw this.fault(`speaks version ${this.offers.protocolVersion} of the protocol, and Wilk ${protocolVersion}`);
-    this.agent.preset ??= presetReportedAs(this.offers.agentInfo?.name);
+    const reported = knownAgent(({ reportedName }) => reportedName === this.offers?.agentInfo?.name);
+    this.agent.preset ??= reported && PRESETS[reported];
+    this.agent.known = reported ?? this.agent.known;
+  }
 
-    const place = { cwd, mcpServers: [] };
-    const { loadSession, sessionCapabilities } = this.offers.agentCapabilities ?? {};
+  /** Carries on the session `earlier` if the agent can, and says whether it did. */
+  async open(signal: AbortSignal, earlier?: string): Promise<boolean> {
+    const inTime = <Value>(request: Promise<Value>): Promise<Value> => this.within(request, signal);
+    const place = { cwd: this.options.cwd, mcpServers: [] };
+    const { loadSession, sessionCapabilities } = this.offers?.agentCapabilities ?? {};
     const method = sessionCapabilities?.resume ? 'session/resume' : loadSession && 'session/load';
     if (earlier !== undefined && method) {
       const loaded = await inTime(this.request(method, { ...place, sessionId: earlier }).catch(() => undefined));
@@ -142,6 +164,7 @@ export class AgentConnection {
     }
     await this.service.stop();
     this.connection.close();
+    await this.options.launch.close();
   }
 
   /** Before each prompt, since loading a session loses its mode, and the agent can change that itself. */
@@ -198,6 +221,7 @@ export class AgentConnection {
   }
 
   private fault(what: string): AgentError {
+    this.explain(this.errorOutput);
     const lines = this.errorOutput.split('\n').filter((line) => line.trim() && !/^\s+at /.test(line));
     const last = lines.findLast((line) => /error/i.test(line)) ?? lines.at(-1);
     return new AgentError(`The agent ${this.agent.name} ${what}.${last ? ` It printed: ${oneLine(last, 300)}` : ''}`);

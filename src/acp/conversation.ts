@@ -1,4 +1,8 @@
-import { PRESETS, noCostFrom, requireAgent } from '../config/acp-agents.ts';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { noCostFrom, requireAgent, type AcpAgent } from '../config/acp-agents.ts';
+import type { Host } from '../exec/host.ts';
+import { agentsFolder } from '../journal/folders.ts';
 import { MAIN } from '../protocol/conversations.ts';
 import { CapReached, throwIfCapReached } from '../runtime/caps.ts';
 import { perSession, type Session, type WorkContext } from '../runtime/context.ts';
@@ -6,14 +10,21 @@ import { runNode } from '../runtime/nodes.ts';
 import { warnOnce } from '../runtime/notices.ts';
 import type { ConversationEntry } from '../session/conversation.ts';
 import { fitTogether } from '../text/fit.ts';
+import { hostOf } from '../tools/commands/confine.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { AgentConnection } from './connection.ts';
-import { AgentError } from './errors.ts';
-import { opencodeVariables } from './opencode.ts';
+import { AgentState } from './confined/state.ts';
+import type { AgentConnection } from './connection.ts';
+import { AgentError, isAboutLogin } from './errors.ts';
 import { AgentPrompt, type PromptContext, type PromptResult } from './prompt.ts';
+import { startAgent } from './start.ts';
 import { AgentUsage } from './usage.ts';
 
 const RECAP_BYTES = 24_000;
+/** How long another job may take to save the login that it is refreshing. */
+const REFRESH_MS = 2000;
+const MOST_TRIES = 4;
+/** To mask a shorter one would garble ordinary text. */
+const SHORTEST_SECRET = 8;
 const SPEAKERS = { user: 'User', assistant: 'Agent', note: 'Wilk', summary: 'Summary' };
 
 const textOf = ({ messages }: ConversationEntry): string => messages[0]?.text ?? '';
@@ -24,6 +35,8 @@ class AgentConversation {
   private usage: AgentUsage;
   private heard = new WeakSet<ConversationEntry>();
   private hasAnswered = false;
+  /** Of the login that its program started with. */
+  loginVersion?: string;
 
   constructor(
     readonly name: string,
@@ -39,7 +52,9 @@ class AgentConversation {
     const agent = requireAgent(session.invocation, this.name, session.project.root);
     if (session.invocation.maxCost !== undefined && this.hasAnswered && !this.usage.reportsCost)
       throw new CapReached(noCostFrom(this.name));
-    const connection = this.connection?.isOpen ? this.connection : await this.start(context, agent);
+    const host = await hostOf(context);
+    const running = this.connection?.isOpen && this.connection.isConfined === host.isConfined && this.connection;
+    const connection = running || (await this.start(context, agent, host));
     const entries = session.conversations.entriesOf(conversation);
     const [unheard, told] = [entries.filter((entry) => !this.heard.has(entry)), entries.length];
     let isTold = true;
@@ -64,33 +79,32 @@ class AgentConversation {
     await this.connection?.close();
   }
 
-  private async start(context: WorkContext, agent: AgentConnection['agent']): Promise<AgentConnection> {
+  private async start(context: WorkContext, agent: AcpAgent, host: Host): Promise<AgentConnection> {
     const { session, workspace, conversation } = context;
     const { name } = this;
-    const cwd = workspace.root;
-    const warn = (text: string): void => warnOnce(session, text);
+    const { root, seenRoot: cwd, worktree } = workspace;
+    const { settings, env } = session.invocation;
     const earlier = session.state.acpSessions.get(conversation);
-    const isSame = earlier?.name === name && earlier.cwd === cwd;
     let [isLoaded, failure] = [false, undefined as unknown];
     await this.close();
     await runNode(context, { kind: 'operation', name: `Start(${name})` }, async (node) => {
       node.start();
-      // The whole environment, as it would have from the user's shell: its key may be the same as Wilk's.
-      const env = {
-        ...(workspace.worktree?.environment(session.invocation.env) ?? session.invocation.env),
-        ...agent.env,
-        PWD: cwd,
-      };
-      if (agent.preset === PRESETS.opencode) {
-        const asking = await opencodeVariables(agent.command, cwd, env, node.signal);
-        node.signal.throwIfAborted();
-        if (!asking) warn(`Wilk can't read ${name}'s rules, so it can't make it ask without loosening them.`);
-        Object.assign(env, asking);
-      }
-      this.connection = new AgentConnection(agent, { cwd, env, warn });
-      isLoaded = await this.connection.open(node.signal, isSame ? earlier.id : undefined).catch((error: unknown) => {
+      const started = await startAgent(agent, {
+        settings,
+        env: worktree?.environment(env) ?? env,
+        host,
+        project: session.project.root,
+        root,
+        cwd,
+        state: () => stateOf(session, name),
+        earlier: earlier?.name === name && earlier.cwd === cwd ? earlier.id : undefined,
+        signal: node.signal,
+        warn: (text) => warnOnce(session, text),
+      }).catch((error: unknown) => {
         throw (failure = error);
       });
+      this.loginVersion = statesOf(session).get(name)?.logins.version;
+      [this.connection, isLoaded] = [started.connection, started.isLoaded];
       return { summary: isLoaded ? 'carries on its session' : 'a new session', result: '' };
     }).then(async ({ status }) => {
       if (status === 'completed') return;
@@ -118,6 +132,20 @@ function promptFrom(unheard: readonly ConversationEntry[]): string {
   return [...recap, ...said(unheard.slice(firstNew)).map(textOf)].join('\n\n') || 'Carry on.';
 }
 
+/** By agent. */
+const statesOf = perSession(() => new Map<string, AgentState>());
+
+function stateOf(session: Session, name: string): AgentState {
+  const state =
+    statesOf(session).get(name) ??
+    new AgentState(join(agentsFolder(session.id), name), session.project.root, {
+      onSecrets: (values) => session.secrets.add(values.filter(({ length }) => length >= SHORTEST_SECRET)),
+      warn: (text) => warnOnce(session, text),
+    });
+  statesOf(session).set(name, state);
+  return state;
+}
+
 /** By conversation. A worker's agent ends with its conversation, and one in a worktree with the run. */
 const conversationsOf = perSession((session: Session) => {
   const all = new Map<string, AgentConversation>();
@@ -140,6 +168,7 @@ const conversationsOf = perSession((session: Session) => {
   session.onClose(async () => {
     for (const id of all.keys()) close(id);
     await Promise.all(closing);
+    for (const { logins } of statesOf(session).values()) logins.close();
   });
   return all;
 });
@@ -154,5 +183,17 @@ export async function promptAgent(context: PromptContext, name: string): Promise
     current = new AgentConversation(name, workspace);
     all.set(conversation, current);
   }
-  return current.prompt(context);
+  const loginVersion = (): string | undefined => statesOf(session).get(name)?.logins.version;
+  for (let tried = 1; ; tried++) {
+    try {
+      return await current.prompt(context);
+    } catch (error) {
+      // Of the jobs that refresh a login at the same moment, one wins. The others start again with what that one got.
+      const mayHaveLost = error instanceof AgentError && isAboutLogin(error) && loginVersion() && tried < MOST_TRIES;
+      if (!mayHaveLost) throw error;
+      await sleep(REFRESH_MS, undefined, { signal: context.signal });
+      if (loginVersion() === current.loginVersion) throw error;
+      await current.close();
+    }
+  }
 }

@@ -29,6 +29,13 @@ export class AgentError extends Error {
   }
 }
 
+/** Few agents use the protocol's own code when a refresh fails. */
+export function isAboutLogin({ kind, message }: AgentError): boolean {
+  return (
+    kind === 'login' || /refresh|invalid_grant|\b401\b|unauthori[sz]ed|authenticat|\b(?:log|sign) ?in\b/i.test(message)
+  );
+}
+
 export function isErrorAsText(reply: string): boolean {
   const text = reply.trim();
   const isLimit = text.length <= LONGEST_LIMIT_MESSAGE && USAGE_LIMIT_AS_SENTENCE.test(text);

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { describeFile } from '../tools/files/permission.ts';
 import { diffOf } from '../workspace/diff.ts';
-import { locate, type Location } from '../workspace/location.ts';
+import type { Location } from '../workspace/location.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { diffsOf, pathsOf, type CallReport } from './report.ts';
 
 export interface FileDiff {
@@ -15,10 +16,10 @@ export interface FileDiff {
 const ended = (text: string): string => (!text || text.endsWith('\n') ? text : `${text}\n`);
 
 /** What a call says that it does to each file, in the form of Wilk's own diffs. Agents send whole files or fragments. */
-export function fileDiffsOf(report: CallReport, root: string): FileDiff[] {
-  const files = new Map(pathsOf(report).map((path) => [locate(root, path).real, locate(root, path)]));
+export function fileDiffsOf(report: CallReport, workspace: Workspace): FileDiff[] {
+  const files = new Map(pathsOf(report).map((path) => [workspace.locate(path).real, workspace.locate(path)]));
   return [...files.values()].map((file) => {
-    const given = diffsOf(report).filter(({ path }) => locate(root, path).real === file.real);
+    const given = diffsOf(report).filter(({ path }) => workspace.locate(path).real === file.real);
     // The diff is journalled, and a secret's other lines have no business there.
     const diffs = given.map(({ oldText, newText }) =>
       diffOf(ended(oldText ?? ''), ended(newText), file.isSecret ? 0 : undefined),

@@ -3,6 +3,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { parse } from 'jsonc-parser/lib/esm/main.js';
+import type { Launch } from '../exec/host.ts';
 import { isObject, parseJson } from '../text/json.ts';
 
 const TOOLS = ['bash', 'edit', 'webfetch'];
@@ -36,11 +37,11 @@ export function askingVariables(permission: unknown, content: unknown): Record<s
 /** Undefined if the user's rules can't be read, since any that Wilk gave might then loosen them. */
 export async function opencodeVariables(
   program: string,
-  cwd: string,
-  env: Record<string, string>,
+  { argv, cwd, env }: Pick<Launch, 'argv' | 'cwd' | 'env'>,
   signal: AbortSignal,
 ): Promise<Record<string, string> | undefined> {
-  const reading = promisify(execFile)(program, ['debug', 'config'], { cwd, env, signal, timeout: READ_MS });
+  const [file = program, ...args] = [...argv, program, 'debug', 'config'];
+  const reading = promisify(execFile)(file, args, { cwd, env, signal, timeout: READ_MS });
   reading.child.stdin?.end();
   const config = await reading.then(
     ({ stdout }) => parseJson(stdout),

@@ -64,7 +64,7 @@ export async function outcomeOfCall(
   if (!changesFiles(report))
     return ended('completed', result ? plural(result.trimEnd().split('\n').length, 'line') : 'done');
 
-  const reported = fileDiffsOf(report, context.workspace.root);
+  const reported = fileDiffsOf(report, context.workspace);
   const shown = diffs?.some(({ text }) => text) ? diffs : reported;
   for (const { file } of reported)
     if (!changes.hasChanged(file) && !(await holdsChange(file, report)))

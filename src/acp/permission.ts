@@ -29,7 +29,7 @@ async function confirmCommand(context: NodeContext, command: string): Promise<Re
 }
 
 function confirmWrites(context: NodeContext, report: CallReport): Promise<Rejection | undefined> {
-  const diffs = fileDiffsOf(report, context.workspace.root);
+  const diffs = fileDiffsOf(report, context.workspace);
   const parts = diffs.map(({ file, text }) => text ?? describeFile(file));
   const subject = [...parts, ...(diffs.every(({ text }) => text) ? [] : [describeCall(report)])].join('\n');
   return confirmWrite(
@@ -48,12 +48,21 @@ async function confirmReads(context: NodeContext, paths: string[]): Promise<Reje
 }
 
 /** Gives the call's outcome if it may not go ahead. */
-export function confirmCall(context: NodeContext, agent: string, report: CallReport): Promise<Rejection | undefined> {
-  const command = commandOf(report, context.workspace.root, true);
+export function confirmCall(
+  context: NodeContext,
+  agent: string,
+  report: CallReport,
+  isConfined: boolean,
+): Promise<Rejection | undefined> {
+  const command = commandOf(report, context.workspace.seenRoot, true);
   if (command !== undefined) return confirmCommand(context, command);
   const paths = pathsOf(report);
-  if (paths.length && changesFiles(report)) return confirmWrites(context, report);
-  if (paths.length && (report.kind === 'read' || report.kind === 'search')) return confirmReads(context, paths);
+  const [writes, reads] = [changesFiles(report), report.kind === 'read' || report.kind === 'search'];
+  // Outside the project, it finds only what the sandbox shows, and can write only what is its own.
+  const isContained = isConfined && paths.every((path) => context.workspace.locate(path).isOutside);
+  if (isContained && (writes || reads)) return Promise.resolve(undefined);
+  if (paths.length && writes) return confirmWrites(context, report);
+  if (paths.length && reads) return confirmReads(context, paths);
   return confirmAction(context, {
     prompt: `Let ${agent} do this?`,
     subject: describeCall(report),

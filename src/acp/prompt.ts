@@ -54,13 +54,15 @@ export class AgentPrompt implements PromptListener {
     private readonly connection: AgentConnection,
     private readonly usage: AgentUsage,
   ) {
-    const { agent } = connection;
+    const { agent, isConfined } = connection;
     this.reply = new ReplyStream(context, context.begun);
     this.scope = {
       context,
       agent,
+      isConfined,
       changes: new ChangeLog(context, agent.name),
       cancelled: this.cancelling.signal,
+      onFailure: (output) => connection.explain(output),
       onOpen: () => this.reply.commit(),
       onInterrupt: () => this.cancelling.abort(),
     };

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { swapsFolder } from '../files/paths.ts';
+import { loginsFolder, swapsFolder } from '../files/paths.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
 import { onLostOutput, printError } from './stdio.ts';
 
@@ -18,6 +18,11 @@ async function main(): Promise<void> {
     for (const conflict of await recoverSwaps(enginePid).catch((error: unknown) => [messageOf(error)]))
       printError(`wilk: ${conflict}`);
   }
+  // It may also have left the only good copy of an agent's login.
+  if (existsSync(loginsFolder()) && readdirSync(loginsFolder()).length)
+    await import('../acp/confined/login.ts')
+      .then(({ recoverLogins }) => recoverLogins())
+      .catch((error: unknown) => printError(`wilk: An agent's new login is not saved yet: ${messageOf(error)}`));
   // With nothing to parse, the first frame need not wait for the parser.
   if (process.argv.length > 2) await (await import('./program.ts')).runProgram();
   else await (await import('./open-session.ts')).openSession({ flags: {} });

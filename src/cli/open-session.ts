@@ -54,7 +54,10 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
     // The agent may be one that only the project's settings name.
     const naming = loaded.untrusted.find(({ values }) => values.acp_agents?.[agent]);
     if (naming && !loaded.settings.acp_agents[agent]) throw new UsageError(untrustedNotice(naming));
-    (await import('../config/acp-agents.ts')).requireAgent(session.invocation(), agent, session.cwd);
+    const found = (await import('../config/acp-agents.ts')).requireAgent(session.invocation(), agent, session.cwd);
+    // The dashboard asks.
+    if (!hasDashboard && !loaded.settings['commands.sandbox'])
+      (await import('../config/agent-trust.ts')).requireTrust(found, session.cwd);
   }
   if (loaded.settings['commands.sandbox'])
     (await import('../exec/sandbox/programs.ts')).requireSandbox(session.invocation().env);

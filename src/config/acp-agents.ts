@@ -76,6 +76,8 @@ export const PRESETS = {
   },
 } satisfies Record<string, Preset>;
 
+export type KnownAgent = keyof typeof PRESETS;
+
 const presets = new Map<string, Preset>(Object.entries(PRESETS));
 
 export interface AcpAgent {
@@ -83,7 +85,13 @@ export interface AcpAgent {
   command: string;
   args: string[];
   env: Record<string, string>;
+  /** Its folders and hosts in the sandbox, beyond those of the agent that it is known as. */
+  state?: string[];
+  hosts?: string[];
+  /** How its program behaves. */
   preset?: Preset;
+  /** Whose files, login and hosts it has: by its program, or else by its name. */
+  known?: KnownAgent;
 }
 
 export interface AgentAtHand {
@@ -100,8 +108,8 @@ export function agentNames({ acp_agents: named }: Settings): string[] {
   return [...new Set([OWN_AGENT, ...Object.keys(named), ...presets.keys()])];
 }
 
-export function presetReportedAs(reportedName: string | undefined): Preset | undefined {
-  return [...presets.values()].find((preset) => preset.reportedName === reportedName);
+export function knownAgent(fits: (preset: Preset, name: string) => boolean): KnownAgent | undefined {
+  return (Object.keys(PRESETS) as KnownAgent[]).find((name) => fits(PRESETS[name], name));
 }
 
 /** With its program's absolute path. Throws a `UsageError` that says what to install or set. */
@@ -115,7 +123,10 @@ export function findAcpAgent({ settings, env }: Source, name: string, cwd: strin
   }
   const preset = [...presets.values()].find((each) => each.command === basename(command));
   const program = findProgram(command, cwd, own?.env?.PATH ?? env.PATH);
-  if (program) return { name, command: program, args, env: own?.env ?? {}, preset };
+  const known =
+    knownAgent((each) => each === preset || args.some((arg) => arg.replace(/(?<=.)@.*/, '') === each.package)) ??
+    knownAgent((_, each) => each === name);
+  if (program) return { ...own, name, command: program, args, env: own?.env ?? {}, preset, known };
   const remedy = preset ? `Install it: npm install -g ${preset.package}` : 'Install it, or correct acp_agents.';
   const fault = command.includes('/') ? 'is no program' : 'is not on PATH';
   throw new UsageError(`The agent ${name} needs "${command}", which ${fault}. ${remedy}`);
@@ -132,18 +143,13 @@ export function agentsAtHand({ settings, env }: Source, cwd: string): AgentAtHan
 }
 
 interface Terms extends Source {
-  unattended?: boolean;
   maxCost?: number;
 }
 
-/** As `findAcpAgent`, and also refuses flags whose promise Wilk can't keep for that agent. */
+/** As `findAcpAgent`, and also refuses a flag whose promise Wilk can't keep for that agent. */
 export function requireAgent(terms: Terms, name: string, cwd: string): AcpAgent {
-  const { settings, unattended, maxCost } = terms;
+  const { maxCost } = terms;
   const agent = findAcpAgent(terms, name, cwd);
-  if ((unattended || settings['commands.sandbox']) && (settings['commands.confirm'] || settings['files.confirm']))
-    throw new UsageError(
-      `Wilk can't confine ${name}, which runs its own commands. To let it work unconfined and unasked, add --no-confirm.`,
-    );
   if (maxCost !== undefined && agent.preset && !agent.preset.reportsCost) throw new UsageError(noCostFrom(name));
   return agent;
 }

@@ -82,7 +82,14 @@ const mcpServer = z.union([
     headers: texts,
   }),
 ]);
-const acpAgent = z.strictObject({ command: word, args: z.optional(z.array(z.string())), env: texts });
+const hostList = z.array(word.check(z.refine((host) => parseHost(host) !== undefined)));
+const acpAgent = z.strictObject({
+  command: word,
+  args: z.optional(z.array(z.string())),
+  env: texts,
+  state: z.optional(z.array(word.check(z.regex(/^~?\/./)))),
+  hosts: z.optional(hostList),
+});
 const RULES = 'a list of leading words, such as ["git diff"]';
 
 export const SETTINGS = {
@@ -151,7 +158,7 @@ export const SETTINGS = {
   'commands.sandbox': toggle('Whether commands run confined and unasked', false, always),
   'commands.hosts': setting(
     'The hosts that commands in the sandbox may reach',
-    z.array(word.check(z.refine((host) => parseHost(host) !== undefined))),
+    hostList,
     'a list of hosts with no scheme or path, such as ["example.com", "*.example.com", "localhost:8080"]',
     [],
     (hosts) => hosts.length > 0,
@@ -207,9 +214,9 @@ export const SETTINGS = {
   ),
   with: optional("The [agent](other-agents.md) that works in place of Wilk's own", word, "an agent's name", always),
   acp_agents: setting(
-    '`{name: {command, args, env}}`: more agents for `--with`',
+    '`{name: {command, args, env, state, hosts}}`: more agents for `--with`',
     z.record(z.string().check(z.regex(/^(?!wilk$)\w[\w.-]*$/)), acpAgent),
-    '{name: {command, args, env}}, where a name is one word, and not "wilk"',
+    '{name: {command, args, env, state, hosts}}, where a name is one word and not "wilk", state is like ["~/.mine"], and hosts like ["api.example.com"]',
     {},
     always,
   ),

@@ -8,7 +8,18 @@ import type { SettingsFile } from './read.ts';
 import { SETTING_KEYS, needsTrust, type Settings } from './settings.ts';
 
 const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
-const recordOf = ({ path }: SettingsFile): string => join(stateFolder(), 'trust', digest(path));
+const recordOf = (key: string): string => join(stateFolder(), 'trust', digest(key));
+
+/** Whether `text` is what was last trusted under this key. */
+export function isRecorded(key: string, text: string): boolean {
+  return existsSync(recordOf(key)) && readFileSync(recordOf(key), 'utf8') === digest(text);
+}
+
+export function record(key: string, text: string): void {
+  const file = recordOf(key);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  withFileErrors(file, () => replaceFile(file, digest(text)));
+}
 
 /** The values that a project may set only once it is trusted. */
 export function guardedValues({ values }: SettingsFile): Partial<Settings> {
@@ -19,24 +30,21 @@ export function guardedValues({ values }: SettingsFile): Partial<Settings> {
 /** Trust is given to the guarded values as they stood, so changing any of them ends it. */
 export function isTrusted(file: SettingsFile): boolean {
   const guarded = JSON.stringify(guardedValues(file));
-  return guarded === '{}' || (existsSync(recordOf(file)) && readFileSync(recordOf(file), 'utf8') === digest(guarded));
+  return guarded === '{}' || isRecorded(file.path, guarded);
 }
 
 /** `proof.tests` can take tests out of the proof, so it replaces the usual list only as it stood when it was trusted. */
 export function areTestsTrusted(file: SettingsFile): boolean {
-  const record = `${recordOf(file)}.tests`;
-  if (existsSync(record)) return readFileSync(record, 'utf8') === JSON.stringify(file.values['proof.tests']);
+  const tests = `${recordOf(file.path)}.tests`;
+  if (existsSync(tests)) return readFileSync(tests, 'utf8') === JSON.stringify(file.values['proof.tests']);
   // Trust that was given with no such record is for the whole file.
   return Object.keys(guardedValues(file)).length > 0 && isTrusted(file);
 }
 
 export function trust(file: SettingsFile, withTests = true): void {
-  const record = recordOf(file);
-  mkdirSync(dirname(record), { recursive: true, mode: 0o700 });
-  withFileErrors(record, () => replaceFile(record, digest(JSON.stringify(guardedValues(file)))));
-  withFileErrors(record, () =>
-    replaceFile(`${record}.tests`, JSON.stringify((withTests && file.values['proof.tests']) || null)),
-  );
+  record(file.path, JSON.stringify(guardedValues(file)));
+  const tests = `${recordOf(file.path)}.tests`;
+  withFileErrors(tests, () => replaceFile(tests, JSON.stringify((withTests && file.values['proof.tests']) || null)));
 }
 
 export function describeValues(values: Partial<Settings>): string[] {

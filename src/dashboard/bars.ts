@@ -23,9 +23,9 @@ function contextPart({ context }: SessionState, gaugeWidth: number): Line {
 
 /** The branch and the safety switches. For a run that has ended, how it was confined takes the switches' place. */
 function switchesOf({ record: { branch }, unaskedBy }: SessionState, mode: Mode, isPast: boolean): Line[] {
-  const isOff = [!mode.autoExecute, (!mode.sandbox || mode.agent !== undefined) && !mode.confirm];
+  const isOff = [!mode.autoExecute, !mode.sandbox && !mode.confirm];
   const switches = describeMode(mode).map((word, at) => [isOff[at] ? span(word, THEME.attention) : muted(word)]);
-  if (mode.confirm && unaskedBy.size) {
+  if (mode.confirm && !mode.sandbox && unaskedBy.size) {
     // Another agent can act without asking Wilk, so "confirm" would promise too much.
     const isOwn = unaskedBy.has(mode.agent ?? '');
     const who = isOwn ? '' : `${oneLine([...unaskedBy].join(', '), 20)} `;

@@ -12,6 +12,11 @@ export function swapsFolder(): string {
   return join(stateFolder(), 'swaps');
 }
 
+/** Holds a record for each login that an agent in the sandbox has a copy of. */
+export function loginsFolder(): string {
+  return join(stateFolder(), 'logins');
+}
+
 /** Unlike `realpath`, also follows a link to a file that is yet to be made. */
 export function resolveLinks(path: string): string {
   try {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync, statSync, readFileSync, renameSync, wr
 import { sessionSummary, summariseSession, type SessionSummary } from '../session/summary.ts';
 import { forgetEndedNode, isBusy } from '../session/tree.ts';
 import { UsageError } from '../text/errors.ts';
-import { folderIdOf, journalFile, sessionFolder, sessionsFolder } from './folders.ts';
+import { agentsFolder, folderIdOf, journalFile, sessionFolder, sessionsFolder } from './folders.ts';
 import { enginePid } from './lock.ts';
 import { join } from 'node:path';
 import * as z from 'zod';
@@ -171,5 +171,6 @@ export function findSession(name: string, cwd: string): SessionSummary {
 }
 
 export function removeSession(id: string): void {
-  rmSync(sessionFolder(id), { recursive: true, force: true, maxRetries: 3 });
+  for (const folder of [agentsFolder(id), sessionFolder(id)])
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -10,6 +10,11 @@ export function sessionFolder(id: string): string {
   return join(sessionsFolder(), id);
 }
 
+/** The private state of the session's other agents. It is apart, since a model may read the session's own folder. */
+export function agentsFolder(id: string): string {
+  return join(stateFolder(), 'agents', id);
+}
+
 export function journalFile(id: string): string {
   return join(sessionFolder(id), 'journal.jsonl');
 }

@@ -18,12 +18,8 @@ export function modeOf({ settings, env, unattended, maxCost, maxTime, flags }: I
   };
 }
 
-/** The sandbox doesn't hold another agent. */
-export function describeMode({ autoExecute, confirm, sandbox, agent }: Mode): string[] {
-  return [
-    autoExecute ? 'auto-execute' : 'no auto-execute',
-    sandbox && !agent ? 'sandbox' : confirm ? 'confirm' : 'no confirm',
-  ];
+export function describeMode({ autoExecute, confirm, sandbox }: Mode): string[] {
+  return [autoExecute ? 'auto-execute' : 'no auto-execute', sandbox ? 'sandbox' : confirm ? 'confirm' : 'no confirm'];
 }
 
 /** The settings that an intent changes, for as long as its viewer is open. */

@@ -1,6 +1,7 @@
 // `model:` and `with:` under a task or step. Plans also hold notes such as "Model: User", so a line counts only if its value is known.
 import { knownModels, requirePrice } from '../agent/model.ts';
 import { agentNames, requireAgent } from '../config/acp-agents.ts';
+import { requireTrust } from '../config/agent-trust.ts';
 import { OWN_AGENT, otherAgent } from '../config/settings.ts';
 import { findModel } from '../llm/listing.ts';
 import { stepsLeft } from '../plan/checks.ts';
@@ -93,7 +94,11 @@ export function agentsIn(session: Session, plan: Plan): string[] {
 
 /** Gives the warnings for a plan's `with:` lines. Throws a `UsageError` if one of its agents can't work. */
 export function checkAgents(session: Session, plan: Plan, unattended: boolean): string[] {
-  for (const name of agentsIn(session, plan))
-    requireAgent({ ...session.invocation, unattended }, name, session.project.root);
+  const { invocation, project } = session;
+  const isConfined = invocation.settings['commands.sandbox'] || (unattended && invocation.settings['commands.confirm']);
+  for (const name of agentsIn(session, plan)) {
+    const agent = requireAgent(invocation, name, project.root);
+    if (!isConfined) requireTrust(agent, project.root);
+  }
   return slipsIn(plan, agentOptions(session));
 }

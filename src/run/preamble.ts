@@ -9,7 +9,6 @@ import { UsageError } from '../text/errors.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { likelyTestCommand } from '../workspace/project-checks.ts';
-import { agentsIn } from './choices.ts';
 import type { PlanFile } from './file/plan-file.ts';
 
 /** Throws a `UsageError` if `--only` or `--skip` names something that the plan lacks. */
@@ -41,9 +40,7 @@ function countChecked(plan: Plan): number {
 export function describeUnattended(session: Session, plan: Plan): string {
   const { invocation } = session;
   const { settings } = invocation;
-  const agents = agentsIn(session, plan).join(', ');
-  const sandbox = agents ? `${agents} NOT confined, other commands in the sandbox` : 'in the sandbox';
-  const confinement = settings['commands.sandbox'] ? sandbox : 'NOT confined';
+  const confinement = settings['commands.sandbox'] ? 'in the sandbox' : 'NOT confined';
   const steps = `${countChecked(plan)} of ${plural(stepsLeft(plan).length, 'step')} with a check`;
   return [
     `Unattended on ${plan.source?.branch}`,

@@ -34,7 +34,12 @@ export class Secrets {
   private prefixes: string[] = [];
 
   learn(invocation: Pick<Invocation, 'settings' | 'env'>): void {
-    this.keys = [...new Set([...this.keys, ...keysOf(invocation)])].sort((a, b) => b.length - a.length);
+    this.add(keysOf(invocation));
+  }
+
+  /** Such as the tokens of another agent's login. */
+  add(keys: readonly string[]): void {
+    this.keys = [...new Set([...this.keys, ...keys])].sort((a, b) => b.length - a.length);
     this.prefixes = this.keys.map((key) => JSON.stringify(key.slice(0, IDENTIFYING_LENGTH)).slice(1, -1));
   }
 

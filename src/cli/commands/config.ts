@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { loadSettings, settingsNotices } from '../../config/load.ts';
 import { findMcpFile } from '../../config/mcp-servers.ts';
+import { describeAgentFile, guardedAgentFiles, trustAgentFile } from '../../config/agent-trust.ts';
 import { PROJECT_FILE, userSettingsFile } from '../../config/paths.ts';
 import { findProjectFile, findProjectSettings, readSettingsFile, type SettingsFile } from '../../config/read.ts';
 import { SETTINGS, SETTING_KEYS, type SettingKey } from '../../config/settings.ts';
@@ -91,6 +92,10 @@ function trustAndDescribe(file: SettingsFile): string[] {
 export function trustProject(): void {
   const mcp = findMcpFile(process.cwd());
   const lines = [findProjectSettings(process.cwd()), mcp].flatMap((file) => (file ? trustAndDescribe(file) : []));
+  for (const file of guardedAgentFiles(process.cwd())) {
+    trustAgentFile(file);
+    lines.push(`Trusted ${file.path} for other agents, until any of this changes:`, ...describeAgentFile(file));
+  }
   const said = lines.join('\n') || `There is no ${PROJECT_FILE} here, so nothing needs trust.`;
   process.stdout.write(`${reveal(said)}\n`);
   for (const fault of mcp?.faults ?? []) printError(fault);

@@ -8,10 +8,9 @@ import { fault, fine, warning, type Diagnosis, type Finding } from './finding.ts
 async function tryAgent({ settings, env }: Invocation, name: string): Promise<Diagnosis> {
   const cwd = process.cwd();
   const agent = findAcpAgent({ settings, env }, name, cwd);
-  const { AgentConnection } = await import('../../acp/connection.ts');
-  const connection = new AgentConnection(agent, { cwd, env: { ...env, ...agent.env }, warn: () => {} });
-  await connection.open(new AbortController().signal).finally(() => connection.close());
-  return fine(`${name} starts, and opens a session`);
+  const { tryStart } = await import('../../acp/trial.ts');
+  await tryStart(agent, { settings, env }, cwd);
+  return fine(`${name} starts${settings['commands.sandbox'] ? ' in the sandbox' : ''}, and opens a session`);
 }
 
 function offer(invocation: Invocation, name: string): Diagnosis {

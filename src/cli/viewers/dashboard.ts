@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { RenderLoop } from '../../../widgets/render-loop.ts';
@@ -5,7 +6,7 @@ import type { Link } from '../../client/link.ts';
 import type { LocalSession } from '../../client/local-link.ts';
 import { untrustedNotice, type LoadedSettings } from '../../config/load.ts';
 import type { SettingsFile } from '../../config/read.ts';
-import type { Settings } from '../../config/settings.ts';
+import { otherAgent, type Settings } from '../../config/settings.ts';
 import { describeValues, guardedValues, trust } from '../../config/trust.ts';
 import { restoreDraft, sendIntent } from '../../dashboard/actions/send.ts';
 import { Dashboard } from '../../dashboard/dashboard.ts';
@@ -31,6 +32,26 @@ async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile)
   const answer = await asked;
   if (answer) trust(file);
   else screen.take({ kind: 'notice', level: 'warning', text: untrustedNotice(file) });
+  return answer !== undefined;
+}
+
+/** For the session's other agent, if it works outside the sandbox. False if the user cancels. */
+async function askForAgentsTrust({ questions, screen }: Dashboard, session: LocalSession): Promise<boolean> {
+  const { settings, env } = session.invocation();
+  const name = otherAgent(settings.with);
+  if (!name || settings['commands.sandbox']) return true;
+  const { describeAgentFile, trustAgentFile, untrustedAgentFiles } = await import('../../config/agent-trust.ts');
+  const { known } = (await import('../../config/acp-agents.ts')).findAcpAgent({ settings, env }, name, session.cwd);
+  const files = known ? untrustedAgentFiles(session.cwd, [known]) : [];
+  if (!files.length) return true;
+  const asked = questions.confirm({
+    prompt: 'Trust these settings?',
+    subject: files.flatMap((file) => [relative(session.cwd, file.path), ...describeAgentFile(file)]).join('\n'),
+    notes: [`${name} starts programs by these files of the project, so it needs your trust, or the sandbox:`],
+  });
+  screen.loop.drawNow();
+  const answer = await asked;
+  if (answer) files.forEach(trustAgentFile);
   return answer !== undefined;
 }
 
@@ -95,6 +116,7 @@ async function visit(
     for (const text of faults) screen.take({ kind: 'notice', level: 'warning', text });
     let goesOn = true;
     for (const file of ownsSettings ? untrusted : []) goesOn &&= await askForTrust(dashboard, file);
+    if (ownsSettings) goesOn &&= await askForAgentsTrust(dashboard, session);
     if (untrusted.length) mode = modeOfNow(session.invocation().settings);
     if (intent && goesOn) await sendIntent(dashboard, intent);
     else if (intent) restoreDraft(dashboard, intent);
