@@ -159,7 +159,8 @@ export class AgentCall {
       },
     };
     const rejection = await confirmCall(asking, agent.name, this.report, isConfined);
-    if (!rejection) await changes.expectWrites((this.diffs ?? []).map(({ file }) => file));
+    const written = (this.diffs ?? []).map(({ file }) => file).filter(({ isOutside }) => !(isConfined && isOutside));
+    if (!rejection) await changes.expectWrites(written);
     context.signal.throwIfAborted();
     return rejection;
   }

@@ -54,15 +54,17 @@ export function confirmCall(
   report: CallReport,
   isConfined: boolean,
 ): Promise<Rejection | undefined> {
-  const command = commandOf(report, context.workspace.seenRoot, true);
-  if (command !== undefined) return confirmCommand(context, command);
+  const { workspace } = context;
   const paths = pathsOf(report);
-  const [writes, reads] = [changesFiles(report), report.kind === 'read' || report.kind === 'search'];
   // Outside the project, it finds only what the sandbox shows, and can write only what is its own.
-  const isContained = isConfined && paths.every((path) => context.workspace.locate(path).isOutside);
-  if (isContained && (writes || reads)) return Promise.resolve(undefined);
-  if (paths.length && writes) return confirmWrites(context, report);
-  if (paths.length && reads) return confirmReads(context, paths);
+  const isContained = isConfined && paths.length > 0 && paths.every((path) => workspace.locate(path).isOutside);
+  // opencode asks about a command's outside folders first, as a call of no particular kind.
+  const asked = isContained && report.kind === 'other' ? { ...report, kind: undefined } : report;
+  const command = commandOf(asked, workspace.seenRoot, true);
+  if (command !== undefined) return confirmCommand(context, command);
+  if (isContained) return Promise.resolve(undefined);
+  if (paths.length && changesFiles(report)) return confirmWrites(context, report);
+  if (paths.length && (report.kind === 'read' || report.kind === 'search')) return confirmReads(context, paths);
   return confirmAction(context, {
     prompt: `Let ${agent} do this?`,
     subject: describeCall(report),

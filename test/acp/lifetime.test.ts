@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { AgentConnection } from '../../src/acp/connection.ts';
 import { askingVariables } from '../../src/acp/opencode.ts';
 import { scriptedAgent } from '../support/acp.ts';
+import { thisMachine } from '../../src/exec/host.ts';
 import { isRunning } from '../support/programs.ts';
 import { until } from '../support/until.ts';
 import { withAgent } from './bench.ts';
@@ -145,12 +146,13 @@ describe('an agent at fault', () => {
 
   test('that hangs at the start is given up', async () => {
     const { settings } = scriptedAgent([], { replies: { initialize: null } });
+    const launch = { ...thisMachine('.').launch({}), async close() {} };
     const connection = new AgentConnection(
       { name: 'other', env: {}, ...settings },
-      { cwd: '.', env: {}, warn() {}, startMs: 100 },
+      { cwd: '.', launch, warn() {}, startMs: 100 },
     );
     onTestFinished(() => connection.close());
-    await expect(connection.open(new AbortController().signal)).rejects.toThrow('other did not answer within 100ms');
+    await expect(connection.greet(new AbortController().signal)).rejects.toThrow('other did not answer within 100ms');
   });
 
   test.each([

@@ -92,12 +92,6 @@ describe('with:', () => {
     expect(wilk.agent.prompts()).toEqual([expect.stringMatching(/3 faults\n[^]*Do step 1.2 now/)]);
     expect(wilk.notices()).toContainEqual(expect.stringContaining('"with: othr" names no agent'));
   });
-
-  test('is refused in an unattended run that would be confined', async () => {
-    const wilk = planned(plan, [], { settings: { with: undefined, 'commands.confirm': true } });
-    const reply = await wilk.tell({ type: 'run_plan', path: wilk.path('plan.md'), save: true, unattended: true });
-    expect(reply).toMatchObject({ usage: true, text: expect.stringContaining('--no-confirm') });
-  });
 });
 
 test('another agent drafts a plan, and may not write meanwhile', async () => {

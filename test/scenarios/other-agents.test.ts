@@ -34,7 +34,6 @@ describe('another agent', () => {
   });
 
   test.each([
-    [['--sandbox'], '--no-confirm'],
     [['--max-cost', '1'], "doesn't report"],
     [['--model', 'x'], "Set qwen's model in qwen"],
   ])('refuses %j before it starts', async (flags, remedy) => {

@@ -49,7 +49,7 @@ export class LoginKeeper {
   }
 
   sync(): void {
-    const held = this.logins.flatMap((login) => this.trying(login, () => login.sync()) ?? []);
+    const held = this.logins.map((login) => this.trying(login, () => login.sync()) ?? {});
     this.version = held.flatMap(refreshTokensIn).join();
     this.listener.onSecrets(held.flatMap(secretsIn));
   }

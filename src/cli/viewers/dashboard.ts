@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { RenderLoop } from '../../../widgets/render-loop.ts';
