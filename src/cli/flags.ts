@@ -130,6 +130,22 @@ function addHost(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError('Give one host with no scheme or path: example.com, *.example.com or localhost:8080.');
 }
 
+const NOT_FOR_CARRYING_ON = ['--memory', '--resume', '--continue', '--auto-execute', '--no-auto-execute'];
+
+/** For a command that carries on a run. What is not given is as it was at the launch. */
+export function withCarryOnFlags(command: Command): Command {
+  const options = withSessionFlags(command.createCommand()).options.filter(
+    ({ long = '' }) => !NOT_FOR_CARRYING_ON.includes(long),
+  );
+  for (const option of options)
+    command.addOption(
+      option.long === '--branch'
+        ? command.createOption(option.flags, "the run's branch (default: this folder's newest)")
+        : option,
+    );
+  return command;
+}
+
 export function withSessionFlags(command: Command): Command {
   return command
     .option('--model <name>', 'the model to use')

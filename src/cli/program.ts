@@ -4,6 +4,7 @@ import { UsageError } from '../text/errors.ts';
 import { didYouMean } from '../text/suggest.ts';
 import {
   positive,
+  withCarryOnFlags,
   withProveFlags,
   withRunFlags,
   withSessionFlags,
@@ -124,6 +125,26 @@ function addSessions(program: Command): void {
     ),
   ).action(async (range: string | undefined, flags: ProveFlags, command: Command) =>
     (await import('./commands/prove.ts')).proveRange(range, flags, mergedFlags(command)),
+  );
+  withCarryOnFlags(
+    add(
+      program,
+      'reply <step> [words]',
+      'answer or change a step of the last run on a branch',
+      'wilk reply 2.1 "Use the comma"',
+    ).option('--accept', 'take its doubts or changed tests as they are'),
+  ).action(async (step: string, words: string | undefined, _flags, command: Command) =>
+    (await import('./commands/reply.ts')).reply(step, words, mergedFlags(command)),
+  );
+  withCarryOnFlags(
+    add(
+      program,
+      'land [branch]',
+      "preview, then take a run's branch into the one that it started from",
+      'wilk land',
+    ).option('--yes', 'land without asking'),
+  ).action(async (branch: string | undefined, _flags, command: Command) =>
+    (await import('./commands/land.ts')).land(branch, mergedFlags(command)),
   );
   onSession(program, 'attach', "open a session's dashboard", 'wilk attach last --host box')
     .option('--host <destination>', 'reach it over ssh, and draw here')

@@ -67,6 +67,7 @@ export function decide(state: SessionState, change: Change, time: number): Event
     case 'notice':
     case 'reopened':
     case 'branch':
+    case 'branch_work':
     case 'step_work':
     case 'checkpoint':
     case 'restoring':

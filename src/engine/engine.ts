@@ -113,6 +113,10 @@ export class Engine implements Session {
     this.adopt({ ...this.invocation, unattended: true });
   }
 
+  inherit(terms: Partial<Invocation>): void {
+    this.adopt({ ...this.invocation, ...terms });
+  }
+
   /** Ends the turn, and whatever else the session started. */
   async close(): Promise<void> {
     await Promise.allSettled([this.turns.interrupt(), ...this.cleanUps.splice(0).map(async (cleanUp) => cleanUp())]);

@@ -1,4 +1,5 @@
 import type { Intent, IntentReply, IntentResult, IntentOf } from '../protocol/intents.ts';
+import type { PreparedRun } from '../run/start.ts';
 import { branchNameOf, converse } from '../run/supervise.ts';
 import { UsageError, messageOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -33,6 +34,8 @@ import { Semaphore } from '../exec/semaphore.ts';
 type Handled = Exclude<Intent, { type: 'stop' }>;
 type Handler<Of> = (engine: Engine, intent: Of) => IntentResult | void | Promise<IntentResult | void>;
 
+const BUSY = 'A turn is under way. Wait for it, or interrupt it.';
+
 /** Checking a message is asynchronous, so a lock keeps messages in order. */
 const messageLockOf = perSession(() => new Semaphore(1));
 
@@ -61,6 +64,20 @@ function requireSteerable({ state }: Engine, id: string): void {
   if (!state.run.attempts[id]?.conversation)
     throw new Refusal(`Step ${id} is not at work, so the message was not sent.`);
   if (findItem(state.plan, id)?.step.run) throw new Refusal(`Step ${id} is a command, so it has no model to steer.`);
+}
+
+async function startRun(engine: Engine, prepare: () => Promise<PreparedRun | undefined>): Promise<IntentResult> {
+  return messageLockOf(engine).run(async () => {
+    if (engine.state.isWorking) throw new Refusal(BUSY);
+    const run = await prepare();
+    if (!run) return {};
+    if (engine.state.isWorking) {
+      await run.abandon();
+      throw new Refusal(BUSY);
+    }
+    engine.turns.startUnsupervised(run.title, run.work);
+    return { items: run.preamble };
+  });
 }
 
 /** A handler that throws refuses its intent, and the viewer is told why. */
@@ -182,17 +199,23 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
   // The plan modules load on first use, since they bring in the Markdown parser.
   async run_plan(engine, options) {
     const { prepareRun } = await import('../run/start.ts');
-    return messageLockOf(engine).run(async () => {
-      const busy = new Refusal('A turn is under way. Wait for it, or interrupt it.');
-      if (engine.state.isWorking) throw busy;
-      const { title, work, preamble, abandon } = await prepareRun(engine.planner, options);
-      if (engine.state.isWorking) {
-        await abandon();
-        throw busy;
-      }
-      engine.turns.startUnsupervised(title, work);
-      return { items: preamble };
-    });
+    return startRun(engine, () => prepareRun(engine.planner, options));
+  },
+
+  async reply(engine, { replies }) {
+    const { prepareReplies } = await import('../run/morning/reply.ts');
+    const accepted = replies.flatMap(({ step, accept }) => (accept && step ? step : []));
+    const started = await startRun(engine, () => prepareReplies(engine.planner, replies));
+    return { ...started, text: accepted.length ? `Accepted step ${accepted.join(', ')}.` : undefined };
+  },
+
+  async land(engine, intent) {
+    const { prepareLanding } = await import('../run/morning/land.ts');
+    if (engine.state.isWorking) throw new Refusal(BUSY);
+    const landing = await prepareLanding(engine.planner, intent);
+    if (typeof landing !== 'function') return landing;
+    engine.turns.startUnsupervised(`land ${engine.state.record.branch}`, landing);
+    return {};
   },
 
   async prove(engine, options) {

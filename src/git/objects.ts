@@ -155,6 +155,13 @@ export class Objects {
     return { files: rows.map(([, , , path = '']) => path), added: sum(1), removed: sum(2) };
   }
 
+  /** The same for several commits together. */
+  async countCommits(commits: readonly string[], except?: string): ReturnType<Objects['countLines']> {
+    const counts = await Promise.all(commits.map((commit) => this.countLines(`${commit}^`, commit, except)));
+    const sum = (kind: 'added' | 'removed'): number => counts.reduce((total, count) => total + count[kind], 0);
+    return { files: [...new Set(counts.flatMap(({ files }) => files))], added: sum('added'), removed: sum('removed') };
+  }
+
   private remembered<Value>(key: string, find: () => Promise<Value>): Promise<Value> {
     const { answers } = this;
     const answer = (answers.get(key) as Promise<Value> | undefined) ?? find();

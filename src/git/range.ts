@@ -31,7 +31,9 @@ async function commitNamed(repository: Repository, name: string): Promise<string
   const commit = await repository.resolve(`${name || 'HEAD'}^{commit}`).catch(() => undefined);
   if (commit) return commit;
   const remedy = isShallow(repository) ? SHALLOW : 'Give a range such as main..HEAD, or fetch that branch first.';
-  throw new UsageError(`This repository has no commit or branch "${oneLine(name, 80)}". ${remedy}`);
+  throw new UsageError(
+    `This repository has no commit or branch "${oneLine(name, 80)}". ${remedy} A prompt that begins with "prove" needs quotes around it.`,
+  );
 }
 
 async function forkPoint(repository: Repository, a: string, b: string): Promise<string | undefined> {

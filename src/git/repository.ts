@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../text/errors.ts';
+import type { Commit } from './log.ts';
 import { Objects } from './objects.ts';
 import { GIT_SETTINGS, pathOutside, runGit, splitAtNul, type GitOptions } from './run.ts';
 
@@ -104,9 +105,19 @@ export class Repository {
     return tip ? { tip, tree, checkedOutIn } : undefined;
   }
 
+  /** Undefined for a detached `HEAD`. */
+  async currentBranch(): Promise<string | undefined> {
+    return (await this.git(['branch', '--show-current'])) || undefined;
+  }
+
   /** Fails unless the branch is at `from`, or with no `from` is new, so no commit of the user's is ever dropped. */
   async moveBranch(name: string, to: string, from = ''): Promise<void> {
     await this.git(['update-ref', '-m', 'wilk', `refs/heads/${name}`, to, from], { env: await this.author() });
+  }
+
+  /** Fails unless the branch is at `at`. */
+  async deleteBranch(name: string, at: string): Promise<void> {
+    await this.git(['update-ref', '-d', `refs/heads/${name}`, at]);
   }
 
   /** It is signed if git is set to sign, unless it is only `forKeeping`. */
@@ -114,11 +125,19 @@ export class Repository {
     tree: string,
     parents: readonly string[],
     message: string,
-    { forKeeping = false } = {},
+    { forKeeping = false, author }: { forKeeping?: boolean; author?: Commit['author'] } = {},
   ): Promise<string> {
     const signs = !forKeeping && /^(?:true|yes|on|1)$/i.test((await this.setting('commit.gpgsign')) ?? '');
     const flags = [signs ? '-S' : '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent])];
-    return this.git(['commit-tree', ...flags, tree], { input: `${message}\n`, env: await this.author() });
+    const given = author && {
+      GIT_AUTHOR_NAME: author.name,
+      GIT_AUTHOR_EMAIL: author.email,
+      GIT_AUTHOR_DATE: `@${author.date}`,
+    };
+    return this.git(['commit-tree', ...flags, tree], {
+      input: `${message}\n`,
+      env: { ...(await this.author()), ...given },
+    });
   }
 
   /** The paths that differ from `HEAD` in the user's checkout, untracked ones too. */

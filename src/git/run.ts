@@ -6,7 +6,7 @@ import { holdsHome, isWithin } from '../files/paths.ts';
 import { codeOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 
-export interface GitOptions extends Pick<SpawnOptionsWithoutStdio, 'cwd' | 'env' | 'signal'> {
+export interface GitOptions extends Pick<SpawnOptionsWithoutStdio, 'cwd' | 'env' | 'signal' | 'detached'> {
   input?: string | Buffer;
   /** Exit code 1 is an answer, such as "no" or "with conflicts", and no fault. */
   mayBeNo?: boolean;

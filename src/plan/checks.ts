@@ -9,6 +9,10 @@ export function isProved({ proof, run = null }: Pick<Partial<Step>, 'proof' | 'r
   return proof === 'turned' || (proof === 'passed' && run !== null);
 }
 
+/** Whether a done step waits for the user to look at it. A break can't be accepted. */
+export const wantsALook = ({ proof, isAccepted }: Pick<Step, 'proof' | 'isAccepted'>): boolean =>
+  proof === 'broken' || (proof !== undefined && !isVerifiedBy(proof) && !isAccepted);
+
 /** Whether `--only` or `--skip` leaves a step out of the run. */
 export function isSkipped({ source }: Plan, { id, isOptional }: Step): boolean {
   const names = (ids: readonly string[]): boolean => ids.some((named) => id === named || id.startsWith(`${named}.`));

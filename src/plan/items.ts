@@ -18,6 +18,7 @@ const FACTS = new Set<string>([
   'doubts',
   'tests',
   'isUnread',
+  'isAccepted',
   'reason',
   'standingChecks',
   'hasRun',

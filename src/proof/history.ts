@@ -49,6 +49,23 @@ export interface Work {
   held: Map<string, Entry | null>;
 }
 
+/**
+ * What a step's tests are held to. A further commit is judged together with the step's earlier ones, so it may mend a
+ * test that those wrote, and still answers for one that they weakened.
+ */
+export function heldAgainst(step: string, works: readonly Work[]): { held: Earlier[]; redone?: Earlier } {
+  const first = works.findIndex(({ by }) => by === step);
+  if (first < 0) return { held: works.map(({ held }) => held) };
+  const isShared = (path: string): boolean =>
+    works.slice(first).some(({ by, files }) => by !== step && files.has(path));
+  const part = (files: Earlier, isWanted: boolean): Earlier =>
+    new Map([...files].filter(([path]) => isShared(path) === isWanted));
+  return {
+    held: works.map(({ by, files, held }) => (by === step ? part(files, true) : held)),
+    redone: part(asBefore(works.flatMap(({ by, files }) => (by === step ? [files] : []))), false),
+  };
+}
+
 /** The work that has been done so far, oldest first. */
 export class History {
   readonly works: Work[] = [];

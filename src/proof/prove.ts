@@ -17,6 +17,8 @@ export interface Subject extends TestRules {
   held?: readonly Earlier[];
   /** What the work before `base` changed, where that counts as part of this work. */
   alsoOwn?: Earlier;
+  /** What the same step changed in its earlier commits. Tests are held to these versions in place of those of `base`. */
+  redone?: Earlier;
   /** A file that is no work, such as the plan that gets the tick. */
   except?: string;
   /** Changed files of whose earlier version there is no copy. */
@@ -72,9 +74,9 @@ export async function tryEarlierTests(
   passed: CheckRun,
   lastPassed = 0,
 ): Promise<ChangedTests | undefined> {
-  const { base, head, held = [], uncopied = [] } = subject;
+  const { base, head, held = [], redone = new Map(), uncopied = [] } = subject;
   const command = testingPartOf(passed.command);
-  const works = [...held, earlierOf(await trees.objects.diff(base, head))];
+  const works = [...held, asBefore([redone, earlierOf(await trees.objects.diff(base, head))])];
   if (!command || !(uncopied.length || works.some(({ size }) => size))) return undefined;
   const filter = await TestFilter.for(trees, [head, base], command, subject);
   const lost = uncopied.filter((path) => filter.kindOf(path) && !filter.permits(path));

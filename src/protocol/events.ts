@@ -47,6 +47,7 @@ const mode = z.object({
   /** The caps, in dollars and milliseconds. */
   maxCost: z.number().optional(),
   maxTime: z.number().optional(),
+  maxSteps: z.number().optional(),
   /** The flags that chose who works and what the sandbox reaches, for a command that carries on. */
   flags: z.array(z.string()).optional(),
 });

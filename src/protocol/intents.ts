@@ -25,7 +25,7 @@ export type Invocation = z.infer<typeof invocation>;
 
 const server = z.object({ baseUrl: z.string(), apiKeyEnv: z.string().optional() });
 
-/** Identifies the preview of an undo, redo or rewind. Sent back with `apply`, it limits that to what the user saw. */
+/** Identifies the preview of an undo, redo, rewind or landing. Sent back with `apply`, it limits that to what the user saw. */
 const previewed = z.object({ history: z.string(), files: z.array(z.string()), message: z.number().optional() });
 export type Previewed = z.infer<typeof previewed>;
 const applying = { apply: z.boolean(), previewed: previewed.optional() };
@@ -43,6 +43,15 @@ const runPlan = z.object({
   /** Makes the rest of this invocation unattended, as the flag would. */
   unattended: z.boolean().optional(),
 });
+
+/** The user's answer to a step of the session's run on a branch. Words with no `step` ask for a new one. */
+const stepReply = z.object({
+  step: z.string().optional(),
+  words: z.string().optional(),
+  /** Settles its doubts or changed tests, in place of words. */
+  accept: z.boolean().optional(),
+});
+export type StepReply = z.infer<typeof stepReply>;
 
 export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('configure'), invocation }),
@@ -70,6 +79,10 @@ export const intent = z.discriminatedUnion('type', [
     changes: z.array(z.string()).optional(),
     each: z.boolean().optional(),
   }),
+  /** Words start a turn, with the flags of the last launch. Accepting alone starts none, and gives `text`. */
+  z.object({ type: z.literal('reply'), replies: z.array(stepReply).min(1) }),
+  /** Takes the session's branch into its base. Without `apply`, a preview; with it, a turn starts. */
+  z.object({ type: z.literal('land'), ...applying }),
   z.object({ type: z.literal('verify_plan'), path: z.string() }),
   /** `output` is absolute. Without it, the plan gets a name that is free. */
   z.object({
@@ -142,6 +155,8 @@ export interface IntentResult {
   draft?: string;
   /** An undo or redo could not restore every file. */
   isPartial?: boolean;
+  /** The preview of a landing says why it can't go ahead. */
+  isHeld?: boolean;
 }
 
 /** `usage` marks a refusal that is the user's mistake, which is exit code 2. */

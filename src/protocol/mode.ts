@@ -3,7 +3,7 @@ import { OWN_AGENT, otherAgent, type Settings } from '../config/settings.ts';
 import type { Mode } from './events.ts';
 import type { Intent, Invocation } from './intents.ts';
 
-export function modeOf({ settings, env, unattended, maxCost, maxTime, flags }: Invocation): Mode {
+export function modeOf({ settings, env, unattended, maxCost, maxTime, maxSteps, flags }: Invocation): Mode {
   return {
     model: settings.model,
     agent: otherAgent(settings.with),
@@ -14,6 +14,7 @@ export function modeOf({ settings, env, unattended, maxCost, maxTime, flags }: I
     unattended,
     maxCost,
     maxTime,
+    maxSteps,
     flags,
   };
 }

@@ -32,6 +32,7 @@ const item = {
   tests: z
     .object({ passed: z.number(), failed: z.number(), skipped: z.number(), turned: z.array(z.string()) })
     .optional(),
+  isAccepted: z.boolean().optional(),
   isUnread: z.boolean().optional(),
   reason: z.string().optional(),
   standingChecks: texts,

@@ -16,6 +16,8 @@ const stepWork = z.object({
   commit: z.string().optional(),
   /** The branch that holds work which did not land. */
   keptAt: z.string().optional(),
+  /** Every such branch that it has had. */
+  allKept: z.array(z.string()).optional(),
   /** A commit of what its `run:` left, from before its check. */
   commandWork: z.string().optional(),
   /** What its worker made that no commit holds, and the folder that has a copy. */
@@ -26,12 +28,30 @@ const stepWork = z.object({
   removed: z.number().optional(),
   /** What its model wanted later steps to know. */
   note: z.string().optional(),
+  /** What its worker wants its commit to be called. */
+  subject: z.string().optional(),
   /** These three are given only to carry an earlier launch's totals over. */
   tries: z.number().optional(),
   ms: z.number().optional(),
   cost: z.number().optional(),
 });
 export type StepWork = z.infer<typeof stepWork>;
+
+const branchWork = z.object({
+  /** The branch that it started from, unless that was a detached `HEAD`. */
+  base: z.string().optional(),
+  /** Its newest commit that Wilk knows of, once it has work. */
+  tip: z.string().optional(),
+  /** The files on which every standing check last passed. */
+  provedTree: z.string().optional(),
+  /** The step that the last landing could not put on the base, and why. */
+  stuck: z.object({ id: z.string(), reason: z.string() }).nullish(),
+  /** The steps that reached the base by a squash, which leaves no trailers there. */
+  squashed: z
+    .array(z.object({ plan: z.string(), planId: z.string(), key: z.string(), check: z.string().optional() }))
+    .optional(),
+});
+export type BranchWork = z.infer<typeof branchWork>;
 
 export const runFacts = [
   /** The session works on this branch from now on. `earlier` is what its earlier launches took. */
@@ -41,6 +61,7 @@ export const runFacts = [
     sandbox: z.boolean(),
     earlier: z.object({ ms: z.number(), cost: z.number().optional() }),
   }),
+  z.object({ type: z.literal('branch_work'), ...branchWork.shape }),
   z.object({ type: z.literal('step_work'), id: z.string(), ...stepWork.shape }),
 ] as const;
 

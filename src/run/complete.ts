@@ -5,7 +5,7 @@ import type { StepFacts } from '../plan/model.ts';
 import type { ChangedTests } from '../proof/prove.ts';
 import type { Session } from '../runtime/context.ts';
 import { warn } from '../runtime/notices.ts';
-import { oneLine } from '../text/sanitise.ts';
+import { wholeText } from '../text/sanitise.ts';
 import { diffOf } from '../workspace/diff.ts';
 import type { ClaimResult } from './attempt.ts';
 import type { Candidate, Claim, Evidence } from './candidate.ts';
@@ -33,7 +33,7 @@ export function factsOf({ context: { session }, step, note, isCommand }: Claim, 
   return {
     ...proofFactsOf(evidence),
     standingChecks: standing.length ? standing : undefined,
-    reason: (isQuestioned && oneLine(note ?? '')) || undefined,
+    reason: (isQuestioned && wholeText(note ?? '')) || undefined,
   };
 }
 

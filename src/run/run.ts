@@ -4,7 +4,7 @@ import { describePlan } from '../plan/describe.ts';
 import type { Item } from '../plan/items.ts';
 import type { Ending, Turn } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
-import { oneLine } from '../text/sanitise.ts';
+import { wholeText } from '../text/sanitise.ts';
 import { withAssignment } from './assign.ts';
 import { checksFor, isDone, type ClaimResult, type Claimant } from './attempt.ts';
 import type { Target } from './candidate.ts';
@@ -50,7 +50,7 @@ export async function runPlan(run: PlanRun): Promise<Ending> {
   const { planner, turn, schedule, target } = run;
   const working = new Set<Promise<void>>();
   const start = (item: Item): void => {
-    const job = withAssignment(run, item, (assignment, worker) => work(assignment, worker))
+    const job = withAssignment(run, item, workOnStep)
       .then((failure) => schedule.finish(item, failure))
       .finally(() => working.delete(job));
     working.add(job);
@@ -87,16 +87,17 @@ async function withoutClaim(
   if (!wasReminded && (!hasChanges || session.invocation.unattended)) return 'remind';
   return hasChanges
     ? 'person'
-    : { status: 'blocked', reason: oneLine(said ?? '') || 'Its worker stopped with no word, and changed nothing.' };
+    : { status: 'blocked', reason: wholeText(said ?? '') || 'Its worker stopped with no word, and changed nothing.' };
 }
 
 /** Has the worker work, and claims the step for it, until the step is settled. Gives why, if it is not done. */
-async function work(assignment: Assignment, first: Worker): Promise<StepFailure | undefined> {
+export async function workOnStep(assignment: Assignment, first: Worker): Promise<StepFailure | undefined> {
   const { id, run, turn, context } = assignment;
   const { planner, results } = run;
   const { session } = turn;
   // A check of its task's work needs no worker unless it fails.
-  let isClaimed = findStep(session, id)?.isCheckOnly === true && assignment.learnt === undefined;
+  let isClaimed =
+    findStep(session, id)?.isCheckOnly === true && assignment.learnt === undefined && !planner.branch?.reopened.has(id);
   for (let worker = first, wasReminded = false; ; isClaimed = false) {
     results.delete(id);
     const ended: WorkEnding = run.ticked.delete(id) || isClaimed ? { status: 'done' } : await worker.work(assignment);

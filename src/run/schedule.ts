@@ -20,6 +20,8 @@ export interface ScheduleOptions {
   fileName: string;
   jobs: number;
   keepGoing: boolean;
+  /** Steps that failed or were blocked in the last launch, and stay so. */
+  settled?: readonly string[];
 }
 
 function nameOf(step: Step): string {
@@ -59,6 +61,10 @@ export class Schedule {
     private readonly options: ScheduleOptions,
   ) {
     this.jobs = options.jobs;
+    for (const step of options.settled?.flatMap((id) => findStep(session, id) ?? []) ?? []) {
+      this.unfinished.set(step.id, undefined);
+      this.handedOut.set(step.id, workOf(step));
+    }
     this.close = session.onEvent((event) => this.follow(event));
   }
 

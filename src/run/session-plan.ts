@@ -10,6 +10,7 @@ import type { MoveDetails } from '../plan/proposals.ts';
 import { describeCheckChanges, revise, type PlanRevision } from '../plan/revise.ts';
 import { type ConfirmRequest, type NodeContext, type Session, type WorkContext } from '../runtime/context.ts';
 import { isBeingJudged } from '../session/run.ts';
+import { oneLine } from '../text/sanitise.ts';
 
 export function planOf({ state }: Session): Plan {
   return state.plan ?? { tasks: [] };
@@ -44,6 +45,12 @@ export function recordMoves(session: Session, id: string, moves: StepMove[], det
 export function recordStatus(session: Session, id: string, status: PlanStatus, reason?: string): void {
   const step = findStep(session, id);
   if (step) recordMoves(session, id, movesTo(step, status), reason ? { facts: { reason } } : {});
+}
+
+/** Keeps what a worker wants its step's commit to be called. */
+export function noteSubject(session: Session, id: string, subject = ''): void {
+  if (session.state.record.branch && oneLine(subject))
+    session.commit({ type: 'step_work', id, subject: oneLine(subject) });
 }
 
 interface RedraftOptions {

@@ -52,6 +52,9 @@ interface Assigned {
   worker: Worker;
 }
 
+/** For a reply: takes steps up again once the branch has been read. Gives the ids of those that are not to be tried. */
+type Reopen = (branch: Branch) => Promise<string[]>;
+
 interface Launch {
   file: PlanFile;
   source: PlanSource;
@@ -59,13 +62,16 @@ interface Launch {
   keepGoing: boolean;
   /** Warnings about `model:` and `with:` lines. */
   warnings: string[];
+  reopen?: Reopen;
+  /** What `reopen` gave. */
+  settled?: string[];
 }
 
 /**
  * The user's conversation does all the work, unless each task (unattended) or each step (with jobs) is to have its own.
  * So has an agent that a `with:` brings in.
  */
-function workersFor(session: Session, { jobs, keepGoing }: Launch): Workers {
+export function workersFor(session: Session, { jobs, keepGoing }: Pick<Launch, 'jobs' | 'keepGoing'>): Workers {
   const assign = (agent?: string, conversation?: string, task?: string): Assigned => ({
     agent,
     task,
@@ -100,7 +106,7 @@ async function workThrough(planner: Planner, turn: Turn, launch: Launch, target:
       session,
       `Every step of ${file.name} is ${planner.branch ? 'done' : 'ticked'}${(plan.source?.only ?? plan.source?.skip) ? ' or left out' : ''}, so nothing was run.`,
     );
-  const schedule = new Schedule(session, { fileName: file.name, jobs, keepGoing });
+  const schedule = new Schedule(session, { fileName: file.name, jobs, keepGoing, settled: launch.settled });
   try {
     return await runPlan({
       planner,
@@ -145,6 +151,7 @@ async function runOnBranch(turn: Turn, launch: Launch, branch: Branch): Promise<
     const earlier = await beginOn(branch);
     loadFile(planner, launch.file, launch.source);
     await resume(branch, earlier);
+    launch.settled = await launch.reopen?.(branch);
     sayPreamble(session, launch);
     const plan = planOf(session);
     if (stepsLeft(plan).length) await branch.slots.provide(turn, Math.max(1, Math.min(launch.jobs, mostAtOnce(plan))));
@@ -164,7 +171,7 @@ function becomeUnattended(session: Session): void {
 }
 
 /** Throws a `UsageError` for a run that can't start. Otherwise the file or the branch is held until `work` has ended. */
-export async function prepareRun(planner: Planner, options: RunOptions): Promise<PreparedRun> {
+export async function prepareRun(planner: Planner, options: RunOptions, reopen?: Reopen): Promise<PreparedRun> {
   const { session } = planner;
   const unattended = options.unattended || session.invocation.unattended === true;
   const { settings, branch: named = session.state.record.branch } = session.invocation;
@@ -198,7 +205,7 @@ export async function prepareRun(planner: Planner, options: RunOptions): Promise
     requireKnownIds(plan, file.name);
     const warnings = [...checkAgents(session, plan, unattended), ...(await checkModels(session, plan))];
     if (options.unattended) becomeUnattended(session);
-    const launch = { file, source, jobs, warnings, keepGoing: unattended || options.keepGoing === true };
+    const launch = { file, source, jobs, warnings, reopen, keepGoing: unattended || options.keepGoing === true };
     return {
       title: `run ${file.name}`,
       preamble: [

@@ -38,6 +38,8 @@ export interface Session {
   changeSettings(changed: Partial<Settings>): void;
   /** The same for `--unattended`. */
   becomeUnattended(): void;
+  /** The same for the caps and flags that it takes over from an earlier one. */
+  inherit(terms: Pick<Invocation, 'maxCost' | 'maxTime' | 'maxSteps' | 'flags'>): void;
   live(update: Live): void;
   /** Aborting `signal` withdraws the question. */
   confirm(request: ConfirmRequest, signal: AbortSignal): Promise<Verdict>;

@@ -1,5 +1,5 @@
 // How a turn ended. The engine records this once, and the exit code, the closing line and the report all follow from it.
-import { stepsLeft } from '../plan/checks.ts';
+import { stepsLeft, wantsALook } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
 import type { Proof } from '../plan/model.ts';
 import type { TurnFacts } from '../protocol/events.ts';
@@ -18,7 +18,9 @@ export function outcomeOf(state: SessionState, ended: TurnOutcome): TurnOutcome 
   const left = stepsLeft(plan);
   const failed = left.filter(({ status }) => status === 'FAILED');
   const withProof = (wanted: Proof): string[] | undefined => {
-    const ids = plan.tasks.flatMap(stepsOf).flatMap(({ id, proof }) => (proof === wanted ? id : []));
+    const ids = plan.tasks
+      .flatMap(stepsOf)
+      .flatMap((step) => (step.proof === wanted && wantsALook(step) ? step.id : []));
     return ids.length ? ids : undefined;
   };
   const unproved = {

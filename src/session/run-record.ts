@@ -1,5 +1,5 @@
 import type { Event, EventOf, Mode } from '../protocol/events.ts';
-import type { StepWork } from '../protocol/run-events.ts';
+import type { BranchWork, StepWork } from '../protocol/run-events.ts';
 import { activeSteps, assignedStep } from './run.ts';
 import type { SessionState } from './state.ts';
 import { isBusy } from './tree.ts';
@@ -29,6 +29,7 @@ export function stepWorkedMs(record: StepRecord, now: number): number {
 /** The fold of what each step took and left, and of the totals of a run over all its launches. */
 export class RunRecord {
   branch?: string;
+  onBranch: BranchWork = {};
   /** Whether the work on the branch was done in the sandbox. */
   wasConfined = false;
   /** The newest run of the plan: its turn, the mode that it began in, and the most steps that it had at work at once. */
@@ -41,8 +42,17 @@ export class RunRecord {
   /** Call it before the state has folded the event. */
   apply(event: Event, state: SessionState): void {
     if (event.type === 'branch')
-      Object.assign(this, { branch: event.name, wasConfined: event.sandbox, cost: undefined, ...event.earlier });
-    else if (event.type === 'plan') this.steps.clear();
+      Object.assign(this, {
+        branch: event.name,
+        onBranch: {},
+        wasConfined: event.sandbox,
+        cost: undefined,
+        ...event.earlier,
+      });
+    else if (event.type === 'branch_work') {
+      const { type: _type, seq: _seq, time: _time, ...work } = event;
+      this.onBranch = { ...this.onBranch, ...work };
+    } else if (event.type === 'plan') this.steps.clear();
     else if (event.type === 'turn' && !isBusy(event)) this.ms += state.turn ? workedMs(state.turn.node, event.time) : 0;
     else if (event.type === 'run' && event.move === 'START')
       this.launch = { turn: state.turn?.node.id, mode: state.mode, startedAt: event.time, jobs: 0 };
@@ -51,6 +61,8 @@ export class RunRecord {
       const { type: _type, seq: _seq, time: _time, id, ...work } = event;
       // Work that is kept has left the branch, or never reached it.
       Object.assign(this.of(id), work.keptAt && !work.commit ? { commit: undefined } : {}, work);
+      // The journals of the first releases say no more of the tip.
+      if (work.commit && this.branch) this.onBranch.tip ??= work.commit;
     } else if (event.type === 'checkpoint' && event.stepId && !event.workspace && event.revisions.length) {
       const record = this.of(event.stepId);
       record.files = [...new Set([...(record.files ?? []), ...event.revisions.map(({ path }) => path)])];

@@ -182,6 +182,7 @@ export class SessionState {
         break;
       case 'run':
       case 'branch':
+      case 'branch_work':
       case 'step_work':
       case 'notice':
         break;

@@ -1,5 +1,5 @@
 // How a step or a task is marked, wherever it is shown. Nothing here depends on colour.
-import { isProved, isSkipped, isVerifiedBy } from '../plan/checks.ts';
+import { isProved, isSkipped, wantsALook } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
 import type { Plan, PlanStatus, Proof, Step, Task, TestCounts } from '../plan/model.ts';
 import { plural } from '../text/format.ts';
@@ -102,8 +102,9 @@ export function describeTests({ passed, skipped, turned }: TestCounts): string {
   return `${plural(passed, 'test')} ${passed === 1 ? 'passes' : 'pass'}${skipped ? `, ${skipped} skipped` : ''}`;
 }
 
-function needsAPerson({ status, proof, reason }: Step): boolean {
-  if (status === 'COMPLETED') return proof !== undefined && !isVerifiedBy(proof);
+function needsAPerson(step: Step): boolean {
+  const { status, reason } = step;
+  if (status === 'COMPLETED') return wantsALook(step);
   return status === 'FAILED' || status === 'BLOCKED' || reason !== undefined;
 }
 

@@ -24,6 +24,9 @@ export const sessionSummary = z.object({
   /** The plan's file, if it has one. */
   planFile: z.string().optional(),
   branch: z.string().optional(),
+  /** The branch that it started from, and its newest commit that Wilk knows of. */
+  base: z.string().optional(),
+  tip: z.string().optional(),
   /** The agent that works in place of Wilk's own. */
   agent: z.string().optional(),
   /** The call that runs or waits. */
@@ -51,6 +54,8 @@ export function summariseSession(state: SessionState): SessionSummary {
     cost: state.record.cost,
     planFile: plan?.source?.path,
     branch: state.record.branch,
+    base: state.record.onBranch.base,
+    tip: state.record.onBranch.tip,
     agent: state.mode?.agent,
     activity: activity && oneLine(activity),
   };

@@ -19,6 +19,13 @@ function spell(code: number): string {
   return code < 0x80 ? `\\x${hex}` : `\\u{${hex}}`;
 }
 
+/** Somebody's words, to be stored and shown with nothing cut. */
+export const wholeText = (text: string): string =>
+  sanitise(text)
+    .replace(/[ \t]+$/gm, '')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
+
 /** Outside text as one line, for a title or a row. */
 export function oneLine(text: string, limit = 400): string {
   const line = sanitise(text.slice(0, limit * 4))

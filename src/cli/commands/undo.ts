@@ -1,10 +1,10 @@
 import { LocalLink } from '../../client/local-link.ts';
 import { findSession } from '../../journal/catalogue.ts';
 import type { IntentResult, Previewed } from '../../protocol/intents.ts';
-import { askYesOrNo } from '../../plain/ask.ts';
 import { exitCodeOf } from '../../plain/result.ts';
+import { agrees } from '../agrees.ts';
 import { attachedTo } from '../invocation.ts';
-import { printError, printLine } from '../stdio.ts';
+import { printLine } from '../stdio.ts';
 
 export async function undo(name: string, { yes }: { yes?: boolean }): Promise<void> {
   const link = new LocalLink(attachedTo(findSession(name, process.cwd())));
@@ -16,17 +16,9 @@ export async function undo(name: string, { yes }: { yes?: boolean }): Promise<vo
   };
   try {
     const preview = yes ? undefined : await send(false);
-    if (preview && !(await agrees())) return;
+    if (preview && !(await agrees('undo'))) return;
     if ((await send(true, preview?.previewed)).isPartial) process.exitCode = exitCodeOf('failed');
   } finally {
     link.close();
   }
-}
-
-async function agrees(): Promise<boolean> {
-  const answer = await askYesOrNo('Go ahead?');
-  if (answer) return true;
-  printError(`Nothing was changed.${answer === undefined ? ' Add --yes to undo without being asked.' : ''}`);
-  if (answer === undefined) process.exitCode = exitCodeOf('stopped');
-  return false;
 }

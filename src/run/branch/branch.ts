@@ -2,23 +2,29 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { stateFolder } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
+import { branchState, type BranchState } from '../../git/branch-state.ts';
 import { Checkouts } from '../../git/checkouts/checkouts.ts';
-import { parseChanges, type Change, type Tree } from '../../git/objects.ts';
+import { logOf, WITH_CHANGES, type Commit } from '../../git/log.ts';
+import type { Change, Tree } from '../../git/objects.ts';
 import { Repository } from '../../git/repository.ts';
 import type { ObjectStore } from '../../git/store.ts';
+import { idsByKey, stepsIn, trailersIn, type StepCommit, type StepNotes } from '../../git/trailers.ts';
+import { stateOfSession } from '../../journal/catalogue.ts';
 import { folderNameFor, takeWorkLock, type WorkLock } from '../../journal/work-lock.ts';
 import { History, earlierOf } from '../../proof/history.ts';
 import { matcherOf } from '../../proof/test-files.ts';
 import { Passes, type Trees } from '../../proof/trees.ts';
 import type { Session } from '../../runtime/context.ts';
+import type { SessionState } from '../../session/state.ts';
 import { UsageError } from '../../text/errors.ts';
 import type { CheckTerms } from '../check-runner.ts';
 import type { Planner } from '../planner.ts';
 import { findStep, planOf } from '../session-plan.ts';
 import { CleanTrees } from '../targets/clean-trees.ts';
 import type { OnBranch } from '../targets/on-branch.ts';
+import type { Reopening } from './reopening.ts';
 import { Slots } from './slots.ts';
-import { idsByKey, keyText, stepCommitsIn, type StepCommit } from './trailers.ts';
+import { recentSubjects } from './subject.ts';
 
 export interface BranchOptions {
   jobs?: number;
@@ -33,8 +39,14 @@ export class Branch {
   readonly repository: Repository;
   readonly store: ObjectStore;
   readonly slots: Slots;
-  /** The steps on it that `HEAD` lacks, oldest first. */
-  steps: StepCommit[] = [];
+  /** The commit of its base that its own work is measured from. */
+  baseCommit: string;
+  /** The steps on it that its base lacks, oldest first. A step that was changed has several. */
+  steps: StepCommit[];
+  /** See `StepNotes`. */
+  planId?: string;
+  /** The steps that are taken up again, by id. */
+  readonly reopened = new Map<string, Reopening>();
   /** As it was last read or moved. */
   tip = '';
   tipTree: Tree = '';
@@ -46,7 +58,10 @@ export class Branch {
   /** Where the plan's steps land. A branch that only takes prompts has none. */
   target?: OnBranch;
   private readonly passes = new Passes();
+  private subjects?: Promise<string[]>;
   private isClosed = false;
+  /** Where the branch itself is, while commits go to a draft. */
+  private draftedAt?: string;
 
   private constructor(
     readonly planner: Planner,
@@ -54,7 +69,13 @@ export class Branch {
     readonly name: string,
     readonly lock: WorkLock,
     private readonly wasThere: boolean,
+    /** How it stood when it was opened. */
+    readonly found: BranchState,
+    /** The session that had it last, which may be this one. */
+    readonly lastState?: SessionState,
   ) {
+    this.baseCommit = found.baseCommit;
+    this.steps = found.merge === 'merged' || !found.exists ? [] : found.steps;
     this.session = planner.session;
     this.repository = checkouts.repository;
     this.store = checkouts.store;
@@ -75,7 +96,11 @@ export class Branch {
     const folder = join(stateFolder(), 'branches', folderNameFor(subject));
     const wasThere = existsSync(folder);
     try {
-      const { tip } = (await readBranch(repository, name)) ?? {};
+      const last = lock.last?.session === session.id ? session.state : lock.last && stateOfSession(lock.last.session);
+      const [found] = await Promise.all([
+        branchState(repository, { ...last?.record.onBranch, name }),
+        readBranch(repository, name),
+      ]);
       const checkouts = await Checkouts.open(repository, {
         ...options,
         folder,
@@ -83,8 +108,7 @@ export class Branch {
         setup: session.invocation.settings['worktree.setup'],
         usersCommit: await repository.resolve('HEAD'),
       });
-      const steps = tip ? await stepCommitsIn(repository, [`HEAD..${tip}`]) : [];
-      return Object.assign(new Branch(planner, checkouts, name, lock, wasThere), { steps });
+      return new Branch(planner, checkouts, name, lock, wasThere, found, last);
     } catch (error) {
       if (!wasThere) await removeAll(folder);
       lock.release(lock.last ?? { session: session.id, isFinished: true });
@@ -111,9 +135,12 @@ export class Branch {
 
   /** Makes the branch from `HEAD` if it is new, or is Wilk's and has been merged. True if it starts afresh. */
   async begin(): Promise<boolean> {
-    const { repository, name, usersCommit: head } = this;
+    const { repository, name, found, usersCommit: head } = this;
     const { tip } = (await readBranch(repository, name)) ?? {};
-    const isMerged = tip !== undefined && (await repository.git(['rev-list', '-1', `${head}..${tip}`])) === '';
+    const isMerged =
+      tip !== undefined &&
+      ((found.merge === 'merged' && found.tip === tip) ||
+        (await repository.git(['rev-list', '-1', `${head}..${tip}`])) === '');
     const isWilks =
       name.startsWith('wilk/') ||
       /^Wilk-\w+: /m.test(await repository.git(['log', '-1', '--format=%B', tip ?? head, '--']));
@@ -122,6 +149,7 @@ export class Branch {
       await repository
         .moveBranch(name, head, tip)
         .catch((error: Error) => Promise.reject(new UsageError(`The branch ${name} can't be made. ${error.message}`)));
+    if (isAfresh) Object.assign(this, { baseCommit: head, steps: [] });
     await this.refresh();
     await Promise.all([this.store.fetchFilesOf(this.tip), this.checkouts.refreshRefs()]);
     this.planner.branch = this;
@@ -131,6 +159,7 @@ export class Branch {
   /** Reads the tip again, since the user may have added commits. */
   async refresh(): Promise<string> {
     const known = this.tip;
+    if (this.draftedAt !== undefined) return known;
     const found = await readBranch(this.repository, this.name);
     if (!found) throw new Error(`The branch ${this.name} has been deleted. It was at ${known}.`);
     // A step may have landed while git was being asked, and then its answer is the older.
@@ -140,31 +169,29 @@ export class Branch {
     return this.tip;
   }
 
-  /** Works out from git what has been changed since `HEAD`, and by whom. Call it once the plan is loaded. */
+  /** Works out from git what has been changed since its base, and by whom. Call it once the plan is loaded. */
   async readHistory(): Promise<void> {
-    const { repository, tip, usersCommit } = this;
-    const format = ['-z', '--raw', '--no-abbrev', '--no-renames', '--format=%x01%H %(trailers:key=Wilk-Session)%x02'];
-    const [log, steps] = await Promise.all([
-      repository.git(['log', '--reverse', '--first-parent', '-m', ...format, `${usersCommit}..${tip}`, '--']),
-      stepCommitsIn(repository, [`${usersCommit}..${tip}`]),
-    ]);
+    const { repository, tip, baseCommit } = this;
+    const range = [tip, `^${baseCommit}`];
+    const line = await logOf(repository, range, ['--first-parent', '-m', ...WITH_CHANGES]);
+    const steps = stepsIn(line.some(({ parents }) => parents.length > 1) ? await logOf(repository, range) : line);
     Object.assign(this, { history: new History(), steps });
     this.momentAfter.clear();
     this.planner.standing.lastRuns.forEach((last) => (last.moment = 0));
     const [ids, byCommit] = [idsByKey(planOf(this.session)), new Map(steps.map((step) => [step.commit, step]))];
-    for (const [, commit = '', trailer, raw = ''] of log.matchAll(/\x01(\w+) ([^\x02]*)\x02([^\x01]*)/g))
-      this.addToHistory(commit, parseChanges(raw), ids, byCommit.get(commit), Boolean(trailer));
+    for (const { commit, changes, message } of line)
+      this.addToHistory(commit, changes, ids, byCommit.get(commit), message);
   }
 
   /** Commits a tree on the tip. Gives nothing if the user has moved the branch meanwhile. */
-  async commit(tree: Tree, message: string, step?: Omit<StepCommit, 'commit'>): Promise<string | undefined> {
+  async commit(tree: Tree, message: string, step?: StepNotes, author?: Commit['author']): Promise<string | undefined> {
     const { repository, store, tip, tipTree } = this;
     const [changes] = await Promise.all([store.diff(tipTree, tree), store.publish([tree], tip)]);
-    const commit = await repository.commit(tree, [tip], message);
+    const commit = await repository.commit(tree, [tip], message, { author });
     // So that `refresh` doesn't take it for the user's.
     this.momentAfter.set(commit, -1);
     try {
-      await repository.moveBranch(this.name, commit, tip);
+      if (this.draftedAt === undefined) await this.move(commit, tip);
     } catch (error) {
       if ((await this.refresh()) === tip) throw error;
       return undefined;
@@ -172,9 +199,31 @@ export class Branch {
     Object.assign(this, { tip: commit, tipTree: tree });
     const landed = step && { ...step, commit };
     if (landed) this.steps.push(landed);
-    this.checkouts.noteBranch(this.name, commit);
-    this.addToHistory(commit, changes, idsByKey(planOf(this.session)), landed, message.includes('\nWilk-Session: '));
+    this.addToHistory(commit, changes, idsByKey(planOf(this.session)), landed, message);
     return commit;
+  }
+
+  /** Until `endDraft`, commits go on top of `onto`, which has `baseCommit`, and the branch itself stays where it is. */
+  async beginDraft(baseCommit: string, onto = baseCommit): Promise<void> {
+    this.draftedAt = this.tip;
+    await this.store.fetchFilesOf(onto);
+    Object.assign(this, { baseCommit, tip: onto, tipTree: await this.store.treeOf(onto) });
+    await this.readHistory();
+  }
+
+  /** Makes the draft the branch in one move, or drops it. Throws if the user has moved the branch meanwhile. */
+  async endDraft(isKept: boolean): Promise<void> {
+    const { draftedAt = this.tip } = this;
+    if (isKept) await this.move(this.tip, draftedAt);
+    this.draftedAt = undefined;
+    if (isKept) return;
+    Object.assign(this, { tip: draftedAt, tipTree: await this.store.treeOf(draftedAt) });
+    await this.readHistory();
+  }
+
+  /** Of the project's own commits, newest first. */
+  recentSubjects(): Promise<string[]> {
+    return (this.subjects ??= recentSubjects(this.repository, this.baseCommit));
   }
 
   /** Clean checkouts, in which a tree is a commit on top of `parent`. */
@@ -195,23 +244,29 @@ export class Branch {
     }
   }
 
+  private async move(to: string, from: string): Promise<void> {
+    await this.repository.moveBranch(this.name, to, from);
+    this.checkouts.noteBranch(this.name, to);
+    this.session.commit({ type: 'branch_work', tip: to });
+  }
+
   /** A change to a test stays held against later checks, unless it was allowed or reported, or is the user's own. */
   private addToHistory(
     commit: string,
     changes: readonly Change[],
     ids: ReadonlyMap<string, string>,
     step: StepCommit | undefined,
-    isOfPrompt: boolean,
+    message: string,
   ): void {
     const { history, repository, session } = this;
     const files = earlierOf(changes.filter(({ path }) => path !== this.plan));
-    const id = step && ids.get(keyText(step));
+    const id = step && ids.get(step.key);
     history.add(id ?? null, files);
     this.momentAfter.set(commit, history.works.length);
     const allowed = (id && findStep(session, id)?.changes) || [];
     const isAllowed = matcherOf(allowed);
     const isAccepted = (near: string): boolean => isAllowed(near) || step?.testsChanged?.includes(near) === true;
-    if (!step && !isOfPrompt) history.accept((path) => files.has(path));
+    if (!step && !trailersIn(message, 'Session').length) history.accept((path) => files.has(path));
     else if (allowed.length || step?.testsChanged)
       history.accept((path) => isAccepted(relative(repository.prefix, path)));
   }

@@ -1,4 +1,5 @@
 // Keeps the branch green: a step that has broken a standing check is found, and taken off again.
+import { idsByKey, revertMessage, type StepCommit } from '../../git/trailers.ts';
 import type { WorkContext } from '../../runtime/context.ts';
 import { warn } from '../../runtime/notices.ts';
 import { oneLine } from '../../text/sanitise.ts';
@@ -7,18 +8,15 @@ import { inRound, tryStanding } from '../gates/round.ts';
 import { isRedOnPurpose, runLastRound, settleStanding, standingChecksOf } from '../gates/standing.ts';
 import { planOf, recordMoves } from '../session-plan.ts';
 import type { Branch } from './branch.ts';
-import { idsByKey, keyText, revertMessage, type StepCommit } from './trailers.ts';
-
-export type LandedStep = StepCommit & { id: string };
 
 /** A commit of Wilk's: a step's, or a prompt's. */
-export type Revertible = Pick<StepCommit, 'commit' | 'text'> & { id?: string };
+export type Revertible = Pick<StepCommit, 'commit' | 'subject'> & Partial<Pick<StepCommit, 'id' | 'key'>>;
 
-/** The steps of the plan that are on the branch, oldest first. */
-export function landedSteps({ session, steps }: Branch): LandedStep[] {
+/** The commits of the plan's steps that are on the branch, oldest first, with the ids that those steps have now. */
+export function landedSteps({ session, steps }: Branch): StepCommit[] {
   const ids = idsByKey(planOf(session));
   return steps.flatMap((step) => {
-    const id = ids.get(keyText(step));
+    const id = ids.get(step.key);
     return id === undefined ? [] : { ...step, id };
   });
 }
@@ -27,11 +25,12 @@ export function landedSteps({ session, steps }: Branch): LandedStep[] {
 export async function revertCommit(
   branch: Branch,
   context: WorkContext,
-  { commit, text, id }: Revertible,
+  { commit, subject, id, key }: Revertible,
   why: string,
 ): Promise<string[]> {
   const { store, slots, target } = branch;
   const before = await store.treeOf(`${commit}^`);
+  const isStillDone = branch.steps.some((step) => step.key === key && step.commit !== commit);
   for (let reverted; !reverted;) {
     await branch.refresh();
     const { tipTree } = branch;
@@ -43,11 +42,11 @@ export async function revertCommit(
       const own = (await store.diff(commit, before)).map(({ path }) => path).filter((path) => path !== branch.plan);
       return own.some((path) => later.has(path)) ? own.filter((path) => later.has(path)) : own;
     }
-    const tree = id !== undefined && target ? await target.planCopy.ticked(merged, [id], false) : merged;
-    reverted = await branch.commit(tree, revertMessage({ text, commit }, why));
+    const tree = id !== undefined && target ? await target.planCopy.ticked(merged, [id], isStillDone) : merged;
+    reverted = await branch.commit(tree, revertMessage({ subject, commit, key }, why));
   }
   branch.steps = branch.steps.filter((step) => step.commit !== commit);
-  for (const work of branch.history.works) if (work.by === id) work.by = null;
+  for (const work of isStillDone ? [] : branch.history.works) if (work.by === id) work.by = null;
   if (id !== undefined)
     context.session.commit({ type: 'step_work', id, keptAt: (await slots.keepCommit(commit, id)).branch });
   return [];
@@ -75,12 +74,12 @@ async function findCulprit(
   branch: Branch,
   context: WorkContext,
   { command, steps: owners }: Break,
-): Promise<LandedStep | undefined> {
+): Promise<StepCommit | undefined> {
   const landed = landedSteps(branch);
   const since = landed.findLastIndex(({ id }) => owners.some((owner) => owner.id === id));
   const later = landed.slice(since + 1);
   const suspects = later.filter((step) => step === later.at(-1) || !isRedOnPurpose(planOf(context.session), step.id));
-  let culprit: LandedStep | undefined;
+  let culprit: StepCommit | undefined;
   await inRound(context, `Bisect(${oneLine(command, 200)})`, async (node) => {
     const passesAt = async (commit = ''): Promise<boolean> => {
       const { verdict } = await tryStanding(branch.planner, node, await filesAt(branch, commit), command);
@@ -126,4 +125,7 @@ export async function guardTip(branch: Branch, context: WorkContext, isGuarded: 
     for (const found of isGuarded ? round.breaks : []) isSettled &&= !(await takeOffCulprit(branch, context, found));
     if (isSettled) settleStanding({ planner, context }, round, branch.history);
   }
+  const runs = [...standingChecksOf(planOf(context.session)).keys()].map((each) => planner.standing.lastRuns.get(each));
+  if (runs.every((run) => run?.hasPassed && run.moment === branch.history.works.length))
+    context.session.commit({ type: 'branch_work', provedTree: branch.tipTree });
 }

@@ -1,15 +1,15 @@
 // Turns on a branch that are no run: a prompt, a command of the user's, an undo. The worktree stays between them.
 import { Repository } from '../../git/repository.ts';
+import { promptMessage } from '../../git/trailers.ts';
 import type { Ending, Session, Turn } from '../../runtime/context.ts';
 import { inform, warn } from '../../runtime/notices.ts';
 import { listOf, plural } from '../../text/format.ts';
-import { oneLine } from '../../text/sanitise.ts';
 import type { Planner } from '../planner.ts';
 import type { Branch } from './branch.ts';
 import { describeBarred } from './commit-rules.ts';
 import { beginOn, openBranchFor } from './launch.ts';
+import { subjectFor } from './subject.ts';
 
-const SUBJECT_LENGTH = 72;
 const WORDS_IN_NAME = 6;
 const TOO_LONG = /^(.{40}).+/u;
 
@@ -56,11 +56,13 @@ async function commitTurn(branch: Branch, turn: Turn): Promise<void> {
   const { session } = turn;
   const { slots, store } = branch;
   const slot = slots.of(turn);
-  const message = `${oneLine(session.state.turn?.node.name ?? '', SUBJECT_LENGTH)}\n\nWilk-Session: ${session.id}`;
   const { tree: own, barred } = await slots.capture(slot);
   if (barred.length) warn(session, `Not committed: ${describeBarred(barred)}.`);
-  const changed = (await store.diff(slot.worktree.base, own)).map(({ path }) => path);
+  const changes = await store.diff(slot.worktree.base, own);
+  const changed = changes.map(({ path }) => path);
   if (!changed.length) return slots.keepLeftOut(slot);
+  const subject = subjectFor(session.state.turn?.node.name ?? '', changes, await branch.recentSubjects());
+  const message = promptMessage(subject, session.id);
   for (;;) {
     await branch.refresh();
     const tree = await slots.merge(slot.worktree.base, own, branch.tipTree);

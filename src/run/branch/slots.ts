@@ -193,7 +193,7 @@ export class Slots {
 
   /** Gives a commit a branch named for its step. A step that is kept twice in one launch has both on one branch. */
   async keepCommit(commit: string, owner?: string): Promise<Kept> {
-    const { repository, store, name, checkouts, tip } = this.branch;
+    const { repository, store, name, checkouts, tip, session } = this.branch;
     const earlier = this.keptBy.get(owner);
     const [tree, parent] = await Promise.all([store.treeOf(commit), store.parentOf(commit)]);
     await store.publish([tree, parent], tip);
@@ -206,6 +206,8 @@ export class Slots {
       branch = `${name}-${owner ?? 'kept'}-${number}`;
     await repository.moveBranch(branch, kept, earlier?.commit);
     checkouts.noteBranch(branch, kept);
+    const { allKept = [] } = session.state.record.steps.get(owner ?? '') ?? {};
+    if (owner && !earlier) session.commit({ type: 'step_work', id: owner, allKept: [...allKept, branch] });
     this.keptBy.set(owner, { owner, branch, commit: kept });
     return { owner, branch, commit: kept };
   }

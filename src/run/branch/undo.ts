@@ -7,26 +7,32 @@ import { UsageError } from '../../text/errors.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { listOf } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
+import { logOf } from '../../git/log.ts';
 import { Repository } from '../../git/repository.ts';
+import { trailersIn, withoutReverted } from '../../git/trailers.ts';
 import { standingChecksOf } from '../gates/standing.ts';
 import { isUsualTest } from '../../proof/test-files.ts';
-import { planOf, recordMoves } from '../session-plan.ts';
+import { findStep, planOf, recordMoves } from '../session-plan.ts';
 import type { Branch } from './branch.ts';
 import { guardTip, landedSteps, revertCommit, type Revertible } from './guard.ts';
+import { followBranch, recordLanded } from './landed.ts';
 import { branchOf } from './prompt-turn.ts';
 import type { Planner } from '../planner.ts';
 
 const MOST_DIFF_BYTES = 300_000;
 
-/** A step's commit or its kept work, or with no step all that the branch adds to `HEAD`. Changed tests come first. */
+/** A step's commit or its kept work, or with no step all that the branch adds to its base. Changed tests come first. */
 export async function diffOnBranch(session: Session, name: string, step?: Step): Promise<string> {
   const repository = await Repository.around(session.project.root, session.invocation.env);
   const { commit, keptAt } = session.state.record.steps.get(step?.id ?? '') ?? {};
+  const { base } = session.state.record.onBranch;
   const wanted = step ? (commit ?? (keptAt && `refs/heads/${keptAt}`)) : `refs/heads/${name}`;
   if (!wanted) return `Step ${step?.id} has changed no files.`;
   const to = await repository.resolve(`${wanted}^{commit}`);
   if (!to) throw new Error(`${wanted.replace('refs/heads/', '')} is no longer in the repository.`);
-  const from = step ? `${to}^` : await repository.git(['merge-base', 'HEAD', to]);
+  const from = step
+    ? `${to}^`
+    : await repository.git(['merge-base', (base && (await repository.resolve(`refs/heads/${base}`))) ?? 'HEAD', to]);
   const rankOf = (part: string): number => {
     const path = /^diff --git "?a\/(.*?)"? "?b\//.exec(part)?.[1] ?? '';
     if (step?.testsChanged?.includes(path.slice(repository.prefix.length))) return 0;
@@ -41,33 +47,49 @@ export async function diffOnBranch(session: Session, name: string, step?: Step):
   return withoutMiddle(patch.trim(), MOST_DIFF_BYTES) || `${step ? `Step ${step.id}` : name} has changed no files.`;
 }
 
-/** The step with this id. With none, the newest commit if it is a prompt's, and otherwise the newest step. */
-async function toRevert(branch: Branch, id?: string): Promise<Revertible> {
+/** Newest first: every commit of the step with this id, or with none the newest that stands of a step or a prompt. */
+async function toRevert(branch: Branch, id?: string): Promise<[Revertible, ...Revertible[]]> {
+  const { repository, tip, baseCommit, name } = branch;
   const steps = landedSteps(branch);
-  const [subject = '', ...body] = (await branch.repository.git(['log', '-1', '--format=%B', branch.tip, '--'])).split(
-    '\n',
+  const ofWilk = withoutReverted(await logOf(repository, [tip, `^${baseCommit}`])).flatMap(
+    ({ commit, subject, message }): Revertible | [] =>
+      steps.find((step) => step.commit === commit) ??
+      (trailersIn(message, 'Session').length ? { commit, subject } : []),
   );
-  if (id === undefined && body.some((line) => line.startsWith('Wilk-Session: ')))
-    return { commit: branch.tip, text: subject };
-  const step = id === undefined ? steps.at(-1) : steps.find((landed) => landed.id === id);
-  if (step) return step;
+  const [newest, ...older] = id === undefined ? ofWilk.slice(-1) : ofWilk.filter((each) => each.id === id).reverse();
+  if (newest) return [newest, ...older];
   throw new UsageError(
     id === undefined
-      ? `${branch.name} has no commit of Wilk's to undo.`
-      : `Step ${oneLine(id, 40)} is not on ${branch.name}, or has been merged.`,
+      ? `${name} has no commit of Wilk's to undo.`
+      : `Step ${oneLine(id, 40)} is not on ${name}, or has been merged.`,
   );
 }
 
-async function revert(turn: Turn, branch: Branch, target: Revertible): Promise<Ending> {
+function nameOf(branch: Branch, [{ id, key, subject }, ...older]: [Revertible, ...Revertible[]]): string {
+  if (id === undefined) return `"${subject}"`;
+  const isWhole = branch.steps.filter((step) => step.key === key).length === older.length + 1;
+  return `${isWhole ? '' : 'the last change to '}step ${id}`;
+}
+
+async function revert(turn: Turn, branch: Branch, targets: [Revertible, ...Revertible[]]): Promise<Ending> {
   const { session } = turn;
-  const name = target.id === undefined ? `"${target.text}"` : `step ${target.id}`;
-  const conflicts = await revertCommit(branch, turn, target, 'The user took it back.');
-  if (conflicts.length)
+  const [{ id }] = targets;
+  const name = nameOf(branch, targets);
+  await branch.beginDraft(branch.baseCommit, branch.tip);
+  for (const target of targets) {
+    const conflicts = await revertCommit(branch, turn, target, 'The user took it back.');
+    if (!conflicts.length) continue;
+    await branch.endDraft(false);
+    await followBranch(branch);
     return {
       status: 'failed',
       reason: `Later work builds on ${name} in ${listOf(conflicts, 5)}, so it can't be reverted alone. Undo that first.`,
     };
-  if (target.id !== undefined) recordMoves(session, target.id, ['REOPEN']);
+  }
+  await branch.endDraft(true);
+  const earlier = landedSteps(branch).findLast((step) => step.id === id);
+  if (earlier) await recordLanded(branch, earlier);
+  else if (id !== undefined && findStep(session, id)?.state !== 'todo') recordMoves(session, id, ['REOPEN']);
   inform(session, `Reverted ${name} on ${branch.name}.`);
   // The preview named these, so the yes covers them.
   for (const command of standingChecksOf(planOf(session)).keys()) branch.planner.approved.add(command);
@@ -85,16 +107,20 @@ export async function undoOnBranch(
   if (session.state.record.wasConfined) session.changeSettings({ 'commands.sandbox': true });
   const branch = await branchOf(planner);
   try {
-    const target = await toRevert(branch, toStep);
+    const targets = await toRevert(branch, toStep);
+    const [target] = targets;
     if (previewed && previewed.history !== target.commit)
       throw new Error(`${branch.name} has moved on since that preview, so nothing was changed.`);
-    if (apply) return (turn) => revert(turn, branch, target).finally(() => branch.close());
-    const { files } = await branch.store.countLines(`${target.commit}^`, target.commit, branch.plan);
+    if (apply) return (turn) => revert(turn, branch, targets).finally(() => branch.close());
+    const { files } = await branch.store.countCommits(
+      targets.map(({ commit }) => commit),
+      branch.plan,
+    );
     const checks = [...standingChecksOf(planOf(session))].filter(([, steps]) =>
       steps.some(({ id }) => id !== target.id),
     );
     const text = [
-      `Revert ${target.id === undefined ? '' : `step ${target.id} `}"${target.text}" on ${branch.name}, by a new commit.`,
+      `Revert ${nameOf(branch, targets)}${target.id === undefined ? '' : ` "${target.subject}"`} on ${branch.name}, by a new commit.`,
       ...(files.length ? [`Files: ${listOf(files, 10)}`] : []),
       ...(checks.length
         ? [

@@ -4,7 +4,7 @@ import { Semaphore } from '../../exec/semaphore.ts';
 import { describeLacks } from '../../git/checkouts/left-out.ts';
 import type { Tree } from '../../git/objects.ts';
 import type { Step } from '../../plan/model.ts';
-import { earlierOf, type History } from '../../proof/history.ts';
+import { earlierOf, heldAgainst, type History } from '../../proof/history.ts';
 import type { Trees } from '../../proof/trees.ts';
 import type { Turn, WorkContext } from '../../runtime/context.ts';
 import type { ClaimResult } from '../attempt.ts';
@@ -13,7 +13,7 @@ import { objectionToFiles } from '../branch/commit-rules.ts';
 import { commitStep } from '../branch/commit.ts';
 import { guardTip, takeOffCulprit } from '../branch/guard.ts';
 import { PlanCopy } from '../branch/plan-copy.ts';
-import { conflictIn, putOnTip, withOthersWork } from '../branch/rebase.ts';
+import { conflictIn, putOnTip, restoreWork, withOthersWork } from '../branch/rebase.ts';
 import type { Slot } from '../branch/slots.ts';
 import type { Candidate, Claim, Evidence, Objection, Target } from '../candidate.ts';
 import { runCheck, type CheckTerms } from '../check-runner.ts';
@@ -62,6 +62,7 @@ export class OnBranch implements Target {
     const { slots, session } = this.branch;
     return slots.using(turn, id, async (inside) => {
       try {
+        await restoreWork(this.branch, inside, id);
         return await work(inside);
       } finally {
         if (findStep(session, id)?.status !== 'COMPLETED') await slots.keep(inside);
@@ -163,7 +164,7 @@ export class OnBranch implements Target {
       head,
       except,
       works,
-      held: works.map(({ held }) => held),
+      ...heldAgainst(step.id, works),
       ahead: ahead.map((each) => each.step),
       isGuarded: this.isGuarded,
       isInPlace: false,

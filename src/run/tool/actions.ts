@@ -7,12 +7,12 @@ import { joinCommands } from '../../plan/markdown/shell.ts';
 import { tidy } from '../../plan/markdown/wording.ts';
 import type { Plan, PlanStatus, Step, Task } from '../../plan/model.ts';
 import { assignedStep } from '../../session/run.ts';
-import { oneLine } from '../../text/sanitise.ts';
+import { oneLine, wholeText } from '../../text/sanitise.ts';
 import type { NodeContext } from '../../runtime/context.ts';
 import type { ClaimResult } from '../attempt.ts';
 import { mark } from '../mark.ts';
 import { claimStep, claimSteps } from '../line.ts';
-import { planOf, recordStatus } from '../session-plan.ts';
+import { noteSubject, planOf, recordStatus } from '../session-plan.ts';
 import type { PlanArguments } from './arguments.ts';
 import { applyModelDraft, requireMovable, requireReshapable } from './rules.ts';
 import type { Planner } from '../planner.ts';
@@ -84,7 +84,7 @@ async function updateTask(planner: Planner, args: PlanArguments, call: NodeConte
         call.session,
         moving.id,
         args.status,
-        args.status === 'FAILED' || args.status === 'BLOCKED' ? oneLine(reason ?? '') : undefined,
+        args.status === 'FAILED' || args.status === 'BLOCKED' ? wholeText(reason ?? '') : undefined,
       );
     mark(planner);
     return [];
@@ -111,6 +111,7 @@ async function completeStep(planner: Planner, args: PlanArguments, call: NodeCon
   const { task, step = task.steps.length === 1 ? task.steps[0] : undefined } = target(planOf(call.session), named);
   if (!step) throw new Refusal(`Give the stepId of one of the steps of task ${task.id}.`);
   requireMovable(call, step);
+  noteSubject(call.session, step.id, args.subject);
   return [await claimStep(planner, call, step.id, 'model', args.reason || lastWords(call))];
 }
 

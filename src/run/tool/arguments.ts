@@ -21,6 +21,7 @@ export const planArguments = z.object({
   description: z.string().optional(),
   status: status.optional(),
   reason: z.string().optional(),
+  subject: z.string().optional(),
 });
 export type PlanArguments = z.infer<typeof planArguments>;
 

@@ -13,6 +13,8 @@ import type { Assignment } from './worker.ts';
 
 const STEPS_SHOWN = 12;
 const NOTES_SHOWN = 12;
+const NOTE_LENGTH = 300;
+const SUBJECTS_SHOWN = 6;
 const LONGEST_FILE_SHOWN = 8000;
 
 /** The lines of the file that are no item, and under none. */
@@ -45,7 +47,11 @@ function notesOfEarlierSteps({ id, turn: { session } }: Assignment): string[] {
       const name = `- ${other} ${oneLine(description, 80)}:`;
       if (status === 'COMPLETED')
         return commit && (note || files.length)
-          ? [[name, note, files.length && `(${listOf(files, 5)})`].filter(Boolean).join(' ')]
+          ? [
+              [name, note && oneLine(note, NOTE_LENGTH), files.length && `(${listOf(files, 5)})`]
+                .filter(Boolean)
+                .join(' '),
+            ]
           : [];
       return reason && other !== id && state !== 'held'
         ? [`${name} did not land, so its work is not here (${oneLine(reason, 200)})`]
@@ -55,7 +61,7 @@ function notesOfEarlierSteps({ id, turn: { session } }: Assignment): string[] {
 }
 
 /** What the step is, and what proves it. */
-function orders({ id, turn, run: { file } }: Assignment): string[] {
+function orders({ id, turn, run: { file, planner } }: Assignment): string[] {
   const plan = planOf(turn.session);
   const item = findItem(plan, id);
   if (!item) return [`Step ${id} has been taken out of the plan. Do nothing.`];
@@ -75,13 +81,14 @@ function orders({ id, turn, run: { file } }: Assignment): string[] {
           `Leave the existing tests as they are${changes ? `, except for ${changes.join(', ')}` : ''}. New tests are welcome.`,
         ]
       : []),
-    ...(keptAt ? [`Earlier work on it, which did not land, is in "git show ${keptAt}".`] : []),
+    ...(planner.branch?.reopened.get(id)?.told ??
+      (keptAt ? [`Earlier work on it, which did not land, is in "git show ${keptAt}".`] : [])),
   ];
 }
 
 function howToEnd({ id, turn: { workspace, session } }: Assignment): string {
   const onBranch = workspace.worktree
-    ? ", with a line of what later steps should know as the reason. Wilk commits it, so don't"
+    ? ", with a line of what later steps should know as the reason, and a subject for its commit. Wilk commits it, so don't"
     : '';
   const alone = session.invocation.unattended ? ' Nobody is there to answer questions.' : '';
   return `Then complete step ${id} in the plan${onBranch}. If it can't be done, mark it BLOCKED and say why. Wilk marks the file itself.${alone}`;
@@ -91,13 +98,21 @@ function howToEnd({ id, turn: { workspace, session } }: Assignment): string {
  * What a model is told of a step that is its to do. The first of a conversation also gives it the file. `ending` says
  * how to end the step, for an agent that has no plan tool.
  */
-export function briefing(assignment: Assignment, isFirst: boolean, ending = howToEnd(assignment)): string {
+export async function briefing(
+  assignment: Assignment,
+  isFirst: boolean,
+  ending = howToEnd(assignment),
+): Promise<string> {
   const { id, turn, run, learnt } = assignment;
   const { file, lastOutput: output } = run;
   const isFresh = isFirst && (turn.workspace.worktree !== undefined || turn.conversation !== MAIN);
+  const subjects = isFirst ? ((await run.planner.branch?.recentSubjects()) ?? []).slice(0, SUBJECTS_SHOWN) : [];
   return [
     `The user is running ${file.name}.`,
     ...(isFirst ? [introduction(file, true, turn)] : []),
+    ...(subjects.length
+      ? ["The subjects of the project's recent commits:", ...subjects.map((each) => `  ${each}`)]
+      : []),
     ...(isFresh ? notesOfEarlierSteps(assignment) : []),
     ...(isFresh && output && output.conversation !== turn.conversation ? [output.text] : []),
     describePlan(planOf(turn.session), { most: STEPS_SHOWN, around: id }),

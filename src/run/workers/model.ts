@@ -1,7 +1,7 @@
 import { leadAgent } from '../../agent/lead-agent.ts';
 import { runLoop } from '../../agent/loop.ts';
 import { tellModel } from '../../runtime/notices.ts';
-import { oneLine } from '../../text/sanitise.ts';
+import { wholeText } from '../../text/sanitise.ts';
 import { modelOf } from '../choices.ts';
 import { findStep, recordStatus } from '../session-plan.ts';
 import { briefing, standingOrders } from './briefing.ts';
@@ -21,7 +21,7 @@ async function converse({ id, turn, run }: Assignment, keepsGoing: boolean): Pro
       return isStuck && keepsGoing ? { status: 'failed', reason } : { status: 'stopped', reason, endsRun: !isStuck };
     const step = findStep(session, id);
     // A model that gives a step up says why in its reply.
-    if (step?.state === 'blocked' && step.reason === undefined) recordStatus(session, id, 'BLOCKED', oneLine(text));
+    if (step?.state === 'blocked' && step.reason === undefined) recordStatus(session, id, 'BLOCKED', wholeText(text));
     return { status: 'undecided', reason: NOT_CLAIMED, said: text };
   } catch (error) {
     return stoppedBy(error, turn, keepsGoing);
@@ -37,9 +37,9 @@ export function modelWorker(conversation?: string, keepsGoing = false): Worker {
   return {
     claimant: 'model',
     conversation,
-    work(assignment) {
+    async work(assignment) {
       const { turn, run } = assignment;
-      if (briefedOn !== assignment) tellModel(turn, briefing(assignment, !briefedOn));
+      if (briefedOn !== assignment) tellModel(turn, await briefing(assignment, !briefedOn));
       briefedOn = assignment;
       run.planner.orders.set(turn.conversation, () => standingOrders(assignment));
       return converse(assignment, keepsGoing).finally(() => run.planner.orders.delete(turn.conversation));

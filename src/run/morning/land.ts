@@ -1,0 +1,116 @@
+// `wilk land`. Each move is one step of git's, and each state between two is one that landing again carries on from:
+//
+//   a draft on the base ─▶ the branch ─▶ the base ─▶ kept work, the branch and its folder go
+import { fastForward } from '../../git/fast-forward.ts';
+import { stepsOf } from '../../plan/items.ts';
+import type { IntentOf, IntentResult } from '../../protocol/intents.ts';
+import type { Ending, Session, Turn } from '../../runtime/context.ts';
+import { inform } from '../../runtime/notices.ts';
+import { plural } from '../../text/format.ts';
+import type { Branch } from '../branch/branch.ts';
+import { toldOfReply } from '../branch/reopening.ts';
+import type { Planner } from '../planner.ts';
+import { planOf } from '../session-plan.ts';
+import { inheritFlags } from './inherit.ts';
+import { prepareBranch, withBranch } from './prepare.ts';
+import { describeLanding, describeLeft, stepsInTheWay, whatHoldsBack, whyNotLandable } from './preview.ts';
+import { readBranch } from './session-branch.ts';
+
+/** The steps that are not done, or whose last change is not. Their kept work stays. */
+const openSteps = (session: Session): Set<string> =>
+  new Set(
+    planOf(session)
+      .tasks.flatMap(stepsOf)
+      .flatMap(({ id, status, reason }) =>
+        status === 'FAILED' || status === 'BLOCKED' || (status !== 'COMPLETED' && reason) ? id : [],
+      ),
+  );
+
+/** For a branch whose work its base has. A kept branch that the user has added to, or has checked out, stays. */
+async function cleanUp(branch: Branch, unsettled: ReadonlySet<string>): Promise<void> {
+  const { session, repository, name, slots, found } = branch;
+  await slots.close();
+  const keptBy = (isDone: boolean): string[] =>
+    planOf(session)
+      .tasks.flatMap(stepsOf)
+      .filter(({ id, status }) => (status === 'COMPLETED' && !unsettled.has(id)) === isDone)
+      .flatMap(({ id }) => {
+        const { keptAt = [], allKept = [] } = session.state.record.steps.get(id) ?? {};
+        return allKept.concat(keptAt);
+      });
+  const staying = keptBy(false);
+  for (const kept of new Set(keptBy(true).filter((each) => !staying.includes(each)))) {
+    const { tip, checkedOutIn } = (await repository.branch(kept)) ?? {};
+    const subject = tip && (await repository.git(['log', '-1', '--format=%s', tip, '--']));
+    if (tip && !checkedOutIn && subject?.endsWith(` that did not land on ${name}`))
+      await repository.deleteBranch(kept, tip);
+  }
+  const tip = found.merge === 'merged' ? found.tip : branch.tip;
+  if (found.exists && tip) await repository.deleteBranch(name, tip);
+  await branch.close({ isComplete: true });
+}
+
+async function land(planner: Planner, turn: Turn): Promise<Ending> {
+  const { session } = planner;
+  const seen = await readBranch(session);
+  const held = await whatHoldsBack(session, seen);
+  if (held) return { status: 'stopped', reason: `Nothing has moved. ${held}` };
+  const [unsettled, left] = [openSteps(session), describeLeft(session, seen.steps)];
+  return withBranch(planner, async (branch) => {
+    const { repository, name, found } = branch;
+    const { base = 'HEAD', baseCommit } = found;
+    if (found.merge === 'merged') {
+      // The branch is about to go, and the next night judges by this.
+      session.commit({ type: 'branch_work', tip: found.tip });
+      await cleanUp(branch, unsettled);
+      inform(session, `${base} has the work of ${name}, which is removed.`);
+      return { status: 'completed' };
+    }
+    const unprepared = await prepareBranch(branch, turn);
+    if (unprepared) return unprepared;
+    turn.signal.throwIfAborted();
+    const obstacle = stepsInTheWay(session, branch) ?? (await fastForward(repository, base, baseCommit, branch.tip));
+    if (obstacle)
+      return { status: 'stopped', reason: `${name} is on top of ${base}, which has not moved. ${obstacle}` };
+    const count = Number(await repository.git(['rev-list', '--count', `${baseCommit}..${branch.tip}`]));
+    await cleanUp(branch, unsettled);
+    inform(
+      session,
+      [`Landed ${plural(count, 'commit')} on ${base}, which is now at ${branch.tip.slice(0, 7)}.`, ...left].join('\n'),
+    );
+    return { status: 'completed' };
+  });
+}
+
+/** Previews a landing, or gives the work of the turn that makes it. */
+export async function prepareLanding(
+  planner: Planner,
+  { apply, previewed }: IntentOf<'land'>,
+): Promise<IntentResult | ((turn: Turn) => Promise<Ending>)> {
+  const { session } = planner;
+  const branch = await readBranch(session);
+  const history = `${branch.tip} ${branch.base}`;
+  if (previewed && previewed.history !== history)
+    throw new Error(`${branch.name} has moved on since that preview, so nothing was changed.`);
+  if (apply) {
+    inheritFlags(session);
+    return (turn) => land(planner, turn);
+  }
+  const held = await whatHoldsBack(session, branch);
+  if (held) return { text: branch.merge ? `${branch.name} can't land yet.\n${held}` : held, isHeld: true };
+  return { text: describeLanding(session, branch), previewed: { history, files: [] } };
+}
+
+/** For a reply to the step that a landing was stuck on: the branch is put on its base again, and its worker has the words. */
+export async function retryOnBase(planner: Planner, turn: Turn, words: ReadonlyMap<string, string>): Promise<Ending> {
+  const { session } = planner;
+  const { reason } = session.state.record.onBranch.stuck ?? {};
+  const told = new Map([...words].map(([id, said]) => [id, toldOfReply(said, { status: 'FAILED', reason })]));
+  const unfit = whyNotLandable(await readBranch(session));
+  if (unfit) return { status: 'stopped', reason: unfit };
+  return withBranch(planner, async (branch) => {
+    const unprepared = await prepareBranch(branch, turn, told);
+    if (!unprepared) inform(session, `${branch.name} is now on top of ${branch.found.base}. "wilk land" lands it.`);
+    return unprepared ?? { status: 'completed' };
+  });
+}

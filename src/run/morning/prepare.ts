@@ -1,0 +1,99 @@
+// The first half of a landing: the branch is put on top of its base, and proved. No branch of the user's moves.
+import { newestByKey } from '../../git/trailers.ts';
+import { stepsOf } from '../../plan/items.ts';
+import type { Step } from '../../plan/model.ts';
+import type { Ending, Turn } from '../../runtime/context.ts';
+import type { Branch } from '../branch/branch.ts';
+import { guardTip, landedSteps } from '../branch/guard.ts';
+import { followBranch, recordLanded } from '../branch/landed.ts';
+import { beginOn, openBranchFor } from '../branch/launch.ts';
+import type { Planner } from '../planner.ts';
+import { planOf } from '../session-plan.ts';
+import { checksToLand } from './preview.ts';
+import { Obstacle, Restack } from './restack.ts';
+import { rework, Stuck } from './rework.ts';
+import { readBranch } from './session-branch.ts';
+
+/** Holds the session's branch for as long as `work` takes. One that has been merged is left as it is. */
+export async function withBranch(planner: Planner, work: (branch: Branch) => Promise<Ending>): Promise<Ending> {
+  const { session } = planner;
+  const { name, commits, steps } = await readBranch(session);
+  const { source } = planOf(session);
+  await planner.branch?.close();
+  const branch = await openBranchFor(planner, name, {
+    isConfined: session.invocation.settings['commands.sandbox'],
+    planFile: source?.branch === name ? source.path : undefined,
+    marksPlan: commits.some(({ changes }) => changes.some(({ path }) => path === steps[0]?.plan)),
+    commands: checksToLand(session),
+  });
+  try {
+    if (branch.found.merge === 'merged') await branch.beginDraft(branch.baseCommit);
+    else {
+      await beginOn(branch, true);
+      await branch.readHistory();
+      await followBranch(branch);
+    }
+    return await work(branch);
+  } finally {
+    await branch.close();
+  }
+}
+
+/** Runs the standing checks on the draft, unless they have passed on the same files. A worker mends what fails. */
+async function proveDraft(branch: Branch, turn: Turn, told: ReadonlyMap<string, string[]>): Promise<void> {
+  const { session, found } = branch;
+  const isProved = (): boolean => session.state.record.onBranch.provedTree === branch.tipTree;
+  const mended = new Set<string>();
+  for (;;) {
+    if (!isProved()) await guardTip(branch, turn, false);
+    turn.signal.throwIfAborted();
+    const broken = planOf(session)
+      .tasks.flatMap(stepsOf)
+      .find(({ proof }) => proof === 'broken');
+    if (!broken && isProved()) return;
+    if (!broken) throw new Obstacle('A check gave no verdict.');
+    const { id } = broken;
+    if (mended.has(id)) throw new Stuck(id, 'Its check fails again, after the work on another step.');
+    mended.add(id);
+    const why = `You have done this step, and its work is in the files. With all that is now on ${found.base} and ${found.name}, its check fails. Mend that, and change nothing else.`;
+    await rework(branch, turn, id, { told: [why, ...(told.get(id) ?? [])] });
+  }
+}
+
+/**
+ * Makes the branch one that its base can be fast-forwarded to, in one move at the end. Gives the turn's ending if it
+ * can't, and then the branch is as it was. `told` is for the workers of some steps, by id.
+ */
+export async function prepareBranch(
+  branch: Branch,
+  turn: Turn,
+  told = new Map<string, string[]>(),
+): Promise<Ending | undefined> {
+  const { session, planner, found } = branch;
+  const before = new Map<string, Step>(
+    planOf(session)
+      .tasks.flatMap(stepsOf)
+      .map((step) => [step.id, step]),
+  );
+  // The preview named these, so the yes covers them.
+  for (const command of checksToLand(session)) planner.approved.add(command);
+  planner.standing.lastRuns.clear();
+  try {
+    await new Restack(branch, turn, told).run();
+    await proveDraft(branch, turn, told);
+    await branch.endDraft(true);
+    session.commit({ type: 'branch_work', stuck: null });
+    return undefined;
+  } catch (error) {
+    await branch.endDraft(false);
+    for (const step of newestByKey(landedSteps(branch)).values()) await recordLanded(branch, step, before.get(step.id));
+    if (error instanceof Obstacle) return { status: 'stopped', reason: `Nothing has moved. ${error.message}` };
+    if (!(error instanceof Stuck)) throw error;
+    const { id, message: reason } = error;
+    session.commit({ type: 'branch_work', stuck: { id, reason } });
+    return {
+      status: 'failed',
+      reason: `Step ${id} doesn't hold on top of ${found.base}, so nothing has moved: ${reason}\nTell its worker what to do: wilk reply ${id} "…"`,
+    };
+  }
+}

@@ -1,0 +1,126 @@
+// What a landing would do, and what holds it back. It only reads.
+import { obstacleTo } from '../../git/fast-forward.ts';
+import { idsByKey, trailersIn, withoutReverted, type StepCommit } from '../../git/trailers.ts';
+import { isSkipped, planChecks, wantsALook } from '../../plan/checks.ts';
+import { stepsOf } from '../../plan/items.ts';
+import type { Step } from '../../plan/model.ts';
+import { displayTitle } from '../../plan/title.ts';
+import type { Session } from '../../runtime/context.ts';
+import { STEP_MARKS, markOfStep } from '../../session/step-marks.ts';
+import { listOf, plural } from '../../text/format.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { findStep, planOf } from '../session-plan.ts';
+import { newestCommits, type SessionBranch } from './session-branch.ts';
+
+const STEPS_LISTED = 12;
+const NAMED = 5;
+
+/** Every check that a landing may run. */
+export function checksToLand(session: Session): string[] {
+  const plan = planOf(session);
+  const begun = plan.tasks
+    .flatMap(stepsOf)
+    .filter(({ id, status }) => status === 'COMPLETED' || session.state.record.steps.get(id)?.commit);
+  return [
+    ...new Set([
+      ...begun.flatMap(({ check, standingChecks = [] }) => [check ?? [], standingChecks].flat()),
+      ...planChecks(plan),
+    ]),
+  ];
+}
+
+/** The landed steps that the user has to look at first, with what to type. */
+export function stepsInTheWay(
+  session: Session,
+  { steps, tip }: Pick<SessionBranch, 'steps' | 'tip'>,
+): string | undefined {
+  // Only the journal knows of a break, and a commit of the user's may have mended it since.
+  const isCurrent = session.state.record.onBranch.tip === tip;
+  const lines = newestCommits(session, steps).flatMap((step) => {
+    const { id, proof } = step;
+    if (isCurrent && findStep(session, id)?.proof === 'broken') return `Step ${id} is broken: wilk reply ${id} "…"`;
+    if (!wantsALook(step)) return [];
+    const what = proof === 'doubted' ? 'is doubted' : `changed ${listOf(step.testsChanged ?? [], NAMED)}`;
+    return `Step ${id} ${what}: wilk reply ${id} --accept, or say what to change.`;
+  });
+  return lines.length ? lines.join('\n') : undefined;
+}
+
+/** Why no landing of any kind can begin. */
+export function whyNotLandable({ name, merge, exists, base }: SessionBranch): string | undefined {
+  if (!merge) return exists ? `${name} has no work to land.` : `${name} has been deleted.`;
+  if (base === undefined && merge !== 'merged')
+    return `${name} started from no branch. Switch to the one that it is to land on.`;
+  return undefined;
+}
+
+/** Why the branch can't be taken into its base now. */
+export async function whatHoldsBack(session: Session, branch: SessionBranch): Promise<string | undefined> {
+  const { repository, base = '', fork, tip = '', merge } = branch;
+  const unfit = whyNotLandable(branch);
+  if (unfit || merge === 'merged') return unfit;
+  const files = fork && (await obstacleTo(repository, base, await repository.objects.diff(fork, tip)));
+  return [stepsInTheWay(session, branch), files].filter(Boolean).join('\n') || undefined;
+}
+
+/** The steps that stay behind, as lines. A step whose change failed lands as it was before. */
+export function describeLeft(session: Session, landed: readonly StepCommit[]): string[] {
+  const plan = planOf(session);
+  const ids = idsByKey(plan);
+  const landing = new Set(landed.map(({ key }) => ids.get(key)));
+  const isLeft = (step: Step): boolean =>
+    step.status !== 'COMPLETED' && !isSkipped(plan, step) && (!landing.has(step.id) || step.reason !== undefined);
+  const left = plan.tasks.flatMap(stepsOf).filter(isLeft);
+  const lines = left.slice(0, STEPS_LISTED).map((step) => {
+    const { keptAt } = session.state.record.steps.get(step.id) ?? {};
+    const state = step.state === 'held' ? 'waits' : STEP_MARKS[markOfStep(plan, step)].words;
+    const name = landing.has(step.id) ? 'The change that you asked for' : oneLine(displayTitle(step), 40);
+    return `  ${step.id} ${name} (${state}${keptAt ? `; its work stays as ${keptAt}` : ''})`;
+  });
+  const more = left.length > STEPS_LISTED ? [`  and ${left.length - STEPS_LISTED} more`] : [];
+  return left.length ? ['Not landed:', ...lines, ...more] : [];
+}
+
+/** What putting the branch on its base and proving it will take, as lines. */
+export function describePreparing(session: Session, branch: SessionBranch): string[] {
+  const { base, baseCommit, fork, commits, steps, conflicts } = branch;
+  const hasMoved = fork !== baseCommit;
+  const isFolded = newestCommits(session, steps).length < steps.length;
+  const isProved = commits.at(-1)?.tree === session.state.record.onBranch.provedTree;
+  const checks = checksToLand(session).map((command) => oneLine(command, 60));
+  return [
+    hasMoved && `${base} has moved, so the work is put on top of it first.`,
+    conflicts.length > 0 && `It conflicts in ${listOf(conflicts, NAMED)}, which goes back to its worker.`,
+    isFolded && 'A later change is folded into its step.',
+    (hasMoved || isFolded || !isProved) && checks.length > 0 && `Proved again by: ${listOf(checks, NAMED)}`,
+  ].filter((line) => line !== false);
+}
+
+export function describeLanding(session: Session, branch: SessionBranch): string {
+  const { name, base = 'HEAD', merge, exists, commits, steps } = branch;
+  if (merge === 'merged')
+    return `${base} has the work of ${name} already.${exists ? ` Remove ${name}, and what was kept for it.` : ''}`;
+  const landed = newestCommits(session, steps);
+  const others = withoutReverted(commits).filter(
+    ({ message }) => !['Plan', 'Accepts', 'Reverts'].some((trailer) => trailersIn(message, trailer).length),
+  );
+  const rows = [
+    ...landed.map(
+      ({ id, key, isAccepted }) =>
+        `${id} ${steps.find((step) => step.key === key)?.subject}${isAccepted ? ' (accepted)' : ''}`,
+    ),
+    ...others.map(({ commit, subject }) => `${commit.slice(0, 7)} ${subject}`),
+  ];
+  const counts = [
+    landed.length && plural(landed.length, 'step'),
+    others.length && plural(others.length, landed.length ? 'other commit' : 'commit'),
+  ];
+  return [
+    `Land ${counts.filter(Boolean).join(' and ') || 'nothing'} of ${name} on ${base}:`,
+    ...rows.slice(0, STEPS_LISTED).map((row) => `  ${oneLine(row, 76)}`),
+    ...(rows.length > STEPS_LISTED ? [`  and ${rows.length - STEPS_LISTED} more`] : []),
+    ...describeLeft(session, steps),
+    ...describePreparing(session, branch),
+    `Then ${base} is fast-forwarded, and ${name} is removed.`,
+  ].join('\n');
+}

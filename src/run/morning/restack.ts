@@ -1,0 +1,197 @@
+// Writes a branch's commits anew on top of its base. A commit whose files change is proved again, so that its trailers
+// stay true of it.
+import type { Commit } from '../../git/log.ts';
+import type { Tree } from '../../git/objects.ts';
+import { checkDigestOf, stepIn, stepMessage, type StepCommit, type StepNotes } from '../../git/trailers.ts';
+import { isVerifiedBy } from '../../plan/checks.ts';
+import type { Step, StepFacts } from '../../plan/model.ts';
+import { heldAgainst } from '../../proof/history.ts';
+import { prove, runChecks, type Miss } from '../../proof/prove.ts';
+import type { Turn } from '../../runtime/context.ts';
+import { withoutMiddle } from '../../text/fit.ts';
+import { listOf } from '../../text/format.ts';
+import { oneLine } from '../../text/sanitise.ts';
+import { checksFor } from '../attempt.ts';
+import type { Branch } from '../branch/branch.ts';
+import { joinNotes } from '../branch/commit.ts';
+import { landedSteps } from '../branch/guard.ts';
+import { recordLanded } from '../branch/landed.ts';
+import { asFileCommand } from '../check-runner.ts';
+import { proofFactsOf } from '../complete.ts';
+import { findStep, recordMoves } from '../session-plan.ts';
+import { termsOfStep } from '../targets/own-work.ts';
+import { applied, arrange, type Group } from './arrange.ts';
+import { rework } from './rework.ts';
+
+const OUTPUT_BYTES_TOLD = 4000;
+const UNPROVED = { proof: undefined, testsChanged: undefined, doubts: undefined, isUnread: undefined };
+
+/** What only the user can clear away. */
+export class Obstacle extends Error {}
+
+export class Restack {
+  /** The commits of the plan's steps, as the branch had them. */
+  private readonly steps: Map<string, StepCommit>;
+  /** The new hash of each commit that has been written anew. */
+  private readonly rewritten = new Map<string, string>();
+  private queue: Group[] = [];
+
+  /** `told` is what the user has said to the workers of some steps, by id. */
+  constructor(
+    private readonly branch: Branch,
+    private readonly turn: Turn,
+    private readonly told: Map<string, string[]>,
+  ) {
+    this.steps = new Map(landedSteps(branch).map((step) => [step.commit, step]));
+  }
+
+  /** Leaves the result as the branch's draft. Throws an `Obstacle`, or `Stuck`. */
+  async run(): Promise<void> {
+    const { branch } = this;
+    const { commits, baseCommit, fork, base, name } = branch.found;
+    if (!fork || commits.some(({ parents }) => parents.length !== 1)) {
+      if (fork === baseCommit) return branch.beginDraft(baseCommit, branch.tip);
+      throw new Obstacle(
+        `${name} has a merge in it, so Wilk can't put it on top of ${base}. Merge ${base} into it, or rebase it.`,
+      );
+    }
+    this.queue = await arrange(branch, commits, fork);
+    let onto = baseCommit;
+    for (let [next] = this.queue; next && this.standsAsItIs(next, onto); [next] = this.queue)
+      onto = this.queue.shift()?.[0].commit ?? onto;
+    await branch.beginDraft(baseCommit, onto);
+    for (const { commit } of this.queue.flat()) this.reopen(this.steps.get(commit)?.id, true);
+    for (let group = this.queue.shift(); group; group = this.queue.shift()) {
+      this.turn.signal.throwIfAborted();
+      const step = findStep(branch.session, this.steps.get(group[0].commit)?.id ?? '');
+      await (step ? this.putStep(group, step) : this.putOther(group[0]));
+      for (const { commit } of group) this.rewritten.set(commit, branch.tip);
+    }
+  }
+
+  private standsAsItIs([commit, ...later]: Group, onto: string): boolean {
+    const step = this.branch.steps.find((each) => each.commit === commit.commit);
+    const isSaid = step?.isAccepted === (step && stepIn(commit))?.isAccepted;
+    return (
+      commit.parents[0] === onto && !later.length && isSaid && !this.told.has(this.steps.get(commit.commit)?.id ?? '')
+    );
+  }
+
+  /** A step is open until its commit is there, so that each commit has the right ticks and the plan's checks. */
+  private reopen(id = '', unlessOnDraft = false): void {
+    const { branch } = this;
+    if (unlessOnDraft && landedSteps(branch).some((step) => step.id === id)) return;
+    if (findStep(branch.session, id)?.status === 'COMPLETED') recordMoves(branch.session, id, ['REOPEN']);
+  }
+
+  /** A commit of the user's or of a prompt's, a revert, or a step that has no check to be proved by any more. */
+  private async putOther(commit: Commit): Promise<void> {
+    const { branch } = this;
+    const { name, base, steps } = branch.found;
+    const tree = await applied(branch, [commit], branch.tipTree);
+    if (!tree)
+      throw new Obstacle(
+        `The commit "${oneLine(commit.subject, 72)}" conflicts with ${base} in ${listOf(await this.overlapOf(commit), 5)}, and no worker has it. "git rebase ${base} ${name}" lets you resolve that.`,
+      );
+    const step = steps.find((each) => each.commit === commit.commit) ?? stepIn(commit);
+    if (!step && tree === branch.tipTree && commit.changes.length) return;
+    const isStale = tree !== commit.tree && isVerifiedBy(step?.proof);
+    const notes = step && { ...step, ...(isStale && UNPROVED) };
+    const message = notes
+      ? stepMessage(notes)
+      : commit.message.replace(/(?<=^This reverts commit )\w+/m, (hash) => this.rewritten.get(hash) ?? hash);
+    await branch.commit(tree, message, notes, commit.author);
+  }
+
+  private async overlapOf({ parents: [parent = ''], changes }: Commit): Promise<string[]> {
+    const theirs = new Set((await this.branch.store.diff(parent, this.branch.tipTree)).map(({ path }) => path));
+    return changes.map(({ path }) => path).filter((path) => theirs.has(path));
+  }
+
+  private async putStep(group: Group, step: Step): Promise<void> {
+    const { branch, turn } = this;
+    const { store, target, plan, found } = branch;
+    const [[first, ...later], { id }] = [group, step];
+    const said = group.map(({ commit }) => this.steps.get(commit) as StepCommit);
+    const was = {
+      ...(said.at(-1) as StepCommit),
+      subject: first.subject,
+      note: joinNotes(said.map(({ note }) => note)),
+    };
+    this.reopen(id);
+    const merged = await applied(branch, group, branch.tipTree);
+    const isTicked = merged !== first.tree && first.changes.some(({ path }) => path === plan);
+    const tree = merged && isTicked && target ? await target.planCopy.ticked(merged, [id]) : merged;
+    const isSame =
+      !later.length && tree === first.tree && branch.tipTree === (await store.treeOf(first.parents[0] ?? ''));
+    const told = this.told.get(id);
+    const judged = !tree || told ? undefined : isSame ? {} : await this.prove(step, tree, was);
+    if (tree && judged && !('verdict' in judged)) {
+      const notes = { ...was, ...judged };
+      const commit = (await branch.commit(tree, stepMessage(notes), notes, first.author)) as string;
+      return recordLanded(branch, { ...notes, commit }, 'tests' in judged ? judged : step);
+    }
+
+    const work = await applied(branch, later, first.tree);
+    // A later change may need what came between.
+    if (later.length && (judged || !work)) return this.unfold(group);
+    const { run } = (judged ?? {}) as Partial<Miss>;
+    this.told.delete(id);
+    await rework(branch, turn, id, {
+      replaces: was,
+      work: await store.commit(work ?? first.tree, first.parents[0] ?? ''),
+      told: [
+        `You have done this step, and the user is landing it on ${found.base}, which has changed since. Make your work fit, and change nothing else.`,
+        ...(run ? [`There its check fails.\n$ ${run.command}\n${withoutMiddle(run.output, OUTPUT_BYTES_TOLD)}`] : []),
+        ...(told ?? []),
+      ],
+    });
+  }
+
+  private unfold([first, ...later]: Group): void {
+    const { commits } = this.branch.found;
+    const rest = [...this.queue, ...later.map((commit): Group => [commit])];
+    this.queue = [[first], ...rest.sort(([a], [b]) => commits.indexOf(a) - commits.indexOf(b))];
+  }
+
+  /** What the step's trailers are to say of these files. Its doubts are of its diff, which is the same. */
+  private async prove(step: Step, head: Tree, was: StepCommit): Promise<(Partial<StepNotes> & StepFacts) | Miss> {
+    const { branch, turn } = this;
+    const { session, planner, history, tip, tipTree: base, plan: except } = branch;
+    const commands = checksFor(session, step.id);
+    if (!commands.length) return isVerifiedBy(was.proof) ? UNPROVED : {};
+    const note = `The check of step ${step.id}: ${oneLine(step.description)}`;
+    const trees = branch.treesOn(tip, {
+      context: turn,
+      asking: (command) => ({ ...asFileCommand(planner, command), note }),
+    });
+    const subject = {
+      ...termsOfStep(session, step, history),
+      ...heldAgainst(step.id, history.works),
+      base,
+      head,
+      except,
+    };
+    const verdict = await (step.run === null ? prove(trees, subject, commands) : runChecks(trees, head, commands));
+    const check = checkDigestOf(step.check);
+    if (Array.isArray(verdict)) return { ...UNPROVED, proof: 'passed', check };
+    if (verdict.verdict === 'passed') {
+      const facts = proofFactsOf({ ...verdict, doubts: was.doubts ?? [] });
+      const isKnown = (facts.testsChanged ?? []).every((path) => was.testsChanged?.includes(path));
+      return {
+        ...UNPROVED,
+        ...facts,
+        check,
+        isAccepted: (isKnown && !isVerifiedBy(facts.proof) && was.isAccepted) || undefined,
+      };
+    }
+    turn.signal.throwIfAborted();
+    if (verdict.run.verdict === 'none')
+      throw new Obstacle(`The check of step ${step.id} gave no verdict (${verdict.run.summary}).`);
+    // A command's check ran where that ran, and may never have passed in a clean checkout.
+    const isOfItsMoment =
+      step.run !== null &&
+      !Array.isArray(await runChecks(trees, await branch.store.treeOf(was.commit), [verdict.run.command]));
+    return isOfItsMoment ? UNPROVED : verdict;
+  }
+}
