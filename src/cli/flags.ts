@@ -57,6 +57,9 @@ export interface RunFlags {
   skip?: string[];
   keepGoing?: boolean;
   jobs?: number;
+  projectChecks: boolean;
+  /** Only for `wilk run`. */
+  dryRun?: boolean;
 }
 
 /** What the engine is told of them. */
@@ -67,8 +70,19 @@ export function runOptionsOf({
   skip,
   keepGoing,
   jobs,
+  projectChecks,
+  dryRun,
 }: RunFlags): Omit<Extract<Intent, { type: 'run_plan' }>, 'type' | 'path'> {
-  return { save, checks: check, only, skip, keepGoing, jobs };
+  return {
+    save,
+    checks: check,
+    only,
+    skip,
+    keepGoing,
+    jobs,
+    hasNoProjectChecks: !projectChecks || undefined,
+    isDry: dryRun,
+  };
 }
 
 const MOST_JOBS = 64;
@@ -93,6 +107,7 @@ export function withRunFlags(command: Command): Command {
   return command
     .option('--no-save', "don't write marks back to the file")
     .option('--check <command>', 'must pass at the end of each task; repeatable', check)
+    .option('--no-project-checks', "don't hold a plan with no checks to the project's tests, types and lint")
     .option('--only <ids>', 'do only these tasks or steps, between commas', ids)
     .option('--skip <ids>', 'leave these open; "optional" is every step marked [ ]*', ids)
     .option('--keep-going', 'after a failed step, go on with whatever does not need it')

@@ -40,7 +40,8 @@ async function sessionFor(flags: SessionFlags): Promise<LocalSession> {
 export async function openSession({ flags, intent, usedStdin }: SessionRequest): Promise<void> {
   if (flags.detach && !intent) throw new UsageError('--detach needs something to do: give it a prompt.');
   const { json } = flags;
-  const hasDashboard = !flags.plain && !json && !flags.detach && canShowDashboard();
+  const isDry = intent?.type === 'run_plan' && intent.isDry;
+  const hasDashboard = !flags.plain && !json && !flags.detach && !isDry && canShowDashboard();
   if (flags.resume === true) {
     if (!hasDashboard)
       throw new UsageError('Name the session, as in "--resume last". "wilk tasks list" shows them all.');
@@ -71,8 +72,23 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
     return (await import('./viewers/dashboard.ts')).showLocalDashboard({ session, flags, intent }, loaded);
   for (const notice of settingsNotices(loaded)) printError(notice);
   if (!needsBranch) void (await import('./same-folder.ts')).warnOfSameFolder(session, printError);
-  if (flags.detach && intent) return startDetached(session, intent);
+  const isRehearsed = (intent?.type === 'run_plan' || intent?.type === 'reply') && needsBranch;
+  if (isRehearsed && (isDry ? flags.unattended && !json : flags.detach)) return launch(session, intent, isDry);
+  if (flags.detach && intent && !isDry) return startDetached(session, intent);
   await (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, flags, json });
+}
+
+async function launch(session: LocalSession, intent: Intent, isDry?: boolean): Promise<void> {
+  const link = new (await import('../client/local-link.ts')).LocalLink(session);
+  const viewer = new (await import('../plain/launch.ts')).LaunchViewer(link, process.stderr);
+  process.once('SIGINT', () => void link.send({ type: 'interrupt' }));
+  try {
+    process.exitCode = await viewer.start(intent);
+    if (isDry) await link.send({ type: 'stop', onlyIfAlone: true });
+    else if (!process.exitCode) printLine(session.id);
+  } finally {
+    link.close();
+  }
 }
 
 async function startDetached(session: LocalSession, intent: Intent): Promise<void> {

@@ -113,9 +113,11 @@ function addSessions(program: Command): void {
     withSessionFlags(
       add(program, 'run <plan.md>', 'work through a plan file', 'wilk run plan.md --unattended --detach'),
     ),
-  ).action(async (file: string, flags: RunFlags, command: Command) =>
-    (await import('./commands/run.ts')).runPlanFile(file, flags, mergedFlags(command)),
-  );
+  )
+    .option('--dry-run', 'only rehearse the run on a branch; asks no model')
+    .action(async (file: string, flags: RunFlags, command: Command) =>
+      (await import('./commands/run.ts')).runPlanFile(file, flags, mergedFlags(command)),
+    );
   withProveFlags(
     add(
       program,

@@ -75,6 +75,7 @@ export function decide(state: SessionState, change: Change, time: number): Event
       return change;
     case 'load_plan':
     case 'revise_plan':
+    case 'adopt_checks':
     case 'move_step':
     case 'hold_steps': {
       const { plan: old } = state;

@@ -94,6 +94,7 @@ export class Turns {
       status: ending.status,
       reason: ending.reason,
       stopReason: ending.stopReason,
+      cannotStart: ending.cannotStart,
     });
     if (wasInterrupted) session.commit({ type: 'move_turn', move: 'INTERRUPT', ...steps });
     else session.commit({ type: 'move_turn', move: ENDINGS[status], reason, stopReason, ...steps });

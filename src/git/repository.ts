@@ -11,6 +11,9 @@ export const OWN_IDENTITY = {
   GIT_COMMITTER_NAME: 'Wilk',
   GIT_COMMITTER_EMAIL: 'wilk@localhost',
 };
+/** Leaves a signer no terminal or window to ask in. One that asks by other means, such as for a touch, runs out of time. */
+const NO_PROMPTS = { GPG_TTY: undefined, DISPLAY: undefined, WAYLAND_DISPLAY: undefined, SSH_ASKPASS_REQUIRE: 'never' };
+const SIGNING_MS = 10_000;
 const POINTS_ELSEWHERE =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
 
@@ -120,24 +123,29 @@ export class Repository {
     await this.git(['update-ref', '-d', `refs/heads/${name}`, at]);
   }
 
-  /** It is signed if git is set to sign, unless it is only `forKeeping`. */
+  /** It is signed if git is set to sign, unless it is only `forKeeping`. With `isUnasked`, no passphrase is waited for. */
   async commit(
     tree: string,
     parents: readonly string[],
     message: string,
-    { forKeeping = false, author }: { forKeeping?: boolean; author?: Commit['author'] } = {},
+    { forKeeping, isUnasked, author }: { forKeeping?: boolean; isUnasked?: boolean; author?: Commit['author'] } = {},
   ): Promise<string> {
-    const signs = !forKeeping && /^(?:true|yes|on|1)$/i.test((await this.setting('commit.gpgsign')) ?? '');
+    const signs = !forKeeping && (await this.signs());
     const flags = [signs ? '-S' : '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent])];
     const given = author && {
       GIT_AUTHOR_NAME: author.name,
       GIT_AUTHOR_EMAIL: author.email,
       GIT_AUTHOR_DATE: `@${author.date}`,
     };
-    return this.git(['commit-tree', ...flags, tree], {
-      input: `${message}\n`,
-      env: { ...(await this.author()), ...given },
-    });
+    const env = { ...(await this.author()), ...given, ...(isUnasked && NO_PROMPTS) };
+    const signal = signs && isUnasked ? AbortSignal.timeout(SIGNING_MS) : undefined;
+    return this.git(['commit-tree', ...flags, tree], { input: `${message}\n`, env, signal }).catch((error: unknown) =>
+      Promise.reject(signal?.aborted ? new Error('the signer gave no answer') : error),
+    );
+  }
+
+  async signs(): Promise<boolean> {
+    return /^(?:true|yes|on|1)$/i.test((await this.setting('commit.gpgsign')) ?? '');
   }
 
   /** The paths that differ from `HEAD` in the user's checkout, untracked ones too. */

@@ -8,6 +8,8 @@ import type { Server } from './server.ts';
 const MODELS_NAMED = 12;
 /** Anything shorter is a placeholder such as `ollama`, and an ordinary word too. */
 const SHORTEST_KEY = 8;
+const PLAIN_WORDS =
+  /^(?:(?:API|x-api-key|[A-Z]?[a-z]{1,15})(?:[.,:]?(?: |$)))*(?:(?:API|x-api-key|[A-Z]?[a-z]{1,15})(?=[.,:]?(?: |$)))/;
 
 export function nameModels(names: readonly string[]): string {
   const more = names.length > MODELS_NAMED ? ` and ${names.length - MODELS_NAMED} more` : '';
@@ -17,7 +19,9 @@ export function nameModels(names: readonly string[]): string {
 export const CHOOSE_MODEL = 'Choose one with --model, /model or "wilk config set model <name>".';
 
 function quote({ message, details: { status } }: ModelError, { key = '' }: Server): string {
-  const said = hideKeys(message, key.length < SHORTEST_KEY ? [] : [key]);
+  const hidden = hideKeys(message, key.length < SHORTEST_KEY ? [] : [key]);
+  // A 401 often quotes a part of the key, so it is cut at the first thing that is no plain word.
+  const said = status === 401 ? (PLAIN_WORDS.exec(hidden)?.[0] ?? '') : hidden;
   const parts = [status && `HTTP ${status}`, oneLine(said, 300).replace(/\.$/, '')].filter(Boolean);
   return parts.length ? ` (${parts.join(': ')})` : '';
 }
@@ -31,8 +35,7 @@ export function explain(
 ): [cause: string, remedy: string] {
   const { address, keyName, key, api, proxy } = server;
   const { status, waitMs } = error.details;
-  // A 401 often quotes a part of the key.
-  const said = status === 401 ? '' : quote(error, server);
+  const said = quote(error, server);
   const later = waitMs ? `It asks for a wait of ${formatElapsed(waitMs)}: try again then` : 'Try again later';
   switch (error.kind) {
     case 'unreachable':

@@ -9,6 +9,7 @@ export function exitCodeOf(result: RunResult): number {
 }
 
 /** Of a turn that has ended. */
-export function resultOf({ status }: RecordedTurn): RunResult {
+export function resultOf({ status, cannotStart }: RecordedTurn): RunResult {
+  if (cannotStart) return 'usage';
   return status === 'running' || status === 'waiting' ? 'failed' : status;
 }

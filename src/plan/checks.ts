@@ -25,18 +25,25 @@ export function stepsLeft(plan: Plan, steps: readonly Step[] = plan.tasks.flatMa
   return steps.filter((step) => step.status !== 'COMPLETED' && !isSkipped(plan, step));
 }
 
-/** The plan's own checks: those of the file, the settings and `--check`. */
+/** The plan's own checks: those of the file, the settings and `--check`, or else the project's. */
 export function planChecks({ checks = [], source }: Plan): string[] {
-  return [...new Set([...checks, ...(source?.checks ?? [])])];
+  return [...new Set([...checks, ...(source?.checks ?? []), ...(source?.projectChecks ?? [])])];
 }
 
-/** A step's own check, and the plan's if it is the last of its task to be done. */
+/** Whether a run on a branch holds it to the project's own checks. */
+export function takesProjectChecks({ checks, source }: Pick<Plan, 'checks' | 'source'>): boolean {
+  return !checks?.length && !source?.checks?.length && !source?.hasNoProjectChecks;
+}
+
+/** A step's own check, and the plan's if it is the last of its task to be done, steps for a person aside. */
 export function checksOf(plan: Plan, { task, step }: Item): string[] {
   const own = step.check === null ? [] : [step.check];
   const ofPlan = planChecks(plan);
   // A check that must fail leaves the tests red on purpose.
   const isLast =
-    ofPlan.length && !negated(step.check) && stepsLeft(plan, stepsOf(task)).every(({ id }) => id === step.id);
+    ofPlan.length &&
+    !negated(step.check) &&
+    stepsLeft(plan, stepsOf(task)).every(({ id, isManual }) => id === step.id || (isManual && !step.isManual));
   return isLast ? [...new Set([...own, ...ofPlan])] : own;
 }
 

@@ -124,6 +124,12 @@ export interface PlanSource {
   save: boolean;
   /** From `--check` and the settings. */
   checks?: string[];
+  /** The project's usual checks that passed at the rehearsal, for a plan that has none of its own. */
+  projectChecks?: string[];
+  /** The project's build, where the rehearsal found that checks need it first. */
+  build?: string;
+  /** From `--no-project-checks`. */
+  hasNoProjectChecks?: boolean;
   /** Ids of tasks or steps. `skip` also takes `optional`. */
   only?: string[];
   skip?: string[];

@@ -22,6 +22,8 @@ export type PlanProposal =
   /** `approved` is what the user said yes to, if the draft changes checks. */
   | { type: 'revise_plan'; draft: Draft; afresh?: boolean; approved?: string }
   | ({ type: 'move_step'; id: string; moves: readonly StepMove[] } & MoveDetails)
+  /** Gives a plan from a file what its rehearsal found in the project. */
+  | { type: 'adopt_checks'; found: Pick<PlanSource, 'projectChecks' | 'build'> }
   /** Shows steps as blocked by another: each one's id, with the id of the step that it waits for. */
   | { type: 'hold_steps'; causes: Record<string, string> };
 
@@ -70,6 +72,11 @@ export function applyProposal(plan: Plan | undefined, proposal: PlanProposal, ti
     return { type: 'plan', plan: revision.plan };
   }
   if (!plan) throw new Refusal('There is no plan.');
+  if (proposal.type === 'adopt_checks')
+    return {
+      type: 'plan',
+      plan: { ...plan, source: plan.source && { ...plan.source, ...proposal.found } },
+    };
   const stamp = { time, tick: plan.tick };
   if (proposal.type === 'move_step') return moveOne(plan, proposal, stamp);
   const { causes } = proposal;

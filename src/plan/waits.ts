@@ -29,15 +29,15 @@ export function labelsDependedOn(text: string): string[] {
   );
 }
 
-/** A task's steps, with neighbours that are tagged `[P]` together. */
+/** A task's steps, with neighbours that are tagged `[P]` together, and so those that are for a person. */
 function batchesOf(steps: readonly Step[]): Step[][] {
   const batches: Step[][] = [];
-  let isOpen = false;
+  let open: 'parallel' | 'manual' | undefined;
   for (const step of steps) {
-    const isParallel = PARALLEL.test(step.description);
-    if (isParallel && isOpen) batches.at(-1)?.push(step);
+    const kind = PARALLEL.test(step.description) ? 'parallel' : step.isManual ? 'manual' : undefined;
+    if (kind && kind === open) batches.at(-1)?.push(step);
     else batches.push([step]);
-    isOpen = isParallel;
+    open = kind;
   }
   return batches;
 }

@@ -25,6 +25,8 @@ const turnFacts = z.object({
   /** Why it did not complete. */
   reason: z.string().optional(),
   stopReason: stopReason.optional(),
+  /** Its rehearsal found what would doom it. */
+  cannotStart: z.boolean().optional(),
   openSteps: z.number().optional(),
   failedSteps: z.number().optional(),
   /** The ids of the steps that are done, but whose proof is `broken`, `tests_changed` or `doubted`. */

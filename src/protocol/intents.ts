@@ -40,6 +40,9 @@ const runPlan = z.object({
   skip: z.array(z.string()).optional(),
   keepGoing: z.boolean().optional(),
   jobs: z.number().optional(),
+  hasNoProjectChecks: z.boolean().optional(),
+  /** Only rehearses, and leaves no branch. */
+  isDry: z.boolean().optional(),
   /** Makes the rest of this invocation unattended, as the flag would. */
   unattended: z.boolean().optional(),
 });

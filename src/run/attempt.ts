@@ -89,18 +89,19 @@ export function passClaim({ context: { session }, step }: Claim, evidence: Evide
   return evidence;
 }
 
-function leaveOpen({ context: { session }, step }: Claim, { cause, report }: Objection): ClaimResult {
+function leaveOpen({ context: { session }, step }: Claim, { cause, report, blocks }: Objection): ClaimResult {
   const { id } = step;
   if (isBeingJudged(session.state.run.attempts[id])) recordRun(session, { type: 'ABANDON', id });
   if (findStep(session, id)?.state === 'checking') {
     recordMoves(session, id, ['ABANDON']);
     recordStatus(session, id, step.status);
   }
+  if (blocks) recordStatus(session, id, 'BLOCKED', cause);
   return {
     id,
     outcome: 'no_verdict',
     cause,
-    report: `Step ${id} stays open, since its check gave no verdict. ${report}`,
+    report: `Step ${id} ${blocks ? 'is BLOCKED' : 'stays open'}, since its check gave no verdict. ${report}`,
   };
 }
 

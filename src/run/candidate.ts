@@ -28,6 +28,8 @@ export interface Claim {
 export interface Checkable extends Subject {
   /** Oldest first. */
   works: readonly Work[];
+  /** The steps whose work `head` holds, and that have not landed. */
+  unlanded?: readonly string[];
   isInPlace: boolean;
   treesFor(terms: CheckTerms): Trees;
 }
@@ -81,6 +83,8 @@ export interface Objection {
   /** The step's own check as it ran. */
   check?: string;
   askedAbout?: Concern[];
+  /** With `no_verdict`: no further try could get one. */
+  blocks?: boolean;
 }
 
 export function isObjection(value: object): value is Objection {

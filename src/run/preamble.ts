@@ -1,15 +1,17 @@
 // What a run says before it starts.
-import { checksOf, planChecks, stepsLeft } from '../plan/checks.ts';
+import { planChecks, stepsLeft } from '../plan/checks.ts';
 import { graphOf } from '../plan/graph.ts';
 import { stepsOf } from '../plan/items.ts';
 import type { Plan } from '../plan/model.ts';
-import { describeCaps } from '../protocol/caps.ts';
 import type { Session } from '../runtime/context.ts';
 import { UsageError } from '../text/errors.ts';
-import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { likelyTestCommand } from '../workspace/project-checks.ts';
 import type { PlanFile } from './file/plan-file.ts';
+import { describeWarnings } from './file/read.ts';
+
+/** Of the file's warnings, so that the rehearsal fits one screen. */
+const WARNINGS_ON_A_BRANCH = 2;
 
 /** Throws a `UsageError` if `--only` or `--skip` names something that the plan lacks. */
 export function requireKnownIds({ tasks, source }: Plan, fileName: string): void {
@@ -28,35 +30,26 @@ export function mostAtOnce(plan: Plan): number {
   return graphOf(plan).width((id) => left.has(id));
 }
 
-function countChecked(plan: Plan): number {
+/** Of the steps that are left. */
+export function countChecked(plan: Plan): number {
   const hasOwn = planChecks(plan).length > 0;
   return plan.tasks.flatMap((task) => {
     const left = stepsLeft(plan, stepsOf(task));
-    return left.filter((step) => checksOf(plan, { task, step }).length || (hasOwn && step === left.at(-1)));
+    const last = left.findLast(({ isManual }) => !isManual);
+    return left.filter((step) => step.check !== null || (hasOwn && step === last));
   }).length;
-}
-
-/** The branch, the confinement, the caps, and how many steps have a check. */
-export function describeUnattended(session: Session, plan: Plan): string {
-  const { invocation } = session;
-  const { settings } = invocation;
-  const confinement = settings['commands.sandbox'] ? 'in the sandbox' : 'NOT confined';
-  const steps = `${countChecked(plan)} of ${plural(stepsLeft(plan).length, 'step')} with a check`;
-  return [
-    `Unattended on ${plan.source?.branch}`,
-    confinement,
-    describeCaps({ ...invocation, unattended: true }),
-    steps,
-  ].join(' · ');
 }
 
 export function warningsFor(session: Session, file: PlanFile, plan: Plan, jobs: number): string[] {
   const left = stepsLeft(plan).length;
-  const testCommand = likelyTestCommand(session.project.root);
+  const isOnBranch = plan.source?.branch !== undefined;
+  // On a branch they have been tried already.
+  const testCommand = !isOnBranch && likelyTestCommand(session.project.root);
   const remedy = testCommand
     ? `--check ${JSON.stringify(testCommand)} would run the tests after each task.`
     : 'Write "check:" under a step, or give --check <command>.';
   return [
+    ...describeWarnings(file.name, file.reading, isOnBranch ? WARNINGS_ON_A_BRANCH : undefined),
     left > 0 && !countChecked(plan) && `No step has a check, so nothing will be proved. ${remedy}`,
     left > 1 &&
       jobs > 1 &&

@@ -104,7 +104,8 @@ export class Schedule {
     this.unfinished.set(step.id, failure);
     if (
       !stepsOf(findItem(planOf(this.session), step.id)?.task ?? task).some(({ status }) => status === 'COMPLETED') &&
-      step.state !== 'blocked'
+      step.state !== 'blocked' &&
+      !step.isManual
     )
       this.fruitless.add(task.id);
     this.isCapped ||= failure?.endsRun === true;

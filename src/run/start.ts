@@ -1,5 +1,5 @@
 // From the intent to the running plan: what is refused, what is held while it runs, and who works.
-import { commandsLeft, stepsLeft } from '../plan/checks.ts';
+import { commandsLeft, stepsLeft, takesProjectChecks } from '../plan/checks.ts';
 import { describePlan } from '../plan/describe.ts';
 import { stepsOf } from '../plan/items.ts';
 import { loadPlan } from '../plan/load.ts';
@@ -17,7 +17,8 @@ import { agentFor, checkAgents, checkModels, namesProfile } from './choices.ts';
 import { loadFile, openFile } from './file/edits.ts';
 import { FileHold } from './file/hold.ts';
 import type { PlanFile } from './file/plan-file.ts';
-import { describeUnattended, requireKnownIds, warningsFor, mostAtOnce } from './preamble.ts';
+import { requireKnownIds, warningsFor } from './preamble.ts';
+import { rehearse } from './rehearsal/rehearse.ts';
 import { runPlan } from './run.ts';
 import { Schedule } from './schedule.ts';
 import { planOf } from './session-plan.ts';
@@ -38,7 +39,7 @@ export type RunOptions = Omit<IntentOf<'run_plan'>, 'type'>;
 
 export interface PreparedRun {
   title: string;
-  /** What it has to say before it starts, for a viewer that won't stay. */
+  /** What it has to say before it starts, for a viewer that won't stay. On a branch, the viewer stays for the rehearsal. */
   preamble: string[];
   work: (turn: Turn) => Promise<Ending>;
   /** For a run that does not start after all. */
@@ -100,7 +101,6 @@ async function workThrough(planner: Planner, turn: Turn, launch: Launch, target:
   const { session } = turn;
   const { file, jobs, keepGoing } = launch;
   const plan = planOf(session);
-  planner.approved.clear();
   if (!stepsLeft(plan).length)
     inform(
       session,
@@ -127,9 +127,8 @@ async function workThrough(planner: Planner, turn: Turn, launch: Launch, target:
   }
 }
 
-function sayPreamble(session: Session, { file, jobs, warnings }: Launch): void {
+function sayWarnings(session: Session, { file, jobs, warnings }: Launch): void {
   const plan = planOf(session);
-  if (session.invocation.unattended) inform(session, describeUnattended(session, plan));
   for (const warning of [...warningsFor(session, file, plan, jobs), ...warnings]) warn(session, warning);
 }
 
@@ -137,7 +136,7 @@ async function runInPlace(planner: Planner, turn: Turn, launch: Launch, hold: Fi
   const target = placeOf(planner, turn);
   try {
     loadFile(planner, launch.file, launch.source, hold.cutShort());
-    sayPreamble(turn.session, launch);
+    sayWarnings(turn.session, launch);
     await target.beginRun(turn);
     return await workThrough(planner, turn, launch, target).finally(() => target.finish(turn));
   } finally {
@@ -149,12 +148,24 @@ async function runOnBranch(turn: Turn, launch: Launch, branch: Branch): Promise<
   const { session, planner } = branch;
   try {
     const earlier = await beginOn(branch);
-    loadFile(planner, launch.file, launch.source);
+    // The steps that have landed were proved by these.
+    const { projectChecks, build } = (branch.steps.length && earlier.plan?.source) || {};
+    const source = { ...launch.source, build: branch.checkouts.options.setup ? undefined : build };
+    branch.checkouts.build = source.build;
+    const isHeld = takesProjectChecks({ checks: launch.file.reading.checks, source });
+    loadFile(planner, launch.file, { ...source, projectChecks: isHeld ? projectChecks : undefined });
     await resume(branch, earlier);
     launch.settled = await launch.reopen?.(branch);
-    sayPreamble(session, launch);
-    const plan = planOf(session);
-    if (stepsLeft(plan).length) await branch.slots.provide(turn, Math.max(1, Math.min(launch.jobs, mostAtOnce(plan))));
+    const doomed = stepsLeft(planOf(session)).length ? await rehearse(branch, turn, launch.jobs) : undefined;
+    if (doomed) return await branch.removeIfNew().then(() => doomed);
+    sayWarnings(session, launch);
+    if (branch.isDry) {
+      inform(
+        session,
+        `This was only a rehearsal${stepsLeft(planOf(session)).length ? '' : ', and every step is done'}.`,
+      );
+      return { status: 'completed' };
+    }
     return await workThrough(planner, turn, launch, branch.target as Target);
   } finally {
     await branch.close({ isComplete: planOf(session).tasks.every(({ status }) => status === 'COMPLETED') });
@@ -178,12 +189,14 @@ export async function prepareRun(planner: Planner, options: RunOptions, reopen?:
   const { path, only, skip, jobs = 1 } = options;
   const name = named ?? (unattended || options.jobs ? branchNameFor(session.project.root, path) : undefined);
   await planner.branch?.close();
+  planner.approved.clear();
   const checks = [...new Set([...(options.checks ?? []), ...settings['plan.checks']])];
   const file = openFile(planner, path);
   const written = loadPlan(file.reading, 0);
   const onBranch = {
     planFile: path,
     jobs,
+    isDry: options.isDry,
     marksPlan: options.save,
     isGuarded: unattended || jobs > 1,
     isConfined: settings['commands.sandbox'] || (options.unattended === true && settings['commands.confirm']),
@@ -200,6 +213,7 @@ export async function prepareRun(planner: Planner, options: RunOptions, reopen?:
       skip,
       branch: name,
       checks: checks.length ? checks : undefined,
+      hasNoProjectChecks: options.hasNoProjectChecks,
     };
     const plan = { ...written, source };
     requireKnownIds(plan, file.name);
@@ -207,12 +221,8 @@ export async function prepareRun(planner: Planner, options: RunOptions, reopen?:
     if (options.unattended) becomeUnattended(session);
     const launch = { file, source, jobs, warnings, reopen, keepGoing: unattended || options.keepGoing === true };
     return {
-      title: `run ${file.name}`,
-      preamble: [
-        ...(unattended ? [describeUnattended(session, plan)] : []),
-        ...warningsFor(session, file, plan, jobs),
-        ...warnings,
-      ],
+      title: `${options.isDry ? 'rehearse' : 'run'} ${file.name}`,
+      preamble: held instanceof FileHold ? [...warningsFor(session, file, plan, jobs), ...warnings] : [],
       work: (turn) =>
         held instanceof FileHold ? runInPlace(planner, turn, launch, held) : runOnBranch(turn, launch, held),
       abandon: () => held.abandon(),

@@ -3,10 +3,12 @@ import { isMomentary, planChecks } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
 import type { Step } from '../plan/model.ts';
 import type { Ending, Turn } from '../runtime/context.ts';
+import { warn } from '../runtime/notices.ts';
 import { inform } from '../runtime/notices.ts';
 import { plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { loadFile } from './file/edits.ts';
+import { describeWarnings } from './file/read.ts';
 import type { PlanFile } from './file/plan-file.ts';
 import type { Planner } from './planner.ts';
 import { FolderTrees } from './targets/folder-trees.ts';
@@ -19,6 +21,7 @@ export async function verifyPlan(planner: Planner, turn: Turn, file: PlanFile): 
   const { session } = turn;
   // No open step is this command's concern, not even one that the file marks as failed.
   loadFile(planner, file, { save: false, only: [] });
+  for (const warning of describeWarnings(file.name, file.reading)) warn(session, warning);
   const plan = planOf(session);
   const owners = new Map<string, Step[]>();
   for (const step of plan.tasks.flatMap(stepsOf)) {

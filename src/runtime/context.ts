@@ -93,6 +93,8 @@ export interface Ending {
   status: 'completed' | 'failed' | 'stopped';
   reason?: string;
   stopReason?: StopReason;
+  /** A run's rehearsal found what would doom it, which is exit code 2. */
+  cannotStart?: boolean;
   /** It stopped because the model went round in circles, which is no reason to stop other work. */
   isStuck?: boolean;
 }

@@ -95,6 +95,11 @@ export function projectChecks(root: string): ProjectCheck[] {
   return KINDS.flatMap((kind) => commandsFor(files, kind).map((command) => ({ kind, command })));
 }
 
+/** What a workspace's packages may need before they can be tested. */
+export function buildCommand(root: string): string | undefined {
+  return packageScript(new ProjectFiles(root), ['build']);
+}
+
 /** The command that probably runs a project's tests. */
 export function likelyTestCommand(root: string): string | undefined {
   return commandsFor(new ProjectFiles(root), 'tests')[0];

@@ -119,7 +119,11 @@ describe('is tried again, with no text or call repeated', () => {
 
 describe('is reported at once', () => {
   test.each([
-    ['a wrong key', refuse(401, error('Bad key sk-wire-01***89')), /refused the key in OPENAI_API_KEY\. Put/],
+    [
+      'a wrong key',
+      refuse(401, error('Bad key sk-wire-01***89')),
+      /refused the key in OPENAI_API_KEY \(HTTP 401: Bad key\)\. Put/,
+    ],
     ['an error that quotes the key', refuse(400, error(`Odd header: Bearer ${KEY}`)), /Bearer \[key hidden\]/],
     ['a wait of a day', refuse(429, error('Daily limit'), { 'retry-after': '86400' }), /wait of 1d 0h/],
     ['an error event', body(`${half}event: error\ndata: {"message":"Bad call"}`), /Bad call/],

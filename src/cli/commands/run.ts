@@ -9,6 +9,8 @@ import { openSession } from '../open-session.ts';
 /** What can be refused here is, so that no dashboard opens for it. */
 export async function runPlanFile(file: string, runFlags: RunFlags, flags: SessionFlags): Promise<void> {
   const isOnBranch = flags.branch !== undefined || flags.unattended || runFlags.jobs !== undefined;
+  // Only a run on a branch has a rehearsal.
+  if (runFlags.dryRun && !isOnBranch) return runPlanFile(file, runFlags, { ...flags, unattended: true });
   if (!readPlanFile(file, file).tasks.length) throw new UsageError(noItemsIn(file));
   const path = resolve(file);
   const other = isOnBranch

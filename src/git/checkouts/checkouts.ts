@@ -88,6 +88,8 @@ export class Checkouts {
   readonly holdsHome: boolean;
   /** Whether commands see a checkout at the path of the user's own. */
   isMounted = false;
+  /** An approved command that each check has to follow, in a project that has no set-up. */
+  build?: string;
   private readonly clean: CleanCheckout[] = [];
   private readonly inUse = new Set<CleanCheckout>();
   private readonly places: Semaphore;

@@ -1,6 +1,7 @@
 // Which untracked files are installed packages, which are caches, and which the user wants in every checkout.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { resolveLinks, statsOf } from '../../files/paths.ts';
 import type { Repository } from '../repository.ts';
 import { splitAtNul } from '../run.ts';
 
@@ -40,8 +41,17 @@ export const LIST_UNTRACKED = ['ls-files', '-z', '--others', '--directory'];
 export const pathsIn = (listing: Buffer | string): string[] =>
   splitAtNul(listing).map((path) => path.replace(/\/$/, ''));
 
-/** The ignored files of the user's checkout that its `.worktreeinclude` names. */
-export async function includedFiles(repository: Repository): Promise<string[]> {
+/** The modules that a Python project's manifest names. An ignored one, such as `_version.py`, is written by installing it. */
+function modulesOfManifests({ top, prefix }: Repository): string[] {
+  return ['pyproject.toml', 'setup.py']
+    .map((name) => join(top, prefix, name))
+    .filter((file) => statsOf(file)?.isFile())
+    .flatMap((file) => readFileSync(file, 'utf8').match(/(?<=["'])(?:\w[\w-]*\/)*\w+\.py(?=["'])/g) ?? [])
+    .map((path) => join(prefix, path))
+    .filter((path) => statsOf(join(top, path))?.isFile() && resolveLinks(join(top, path)) === join(top, path));
+}
+
+async function namedByIncludeFile(repository: Repository): Promise<string[]> {
   if (!['', repository.prefix].some((folder) => existsSync(join(repository.top, folder, INCLUDE_FILE)))) return [];
   const named = await repository.run([
     'ls-files',
@@ -50,6 +60,14 @@ export async function includedFiles(repository: Repository): Promise<string[]> {
     '--ignored',
     `--exclude-per-directory=${INCLUDE_FILE}`,
   ]);
-  const ignored = await repository.run(['check-ignore', '-z', '--stdin'], { input: named, mayBeNo: true });
+  return splitAtNul(named);
+}
+
+/** The ignored files of the user's checkout that its `.worktreeinclude` names, or that installing the project wrote. */
+export async function includedFiles(repository: Repository): Promise<string[]> {
+  const named = new Set([...(await namedByIncludeFile(repository)), ...modulesOfManifests(repository)]);
+  if (!named.size) return [];
+  const input = [...named].map((path) => `${path}\0`).join('');
+  const ignored = await repository.run(['check-ignore', '-z', '--stdin'], { input, mayBeNo: true });
   return pathsIn(ignored).filter((path) => !path.split('/').includes('node_modules'));
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stateFolder } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
 import { branchState, type BranchState } from '../../git/branch-state.ts';
@@ -14,7 +15,9 @@ import { folderNameFor, takeWorkLock, type WorkLock } from '../../journal/work-l
 import { History, earlierOf } from '../../proof/history.ts';
 import { matcherOf } from '../../proof/test-files.ts';
 import { Passes, type Trees } from '../../proof/trees.ts';
+import { CapReached, reachedCap } from '../../runtime/caps.ts';
 import type { Session } from '../../runtime/context.ts';
+import { inform, warn } from '../../runtime/notices.ts';
 import type { SessionState } from '../../session/state.ts';
 import { UsageError } from '../../text/errors.ts';
 import type { CheckTerms } from '../check-runner.ts';
@@ -23,14 +26,19 @@ import { findStep, planOf } from '../session-plan.ts';
 import { CleanTrees } from '../targets/clean-trees.ts';
 import type { OnBranch } from '../targets/on-branch.ts';
 import type { Reopening } from './reopening.ts';
+import { Signer } from './signer.ts';
 import { Slots } from './slots.ts';
 import { recentSubjects } from './subject.ts';
+
+const CHECKED_OUT_POLL_MS = 1000;
 
 export interface BranchOptions {
   jobs?: number;
   /** Those of the plan. */
   commands?: readonly string[];
   isConfined: boolean;
+  /** For a rehearsal alone, which makes no branch and leaves the last launch's worktrees be. */
+  isDry?: boolean;
 }
 
 /** The branch that a session works on. The user's checkout is only ever read. */
@@ -57,6 +65,10 @@ export class Branch {
   plan?: string;
   /** Where the plan's steps land. A branch that only takes prompts has none. */
   target?: OnBranch;
+  readonly signer = new Signer(this);
+  isDry = false;
+  /** This launch made it. */
+  private isNew = false;
   private readonly passes = new Passes();
   private subjects?: Promise<string[]>;
   private isClosed = false;
@@ -93,7 +105,8 @@ export class Branch {
     const lock = await takeWorkLock(subject, session.id);
     if (typeof lock === 'string')
       throw new UsageError(`Session ${lock} is working on ${name}. See it with "wilk attach ${lock}".`);
-    const folder = join(stateFolder(), 'branches', folderNameFor(subject));
+    const folder = join(stateFolder(), 'branches', folderNameFor(options.isDry ? `${subject}\ndry` : subject));
+    if (options.isDry) await removeAll(folder);
     const wasThere = existsSync(folder);
     try {
       const last = lock.last?.session === session.id ? session.state : lock.last && stateOfSession(lock.last.session);
@@ -108,7 +121,8 @@ export class Branch {
         setup: session.invocation.settings['worktree.setup'],
         usersCommit: await repository.resolve('HEAD'),
       });
-      return new Branch(planner, checkouts, name, lock, wasThere, found, last);
+      const branch = new Branch(planner, checkouts, name, lock, wasThere, found, last);
+      return Object.assign(branch, { isDry: options.isDry === true });
     } catch (error) {
       if (!wasThere) await removeAll(folder);
       lock.release(lock.last ?? { session: session.id, isFinished: true });
@@ -145,22 +159,30 @@ export class Branch {
       name.startsWith('wilk/') ||
       /^Wilk-\w+: /m.test(await repository.git(['log', '-1', '--format=%B', tip ?? head, '--']));
     const isAfresh = !tip || (isMerged && isWilks);
-    if (isAfresh && tip !== head)
+    this.isNew = !tip && !this.isDry;
+    if (isAfresh && tip !== head && !this.isDry)
       await repository
         .moveBranch(name, head, tip)
         .catch((error: Error) => Promise.reject(new UsageError(`The branch ${name} can't be made. ${error.message}`)));
     if (isAfresh) Object.assign(this, { baseCommit: head, steps: [] });
-    await this.refresh();
+    this.tip = isAfresh ? head : tip;
+    this.tipTree = await this.store.treeOf(this.tip);
     await Promise.all([this.store.fetchFilesOf(this.tip), this.checkouts.refreshRefs()]);
     this.planner.branch = this;
     return isAfresh;
+  }
+
+  /** For a launch that can't start. The next then starts from the commit that mends the cause. */
+  async removeIfNew(): Promise<void> {
+    if (this.isNew && !(await this.repository.branch(this.name))?.checkedOutIn)
+      await this.repository.deleteBranch(this.name, this.usersCommit);
   }
 
   /** Reads the tip again, since the user may have added commits. */
   async refresh(): Promise<string> {
     const known = this.tip;
     if (this.draftedAt !== undefined) return known;
-    const found = await readBranch(this.repository, this.name);
+    const found = await this.repository.branch(this.name);
     if (!found) throw new Error(`The branch ${this.name} has been deleted. It was at ${known}.`);
     // A step may have landed while git was being asked, and then its answer is the older.
     if (found.tip === known || this.tip !== known || this.momentAfter.get(found.tip) === -1) return this.tip;
@@ -183,11 +205,12 @@ export class Branch {
       this.addToHistory(commit, changes, ids, byCommit.get(commit), message);
   }
 
-  /** Commits a tree on the tip. Gives nothing if the user has moved the branch meanwhile. */
+  /** Commits a tree on the tip. Gives nothing if the user has moved the branch meanwhile, or had it checked out. */
   async commit(tree: Tree, message: string, step?: StepNotes, author?: Commit['author']): Promise<string | undefined> {
-    const { repository, store, tip, tipTree } = this;
+    const { store, tip, tipTree } = this;
     const [changes] = await Promise.all([store.diff(tipTree, tree), store.publish([tree], tip)]);
-    const commit = await repository.commit(tree, [tip], message, { author });
+    const commit = await this.signer.commit(tree, tip, message, author);
+    if (this.draftedAt === undefined && (await this.waitsForCheckout())) return undefined;
     // So that `refresh` doesn't take it for the user's.
     this.momentAfter.set(commit, -1);
     try {
@@ -238,9 +261,9 @@ export class Branch {
     if (this.planner.branch === this) this.planner.branch = undefined;
     try {
       const [isClear] = await Promise.all([this.slots.close(), this.checkouts.close()]);
-      if (isClear && isComplete) await removeAll(this.folder);
+      if (isClear && (isComplete || this.isDry)) await removeAll(this.folder);
     } finally {
-      this.lock.release({ session: this.session.id, isFinished: true });
+      this.lock.release((this.isDry && this.lock.last) || { session: this.session.id, isFinished: true });
     }
   }
 
@@ -248,6 +271,26 @@ export class Branch {
     await this.repository.moveBranch(this.name, to, from);
     this.checkouts.noteBranch(this.name, to);
     this.session.commit({ type: 'branch_work', tip: to });
+  }
+
+  /** Moving a branch under a checkout would show there as changes that undo the new commit. A run waits, and other work throws. */
+  private async waitsForCheckout(): Promise<boolean> {
+    const { repository, name, session, planner } = this;
+    const checkedOutIn = async (): Promise<string | undefined> => (await repository.branch(name))?.checkedOutIn;
+    const signal = planner.run?.turn.signal;
+    const folder = signal ? await checkedOutIn() : void (await readBranch(repository, name));
+    if (!folder) return false;
+    warn(
+      session,
+      `${name} is checked out in ${folder}, so nothing can land until you switch away. To look meanwhile: git switch --detach`,
+    );
+    do {
+      const cap = reachedCap(session);
+      if (cap) throw new CapReached(`${cap} ${name} was checked out in ${folder}.`);
+      await sleep(CHECKED_OUT_POLL_MS, undefined, { signal });
+    } while (await checkedOutIn());
+    inform(session, `${name} is free again, so the run goes on.`);
+    return true;
   }
 
   /** A change to a test stays held against later checks, unless it was allowed or reported, or is the user's own. */

@@ -95,7 +95,7 @@ export async function beginOn(branch: Branch, isBack = false): Promise<EarlierLa
   const isAfresh = await branch.begin();
   const earlier = { plan: state?.plan, steps: new Map(state?.record.steps), updatedAt: state?.updatedAt ?? 0 };
   const { onBranch = {} } = state?.record ?? {};
-  if (!isBack || isAfresh)
+  if ((!isBack || isAfresh) && !branch.isDry)
     session.commit({
       type: 'branch',
       name,

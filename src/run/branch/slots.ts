@@ -194,7 +194,10 @@ export class Slots {
   /** Gives a commit a branch named for its step. A step that is kept twice in one launch has both on one branch. */
   async keepCommit(commit: string, owner?: string): Promise<Kept> {
     const { repository, store, name, checkouts, tip, session } = this.branch;
-    const earlier = this.keptBy.get(owner);
+    const last = this.keptBy.get(owner);
+    // One that the user has checked out, changed or deleted is theirs now.
+    const found = last && (await repository.branch(last.branch));
+    const earlier = found?.tip === last?.commit && !found?.checkedOutIn ? last : undefined;
     const [tree, parent] = await Promise.all([store.treeOf(commit), store.parentOf(commit)]);
     await store.publish([tree, parent], tip);
     const message = `Work${owner ? ` on step ${owner}` : ''} that did not land on ${name}`;

@@ -123,7 +123,8 @@ function withChecks(markdown: string, checks: string[] = []): string {
 
 async function draftAndRun(planner: Planner, turn: Turn, request: Request, file: DraftFile): Promise<Ending> {
   const { goal, document } = request;
-  let checks: string[] | undefined = projectChecks(turn.session.project.root).map(({ command }) => command);
+  const usual = request.run?.hasNoProjectChecks ? [] : projectChecks(turn.session.project.root);
+  let checks: string[] | undefined = usual.map(({ command }) => command);
   let draft = await requestDraft(turn, goal, document && withDocument(document));
   while (typeof draft === 'string') {
     file.write(withChecks(withTitle(draft, goal), checks));

@@ -51,7 +51,6 @@ export function loadFile(planner: Planner, file: PlanFile, source: Omit<PlanSour
   const draft = { tasks: tasks.map((task) => ({ ...trusted(task), steps: task.steps.map(trusted) })), checks, tick };
   session.commit({ type: 'load_plan', draft, source: { ...source, path: file.path } });
   file.acknowledge(planOf(session));
-  for (const warning of describeWarnings(file.name, file.reading)) warn(session, warning);
 
   for (const [id, item] of cutShort ? file.itemsIn(planOf(session)) : []) {
     const step = before(item);

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { readDraft, type ParsedPlan } from '../../plan/markdown/read.ts';
+import { USE_FROM, type Warning } from '../../plan/markdown/warnings.ts';
 import { UsageError, codeOf, messageOf } from '../../text/errors.ts';
 import { formatBytes, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
@@ -43,8 +44,20 @@ export function noItemsIn(name: string): string {
   return `${name} has no items. Write a checklist ("- [ ] Build") or numbered tasks, outside any code fence. Or have the model make a plan of it: wilk plan new --from ${name}`;
 }
 
-export function describeWarnings(name: string, { warnings }: Pick<ParsedPlan, 'warnings'>): string[] {
-  const named = warnings.slice(0, WARNINGS_NAMED).map(({ line, text }) => oneLine(`${name}:${line + 1}: ${text}`));
+/** Where there are too many, those about work that is not being read come first. */
+export function describeWarnings(
+  name: string,
+  { warnings }: Pick<ParsedPlan, 'warnings'>,
+  most = WARNINGS_NAMED,
+): string[] {
+  const isOfUnread = ({ text }: Warning): number => Number(text.endsWith(USE_FROM));
+  const ordered = warnings.length > most ? warnings.toSorted((a, b) => isOfUnread(b) - isOfUnread(a)) : warnings;
+  const named = ordered.slice(0, most).map(({ line, text }) => oneLine(`${name}:${line + 1}: ${text}`));
   const more = warnings.length - named.length;
-  return more ? [...named, `${name}: and ${plural(more, 'more line')} like these.`] : named;
+  return more
+    ? [
+        ...named,
+        `${name}: and ${plural(more, 'more line')} like these.${most < WARNINGS_NAMED ? ` See: wilk plan show ${name}` : ''}`,
+      ]
+    : named;
 }

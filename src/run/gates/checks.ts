@@ -7,6 +7,7 @@ import { checksFor } from '../attempt.ts';
 import type { Candidate, Claim, Gate, Objection } from '../candidate.ts';
 import { asFileCommand, type Asking } from '../check-runner.ts';
 import { planOf } from '../session-plan.ts';
+import { missingProgramOf, proveFairly } from './blame.ts';
 
 function askingFor({ planner, step, claimant, approved }: Claim, command: string): Asking {
   const { session } = planner;
@@ -31,6 +32,8 @@ async function objectionTo(candidate: Candidate, { run, runs }: Miss): Promise<O
   const { verdict, command, summary, output } = run;
   const { step } = candidate.claim;
   if (verdict === 'none') return { kind: 'no_verdict', cause: summary, report: output };
+  const missing = await missingProgramOf(candidate, run);
+  if (missing) return missing;
   const lacks = await candidate.lacks();
   const report = [
     verdict === 'unprepared'
@@ -41,7 +44,7 @@ async function objectionTo(candidate: Candidate, { run, runs }: Miss): Promise<O
       : []),
   ];
   const check = step.check === null ? undefined : (runs[0] ?? run).command;
-  return { kind: 'failed', cause: withFirstError(summary, output), report: report.join('\n'), check };
+  return { kind: 'failed', cause: withFirstError(summary, output, command), report: report.join('\n'), check };
 }
 
 export const checks: Gate = async (candidate, evidence) => {
@@ -49,7 +52,9 @@ export const checks: Gate = async (candidate, evidence) => {
   const commands = checksFor(context.session, claim.step.id);
   if (!commands.length) return evidence;
   const trees = candidate.treesFor({ context, asking: (command) => askingFor(claim, command) });
-  const verdict = await (claim.isCommand ? proveCommand : prove)(trees, candidate, commands);
+  const proveBy = claim.isCommand ? proveCommand : prove;
+  const verdict = await proveFairly(trees, candidate, commands, (some) => proveBy(trees, candidate, some));
+  if (!verdict) return evidence;
   const ran =
     verdict.verdict === 'missed' && verdict.run.verdict === 'failed' ? [...verdict.runs, verdict.run] : verdict.runs;
   for (const { command } of ran) claim.approved.add(command);

@@ -9,9 +9,11 @@ import { warnOnce } from '../../runtime/notices.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { plural } from '../../text/format.ts';
-import { oneLine } from '../../text/sanitise.ts';
 import type { Checkable } from '../candidate.ts';
 import type { Planner } from '../planner.ts';
+import { planOf } from '../session-plan.ts';
+import { failsByAddedTests, mayExcuse } from './added-tests.ts';
+import { warnOfFlaky } from './blame.ts';
 
 const OUTPUT_BYTES_SHOWN = 8000;
 
@@ -50,11 +52,12 @@ export async function tryStanding(
   const startedAt = performance.now();
   const timed = (run: CheckRun): CheckRun => ({ ...run, command, ms: performance.now() - startedAt });
   let run = await trees.run(files.head, command, { purpose: 'check' });
+  if (mayExcuse(planOf(session), command, files) && (await failsByAddedTests(trees, files, run)))
+    return timed({ ...run, verdict: 'passed' });
   if (run.verdict === 'failed' && last?.hasPassed !== false) {
     isApproved = true;
     run = await trees.run(files.head, run.command, { purpose: 'check' });
-    if (run.verdict === 'passed')
-      warnOnce(session, `The check ${oneLine(command, 120)} is flaky: it failed, and then passed on the same files.`);
+    if (run.verdict === 'passed') warnOfFlaky(session, command);
   }
   const changed = run.verdict === 'passed' && (await tryEarlierTests(trees, files, run, last?.moment));
   if (!changed) return timed(run);

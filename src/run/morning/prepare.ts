@@ -26,6 +26,7 @@ export async function withBranch(planner: Planner, work: (branch: Branch) => Pro
     marksPlan: commits.some(({ changes }) => changes.some(({ path }) => path === steps[0]?.plan)),
     commands: checksToLand(session),
   });
+  branch.checkouts.build = source?.build;
   try {
     if (branch.found.merge === 'merged') await branch.beginDraft(branch.baseCommit);
     else {

@@ -123,8 +123,17 @@ export async function prepareReplies(
   if (stuck && words.has(stuck.id) && words.size === 1 && !requests.length)
     return { title, preamble: [], abandon() {}, work: (turn) => retryOnBase(planner, turn, words) };
 
-  const { path, checks, only, skip } = source;
-  const options = { path, checks, only, skip, save: true, keepGoing: true, jobs: Math.max(1, jobs) };
+  const { path, checks, only, skip, hasNoProjectChecks } = source;
+  const options = {
+    path,
+    checks,
+    only,
+    skip,
+    hasNoProjectChecks,
+    save: true,
+    keepGoing: true,
+    jobs: Math.max(1, jobs),
+  };
   const run = await prepareRun(planner, options, async (branch) => {
     const settled = await reopen(branch, left, words);
     addSteps(branch, requests);

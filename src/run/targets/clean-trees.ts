@@ -32,7 +32,7 @@ export function setupRunnerFor(context: WorkContext): Furnishing['run'] {
       {
         command,
         origin: isOwn ? 'user' : 'plan',
-        isApproved: isOwn,
+        isApproved: isOwn || command === checkout.checkouts.build,
         isUnconfined,
         checkpoint: false,
         note: "Installs the packages that this commit's files declare",
@@ -72,9 +72,15 @@ export class CleanTrees implements Trees {
     });
     const runInClean = (): Promise<CheckRun> =>
       checkouts.withClean(async (checkout) => {
-        await checkout.prepare(tree, this.parent, setupRunnerFor(terms.context));
+        const { build } = checkouts;
+        const runSetup = setupRunnerFor(terms.context);
+        await checkout.prepare(tree, this.parent, runSetup);
+        // A check may not need the build, so it is run even if that fails.
+        const unbuilt = build && (await runSetup(checkout, build, false));
         const run = await runCheck(terms, { workspace: workspaceOf(checkout), checkpoint: false }, command, options);
-        if (onlyReads(analyseCommand(run.command))) checkout.keepPrepared(tree);
+        if (!build && onlyReads(analyseCommand(run.command))) checkout.keepPrepared(tree);
+        if (run.verdict === 'failed' && unbuilt)
+          return { ...run, output: `${run.output}\nThe build before it failed too:\n$ ${build}\n${unbuilt}` };
         const { missing } = checkouts.packages;
         if (run.verdict !== 'failed' || !missing) return passes.add(tree, run);
         return {

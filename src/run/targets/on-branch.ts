@@ -166,22 +166,25 @@ export class OnBranch implements Target {
       works,
       ...heldAgainst(step.id, works),
       ahead: ahead.map((each) => each.step),
+      unlanded: [...ahead.map((each) => each.step.id), step.id],
       isGuarded: this.isGuarded,
       isInPlace: false,
       treesFor: (terms) =>
-        claim.isCommand && !terms.node ? this.commandTrees(head, tip, terms) : branch.treesOn(tip, terms),
+        claim.isCommand && !terms.node ? this.commandTrees(step, head, tip, terms) : branch.treesOn(tip, terms),
       lacks: async () => (claim.isCommand || !slot.work ? [] : describeLacks(slot.worktree, slot.work)),
     };
     this.proposals.set(candidate, { place, slot, ownTree });
     return candidate;
   }
 
-  private commandTrees(head: Tree, tip: string, terms: CheckTerms): Trees {
+  private commandTrees({ check }: Step, head: Tree, tip: string, terms: CheckTerms): Trees {
     const clean = this.branch.treesOn(tip, terms);
     const { objects, prefix } = clean;
     const place = { workspace: terms.context.workspace, checkpoint: false };
+    // The worktree lacks a build that the plan's own checks need.
+    const staysPut = (command: string): boolean => command === check || !this.branch.checkouts.build;
     const run: Trees['run'] = (tree, command, options) =>
-      tree === head ? runCheck(terms, place, command, options) : clean.run(tree, command, options);
+      tree === head && staysPut(command) ? runCheck(terms, place, command, options) : clean.run(tree, command, options);
     return { objects, prefix, isClean: false, run };
   }
 }

@@ -80,10 +80,17 @@ export class ErrorLines {
   }
 }
 
-/** A command's summary, after the first line of the output that tells of an error, if one does. */
-export function withFirstError(summary: string, output: string): string {
+/** The first line of a failed command's output that tells of an error, or else the last that it printed. */
+export function causeOf(output: string): string | undefined {
   const lines = new ErrorLines();
   lines.add(Buffer.from(`${output}\n`));
-  const [first] = lines.found;
-  return first ? `${oneLine(first.text, LONGEST_CAUSE)} · ${summary}` : summary;
+  // Wilk's own notes are in brackets.
+  const printed = output.split('\n').filter((line) => /\w/.test(line) && !/^\[.*\]$/.test(line));
+  const cause = lines.found[0]?.text ?? printed.at(-1);
+  return cause && oneLine(cause, LONGEST_CAUSE);
+}
+
+/** A command's summary, after its cause. One that printed nothing is named itself, if `command` is given. */
+export function withFirstError(summary: string, output: string, command = ''): string {
+  return [causeOf(output) ?? oneLine(command, LONGEST_CAUSE), summary].filter(Boolean).join(' · ');
 }
