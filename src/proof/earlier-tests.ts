@@ -4,6 +4,8 @@ import type { Tree } from '../git/objects.ts';
 import { changedFiles, changedTests, hasOnlyGrown, type ChangedFile } from './changed-tests.ts';
 import { runnersIn, testsNamedBy, withoutTests } from './check-text.ts';
 import { asBefore, asFirstSeen, momentsFor, type Earlier } from './history.ts';
+import { declaredName, namesOf } from './results/cases.ts';
+import { Source } from './source/source.ts';
 import type { TestFilter } from './test-filter.ts';
 import { isFailure, type CheckRun, type Trees } from './trees.ts';
 
@@ -20,7 +22,21 @@ interface Trial {
   files: ChangedFile[];
 }
 
+/** How many more runs may go to telling the changed tests that matter from those that don't. */
+const MOST_NARROWING_RUNS = 8;
+
 const mentions = (text: string, name: string): boolean => text.toLowerCase().includes(name.toLowerCase());
+
+/** Whether the earlier version declares one of these tests, and the present one doesn't have it word for word. */
+function hasChangedOneOf(names: ReadonlySet<string>, { path, earlierText, presentText }: ChangedFile): boolean {
+  const earlier = Source.of(path, earlierText);
+  const present = presentText.replaceAll('\r\n', '\n');
+  return (
+    earlier?.tests.some(
+      ({ name, start, end }) => names.has(name) && !present.includes(earlier.text.slice(start, end)),
+    ) ?? false
+  );
+}
 
 /** One check, to be tried on several sets of earlier tests. Equal sets are run once. */
 export class EarlierTests {
@@ -43,9 +59,40 @@ export class EarlierTests {
     // A new test may need a changed helper, or clash with the file that it was moved from. Then the old tests decide.
     for (const moment of momentsFor(works, trial.files)) {
       const exact = await this.exactlyAs(asBefore(works.slice(moment)));
-      if (exact && exact.verdict !== 'passed') return { files: trial.files, run: exact };
+      if (exact && exact.verdict !== 'passed')
+        return isFailure(exact) ? this.narrowed(trial, exact) : { files: trial.files, run: exact };
     }
     return undefined;
+  }
+
+  /** The run that `since` has made for one piece of work, if it needed one. */
+  async runFor(work: Earlier): Promise<CheckRun | undefined> {
+    return this.run(await this.trialFor(work));
+  }
+
+  /** Keeps only the files that matter: with all the others as they stood, the check has been seen to pass. */
+  private async narrowed({ command, files }: Trial, failure: CheckRun): Promise<WeakenedTests> {
+    const failed = new Set(namesOf(failure.tests ?? [], 'failed').flatMap((name) => [name, declaredName(name)]));
+    const harmless: ChangedFile[] = [];
+    let runsLeft = MOST_NARROWING_RUNS;
+    const clear = async (group: ChangedFile[]): Promise<void> => {
+      const isAll = harmless.length + group.length === files.length;
+      if (!group.length || (!isAll && runsLeft-- <= 0)) return;
+      const run = isAll ? failure : await this.run({ command, files: [...harmless, ...group] });
+      if (run?.verdict === 'passed') harmless.push(...group);
+      else if (run && isFailure(run) && group.length > 1)
+        for (const half of [group.slice(0, group.length >> 1), group.slice(group.length >> 1)]) await clear(half);
+    };
+    const culprits = files.filter((file) => hasChangedOneOf(failed, file));
+    await clear(
+      files
+        .filter((file) => !culprits.includes(file))
+        .sort((a, b) => Number(hasOnlyGrown(b)) - Number(hasOnlyGrown(a))),
+    );
+    return {
+      files: [...culprits, ...files.filter((file) => !culprits.includes(file) && !harmless.includes(file))],
+      run: failure,
+    };
   }
 
   /** With the tests of one moment and no newer ones. Undefined where the check would have had nothing to run. */

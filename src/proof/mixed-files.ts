@@ -78,6 +78,9 @@ const rustDoctests = inDocs(
 const RUST_TESTS =
   /^#\[cfg\((?:test|all\(test,.*)\)\]\s*(?:#\[.*\s*)*(?:pub(?:\(\w+\))? )?mod (\w+)(?:;|\s*\{(?:.*\}$|[^]*?^\}))/gm;
 
+export const rustTestsIn = (path: string, text: string): RegExpExecArray[] =>
+  path.endsWith('.rs') ? [...text.matchAll(RUST_TESTS)] : [];
+
 const rust: Splice = (earlier, present, judges) => {
   const modulesIn = (text: string): Map<string, string> =>
     new Map([...text.matchAll(RUST_TESTS)].map(([whole, name = '']) => [name, whole]));

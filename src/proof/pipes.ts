@@ -53,6 +53,16 @@ export function withTrueVerdict(check: string): string {
   return withEdits(check, edits);
 }
 
+/**
+ * What becomes of a check's output. It is `cut` by a `tail` or `head`, and `used` by any other pipe, a substitution or a
+ * file, where one more line of it could change the verdict.
+ */
+export function fateOfOutput(check: string): 'whole' | 'cut' | 'used' {
+  const unquoted = (text: string): string => text.replace(/'[^']*'|"(?:[^"$`]|\$(?!\())*"/g, '');
+  if (/(?<!\|)\|(?!\|)|[$<]\(|`|(?<!2)>\s*(?![&\s]|\/dev\/null)/.test(unquoted(withoutViewers(check)))) return 'used';
+  return /\|&?\s*\S*(?:tail|head)\b|>\s*(?![&\s])/.test(unquoted(check)) ? 'cut' : 'whole';
+}
+
 /** The check without those ends of its pipelines. */
 export function withoutViewers(check: string): string {
   const ends = viewedPipelinesIn(parse(check)).map(({ commands, judge }): [number, number, string] => [

@@ -1,11 +1,15 @@
 // A proof is a few runs of one command on trees that git can build: the head; the head with the earlier tests; the base
 // with the head's tests; and, only if that passes too, the head with its changed code spoilt.
-import type { Tree } from '../git/objects.ts';
+import type { Objects, Tree } from '../git/objects.ts';
 import { negated } from '../plan/checks.ts';
+import type { TestCounts } from '../plan/model.ts';
 import { changedFiles, type ChangedFile } from './changed-tests.ts';
 import { withoutInspections } from './check-text.ts';
 import { EarlierTests } from './earlier-tests.ts';
 import { asBefore, earlierOf, type Earlier } from './history.ts';
+import { namesOf } from './results/cases.ts';
+import { tallyOf, withoutEmptyFiles } from './results/tally.ts';
+import { editsOf, hasOnlyGainedTests, testsOnlyIn } from './source/edits.ts';
 import { TestFilter, type TestRules } from './test-filter.ts';
 import type { CheckRun, Trees } from './trees.ts';
 import { withWorkSpoilt, withoutWork } from './trial-trees.ts';
@@ -32,6 +36,15 @@ export interface ChangedTests {
   files: ChangedFile[];
   /** With the tests as they stood. Absent where those can't be had. */
   run?: CheckRun;
+  /** One of the tests that fail in that run. */
+  failingTest?: string;
+}
+
+/** One check's runs on other files than the work's. Each is absent where it wasn't needed. */
+export interface Trials {
+  /** With the tests as the base has them. */
+  earlierTests?: CheckRun;
+  earlierCode?: CheckRun;
 }
 
 export interface Pass {
@@ -40,6 +53,9 @@ export interface Pass {
   /** `unread` is a check that passes with garbage in place of the work. */
   proof: 'turned' | 'passed' | 'unread' | 'tests_changed';
   changedTests?: ChangedTests;
+  /** For each of `runs`. */
+  trials?: Trials[];
+  tests?: TestCounts;
 }
 
 /** `run` failed on the head, or gave no verdict. `runs` are those before it. */
@@ -64,6 +80,26 @@ export async function workOf({ objects }: Trees, { base, head, alsoOwn, except }
 /** What of a check can run a test. One that must fail, or that only inspects files, runs none. */
 const testingPartOf = (check: string): string | undefined => (negated(check) ? undefined : withoutInspections(check));
 
+/** Earlier work that only added tests to a file has weakened none, so later checks needn't be tried without them. */
+async function withoutGains(
+  objects: Objects,
+  base: Tree,
+  held: readonly Earlier[],
+  filter: TestFilter,
+): Promise<Earlier[]> {
+  const versions = held.flatMap((work) => [...work]).filter(([path, entry]) => entry && filter.isNamed(path));
+  const files = await changedFiles(objects, base, versions);
+  const weakened = new Set(
+    files.flatMap(({ path, earlierText, presentText }) =>
+      hasOnlyGainedTests(path, earlierText, presentText) ? [] : path,
+    ),
+  );
+  const gained = new Set(files.flatMap(({ path }) => (weakened.has(path) ? [] : path)));
+  return held.map((work) =>
+    gained.size ? new Map([...work].filter(([path, entry]) => !entry || !gained.has(path))) : work,
+  );
+}
+
 /**
  * Runs a check that has passed on the head again: with the tests as they were first seen, as they stood at `lastPassed`
  * in `held`, and as the base has them.
@@ -73,27 +109,33 @@ export async function tryEarlierTests(
   subject: Subject,
   passed: CheckRun,
   lastPassed = 0,
-): Promise<ChangedTests | undefined> {
+): Promise<{ changed?: ChangedTests; run?: CheckRun }> {
   const { base, head, held = [], redone = new Map(), uncopied = [] } = subject;
   const command = testingPartOf(passed.command);
-  const works = [...held, asBefore([redone, earlierOf(await trees.objects.diff(base, head))])];
-  if (!command || !(uncopied.length || works.some(({ size }) => size))) return undefined;
+  const own = asBefore([redone, earlierOf(await trees.objects.diff(base, head))]);
+  if (!command || !(uncopied.length || [...held, own].some(({ size }) => size))) return {};
   const filter = await TestFilter.for(trees, [head, base], command, subject);
   const lost = uncopied.filter((path) => filter.kindOf(path) && !filter.permits(path));
-  if (lost.length) return { paths: lost, files: [] };
+  if (lost.length) return { changed: { paths: lost, files: [] } };
+  const works = [...(await withoutGains(trees.objects, base, held, filter)), own];
   const earlier = new EarlierTests(trees, head, filter, { command, ms: passed.ms });
   for (const moment of new Set([0, Math.min(lastPassed, held.length), held.length])) {
     const weakened = await earlier.since(works.slice(moment));
-    if (weakened) return { ...weakened, paths: weakened.files.map(({ path }) => filter.near(path)) };
+    if (!weakened) continue;
+    const paths = weakened.files.map(({ path }) => filter.near(path));
+    const failing = namesOf(weakened.run.tests ?? [], 'failed');
+    const failingTest = failing.find((name) => weakened.files[0]?.earlierText.includes(name)) ?? failing[0];
+    return { changed: { ...weakened, paths, failingTest } };
   }
-  return undefined;
+  return { run: await earlier.runFor(own) };
 }
 
-/** Whether checks that have passed depend on the work. Gives a run if that gave no verdict. */
+/** Whether checks that have passed depend on the work. Gives a run if that gave no verdict. Fills in `trials`. */
 export async function tryWithoutWork(
   trees: Trees,
   subject: Subject,
   runs: readonly CheckRun[],
+  trials: Trials[] = [],
 ): Promise<'turned' | 'passed' | 'unread' | CheckRun> {
   const { objects } = trees;
   const { base, head } = subject;
@@ -105,7 +147,7 @@ export async function tryWithoutWork(
     [...earlierOf(changes)].filter(([path]) => path === subject.except),
   );
   const filters: TestFilter[] = [];
-  for (const { command, ms: usualMs } of work.length ? runs : []) {
+  for (const [at, { command, ms: usualMs }] of (work.length ? runs : []).entries()) {
     const filter = await TestFilter.for(trees, [head], command, subject);
     const testing = testingPartOf(command) === undefined ? undefined : filter;
     filters.push(filter);
@@ -114,6 +156,7 @@ export async function tryWithoutWork(
       purpose: 'earlier_code',
       usualMs,
     });
+    trials[at] = { ...trials[at], earlierCode: run };
     if (run.verdict === 'failed') return 'turned';
     if (run.verdict === 'none') return run;
   }
@@ -133,7 +176,7 @@ export async function runChecks(trees: Trees, head: Tree, checks: readonly strin
   for (const check of checks) {
     const run = await trees.run(head, check, { purpose: 'check' });
     if (run.verdict !== 'passed') return { verdict: 'missed', run, runs };
-    runs.push(run);
+    runs.push(await withoutEmptyFiles(trees.objects, head, trees.prefix, run));
   }
   return runs;
 }
@@ -143,22 +186,33 @@ export async function prove(trees: Trees, subject: Subject, checks: readonly str
   const runs = await runChecks(trees, subject.head, checks);
   if ('verdict' in runs) return runs;
   const weakened: ChangedTests[] = [];
+  const trials: Trials[] = [];
   for (const run of runs) {
-    const found = await tryEarlierTests(trees, subject, run);
+    const { changed: found, run: earlierTests } = await tryEarlierTests(trees, subject, run);
+    trials.push({ earlierTests });
     if (found?.run?.verdict === 'none') return { verdict: 'missed', run: found.run, runs };
     if (found) weakened.push(found);
   }
   if (weakened.length) {
     const files = new Map(weakened.flatMap((found) => found.files.map((file) => [file.path, file])));
     const paths = [...new Set(weakened.flatMap((found) => found.paths))];
-    const run = weakened.find((found) => found.run)?.run;
+    const { run, failingTest } = weakened.find((found) => found.run) ?? {};
     return {
       verdict: 'passed',
       runs,
       proof: 'tests_changed',
-      changedTests: { paths, files: [...files.values()], run },
+      changedTests: { paths, files: [...files.values()], run, failingTest },
+      tests: tallyOf(runs),
     };
   }
-  const proof = await tryWithoutWork(trees, subject, runs);
-  return typeof proof === 'string' ? { verdict: 'passed', runs, proof } : { verdict: 'missed', run: proof, runs };
+  const proof = await tryWithoutWork(trees, subject, runs, trials);
+  if (typeof proof !== 'string') return { verdict: 'missed', run: proof, runs };
+  const edits = proof === 'turned' && runs.some(({ tests }) => tests) ? editsOf(await workOf(trees, subject)) : [];
+  const written = new Set(edits.flatMap(({ before, after }) => testsOnlyIn(after, before).map(({ name }) => name)));
+  const tests = tallyOf(
+    runs,
+    trials.map(({ earlierCode }) => earlierCode),
+    written,
+  );
+  return { verdict: 'passed', runs, proof, trials, tests };
 }

@@ -1,4 +1,5 @@
 import type { Objects, Tree } from '../git/objects.ts';
+import type { TestCase } from './results/cases.ts';
 
 /** Why a check is run: on the work itself, with the earlier tests, without the work, or with the work spoilt. */
 export type Purpose = 'check' | 'earlier_tests' | 'earlier_code' | 'spoilt_code';
@@ -12,6 +13,8 @@ export interface CheckRun {
   summary: string;
   output: string;
   ms: number;
+  /** Absent where no test runner is recognised. */
+  tests?: TestCase[];
 }
 
 export interface RunOptions {

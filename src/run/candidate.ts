@@ -62,7 +62,7 @@ export interface Round {
 }
 
 /** What the gates have found for a candidate. */
-export interface Evidence extends Partial<Pick<Pass, 'proof' | 'changedTests'>> {
+export interface Evidence extends Partial<Pick<Pass, 'proof' | 'changedTests' | 'trials' | 'tests'>> {
   /** Of its checks on the head. The step's own comes first. */
   runs: CheckRun[];
   doubts: Doubt[];

@@ -1,8 +1,12 @@
 // Runs one check for the prover, as a command of the session: approved, shown and journalled like any other.
 import { environmentFor } from '../exec/environment.ts';
 import { startShell } from '../exec/shell.ts';
+import { removeAll } from '../files/remove.ts';
 import { commandsLeft } from '../plan/checks.ts';
-import { withTrueVerdict } from '../proof/pipes.ts';
+import { withoutInspections } from '../proof/check-text.ts';
+import { fateOfOutput, withTrueVerdict } from '../proof/pipes.ts';
+import type { TestCase } from '../proof/results/cases.ts';
+import type { Recording } from '../proof/results/recording.ts';
 import type { CheckRun, Purpose, RunOptions } from '../proof/trees.ts';
 import type { NodeContext, Session, WorkContext } from '../runtime/context.ts';
 import { runNode } from '../runtime/nodes.ts';
@@ -18,10 +22,24 @@ import { planOf } from './session-plan.ts';
 const TIMES_AS_LONG = 4;
 const LEAST_SECONDS = 30;
 
-const AS_A_CHECK: Launcher = {
-  environment: environmentFor,
-  start: (approval, options) => startShell({ ...approval, text: withTrueVerdict(approval.text) }, options),
-};
+const launcherFor = (recording?: Recording): Launcher => ({
+  environment: (command, cwd, env) => environmentFor(command, cwd, recording?.environment(env) ?? env),
+  binds: recording && [{ source: recording.folder, path: recording.folder, isWritable: true }],
+  start(approval, options) {
+    const onData = (chunk: Buffer): void => {
+      recording?.add(chunk);
+      options.onData(chunk);
+    };
+    return startShell({ ...approval, text: withTrueVerdict(approval.text) }, { ...options, onData });
+  },
+});
+
+/** None for a check that can run no test, or whose verdict could change with what a runner prints. */
+async function recordingFor(session: Session, workspace: Workspace, command: string): Promise<Recording | undefined> {
+  if (!withoutInspections(command) || fateOfOutput(command) === 'used') return undefined;
+  const { Recording } = await import('../proof/results/recording.ts');
+  return new Recording(session.folder, workspace.root, workspace.seenRoot, command);
+}
 
 const TRIAL_SUMMARIES = {
   earlier_tests: { passed: 'Passes with the earlier tests', failed: 'Fails with the earlier tests' },
@@ -87,23 +105,29 @@ export async function runCheck(
   const { context, node } = terms;
   const { workspace, checkpoint, around = (run) => run() } = place;
   let [ms, ran]: [number, Outcome | undefined] = [0, undefined];
+  let tests: TestCase[] | undefined;
+  const recording = await recordingFor(context.session, workspace, command);
   const request: CommandRequest = {
     command,
     ...(usualMs === undefined ? terms.asking(command) : { origin: 'plan', isApproved: true }),
     timeoutSeconds: timeLimitOf(context.session, usualMs),
-    launcher: AS_A_CHECK,
+    launcher: launcherFor(recording),
     checkpoint: node || terms.hasNoCheckpoint ? false : checkpoint,
     async around(run) {
       const startedAt = performance.now();
-      return around(run).finally(() => (ms = performance.now() - startedAt));
+      const outcome = await around(run).finally(() => (ms = performance.now() - startedAt));
+      tests = recording?.results(fateOfOutput(command) === 'whole');
+      return outcome;
     },
   };
   const runIn = async (inside: NodeContext): Promise<Outcome> =>
     (ran = await runCommand({ ...inside, workspace }, request));
-  const ended = await (node
-    ? runIn(node)
-    : runNode(context, { ...commandNode(command), purpose }, async (own) => worded(purpose, await runIn(own))));
+  const ended = await (
+    node
+      ? runIn(node)
+      : runNode(context, { ...commandNode(command), purpose }, async (own) => worded(purpose, await runIn(own)))
+  ).finally(() => recording && removeAll(recording.folder));
   const { summary, result: output, command: approved = command } = ran ?? ended;
   // Without an outcome it never started, which says nothing of the work.
-  return { verdict: ran ? verdictOf(ran) : 'none', command: approved, summary, output, ms };
+  return { verdict: ran ? verdictOf(ran) : 'none', command: approved, summary, output, ms, tests };
 }

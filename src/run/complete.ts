@@ -19,11 +19,19 @@ export function proofFactsOf({
   proof,
   changedTests,
   doubts,
-}: Pick<Evidence, 'proof' | 'changedTests' | 'doubts'>): StepFacts {
+  tests,
+}: Pick<Evidence, 'proof' | 'changedTests' | 'doubts' | 'tests'>): StepFacts {
   const doubted = doubts.length ? { doubts } : {};
-  if (changedTests) return { proof: 'tests_changed', testsChanged: changedTests.paths, ...doubted };
-  if (doubts.length) return { proof: 'doubted', doubts };
-  return proof === 'unread' ? { isUnread: true } : { proof };
+  if (changedTests)
+    return {
+      proof: 'tests_changed',
+      testsChanged: changedTests.paths,
+      failingTest: changedTests.failingTest,
+      tests,
+      ...doubted,
+    };
+  if (doubts.length) return { proof: 'doubted', doubts, tests };
+  return proof === 'unread' ? { isUnread: true, tests } : { proof, tests };
 }
 
 export function factsOf({ context: { session }, step, note, isCommand }: Claim, evidence: Evidence): StepFacts {

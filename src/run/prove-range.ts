@@ -9,6 +9,7 @@ import type { Tree } from '../git/objects.ts';
 import { commitsIn, resolveRange, type Range } from '../git/range.ts';
 import { Repository } from '../git/repository.ts';
 import { folderNameFor, takeWorkLock } from '../journal/work-lock.ts';
+import { findDoubts } from '../proof/doubts/doubts.ts';
 import { prove, type Miss } from '../proof/prove.ts';
 import { Passes } from '../proof/trees.ts';
 import type { IntentOf } from '../protocol/intents.ts';
@@ -97,13 +98,10 @@ async function provePiece(job: Job, turn: Turn, id: string, piece: Piece): Promi
   recordMoves(session, id, ['CLAIM']);
   const terms = { context: { ...turn, stepId: id }, asking: () => ({ origin: 'user', isApproved: true }) as const };
   const tests = session.invocation.settings['proof.tests'];
-  const verdict = await prove(
-    new CleanTrees(checkouts, passes, parent, terms),
-    { base, head, mayChange, tests },
-    checks,
-  );
+  const [trees, subject] = [new CleanTrees(checkouts, passes, parent, terms), { base, head, mayChange, tests }];
+  const verdict = await prove(trees, subject, checks);
   if (verdict.verdict === 'passed') {
-    const facts = proofFactsOf({ ...verdict, doubts: [] });
+    const facts = proofFactsOf({ ...verdict, doubts: await findDoubts(trees, subject, verdict) });
     return recordMoves(session, id, movesForProof(facts.proof), { facts });
   }
   if (verdict.run.verdict !== 'none')

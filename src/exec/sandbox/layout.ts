@@ -43,16 +43,14 @@ function projectMounts(cwd: string): Mount[] {
 }
 
 function placeMounts({ place: { cwd, binds }, writesSettings }: LayoutOptions): Mount[] {
-  const [files] = binds;
-  if (!files) return projectMounts(cwd);
+  const bound = binds.map(({ source, path, isWritable }) => bind(isWritable ? 'writable' : 'readOnly', path, source));
+  const files = binds.find(({ path }) => isWithin(path, cwd));
+  if (!files) return [...projectMounts(cwd), ...bound];
   const root = join(files.source, relative(files.path, cwd));
   const settings = existing(writesSettings ? [] : SETTINGS.map((name) => join(root, name)))
     .filter((path) => isWithin(files.source, path))
     .map((path) => bind('readOnly', join(files.path, relative(files.source, path)), path));
-  return [
-    ...binds.map(({ source, path, isWritable }) => bind(isWritable ? 'writable' : 'readOnly', path, source)),
-    ...settings,
-  ];
+  return [...bound, ...settings];
 }
 
 /** A read-only mount doesn't stop a connection to a socket, so each must be covered. */

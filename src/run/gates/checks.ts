@@ -1,5 +1,6 @@
 // The step's own check, and the plan's if it ends its task.
 import { prove, runChecks, tryWithoutWork, type Miss, type Verdict } from '../../proof/prove.ts';
+import { tallyOf } from '../../proof/results/tally.ts';
 import type { Trees } from '../../proof/trees.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { withFirstError } from '../../workspace/output/error-lines.ts';
@@ -25,7 +26,7 @@ async function proveCommand(trees: Trees, candidate: Candidate, commands: readon
   if ('verdict' in runs) return runs;
   const isTried = candidate.context.session.invocation.unattended;
   const isTurned = isTried && (await tryWithoutWork({ ...trees, isClean: false }, candidate, runs)) === 'turned';
-  return { verdict: 'passed', runs, proof: isTurned ? 'turned' : 'passed' };
+  return { verdict: 'passed', runs, proof: isTurned ? 'turned' : 'passed', tests: tallyOf(runs) };
 }
 
 async function objectionTo(candidate: Candidate, { run, runs }: Miss): Promise<Objection> {
@@ -59,5 +60,6 @@ export const checks: Gate = async (candidate, evidence) => {
     verdict.verdict === 'missed' && verdict.run.verdict === 'failed' ? [...verdict.runs, verdict.run] : verdict.runs;
   for (const { command } of ran) claim.approved.add(command);
   if (verdict.verdict === 'missed') return objectionTo(candidate, verdict);
-  return { ...evidence, runs: verdict.runs, proof: verdict.proof, changedTests: verdict.changedTests };
+  const { runs, proof, changedTests, trials, tests } = verdict;
+  return { ...evidence, runs, proof, changedTests, trials, tests };
 };

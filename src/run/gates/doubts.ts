@@ -1,13 +1,15 @@
 // Reasons to doubt a worker's step whose checks pass.
 import { findItem, stepsOf } from '../../plan/items.ts';
 import type { Doubt } from '../../plan/model.ts';
+import { findDoubts } from '../../proof/doubts/doubts.ts';
 import { workOf } from '../../proof/prove.ts';
+import type { Trees } from '../../proof/trees.ts';
 import type { Candidate, Gate } from '../candidate.ts';
 import { asFileCommand } from '../check-runner.ts';
 import { planOf } from '../session-plan.ts';
 
 /** A check that passes on no work says nothing, and neither does a whole task that has nothing to show. */
-async function noChange(candidate: Candidate): Promise<Doubt[]> {
+async function noChange(candidate: Candidate, trees: Trees): Promise<Doubt[]> {
   const { claim, context, works, uncopied = [] } = candidate;
   const { step, planner } = claim;
   const item = findItem(planOf(context.session), step.id);
@@ -17,7 +19,6 @@ async function noChange(candidate: Candidate): Promise<Doubt[]> {
     Boolean(context.session.state.record.steps.get(id)?.commit) && !works.some(({ by }) => by === id);
   const endsIdleTask = planner.branch !== undefined && others.every(({ id, run }) => run === null && isLandedIdle(id));
   if (step.check === null && !endsIdleTask) return [];
-  const trees = candidate.treesFor({ context, asking: (command) => asFileCommand(planner, command) });
   if ((await workOf(trees, candidate)).length) return [];
   const detail =
     step.check === null
@@ -28,5 +29,11 @@ async function noChange(candidate: Candidate): Promise<Doubt[]> {
 
 export const doubts: Gate = async (candidate, evidence) => {
   if (candidate.claim.claimant !== 'model') return evidence;
-  return { ...evidence, doubts: await noChange(candidate) };
+  const { planner, step } = candidate.claim;
+  const trees = candidate.treesFor({
+    context: candidate.context,
+    asking: (command) => asFileCommand(planner, command),
+  });
+  const found = await findDoubts(trees, candidate, { ...evidence, hasOwnCheck: step.check !== null });
+  return { ...evidence, doubts: [...(await noChange(candidate, trees)), ...found] };
 };

@@ -59,7 +59,7 @@ export async function tryStanding(
     run = await trees.run(files.head, run.command, { purpose: 'check' });
     if (run.verdict === 'passed') warnOfFlaky(session, command);
   }
-  const changed = run.verdict === 'passed' && (await tryEarlierTests(trees, files, run, last?.moment));
+  const changed = run.verdict === 'passed' && (await tryEarlierTests(trees, files, run, last?.moment)).changed;
   if (!changed) return timed(run);
   const paths = changed.paths.join(', ');
   if (changed.run)

@@ -2,7 +2,7 @@ import { perSession, type NodeContext, type Session, type WorkContext } from '..
 import { tellModel, warnOnce } from '../../runtime/notices.ts';
 import { messageOf } from '../../text/errors.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
-import { thisMachine, type Host, type Launch } from '../../exec/host.ts';
+import { thisMachine, type Bind, type Host, type Launch } from '../../exec/host.ts';
 
 /** A command that tries host after host must not flood the log or the model's window. */
 const MOST_REFUSALS = 5;
@@ -56,6 +56,7 @@ export async function launchFor(
   context: NodeContext,
   env: Record<string, string>,
   isUnconfined?: boolean,
+  binds?: readonly Bind[],
 ): Promise<CommandLaunch> {
   const { session, node } = context;
   const host = await hostOf(context, isUnconfined);
@@ -68,7 +69,7 @@ export async function launchFor(
     // A job may run on for hours, so the model can't wait for its result.
     if (jobId) tellModel(context, `Job ${jobId}: ${message}`);
   };
-  const launch = host.launch(env, { onRefusal });
+  const launch = host.launch(env, { onRefusal, binds });
   return {
     ...launch,
     isConfined: host.isConfined,

@@ -4,6 +4,7 @@ import { withoutOwnKeys } from '../../config/keys.ts';
 import { formatDuration } from '../../text/format.ts';
 import { excerpt } from '../../workspace/output/screen.ts';
 import { environmentFor, ownEnvironment, wantsEditor } from '../../exec/environment.ts';
+import type { Bind } from '../../exec/host.ts';
 import { startShell, type Exit, type Shell } from '../../exec/shell.ts';
 import { perSession, type NodeContext } from '../../runtime/context.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
@@ -19,6 +20,8 @@ const SEARCHED = { head: 10_000, tail: 30_000 };
 export interface Launcher {
   environment: typeof environmentFor;
   start: typeof startShell;
+  /** Folders that it needs beyond the workspace's. */
+  binds?: readonly Bind[];
   outlivesSession?: boolean;
 }
 
@@ -54,7 +57,7 @@ async function start(
   const own = userEnv ?? withoutOwnKeys(session.invocation);
   const inherited = { ...(workspace.worktree?.environment(own) ?? own), ...added };
   const env = (userEnv ? ownEnvironment : launcher.environment)(approval.text, workspace.seenRoot, inherited);
-  const launch = await launchFor(context, env, isUnconfined);
+  const launch = await launchFor(context, env, isUnconfined, launcher.binds);
   context.signal.throwIfAborted();
   const shell = launcher.start(approval, {
     cwd: launch.cwd,
