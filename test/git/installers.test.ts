@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { dependenciesIn, installsFor } from '../../src/git/checkouts/installers.ts';
+import { folderWith, scratchFolder } from '../support/scratch.ts';
+
+function installs(files: string[], path: string, { before = 'a', after = 'a\nb', installed = [] } = {}) {
+  const top = scratchFolder();
+  folderWith(top, Object.fromEntries(files.map((file) => file.split('='))
+    .map(([name, text = '']) => [name, text.replace(':', ' =')])));
+  return installsFor({ top, installed }, [{ path, before, after }]).map(({ folder, command }) => `${folder}: ${command}`);
+}
+
+test.each([
+  [[], /^\.: npm install/],
+  [['package-lock.json'], /^\.: npm install/],
+  [['npm-shrinkwrap.json'], /^\.: npm install/],
+  [['pnpm-lock.yaml'], /^\.: .*pnpm install --frozen-lockfile/],
+  [['yarn.lock'], /^\.: yarn install/],
+  [['bun.lock'], /^\.: bun install/],
+  [['bun.lockb'], /^\.: bun install/],
+])('a package.json beside %j is installed by %s', (locks, command) => {
+  expect(installs(['package.json', ...locks], 'package.json')).toEqual([expect.stringMatching(command)]);
+});
+
+test("a workspace's package is installed at the top, and an example that the user never installed is not", () => {
+  const inner = 'packages/a/package.json';
+  expect(installs(['package.json="workspaces"', inner], inner)).toEqual([expect.stringMatching(/^\.: npm/)]);
+  expect(installs(['package.json', inner], inner)).toEqual([]);
+  expect(installs(['package.json', inner], inner, { installed: ['packages/a/node_modules'] })).toEqual([
+    expect.stringMatching(/^packages\/a: npm/),
+  ]);
+});
+
+test.each([
+  [['.venv/pyvenv.cfg'], 'requirements.txt', '.: .venv/bin/python -m pip install -r requirements.txt'],
+  [['.venv/pyvenv.cfg'], 'pyproject.toml', '.: .venv/bin/python -m pip install -e ./.'],
+  [['.venv/pyvenv.cfg=uv: 1'], 'requirements.txt', '.: uv pip install --python .venv/bin/python -r requirements.txt'],
+  [['.venv/pyvenv.cfg', 'uv.lock'], 'pyproject.toml', '.: uv sync --locked'],
+  [['.venv/pyvenv.cfg', 'poetry.lock'], 'pyproject.toml', '.: poetry install --no-interaction'],
+  [[], 'composer.lock', '.: composer install --no-interaction'],
+])('with %j, %s is installed by %s', (files, path, command) => {
+  expect(installs(files, path, { installed: ['.venv'] })).toEqual([command]);
+});
+
+test("pip removes what is no longer declared, and never touches the user's own Python", () => {
+  const change = { before: 'flask==3\nsix', after: 'flask==3' };
+  expect(installs(['.venv/pyvenv.cfg'], 'requirements.txt', { ...change, installed: ['.venv'] })[0]).toMatch(
+    /uninstall -y six &&/,
+  );
+  expect(installs([], 'requirements.txt', change)).toEqual([]);
+});
+
+test.each([
+  ['package.json', '{"version":"1","dependencies":{"a":"1"}}', '{"dependencies":{"a":"1"},"scripts":{"x":"y"}}', true],
+  ['package.json', '{"dependencies":{"a":"1"}}', '{"dependencies":{"a":"2"}}', false],
+  ['package.json', '{}', '{"scripts":{"postinstall":"patch"}}', false],
+  ['package-lock.json', '{"packages":{"":{"version":"1"}}}', '{"packages":{"":{"version":"2"}}}', true],
+  ['requirements.txt', 'a\r\nb\r\n', 'a # why\n\nb', true],
+  ['pyproject.toml', 'version = "1"\ndependencies = ["a"]\n', 'version = "2"\ndependencies = ["a"]\n', true],
+  ['pyproject.toml', '[dependency-groups]\ndev = ["a"]\n', '[dependency-groups]\ndev = ["b"]\n', false],
+])('%s: %s and %s need the same packages: %s', (path, a, b, expected) => {
+  expect(dependenciesIn(path, a) === dependenciesIn(path, b)).toBe(expected);
+});

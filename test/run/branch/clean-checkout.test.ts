@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { lacks } from '../../support/programs.ts';
+import { plan } from '../session.ts';
+import { branchSession, make, numbered, touch, worker } from './session.ts';
+
+const giveUp = plan('update_task', { stepId: '1.1', status: 'BLOCKED', reason: 'It works here.' });
+
+async function night(steps, work, { mine = {}, ...options } = {}) {
+  const session = await branchSession(numbered({ Task: steps }), { script: worker(work), ...options });
+  for (const [path, text] of Object.entries(mine)) session.write(path, text);
+  await session.night();
+  return session;
+}
+
+describe.each([
+  ['with no sandbox', {}],
+  ['in the sandbox', { 'commands.sandbox': true }],
+])('a check %s', (_name, settings) => {
+  const it = test.skipIf('commands.sandbox' in settings && lacks('bwrap'));
+  const PACKAGE = { files: { '.gitignore': 'node_modules\nout\n' }, mine: { 'node_modules/dep/a': 'old' }, settings };
+
+  it.each([
+    ['mkdir out; touch out/a', 'test -f out/a', 'Files that git ignores: out'],
+    ['mkdir empty', 'test -d empty', 'Empty folders: empty/'],
+    ['echo new > node_modules/dep/a', 'grep new node_modules/dep/a', 'installed packages or submodules: node_modules/dep/a'],
+  ])('that passes only after `%s` goes back, with what the commit lacks', async (work, check, told) => {
+    const session = await night([['Go', `check: ${check}`]], { 1.1: [`touch work; ${work}`, giveUp] }, PACKAGE);
+    expect([session.landed(), session.model.heard(), session.read('node_modules/dep/a')]).toEqual([
+      [],
+      expect.stringContaining(told),
+      'old',
+    ]);
+  });
+
+  it('finds nothing that an earlier one wrote, and none of that is committed', async () => {
+    const isFresh = 'test ! -e out -a ! -e made -a ! -e node_modules/b && grep -q old node_modules/dep/a';
+    const litter = 'touch out made node_modules/b && echo new > node_modules/dep/a';
+    const steps = ['a', 'b'].map((name) => [`Make ${name}`, `check: ${isFresh} && ${litter} && test -f ${name}`]);
+    const session = await night(steps, { 1.1: ['touch a'], 1.2: ['touch b'] }, PACKAGE);
+    expect([session.steps().map(({ proof }) => proof), session.filesOn()]).toEqual([
+      ['turned', 'turned'],
+      ['.gitignore', 'a', 'b', 'plan.md'],
+    ]);
+  });
+
+  it('gets what the set-up builds from its own commit', async () => {
+    const options = { files: { '.gitignore': 'out', source: 'old' }, settings: { ...settings, 'worktree.setup': 'cp source out' } };
+    const session = await night([['Go', 'check: grep new out']], { 1.1: ['echo new > source'] }, options);
+    expect(session.steps()[0].proof).toBe('turned');
+  });
+
+  it('gets the packages that its commit declares, also in the next step', async () => {
+    const files = { '.gitignore': 'node_modules\n', 'package.json': '{}', 'dep/package.json': '{"name":"dep","version":"1.0.0"}' };
+    const declare = `echo '{"dependencies":{"dep":"file:dep"}}' > package.json`;
+    const steps = [['Declare', 'check: test -e node_modules/dep'], ['Use', 'run: cp node_modules/dep/package.json used']];
+    const session = await night(steps, { 1.1: [declare] }, { files, settings });
+    expect([session.landed(), session.steps()[0].proof, session.has('node_modules')]).toEqual([['1.1', '1.2'], 'turned', false]);
+  });
+});
+
+test.each([
+  ['a worker', make('a'), ['touch a; mkdir out; echo mine > out/notes']],
+  ['a command', ['Make a', 'run: touch a; mkdir out; echo mine > out/notes'], []],
+])('what %s made that no commit holds is kept, for its step alone', async (_name, step, work) => {
+  const session = await night([step, touch('b')], { 1.1: work }, { files: { '.gitignore': 'out' } });
+  const [first, second] = ['1.1', '1.2'].map((id) => session.state.record.steps.get(id));
+  expect([first.leftOut, fs.readFileSync(join(first.leftOutIn, 'out/notes'), 'utf8'), second.leftOut]).toEqual([
+    ['out/'],
+    'mine\n',
+    undefined,
+  ]);
+});
+
+test('a git-crypt repository is refused by name', async () => {
+  const session = await branchSession(numbered({ Task: [touch('a')] }));
+  session.git('config', 'filter.git-crypt.clean', 'git-crypt clean');
+  await expect(session.night()).rejects.toThrow(/uses git-crypt/);
+});
