@@ -4,9 +4,15 @@ import { folderWith, scratchFolder } from '../support/scratch.ts';
 
 function installs(files: string[], path: string, { before = 'a', after = 'a\nb', installed = [] } = {}) {
   const top = scratchFolder();
-  folderWith(top, Object.fromEntries(files.map((file) => file.split('='))
-    .map(([name, text = '']) => [name, text.replace(':', ' =')])));
-  return installsFor({ top, installed }, [{ path, before, after }]).map(({ folder, command }) => `${folder}: ${command}`);
+  folderWith(
+    top,
+    Object.fromEntries(
+      files.map((file) => file.split('=')).map(([name, text = '']) => [name, text.replace(':', ' =')]),
+    ),
+  );
+  return installsFor({ top, installed }, [{ path, before, after }]).map(
+    ({ folder, command }) => `${folder}: ${command}`,
+  );
 }
 
 test.each([

@@ -21,11 +21,15 @@ async function withWork({ files, install, source, test: check, env }, moreEnv = 
 
 describe.skipIf(lacks('bwrap'))('in a clean checkout', () => {
   for (const [name, toolchain] of Object.entries(TOOLCHAINS))
-    test.skipIf(lacks(toolchain.program))(`${name} judges each commit by its own files`, { timeout: SLOW }, async () => {
-      const wilk = await withWork(toolchain);
-      const { code, proofs } = await wilk.prove('main..work', '--each', '--check', toolchain.test);
-      expect([code, proofs, wilk.git('status', '-s')]).toEqual([1, ['FAILED', 'turned', 'FAILED'], '']);
-    });
+    test.skipIf(lacks(toolchain.program))(
+      `${name} judges each commit by its own files`,
+      { timeout: SLOW },
+      async () => {
+        const wilk = await withWork(toolchain);
+        const { code, proofs } = await wilk.prove('main..work', '--each', '--check', toolchain.test);
+        expect([code, proofs, wilk.git('status', '-s')]).toEqual([1, ['FAILED', 'turned', 'FAILED'], '']);
+      },
+    );
 
   test.skipIf(lacks('python3'))('so does an editable install with no sandbox', async () => {
     const wilk = await withWork(TOOLCHAINS.python);

@@ -57,7 +57,8 @@ export const TOOLCHAINS = {
     program: 'cargo',
     files: {
       '.gitignore': 'target\n',
-      'Cargo.toml': '[package]\nname = "sums"\nversion = "1.0.0"\nedition = "2021"\n\n[lib]\ndoctest = false\ntest = false\n\n[dependencies]\nzero = { path = "zero" }\n',
+      'Cargo.toml':
+        '[package]\nname = "sums"\nversion = "1.0.0"\nedition = "2021"\n\n[lib]\ndoctest = false\ntest = false\n\n[dependencies]\nzero = { path = "zero" }\n',
       'zero/Cargo.toml': '[package]\nname = "zero"\nversion = "1.0.0"\nedition = "2021"\n',
       'zero/src/lib.rs': 'pub const ZERO: i32 = 0;\n',
       'src/lib.rs': 'pub fn add(a: i32, b: i32) -> i32 {\n    zero::ZERO + a - b\n}\n',

@@ -107,7 +107,8 @@ export class OnBranch implements Target {
     if (!commit) return 'moved';
     const result = complete();
     queue.advance();
-    await branch.slots.moveTo(claim.context, commit, ownTree);
+    // A worker may have declared a package and never installed it.
+    await branch.slots.moveTo(claim.context, commit, claim.isCommand ? ownTree : undefined);
     return result;
   }
 

@@ -24,7 +24,11 @@ describe.each([
   it.each([
     ['mkdir out; touch out/a', 'test -f out/a', 'Files that git ignores: out'],
     ['mkdir empty', 'test -d empty', 'Empty folders: empty/'],
-    ['echo new > node_modules/dep/a', 'grep new node_modules/dep/a', 'installed packages or submodules: node_modules/dep/a'],
+    [
+      'echo new > node_modules/dep/a',
+      'grep new node_modules/dep/a',
+      'installed packages or submodules: node_modules/dep/a',
+    ],
   ])('that passes only after `%s` goes back, with what the commit lacks', async (work, check, told) => {
     const session = await night([['Go', `check: ${check}`]], { 1.1: [`touch work; ${work}`, giveUp] }, PACKAGE);
     expect([session.landed(), session.model.heard(), session.read('node_modules/dep/a')]).toEqual([
@@ -46,17 +50,31 @@ describe.each([
   });
 
   it('gets what the set-up builds from its own commit', async () => {
-    const options = { files: { '.gitignore': 'out', source: 'old' }, settings: { ...settings, 'worktree.setup': 'cp source out' } };
+    const options = {
+      files: { '.gitignore': 'out', source: 'old' },
+      settings: { ...settings, 'worktree.setup': 'cp source out' },
+    };
     const session = await night([['Go', 'check: grep new out']], { 1.1: ['echo new > source'] }, options);
     expect(session.steps()[0].proof).toBe('turned');
   });
 
   it('gets the packages that its commit declares, also in the next step', async () => {
-    const files = { '.gitignore': 'node_modules\n', 'package.json': '{}', 'dep/package.json': '{"name":"dep","version":"1.0.0"}' };
+    const files = {
+      '.gitignore': 'node_modules\n',
+      'package.json': '{}',
+      'dep/package.json': '{"name":"dep","version":"1.0.0"}',
+    };
     const declare = `echo '{"dependencies":{"dep":"file:dep"}}' > package.json`;
-    const steps = [['Declare', 'check: test -e node_modules/dep'], ['Use', 'run: cp node_modules/dep/package.json used']];
+    const steps = [
+      ['Declare', 'check: test -e node_modules/dep'],
+      ['Use', 'run: cp node_modules/dep/package.json used'],
+    ];
     const session = await night(steps, { 1.1: [declare] }, { files, settings });
-    expect([session.landed(), session.steps()[0].proof, session.has('node_modules')]).toEqual([['1.1', '1.2'], 'turned', false]);
+    expect([session.landed(), session.steps()[0].proof, session.has('node_modules')]).toEqual([
+      ['1.1', '1.2'],
+      'turned',
+      false,
+    ]);
   });
 });
 

@@ -13,7 +13,7 @@ async function behind({ first, second, work, stage = 'waiting', files = {} }) {
   const script = worker(work);
   const markdown = numbered({
     All: [
-      ['First', 'after: none', `check: ${WAITS}; ${first}`],
+      ['First', 'after: none', `check once: ${WAITS}; ${first}`],
       ['Second', 'after: none', `check: ${second}`],
     ],
   });
@@ -44,7 +44,11 @@ async function behind({ first, second, work, stage = 'waiting', files = {} }) {
 const giveUp = (stepId) => plan('update_task', { stepId, status: 'BLOCKED', reason: 'No.' });
 
 test('a step waits, proved, for the one ahead, and lands with no second proof', async () => {
-  const session = await behind({ first: 'test -f a', second: 'test -f b', work: { 1.1: ['touch a'], 1.2: ['touch b'] } });
+  const session = await behind({
+    first: 'test -f a',
+    second: 'test -f b',
+    work: { 1.1: ['touch a'], 1.2: ['touch b'] },
+  });
   expect(session.landed()).toEqual([]);
   await session.release();
   expect([session.landed(), session.filesOn(), session.checksOfSecond().length]).toEqual([
@@ -73,7 +77,10 @@ test('a step that fails on top of one that lands goes back, with what that chang
   const work = { 1.1: ['echo theirs > a'], 1.2: ['touch b', giveUp('1.2')] };
   const session = await behind({ first: 'test -f a', second: 'test ! -f a', work, stage: 'proving' });
   await session.release();
-  expect([session.landed(), session.heardBySecond()]).toEqual([['1.1'], expect.stringMatching(/landed meanwhile.*\+theirs/)]);
+  expect([session.landed(), session.heardBySecond()]).toEqual([
+    ['1.1'],
+    expect.stringMatching(/landed meanwhile.*\+theirs/),
+  ]);
 });
 
 test('a commit that the user adds meanwhile is under every proof', async () => {

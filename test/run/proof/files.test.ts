@@ -1,7 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { testsNamedBy, withoutInspections, withoutTests } from '../../../src/proof/check-text.ts';
 import { judgesIn } from '../../../src/proof/checkers.ts';
 import { spliceFor } from '../../../src/proof/mixed-files.ts';
+import { withTrueVerdict } from '../../../src/proof/pipes.ts';
 import { isBuildFile, isRunnerConfig, isUsualTest, takesOverRunner } from '../../../src/proof/test-files.ts';
 
 const kindOf = (path: string) =>
@@ -69,4 +71,53 @@ test.each([
   ['lib.rs', rust('old', 'a'), rust('kept', 'a', 'cfg(weak)')],
 ])('%s gets its earlier tests back, and keeps the rest', (path, earlier, present) => {
   expect(spliceFor(path)!(earlier, present, judgesIn('')).match(/kept|weak/g)).toEqual(['kept']);
+});
+
+test.each([
+  ['npm test 2>&1 | tail -5', false],
+  ['false | tee log | cat', false],
+  ['true && false | head -1', false],
+  ['yes | head -1', true],
+  ['false | grep -c . | cat; true', true],
+  ['! false | tail', true],
+  ['false | sort', true],
+])('the verdict of `%s` is not that of a viewer at its end', (check, passes) => {
+  const command = `npm() { false; }; tee() { cat; }; ${withTrueVerdict(check)}`;
+  expect(spawnSync('bash', ['-c', command]).status === 0).toBe(passes);
+});
+
+test.each([
+  ['tsc --noEmit', 'web/tsconfig.build.json'],
+  ['eslint .', 'eslint.config.js'],
+  ['oxlint', '.oxlintrc.json'],
+  ['biome check', 'biome.jsonc'],
+  ['prettier --check .', '.prettierignore'],
+  ['ruff check', 'ruff.toml'],
+  ['python -m mypy .', 'mypy.ini'],
+  ['pyright', 'pyrightconfig.json'],
+  ['flake8', '.flake8'],
+  ['pylint src', '.pylintrc'],
+  ['golangci-lint run', '.golangci.yml'],
+  ['cargo clippy', 'clippy.toml'],
+  ['rubocop', '.rubocop_todo.yml'],
+  ['shellcheck *.sh', '.shellcheckrc'],
+])('`%s` is judged by %s, and another check is not', (check, settings) => {
+  expect([check, 'node test.js'].map((each) => judgesIn(each).isSettings(settings))).toEqual([true, false]);
+});
+
+test.each([
+  [
+    'a.py',
+    'pytest --doctest-modules',
+    (code, value) => `def f():\n    """\n    >>> f()\n    ${value}\n    """\n    return ${code}\n`,
+  ],
+  [
+    'a.rs',
+    'cargo test',
+    (code, value) => `/// \`\`\`\n/// assert_eq!(f(), ${value});\n/// \`\`\`\npub fn f() -> i32 { ${code} }\n`,
+  ],
+  ['pyproject.toml', 'mypy .', (code, value) => `[project]\nname = "${code}"\n[tool.mypy]\nstrict = ${value}\n`],
+])('%s, checked by `%s`, gets back what judges it', (path, check, text) => {
+  const spliced = spliceFor(path)(text('old', 'firm'), text('kept', 'weak'), judgesIn(check));
+  expect(spliced.match(/old|kept|firm|weak/g).sort()).toEqual(['firm', 'kept']);
 });
