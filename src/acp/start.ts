@@ -40,7 +40,7 @@ export interface Started {
 /** With the whole environment, as it would have from the user's shell: its key may be the same as Wilk's. */
 function launchUnconfined(agent: AcpAgent, host: Host, env: Record<string, string>): AgentLaunch {
   const launch = host.launch({ ...env, ...agent.env });
-  return { ...launch, close: () => Promise.resolve(launch.release()) };
+  return { ...launch, close: () => Promise.resolve(void launch.release()) };
 }
 
 /** A script may hide a known agent, which can load a project's files before it says who it is. So it is asked elsewhere. */

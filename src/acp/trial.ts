@@ -1,6 +1,7 @@
 import type { AcpAgent } from '../config/acp-agents.ts';
 import { thisMachine } from '../exec/host.ts';
 import { Sandbox } from '../exec/sandbox/sandbox.ts';
+import { sandboxSettingsOf } from '../exec/sandbox/settings.ts';
 import { removeAll } from '../files/remove.ts';
 import { agentsFolder, newSessionId } from '../journal/folders.ts';
 import type { Invocation } from '../protocol/intents.ts';
@@ -17,7 +18,7 @@ export async function tryStart(
   const sandbox = settings['commands.sandbox']
     ? await Sandbox.open({
         place: { cwd, binds: [] },
-        settings: () => ({ env, hosts: settings['commands.hosts'] }),
+        settings: () => sandboxSettingsOf({ env, settings }),
         onLost() {},
       })
     : undefined;

@@ -1,10 +1,12 @@
 import { keyVariableOf } from './profiles.ts';
 import { withVariables, type McpServerConfig } from './mcp-variables.ts';
+import { secretValues } from './secret-variables.ts';
 import type { Settings } from './settings.ts';
 
 // Shorter "keys", such as Ollama's `ollama`, are placeholders, and masking them would garble ordinary text.
 const SHORTEST_KEY = 12;
-const KEY_NAME = /(?:^|_)(?:API_?KEY|ACCESS_KEY|SECRET_KEY|SECRET|TOKEN)$/i;
+/** A password may be shorter, if it is no word or number. */
+const SHORT_PASSWORD = /^(?![a-z_-]+$|[\d.]+$).{8}/i;
 export const MASK = '[key hidden]';
 
 interface Source {
@@ -35,13 +37,13 @@ function valuesSentTo(server: McpServerConfig, env: Source['env']): Source['env'
   return Object.fromEntries(named.filter(([, value]) => !value.includes('${')));
 }
 
+export const isMaskable = (secret: string): boolean => secret.length >= SHORTEST_KEY || SHORT_PASSWORD.test(secret);
+
 /** The keys that are never stored or shown: Wilk's own, and others by their names. Longest first, as one may hold another. */
 export function keysOf(source: Source): string[] {
   const servers = Object.values(source.settings.mcp_servers).map((server) => valuesSentTo(server, source.env));
-  const keysIn = (env: Source['env']): string[] =>
-    Object.keys(env).flatMap((name) => (KEY_NAME.test(name) ? keysNamed([name], env) : []));
   const agents = Object.values(source.settings.acp_agents).map(({ env = {} }) => env);
-  const others = [source.env, ...servers, ...agents].flatMap(keysIn);
+  const others = [source.env, ...servers, ...agents].flatMap(secretValues).filter(isMaskable);
   return [...keysNamed(ownKeyNames(source), source.env), ...others].sort((a, b) => b.length - a.length);
 }
 
@@ -49,12 +51,14 @@ export function hideKeys(text: string, keys: Iterable<string>): string {
   return [...keys].reduce((hidden, key) => hidden.replaceAll(key, MASK), text);
 }
 
-/** The environment without the keys that Wilk itself uses, under whatever name they are there. */
+/** The environment without the keys that Wilk itself uses, under whatever name they are there, unless `commands.env` names it. */
 export function withoutOwnKeys(source: Source): Record<string, string> {
   const names = ownKeyNames(source);
   const keys = keysNamed(names, source.env);
   const kept = Object.entries(source.env).filter(
-    ([name, value]) => !names.includes(name) && !keys.some((key) => value.includes(key)),
+    ([name, value]) =>
+      source.settings['commands.env'].includes(name) ||
+      (!names.includes(name) && !keys.some((key) => value.includes(key))),
   );
   return Object.fromEntries(kept);
 }

@@ -3,6 +3,8 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 
 export const PROJECT_FILE = '.wilkrc.json';
+/** All that Wilk obeys in a project's folder. */
+export const PROJECT_SETTINGS = [PROJECT_FILE, '.wilk'];
 
 export function configFolder(): string {
   return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'wilk');

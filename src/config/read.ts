@@ -1,6 +1,7 @@
 import { cosmiconfigSync, type PublicExplorerSync } from 'cosmiconfig';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isPlaceholder } from '../files/placeholders.ts';
 import { UsageError, codeOf } from '../text/errors.ts';
 import { PROJECT_FILE, foldersUpToRepository } from './paths.ts';
 import type { Settings } from './settings.ts';
@@ -88,7 +89,7 @@ export function readSettingsFile(path: string): SettingsFile {
 export function findProjectFile(cwd: string): string | undefined {
   return foldersUpToRepository(cwd)
     .map((folder) => join(folder, PROJECT_FILE))
-    .find((file) => existsSync(file));
+    .find((file) => existsSync(file) && !isPlaceholder(file));
 }
 
 export function findProjectSettings(cwd: string): SettingsFile | undefined {

@@ -2,6 +2,7 @@ import { applyEdits, modify, parseTree } from 'jsonc-parser/lib/esm/main.js';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { withFileErrors } from '../files/errors.ts';
+import { removePlaceholder } from '../files/placeholders.ts';
 import { replaceFile } from '../files/replace.ts';
 import { isObject } from '../text/json.ts';
 import { parseSettingsText, whileReading } from './read.ts';
@@ -11,6 +12,7 @@ import { parseSettingsText, whileReading } from './read.ts';
  * layout; one that doesn't parse is refused.
  */
 export function writeSetting(file: string, key: string, value: unknown, warn: (text: string) => void): boolean {
+  removePlaceholder(file);
   const saved = existsSync(file) ? whileReading(file, () => new TextDecoder().decode(readFileSync(file))) : '';
   const content = parseSettingsText(file, saved);
   const path = Object.hasOwn(content, key) ? [key] : key.split('.');

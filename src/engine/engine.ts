@@ -13,6 +13,8 @@ import { changesPlan } from '../session/run.ts';
 import { forgetEndedNode } from '../session/tree.ts';
 import type { SessionState } from '../session/state.ts';
 import type { ConfirmRequest, Session, Verdict } from '../runtime/context.ts';
+import { PROJECT_SETTINGS } from '../config/paths.ts';
+import { sweepPlaceholder } from '../files/placeholders.ts';
 import type { Secrets } from '../runtime/secrets.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { Memory } from './memory.ts';
@@ -63,6 +65,7 @@ export class Engine implements Session {
     });
     if (this.state.rewinds.length) reloadConversations(this);
     closeInterruptedUndo(this);
+    for (const name of PROJECT_SETTINGS) sweepPlaceholder(join(cwd, name));
   }
 
   get isConfigured(): boolean {

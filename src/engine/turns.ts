@@ -48,6 +48,7 @@ export class Turns {
   /** For work that sees to the plan and the branch itself, or touches neither. */
   startUnsupervised(title: string, work: TurnWork): void {
     const { session } = this;
+    session.secrets.learnFiles(session.project.root);
     const parent = String(session.commit({ type: 'open_turn', title: oneLine(title) }).seq);
     unsavedFileErrors(session).clear();
     const controller = new AbortController();

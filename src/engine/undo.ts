@@ -55,7 +55,9 @@ function skippedLines({ plan, changedSince, foreign }: UndoPreview): string[] {
     ...section('Left alone, as they have changed since', changedSince),
     ...section('Left alone, as another session may have written them', foreign),
     ...section('Taken back only as far as a change that somebody else made', shared),
-    ...section('Left alone, as no copy was kept (ignored, too large, outside the project, or moved in)', [...uncopied]),
+    ...section('Left alone, as no copy was kept (ignored, too large, in .git, outside the project, or moved in)', [
+      ...uncopied,
+    ]),
     ...section(`${plural(reasons.length, 'call')} ran without a checkpoint`, [...new Set(reasons)]),
   ];
 }

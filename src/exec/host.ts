@@ -33,6 +33,8 @@ export interface LaunchOptions {
   binds?: readonly Bind[];
   /** For Wilk's own git, which has to write every file of a checkout, even its settings. */
   writesSettings?: boolean;
+  /** It is known to write no file, so the user's folder is read-only as a whole, and needs no placeholders. */
+  onlyReads?: boolean;
   /** Hears of each request that the sandbox's proxy refuses. */
   onRefusal?(message: string): void;
 }
@@ -43,16 +45,18 @@ export interface Launch {
   argv: string[];
   cwd: string;
   env: Record<string, string>;
-  /** What the output of the failed program shows the host to have stopped, a sentence each. */
-  causesIn(output: string): string[];
-  /** Call it when the program has ended. */
-  release(): void;
+  /** What the output of the failed program, or the command's text, shows the host to have stopped, a sentence each. */
+  causesIn(output: string, command?: string): string[];
+  /** Call it when the program has ended. Gives what it did that the host has taken back, a sentence each. */
+  release(): string[];
 }
 
 export interface Host {
   /** Whether a program's descendants end with it, and can reach only what the host shows them. */
   readonly isConfined: boolean;
   launch(env: Record<string, string>, options?: LaunchOptions): Launch;
+  /** For a confined host: the user has approved a file tool's write here, so the guards of running jobs make way. */
+  allowWrite?(path: string): void;
   /**
    * For a confined host: a second sandbox of the same place, which also reaches `hosts`, by the proxy that `env` may name.
    * The two share no loopback and no /tmp, so a command in the first has no way to those hosts.
@@ -69,7 +73,7 @@ const unconfined = (argv: string[], cwd: string, env: Record<string, string>): L
   cwd,
   env,
   causesIn: () => [],
-  release() {},
+  release: () => [],
 });
 
 export function thisMachine(cwd: string): Host {

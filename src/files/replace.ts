@@ -42,8 +42,8 @@ function withExecutable(mode: number, isExecutable: boolean | undefined): number
  * Writes only the bytes that differ, into the file itself, and puts the old ones back if that fails. A kill can tear
  * it, so it is for a file that can't be replaced, or a change that is valid wherever it stops, such as a checkbox.
  */
-export function overwriteFile(path: string, bytes: Buffer): void {
-  const descriptor = fs.openSync(path, 'r+');
+export function overwriteFile(path: string, bytes: Buffer, flags = 0): void {
+  const descriptor = fs.openSync(path, fs.constants.O_RDWR | flags);
   try {
     const old = fs.readFileSync(descriptor);
     let [start, end] = [0, Math.min(old.length, bytes.length)];
@@ -100,7 +100,7 @@ class Replacement {
     const { old, target, options } = this;
     if (!old) return this.rename();
     if (!isAllowed(() => this.rename())) {
-      overwriteFile(target, fs.readFileSync(this.temporary));
+      overwriteFile(target, fs.readFileSync(this.temporary), fs.constants.O_NOFOLLOW);
       const mode = withExecutable(old.mode, options.isExecutable);
       if (mode !== old.mode) fs.chmodSync(target, mode);
     } else if (old.nlink > 1) options.warn?.(`${this.path} had other hard links, which keep the old content.`);

@@ -1,5 +1,5 @@
 // A killed process can't remove its temporary files. So each is listed in the state folder, for a later process to do it.
-import { mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readlinkSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { codeOf } from '../text/errors.ts';
 import { stateFolder } from './paths.ts';
@@ -17,7 +17,7 @@ function bestEffort(work: () => void): void {
   }
 }
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
@@ -30,7 +30,7 @@ export function temporaryPath(folder: string): string {
   const name = `.wilk-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
   bestEffort(() => {
     mkdirSync(listFolder(), { recursive: true, mode: 0o700 });
-    symlinkSync(join(folder, name), join(listFolder(), name));
+    symlinkSync(join(realpathSync.native(folder), name), join(listFolder(), name));
   });
   return join(folder, name);
 }

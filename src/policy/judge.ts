@@ -63,8 +63,11 @@ function rulesToSave(unallowed: SimpleCommand[]): string[] | undefined {
   return rules.every((rule) => rule !== undefined) ? [...new Set(rules.map(ruleText))] : undefined;
 }
 
-/** Decides whether a command runs, asks or is refused, and gathers what its question should say. */
-export function judge(analysis: Analysis, origin: Origin, policy: Policy): Judgement {
+/**
+ * Decides whether a command runs, asks or is refused, and gathers what its question should say. With any
+ * `known` warning, it asks whatever the rules allow.
+ */
+export function judge(analysis: Analysis, origin: Origin, policy: Policy, known: string[] = []): Judgement {
   const { parts, outputs, inputs, blindSpots } = analysis;
   const { paths, deny } = policy;
   const deniedBy = denyRuleFor(analysis, deny, 'yes');
@@ -72,14 +75,16 @@ export function judge(analysis: Analysis, origin: Origin, policy: Policy): Judge
   const possibleDenial = deniedBy ? undefined : denyRuleFor(analysis, deny, 'maybe');
   const mayHideDenied = deny.length > 0 && blindSpots.some(({ hidesCommands }) => hidesCommands);
   const meetsDenyRules = Boolean(deniedBy ?? possibleDenial) || mayHideDenied;
-  if (!meetsDenyRules && (origin === 'user' || !policy.confirms)) return { ruling: 'allow' };
+  if (!meetsDenyRules && !known.length && (origin === 'user' || !policy.confirms)) return { ruling: 'allow' };
 
   const unallowed = parts.filter((part) => !isAllowed(part, policy));
   const secretInputs = inputs.flatMap(({ file, cds }) => secretRiskOf(file, cds, paths) ?? []);
-  const mustAsk = meetsDenyRules || outputs.length > 0 || blindSpots.length > 0 || secretInputs.length > 0;
+  const mustAsk =
+    meetsDenyRules || known.length > 0 || outputs.length > 0 || blindSpots.length > 0 || secretInputs.length > 0;
   if (!unallowed.length && !mustAsk) return { ruling: 'allow' };
 
   const warnings = reasons([
+    ...known,
     deniedBy && `matches the deny rule ${quoted(deniedBy)}`,
     ...parts.flatMap((part) => warningsAbout(part, paths)),
     ...outputs.map(({ file, cds }) => riskOfWriting(file, cds, paths)),

@@ -8,6 +8,11 @@ import { SHELLS, unwrap } from './wrappers.ts';
 const FORCE_PUSH = 'force-pushes, which can overwrite commits on the remote';
 const REMOTE_DELETE = 'deletes branches or tags on the remote';
 const DISCARD = 'discards uncommitted changes';
+const PUBLISHES = 'npm publish, pnpm publish, yarn publish, cargo publish, twine upload, gem push';
+const DELETES_RESOURCES = `terraform destroy, kubectl delete, gh repo delete, dropdb, docker system prune,
+  docker volume prune, docker volume rm, aws s3 rm --recursive`;
+/** The commands whose harm is on another machine or in a server. */
+export const REMOTE_LOSSES = `${PUBLISHES}, ${DELETES_RESOURCES}`;
 
 /** Each warning, and the commands that get it. */
 const RISKS: [reason: string, patterns: string][] = [
@@ -45,12 +50,8 @@ const RISKS: [reason: string, patterns: string][] = [
   ['ends processes by name, whoever started them', 'pkill, killall'],
   ['shuts down or restarts the machine', 'shutdown, reboot, halt, poweroff, systemctl reboot, systemctl poweroff'],
   ['removes all scheduled jobs', 'crontab -r'],
-  ['publishes a package', 'npm publish, pnpm publish, yarn publish, cargo publish, twine upload, gem push'],
-  [
-    'deletes remote or stored resources',
-    `terraform destroy, kubectl delete, gh repo delete, dropdb, docker system prune, docker volume prune,
-      docker volume rm, aws s3 rm --recursive`,
-  ],
+  ['publishes a package', PUBLISHES],
+  ['deletes remote or stored resources', DELETES_RESOURCES],
 ];
 
 const INTERPRETER = /^(?:python[\d.]*|node|deno|bun|perl|ruby|php|lua|awk|eval|source|\.)$/;
@@ -145,17 +146,23 @@ export function pathsChangedBy({ words }: SimpleCommand): Word[] {
   return is(CHANGE_LAST_OPERAND) && !destinations.length && operands.length > 1 ? operands.slice(-1) : destinations;
 }
 
-/** As much of the path as is known. Undefined if not even its beginning is. */
-function locate({ kind, text, start }: Word, cds: CdHistory, paths: PathContext): string | undefined {
+/** As much of the path as is known. Undefined if not even its beginning is, or with `isExact` not all of it. */
+export function pathOf(
+  { kind, text, start }: Word,
+  cds: CdHistory,
+  paths: PathContext,
+  { isExact = false } = {},
+): string | undefined {
+  if (isExact && kind === 'unknown') return undefined;
   const path = (kind === 'unknown' ? start : text).replace(/^~(?=\/|$)/, () => paths.home);
   if (path.startsWith('/')) return posix.normalize(path);
   if (!path || path === '-') return undefined;
-  const folder = cds ? locate(cds.to, cds.after, paths) : paths.project;
+  const folder = cds ? pathOf(cds.to, cds.after, paths, { isExact }) : paths.project;
   return folder && posix.join(folder, path);
 }
 
 export function riskOfWriting(file: Word, cds: CdHistory, paths: PathContext): string | undefined {
-  const path = locate(file, cds, paths);
+  const path = pathOf(file, cds, paths);
   if (!path || HARMLESS_DEVICE.test(path)) return undefined;
   if (/^\/dev\/(?!shm\/)/.test(path)) return `writes to the device ${oneLine(path, 80)}`;
   const { path: real, isOutside } = paths.follow(path);
@@ -166,6 +173,6 @@ export function riskOfWriting(file: Word, cds: CdHistory, paths: PathContext): s
 /** A plain word must name a file that is there: `process.env` is more often something to search for. */
 export function secretRiskOf(file: Word, cds: CdHistory, paths: PathContext): string | undefined {
   if (!paths.isSecret(file.start)) return undefined;
-  const path = file.kind === 'literal' ? locate(file, cds, paths) : undefined;
+  const path = file.kind === 'literal' ? pathOf(file, cds, paths) : undefined;
   return path && !paths.exists(path) ? undefined : `names ${oneLine(file.text, 80)}, which may hold secrets`;
 }

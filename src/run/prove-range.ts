@@ -1,6 +1,7 @@
 // `wilk prove`: anybody's commits as the steps of a plan, each given to the prover.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { sandboxSettingsOf } from '../exec/sandbox/settings.ts';
 import { stateFolder } from '../files/paths.ts';
 import { removeAll } from '../files/remove.ts';
 import { Checkouts } from '../git/checkouts/checkouts.ts';
@@ -133,7 +134,7 @@ async function openCheckouts(
     folder,
     commands,
     isConfined: settings['commands.sandbox'],
-    settings: () => ({ env: session.invocation.env, hosts: session.invocation.settings['commands.hosts'] }),
+    settings: () => sandboxSettingsOf(session.invocation),
     setup: settings['worktree.setup'],
   }).catch((error: unknown) => close().then(() => Promise.reject(error)));
   return [checkouts, () => close(checkouts)];

@@ -1,5 +1,6 @@
 import { Refusal } from '../../machines/refusal.ts';
-import { MASK, hideKeys, keysOf } from '../config/keys.ts';
+import { envFileSecrets } from '../config/env-files.ts';
+import { MASK, hideKeys, isMaskable, keysOf } from '../config/keys.ts';
 import type { Invocation } from '../protocol/intents.ts';
 import { mapStrings } from '../text/json.ts';
 import { restoreMasks, unmaskedPattern } from './unmask.ts';
@@ -35,6 +36,11 @@ export class Secrets {
 
   learn(invocation: Pick<Invocation, 'settings' | 'env'>): void {
     this.add(keysOf(invocation));
+  }
+
+  /** The secrets in the project's `.env` files, as those are now. */
+  learnFiles(project: string): void {
+    this.add(envFileSecrets(project).filter(isMaskable));
   }
 
   /** Such as the tokens of another agent's login. */

@@ -8,6 +8,7 @@ import { UNTRACEABLE } from '../runtime/secrets.ts';
 import type { Outcome } from '../runtime/outcome.ts';
 import * as z from 'zod';
 import { SETTINGS } from '../config/settings.ts';
+import { pathOutside } from '../git/run.ts';
 import { inFolder } from './commands/workdir.ts';
 import { defineTool, type Tool } from './tool.ts';
 
@@ -41,7 +42,7 @@ function requireRunnable(command: string): void {
 }
 
 async function runApproved(context: NodeContext, approved: Approved, request: CommandRequest): Promise<Outcome> {
-  const { approval, needsCheckpoint, mayWrite } = approved;
+  const { approval, needsCheckpoint, mayWrite, leavesSandbox } = approved;
   const command = approval.text;
   if (request.background) {
     const { startJob } = await import('./commands/jobs.ts');
@@ -54,7 +55,11 @@ async function runApproved(context: NodeContext, approved: Approved, request: Co
   }
   const { execute } = await import('./commands/execute.ts');
   const usual = request.origin === 'model' ? context.session.invocation.settings['commands.timeout_s'] : undefined;
-  const { timeoutSeconds = usual, around = (inner) => inner(), isUnconfined, env, userEnv, launcher } = request;
+  const { timeoutSeconds = usual, around = (inner) => inner(), userEnv, launcher } = request;
+  const isUnconfined = request.isUnconfined || leavesSandbox;
+  // A worker may have put a `git` or a `bash` of its own in a folder of the project that is on PATH.
+  const PATH = leavesSandbox && pathOutside(context.workspace.root, (userEnv ?? context.session.invocation.env).PATH);
+  const env = { ...request.env, ...(leavesSandbox && { PATH: PATH || '/usr/bin:/bin' }) };
   const run = (): Promise<Outcome> =>
     around(() =>
       execute(context, approval, { timeoutSeconds, isUnconfined, onlyReads: !mayWrite, env, userEnv, launcher }),

@@ -1,8 +1,10 @@
+import { once } from 'node:events';
 import { constants, createReadStream, existsSync, readdirSync } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { formatBytes } from '../text/format.ts';
 import { didYouMean } from '../text/suggest.ts';
+import { requireOpenAt } from '../files/held-folder.ts';
 import { fileError } from '../files/errors.ts';
 import type { Location } from './location.ts';
 
@@ -41,6 +43,13 @@ export async function* textPieces(file: Location, reading: TextReadOptions = {})
     const size = await readableSize(file, maxBytes);
     const decoder = new TextDecoder('utf-8', { fatal: !isLenient, ignoreBOM: true });
     const stream = createReadStream(file.real, { highWaterMark: PIECE_BYTES, end: maxBytes, signal });
+    const [descriptor] = (await once(stream, 'open')) as [number];
+    try {
+      requireOpenAt(descriptor, file.real);
+    } catch (error) {
+      stream.destroy();
+      throw error;
+    }
     let done = 0;
     for await (const bytes of stream as AsyncIterable<Buffer>) {
       if (!isLenient && bytes.includes(0))

@@ -31,18 +31,17 @@ describe.skipIf(hasNoSandbox)('in the sandbox', () => {
     expect([wilk.has('inside'), existsSync(join(wilk.home, 'outside'))]).toEqual([true, false]);
   });
 
-  test("git's hooks and settings and Wilk's are read-only, and Wilk's state is hidden even inside the project", async () => {
-    const files = { '.git/config': 'kept', '.wilkrc.json': '{}' };
+  test("git's directory and Wilk's settings are read-only, and Wilk's state is hidden even inside the project", async () => {
+    const files = { '.git/config': '# kept', '.wilkrc.json': '{}' };
     const command =
       'touch .git/index .git/hooks/a; echo x | tee .git/config .wilkrc.json; mv .git b; ls -A state/wilk > seen';
     const wilk = await project({ files, script: [sh(command)] });
     wilk.env.XDG_STATE_HOME = wilk.path('state');
     await wilk.ok(['--sandbox', 'go']);
     expect(['.git/index', '.git/hooks/a', 'b', 'state/wilk/sessions'].filter(wilk.has)).toEqual([
-      '.git/index',
       'state/wilk/sessions',
     ]);
-    expect(['.git/config', '.wilkrc.json', 'seen'].map(wilk.read)).toEqual(['kept', '{}', '']);
+    expect(['.git/config', '.wilkrc.json', 'seen'].map(wilk.read)).toEqual(['# kept', '{}', '']);
   });
 
   test('neither a port nor a socket on disk can be reached, though both can without it', async () => {
@@ -110,13 +109,13 @@ describe.skipIf(hasNoSandbox)('in the sandbox', () => {
   test.skipIf(!canRunAsNobody)('it works for a user who is not root, under their own id', async () => {
     const commands = [
       'touch /tmp/a ~/.cache/b made',
-      'ls /tmp/a ~/.cache; id -u; cat ~/.netrc; ! touch ~/c 2>/dev/null',
+      'ls /tmp/a ~/.cache; id -u; cat ~/.netrc 2>/dev/null; ! touch ~/c 2>/dev/null',
     ];
-    const files = { '../home/.cache/a': '', '../home/.netrc': 'secret' };
+    const files = { '../home/.cache/pip': '', '../home/.netrc': 'secret' };
     const wilk = await project({ files, script: commands.map(sh) });
     execFileSync('chown', ['-R', '65534:65534', wilk.root]);
     const { code } = await wilk.run(['--sandbox', 'go'], '', AS_NOBODY);
-    expect(wilk.model.results()[1]).toMatch(/^\/tmp\/a\n[^]*\na\nb\n65534\n\[exit 0/);
+    expect(wilk.model.results()[1]).toMatch(/^\/tmp\/a\n[^]*\nb\npip\n65534\n\[exit 0/);
     expect([code, wilk.has('made'), wilk.has('../home/.cache/b')]).toEqual([0, true, false]);
   });
 

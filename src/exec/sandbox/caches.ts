@@ -1,10 +1,14 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { linkSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isWithin, plainFilesIn } from '../../files/paths.ts';
+import { entriesOf } from '../../files/walk.ts';
 import { bind, existing, type Mount } from './mounts.ts';
 import { SCRATCH, type Namespaces } from './namespaces.ts';
 import { mountOverlay } from './overlay.ts';
+import type { SandboxPrograms } from './programs.ts';
 import { withoutSecrets } from './secrets.ts';
+import { words } from './toolchains.ts';
 
 interface Cache {
   /** Tells the program where its folder is. */
@@ -15,21 +19,36 @@ interface Cache {
   part?: string;
   /** Files in the folder that an empty stand-in needs too. */
   settings?: string[];
+  /** Whether an entry of the folder is something else, such as a log with the environment in it. */
+  isPrivate?(name: string): boolean;
 }
+
+/** Every program keeps files in `~/.cache`, browsers and mail readers too. These are the ones for building and testing. */
+const DEVELOPERS_CACHES = words(`
+  node node-gyp yarn pnpm deno typescript ms-playwright ms-playwright-go Cypress puppeteer selenium electron electron-builder
+  prisma mongodb-binaries esbuild pip pip-tools pipenv pipx uv pypoetry pdm hatch virtualenv pre-commit pyright-python conda
+  rattler huggingface torch whisper matplotlib go-build golangci-lint staticcheck cargo-zigbuild sccache ccache zig bazel
+  bazelisk vcpkg coursier composer gem cabal mix mise buf fontconfig nix
+`);
 
 /** Maven has no variable for its repository, so this one is Wilk's. */
 const MAVEN = 'WILK_MAVEN_REPOSITORY';
 
 const CACHES: Cache[] = [
-  { variable: 'XDG_CACHE_HOME', usual: '.cache' },
-  { variable: 'npm_config_cache', usual: '.npm' },
+  { variable: 'XDG_CACHE_HOME', usual: '.cache', isPrivate: (name) => !DEVELOPERS_CACHES.includes(name) },
+  { variable: 'npm_config_cache', usual: '.npm', isPrivate: (name) => name === '_logs' },
   { variable: 'PNPM_HOME', usual: '.local/share/pnpm', part: 'store' },
   { variable: 'YARN_GLOBAL_FOLDER', usual: '.yarn/berry' },
   { variable: 'BUN_INSTALL_CACHE_DIR', usual: '.bun/install/cache' },
   { variable: 'CARGO_HOME', usual: '.cargo', settings: ['config', 'config.toml'] },
   { variable: 'GOPATH', usual: 'go', part: 'pkg' },
   { variable: MAVEN, usual: '.m2/repository' },
-  { variable: 'GRADLE_USER_HOME', usual: '.gradle', settings: ['gradle.properties'] },
+  {
+    variable: 'GRADLE_USER_HOME',
+    usual: '.gradle',
+    settings: ['gradle.properties'],
+    isPrivate: (name) => name === 'daemon',
+  },
   ...['NPM_CONFIG_CACHE', 'YARN_CACHE_FOLDER', 'PIP_CACHE_DIR', 'UV_CACHE_DIR', 'GOCACHE', 'GOMODCACHE'].map(
     (variable) => ({ variable }),
   ),
@@ -44,24 +63,35 @@ interface OpenCache {
 }
 
 export interface Caches extends OpenCache {
+  /** As the user names them, which may be through a link. */
+  paths: string[];
   /** The folders that `mvn install` has written, as the engine finds them. They are no downloads, but a build's output. */
   builtLocally(): string[];
 }
 
 export interface CacheOptions {
   namespaces: Namespaces;
-  mountProgram: string;
+  programs: SandboxPrograms;
   home: string;
   env: Record<string, string>;
   /** What commands may write to anyway. */
   writable: string;
 }
 
+/** An overlay leaves out each name that its changes have as the device 0, 0. That costs a command no mount. */
+function leaveOut(names: string[], changes: string, mknod: string): boolean {
+  const [first, ...others] = names.map((name) => join(changes, name));
+  if (!first) return true;
+  if (spawnSync(mknod, [first, 'c', '0', '0'], { env: {} }).status !== 0) return false;
+  for (const path of others) linkSync(first, path);
+  return true;
+}
+
 async function openCache(
-  { variable, usual, part = '', settings = [] }: Cache,
+  { variable, usual, part = '', settings = [], isPrivate }: Cache,
   options: CacheOptions,
 ): Promise<OpenCache> {
-  const { namespaces, home, env, writable } = options;
+  const { namespaces, programs, home, env, writable } = options;
   const named = env[variable]?.split(':')[0] || (usual && join(home, usual));
   if (!named) return { mounts: [], env: {} };
   const [real] = existing([join(named, part)], (stats) => stats.isDirectory());
@@ -71,8 +101,16 @@ async function openCache(
   const files = `${folder}/files`;
   for (const name of ['files', 'changes', 'work'])
     mkdirSync(namespaces.fromOutside(`${folder}/${name}`), { recursive: true });
-  if (real && (await mountOverlay(namespaces, options.mountProgram, real, folder)))
-    return { mounts: [bind('cache', real, files)], env: { [variable]: env[variable] || named } };
+  const hidden = real && isPrivate ? entriesOf(real).flatMap(({ name }) => (isPrivate(name) ? name : [])) : [];
+  const changes = namespaces.fromOutside(`${folder}/changes`);
+  if (
+    real &&
+    leaveOut(hidden, changes, programs.mknod) &&
+    (await mountOverlay(namespaces, programs.mount, real, folder))
+  ) {
+    const leftOut = hidden.map((name): Mount => ({ path: join(real, name), kind: 'hidden', args: [] }));
+    return { mounts: [bind('cache', real, files), ...leftOut], env: { [variable]: env[variable] || named } };
+  }
 
   for (const path of existing(settings.map((name) => join(named, name))))
     writeFileSync(namespaces.fromOutside(`${files}/${basename(path)}`), withoutSecrets(readFileSync(path, 'utf8')));
@@ -94,6 +132,7 @@ export async function openCaches(options: CacheOptions): Promise<Caches> {
   return {
     mounts: opened.flatMap(({ mounts }) => mounts),
     env,
+    paths: opened.flatMap(({ env }) => Object.values(env)),
     builtLocally: () =>
       (repository ? plainFilesIn(written) : [])
         .filter((path) => basename(path) === 'maven-metadata-local.xml')

@@ -1,5 +1,4 @@
 import { realpathSync, statSync, type Stats } from 'node:fs';
-import { isWithin } from '../../files/paths.ts';
 
 /** What a command finds at one path, and under it unless a deeper mount says otherwise. */
 export interface Mount {
@@ -9,7 +8,7 @@ export interface Mount {
    * replaces a folder of the machine's with one of the sandbox's. `hidden` and `secret` withhold what is there.
    */
   kind: 'writable' | 'readOnly' | 'cache' | 'private' | 'hidden' | 'secret';
-  /** For bubblewrap. */
+  /** For bubblewrap. None for what a cache's overlay hides by itself. */
   args: string[];
 }
 
@@ -44,8 +43,22 @@ export class Mounts {
     this.list.sort((a, b) => a.path.length - b.path.length);
   }
 
+  /** In place of any at the same path, which would only cost time. */
+  replace(mount: Mount): void {
+    this.list.splice(0, this.list.length, ...this.list.filter(({ path }) => path !== mount.path));
+    this.add(mount);
+  }
+
+  /** The one that decides what is at this absolute, tidy path. */
+  at(path: string): Mount | undefined {
+    const folder = `${path}/`;
+    return this.list.findLast(
+      (mount) => mount.path === '/' || (folder[mount.path.length] === '/' && folder.startsWith(mount.path)),
+    );
+  }
+
   kindAt(path: string): Mount['kind'] {
-    return this.list.findLast((mount) => isWithin(mount.path, path))?.kind ?? 'readOnly';
+    return this.at(path)?.kind ?? 'readOnly';
   }
 
   /** Whether what the machine has at this real path can be read. */
@@ -56,7 +69,7 @@ export class Mounts {
   get args(): string[] {
     // A write to a hidden folder must fail, and not seem to work. It is sealed last, once the mounts in it are made.
     const sealed = this.list.filter(
-      ({ kind, path, args }) => kind === 'hidden' && args[0] === '--tmpfs' && !this.shows(path),
+      ({ kind, path, args }) => kind === 'hidden' && args[0] === '--tmpfs' && this.at(path)?.args === args,
     );
     return [...this.list.flatMap(({ args }) => args), ...sealed.flatMap(({ path }) => ['--remount-ro', path])];
   }

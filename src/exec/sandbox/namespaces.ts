@@ -16,7 +16,11 @@ export const SCRATCH = '/dev/shm';
 const KEEPER = `
 const net = require('node:net');
 const server = net.createServer().listen(${PROXY_PORT}, '0.0.0.0', () => process.send({ pid: process.pid }, server, () => server.close()));
-process.on('message', ({ id, host, port }) => {
+process.on('message', ({ id, host, port, listens }) => {
+  if (listens) {
+    const server = net.createServer().on('error', () => process.send({ id }));
+    return server.listen(port, host, () => process.send({ id }, server, () => server.close()));
+  }
   const socket = net.connect({ host, port, autoSelectFamily: true }).pause();
   socket.on('connect', () => process.send({ id }, socket)).on('error', () => process.send({ id }));
 });
@@ -28,7 +32,7 @@ process.on('disconnect', () => process.exit());`;
  */
 export class Namespaces {
   readonly closed: Promise<void>;
-  private readonly connecting = new Map<number, (socket?: Socket) => void>();
+  private readonly asked = new Map<number, (handle?: Socket | Server) => void>();
   private lastId = 0;
 
   private constructor(
@@ -39,14 +43,14 @@ export class Namespaces {
     /** Listens on `PROXY_PORT` of every loopback address inside. */
     readonly listener: Server,
   ) {
-    keeper.on('message', ({ id }: { id: number }, socket?: Socket) => {
-      this.connecting.get(id)?.(socket);
-      this.connecting.delete(id);
+    keeper.on('message', ({ id }: { id: number }, handle?: Socket | Server) => {
+      this.asked.get(id)?.(handle);
+      this.asked.delete(id);
     });
     this.closed = new Promise((resolve) => {
       keeper.once('exit', () => {
         listener.close();
-        for (const answer of this.connecting.values()) answer();
+        for (const answer of this.asked.values()) answer();
         resolve();
       });
     });
@@ -84,15 +88,24 @@ export class Namespaces {
 
   /** Connects to a server of the sandbox's own, if one listens there. */
   connect(host: string, port: number): Promise<Socket | undefined> {
-    const id = ++this.lastId;
-    return new Promise((resolve) => {
-      this.connecting.set(id, resolve);
-      this.keeper.send({ id, host, port }, (error) => error && resolve(undefined));
-    });
+    return this.ask({ host, port });
+  }
+
+  /** Takes a port of the sandbox's loopback, if it is free. */
+  listen(host: string, port: number): Promise<Server | undefined> {
+    return this.ask({ host, port, listens: true });
   }
 
   close(): Promise<void> {
     if (this.keeper.connected) this.keeper.disconnect();
     return this.closed;
+  }
+
+  private ask<Handle extends Socket | Server>(request: object): Promise<Handle | undefined> {
+    const id = ++this.lastId;
+    return new Promise((resolve) => {
+      this.asked.set(id, (handle) => resolve(handle as Handle | undefined));
+      this.keeper.send({ id, ...request }, (error) => error && resolve(undefined));
+    });
   }
 }

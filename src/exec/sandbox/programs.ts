@@ -21,8 +21,8 @@ const APPARMOR_REMEDY =
 const GENERAL_REMEDY =
   "It needs unprivileged user namespaces: allow them (on Ubuntu, with AppArmor's bwrap-userns-restrict profile), or run without the sandbox.";
 
-/** Their full paths. The last two come with util-linux. */
-export type SandboxPrograms = Record<'bwrap' | 'nsenter' | 'mount', string>;
+/** Their full paths. All but the first come with the system. */
+export type SandboxPrograms = Record<'bwrap' | 'nsenter' | 'mount' | 'mknod', string>;
 
 /** Found once, before any command has run, so that none can put its own on PATH. */
 let programs: SandboxPrograms | undefined;
@@ -53,6 +53,8 @@ export function requireSandbox({ PATH = '' }: Record<string, string>): SandboxPr
     const remedy = APPARMOR_SYMPTOM.test(cause) ? APPARMOR_REMEDY : GENERAL_REMEDY;
     throw new UsageError(`bubblewrap can't make a sandbox here (${cause}). ${remedy}`);
   }
-  const nsenter = requireProgram('nsenter', 'util-linux', `${SYSTEM_PATH}:${PATH}`);
-  return (programs = { bwrap, nsenter, mount: requireProgram('mount', 'mount', `${SYSTEM_PATH}:${PATH}`) });
+  const system = `${SYSTEM_PATH}:${PATH}`;
+  const nsenter = requireProgram('nsenter', 'util-linux', system);
+  const mknod = requireProgram('mknod', 'coreutils', system);
+  return (programs = { bwrap, nsenter, mknod, mount: requireProgram('mount', 'mount', system) });
 }

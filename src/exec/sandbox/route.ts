@@ -40,10 +40,10 @@ export function isGuarded(address: string): boolean {
   return GUARDED.check(address, isIPv6(address) ? 'ipv6' : 'ipv4');
 }
 
-/** Whether a server outside the sandbox has that port. It is read from the system's table, with no connection made. */
-export function machineListensOn(port: number): boolean {
-  const listening = new RegExp(`:${port.toString(16).padStart(4, '0')} 0+:0000 0A `, 'i');
-  return ['tcp', 'tcp6'].some((table) => listening.test(readProc(`net/${table}`)));
+/** The ports of the servers outside the sandbox. They are read from the system's table, with no connection made. */
+export function machinePorts(): number[] {
+  const listening = ['tcp', 'tcp6'].flatMap((table) => readProc(`net/${table}`).match(/\w{4}(?= 0+:0000 0A )/g) ?? []);
+  return listening.map((port) => parseInt(port, 16));
 }
 
 function refusal(url: URL, why: string, toAllow = url.hostname): HostRefusal {
@@ -82,7 +82,7 @@ export async function routeTo(url: URL, rules: NetworkRules, signal: AbortSignal
   if (socket) return { socket };
   if (!allowsHost(rules.hosts, url.hostname, port)) {
     // A job's server that is not up yet is no matter for the flag.
-    if (isOwn && !machineListensOn(port)) throw new Error('nothing listens there');
+    if (isOwn && !machinePorts().includes(port)) throw new Error('nothing listens there');
     throw refusal(url, 'which is not an allowed host');
   }
   const proxy = proxyFor(url, rules.env);

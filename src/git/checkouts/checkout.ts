@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { thisMachine, withMounts, type Bind, type Host, type Place } from '../../exec/host.ts';
 import { requireSandbox } from '../../exec/sandbox/programs.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
+import { statsOf } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
 import { withoutGitPointers } from '../repository.ts';
 import { GIT_SETTINGS, pathOutside, runGit } from '../run.ts';
@@ -85,7 +86,7 @@ export class Checkout {
   async host(isUnconfined = false): Promise<Host> {
     const { isMounted, options } = this.checkouts;
     const sandbox = isUnconfined ? undefined : await this.openSandbox();
-    if (sandbox) return sandbox;
+    if (sandbox) return sandbox.ready();
     return isMounted ? withMounts(requireSandbox(options.settings().env).bwrap, this.place) : thisMachine(this.root);
   }
 
@@ -197,7 +198,10 @@ export class Checkout {
   protected writeOwnGit(commit: string): void {
     if (!existsSync(this.gitFolder)) writeGitFolder(this.gitFolder, { ...this.checkouts.gitFolder, 'packed-refs': '' });
     for (const [path, text] of Object.entries(this.gitFilesAt(commit))) {
-      // A filter may have left a link here.
+      // A filter may have left a link here, or in its folder's place.
+      const folder = dirname(join(this.gitFolder, path));
+      if (statsOf(folder)?.isSymbolicLink()) rmSync(folder);
+      mkdirSync(folder, { recursive: true });
       rmSync(join(this.gitFolder, path), { force: true });
       writeFileSync(join(this.gitFolder, path), text);
     }

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { requireSandbox } from '../../exec/sandbox/programs.ts';
+import type { SandboxSettings } from '../../exec/sandbox/settings.ts';
 import { Semaphore } from '../../exec/semaphore.ts';
 import { holdsHome, isWithin } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
@@ -23,8 +24,8 @@ export interface CheckoutOptions {
   /** Wilk's own. Whoever opens it must have it to themselves. */
   folder: string;
   isConfined: boolean;
-  /** The user's environment and allowed hosts, as they are now. */
-  settings: () => { env: Record<string, string>; hosts: readonly string[] };
+  /** As they are now. */
+  settings: () => SandboxSettings;
   /** The command `worktree.setup`. */
   setup?: string;
   /** A commit that is the user's own work, on which the set-up may run outside the sandbox. */

@@ -3,6 +3,7 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { statsOf } from '../../files/paths.ts';
 import { UsageError } from '../../text/errors.ts';
 import type { Repository } from '../repository.ts';
 import type { ObjectStore } from '../store.ts';
@@ -81,5 +82,6 @@ export function writeGitFolder(folder: string, files: GitFolder, index?: string)
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   }
-  if (index) copyFileSync(index, join(folder, 'index'));
+  // A filter may have left a link in its place, to a file that the sandbox hides.
+  if (index && statsOf(index)?.isFile()) copyFileSync(index, join(folder, 'index'));
 }

@@ -8,7 +8,7 @@ import { MODES, type Content, type Tree } from '../objects.ts';
 import type { Repository } from '../repository.ts';
 import type { ObjectStore } from '../store.ts';
 import type { Checkout } from './checkout.ts';
-import { changedSince, copyAll } from './copies.ts';
+import { changedSince, copyAll, staysInside } from './copies.ts';
 import { LIST_UNTRACKED, includedFiles, isCache, isPackages, pathsIn } from './installed.ts';
 import { dependenciesIn, installsFor, isManifest, type ChangedManifest } from './installers.ts';
 import { copyOfSubmodule, submodulesAmong } from './submodules.ts';
@@ -160,7 +160,10 @@ export class Packages {
     const filled = submodulesAmong(await this.store.list(this.reference))
       .map(([path]) => path)
       .filter((path) => existsSync(join(top, path, '.git')));
-    const installed = [...written.filter((path) => isPackages(top, path)), ...filled];
+    // A worker's install script may have left a link to what the sandbox hides, which a copy would follow.
+    const installed = [...written.filter((path) => isPackages(top, path)), ...filled].filter((path) =>
+      staysInside(top, `${path}/file`),
+    );
     mkdirSync(this.folder, { recursive: true });
     const saved = mkdtempSync(join(this.folder, 'set-'));
     const folders = new Map<string, string>();

@@ -1,27 +1,14 @@
 // What would lead a command in a checkout of Wilk's back to the user's files, unless it is mounted at their path.
 import { execa } from 'execa';
-import { existsSync, readFileSync, readdirSync, readlinkSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin, statsOf } from '../../files/paths.ts';
 import type { Repository } from '../repository.ts';
-import { isVirtualEnvironment } from './installed.ts';
+import { isVirtualEnvironment, packageLinks, pathsUnder } from './installed.ts';
 
 /** Where Poetry, Pipenv and virtualenvwrapper keep environments, in the home folder. */
 const ENVIRONMENT_HOMES = ['.cache/pypoetry/virtualenvs', '.local/share/virtualenvs', '.virtualenvs'];
 const SITE_FOLDERS = 'import site; print(*site.getsitepackages(), site.getusersitepackages(), sep="\\n")';
-
-const entriesOf = (folder: string): string[] =>
-  statsOf(folder)?.isDirectory() ? readdirSync(folder).map((name) => join(folder, name)) : [];
-
-/** The links among installed packages, with where each leads as it is written. */
-export function packageLinks(top: string, installed: readonly string[]): { link: string; target: string }[] {
-  return installed
-    .filter((path) => path.endsWith('node_modules'))
-    .flatMap((path) => entriesOf(join(top, path)))
-    .flatMap((entry) => (/\/@[^/]+$/.test(entry) ? entriesOf(entry) : entry))
-    .filter((entry) => statsOf(entry)?.isSymbolicLink())
-    .map((link) => ({ link, target: readlinkSync(link) }));
-}
 
 async function editableInstall({ top, prefix, env }: Repository): Promise<string | undefined> {
   const isPython = ['', prefix].some((folder) =>
@@ -31,11 +18,11 @@ async function editableInstall({ top, prefix, env }: Repository): Promise<string
   const asked = await Promise.all(
     ['python', 'python3'].map((python) => execa(python, ['-I', '-c', SITE_FOLDERS], { env, cwd: top, reject: false })),
   );
-  const managed = ENVIRONMENT_HOMES.flatMap((folder) => entriesOf(join(env.HOME ?? '/', folder)))
-    .flatMap((venv) => entriesOf(join(venv, 'lib')))
+  const managed = ENVIRONMENT_HOMES.flatMap((folder) => pathsUnder(join(env.HOME ?? '/', folder)))
+    .flatMap((venv) => pathsUnder(join(venv, 'lib')))
     .map((python) => join(python, 'site-packages'));
   return [...asked.flatMap(({ failed, stdout }) => (failed ? [] : stdout.split('\n'))), ...managed]
-    .flatMap(entriesOf)
+    .flatMap(pathsUnder)
     .filter((file) => /\.(?:pth|egg-link)$|\/__editable__[^/]*\.py$/.test(file) && statsOf(file)?.isFile())
     .find((file) => readFileSync(file, 'utf8').includes(top));
 }

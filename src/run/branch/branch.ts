@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sandboxSettingsOf } from '../../exec/sandbox/settings.ts';
 import { stateFolder } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
 import { branchState, type BranchState } from '../../git/branch-state.ts';
@@ -117,7 +118,7 @@ export class Branch {
       const checkouts = await Checkouts.open(repository, {
         ...options,
         folder,
-        settings: () => ({ env: session.invocation.env, hosts: session.invocation.settings['commands.hosts'] }),
+        settings: () => sandboxSettingsOf(session.invocation),
         setup: session.invocation.settings['worktree.setup'],
         usersCommit: await repository.resolve('HEAD'),
       });

@@ -7,7 +7,7 @@ import { withheldNames } from '../../config/secret-variables.ts';
 import { environmentFor } from '../../exec/environment.ts';
 import { isWithin } from '../../files/paths.ts';
 import type { Checkout } from '../../git/checkouts/checkout.ts';
-import { packageLinks } from '../../git/checkouts/ways-back.ts';
+import { packageLinks } from '../../git/checkouts/installed.ts';
 import { analyseCommand } from '../../policy/analysis.ts';
 import type { Invocation } from '../../protocol/intents.ts';
 

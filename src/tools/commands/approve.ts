@@ -2,7 +2,7 @@ import type { Approval } from '../../../machines/confirmation.ts';
 import { saveAnswers, savedRulesFile, type SavedAnswers } from '../../config/saved-rules.ts';
 import { judge, type Origin } from '../../policy/judge.ts';
 import { onlyReads } from '../../policy/read-only.ts';
-import { analyseCommand } from '../../policy/analysis.ts';
+import { analyseCommand, type Analysis } from '../../policy/analysis.ts';
 import { messageOf } from '../../text/errors.ts';
 import { checkpointWarning } from '../../runtime/checkpoints.ts';
 import type { NodeContext, Session } from '../../runtime/context.ts';
@@ -47,6 +47,8 @@ export interface Approved {
   approval: Approval;
   needsCheckpoint: boolean;
   mayWrite: boolean;
+  /** The user has agreed that it runs outside the sandbox. */
+  leavesSandbox?: boolean;
   refusal?: undefined;
 }
 
@@ -70,6 +72,24 @@ function takesCheckpoint({ origin, background }: CommandRequest): boolean {
   return origin !== 'user' && !background;
 }
 
+/** Why a command asks though the sandbox is on. In a worktree none does: git is its own there, and the files are copies. */
+async function beyondSandbox(
+  context: NodeContext,
+  { origin, background }: CommandRequest,
+  analysis: Analysis,
+): Promise<{ reasons: string[]; leavesSandbox?: boolean }> {
+  if (!context.session.invocation.settings['commands.sandbox'] || context.workspace.worktree || onlyReads(analysis))
+    return { reasons: [] };
+  const { paths } = policyOf(context);
+  const [{ warningsOutside }, { lossesBy }] = await Promise.all([
+    import('./git-outside.ts'),
+    import('./beyond-undo.ts'),
+  ]);
+  const outside = background ? undefined : await warningsOutside(context, analysis, paths);
+  const losses = origin === 'model' ? await lossesBy(context, analysis, paths) : [];
+  return { reasons: [...(outside ?? []), ...losses], leavesSandbox: outside !== undefined };
+}
+
 /** Takes a command through the rules and, where they don't settle it, to the user. */
 export async function approve(context: NodeContext, request: CommandRequest): Promise<Decision> {
   const { session } = context;
@@ -77,12 +97,13 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
   const analysis = analyseCommand(command);
   // A rule that allows a command doesn't allow it to outlive the session.
   const policy = { ...policyOf(context), ...(keep && { allow: [], saved: [] }) };
-  const { deniedBy, warnings, notes = [], always, ...judged } = judge(analysis, origin, policy);
+  const { reasons, leavesSandbox } = await beyondSandbox(context, request, analysis);
+  const { deniedBy, warnings, notes = [], always, ...judged } = judge(analysis, origin, policy, reasons);
   const mayWrite = !onlyReads(analysis);
   const isPlainQuestion = judged.ruling === 'ask' && !warnings?.length && !notes.length && !background;
   const reads =
     isPlainQuestion && !mayWrite && (await (await import('./project-reads.ts')).onlyReadsProject(context, analysis));
-  const isAllowed = request.isApproved || (reads && readSaved(session).reads);
+  const isAllowed = !reasons.length && (request.isApproved || (reads && readSaved(session).reads));
   const ruling = judged.ruling === 'ask' && isAllowed ? 'allow' : judged.ruling;
   const needsCheckpoint = request.checkpoint ?? (takesCheckpoint(request) && mayWrite);
   const undoNote = ruling === 'ask' && needsCheckpoint ? await checkpointWarning(context) : undefined;
@@ -97,7 +118,7 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
     ),
     always: always && `${listed(always)} ${always.length > 1 ? 'here' : 'in this project'} (harmless forms only)`,
     reads: reads || undefined,
-    all: ruling === 'ask' ? request.all?.count() : undefined,
+    all: ruling === 'ask' && !reasons.length ? request.all?.count() : undefined,
   });
 
   if (verdict.status !== 'approved') {
@@ -111,11 +132,18 @@ export async function approve(context: NodeContext, request: CommandRequest): Pr
   if (verdict.reads && reads) remember(session, { allow: [], reads });
   if (verdict.all) request.all?.approve();
   const { approval } = verdict;
-  if (approval.text === command) return { approval, needsCheckpoint, mayWrite };
+  if (approval.text === command) return { approval, needsCheckpoint, mayWrite, leavesSandbox };
 
-  // The user wrote the new text, so only a deny rule can still stand in its way.
+  // The user wrote the new text, so only a deny rule can still stand in its way, or a way out of the sandbox
+  // that they have not been told of.
   const edited = analyseCommand(approval.text);
-  if (judge(edited, 'user', policyOf(context)).deniedBy)
+  const now = await beyondSandbox(context, { ...request, origin: 'user' }, edited);
+  if (judge(edited, 'user', policyOf(context)).deniedBy || now.reasons.some((reason) => !reasons.includes(reason)))
     return approve(context, { ...request, command: approval.text });
-  return { approval, needsCheckpoint: takesCheckpoint(request) && !onlyReads(edited), mayWrite: !onlyReads(edited) };
+  return {
+    approval,
+    needsCheckpoint: takesCheckpoint(request) && !onlyReads(edited),
+    mayWrite: !onlyReads(edited),
+    leavesSandbox: now.leavesSandbox,
+  };
 }

@@ -1,14 +1,16 @@
+import { sandboxSettingsOf } from '../../exec/sandbox/settings.ts';
 import { perSession, type NodeContext, type Session, type WorkContext } from '../../runtime/context.ts';
 import { tellModel, warnOnce } from '../../runtime/notices.ts';
 import { messageOf } from '../../text/errors.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
-import { thisMachine, type Bind, type Host, type Launch } from '../../exec/host.ts';
+import { thisMachine, type Host, type Launch, type LaunchOptions } from '../../exec/host.ts';
 
 /** A command that tries host after host must not flood the log or the model's window. */
 const MOST_REFUSALS = 5;
 
 /** Only for a hint, so the text needn't be parsed: an `&` that no `wait` or `kill` follows. */
 const STARTS_BACKGROUND = /(?:\s&\s|[^&\\]&$)(?![^]*\b(?:wait|kill)\b)/;
+const ASKS_IF_WRITABLE = /\s-w(?:ritable)?\s/;
 const BACKGROUND_ENDED =
   'In the sandbox, what a command starts with & ends with it. To keep a server up, run it with no & and background: true.';
 
@@ -19,13 +21,13 @@ const projectSandboxOf = perSession((session) => {
   return held;
 });
 
-function projectSandbox(session: Session): Promise<Sandbox> {
+export function projectSandbox(session: Session): Promise<Sandbox> {
   const held = projectSandboxOf(session);
   const forget = (): void => void (held.sandbox = undefined);
   held.sandbox ??= import('../../exec/sandbox/sandbox.ts').then(({ Sandbox }) =>
     Sandbox.open({
       place: { cwd: session.project.root, binds: [] },
-      settings: () => ({ env: session.invocation.env, hosts: session.invocation.settings['commands.hosts'] }),
+      settings: () => sandboxSettingsOf(session.invocation),
       onLost: forget,
     }),
   );
@@ -38,7 +40,7 @@ export async function hostOf({ session, workspace }: WorkContext, isUnconfined =
   try {
     if (workspace.worktree) return await workspace.worktree.host(isUnconfined);
     return session.invocation.settings['commands.sandbox'] && !isUnconfined
-      ? await projectSandbox(session)
+      ? await (await projectSandbox(session)).ready()
       : thisMachine(workspace.root);
   } catch (error) {
     throw new Error(`The sandbox could not be made, so nothing ran: ${messageOf(error)}`);
@@ -55,8 +57,7 @@ export interface CommandLaunch extends Pick<Launch, 'argv' | 'cwd' | 'env'> {
 export async function launchFor(
   context: NodeContext,
   env: Record<string, string>,
-  isUnconfined?: boolean,
-  binds?: readonly Bind[],
+  { isUnconfined, onlyReads, binds }: { isUnconfined?: boolean } & Pick<LaunchOptions, 'onlyReads' | 'binds'> = {},
 ): Promise<CommandLaunch> {
   const { session, node } = context;
   const host = await hostOf(context, isUnconfined);
@@ -69,13 +70,15 @@ export async function launchFor(
     // A job may run on for hours, so the model can't wait for its result.
     if (jobId) tellModel(context, `Job ${jobId}: ${message}`);
   };
-  const launch = host.launch(env, { onRefusal, binds });
+  const launch = host.launch(env, { onRefusal, binds, onlyReads: onlyReads && !ASKS_IF_WRITABLE.test(command) });
   return {
     ...launch,
     isConfined: host.isConfined,
     end(failedOutput) {
-      launch.release();
-      const causes = failedOutput ? launch.causesIn(failedOutput) : [];
+      const causes = [
+        ...launch.release(),
+        ...(failedOutput === undefined ? [] : launch.causesIn(failedOutput, command)),
+      ];
       for (const cause of causes) warnOnce(session, cause);
       return [
         ...refusals,

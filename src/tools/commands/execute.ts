@@ -57,7 +57,8 @@ async function start(
   const own = userEnv ?? withoutOwnKeys(session.invocation);
   const inherited = { ...(workspace.worktree?.environment(own) ?? own), ...added };
   const env = (userEnv ? ownEnvironment : launcher.environment)(approval.text, workspace.seenRoot, inherited);
-  const launch = await launchFor(context, env, isUnconfined, launcher.binds);
+  const launch = await launchFor(context, env, { isUnconfined, onlyReads, binds: launcher.binds });
+  if (context.signal.aborted) launch.end();
   context.signal.throwIfAborted();
   const shell = launcher.start(approval, {
     cwd: launch.cwd,
@@ -120,7 +121,9 @@ export async function execute(context: NodeContext, approval: Approval, options:
 
   const ms = performance.now() - startedAt;
   const withSandboxNotes = (outcome: Outcome): Outcome => {
-    const notes = launch.end(outcome.status === 'failed' ? excerpt(live.output.render(), SEARCHED, false).text : '');
+    const notes = launch.end(
+      outcome.status === 'failed' ? excerpt(live.output.render(), SEARCHED, false).text : undefined,
+    );
     return notes.length ? { ...outcome, result: `${outcome.result}\n[${notes.join(' ')}]` } : outcome;
   };
   if (cutShortBy === 'interrupt') return withSandboxNotes(interruptedOutcome(context, live, ms));

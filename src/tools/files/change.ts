@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, statSync, unlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { withFileErrors } from '../../files/errors.ts';
+import { inHeldFolder } from '../../files/held-folder.ts';
 import { resolveLinks } from '../../files/paths.ts';
 import { replaceFile } from '../../files/replace.ts';
 import type { FileChange } from '../../protocol/nodes.ts';
@@ -38,6 +39,8 @@ interface Write {
   mode?: number;
   /** The agent has not read the file as it is now. */
   isStale: boolean;
+  /** A job in the sandbox could put a link in its way, to have Wilk write outside. */
+  isContested: boolean;
   notes: string[];
 }
 
@@ -56,7 +59,15 @@ async function readForWrite(context: NodeContext, { file, isTargeted, mode }: Re
     throw new Error(`${file.name} has changed since you read it, so nothing was written. Read it again.`);
   if (old === undefined) context.session.secrets.refuseMasks(file.name);
   else await requireWritable(file);
-  return { file, old, isStale, notes: [], mode: old === undefined ? mode : statSync(file.real).mode & 0o777 };
+  const isContested = context.session.invocation.settings['commands.sandbox'];
+  return {
+    file,
+    old,
+    isStale,
+    isContested,
+    notes: [],
+    mode: old === undefined ? mode : statSync(file.real).mode & 0o777,
+  };
 }
 
 async function requireUnchanged(context: NodeContext, { file, old }: Write): Promise<void> {
@@ -69,12 +80,14 @@ function bounded(diff: string): string {
   return `${diff.slice(0, diff.lastIndexOf('\n', DETAIL_CHARACTERS))}\n… the rest of this diff is cut`;
 }
 
-function put({ file, mode }: Write, text: string | undefined, onWarning?: (text: string) => void): void {
-  withFileErrors(file.name, () => {
-    if (text === undefined) return unlinkSync(file.real);
-    mkdirSync(dirname(file.real), { recursive: true });
-    replaceFile(file.real, Buffer.from(text), { mode, warn: onWarning });
-  });
+function put({ file, mode, isContested }: Write, text: string | undefined, onWarning?: (text: string) => void): void {
+  const putAt = (path: string): void => {
+    if (text === undefined) return unlinkSync(path);
+    if (!isContested) mkdirSync(dirname(path), { recursive: true });
+    const tell = (warning: string): void => onWarning?.(warning.replace(path, () => file.real));
+    replaceFile(path, Buffer.from(text), { mode, warn: tell, force: isContested });
+  };
+  withFileErrors(file.name, () => (isContested ? inHeldFolder(file.real, putAt) : putAt(file.real)));
 }
 
 /** All or none. Deletions come last, so that a move that is killed leaves two files and not none. Gives any warnings. */
@@ -104,7 +117,8 @@ async function afterEdit(context: NodeContext, write: Write): Promise<string[]> 
   const { 'files.after_edit': command, 'commands.timeout_s': timeoutSeconds } = context.session.invocation.settings;
   if (!command || text === undefined) return [];
   // It runs inside the write's own checkpoint, so one undo takes back both.
-  const request = { command, origin: 'user', timeoutSeconds, env: { WILK_FILE: file.real } } as const;
+  const WILK_FILE = resolve(context.workspace.seenRoot, file.path);
+  const request = { command, origin: 'user', timeoutSeconds, env: { WILK_FILE } } as const;
   const { status, result } = await runCommandNode(context, request);
   const now = await textIfAny(file).catch(() => undefined);
   noteWritten(context, write, now);

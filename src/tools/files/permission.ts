@@ -1,10 +1,12 @@
 import type { Invocation } from '../../protocol/intents.ts';
+import { existing } from '../../exec/sandbox/mounts.ts';
 import { isWithin, resolveLinks } from '../../files/paths.ts';
 import { type Location } from '../../workspace/location.ts';
 import { runsLater } from '../../workspace/sensitive.ts';
 import { fileCheckpointWarning } from '../../runtime/checkpoints.ts';
 import { perSession, type NodeContext, type Session } from '../../runtime/context.ts';
 import { notApproved, type Outcome } from '../../runtime/outcome.ts';
+import { hostOf, projectSandbox } from '../commands/confine.ts';
 
 const OUTSIDE = 'this path is outside the project';
 const SECRET = 'this path may hold secrets';
@@ -43,17 +45,24 @@ export async function confirmRead(context: NodeContext, file: Location, prompt: 
   return undefined;
 }
 
-function warningsForWrite(file: Location): string[] {
+/** The sandbox's guard, such as on the hooks that `core.hooksPath` names, holds for the file tools too. */
+async function guardedPaths({ session, workspace }: NodeContext): Promise<string[]> {
+  if (!session.invocation.settings['commands.sandbox'] || workspace.worktree) return [];
+  return (await projectSandbox(session)).guarded()?.paths.flatMap((path) => [path, ...existing([path])]) ?? [];
+}
+
+function warningsForWrite(file: Location, guarded: string[] = []): string[] {
+  const isGuarded = guarded.some((path) => isWithin(path, file.real));
   return [
     file.isOutside && OUTSIDE,
-    [file.name, file.path].some(runsLater) && 'this file can make code run later, unasked',
+    (isGuarded || [file.name, file.path].some(runsLater)) && 'this file can make code run later, unasked',
   ].filter((warning) => warning !== false);
 }
 
 /** A file with a warning is covered by neither "always" nor the sandbox. */
-function writeAsks({ invocation }: Session, file: Location): boolean {
+function writeAsks({ invocation }: Session, file: Location, guarded?: string[]): boolean {
   const { 'files.confirm': confirms, 'commands.sandbox': isSandboxed } = invocation.settings;
-  if (warningsForWrite(file).length) return confirms || isSandboxed;
+  if (warningsForWrite(file, guarded).length) return confirms || isSandboxed;
   return confirms && !isSandboxed && !alwaysAllowed.has(invocation.env);
 }
 
@@ -70,8 +79,9 @@ export async function confirmWrite(
   files: Location[],
   diff: string,
 ): Promise<Outcome | undefined> {
-  const warnings = [...new Set(files.flatMap(warningsForWrite))];
-  const asks = files.some((file) => writeAsks(context.session, file));
+  const guarded = await guardedPaths(context);
+  const warnings = [...new Set(files.flatMap((file) => warningsForWrite(file, guarded)))];
+  const asks = files.some((file) => writeAsks(context.session, file, guarded));
   const note = asks && (await fileCheckpointWarning(context));
   const verdict = await context.confirm({
     kind: 'write',
@@ -83,6 +93,10 @@ export async function confirmWrite(
     ruling: asks ? 'ask' : 'allow',
   });
   if (verdict.status !== 'approved') return notApproved(verdict);
+  if (warnings.length && context.session.invocation.settings['commands.sandbox']) {
+    const host = await hostOf(context);
+    for (const { real } of files) host.allowWrite?.(real);
+  }
   if (verdict.always) alwaysAllowed.add(context.session.invocation.env);
   context.start();
   return undefined;

@@ -1,5 +1,5 @@
 import { existsSync, writeFileSync, readFileSync, type Stats } from 'node:fs';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { formatBytes } from '../../text/format.ts';
 import { statsOf, holdsHome, isWithin, resolveLinks, stateFolder } from '../../files/paths.ts';
 import { Semaphore } from '../../exec/semaphore.ts';
@@ -60,6 +60,8 @@ export interface Snapshot {
   large: Map<string, string>;
   /** Files that only their owner could read when they were last copied. */
   private: ReadonlySet<string>;
+  /** Each `.git` in it, of which there is no copy. */
+  repositories: ReadonlySet<string>;
 }
 
 interface Scan extends Pick<Snapshot, 'ignored' | 'large'> {
@@ -74,6 +76,7 @@ export class Snapshots {
   private isPrepared = false;
   private uncountedBytes = Infinity;
   private readonly privateFiles = new Set<string>();
+  private readonly repositories = new Set(['.git']);
   private readonly index = new Semaphore(1);
 
   constructor(
@@ -92,7 +95,15 @@ export class Snapshots {
       const { changed, ignored, large } = await this.scan(limited);
       if (changed) await this.add(changed, [...large.keys()], limited);
       this.tree ??= (await this.store.git(['write-tree', '--missing-ok'], { signal: limited })).toString().trim();
-      return (this.latest = { tree: this.tree, time, ignored, large, private: new Set(this.privateFiles) });
+      const repositories = new Set([...this.repositories].filter((path) => statsOf(join(this.store.project, path))));
+      return (this.latest = {
+        tree: this.tree,
+        time,
+        ignored,
+        large,
+        private: new Set(this.privateFiles),
+        repositories,
+      });
     }, signal);
   }
 
@@ -120,7 +131,9 @@ export class Snapshots {
     await this.store.open();
     writeFileSync(join(folder, 'info/exclude'), await excludesFor(project));
     if (existsSync(join(folder, 'index'))) {
-      for (const path of splitAtNul(await this.store.git(['ls-files', '-z']))) this.inspect(path);
+      const paths = splitAtNul(await this.store.git(['ls-files', '-z']));
+      for (const path of paths) this.inspect(path);
+      this.findRepositoriesAround(paths);
     } else {
       // The user's repository, if there is one, may track files that its own rules ignore.
       const forced = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
@@ -136,6 +149,14 @@ export class Snapshots {
     return stats;
   }
 
+  private findRepositoriesAround(paths: string[]): void {
+    const folders = new Set(paths.map(dirname));
+    for (const folder of folders) {
+      folders.add(dirname(folder));
+      if (statsOf(join(this.store.project, folder, '.git'))) this.repositories.add(join(folder, '.git'));
+    }
+  }
+
   /** Puts paths in the index as empty files, for the next `add` to correct. */
   private async addPlaceholders(paths: string[]): Promise<void> {
     const input = paths.map((path) => `100644 ${blobId(Buffer.alloc(0))}\t${path}\0`).join('');
@@ -146,10 +167,14 @@ export class Snapshots {
   private async status(signal: AbortSignal): Promise<string[]> {
     const flags = ['--porcelain', '-z', '-uall', '--ignored=matching', '--no-renames', '--ignore-submodules'];
     const lines = splitAtNul(await this.store.git(['status', ...flags], { signal })).filter((line) => line[1] !== ' ');
-    const repositories = lines.filter((line) => line.startsWith('??') && line.endsWith('/'));
+    const isFolder = (line: string): boolean =>
+      statsOf(join(this.store.project, line.slice(3)))?.isDirectory() ?? false;
+    // One that has taken a file's place shows as a change of type.
+    const repositories = lines.filter((line) => /^\?\?.*\/$/s.test(line) || (line[1] === 'T' && isFolder(line)));
+    this.findRepositoriesAround(lines.filter((line) => !line.startsWith('!!')).map((line) => line.slice(3)));
     if (!repositories.length) return lines;
     // Git enters a nested repository only if the index has a path inside it.
-    await this.addPlaceholders(repositories.map((line) => `${line.slice(3)}.wilk-way-in`));
+    await this.addPlaceholders(repositories.map((line) => join(line.slice(3), '.wilk-way-in')));
     return this.status(signal);
   }
 

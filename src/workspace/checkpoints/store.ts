@@ -43,7 +43,11 @@ export class Store {
 
   async git(args: string[], run?: GitOptions): Promise<Buffer> {
     await this.open();
-    return git(this.project, [`--git-dir=${this.folder}`, `--work-tree=${this.project}`, ...args], run);
+    return git(
+      this.project,
+      [`--git-dir=${this.folder}`, `--work-tree=${this.project}`, `--exec-path=${this.folder}/programs`, ...args],
+      run,
+    );
   }
 
   open(): Promise<void> {
@@ -83,6 +87,9 @@ export class Store {
     await git(this.project, ['init', '--quiet', '--bare', '--template=', this.folder]);
     mkdirSync(join(this.folder, 'info'), { recursive: true });
     writeFileSync(join(this.folder, 'info/attributes'), NO_CONVERSION);
+    // `git add` starts a second git in a nested repository, which would run the filters that a worker has set there.
+    mkdirSync(join(this.folder, 'programs'), { recursive: true });
+    writeFileSync(join(this.folder, 'programs/git'), '#!/bin/sh\n', { mode: 0o755 });
     // A session has one engine, so a lock can only be left from one that was killed.
     rmSync(join(this.folder, 'index.lock'), { force: true });
   }

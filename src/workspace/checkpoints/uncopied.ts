@@ -68,7 +68,7 @@ function changedIgnored(project: string, { ignored, time }: Snapshot): string[] 
   );
 }
 
-/** Large and ignored files, the repository's history, and files outside the project that the command names. */
+/** Large and ignored files, the history of repositories, and files outside the project that the command names. */
 export function uncopiedChanges(project: string, before: Snapshot, after: Snapshot, scope: CommandScope): string[] {
   const large = [...before.large.keys(), ...after.large.keys()];
   const outside = [...scope.outside].filter(([path, was]) =>
@@ -79,6 +79,7 @@ export function uncopiedChanges(project: string, before: Snapshot, after: Snapsh
     ...large.filter((path) => before.large.get(path) !== after.large.get(path)),
     ...changedIgnored(project, before),
     ...outside.map(([path]) => path),
+    ...[...before.repositories].filter((path) => !after.repositories.has(path)).map((path) => `${path}/`),
     ...(hasHeadMoved ? ['.git/'] : []),
   ];
 }

@@ -1,46 +1,15 @@
-import { execa } from 'execa';
 import fs from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Sandbox } from '../../../src/exec/sandbox/sandbox.ts';
+import { describe, expect, test } from 'vitest';
 import { listen } from '../../support/http.ts';
 import { lacks } from '../../support/programs.ts';
-import { folderWith, scratchFolder } from '../../support/scratch.ts';
-
-/** `files` are relative to the folder that holds `home` and `project`. */
-function machine(files = {}) {
-  const folder = folderWith(scratchFolder(), { 'home/.keep': '', 'project/.keep': '', ...files });
-  const env = { PATH: process.env.PATH, HOME: folder.path('home') } as Record<string, string>;
-  vi.stubEnv('HOME', env.HOME).stubEnv('XDG_STATE_HOME', '').stubEnv('XDG_CONFIG_HOME', '');
-  onTestFinished(() => void vi.unstubAllEnvs());
-
-  const open = async (hosts: string[] = [], workspace = { root: folder.path('project') }) => {
-    const sandbox = await Sandbox.open({ workspace, settings: () => ({ env, hosts }), onLost() {} });
-    onTestFinished(() => sandbox.close());
-    const start = (command: string) => {
-      const refusals: string[] = [];
-      const confinement = sandbox.confine(env, (message) => refusals.push(message));
-      const [program, ...args] = [...confinement.argv, 'bash', '-c', command];
-      const child = execa(program, args, { env: confinement.env, extendEnv: false, all: true, reject: false });
-      onTestFinished(() => void child.kill('SIGKILL'));
-      return { child, refusals, confinement };
-    };
-    const run = async (command: string) => {
-      const { child, refusals, confinement } = start(command);
-      const { exitCode: code, all: output } = await child;
-      return { code, output, refusals, causes: confinement.causesIn(output) };
-    };
-    return { start, run, output: async (command: string) => (await run(command)).output };
-  };
-  return { ...folder, env, open };
-}
+import { hasNoSandbox, machine } from './machine.ts';
 
 const SERVE = `node -e "require('http').createServer((_, reply) => reply.end('own')).listen(4567, '127.0.0.1')"`;
 const FETCH = 'curl -sS 127.0.0.1:4567';
 const AWAIT_SERVER = `until ${FETCH} 2>/dev/null; do sleep 0.05; done`;
 
-describe.skipIf(process.platform !== 'linux' || lacks('bwrap') || lacks('curl'))('a sandbox', () => {
+describe.skipIf(hasNoSandbox || lacks('curl'))('a sandbox', () => {
   test('gives its commands one loopback and one /tmp, which another does not share', async () => {
     const { open } = machine();
     const [one, other] = [await open(), await open()];
@@ -52,7 +21,7 @@ describe.skipIf(process.platform !== 'linux' || lacks('bwrap') || lacks('curl'))
 
   test("reaches its own servers, and the machine's that are allowed, by the same name", async () => {
     const port = await listen(createServer((_, reply) => reply.end('machine')));
-    const sandbox = await machine().open([`127.0.0.1:${port}`]);
+    const sandbox = await machine().open({ hosts: [`127.0.0.1:${port}`] });
     sandbox.start(SERVE);
     expect(await sandbox.output(`${AWAIT_SERVER}; curl -sS -p 127.0.0.1:{4567,${port}}`)).toBe('ownownmachine');
   });
@@ -86,13 +55,13 @@ describe.skipIf(process.platform !== 'linux' || lacks('bwrap') || lacks('curl'))
   });
 
   test("has caches that start as the user's, last between commands, and never change the user's", async () => {
-    const { open, read, path } = machine({ 'home/.cache/old': 'clean', 'home/.cargo/config.toml': 'settings' });
+    const { open, read, path } = machine({ 'home/.cache/pip/old': 'clean', 'home/.cargo/config.toml': 'settings' });
     const sandbox = await open();
-    const folders = '$XDG_CACHE_HOME $npm_config_cache $CARGO_HOME $GOPATH/pkg';
-    expect(await sandbox.output('cat ~/.cache/old $CARGO_HOME/config.toml')).toBe('cleansettings');
+    const folders = '$XDG_CACHE_HOME/pip $npm_config_cache $CARGO_HOME $GOPATH/pkg';
+    expect(await sandbox.output('cat ~/.cache/pip/old $CARGO_HOME/config.toml')).toBe('cleansettings');
     await sandbox.run(`for f in ${folders}; do mkdir -p $f; printf x > $f/old; done`);
     expect(await sandbox.output(`for f in ${folders}; do cat $f/old; done`)).toBe('xxxx');
-    expect([read('home/.cache/old'), fs.readdirSync(path('home/.cargo'))]).toEqual(['clean', ['config.toml']]);
+    expect([read('home/.cache/pip/old'), fs.readdirSync(path('home/.cargo'))]).toEqual(['clean', ['config.toml']]);
   });
 
   test("has an empty cache, with the user's settings, where it can't lay one over the user's", async () => {
@@ -117,32 +86,16 @@ describe.skipIf(process.platform !== 'linux' || lacks('bwrap') || lacks('curl'))
     expect(await (await open()).output('tool; ls $XDG_RUNTIME_DIR; ls bin/ 2>/dev/null')).toBe('ran');
   });
 
-  test("in a worktree, lets git read, and lets nothing but the worktree's own files be written", async () => {
-    const { open, path, read } = machine({ 'project/app/file': 'old\n' });
-    const [top, other] = ['a', 'b'].map((name) => path(`home/.local/state/wilk/worktrees/${name}`));
-    const commit = 'git init -q && git add . && git -c user.name=a -c user.email=a@a.test commit -qm first';
-    await execa('sh', ['-c', `${commit} && git worktree add -q ${top} && git worktree add -q ${other}`], {
-      cwd: path('project'),
-    });
-    const worktree = { top, gitFolder: path('project/.git') };
-    const sandbox = await open([], { root: join(top, 'app'), worktree });
-    const changes = 'echo new > file; touch ../added; git status --porcelain; git diff | tail -1';
-    expect(await sandbox.output(changes)).toBe(' M app/file\n?? added\n+new');
-    const closed = ['../.git', other, path('project/added'), path('project/app/file'), path('project/.git/HEAD')];
-    expect(await sandbox.output(`for f in ${closed.join(' ')}; do touch $f 2>/dev/null && echo $f; done`)).toBe('');
-    expect([await sandbox.output('ls ../..'), read('project/app/file')]).toEqual(['a', 'old\n']);
-  });
-
   test('is blamed for the failures that it caused, and for no others', async () => {
     const port = await listen(createServer());
     const { open, path } = machine({ 'home/.ssh/config': '', elsewhere: '' });
     const sandbox = await open();
     const causes = async (command: string) => (await sandbox.run(command)).causes.join(' ');
     expect(await causes('touch ~/new')).toContain('writes only');
-    expect(await causes('cat ~/.ssh/config')).toBe(`The sandbox hides ${path('home/.ssh/config')}.`);
+    expect(await causes('cat ~/.ssh/config')).toContain(`The sandbox hides ${path('home/.ssh/config')}.`);
     expect(await causes(`cat ${path('elsewhere')}`)).toContain('hides');
     expect(await causes(`curl -sS localhost:${port}`)).toContain(`--allow-host localhost:${port}`);
-    expect(await causes('echo getaddrinfo EAI_AGAIN a.test')).toContain('no direct network');
+    expect(await causes('echo getaddrinfo EAI_AGAIN a.test; false')).toContain('no direct network');
     for (const command of ['false', 'cat ~/missing /tmp/missing', 'no-such-program', FETCH, 'echo x not found in /tmp'])
       expect(await causes(command)).toBe('');
   });

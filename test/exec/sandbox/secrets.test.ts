@@ -11,6 +11,10 @@ test.each([
   ['<server><id>a</id><password>abc</password></server>', '<server><id>a</id></server>'],
   ['[url "https://abc@r.test/"]\n\textraHeader = Authorization: abc\n', '[url "https://r.test/"]\n'],
   ['BUNDLE_GEMS__TEST: "me:abc"\nBUNDLE_JOBS: "4"', 'BUNDLE_JOBS: "4"'],
+  ['[credential]\n\thelper = "!f() { echo password=abc; }; f"\n', '[credential]\n'],
+  ['<properties><sonar.token>abc</sonar.token></properties>', '<properties></properties>'],
+  [`channels: [https://r.test/t/${'ab-12'.repeat(5)}/main]`, 'channels: [https://r.test/main]'],
+  ['//r.test/:_authToken=${WITHHELD_TOKEN}\n', ''],
 ])('takes the secret out of %j', (text, cleaned) => {
   expect(withoutSecrets(text)).toBe(cleaned);
 });
@@ -20,5 +24,5 @@ test.each([
   '[user]\n\temail = me@a.test\n\tsigningkey = 1\n[url "ssh://git@r.test/"]\n',
   'registry=https://r.test/token:1/\n',
 ])('leaves %j as it is', (text) => {
-  expect(withoutSecrets(text)).toBe(text);
+  expect(withoutSecrets(text, ['NPM_TOKEN'])).toBe(text);
 });
