@@ -103,6 +103,14 @@ export class Worktree extends Checkout {
     return join(this.folder, 'work-stamp');
   }
 
+  /** Whether a command has committed, stashed or switched in it since it last moved. Git logs each of those. */
+  get hasMovedRefs(): boolean {
+    return existsSync(join(this.top, '.git/logs'));
+  }
+
+  /** For reading the `.git` that its commands have. */
+  readonly script = this.git.bind(this);
+
   note(changed: Partial<WorktreeRecord>): void {
     this.record = { ...this.record, ...changed };
     replaceFile(join(this.folder, 'worktree.json'), JSON.stringify(this.record));

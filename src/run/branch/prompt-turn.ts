@@ -7,6 +7,7 @@ import { listOf, plural } from '../../text/format.ts';
 import type { Planner } from '../planner.ts';
 import type { Branch } from './branch.ts';
 import { describeBarred } from './commit-rules.ts';
+import { subjectGivenIn } from './keep-history.ts';
 import { beginOn, openBranchFor } from './launch.ts';
 import { subjectFor } from './subject.ts';
 
@@ -61,7 +62,9 @@ async function commitTurn(branch: Branch, turn: Turn): Promise<void> {
   const changes = await store.diff(slot.worktree.base, own);
   const changed = changes.map(({ path }) => path);
   if (!changed.length) return slots.keepLeftOut(slot);
-  const subject = subjectFor(session.state.turn?.node.name ?? '', changes, await branch.recentSubjects());
+  const subject =
+    (await subjectGivenIn(slot)) ??
+    subjectFor(session.state.turn?.node.name ?? '', changes, await branch.recentSubjects());
   const message = promptMessage(subject, session.id);
   for (;;) {
     await branch.refresh();

@@ -14,6 +14,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { setupRunnerFor, workspaceOf } from '../targets/clean-trees.ts';
 import type { Branch } from './branch.ts';
 import { commitRulesFor } from './commit-rules.ts';
+import { keepHistory } from './keep-history.ts';
 
 /** A worktree that steps are worked in, one after another. */
 export interface Slot {
@@ -31,6 +32,8 @@ export interface Slot {
   keptAt?: string;
   /** The commit that its work was on, if that has since been put on top of other steps. */
   overtakenAt?: string;
+  /** Stands for the history of its own that was last saved. */
+  keptHistory?: string;
 }
 
 /** Work that is on a branch of its own, since it did not land. */
@@ -179,6 +182,7 @@ export class Slots {
     const { worktree, work } = slot;
     const { owner: id } = worktree.record;
     slot.work = undefined;
+    await keepHistory(this.branch, slot);
     if (!work?.unheld.length) return;
     const leftOutIn = join(session.folder, 'left-out', id ?? `turn-${session.state.turns.length}`);
     const { paths, isPartial } = await keepLeftOut(worktree, work.unheld, leftOutIn);
