@@ -46,7 +46,11 @@ test("a worker is shown the project's subjects, and its own subject and whole no
 });
 
 test('another agent gives its subject in a line', async () => {
-  const other = scriptedAgent([[{ say: 'DONE: All is well.\n**SUBJECT:** `docs: say so`' }]]).settings;
+  // Its first claim is doubted, since it changes nothing.
+  const other = scriptedAgent([
+    [{ say: 'DONE: Well.\n**SUBJECT:** `docs: say so`' }],
+    [{ say: 'DONE: Really.' }],
+  ]).settings;
   const wilk = await branchSession('- [ ] Think\n', { settings: { with: 'other', acp_agents: { other } } });
   await wilk.night();
   expect(wilk.git('log', '-1', '--format=%B', 'wilk/plan')).toMatch(/^docs: say so\n/);
