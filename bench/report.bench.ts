@@ -1,9 +1,12 @@
+import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test as bench } from 'vitest';
+import { parsePlan } from '../src/plan/index.ts';
 import { commitAll } from '../test/support/git.ts';
+import { saveSession } from '../test/support/journals.ts';
 import { WILK, project } from '../test/support/project.ts';
 import { megabytes, percentile, report } from './measure.ts';
-import { openPty } from './pty.ts';
+import { READY, openPty } from './pty.ts';
 import { echoTimes, streamedReply } from './session.ts';
 
 function independentSteps(count: number, ...lines: string[]) {
@@ -38,4 +41,43 @@ bench('report', async () => {
     await wilk.ok(['tasks', 'report']);
     return [performance.now() - start];
   });
+});
+
+bench('board', async () => {
+  const wilk = await project();
+  for (let number = 0; number < 10; number++) {
+    const cwd = wilk.path(`project-${number}`);
+    mkdirSync(cwd);
+    const git = commitAll(cwd);
+    const commit = (file: string, text: string) => {
+      wilk.write(`${cwd}/${file}`, text);
+      git('add', '-A');
+      git('commit', '-qm', text);
+    };
+    for (let night = 0; night < 20; night++) {
+      const name = `wilk/night-${night}`;
+      git('switch', '-qc', name, 'main');
+      commit(`file-${night}`, name);
+      const more = [
+        { type: 'branch', name, sandbox: true, earlier: { ms: 0 } },
+        { type: 'branch_work', base: 'main', tip: git('rev-parse', 'HEAD') },
+        { type: 'plan', plan: parsePlan(independentSteps(20)) },
+      ];
+      saveSession({ ...wilk, cwd }, `${number}-${night}`, { more });
+    }
+    git('switch', '-q', 'main');
+    commit('file-0', 'In conflict with the first night');
+  }
+  // An engine leaves a summary beside its journal. Here the first listing does.
+  await wilk.ok(['tasks', 'list']);
+  await report(
+    'The board with 200 branches in 10 projects: listed / with what git says of each, ms',
+    '500 / 1,000',
+    async () => {
+      const pty = openPty([...WILK, 'tasks'], wilk);
+      const [start, ...times] = await Promise.all([READY, 'night-', 'conflict'].map(pty.written));
+      pty.close();
+      return times.map((time) => time - start);
+    },
+  );
 });

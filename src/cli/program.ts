@@ -29,7 +29,7 @@ function onSession(parent: Command, name: string, description: string, example: 
 
 // Each command's code is loaded when it runs, to keep start-up fast.
 function addTasks(program: Command): void {
-  const tasks = add(program, 'tasks', 'show all sessions, live; attach, answer or stop one', 'wilk tasks');
+  const tasks = add(program, 'tasks', 'show every branch and session, live; attach, answer or stop one', 'wilk tasks');
   tasks.allowExcessArguments().action(async () => {
     const [word] = tasks.args;
     if (word === undefined) return (await import('./commands/tasks-screens.ts')).showBoard();
@@ -70,11 +70,16 @@ function addTasks(program: Command): void {
   add(tasks, 'delete <session>', 'delete a session', 'wilk tasks delete 3fa8').action(async (session: string) =>
     (await import('./commands/tasks.ts')).deleteSession(session),
   );
-  add(tasks, 'prune', 'preview, then delete old sessions', 'wilk tasks prune --older-than 30d')
-    .requiredOption('--older-than <age>', 'such as 12h, 30d or 8w')
+  add(
+    tasks,
+    'prune',
+    'preview, then free what merged branches left, and delete old sessions',
+    'wilk tasks prune --older-than 30d',
+  )
+    .option('--older-than <age>', 'also delete sessions that have been idle this long, such as 12h, 30d or 8w')
     .option('--yes', 'delete without asking')
-    .action(async (flags: { olderThan: string; yes?: boolean }) =>
-      (await import('./commands/tasks.ts')).pruneSessions(flags),
+    .action(async (flags: { olderThan?: string; yes?: boolean }) =>
+      (await import('./commands/tasks-prune.ts')).prune(flags),
     );
 }
 
@@ -131,20 +136,19 @@ function addSessions(program: Command): void {
   withCarryOnFlags(
     add(
       program,
-      'reply <step> [words]',
+      'reply [step] [words]',
       'answer or change a step of the last run on a branch',
       'wilk reply 2.1 "Use the comma"',
-    ).option('--accept', 'take its doubts or changed tests as they are'),
-  ).action(async (step: string, words: string | undefined, _flags, command: Command) =>
+    )
+      .option('--accept', 'take its doubts or changed tests as they are')
+      .option('--pr', "take the pull request's unresolved threads and failed CI as replies"),
+  ).action(async (step: string | undefined, words: string | undefined, _flags, command: Command) =>
     (await import('./commands/reply.ts')).reply(step, words, mergedFlags(command)),
   );
   withCarryOnFlags(
-    add(
-      program,
-      'land [branch]',
-      "preview, then take a run's branch into the one that it started from",
-      'wilk land',
-    ).option('--yes', 'land without asking'),
+    add(program, 'land [branch]', "preview, then take a run's branch into the one that it started from", 'wilk land')
+      .option('--yes', 'land without asking')
+      .option('--pr', 'push it instead, and open or update a draft pull request'),
   ).action(async (branch: string | undefined, _flags, command: Command) =>
     (await import('./commands/land.ts')).land(branch, mergedFlags(command)),
   );

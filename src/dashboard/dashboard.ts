@@ -6,13 +6,16 @@ import type { Key } from '../../widgets/terminal/keyboard.ts';
 import type { Link, Update } from '../client/link.ts';
 import type { AgentAtHand } from '../config/acp-agents.ts';
 import type { Settings } from '../config/settings.ts';
+import type { BranchFacts } from '../protocol/branch-facts.ts';
 import type { Event, Mode } from '../protocol/events.ts';
 import type { Intent, IntentResult } from '../protocol/intents.ts';
 import type { NextSession } from '../session/slash.ts';
+import type { SessionState } from '../session/state.ts';
 import { isBusy } from '../session/tree.ts';
 import { editPlan } from './actions/external-editor.ts';
 import { sendLine } from './actions/send.ts';
 import { COMMANDS } from './actions/slash-commands.ts';
+import { BranchWatch } from './branch-watch.ts';
 import type { Controls } from './controls.ts';
 import { toggleHelp } from './help.ts';
 import { Composer } from './input/composer.ts';
@@ -28,6 +31,7 @@ export interface DashboardOptions {
   cwd?: string;
   exportTo?: Controls['exportTo'];
   agentsAtHand?(): Promise<AgentAtHand[]>;
+  readBranch?(state: SessionState): Promise<BranchFacts | undefined>;
   /** Called once the first frame is up, so that connecting doesn't delay it. */
   connect(): Promise<Link>;
 }
@@ -51,6 +55,7 @@ export class Dashboard implements Screen, Controls {
   /** The mode after this viewer's last switch, which the next engine will have too. */
   private ownMode?: Mode;
   private link?: Promise<Link>;
+  private readonly branch: BranchWatch;
 
   constructor(
     private readonly loop: RenderLoop,
@@ -76,7 +81,10 @@ export class Dashboard implements Screen, Controls {
       send: (line) => void sendLine(this, line),
       flash: (text) => (this.screen.flash = text),
     });
-    this.left = new Promise((resolve) => (this.leave = resolve));
+    this.branch = new BranchWatch(this.screen, async () => options.readBranch?.(view.state));
+    this.left = new Promise<NextSession | undefined>((resolve) => (this.leave = resolve)).finally(() =>
+      this.branch.stop(),
+    );
   }
 
   get cwd(): string {
@@ -129,6 +137,7 @@ export class Dashboard implements Screen, Controls {
     if (this.terminal) return this.terminal.scene(columns, rows);
     const { screen, composer, mode } = this;
     composer.hide();
+    this.branch.follow();
     const input = (width: number, height: number): Prompt => composer.view(width, height, screen.placeholder);
     return screen.scene(columns, rows, {
       mode,

@@ -4,6 +4,7 @@ import { isBusy } from '../session/tree.ts';
 import type { SlashCommand } from '../session/slash.ts';
 import { escape, interrupt } from './actions/ending.ts';
 import { openInEditor } from './actions/external-editor.ts';
+import { accept, canLand, land, stepToAccept } from './actions/morning.ts';
 import { COMMANDS } from './actions/slash-commands.ts';
 import type { Controls } from './controls.ts';
 import { keySection, type HelpSection } from './help.ts';
@@ -77,6 +78,20 @@ const ROW_KEYS: Table = [
     run: (controls) => showChanges(controls, selected(controls)?.reportedStep),
   },
   {
+    keys: ['ctrl+a'],
+    about: "In the report, accept the selected step's doubts or changed tests",
+    hint: 'accept',
+    when: (controls) => stepToAccept(controls) !== undefined,
+    run: accept,
+  },
+  {
+    keys: ['ctrl+l'],
+    about: 'In the report, land the branch, after a preview',
+    hint: 'land',
+    when: canLand,
+    run: land,
+  },
+  {
     keys: ['ctrl+e'],
     about: 'Show or hide the report',
     hint: ({ screen: { view, panes } }) =>
@@ -136,7 +151,10 @@ const DRAFT_KEYS: Table = [
   {
     keys: ['enter'],
     about: 'Send. During a turn, the message is queued and steers the next request',
-    hint: ({ composer, screen }) => (composer.answering ? 'answer' : screen.view.state.isWorking ? 'queue' : 'send'),
+    hint({ composer, screen: { view, panes } }) {
+      if (composer.answering) return 'answer';
+      return panes.stepInReview ? `reply to ${panes.stepInReview}` : view.state.isWorking ? 'queue' : 'send';
+    },
     run: ({ composer }) => composer.submit(),
   },
   {

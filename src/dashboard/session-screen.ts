@@ -82,6 +82,7 @@ export class SessionScreen {
   get placeholder(): string {
     const { isWorking, isSideBySide } = this.view.state;
     const step = this.panes.selectedStep;
+    if (this.panes.stepInReview) return `type a reply to step ${this.panes.stepInReview}`;
     if (isSideBySide) return step ? `type to steer step ${step}` : 'select a step to steer it';
     return isWorking ? 'type to steer the agent' : '';
   }

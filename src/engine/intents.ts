@@ -209,6 +209,17 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
     return { ...started, text: accepted.length ? `Accepted step ${accepted.join(', ')}.` : undefined };
   },
 
+  async reply_pr(engine) {
+    const { preparePullRequestReplies } = await import('../run/morning/reply-pr.ts');
+    let text = '';
+    const started = await startRun(engine, async () => {
+      const prepared = await preparePullRequestReplies(engine.planner);
+      text = prepared.text;
+      return prepared.run;
+    });
+    return { ...started, text };
+  },
+
   async land(engine, intent) {
     const { prepareLanding } = await import('../run/morning/land.ts');
     if (engine.state.isWorking) throw new Refusal(BUSY);
@@ -278,6 +289,8 @@ const HANDLERS: { [Type in Handled['type']]: Handler<IntentOf<Type>> } = {
   },
 
   diff: sessionDiff,
+
+  read_branch: async ({ state }) => ({ branch: await (await import('../run/branch/facts.ts')).branchReader()(state) }),
 };
 
 export async function dispatch(engine: Engine, intent: Handled): Promise<IntentReply> {

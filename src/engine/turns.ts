@@ -91,12 +91,16 @@ export class Turns {
     this.beforeEnd();
     if (ending.status === 'completed' && unsavedFileErrors(session).size)
       ending = { status: 'failed', reason: 'The work is done, but a file could not be saved.' };
-    const { status, reason, stopReason, ...steps } = outcomeOf(session.state, {
-      status: ending.status,
-      reason: ending.reason,
-      stopReason: ending.stopReason,
-      cannotStart: ending.cannotStart,
-    });
+    const { status, reason, stopReason, ...steps } = outcomeOf(
+      session.state,
+      {
+        status: ending.status,
+        reason: ending.reason,
+        stopReason: ending.stopReason,
+        cannotStart: ending.cannotStart,
+      },
+      ending.isHandedOver,
+    );
     if (wasInterrupted) session.commit({ type: 'move_turn', move: 'INTERRUPT', ...steps });
     else session.commit({ type: 'move_turn', move: ENDINGS[status], reason, stopReason, ...steps });
 

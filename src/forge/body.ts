@@ -1,6 +1,9 @@
 // A pull request's body. It leaves the machine, and others may add to it.
 import { homedir } from 'node:os';
 import { stateFolder } from '../files/paths.ts';
+import type { ReportOutline } from '../report/outline.ts';
+import type { ReportRow } from '../report/rows.ts';
+import { mapStrings } from '../text/json.ts';
 import { maskKeyShapes } from '../text/key-shapes.ts';
 
 const [START, END] = ['<!-- wilk: report -->', '<!-- wilk: end of report -->'];
@@ -22,6 +25,38 @@ export function publishable(text: string, project: string): string {
   return maskKeyShapes(homedir() === '/' ? relative : relative.replaceAll(`${homedir()}/`, '~/'))
     .replace(SYSTEM_PATH, (path) => `…/${path.split('/').slice(3).at(-1) ?? ''}`)
     .replace(/[@#!](?=\w)|\bGH-(?=\d)|\/(?=issues\/\d)/gi, `$&${WORD_JOINER}`);
+}
+
+/** Every doubt comes first, accepted or not. What is of use only on this machine goes, and `clean` gets the rest. */
+export function reportForReviewers(outline: ReportOutline, clean: (text: string) => string): ReportOutline {
+  const isDoubt = ({ mark }: ReportRow): boolean => mark === 'doubted' || mark === 'tests_changed';
+  const shown = (row: ReportRow): ReportRow => ({
+    ...row,
+    note: row.note.replace(/^you accepted/, 'its author accepted'),
+    keptAt: '',
+    figures: { ...row.figures, time: '', cost: '' },
+  });
+  const doubts = outline.sections.flatMap(({ rows }) => rows.filter(isDoubt));
+  const [first] = outline.sections;
+  const sections = [
+    {
+      title: 'Look at these first',
+      needsYou: true,
+      rows: [...doubts, ...(first?.needsYou ? first.rows.filter((row) => !isDoubt(row)) : [])],
+    },
+    ...outline.sections
+      .filter(({ needsYou }) => !needsYou)
+      .map((section) => ({ ...section, rows: section.rows.filter((row) => !isDoubt(row)) })),
+  ];
+  const forReviewers = {
+    headline: { ...outline.headline, needsYou: '', status: '', time: '', cost: '' },
+    ending: '',
+    // The forge says whether it merges, and keeps that true.
+    standing: outline.standing.filter(({ isOfMerge }) => !isOfMerge),
+    sections: sections.flatMap((section) => (section.rows.length ? { ...section, rows: section.rows.map(shown) } : [])),
+    next: {},
+  };
+  return mapStrings(forReviewers, clean);
 }
 
 /** `body` with its report replaced, or added. `reportWithin` gives a report of at most that many characters. */

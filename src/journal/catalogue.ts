@@ -11,7 +11,7 @@ import { JournalReader } from './reader.ts';
 
 // `summary.json` is a cache of the journal's first `journalBytes`, so that a list needn't read every journal.
 /** Raised when the same journal gives another summary, so that what an earlier release cached is made again. */
-const CACHE_FORMAT = 2;
+const CACHE_FORMAT = 3;
 const cache = z.object({ format: z.number().optional(), journalBytes: z.number(), summary: sessionSummary });
 
 const summaryFile = (id: string): string => join(sessionFolder(id), 'summary.json');

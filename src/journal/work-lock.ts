@@ -48,19 +48,42 @@ function linkAt(folder: string, number: number): string[] {
   }
 }
 
-/** Gives the lock on `subject`, or the id of the session that holds it. */
-export async function takeWorkLock(subject: string, session: string): Promise<WorkLock | string> {
-  const folder = join(stateFolder(), 'locks', folderNameFor(subject));
+/** Holds a lock in place of a session while `wilk tasks prune` frees what the lock is for. */
+const PRUNING = 'prune';
+
+async function isHeld(holder: string, pid?: string): Promise<boolean> {
+  if (holder !== PRUNING) return pid === String((await enginePid(holder)) ?? 'none');
+  try {
+    return process.kill(Number(pid), 0);
+  } catch {
+    return false;
+  }
+}
+
+async function takeLock(name: string, session: string): Promise<WorkLock | string> {
+  const folder = join(stateFolder(), 'locks', name);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (;;) {
     const number = newestIn(folder);
     const [holder, state] = linkAt(folder, number);
-    if (holder && holder !== session && state === String((await enginePid(holder)) ?? 'none')) return holder;
+    if (holder && (holder !== session || session === PRUNING) && (await isHeld(holder, state))) return holder;
     if (!addLink(folder, number + 1, `${session} ${process.pid}`)) continue;
     return {
-      last: holder ? { session: holder, isFinished: state === 'finished' } : undefined,
+      last: holder && holder !== PRUNING ? { session: holder, isFinished: state === 'finished' } : undefined,
       release: (last) =>
         void addLink(folder, number + 2, `${last.session} ${last.isFinished ? 'finished' : 'unfinished'}`),
     };
   }
+}
+
+/** Gives the lock on `subject`, or the id of the session that holds it. */
+export function takeWorkLock(subject: string, session: string): Promise<WorkLock | string> {
+  return takeLock(folderNameFor(subject), session);
+}
+
+/** Runs `work` with the lock on the subject whose folder has this name. If a session holds that, gives `otherwise`. */
+export async function whileUnused<Value>(name: string, work: () => Promise<Value>, otherwise: Value): Promise<Value> {
+  const lock = await takeLock(name, PRUNING);
+  if (typeof lock === 'string') return otherwise;
+  return work().finally(() => lock.release(lock.last ?? { session: PRUNING, isFinished: true }));
 }

@@ -1,8 +1,9 @@
 import type { Link, Update } from '../client/link.ts';
 import { View } from '../client/view.ts';
+import type { BranchFacts } from '../protocol/branch-facts.ts';
 import type { Intent } from '../protocol/intents.ts';
 import { reportOutlineOf } from '../report/outline.ts';
-import type { Question } from '../session/state.ts';
+import type { Question, SessionState } from '../session/state.ts';
 import { forgetEndedNode } from '../session/tree.ts';
 import type { RecordedTurn } from '../session/turn.ts';
 import { sanitise } from '../text/sanitise.ts';
@@ -29,6 +30,7 @@ export interface PlainFormat {
   json?: boolean;
   /** Shows a command's output only if that fails, and no closing line. A report follows. */
   isQuiet?: boolean;
+  readBranch?(state: SessionState): Promise<BranchFacts | undefined>;
 }
 
 /** A viewer for pipes and scripts: progress and questions on stderr, the reply or the JSON lines on stdout. */
@@ -72,7 +74,7 @@ export class PlainViewer {
     }
     if (state.isWorking)
       return this.fail('failed', `The engine stopped. "wilk --resume ${state.id}" carries on from there.`);
-    return state.turn && state.turn !== earlier ? this.report(state.turn) : 0;
+    return state.turn && state.turn !== earlier ? this.report(state.turn, await this.format.readBranch?.(state)) : 0;
   }
 
   /** Prints the whole plan and the `result` line, which come last however many turns there were. */
@@ -90,13 +92,13 @@ export class PlainViewer {
     return exitCodeOf(result);
   }
 
-  private report(turn: RecordedTurn): number {
+  private report(turn: RecordedTurn, facts?: BranchFacts): number {
     const result = turn.status === 'completed' && this.unanswered ? 'stopped' : resultOf(turn);
     this.last = { result, turn, text: turn.status === 'completed' ? turn.reply : (turn.reason ?? turn.reply) };
     if (!this.format.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);
     if (!this.format.isQuiet) toStderr(`${closingText(turn)}\n`);
     const { state } = this.view;
-    const outline = state.isRunTurn && state.record.branch ? reportOutlineOf(state) : undefined;
+    const outline = state.isRunTurn && state.record.branch ? reportOutlineOf(state, { facts }) : undefined;
     if (outline) toStderr(`\n${reportText(outline, process.stderr)}`);
     if (this.unanswered) toStderr(`A question went unanswered. ${remedyFor(this.unanswered)}\n`);
     return exitCodeOf(result);

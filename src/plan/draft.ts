@@ -34,6 +34,7 @@ export interface DraftTask extends DraftItem {
 
 /** A plan as somebody wrote it down, before it has ids and the machines have had their say. */
 export interface Draft {
+  title?: string;
   tasks: DraftTask[];
   checks?: string[];
   tick?: string;

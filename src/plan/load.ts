@@ -35,7 +35,7 @@ export function newTask(id: string, { text, notes = [] }: DraftItem, time: numbe
 }
 
 /** Takes a draft at its word, which is only for one that the user hands over. */
-export function loadPlan({ tasks, checks, tick }: Draft, time: number): Plan {
+export function loadPlan({ title, tasks, checks, tick }: Draft, time: number): Plan {
   const load = (id: string, draft: DraftStep): Step => newStep(id, draft, AS_WRITTEN[draft.status ?? 'TODO'], time);
   return {
     tasks: tasks.map((draft, index) => {
@@ -46,5 +46,6 @@ export function loadPlan({ tasks, checks, tick }: Draft, time: number): Plan {
     }),
     ...(checks?.length ? { checks } : {}),
     ...(tick && { tick }),
+    ...(title && { title }),
   };
 }

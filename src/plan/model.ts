@@ -138,6 +138,8 @@ export interface PlanSource {
 }
 
 export interface Plan {
+  /** The file's one top heading. */
+  title?: string;
   tasks: Task[];
   /** The plan's own checks, which are for the last step of every task. */
   checks?: string[];

@@ -130,7 +130,13 @@ export function revise(old: Plan | undefined, draft: Draft, time: number, afresh
     draft,
     base,
   );
-  const plan = { ...base, tasks, ...(draft.checks && { checks: draft.checks }), ...(tick && { tick }) };
+  const plan = {
+    ...base,
+    tasks,
+    ...(draft.checks && { checks: draft.checks }),
+    ...(tick && { tick }),
+    ...(draft.title && { title: draft.title }),
+  };
 
   const checks = afresh ? checksCarriedOver(old, draft) : reviser.checks;
   const checkChanges = (old?.tasks ?? [])

@@ -1,5 +1,8 @@
 // Titles for people to read. Viewers use this, so it loads no Markdown parser.
-import type { Step, Task } from './model.ts';
+import { listOf } from '../text/format.ts';
+import type { Plan, Step, Task } from './model.ts';
+
+const TASKS_NAMED = 3;
 
 // A bare "3" or "2.5 GB" at the start is part of the sentence.
 const OWN_NUMBER =
@@ -31,4 +34,9 @@ function withoutMarkdown(text: string): string {
 /** A step's or a task's words, without its own number and without Markdown. */
 export function displayTitle(item: Pick<Step, 'id' | 'description'> | Pick<Task, 'id' | 'title'>): string {
   return withoutMarkdown(withoutOwnNumber('title' in item ? item.title : item.description, item.id));
+}
+
+/** Its top heading, or else what its first tasks are called. */
+export function planTitle({ title, tasks }: Plan): string {
+  return title ? withoutMarkdown(title) : listOf(tasks.map(displayTitle), TASKS_NAMED);
 }

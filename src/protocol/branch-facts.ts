@@ -25,6 +25,8 @@ export interface BranchFacts {
   isDefault: boolean;
   /** By step id. */
   steps: Record<string, StepCorrection>;
+  /** The subjects of its commits that belong to no step of the plan: the user's, a prompt's, or an earlier reply's. */
+  others: string[];
   /** The branches of kept work that have been deleted. */
   deleted: string[];
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Settings } from '../config/settings.ts';
+import type { BranchFacts } from './branch-facts.ts';
 import { answer } from './questions.ts';
 
 /** What one run of `wilk` brings to the engine. It crosses the private socket, and never enters the journal. */
@@ -51,6 +52,8 @@ const runPlan = z.object({
 const stepReply = z.object({
   step: z.string().optional(),
   words: z.string().optional(),
+  /** Of the new step, if its words are not to be. */
+  title: z.string().optional(),
   /** Settles its doubts or changed tests, in place of words. */
   accept: z.boolean().optional(),
 });
@@ -85,7 +88,9 @@ export const intent = z.discriminatedUnion('type', [
   /** Words start a turn, with the flags of the last launch. Accepting alone starts none, and gives `text`. */
   z.object({ type: z.literal('reply'), replies: z.array(stepReply).min(1) }),
   /** Takes the session's branch into its base. Without `apply`, a preview; with it, a turn starts. */
-  z.object({ type: z.literal('land'), ...applying }),
+  z.object({ type: z.literal('land'), pr: z.boolean().optional(), ...applying }),
+  /** Takes the feedback on the branch's pull request as replies. */
+  z.object({ type: z.literal('reply_pr') }),
   z.object({ type: z.literal('verify_plan'), path: z.string() }),
   /** `output` is absolute. Without it, the plan gets a name that is free. */
   z.object({
@@ -133,6 +138,8 @@ export const intent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('find_command'), name: z.string() }),
   /** The rules, skills, commands, agents and MCP servers in use, and where each is from. */
   z.object({ type: z.literal('list_loaded') }),
+  /** What git says of the session's branch. */
+  z.object({ type: z.literal('read_branch') }),
   z.object({ type: z.literal('expand_all') }),
   z.object({ type: z.literal('stop'), onlyIfAlone: z.boolean().optional() }),
 ]);
@@ -153,6 +160,7 @@ export interface IntentResult {
   text?: string;
   items?: string[];
   commands?: CustomCommand[];
+  branch?: BranchFacts;
   previewed?: Previewed;
   /** The message that a rewind took back. */
   draft?: string;

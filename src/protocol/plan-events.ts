@@ -54,6 +54,7 @@ const taskHead = z.object({
   state: state.nullable(),
 });
 const planHead = z.object({
+  title: z.string().optional(),
   checks: texts,
   tick: z.string().optional(),
   range: z.string().optional(),

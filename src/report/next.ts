@@ -26,7 +26,7 @@ function asAge(ms: number): string {
 /** The command that made the run. */
 function runCommandOf({ cwd, plan, record }: SessionState): string | undefined {
   if (!plan?.source) return undefined;
-  const { path, save, checks = [], only, skip } = plan.source;
+  const { path, save, checks = [], only, skip, hasNoProjectChecks } = plan.source;
   const { unattended, sandbox, confirm, maxCost, maxTime, flags = [] } = record.launch?.mode ?? {};
   const jobs = record.launch?.jobs ?? 1;
   const words = [
@@ -41,6 +41,7 @@ function runCommandOf({ cwd, plan, record }: SessionState): string | undefined {
     ...(maxCost === undefined ? [] : ['--max-cost', `${maxCost}`]),
     ...(maxTime === undefined ? [] : ['--max-time', asAge(maxTime)]),
     ...checks.flatMap((check) => ['--check', check]),
+    hasNoProjectChecks && '--no-project-checks',
     ...(only ? ['--only', only.join()] : []),
     ...(skip ? ['--skip', skip.join()] : []),
   ];
@@ -83,13 +84,13 @@ export function nextOf(
   if (state.isWorking) return { attach: { command: attach, about: 'watch it' } };
   const left = steps.filter(({ status, skipped }) => status !== 'COMPLETED' && !skipped);
   // A blocked step would only ask again, and a reply to it starts those that wait.
-  const onlyAsk = branch && merge !== 'merged' && needing.length && left.every(({ status }) => status === 'BLOCKED');
+  const onlyAsk = branch && needing.length && left.every(({ status }) => status === 'BLOCKED');
   const run = left.length && !onlyAsk ? runCommandOf(state) : undefined;
-  const look = needing.length ? { attach: { command: attach, about: 'see the diffs and the output' } } : {};
+  const look = needing.length ? { attach: { command: attach, about: 'see diffs and output' } } : {};
   const again = run ? { again: { command: run, about: `do the ${left.length} left` } } : {};
-  if (!branch || merge === 'merged') return { ...look, ...again };
+  if (!branch) return { ...look, ...again };
   const name = quoteWord(branch);
-  if (facts && !facts.exists)
+  if (facts && !facts.exists && merge !== 'merged')
     return facts.tip
       ? { restore: { command: `git branch ${name} ${facts.tip.slice(0, 12)}`, about: 'bring it back' } }
       : again;

@@ -8,7 +8,7 @@ import { describeNeeds } from '../session/wording.ts';
 import { formatCost, formatDuration } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { nextOf, type NextCommands } from './next.ts';
-import { planAsInGit, reportOf, type Reading, type RunReport } from './report.ts';
+import { planAsInGit, reportOf, stuckOf, type Reading, type RunReport } from './report.ts';
 import { rowOf, withWaitingJoined, type ReportRow } from './rows.ts';
 import { standingOf, type Standing } from './standing.ts';
 
@@ -29,7 +29,13 @@ export interface ReportOutline {
   next: NextCommands;
 }
 
-function headlineOf({ turn }: SessionState, plan: Plan, report: RunReport): ReportOutline['headline'] {
+/** Whether the user has since dealt with what ended the last turn, by merging or by accepting. */
+function isSettled({ turn }: SessionState, { merge, needsYou }: RunReport): boolean {
+  const wasForALook = turn?.status === 'stopped' && !turn.openSteps && (turn.doubtedSteps ?? turn.testsChangedSteps);
+  return merge === 'merged' || Boolean(wasForALook && !needsYou.length);
+}
+
+function headlineOf(state: SessionState, plan: Plan, report: RunReport): ReportOutline['headline'] {
   const { branch, steps, needsYou, seconds, cost, status } = report;
   const counted = steps.filter(({ skipped }) => !skipped);
   const done = counted.filter((step) => step.status === 'COMPLETED').length;
@@ -39,7 +45,7 @@ function headlineOf({ turn }: SessionState, plan: Plan, report: RunReport): Repo
     progress: `${done} of ${counted.length} ${branch ? `landed on ${branch}` : plan.range ? 'pass' : 'done'}`,
     proofs: describeDone(countMarks(plan)),
     needsYou: describeNeeds(needsYou.length),
-    status: hasEnded || report.merge === 'merged' ? '' : (turn?.status ?? ''),
+    status: hasEnded || isSettled(state, report) ? '' : status,
     time: formatDuration(seconds * 1000),
     cost: cost === null ? '' : formatCost(cost),
   };
@@ -49,9 +55,14 @@ function read(state: SessionState, reading: Reading): { plan: Plan; report: RunR
   const report = reportOf(state, reading);
   if (!state.plan || !report) return undefined;
   const plan = planAsInGit(state.plan, reading.facts);
+  const stuck = stuckOf(state, reading.facts);
   const rows = plan.tasks.flatMap(stepsOf).flatMap((step, index) => {
     const [reported, correction] = [report.steps[index], reading.facts?.steps[step.id]];
-    return reported ? rowOf(plan, step, reported, { isRunning: state.isWorking, correction }) : [];
+    if (!reported) return [];
+    const row = rowOf(plan, step, reported, { isRunning: state.isWorking, correction });
+    if (stuck?.id !== step.id) return row;
+    const note = `doesn't hold on top of ${report.base ?? 'its base'}: ${oneLine(stuck.reason, Infinity)}`;
+    return { ...row, mark: 'failed' as const, note };
   });
   return { plan, report, rows };
 }
@@ -72,7 +83,7 @@ export function reportOutlineOf(state: SessionState, reading: Reading = {}): Rep
   const isExplained = needing.length > 0 && open.every(({ mark, waits }) => mark === 'skipped' || waits);
   return {
     headline: headlineOf(state, plan, report),
-    ending: isExplained || report.merge === 'merged' ? '' : oneLine(state.turn?.reason ?? '', 2000),
+    ending: isExplained || isSettled(state, report) ? '' : oneLine(state.turn?.reason ?? '', 2000),
     standing: standingOf(plan, report.branch, reading.facts),
     sections: sections.filter((section) => section.rows.length),
     next: nextOf(state, report, needing, reading.facts),

@@ -85,6 +85,11 @@ export function planAsInGit(plan: Plan, facts?: BranchFacts): Plan {
   return { ...plan, tasks };
 }
 
+/** The step that the last landing could not put on the base, unless the user has changed the branch since. */
+export function stuckOf({ record }: SessionState, facts?: BranchFacts): { id: string; reason: string } | undefined {
+  return (!facts?.hasMoved && facts?.merge !== 'merged' && record.onBranch.stuck) || undefined;
+}
+
 /** Over every launch on the branch. Nothing for a session with no plan. */
 export function reportOf(state: SessionState, { now = state.updatedAt, facts }: Reading = {}): RunReport | undefined {
   const { record, turn } = state;
@@ -119,6 +124,7 @@ export function reportOf(state: SessionState, { now = state.updatedAt, facts }: 
       skipped: status !== 'COMPLETED' && isSkipped(plan, step),
     };
   };
+  const stuck = stuckOf(state, facts);
   // Whoever merged a step has settled its doubts.
   const merged = new Set(
     steps.flatMap(({ id, status }) => (facts?.merge === 'merged' && status === 'COMPLETED' ? id : [])),
@@ -131,7 +137,7 @@ export function reportOf(state: SessionState, { now = state.updatedAt, facts }: 
     conflicts: facts?.conflicts ?? [],
     cost: record.cost ?? null,
     seconds: (record.ms + (turn && state.isWorking ? workedMs(turn.node, now) : 0)) / 1000,
-    needsYou: stepsNeedingYou(plan).filter((id) => !merged.has(id)),
+    needsYou: [...new Set([...stepsNeedingYou(plan), ...(stuck ? [stuck.id] : [])])].filter((id) => !merged.has(id)),
     steps: steps.map(reported),
   };
 }

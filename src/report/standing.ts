@@ -1,7 +1,7 @@
 // What the report says of the work as a whole: whether its branch merges, and whether the plan's own checks pass.
-import { planChecks } from '../plan/checks.ts';
+import { isVerifiedBy, negated, planChecks, stepsLeft } from '../plan/checks.ts';
 import { stepsOf } from '../plan/items.ts';
-import type { Plan } from '../plan/model.ts';
+import type { Plan, Step } from '../plan/model.ts';
 import type { BranchFacts } from '../protocol/branch-facts.ts';
 import { listOf } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -11,6 +11,7 @@ const NAMED = 4;
 export interface Standing {
   tone: 'good' | 'attention' | 'bad' | 'muted';
   text: string;
+  isOfMerge?: boolean;
 }
 
 export const STANDING_SYMBOLS = { good: '✓', attention: '!', bad: '✗', muted: '○' };
@@ -23,15 +24,28 @@ function mergeOf(branch: string, { base = 'HEAD', exists, merge, conflicts }: Br
   return exists ? [] : [{ tone: 'attention', text: `${branch} was deleted, and is not in ${base}` }];
 }
 
-/** A check that has passed stands, and is run again after each later step. A step that it then fails is broken. */
+/**
+ * The plan's checks run with each task's last step. If a worker did that step they then stand, and run again after each
+ * later one. If a command did, they are known of the newest work only when no task is half done.
+ */
 function checksOf(plan: Plan): Standing[] {
-  const done = plan.tasks.flatMap(stepsOf).filter(({ status }) => status === 'COMPLETED');
+  const isDone = ({ status }: Step): boolean => status === 'COMPLETED';
+  const begun = plan.tasks.map(stepsOf).filter((steps) => steps.some(isDone));
+  const hasEnded = (steps: Step[]): boolean =>
+    !stepsLeft(plan, steps).length &&
+    isVerifiedBy(steps.findLast(isDone)?.proof) &&
+    !negated(steps.findLast(isDone)?.check ?? null);
   const verdictOf = (check: string): Standing['tone'] => {
-    const steps = done.filter(({ standingChecks }) => standingChecks?.includes(check));
-    return !steps.length ? 'muted' : steps.every(({ proof }) => proof === 'broken') ? 'bad' : 'good';
+    const steps = begun.flat().filter((step) => isDone(step) && step.standingChecks?.includes(check));
+    if (steps.length) return steps.every(({ proof }) => proof === 'broken') ? 'bad' : 'good';
+    return begun.length && begun.every(hasEnded) ? 'good' : 'muted';
   };
   const checks = planChecks(plan).map((check) => ({ check: oneLine(check, 60), tone: verdictOf(check) }));
-  const words = { bad: 'Checks that may fail now', muted: 'Checks that have not passed yet', good: 'Checks that pass' };
+  const words = {
+    bad: 'Checks that may fail now',
+    muted: 'Checks not seen to pass on the newest work',
+    good: 'Checks that pass',
+  };
   return (['bad', 'muted', 'good'] as const).flatMap((tone) => {
     const named = checks.flatMap((each) => (each.tone === tone ? each.check : []));
     return named.length ? { tone, text: `${words[tone]}: ${listOf(named, NAMED)}` } : [];
@@ -40,11 +54,22 @@ function checksOf(plan: Plan): Standing[] {
 
 export function standingOf(plan: Plan, branch: string | null, facts?: BranchFacts): Standing[] {
   if (!branch || !facts) return checksOf(plan);
-  const merge = mergeOf(branch, facts);
+  const merge = mergeOf(branch, facts).map((line) => ({ ...line, isOfMerge: true }));
   if (facts.merge === 'merged' || !facts.exists) return merge;
   const moved: Standing = {
     tone: 'attention',
     text: 'The branch has changed since its checks ran. Landing runs them again',
   };
-  return [...merge, ...(facts.hasMoved ? [moved] : checksOf(plan))];
+  const others: Standing[] = facts.others.length
+    ? [
+        {
+          tone: 'muted',
+          text: `Other commits on it: ${listOf(
+            facts.others.map((subject) => oneLine(subject, 72)),
+            NAMED,
+          )}`,
+        },
+      ]
+    : [];
+  return [...merge, ...(facts.hasMoved ? [moved] : checksOf(plan)), ...others];
 }

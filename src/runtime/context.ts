@@ -97,6 +97,8 @@ export interface Ending {
   cannotStart?: boolean;
   /** It stopped because the model went round in circles, which is no reason to stop other work. */
   isStuck?: boolean;
+  /** It has passed the work on as it is, so a step that is doubted or has failed doesn't change how it ended. */
+  isHandedOver?: boolean;
 }
 
 function perOwner<Owner extends object, Value>(create: (owner: Owner) => Value): (owner: Owner) => Value {

@@ -13,7 +13,7 @@ export interface TurnOutcome extends TurnFacts {
 }
 
 /** `ended` is what the turn's work said of itself. A failed step comes first, and then one that needs a person. */
-export function outcomeOf(state: SessionState, ended: TurnOutcome): TurnOutcome {
+export function outcomeOf(state: SessionState, ended: TurnOutcome, isHandedOver = false): TurnOutcome {
   const { plan = { tasks: [] }, turn, mode } = state;
   const left = stepsLeft(plan);
   const failed = left.filter(({ status }) => status === 'FAILED');
@@ -29,7 +29,7 @@ export function outcomeOf(state: SessionState, ended: TurnOutcome): TurnOutcome 
     doubtedSteps: withProof('doubted'),
   };
   const outcome = { ...ended, openSteps: left.length - failed.length, failedSteps: failed.length, ...unproved };
-  if (ended.status !== 'completed') return outcome;
+  if (ended.status !== 'completed' || isHandedOver) return outcome;
   // A step that failed in an earlier turn does not fail a turn that left the plan alone.
   if (failed.length && turn?.touchedPlan) return { ...outcome, status: 'failed' };
   const ids = Object.values(unproved).flatMap((some) => some ?? []);

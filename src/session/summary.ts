@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { tally } from '../plan/queries.ts';
+import { planTitle } from '../plan/title.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { countMarks, stepsNeedingYou } from './step-marks.ts';
 import type { SessionState } from './state.ts';
@@ -21,6 +22,7 @@ export const sessionSummary = z.object({
   needsYou: z.number().optional(),
   /** In dollars, over every launch on a branch. */
   cost: z.number().optional(),
+  planTitle: z.string().optional(),
   /** The plan's file, if it has one. */
   planFile: z.string().optional(),
   branch: z.string().optional(),
@@ -50,7 +52,8 @@ export function summariseSession(state: SessionState): SessionSummary {
     updatedAt,
     steps: plan && tally(plan.tasks),
     marks: plan && countMarks(plan),
-    needsYou: plan && stepsNeedingYou(plan).length,
+    needsYou: plan && new Set(stepsNeedingYou(plan).concat(state.record.onBranch.stuck?.id ?? [])).size,
+    planTitle: plan && oneLine(planTitle(plan), 200),
     cost: state.record.cost,
     planFile: plan?.source?.path,
     branch: state.record.branch,

@@ -56,7 +56,7 @@ describe.skipIf(lacks('tmux'))('in tmux', () => {
     await board.see('Done in');
     expect(wilk.has('made')).toBe(true);
     board.press('C-d');
-    await board.see('Sessions', 'completed');
+    await board.see('Inbox', 'completed');
   });
 
   test('the board answers, stops, filters and starts sessions', async () => {

@@ -36,7 +36,7 @@ export class ReportPane extends IndexedPane<BlockFacts> {
   override render(): void {
     if (!this.layOut()) return;
     const { width, height } = this.inner;
-    this.page = this.source.page(width) ?? this.page;
+    this.turnTo(this.source.page(width) ?? this.page);
     const foot = this.page.foot.length && height >= LEAST_ROWS_FOR_FOOT ? [[], ...this.page.foot] : [];
     this.writeList([...this.visibleLines(height - foot.length), ...foot]);
   }
@@ -49,6 +49,17 @@ export class ReportPane extends IndexedPane<BlockFacts> {
 
   rows(index: number): Line[] {
     return this.page.blocks[index]?.lines ?? [[]];
+  }
+
+  /** The cursor stays with its step when the rows move, so that a reply reaches no other. */
+  private turnTo(page: ReportPage): void {
+    const at = this.viewport.cursor?.item ?? -1;
+    const id = this.page.blocks[at]?.stepId;
+    this.page = page;
+    if (page.blocks[at]?.stepId === id) return;
+    const index = id === undefined ? -1 : page.blocks.findIndex(({ stepId }) => stepId === id);
+    if (index < 0) this.viewport.follow();
+    else this.viewport.select(index);
   }
 
   protected factsOf(index: number): BlockFacts {

@@ -8,12 +8,15 @@ import { openSession } from '../open-session.ts';
 
 /** What can be refused here is, so that no dashboard opens for it. */
 export async function reply(
-  step: string,
+  step: string | undefined,
   words: string | undefined,
-  flags: SessionFlags & { accept?: boolean },
+  flags: SessionFlags & { accept?: boolean; pr?: boolean },
 ): Promise<void> {
-  const { accept } = flags;
+  const { accept, pr } = flags;
+  if (pr ? (step ?? accept) : !step)
+    throw new UsageError(`Give either a step, as in: wilk reply 2.1 "Use the comma", or --pr. ${quotesHint('reply')}`);
   const { id, branch } = await sessionOnBranch('reply', flags.branch);
+  if (!step) return openSession({ flags: { ...flags, branch, resume: id, plain: true }, intent: { type: 'reply_pr' } });
   if (!accept && !findItem(stateOfSession(id)?.plan, step))
     throw new UsageError(
       `The run on ${branch} has no step "${oneLine(step, 40)}". "wilk tasks report" lists them. ${quotesHint('reply')}`,

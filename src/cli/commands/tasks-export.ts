@@ -8,14 +8,17 @@ import { findSession, stateOfSession } from '../../journal/catalogue.ts';
 import { expandedTree } from '../../export/expanded-tree.ts';
 import { withoutKeys } from '../../text/key-shapes.ts';
 import { exportedJson } from '../../export/json.ts';
+import type { BranchFacts } from '../../protocol/branch-facts.ts';
 import { messageOf } from '../../text/errors.ts';
 import { loadSession } from '../load-session.ts';
+import { lazyBranchReader } from '../read-branch.ts';
 import { printError } from '../stdio.ts';
 
 const FORMATS = {
-  json: exportedJson,
-  md: async (archive: Archive) => (await import('../../export/markdown.ts')).markdownOf(archive),
-  html: async (archive: Archive) => (await import('../../export/html.ts')).htmlOf(archive),
+  json: (archive: Archive) => exportedJson(archive),
+  md: async (archive: Archive, facts?: BranchFacts) =>
+    (await import('../../export/markdown.ts')).markdownOf(archive, facts),
+  html: async (archive: Archive, facts?: BranchFacts) => (await import('../../export/html.ts')).htmlOf(archive, facts),
 };
 type Format = keyof typeof FORMATS;
 
@@ -48,9 +51,9 @@ interface ExportFlags {
 async function writeExport(name: string, flags: ExportFlags, warn?: (text: string) => void): Promise<string> {
   const format =
     (flags.format as Format | undefined) ?? BY_EXTENSION[extname(flags.output ?? '').toLowerCase()] ?? 'json';
-  const { events } = await loadSession(name);
+  const { events, state } = await loadSession(name);
   const archive = Archive.of({ length: events.length, at: (index) => withoutKeys(events.at(index)) });
-  const pieces = await FORMATS[format](archive);
+  const pieces = await FORMATS[format](archive, await lazyBranchReader()(state));
   const { output = `wilk-${archive.view.state.id}.${format}` } = flags;
   if (output === '-') await print(pieces);
   else

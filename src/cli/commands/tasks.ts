@@ -1,10 +1,8 @@
 import { stopEngine } from '../../client/engine-process.ts';
-import { everySession, findSession, listSessions, removeSession, type ListedSession } from '../../journal/catalogue.ts';
+import { findSession, listSessions, removeSession, type ListedSession } from '../../journal/catalogue.ts';
 import { enginePid } from '../../journal/lock.ts';
 import { isBusy } from '../../session/tree.ts';
-import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { parseAge } from '../age.ts';
 import { printError, printLine } from '../stdio.ts';
 
 // Scripts poll `tasks list --json`, so whatever that doesn't need is imported on use.
@@ -45,22 +43,4 @@ export async function deleteSession(name: string): Promise<void> {
   await stopEngine(id);
   removeSession(id);
   process.stdout.write(`Deleted ${id}: ${oneLine(title, 80)}\n`);
-}
-
-export async function pruneSessions({ olderThan, yes }: { olderThan: string; yes?: boolean }): Promise<void> {
-  const cutoff = Date.now() - parseAge(olderThan);
-  const findOld = async (): Promise<ListedSession[]> =>
-    (await everySession()).filter(({ pid, updatedAt }) => pid === null && updatedAt < cutoff);
-  const shown = await findOld();
-  if (!shown.length) return printLine(`No session has been idle for ${olderThan}.`);
-  await printTable(shown);
-  const { askYesOrNo } = await import('../../plain/ask.ts');
-  if (!yes && !(await askYesOrNo(`Delete ${plural(shown.length, 'session')}?`))) {
-    return printLine('Nothing was deleted. Answer y, or add --yes.');
-  }
-  // One of them may have been resumed while the question was open.
-  const stillOld = new Set((await findOld()).map(({ id }) => id));
-  const old = shown.filter(({ id }) => stillOld.has(id));
-  for (const { id } of old) removeSession(id);
-  printLine(`Deleted ${plural(old.length, 'session')}.`);
 }

@@ -16,6 +16,7 @@ import { exitCodeOf, resultOf } from '../../plain/result.ts';
 import type { NextSession } from '../../session/slash.ts';
 import type { SessionFlags } from '../flags.ts';
 import { settingsFor } from '../invocation.ts';
+import { branchReaderOver, lazyBranchReader } from '../read-branch.ts';
 import { printLine } from '../stdio.ts';
 import { createRenderLoop } from './screen.ts';
 
@@ -99,6 +100,7 @@ async function visit(
     settings,
     mode: () => mode,
     isLocal: true,
+    readBranch: lazyBranchReader(),
     cwd: session.cwd,
     exportTo: async (file) => (await import('../commands/tasks-export.ts')).exportOpenSession(session, file),
     agentsAtHand: async () =>
@@ -175,6 +177,7 @@ export async function showRemoteDashboard(link: Link, { settings }: LoadedSettin
     settings,
     mode,
     isLocal: false,
+    readBranch: branchReaderOver(link),
     connect: async () => link,
   });
   await run(dashboard).finally(() => dashboard.screen.loop.close());

@@ -10,6 +10,7 @@ import { PlainViewer, type PlainFormat } from '../../plain/viewer.ts';
 import type { SessionState } from '../../session/state.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { SessionFlags } from '../flags.ts';
+import { lazyBranchReader } from '../read-branch.ts';
 import { onLostOutput, printError } from '../stdio.ts';
 
 interface PlainOptions extends PlainFormat {
@@ -20,8 +21,9 @@ interface PlainOptions extends PlainFormat {
 
 export async function showPlain(
   first: LocalSession,
-  { intent, usedStdin, flags = {}, ...format }: PlainOptions,
+  { intent, usedStdin, flags = {}, ...given }: PlainOptions,
 ): Promise<SessionState> {
+  const format = { ...given, readBranch: lazyBranchReader() };
   const input = new InputLines(usedStdin ? undefined : process.stdin);
   let session = first;
   let link = new LocalLink(session);
@@ -103,9 +105,9 @@ function forFollower(link: Link): Link {
 }
 
 /** `wilk attach` with no terminal: follows the turn to its end, and leaves the engine as it is. */
-export async function follow(link: Link): Promise<void> {
+export async function follow(link: Link, readBranch = lazyBranchReader()): Promise<void> {
   const input = new FollowerInput(process.stdin);
-  const viewer = new PlainViewer(forFollower(link), input, {});
+  const viewer = new PlainViewer(forFollower(link), input, { readBranch });
   try {
     await viewer.open();
     process.exitCode = await viewer.work();

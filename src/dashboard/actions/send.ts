@@ -4,6 +4,7 @@ import { isExit, messageIntent, parseBang } from '../../session/typed.ts';
 import { messageOf } from '../../text/errors.ts';
 import type { Controls } from '../controls.ts';
 import { quit } from './ending.ts';
+import { replyTo } from './morning.ts';
 import { requireLocal } from './sessions.ts';
 import { chooseModel } from './setup.ts';
 import { slashTableOf } from './slash-commands.ts';
@@ -18,6 +19,8 @@ export function restoreDraft({ composer }: Controls, intent: Intent): void {
 /** Sets up a model first, if a prompt needs one. */
 export async function sendIntent(controls: Controls, intent: Intent): Promise<void> {
   const { mode, screen } = controls;
+  const reviewed = screen.panes.stepInReview;
+  if (intent.type === 'prompt' && reviewed) return replyTo(controls, reviewed, intent.text);
   const isForModel = !mode.agent && (intent.type === 'prompt' || intent.type === 'new_plan');
   const needsModel = isForModel && !(mode.connected && mode.model) && !screen.view.state.isWorking;
   const step = intent.type === 'prompt' ? screen.panes.selectedStep : undefined;

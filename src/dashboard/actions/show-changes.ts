@@ -71,9 +71,9 @@ export async function showChanges(controls: Controls, id?: string): Promise<void
     return;
   }
   const diff = reply.text || 'No file has changed.';
-  const row = id === undefined ? undefined : rowOfStep(panes.context.view.state, id);
+  const row = id === undefined ? undefined : rowOfStep(panes.context.view.state, id, { facts: panes.context.facts });
   const lines = (width: number): Line[] =>
     row ? reviewLines(panes.context, row, diff, width) : colouredDiff(diff, width);
-  panes.showText({ name: row ? `Step ${id}` : 'Changes', lines }, panes.isReviewing);
+  panes.showText({ name: row ? `Step ${id}` : 'Changes', lines }, panes.isReviewing, row?.id);
   loop.drawNow();
 }

@@ -10,16 +10,13 @@ import { THEME, bold } from '../../../widgets/text/style.ts';
 import { isInFolder, type ListedSession } from '../../journal/catalogue.ts';
 import { shortFolder } from '../../plain/session-table.ts';
 import type { NextSession } from '../../session/slash.ts';
+import { isBusy } from '../../session/tree.ts';
+import { describeNeeds } from '../../session/wording.ts';
 import { messageOf } from '../../text/errors.ts';
-import { plural } from '../../text/format.ts';
 import { DOT, footer } from '../bars.ts';
 import { Dialogs } from '../input/dialogs.ts';
-import { STATUS_STYLES } from '../marks.ts';
-import { boardTable } from './table.ts';
-
-const URGENCY = ['waiting', 'running'];
-const rankOf = ({ status }: ListedSession): number =>
-  URGENCY.includes(status) ? URGENCY.indexOf(status) : URGENCY.length;
+import { inboxOf, type BranchStanding, type InboxRow } from './inbox.ts';
+import { INBOX_STYLES, boardTable } from './table.ts';
 
 /** A question leaves the list at least this many rows. */
 const ROWS_FOR_LIST = 8;
@@ -38,8 +35,8 @@ export const BOARD_KEYS: Binding<Board>[] = [
   },
   {
     keys: ['enter'],
-    about: 'Attach. Leaving the session comes back to the board',
-    hint: 'attach',
+    about: "Attach, or open a branch's report. Leaving comes back to the board",
+    hint: ({ selected }) => (selected?.branch && !isBusy(selected) ? 'report' : 'attach'),
     when: ({ selected }) => selected !== undefined,
     run: (board) => board.leave({ resume: board.selected?.id }),
   },
@@ -64,7 +61,12 @@ export const BOARD_KEYS: Binding<Board>[] = [
     hint: ({ isOnlyHere }) => (isOnlyHere ? 'all folders' : 'this folder'),
     run: (board) => (board.isOnlyHere = !board.isOnlyHere),
   },
-  { keys: ['/', 'ctrl+f'], about: 'Filter by folder or title', hint: 'filter', run: (board) => board.editFilter() },
+  {
+    keys: ['/', 'ctrl+f'],
+    about: 'Filter by folder, title, branch or state',
+    hint: 'filter',
+    run: (board) => board.editFilter(),
+  },
   {
     keys: ['escape'],
     about: 'Drop the filter',
@@ -77,7 +79,7 @@ export const BOARD_KEYS: Binding<Board>[] = [
   { keys: ['q', 'escape', 'ctrl+c', 'ctrl+d'], about: 'Quit', hint: 'quit', run: (board) => board.leave(undefined) },
 ];
 
-/** All sessions, those that wait for an answer first. */
+/** Every branch, and every session that has none, with those that want the user first. */
 export class Board implements Screen {
   readonly dialogs = new Dialogs();
   readonly filter = new TextBuffer();
@@ -85,12 +87,12 @@ export class Board implements Screen {
   /** Replaces the footer until the next key. */
   flash?: string;
   leave = (_next: NextSession | undefined): void => {};
-  private all: ListedSession[] = [];
+  private all: InboxRow[] = [];
   private readonly isHere: (session: ListedSession) => boolean;
   /** By id, since the order changes under the cursor. */
   private selectedId?: string;
   private readonly header: LinesPanel;
-  private readonly list: TablePane<ListedSession>;
+  private readonly list: TablePane<InboxRow>;
   private readonly input: LinesPanel;
   private readonly root: Group;
 
@@ -106,15 +108,15 @@ export class Board implements Screen {
     this.root = new Group(screen, [this.header, this.list, this.input]);
   }
 
-  get selected(): ListedSession | undefined {
+  get selected(): InboxRow | undefined {
     const { sessions } = this;
     return sessions.find(({ id }) => id === this.selectedId) ?? sessions[0];
   }
 
-  private get sessions(): ListedSession[] {
+  private get sessions(): InboxRow[] {
     const words = this.filter.text.toLowerCase().split(/\s+/);
-    const matches = ({ cwd, title }: ListedSession): boolean =>
-      words.every((word) => !word || `${cwd} ${title}`.toLowerCase().includes(word));
+    const matches = ({ cwd, title, branch = '', state }: InboxRow): boolean =>
+      words.every((word) => !word || `${cwd} ${title} ${branch} ${state}`.toLowerCase().includes(word));
     return this.all.filter((session) => (!this.isOnlyHere || this.isHere(session)) && matches(session));
   }
 
@@ -123,8 +125,8 @@ export class Board implements Screen {
     return new Promise((resolve) => (this.leave = resolve));
   }
 
-  show(sessions: readonly ListedSession[]): void {
-    this.all = sessions.toSorted((a, b) => rankOf(a) - rankOf(b));
+  show(sessions: readonly ListedSession[], standings: ReadonlyMap<string, BranchStanding> = new Map()): void {
+    this.all = inboxOf(sessions, standings);
     this.loop.drawSoon();
   }
 
@@ -142,7 +144,7 @@ export class Board implements Screen {
     };
     this.dialogs.open({
       label: 'Filter:',
-      placeholder: 'part of a folder or a title',
+      placeholder: 'part of a folder, title, branch or state',
       buffer: this.filter,
       keys: [keep, { keys: ['escape'], about: 'Drop it', hint: 'drop', run: drop }],
     });
@@ -182,7 +184,7 @@ export class Board implements Screen {
     this.header.setLines({ lines: [spread([span('wilk', bold(THEME.accent))], this.summary(), columns - 2)] });
     this.list.place({ top: 1, bottom: this.input.stackOn(0, { lines: [...input, bottom], cursor }) });
     this.list.table = {
-      title: [span('Sessions', bold(THEME.accent)), ...(narrowedBy ? [muted(` ${narrowedBy}`)] : [])],
+      title: [span('Inbox', bold(THEME.accent)), ...(narrowedBy ? [muted(` ${narrowedBy}`)] : [])],
       rows: sessions,
       selected,
       columns: (width) => boardTable(sessions, width),
@@ -194,11 +196,12 @@ export class Board implements Screen {
 
   private summary(): Line {
     const { sessions } = this;
-    const counts = (['waiting', 'running'] as const).map((wanted) => {
-      const { length } = sessions.filter(({ status }) => status === wanted);
-      return length ? [span(`${length} ${wanted}`, STATUS_STYLES[wanted])] : [];
+    const counts = (['waiting', 'working', 'needs you', 'conflicts', 'ready'] as const).map((wanted) => {
+      const { length } = sessions.filter(({ state }) => state === wanted);
+      const words = { 'needs you': describeNeeds(length), conflicts: `${length} in conflict` }[wanted as string];
+      return length ? [span(words ?? `${length} ${wanted}`, INBOX_STYLES[wanted])] : [];
     });
-    const total = plural(this.all.length, 'session');
+    const total = `${this.all.length} in all`;
     return joinLines(
       [...counts, [muted(sessions.length < this.all.length ? `${sessions.length} of ${total}` : total)]],
       DOT,

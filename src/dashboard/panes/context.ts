@@ -1,6 +1,7 @@
 import type { Archive } from '../../client/archive.ts';
 import type { LoggedView } from '../../client/view.ts';
 import type { Settings } from '../../config/settings.ts';
+import type { BranchFacts } from '../../protocol/branch-facts.ts';
 import type { TreeNode } from '../../session/tree.ts';
 
 /** What the presenters read. */
@@ -8,6 +9,8 @@ export interface PaneContext {
   view: LoggedView;
   archive: Archive;
   settings: Settings;
+  /** What git last said of the session's branch. A replay has none. */
+  facts?: BranchFacts;
   /** The session's clock, which in a replay is not the wall's. */
   now(): number;
 }

@@ -30,6 +30,7 @@ export class Panes {
   readonly tasks: ToolTree<TreeNode, Selection>;
   readonly log: CommandLog<Selection>;
   readonly report: ReportPane;
+  readonly reportPresenter: ReportPresenter;
   readonly grid: PaneGrid;
   sheet?: Pane;
   isZoomed = false;
@@ -38,6 +39,8 @@ export class Panes {
   query = '';
   /** A sheet that goes back to the report when it is closed. */
   private overReport?: Pane;
+  /** The step that it shows. */
+  private stepOnSheet?: string;
   private focus: PaneName = 'tasks';
   private showsWork = false;
   private readonly logPresenter: LogPresenter;
@@ -51,7 +54,8 @@ export class Panes {
     this.work = new StepsAtWork(screen, new WorkPresenter(context));
     this.tasks = new ToolTree(screen, new TreePresenter(context));
     this.log = new CommandLog(screen, this.logPresenter);
-    this.report = new ReportPane(screen, new ReportPresenter(context));
+    this.reportPresenter = new ReportPresenter(context);
+    this.report = new ReportPane(screen, this.reportPresenter);
     this.grid = new PaneGrid(screen, { plan: this.plan, work: this.work, tasks: this.tasks, log: this.log });
   }
 
@@ -122,8 +126,16 @@ export class Panes {
     return this.sheet !== undefined && (this.sheet === this.report || this.sheet === this.overReport);
   }
 
+  /** In the report of a branch that is at rest: the selected step, or the one on the sheet. A message is a reply to it. */
+  get stepInReview(): string | undefined {
+    const { isWorking, record } = this.context.view.state;
+    if (!this.isReviewing || isWorking || !record.branch) return undefined;
+    return this.sheet === this.report ? this.report.selected?.reportedStep : this.stepOnSheet;
+  }
+
   /** Covers the panes with a text. One that is opened from the report goes back to it. */
-  showText(source: TextSource, isFromReport = false): void {
+  showText(source: TextSource, isFromReport = false, step?: string): void {
+    this.stepOnSheet = step;
     const sheet = new TextPane(this.screen, source);
     this.overReport = isFromReport ? sheet : undefined;
     this.sheet = sheet;

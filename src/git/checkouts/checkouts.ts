@@ -36,7 +36,7 @@ export interface CheckoutOptions {
   jobs?: number;
 }
 
-function canMount(env: Record<string, string>): boolean {
+export function canMount(env: Record<string, string>): boolean {
   try {
     return Boolean(requireSandbox(env));
   } catch {

@@ -1,6 +1,6 @@
 import type { Draft, DraftItem } from '../draft.ts';
 import { statusOfMarker } from '../markers.ts';
-import { blocksOf, frontMatterOf } from './blocks.ts';
+import { blocksOf, frontMatterOf, type Block } from './blocks.ts';
 import { regrouped } from './heading-steps.ts';
 import { readOrder } from './order.ts';
 import { outlineOf, type Outline } from './outline.ts';
@@ -28,6 +28,11 @@ function commonestTick(items: readonly DraftItem[]): string | undefined {
   return tick === 'x' ? undefined : tick;
 }
 
+function titleOf(blocks: readonly Block[]): string | undefined {
+  const [top, other] = blocks.filter((block) => block.kind === 'heading' && block.level === 1);
+  return other ? undefined : top?.source.replace(/^ *#+\s|\s#+ *$/g, '').trim();
+}
+
 function inLineOrder<Item extends { line: number }>(...lists: Item[][]): Item[] {
   return lists.flat().sort((a, b) => a.line - b.line);
 }
@@ -50,6 +55,7 @@ export function readDraft(markdown: string): ParsedPlan {
   // To-dos and tags are all of the work, and the rest of such a file describes them.
   const unread = todos.entries.length || tags.entries.length ? [] : unreadWork(root, headings, blocks, items);
   return {
+    title: titleOf(blocks),
     tasks,
     tick: commonestTick(items),
     checks: [...new Set(own.checks)],

@@ -32,7 +32,7 @@ export function openFile(planner: Planner, path: string): PlanFile {
  */
 export function loadFile(planner: Planner, file: PlanFile, source: Omit<PlanSource, 'path'>, cutShort?: Plan): void {
   const { session } = planner;
-  const { tasks, checks, tick } = file.reading;
+  const { title, tasks, checks, tick } = file.reading;
   const earlier = matchDraft(cutShort, file.reading);
   const before = (item: DraftStep | DraftTask): Step | undefined =>
     earlier.steps.get(item) ??
@@ -48,7 +48,12 @@ export function loadFile(planner: Planner, file: PlanFile, source: Omit<PlanSour
   };
   const trusted = <Item extends DraftStep>(item: Item): Item =>
     isUnproved(item) ? { ...item, status: 'TODO', checkbox: ' ' } : item;
-  const draft = { tasks: tasks.map((task) => ({ ...trusted(task), steps: task.steps.map(trusted) })), checks, tick };
+  const draft = {
+    tasks: tasks.map((task) => ({ ...trusted(task), steps: task.steps.map(trusted) })),
+    checks,
+    tick,
+    title,
+  };
   session.commit({ type: 'load_plan', draft, source: { ...source, path: file.path } });
   file.acknowledge(planOf(session));
 

@@ -12,6 +12,7 @@ import { toldOfReply } from '../branch/reopening.ts';
 import type { Planner } from '../planner.ts';
 import { planOf } from '../session-plan.ts';
 import { inheritFlags } from './inherit.ts';
+import { describePullRequest, landByPullRequest, whyNoPullRequest } from './land-pr.ts';
 import { prepareBranch, withBranch } from './prepare.ts';
 import { describeLanding, describeLeft, stepsInTheWay, whatHoldsBack, whyNotLandable } from './preview.ts';
 import { readBranch } from './session-branch.ts';
@@ -85,7 +86,7 @@ async function land(planner: Planner, turn: Turn): Promise<Ending> {
 /** Previews a landing, or gives the work of the turn that makes it. */
 export async function prepareLanding(
   planner: Planner,
-  { apply, previewed }: IntentOf<'land'>,
+  { apply, previewed, pr }: IntentOf<'land'>,
 ): Promise<IntentResult | ((turn: Turn) => Promise<Ending>)> {
   const { session } = planner;
   const branch = await readBranch(session);
@@ -94,11 +95,12 @@ export async function prepareLanding(
     throw new Error(`${branch.name} has moved on since that preview, so nothing was changed.`);
   if (apply) {
     inheritFlags(session);
-    return (turn) => land(planner, turn);
+    return (turn) => (pr ? landByPullRequest : land)(planner, turn);
   }
-  const held = await whatHoldsBack(session, branch);
-  if (held) return { text: branch.merge ? `${branch.name} can't land yet.\n${held}` : held, isHeld: true };
-  return { text: describeLanding(session, branch), previewed: { history, files: [] } };
+  const held = pr ? whyNoPullRequest(branch) : await whatHoldsBack(session, branch);
+  if (held) return { text: branch.merge && !pr ? `${branch.name} can't land yet.\n${held}` : held, isHeld: true };
+  const text = pr ? await describePullRequest(session, branch) : describeLanding(session, branch);
+  return { text, previewed: { history, files: [] } };
 }
 
 /** For a reply to the step that a landing was stuck on: the branch is put on its base again, and its worker has the words. */

@@ -40,7 +40,7 @@ function stepsAsLeft(session: Session): Left[] {
 }
 
 /** Why no worker can take words for this step. */
-function refusalFor(session: Session, id: string): string | undefined {
+export function refusalFor(session: Session, id: string): string | undefined {
   const step = findStep(session, id);
   if (!step) return `There is no step ${oneLine(id, 40)}.`;
   if (step.state === 'held') return `Step ${id} only waits for another (${step.reason}). Reply to that one.`;
@@ -86,13 +86,13 @@ async function reopen(branch: Branch, left: readonly Left[], words: ReadonlyMap<
 }
 
 /** Adds a task for each request that belongs to no step. The plan's file stays as it is. */
-function addSteps(branch: Branch, requests: readonly string[]): void {
+function addSteps(branch: Branch, requests: readonly StepReply[]): void {
   const { session } = branch;
   if (!requests.length) return;
-  const added = requests.map((words) => ({ text: oneLine(words, TITLE_LENGTH), steps: [] }));
+  const added = requests.map(({ words = '', title = words }) => ({ text: oneLine(title, TITLE_LENGTH), steps: [] }));
   session.commit({ type: 'revise_plan', draft: { tasks: [...draftOf(planOf(session)).tasks, ...added] } });
   for (const [at, { id }] of planOf(session).tasks.slice(-requests.length).entries())
-    branch.reopened.set(id, { told: toldOfReply(requests[at] ?? ''), isNew: true });
+    branch.reopened.set(id, { told: toldOfReply(requests[at]?.words?.trim() ?? ''), isNew: true });
 }
 
 /** Accepts at once, and gives the run that the words ask for, if there are any. Throws a `UsageError` before either. */
@@ -104,7 +104,7 @@ export async function prepareReplies(
   const { source } = planOf(session);
   if (!source?.branch) throw new UsageError('This session has run no plan on a branch, so it has no step to reply to.');
   const words = wordsByStep(session, replies);
-  const requests = replies.flatMap(({ step, words: text }) => (step === undefined && text ? text.trim() : []));
+  const requests = replies.filter(({ step }) => step === undefined);
   const accepted = replies.flatMap(({ step, accept }) => (accept && step ? step : []));
   const left = stepsAsLeft(session);
   const inFile = words.size ? idsByKey(loadPlan(openFile(planner, source.path).reading, 0)) : undefined;
