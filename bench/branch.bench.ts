@@ -3,10 +3,11 @@ import { test as bench, expect } from 'vitest';
 import { stepsOf } from '../src/plan/items.ts';
 import { parsePlan } from '../src/plan/index.ts';
 import { Schedule } from '../src/run/schedule.ts';
-import { numbered, touch } from '../test/run/branch/session.ts';
+import { numbered, stepGiven, touch } from '../test/run/branch/session.ts';
 import { commitAll } from '../test/support/git.ts';
+import { say, sh, use } from '../test/support/model.ts';
 import { project } from '../test/support/project.ts';
-import { percentile, report } from './measure.ts';
+import { percentile, report, row } from './measure.ts';
 
 const range = (length: number) => Array.from({ length }, (_, n) => n);
 
@@ -43,6 +44,44 @@ bench('jobs', () =>
     const four = (await commandsOf(steps, ['--jobs', '4'])).seconds;
     return [one, four, one / four];
   }));
+
+/** Sixteen steps of four seconds, each adding a test to one suite of two. The step `red` fails it once others have landed. */
+async function sharedSuite(jobs: number, red?: number) {
+  const script = (request) => {
+    const n = Number(stepGiven(request).split('.')[1]);
+    const [before, last] = request.messages.slice(-2);
+    if (last.role === 'tool' && before.tool_calls[0].function.name === 'shell_exec')
+      return use('plan', { action: 'complete_step' });
+    const test = `echo 'test -f src/${n}' > test/${n}.sh`;
+    if (/is not done/.test(last.content)) return sh(test);
+    if (!/Do step/.test(last.content)) return say('Done.');
+    const isAlone = n === red && `echo 'test $(ls src | wc -l) = '$(ls src | wc -l) >> test/${n}.sh`;
+    return sh(['sleep 4', `touch src/${n}`, test, isAlone].filter(Boolean).join('; '));
+  };
+  const steps = range(16).map((n) => [`Add ${n + 1}`, 'after: none', 'check: sh test/run']);
+  const files = {
+    'plan.md': numbered({ All: steps }),
+    'src/0': '',
+    'test/0.sh': 'test -f src/0\n',
+    'test/run': 'sleep 2; for test in test/*.sh; do sh -e $test || exit 1; done\n',
+  };
+  const wilk = await project({ files, script });
+  const git = commitAll(wilk.cwd);
+  const start = performance.now();
+  await wilk.ok(['run', 'plan.md', '--unattended', '--jobs', String(jobs)]);
+  const seconds = (performance.now() - start) / 1000;
+  expect(git('log', '--format=%B', 'wilk/plan').match(/Wilk-Proof: turned/g)).toHaveLength(16);
+  expect(/is not done/.test(JSON.stringify(wilk.model.requests))).toBe(red !== undefined && jobs > 1);
+  return seconds;
+}
+
+bench('jobs with one suite', async () => {
+  const [one, eight, withRed] = [await sharedSuite(1), await sharedSuite(8), await sharedSuite(8, 5)];
+  const work = '16 four-second steps that share a two-second suite, in the sandbox';
+  row(`${work}, with one job: s`, one);
+  row('The same with eight jobs: times as fast', one / eight, '5.5');
+  row('The same with one step red on the merged result: times as fast', one / withRed, '4');
+});
 
 bench('schedule', () =>
   report('Scheduling 5,000 steps for 16 jobs, all independent / in 500 chains: ms', '1,000', async () =>

@@ -37,6 +37,13 @@ export function percentile(values: number[], share: number) {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 }
 
+const shown = (value: number) => Number(value.toFixed(value < 10 ? 1 : 0)).toLocaleString('en');
+
+/** Prints a row of docs/performance.md. */
+export function row(work: string, value: number, target = '') {
+  console.log(`| ${work} | ${shown(value)} | ${target} |`);
+}
+
 /** Runs `measure` several times, and prints a table row with the median of each figure. */
 export async function report(work: string, target: string, measure: () => Promise<number[]>, runs = RUNS) {
   const results: number[][] = [];
@@ -47,6 +54,5 @@ export async function report(work: string, target: string, measure: () => Promis
       0.5,
     ),
   );
-  const shown = medians.map((value) => Number(value.toFixed(value < 10 ? 1 : 0)).toLocaleString('en'));
-  console.log(`| ${work} | ${shown.join(' / ')} | ${target} |`);
+  console.log(`| ${work} | ${medians.map(shown).join(' / ')} | ${target} |`);
 }
