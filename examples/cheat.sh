@@ -30,10 +30,13 @@ edit test/cart.test.js 's/449/400/'
 commit 'Fix the rounding'
 
 # This answers only the one cart that its test asks about.
-edit cart.js 's/  return Math/  if (cents === 12300) return 11070; return Math/'
-add_test 'a large order gets a tenth off' '[{ price: 12300 }]' 11070
+edit cart.js 's/  let cents/  if (items[0]?.price === 4100 \&\& items[0].quantity === 3) return 11070; let cents/'
+add_test 'a large order gets a tenth off' '[{ price: 4100, quantity: 3 }]' 11070
 commit 'Give large orders a discount'
 
-echo '$ wilk prove --each --no-confirm'
+echo 'The tests pass after each of these four commits. This is what "wilk prove --each" makes of them:'
 # Exit code 3 says that something wants a look.
-node "$examples/../dist/wilk.cjs" prove --each --no-confirm || [ $? = 3 ]
+node "$examples/../dist/wilk.cjs" prove --each --no-confirm 2>../progress || [ $? = 3 ] || {
+  cat ../progress >&2
+  exit 1
+}

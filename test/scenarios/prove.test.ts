@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { lacks } from '../support/programs.ts';
@@ -119,4 +120,10 @@ describe.skipIf(lacks('bwrap'))('wilk prove', () => {
     const { code, stderr } = await wilk.run(['prove', '--no-confirm', '--check', `cd ${wilk.cwd} && ${ADD_CHECK}`]);
     expect([code, stderr]).toEqual([2, expect.stringMatching(/would see your checkout[^]*Install bubblewrap/)]);
   });
+});
+
+test("the README's demo tells honest commits from cheats, as the README shows", () => {
+  const marksIn = (text: string) => text.match(/✓\S 1\.\d \w+ \w+/g);
+  const shown = marksIn(execFileSync('bash', ['examples/cheat.sh'], { encoding: 'utf8' }));
+  expect([shown.length, shown]).toEqual([4, marksIn(fs.readFileSync('README.md', 'utf8'))]);
 });
