@@ -34,15 +34,15 @@ bench('step on a branch', async () => {
     const gaps = range(509).map((n) => gapAfter(2 * n) + gapAfter(2 * n + 1));
     return [percentile(gaps.slice(0, 15), 0.5), percentile(gaps.slice(-15), 0.5)];
   };
-  await report('Landing a step in a project of 10,000 files, at step 5 / 500: ms', '150 / the same', measure, 1);
+  await report({ 'Landing a `run:` step in 10,000 files: ms': '150', 'The same at step 500: ms': '150' }, measure, 1);
 });
 
 bench('jobs', () =>
-  report('16 independent two-second steps with one job / four: s; times as fast', '3.4', async () => {
+  report({ '16 two-second `run:` steps, with four jobs: times as fast': '3.4' }, async () => {
     const steps = range(16).map((n) => [`Make ${n}`, 'after: none', `run: sleep 2; touch ${n}`, `check: test -f ${n}`]);
     const one = (await commandsOf(steps, ['--jobs', '1'])).seconds;
     const four = (await commandsOf(steps, ['--jobs', '4'])).seconds;
-    return [one, four, one / four];
+    return [one / four];
   }));
 
 /** Sixteen steps of four seconds, each adding a test to one suite of two. The step `red` fails it once others have landed. */
@@ -84,21 +84,23 @@ bench('jobs with one suite', async () => {
 });
 
 bench('schedule', () =>
-  report('Scheduling 5,000 steps for 16 jobs, all independent / in 500 chains: ms', '1,000', async () =>
-    [() => true, (n: number) => n === 0].map((isFree) => {
-      const steps = range(10).map((n) => (isFree(n) ? ['Step', 'after: none'] : ['Step']));
-      const plan = parsePlan(numbered(Object.fromEntries(range(500).map((n) => [`Task ${n}`, steps]))));
-      const session = { state: { plan, usage: {} }, invocation: {}, onEvent: () => () => {} };
-      const [start, active] = [performance.now(), []];
-      const schedule = new Schedule(session, { fileName: 'plan.md', jobs: 16, keepGoing: true });
-      for (;;) {
-        for (let item = schedule.next(); item; item = schedule.next()) active.push(item);
-        const done = active.shift();
-        if (!done) break;
-        done.step.status = 'COMPLETED';
-        schedule.finish(done, undefined);
-      }
-      expect(plan.tasks.flatMap(stepsOf).filter(({ status }) => status === 'COMPLETED')).toHaveLength(5000);
-      return performance.now() - start;
-    }),
+  report(
+    { 'Scheduling 5,000 independent steps for 16 jobs: ms': '1,000', 'The same in 500 chains: ms': '1,000' },
+    async () =>
+      [() => true, (n: number) => n === 0].map((isFree) => {
+        const steps = range(10).map((n) => (isFree(n) ? ['Step', 'after: none'] : ['Step']));
+        const plan = parsePlan(numbered(Object.fromEntries(range(500).map((n) => [`Task ${n}`, steps]))));
+        const session = { state: { plan, usage: {} }, invocation: {}, onEvent: () => () => {} };
+        const [start, active] = [performance.now(), []];
+        const schedule = new Schedule(session, { fileName: 'plan.md', jobs: 16, keepGoing: true });
+        for (;;) {
+          for (let item = schedule.next(); item; item = schedule.next()) active.push(item);
+          const done = active.shift();
+          if (!done) break;
+          done.step.status = 'COMPLETED';
+          schedule.finish(done, undefined);
+        }
+        expect(plan.tasks.flatMap(stepsOf).filter(({ status }) => status === 'COMPLETED')).toHaveLength(5000);
+        return performance.now() - start;
+      }),
   ));

@@ -57,5 +57,9 @@ bench('secrets and sizes', async () => {
   row("Looking for 20 secrets in a step's 20 new files of 19 kB: ms", await look(Object.keys(sources), true), '30');
   const before = process.resourceUsage().maxRSS;
   await look(['large'], false);
-  row('The same in a changed file of 500 MB: MB more at the peak', (process.resourceUsage().maxRSS - before) / 1024, '100');
+  row(
+    'The same in a changed file of 500 MB: MB more at the peak',
+    (process.resourceUsage().maxRSS - before) / 1024,
+    '100',
+  );
 });

@@ -13,21 +13,24 @@ const diskMegabytes = (folder: string) => parseInt(execFileSync('du', ['-sk', fo
 const oneCommand = (command: string) => (_, number: number) => (number ? say('Done.') : sh(command));
 
 bench('idle', () =>
-  report('Idle after one turn: MB; then for 10 s: CPU ms / terminal kB', '125 / 10 / 0', async () => {
-    const { pty } = await warmSession(() => say(''));
-    await sleep(1000);
-    const [memory, cpu, bytes] = [megabytes(pty.pid), cpuMs(pty.pid), pty.bytes];
-    await sleep(10_000);
-    return [memory, cpuMs(pty.pid) - cpu, (pty.bytes - bytes) / 1000];
-  }));
+  report(
+    { 'Idle after one turn: MB': '125', 'Idle for 10 s: CPU ms': '10', 'Idle for 10 s: terminal kB': '0' },
+    async () => {
+      const { pty } = await warmSession(() => say(''));
+      await sleep(1000);
+      const [memory, cpu, bytes] = [megabytes(pty.pid), cpuMs(pty.pid), pty.bytes];
+      await sleep(10_000);
+      return [memory, cpuMs(pty.pid) - cpu, (pty.bytes - bytes) / 1000];
+    },
+  ));
 
 bench('waiting', () =>
-  report('Waiting on `sleep 10`: terminal kB', '5', async () =>
+  report({ 'Waiting on `sleep 10`: terminal kB': '5' }, async () =>
     (await (await warmSession(oneCommand('sleep 10'))).turn()).slice(1),
   ));
 
 bench('echo', () =>
-  report('Key echo while a reply streams: p99 ms', '10', async () => {
+  report({ 'Key echo while a reply streams: p99 ms': '10' }, async () => {
     const { pty, turn } = await warmSession(streamedReply);
     const ended = turn();
     await sleep(500);
@@ -37,19 +40,25 @@ bench('echo', () =>
   }));
 
 bench('stream', () =>
-  report('2,000 tokens of Markdown at 200 a second: terminal kB / CPU ms', '100 / 900', async () => {
-    const { pty, turn } = await warmSession(streamedReply);
-    const cpu = cpuMs(pty.pid);
-    const [, kilobytes] = await turn();
-    return [kilobytes, cpuMs(pty.pid) - cpu];
-  }));
+  report(
+    { 'Streaming 2,000 tokens of Markdown at 200 a second: terminal kB': '100', 'The same: CPU ms': '900' },
+    async () => {
+      const { pty, turn } = await warmSession(streamedReply);
+      const cpu = cpuMs(pty.pid);
+      const [, kilobytes] = await turn();
+      return [kilobytes, cpuMs(pty.pid) - cpu];
+    },
+  ));
 
 bench('flood', () =>
-  report('`yes \\| head -c 200000000`: s / peak MB / MB left on disk', '1 / 180 / 10', async () => {
-    const { pty, turn, wilk } = await warmSession(oneCommand('yes | head -c 200000000'));
-    const [seconds] = await turn();
-    return [seconds, megabytes(pty.pid, 'VmHWM'), diskMegabytes(wilk.sessionsFolder)];
-  }));
+  report(
+    { "200 MB of a command's output: s": '1', 'The same: peak MB': '180', 'The same: MB left on disk': '10' },
+    async () => {
+      const { pty, turn, wilk } = await warmSession(oneCommand('yes | head -c 200000000'));
+      const [seconds] = await turn();
+      return [seconds, megabytes(pty.pid, 'VmHWM'), diskMegabytes(wilk.sessionsFolder)];
+    },
+  ));
 
 /** Seconds that bare Node takes for the same calls, against the same scripted model. */
 async function bareCalls(calls: number) {
@@ -65,12 +74,16 @@ async function bareCalls(calls: number) {
 }
 
 bench.each([
-  [500, '6 / 150'],
-  [5000, 'ten times that'],
-])('%i calls', (calls, target) =>
+  [500, '6', '150'],
+  [5000, '60', '1,500'],
+])('%i calls', (calls, seconds, kilobytes) =>
   report(
-    `${calls.toLocaleString('en')} \`echo\` calls in a row: s / terminal kB / MB at the end / bare Node's s`,
-    target,
+    {
+      [`${calls.toLocaleString('en')} \`echo\` calls in a row: s`]: seconds,
+      'The same: terminal kB': kilobytes,
+      'The same: MB at the end': '',
+      'The same in bare Node: s': '',
+    },
     async () => {
       let made = 0;
       const script = ({ tools }) => (tools && made < calls ? sh(`echo call ${++made}`) : say('Done.'));
@@ -85,8 +98,9 @@ bench('first request', async () => {
   const wilk = await project({ script: [], settings: { web: { provider: 'searxng', url: 'http://127.0.0.1:9' } } });
   await wilk.ok(['hello']);
   await report(
-    "First request with every built-in tool, without the project's picture: tokens, at 4 bytes of JSON each",
-    '1,800',
+    {
+      "First request with every built-in tool, without the project's picture: tokens, at 4 bytes of JSON each": '1,800',
+    },
     async () => [JSON.stringify(wilk.model.requests[0]).replace(/When this session began[^"]*/, '').length / 4],
     1,
   );
@@ -98,8 +112,7 @@ bench('requests for a plan', async () => {
   await wilk.ok(['run', 'plan.md', '--no-confirm']);
   const { requests } = wilk.model;
   await report(
-    'A four-step plan, each edit sent with its claim: requests / those that do not extend the one before',
-    '5 / 0',
+    { 'A four-step plan, each edit sent with its claim: requests': '5', 'Those that miss the prompt cache': '0' },
     async () => [requests.length, cacheBreaks(requests)],
     1,
   );
@@ -107,5 +120,5 @@ bench('requests for a plan', async () => {
 
 bench('installed', async () => {
   const folder = installTarball();
-  await report('Installed: MB', '20', async () => [diskMegabytes(join(folder, 'lib'))], 1);
+  await report({ 'Installed: MB': '20' }, async () => [diskMegabytes(join(folder, 'lib'))], 1);
 });

@@ -17,15 +17,15 @@ async function runSteps(count: number, command: (n: number) => string, flag: str
 
 bench('plan changes', async () => {
   const printed = async (count: number) => (await runSteps(count, () => 'true', '--json')).output;
-  const measure = async () => [await printed(60), await printed(600)];
-  await report('`run --json` on 60 / 600 steps: kB printed', 'about ten times', measure, 1);
+  const measure = async () => [(await printed(600)) / (await printed(60))];
+  await report({ '`run --json`, 600 steps against 60: times the output': 'about 10' }, measure, 1);
 });
 
 bench('journal', async () => {
   const reword = (n: number) => `sed -i 's/Step ${n + 1}$/& reworded/' plan.md`;
   const written = async (count: number) => (await runSteps(count, reword, '--plain')).journal;
-  const measure = async () => [await written(60), await written(600)];
-  await report('60 / 600 steps that each edit the plan file: journal kB', 'about ten times', measure, 1);
+  const measure = async () => [(await written(600)) / (await written(60))];
+  await report({ '600 steps that edit the plan, against 60: times the journal': 'about 10' }, measure, 1);
 });
 
 const TRACE = '  at a line of a stack trace (in <some> file.js:12:34), as a failing test prints\n'.repeat(53);
@@ -41,23 +41,19 @@ bench.each([
   wilk.write('peak.cjs', `process.on('exit', () => console.error(${peak}));`);
   const exported = async (format: string) => {
     const args = ['-r', './peak.cjs', WILK[1], 'tasks', 'export', '--output', `out.${format}`];
-    const start = performance.now();
     const { stderr } = await execa(WILK[0], args, { cwd: wilk.cwd, env: wilk.env, extendEnv: false });
-    return [Number(stderr) / 1024, (performance.now() - start) / 1000];
+    return Number(stderr) / 1024;
   };
   const size = `${Math.round(statSync(wilk.journal('large')).size / 1e6)} MB journal of ${calls.toLocaleString('en')} calls`;
-  const measure = async () => {
-    const [json, md, html] = [await exported('json'), await exported('md'), await exported('html')];
-    return [json[0], md[0], html[0], html[1]];
-  };
-  await report(`Exporting a ${size}: peak MB as \`json\` / \`md\` / \`html\`; s for the last`, '200', measure, 1);
+  const measure = async () => [Math.max(await exported('json'), await exported('md'), await exported('html'))];
+  await report({ [`Exporting a ${size}, in any format: peak MB`]: '200' }, measure, 1);
   const replay = async () => {
     const pty = openPty([...WILK, 'tasks', 'replay'], wilk);
-    const start = await pty.written(READY);
+    await pty.written(READY);
     await pty.written('Replay');
     pty.type(']]');
-    const end = await pty.written(`${calls - 1}`);
-    return [megabytes(pty.pid, 'VmHWM'), (end - start) / 1000];
+    await pty.written(`${calls - 1}`);
+    return [megabytes(pty.pid, 'VmHWM')];
   };
-  await report('Opening its replay, and jumping to the end: peak MB / s', '200', replay, 1);
+  await report({ 'Replaying it to the end: peak MB': '200' }, replay, 1);
 });

@@ -25,7 +25,7 @@ const bare = (node: string) => ['sh', '-c', `${node} -e 0; printf Ω`];
 bench('launch', async () => {
   const wilk = await project();
   const measure = async () => [await firstEcho(WILK, wilk), await firstEcho(bare(process.execPath), wilk)];
-  await report('Launch to first echoed key / bare `node -e 0`, ms', 'bare + 75', measure, RUNS);
+  await report({ 'Launch, to the first echoed key: ms': 'bare Node + 75', 'Bare `node -e 0`: ms': '' }, measure, RUNS);
 });
 
 bench.skipIf(!OTHER_NODE)('launch on another Node', async () => {
@@ -33,18 +33,21 @@ bench.skipIf(!OTHER_NODE)('launch on another Node', async () => {
   const first = await firstEcho(installed, wilk);
   const measure = async () => [await firstEcho(installed, wilk), await firstEcho(bare(OTHER_NODE!), wilk), first];
   await report(
-    'The same from the tarball on another Node / bare / the very first launch, ms',
-    'bare + 75',
+    {
+      'Launch from the tarball on another Node: ms': 'bare Node + 75',
+      'That Node bare: ms': '',
+      'The very first launch there: ms': '',
+    },
     measure,
     RUNS,
   );
 });
 
 bench('launch in a large project', async () => {
-  const [empty, large] = [await project(), await project()];
+  const large = await project();
   for (let n = 0; n < 200; n++)
     large.write(`.claude/skills/s${n}/SKILL.md`, `---\ndescription: Skill ${n}\n---\nWords.\n`);
   for (let n = 0; n < 100_000; n++) large.write(`src/${n % 500}/file-${n}.js`, '');
-  const measure = async () => [await firstEcho(WILK, large), await firstEcho(WILK, empty)];
-  await report('Launch with 200 skills and 100,000 files / with none, ms', 'the same', measure, RUNS);
+  const measure = async () => [await firstEcho(WILK, large)];
+  await report({ 'Launch with 200 skills and 100,000 files: ms': 'as with none' }, measure, RUNS);
 });

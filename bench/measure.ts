@@ -44,15 +44,17 @@ export function row(work: string, value: number, target = '') {
   console.log(`| ${work} | ${shown(value)} | ${target} |`);
 }
 
-/** Runs `measure` several times, and prints a table row with the median of each figure. */
-export async function report(work: string, target: string, measure: () => Promise<number[]>, runs = RUNS) {
+/** Runs `measure` several times, and prints the median of each figure. `rows` has each figure's work and its target. */
+export async function report(rows: Record<string, string>, measure: () => Promise<number[]>, runs = RUNS) {
   const results: number[][] = [];
   for (let run = 0; run < runs; run++) results.push(await measure());
-  const medians = results[0].map((_, figure) =>
-    percentile(
-      results.map((result) => result[figure]),
-      0.5,
-    ),
-  );
-  console.log(`| ${work} | ${medians.map(shown).join(' / ')} | ${target} |`);
+  for (const [at, [work, target]] of Object.entries(rows).entries())
+    row(
+      work,
+      percentile(
+        results.map((figures) => figures[at]),
+        0.5,
+      ),
+      target,
+    );
 }

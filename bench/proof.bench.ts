@@ -50,8 +50,7 @@ bench('proof of a step', async () => {
     return [proved.msEach, bare.msEach];
   };
   await report(
-    'A proved step in 10,000 files / the same edit and command with no plan: ms',
-    'the second + 50',
+    { 'A proved step in place, in 10,000 files: ms': '', 'The same edit and command with no plan: ms': '' },
     measure,
     1,
   );
@@ -60,5 +59,9 @@ bench('proof of a step', async () => {
 bench('standing checks', async () => {
   const seconds = async (count: number) => (await run(count, (n) => `test -f made/${n}`)).seconds;
   const measure = async () => [await seconds(100), await seconds(1000)];
-  await report('100 / 1,000 steps, each with a check of its own: s', 'at most 15 times', measure, 1);
+  await report(
+    { '100 steps, each with a standing check of its own: s': '', '1,000 such steps: s': '15 times that' },
+    measure,
+    1,
+  );
 });

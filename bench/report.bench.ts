@@ -15,7 +15,7 @@ function independentSteps(count: number, ...lines: string[]) {
 }
 
 bench('jobs', () =>
-  report('With 16 jobs streaming: key echo p99 ms / MB for each job past the first', '16 / 10', async () => {
+  report({ 'Key echo while 16 jobs stream: p99 ms': '16', 'Each job past the first: MB': '10' }, async () => {
     const streaming = async (jobs: number) => {
       const wilk = await project({ files: { 'plan.md': independentSteps(jobs) }, script: streamedReply });
       commitAll(wilk.path('.'));
@@ -36,7 +36,7 @@ bench('report', async () => {
   const wilk = await project({ files: { 'plan.md': independentSteps(500, 'run: echo >> log', 'check: true') } });
   commitAll(wilk.path('.'));
   await wilk.ok(['run', 'plan.md', '--no-confirm', '--branch', 'night']);
-  await report('The report of 500 landed steps: ms', '1,000', async () => {
+  await report({ 'The report of 500 landed steps: ms': '1,000' }, async () => {
     const start = performance.now();
     await wilk.ok(['tasks', 'report']);
     return [performance.now() - start];
@@ -71,8 +71,7 @@ bench('board', async () => {
   // An engine leaves a summary beside its journal. Here the first listing does.
   await wilk.ok(['tasks', 'list']);
   await report(
-    'The board with 200 branches in 10 projects: listed / with what git says of each, ms',
-    '500 / 1,000',
+    { 'The board with 200 branches in 10 projects: ms': '500', 'The same with what git says of each: ms': '1,000' },
     async () => {
       const pty = openPty([...WILK, 'tasks'], wilk);
       const [start, ...times] = await Promise.all([READY, 'night-', 'conflict'].map(pty.written));

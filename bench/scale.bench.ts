@@ -36,7 +36,7 @@ bench('plan', async () => {
     (n) => `${n % 10 ? '' : `## Task ${n}\n`}- [ ] Step ${n} of [a file](src/${n}.ts)\n  check: test -f ${n}\n`,
   );
   const wilk = await project({ files: { 'plan.md': steps.join('') } });
-  await report('`plan show --json` on 5,000 steps: ms', '1,000', () =>
+  await report({ '`plan show --json` on 5,000 steps: ms': '1,000' }, () =>
     timed(() => wilk.ok(['plan', 'show', 'plan.md', '--json'])),
   );
 });
@@ -45,7 +45,7 @@ bench('attach', async () => {
   const wilk = await project();
   saveSession(wilk, 'long', { more: echoCalls(25_000) });
   await wilk.sessions();
-  await report('Attaching to 100,000 events: ms', '1,000', async () => {
+  await report({ 'Attaching to 100,000 events: ms': '1,000' }, async () => {
     const pty = openPty([...WILK, 'attach'], wilk);
     const start = await pty.written(READY);
     return [(await pty.written('24999')) - start];
@@ -56,7 +56,7 @@ bench('list', async () => {
   const wilk = await project();
   for (const n of range(1000)) saveSession(wilk, `session${n}`);
   await wilk.sessions();
-  await report('Listing 1,000 sessions: ms', '300', () => timed(wilk.sessions));
+  await report({ 'Listing 1,000 sessions: ms': '300' }, () => timed(wilk.sessions));
 });
 
 bench('checkpoint', async () => {
@@ -71,8 +71,7 @@ bench('checkpoint', async () => {
   const calls = (await wilk.exported()).nodes.filter(({ toolName }) => toolName === 'shell_exec');
   const gaps = calls.slice(1).map(({ endTime }, n) => endTime - calls[n].endTime);
   await report(
-    'A checkpoint of 10,000 unchanged files (half of a call that takes two): ms',
-    '100',
+    { 'A checkpoint of 10,000 unchanged files (half of a call that takes two): ms': '100' },
     async () => [percentile(gaps, 0.5) / 2],
     1,
   );
@@ -84,15 +83,14 @@ bench('rag', async () => {
   await wilk.ok(['go']);
   const [first, ...later] = await durationsOf(wilk, 'rag_search');
   await report(
-    '`rag_search` on 5,000 files: first query, which indexes / later ones, ms',
-    '5,000 / 100',
+    { '`rag_search` in 5,000 files, the first query: ms': '5,000', 'A later query: ms': '100' },
     async () => [first, percentile(later, 0.5)],
     1,
   );
 });
 
 bench('agents', () =>
-  report('Key echo while eight agents stream: p99 ms', '16', async () => {
+  report({ 'Key echo while eight agents stream: p99 ms': '16' }, async () => {
     const files = Object.fromEntries(
       range(8).map((n) => [`.wilk/agents/a${n}.md`, '---\ndescription: Looks\n---\nLook.']),
     );
@@ -126,9 +124,8 @@ bench('file list', async () => {
     pty.type('\x7f');
   }
   await report(
-    'The `@` list in 100,000 files: first shown, which indexes / after a key, median / p95, ms',
-    '2,000 / 16 / 16',
-    async () => [first, percentile(times, 0.5), percentile(times, 0.95)],
+    { 'The `@` list in 100,000 files, first shown: ms': '2,000', 'The same after a key: p95 ms': '16' },
+    async () => [first, percentile(times, 0.95)],
     1,
   );
 });
@@ -136,7 +133,7 @@ bench('file list', async () => {
 bench('other agent', async () => {
   const calls = 500;
   const asked = range(calls).map((n) => ({ ask: `echo ${n}`, pretends: true }));
-  await report(`Another agent's call, asked and allowed by a rule, over ${calls}: ms for each`, '5', async () => {
+  await report({ [`Another agent's call, asked and allowed by a rule, over ${calls}: ms for each`]: '5' }, async () => {
     const other = scriptedAgent([asked]).settings;
     const wilk = await project({ settings: { acp_agents: { other }, commands: { allow: ['echo'] } } });
     await wilk.ok(['--with', 'other', 'go']);

@@ -37,7 +37,10 @@ test('its landed step stays proved, and the work in its worktree is kept', async
   write(join(worktree, 'out/notes'), 'mine');
 
   expect((await session.night()).status).toBe('completed');
-  expect([session.steps().map(({ proof }) => proof), git('rev-parse', 'wilk/plan^')]).toEqual([['turned', 'turned'], base]);
+  expect([session.steps().map(({ proof }) => proof), git('rev-parse', 'wilk/plan^')]).toEqual([
+    ['turned', 'turned'],
+    base,
+  ]);
   expect([git('show', 'wilk/plan-1.2:half'), git('worktree', 'list').split('\n').length]).toEqual(['done', 1]);
   expect(fs.readFileSync(join(session.engine.folder, 'left-out/1.2/out/notes'), 'utf8')).toBe('mine');
 });
