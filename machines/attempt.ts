@@ -2,7 +2,7 @@ import { assign, setup } from 'xstate';
 import { advance } from './advance.ts';
 
 /** `waiting` has been proved, and waits for its turn to land. `rejected` is back with its worker, or has failed. */
-export type Stage = 'idle' | 'working' | 'proving' | 'waiting' | 'landed' | 'rejected';
+export type Stage = 'idle' | 'working' | 'proving' | 'reviewing' | 'waiting' | 'landed' | 'rejected';
 
 /** What a worker is asked about once, before its step lands with that noted. */
 export type Concern = 'tests' | 'doubts' | 'files' | 'secrets';
@@ -27,7 +27,7 @@ export type AttemptMove =
   /** Its work has been put on top of other steps, and is proved there. */
   | { type: 'QUEUE'; behind?: string }
   | { type: 'MISS'; check: string | null; isFree?: boolean; askedAbout?: Concern[] }
-  | { type: 'CLAIM' | 'PASS' | 'ABANDON' | 'LAND' | 'RESTART' | 'RELEASE' };
+  | { type: 'CLAIM' | 'REVIEW' | 'PASS' | 'ABANDON' | 'LAND' | 'RESTART' | 'RELEASE' };
 
 function changeOf(event: AttemptMove, { misses, askedAbout = [] }: Details): Details {
   switch (event.type) {
@@ -79,7 +79,8 @@ export const attemptMachine = setup({
   states: {
     idle: { on: { ASSIGN: { target: 'working', actions }, CLAIM: 'proving' } },
     working: { on: { CLAIM: 'proving', RESTART: { actions }, RELEASE: { target: 'idle', actions } } },
-    proving: { on: { PASS: 'waiting', ...UNDER_WAY } },
+    proving: { on: { REVIEW: 'reviewing', PASS: 'waiting', ...UNDER_WAY } },
+    reviewing: { on: { PASS: 'waiting', ...UNDER_WAY } },
     waiting: { on: { LAND: { target: 'landed', actions }, ...UNDER_WAY } },
     landed: { on: OPEN },
     rejected: { on: OPEN },

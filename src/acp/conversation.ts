@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { noCostFrom, requireAgent, type AcpAgent } from '../config/acp-agents.ts';
 import type { Host } from '../exec/host.ts';
 import { agentsFolder } from '../journal/folders.ts';
-import { MAIN } from '../protocol/conversations.ts';
+import { MAIN, isLead } from '../protocol/conversations.ts';
 import { CapReached, throwIfCapReached } from '../runtime/caps.ts';
 import { perSession, type Session, type WorkContext } from '../runtime/context.ts';
 import { runNode } from '../runtime/nodes.ts';
@@ -162,7 +162,7 @@ const conversationsOf = perSession((session: Session) => {
     const inUse = Object.values(session.state.run.attempts).map(({ conversation }) => conversation);
     for (const [id, { workspace }] of all) {
       const stays = id === MAIN && (event.move === 'ASSIGN' || !workspace.worktree);
-      if (!stays && !inUse.includes(id)) close(id);
+      if (isLead(id) && !stays && !inUse.includes(id)) close(id);
     }
   });
   session.onClose(async () => {
@@ -172,6 +172,13 @@ const conversationsOf = perSession((session: Session) => {
   });
   return all;
 });
+
+/** Ends the agent of a conversation that is no worker's, such as a reviewer's. */
+export async function endConversation({ session, conversation }: WorkContext): Promise<void> {
+  const all = conversationsOf(session);
+  await all.get(conversation)?.close();
+  all.delete(conversation);
+}
 
 /** Sends the agent all of the context's conversation that it has not heard, and records what it does about that. */
 export async function promptAgent(context: PromptContext, name: string): Promise<PromptResult> {

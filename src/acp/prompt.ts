@@ -144,7 +144,8 @@ export class AgentPrompt implements PromptListener {
       if (endedBy instanceof OutOfRequests) throw endedBy;
       if (!endedBy || response.stopReason !== 'cancelled') return response;
       if (endedBy !== 'silence') throw endedBy;
-      return { ...response, stopReason: 'end_turn' };
+      // A worker's files speak for it, but what a reviewer said before it fell silent is no answer.
+      return this.context.isImpatient ? response : { ...response, stopReason: 'end_turn' };
     } finally {
       signal.removeEventListener('abort', cancel);
       clearInterval(timer);

@@ -12,7 +12,7 @@ import type { Prompt, Completion, TokenCounts } from '../llm/transport.ts';
 import type { Usage } from '../protocol/messages.ts';
 import { modeOf } from '../protocol/mode.ts';
 import { CapReached, throwIfCapReached, waitOut } from '../runtime/caps.ts';
-import { perSession, type Session, type WorkContext } from '../runtime/context.ts';
+import { isPatient, perSession, type Session, type WorkContext } from '../runtime/context.ts';
 import { inform } from '../runtime/notices.ts';
 import { UsageError } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -72,7 +72,7 @@ export async function modelFor(agent: Agent): Promise<Model> {
     try {
       return await chosenModel(agent.session, agent.model);
     } catch (error) {
-      if (!agent.session.invocation.unattended || !(error instanceof Error)) throw error;
+      if (!isPatient(agent) || !(error instanceof Error)) throw error;
       const next = error.cause instanceof ModelError && nextTry(error.cause, tried, true);
       if (!next) throw error;
       const retry = { reason: error.message, at: Date.now() + next.waitMs, attempt: tried + 1, attempts: next.tries };
@@ -124,14 +124,14 @@ export async function streamReply(
   prompt: (hasTools: boolean) => Prompt,
 ): Promise<Completion> {
   const { session, signal } = context;
-  const { unattended, maxCost } = session.invocation;
+  const { maxCost } = session.invocation;
   if (maxCost !== undefined && !(await model.tariff())) throw new CapReached(noPriceFor(model));
   return model.ask({
     prompt,
     signal,
     readImage: (image) => readImage(session.folder, image),
     cacheKey: portableId(`${session.id} ${context.conversation}`),
-    isPatient: unattended,
+    isPatient: isPatient(context),
     onTry() {
       throwIfCapReached(session);
       session.live({ type: 'request', agent, since: Date.now() });

@@ -50,6 +50,7 @@ export interface UserMessage {
 
 /** A message for one step goes to no other. If that step ends first, the message waits for the run to end. */
 export function nextQueued({ session: { state }, conversation }: WorkContext): EventOf<'queued'> | undefined {
+  if (!isLead(conversation)) return undefined;
   const own = assignedStep(state.run, conversation);
   return state.queue.find(({ step }) => step === undefined || step === own || state.run.status !== 'running');
 }

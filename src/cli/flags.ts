@@ -10,6 +10,8 @@ export interface SessionFlags {
   baseUrl?: string;
   profile?: string;
   with?: string;
+  /** Not for a prompt. True when nobody is named. */
+  review?: string | boolean;
   autoExecute?: boolean;
   confirm?: boolean;
   sandbox?: boolean;
@@ -103,8 +105,14 @@ function check(text: string, earlier: string[] = []): string[] {
   return [...earlier, text.trim()];
 }
 
-export function withRunFlags(command: Command): Command {
+function withReviewFlags(command: Command): Command {
   return command
+    .option('--review [reviewer]', 'on a branch, have an agent or a profile review each step')
+    .option('--no-review', 'review nothing, whatever the settings say');
+}
+
+export function withRunFlags(command: Command): Command {
+  return withReviewFlags(command)
     .option('--no-save', "don't write marks back to the file")
     .option('--check <command>', 'must pass at the end of each task; repeatable', check)
     .option('--no-project-checks', "don't hold a plan with no checks to the project's tests, types and lint")
@@ -135,6 +143,7 @@ export function withProveFlags(command: Command): Command {
     .option('--check <command>', "must pass; repeatable (default: plan.checks, or the project's tests)", check)
     .option('--changes <globs>', 'the tests that the work may change, between commas', globs)
     .option('--each', 'prove each commit by itself')
+    .option('--review [reviewer]', 'have an agent or a profile look for faults, and prove them')
     .option('--no-confirm', 'run the checks without the sandbox')
     .option('--allow-host <host>', 'let the sandbox reach a host[:port] or *.domain; repeatable', addHost)
     .option('--json', 'print the report as JSON');
@@ -158,7 +167,7 @@ export function withCarryOnFlags(command: Command): Command {
         ? command.createOption(option.flags, "the run's branch (default: this folder's newest)")
         : option,
     );
-  return command;
+  return withReviewFlags(command);
 }
 
 export function withSessionFlags(command: Command): Command {

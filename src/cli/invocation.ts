@@ -11,7 +11,18 @@ import type { SessionFlags } from './flags.ts';
 
 export function settingsFor(
   cwd: string,
-  { model, baseUrl, profile, with: agent, autoExecute, confirm, sandbox, allowHost, unattended }: SessionFlags = {},
+  {
+    model,
+    baseUrl,
+    profile,
+    with: agent,
+    autoExecute,
+    confirm,
+    sandbox,
+    allowHost,
+    unattended,
+    review,
+  }: SessionFlags = {},
 ): LoadedSettings {
   const values: Partial<Settings> = {};
   if (model !== undefined) values.model = validValue('model', model, '--model') as string;
@@ -25,19 +36,32 @@ export function settingsFor(
   if (confirm === false) Object.assign(values, { 'commands.confirm': false, 'files.confirm': false });
   if (sandbox || (unattended && confirm !== false)) values['commands.sandbox'] = true;
   if (allowHost) values['commands.hosts'] = allowHost;
+  if (review !== undefined && review !== true)
+    values.review = validValue('review', review, '--review') as string | false;
   const loaded = loadSettings(cwd, values);
+  // With no name, the flag keeps the reviewer that the settings name.
+  if (review === true) values.review = loaded.settings.review || true;
   // A profile beats the files and the environment, but not a flag.
   const settings = withProfile({ ...loaded.settings, profile: profile ?? loaded.settings.profile });
   return { ...loaded, settings: { ...settings, ...values } };
 }
 
-function choicesOf({ with: agent, profile, model, baseUrl, allowHost = [] }: SessionFlags): string[] | undefined {
+function choicesOf({
+  with: agent,
+  profile,
+  model,
+  baseUrl,
+  allowHost = [],
+  review,
+}: SessionFlags): string[] | undefined {
   // An address can hold a password or a key, and a report is passed around.
   const address = baseUrl && new URL(baseUrl).origin + new URL(baseUrl).pathname;
   const given = [
     ...Object.entries({ '--with': agent, '--profile': profile, '--model': model, '--base-url': address }),
     ...allowHost.map((host) => ['--allow-host', host]),
   ].flatMap(([flag = '', value]) => (value === undefined ? [] : [flag, value]));
+  if (review !== undefined)
+    given.push(...(typeof review === 'string' ? ['--review', review] : [review ? '--review' : '--no-review']));
   return given.length ? given : undefined;
 }
 

@@ -213,6 +213,13 @@ export const SETTINGS = {
     always,
   ),
   with: optional("The [agent](other-agents.md) that works in place of Wilk's own", word, "an agent's name", always),
+  review: setting(
+    'Whether steps on a branch are [reviewed](review.md), or the agent or profile that reviews them',
+    z.union([z.boolean(), word]),
+    "true, false, or an agent's or a profile's name",
+    false,
+    always,
+  ),
   acp_agents: setting(
     '`{name: {command, args, env, state, hosts}}`: more agents for `--with`',
     z.record(z.string().check(z.regex(/^(?!wilk$)\w[\w.-]*$/)), acpAgent),

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import type { Attempt } from '../../machines/attempt.ts';
+import { review } from './review.ts';
 
 export type { Attempt };
 export type { Run } from '../../machines/run.ts';
 
 const attempt = z.object({
-  stage: z.enum(['idle', 'working', 'proving', 'waiting', 'landed', 'rejected']),
+  stage: z.enum(['idle', 'working', 'proving', 'reviewing', 'waiting', 'landed', 'rejected']),
   conversation: z.string().optional(),
   misses: z.object({ check: z.string().nullable(), count: z.number() }).optional(),
   askedAbout: z.array(z.enum(['tests', 'doubts', 'files', 'secrets'])).optional(),
@@ -30,6 +31,7 @@ const stepWork = z.object({
   note: z.string().optional(),
   /** What its worker wants its commit to be called. */
   subject: z.string().optional(),
+  review: review.optional(),
   /** These three are given only to carry an earlier launch's totals over. */
   tries: z.number().optional(),
   ms: z.number().optional(),

@@ -8,6 +8,7 @@ import type { BranchFacts, Merge, StepCorrection } from '../protocol/branch-fact
 import type { TurnStatus } from '../protocol/events.ts';
 import type { SessionState } from '../session/state.ts';
 import { workedMs } from '../session/waiting.ts';
+import { reportedReview, type ReportedReview } from './review.ts';
 
 export interface ReportedStep {
   id: string;
@@ -26,6 +27,10 @@ export interface ReportedStep {
   testsChanged: string[];
   doubts: Doubt[];
   tests: TestCounts | null;
+  /** Null for a step that was given to no reviewer. */
+  review: ReportedReview | null;
+  /** A reviewer's opinions, and what it did not prove. */
+  remarks: string[];
   /** What its worker made that no commit holds, and the folder that has a copy. */
   leftOut: string[];
   leftOutIn: string | null;
@@ -116,6 +121,8 @@ export function reportOf(state: SessionState, { now = state.updatedAt, facts }: 
       testsChanged: step.testsChanged ?? [],
       doubts: step.doubts ?? [],
       tests: step.tests ?? null,
+      review: work?.review ? reportedReview(work.review) : null,
+      remarks: work?.review?.remarks ?? [],
       leftOut: work?.leftOut ?? [],
       leftOutIn: work?.leftOutIn ?? null,
       tries: work?.tries ?? 0,

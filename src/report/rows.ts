@@ -6,6 +6,7 @@ import { describeMark, describeTests, markOfStep, type StepMark } from '../sessi
 import { formatAge, formatCost, listOf, plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { ReportedStep } from './report.ts';
+import { reviewDetails } from './review.ts';
 
 /** More steps than this that wait for the same one share a row. */
 const MOST_WAITING = 3;
@@ -78,15 +79,19 @@ function briefNoteOf({ tests, isAccepted }: Step, mark: StepMark, note: string):
   return note.split(/ · |: /)[0] ?? '';
 }
 
-function detailsOf(step: Step, mark: StepMark, { note, leftOut, leftOutIn }: ReportedStep): Detail[] {
+function detailsOf(step: Step, mark: StepMark, { note, leftOut, leftOutIn, review, remarks }: ReportedStep): Detail[] {
   const isQuestioned = mark === 'doubted' || mark === 'tests_changed';
   const said = new Set(
     [isQuestioned && step.reason, step.status === 'COMPLETED' && note].map((text) => whole(text || '')),
   );
   const doubts = step.status === 'COMPLETED' ? (step.doubts ?? []).slice(Number(mark === 'doubted')) : [];
+  // A review's doubt has both sides' words already.
+  const isQuoted = (text: string): boolean =>
+    step.doubts?.some(({ kind, detail }) => kind === 'review' && detail.includes(text)) === true;
   return [
     ...doubts.map(({ detail }) => ({ label: 'Doubt', text: whole(detail) })),
-    ...[...said].filter(Boolean).map((text) => ({ label: 'Its worker', text: `"${text}"` })),
+    ...[...said].filter((text) => text && !isQuoted(text)).map((text) => ({ label: 'Its worker', text: `"${text}"` })),
+    ...(review ? reviewDetails(review, remarks, step.status === 'COMPLETED') : []),
     ...(leftOut.length
       ? [{ label: 'Left out', text: whole(listOf(leftOut, PATHS_NAMED)), where: `A copy is in ${leftOutIn}` }]
       : []),

@@ -1,9 +1,11 @@
 // What passes along the line, and what its stations have to offer.
 import type { Concern } from '../../machines/attempt.ts';
+import type { Content } from '../git/objects.ts';
 import type { Doubt, Step } from '../plan/model.ts';
 import type { History, Work } from '../proof/history.ts';
 import type { Pass, Subject } from '../proof/prove.ts';
 import type { CheckRun, Trees } from '../proof/trees.ts';
+import type { Review } from '../protocol/review.ts';
 import type { Turn, WorkContext } from '../runtime/context.ts';
 import type { ClaimResult, Claimant } from './attempt.ts';
 import type { CheckTerms } from './check-runner.ts';
@@ -22,6 +24,10 @@ export interface Claim {
   isCommand: boolean;
   /** The checks that have been approved for it. */
   approved: Set<string>;
+  /** Its next candidate goes on the tip, and takes a place in the queue only to land. So a slow gate holds nobody up. */
+  isAside?: boolean;
+  /** New files that are not the worker's to change. Each is in the candidate as it is here, or with null is left out. */
+  pinned?: ReadonlyMap<string, Content>;
 }
 
 /** The files that checks are run on, and the work that led to them. */
@@ -67,6 +73,8 @@ export interface Evidence extends Partial<Pick<Pass, 'proof' | 'changedTests' | 
   runs: CheckRun[];
   doubts: Doubt[];
   standing: Round;
+  /** An earlier claim's, with what has become of its findings. */
+  review?: Review;
 }
 
 /** What keeps a step from landing. */
@@ -91,7 +99,10 @@ export function isObjection(value: object): value is Objection {
   return 'kind' in value;
 }
 
-export type Gate = (candidate: Candidate, evidence: Evidence) => Promise<Evidence | Objection> | Evidence | Objection;
+/** `moved` asks for a new candidate. */
+export type Judgement = Evidence | Objection | 'moved';
+
+export type Gate = (candidate: Candidate, evidence: Evidence) => Promise<Judgement> | Judgement;
 
 /** Where steps land: in the folder that they were done in, or on a branch. */
 export interface Target {

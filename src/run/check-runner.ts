@@ -55,6 +55,8 @@ export interface CheckTerms {
   /** A node for all of them, in place of one each. */
   node?: NodeContext;
   hasNoCheckpoint?: boolean;
+  /** In place of the usual limit. */
+  timeoutSeconds?: number;
   /** How the first run of a check is asked for. Its trials need no question. */
   asking(command: string): Asking;
 }
@@ -110,7 +112,7 @@ export async function runCheck(
   const request: CommandRequest = {
     command,
     ...(usualMs === undefined ? terms.asking(command) : { origin: 'plan', isApproved: true }),
-    timeoutSeconds: timeLimitOf(context.session, usualMs),
+    timeoutSeconds: terms.timeoutSeconds ?? timeLimitOf(context.session, usualMs),
     launcher: launcherFor(recording),
     checkpoint: node || terms.hasNoCheckpoint ? false : checkpoint,
     async around(run) {

@@ -69,6 +69,7 @@ export function completeClaim({ claim }: Candidate, evidence: Evidence): ClaimRe
   const facts = factsOf(claim, evidence);
   // First, since the attempt machine refuses a step that is not proved.
   recordRun(session, { type: 'LAND', id });
+  if (evidence.review) session.commit({ type: 'step_work', id, review: evidence.review });
   const isChecking = findStep(session, id)?.state === 'checking';
   const hasCheck = checks.length > 0;
   const moves: StepMove[] = hasCheck

@@ -14,6 +14,7 @@ import {
   type Claim,
   type Evidence,
   type Gate,
+  type Judgement,
   type Objection,
   type Target,
 } from './candidate.ts';
@@ -24,16 +25,18 @@ import { doubts } from './gates/doubts.ts';
 import { settleStanding, standing } from './gates/standing.ts';
 import { mark } from './mark.ts';
 import type { Planner } from './planner.ts';
+import { dropsReviewersTests, findingsMended, reviewed, withReviewTerms } from './review/gate.ts';
 import { contextOfStep } from './subtasks.ts';
 import { targetFor } from './targets/choose.ts';
 
-const GATES: Gate[] = [checks, doubts, askOnce, standing];
+const GATES: Gate[] = [findingsMended, checks, doubts, askOnce, standing, reviewed];
 
-async function judge(candidate: Candidate): Promise<Evidence | Objection> {
+async function judge(candidate: Candidate): Promise<Judgement> {
   let evidence: Evidence = { runs: [], doubts: [], standing: { passed: [], breaks: [] } };
   for (const gate of GATES) {
     const judged = await gate(candidate, evidence);
-    if (isObjection(judged)) return judged;
+    if (judged === 'moved') return judged;
+    if (isObjection(judged)) return dropsReviewersTests(candidate, judged) ? 'moved' : judged;
     evidence = judged;
   }
   return evidence;
@@ -41,6 +44,7 @@ async function judge(candidate: Candidate): Promise<Evidence | Objection> {
 
 async function tryCandidate(target: Target, candidate: Candidate): Promise<ClaimResult | Objection | 'moved'> {
   const judged = await judge(candidate);
+  if (judged === 'moved') return judged;
   const evidence = isObjection(judged) ? judged : passClaim(candidate.claim, judged);
   if (isObjection(evidence)) return target.reject(candidate, evidence);
   const landed = await target.land(candidate, evidence, () => completeClaim(candidate, evidence));
@@ -71,7 +75,7 @@ export async function claimStep(
   claimant: Claimant,
   note?: string,
 ): Promise<ClaimResult> {
-  const claim = openClaim(planner, context, id, claimant, note);
+  const claim = withReviewTerms(openClaim(planner, context, id, claimant, note));
   try {
     const ended = await sendAlong(targetFor(planner, context), claim);
     const result = isObjection(ended) ? rejectClaim(claim, ended) : ended;

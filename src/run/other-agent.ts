@@ -6,7 +6,7 @@ import { OUT_OF_REQUESTS, OutOfRequests, carryOn, refusal, takeRequest } from '.
 import { nextQueued, takeQueued, type UserMessage } from '../agent/user-messages.ts';
 import { pauseAfter } from '../llm/retry.ts';
 import { waitOut } from '../runtime/caps.ts';
-import type { Ending, Turn } from '../runtime/context.ts';
+import { isPatient, type Ending, type Turn } from '../runtime/context.ts';
 import { tellModel } from '../runtime/notices.ts';
 import { formatClock, formatElapsed, plural } from '../text/format.ts';
 
@@ -23,7 +23,7 @@ async function promptPatiently(context: PromptContext, name: string): Promise<Pr
       if (!(error instanceof AgentError && error.kind === 'limit')) throw error;
       const { message, waitMs = 0 } = error;
       const now = Date.now();
-      if (!context.session.invocation.unattended) {
+      if (!isPatient(context)) {
         if (waitMs) error.message += ` (It resets in ${formatElapsed(waitMs)}, at ${formatClock(now + waitMs, now)}.)`;
         throw error;
       }

@@ -10,20 +10,26 @@ import type { Tree } from '../git/objects.ts';
 import { commitsIn, resolveRange, type Range } from '../git/range.ts';
 import { Repository } from '../git/repository.ts';
 import { folderNameFor, takeWorkLock } from '../journal/work-lock.ts';
+import type { Doubt } from '../plan/model.ts';
 import { findDoubts } from '../proof/doubts/doubts.ts';
-import { prove, type Miss } from '../proof/prove.ts';
+import { prove, type Miss, type Pass } from '../proof/prove.ts';
 import { Passes } from '../proof/trees.ts';
 import type { IntentOf } from '../protocol/intents.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
 import { inform } from '../runtime/notices.ts';
+import { stepsNeedingYou } from '../session/step-marks.ts';
 import { UsageError } from '../text/errors.ts';
 import { listOf } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { withFirstError } from '../workspace/output/error-lines.ts';
 import { likelyTestCommand } from '../workspace/project-checks.ts';
+import type { CheckTerms } from './check-runner.ts';
 import { proofFactsOf } from './complete.ts';
 import { movesForProof } from './reopen.ts';
-import { recordMoves } from './session-plan.ts';
+import { doubtsFrom } from './review/gate.ts';
+import { review } from './review/review.ts';
+import { requireReviewer } from './review/reviewer.ts';
+import { planOf, recordMoves } from './session-plan.ts';
 import { CleanTrees } from './targets/clean-trees.ts';
 
 const NO_CHECK = `Wilk can't tell how this project is tested. Name the command, as in: wilk prove --check "make test"`;
@@ -35,6 +41,8 @@ interface Piece {
   head: Tree;
   /** Absent for uncommitted work. */
   commit?: string;
+  /** The newest commit whose message says what it is for. */
+  last: string;
 }
 
 interface Job {
@@ -57,16 +65,17 @@ async function piecesOf(checkouts: Checkouts, range: Range, isEach: boolean): Pr
             subject: range.name,
             parent: range.base,
             head: files,
+            last: range.head,
             commit: files === committed ? range.head : undefined,
           },
         ];
   }
   const pieces: Piece[] = [];
   for (const { commit, parent, subject } of await commitsIn(repository, range))
-    pieces.push({ subject, parent, commit, head: await store.treeOf(commit) });
+    pieces.push({ subject, parent, commit, last: commit, head: await store.treeOf(commit) });
   return files === committed
     ? pieces
-    : [...pieces, { subject: 'Uncommitted changes', parent: range.head, head: files }];
+    : [...pieces, { subject: 'Uncommitted changes', parent: range.head, last: range.head, head: files }];
 }
 
 async function reasonFor({ checkouts }: Job, session: Session, { commit }: Piece, { run }: Miss): Promise<string> {
@@ -88,6 +97,26 @@ async function reasonFor({ checkouts }: Job, session: Session, { commit }: Piece
   return cause;
 }
 
+/** With no plan, the commits' messages are all that says what the work was to do. */
+async function reviewPiece(
+  { checkouts, passes }: Job,
+  turn: Turn,
+  id: string,
+  piece: Piece,
+  { runs }: Pass,
+): Promise<Doubt[]> {
+  const { settings } = turn.session.invocation;
+  if (!settings.review) return [];
+  const { parent, head, last } = piece;
+  const base = await checkouts.store.treeOf(parent);
+  if (base === head) return [];
+  const messages = await checkouts.repository.git(['log', '--reverse', '--format=%B', `${parent}..${last}`, '--']);
+  const request = { id, text: messages || 'Uncommitted changes, with no word on what they are for.' };
+  const treesFor = (terms: CheckTerms): CleanTrees => new CleanTrees(checkouts, passes, parent, terms);
+  const tests = settings['proof.tests'];
+  return doubtsFrom(await review({ context: turn, request, checkouts, parent, base, head, runs, tests, treesFor }));
+}
+
 async function provePiece(job: Job, turn: Turn, id: string, piece: Piece): Promise<void> {
   const { checkouts, passes, checks, mayChange } = job;
   const { session } = turn;
@@ -102,7 +131,11 @@ async function provePiece(job: Job, turn: Turn, id: string, piece: Piece): Promi
   const [trees, subject] = [new CleanTrees(checkouts, passes, parent, terms), { base, head, mayChange, tests }];
   const verdict = await prove(trees, subject, checks);
   if (verdict.verdict === 'passed') {
-    const facts = proofFactsOf({ ...verdict, doubts: await findDoubts(trees, subject, verdict) });
+    const doubts = [
+      ...(await findDoubts(trees, subject, verdict)),
+      ...(await reviewPiece(job, turn, id, piece, verdict)),
+    ];
+    const facts = proofFactsOf({ ...verdict, doubts });
     return recordMoves(session, id, movesForProof(facts.proof), { facts });
   }
   if (verdict.run.verdict !== 'none')
@@ -151,6 +184,7 @@ export async function prepareProof(
   const usual = likelyTestCommand(session.project.root);
   const checks = [options.checks, settings['plan.checks'], usual ? [usual] : []].find((some) => some?.length);
   if (!checks) throw new UsageError(NO_CHECK);
+  if (settings.review) await requireReviewer(session, true);
   const [checkouts, close] = await openCheckouts(session, repository, checks);
   try {
     const pieces = await piecesOf(checkouts, range, options.each === true);
@@ -166,7 +200,12 @@ export async function prepareProof(
     const work = async (turn: Turn): Promise<Ending> => {
       session.commit({ type: 'load_plan', draft: { tasks: [{ text: range.name, steps }] }, range: range.name });
       for (const [index, piece] of pieces.entries()) await provePiece(job, turn, `1.${index + 1}`, piece);
-      return { status: 'completed' };
+      const unreviewed = [...session.state.record.steps].flatMap(([id, record]) => (record.review?.failure ? id : []));
+      // In CI nobody reads the report of a command that has passed.
+      const isOtherwiseSound = !stepsNeedingYou(planOf(session)).length;
+      return unreviewed.length && isOtherwiseSound
+        ? { status: 'stopped', reason: `Not reviewed: ${listOf(unreviewed, 12)}.` }
+        : { status: 'completed' };
     };
     return (turn) => work(turn).finally(close);
   } catch (error) {

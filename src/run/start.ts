@@ -19,6 +19,7 @@ import { FileHold } from './file/hold.ts';
 import type { PlanFile } from './file/plan-file.ts';
 import { requireKnownIds, warningsFor } from './preamble.ts';
 import { rehearse } from './rehearsal/rehearse.ts';
+import { checkReview } from './review/reviewer.ts';
 import { runPlan } from './run.ts';
 import { Schedule } from './schedule.ts';
 import { planOf } from './session-plan.ts';
@@ -217,7 +218,11 @@ export async function prepareRun(planner: Planner, options: RunOptions, reopen?:
     };
     const plan = { ...written, source };
     requireKnownIds(plan, file.name);
-    const warnings = [...checkAgents(session, plan, unattended), ...(await checkModels(session, plan))];
+    const warnings = [
+      ...checkAgents(session, plan, unattended),
+      ...(await checkModels(session, plan)),
+      ...(await checkReview(session, name !== undefined, unattended)),
+    ];
     if (options.unattended) becomeUnattended(session);
     const launch = { file, source, jobs, warnings, reopen, keepGoing: unattended || options.keepGoing === true };
     return {

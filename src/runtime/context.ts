@@ -63,6 +63,13 @@ export interface WorkContext {
   asker?: string;
   /** The plan step that the work is for. */
   stepId?: string;
+  /** The night can do without this work, so no outage or usage limit is waited out for it. */
+  isImpatient?: boolean;
+}
+
+/** Whether an outage or a usage limit is waited out, since nobody is there to try again later. */
+export function isPatient({ session, isImpatient }: WorkContext): boolean {
+  return session.invocation.unattended === true && !isImpatient;
 }
 
 /** The work of one node. As a `WorkContext`, it nests further nodes under that one. */

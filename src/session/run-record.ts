@@ -81,6 +81,8 @@ export class RunRecord {
   private move(record: StepRecord, { move, time, seq }: EventOf<'run'>, { run }: SessionState): void {
     const span = record.spans.at(-1);
     if (move === 'ASSIGN') record.spans.push({ start: time });
+    // Work that did not land is begun afresh, and its review was of that work.
+    if (move === 'ASSIGN' && !record.commit) record.review = undefined;
     if (move === 'ASSIGN' && this.launch) this.launch.jobs = Math.max(this.launch.jobs, activeSteps(run).length + 1);
     if (move === 'MISS' || move === 'LAND') record.tries++;
     if (move === 'LAND') record.landedAt = seq;

@@ -16,7 +16,7 @@ export function foldPlan(plan: Plan | undefined, event: PlanEvent): Plan | undef
 
 /** Whether a claim of the step is on its way along the line. */
 export function isBeingJudged(attempt?: Attempt): boolean {
-  return attempt?.stage === 'proving' || attempt?.stage === 'waiting';
+  return attempt?.stage === 'proving' || attempt?.stage === 'reviewing' || attempt?.stage === 'waiting';
 }
 
 /** Keeps only the attempts that hold something, so that the fold doesn't grow with the plan. Tries last for a turn. */

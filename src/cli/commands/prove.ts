@@ -3,6 +3,7 @@ import { settingsNotices } from '../../config/load.ts';
 import { requireSandbox } from '../../exec/sandbox/programs.ts';
 import { reportOutlineOf } from '../../report/outline.ts';
 import { reportOf } from '../../report/report.ts';
+import { findingsText } from '../../report/review.ts';
 import { reportText } from '../../report/terminal.ts';
 import { UsageError, messageOf } from '../../text/errors.ts';
 import type { ProveFlags, SessionFlags } from '../flags.ts';
@@ -16,7 +17,7 @@ export async function proveRange(
   given: SessionFlags,
 ): Promise<void> {
   const cwd = process.cwd();
-  const flags = { ...given, unattended: true };
+  const flags = { ...given, unattended: true, review: given.review ?? false };
   const loaded = settingsFor(cwd, flags);
   for (const notice of settingsNotices(loaded)) printError(notice);
   try {
@@ -27,8 +28,11 @@ export async function proveRange(
   const session = { id: newSessionId(), cwd, takesOver: true, invocation: () => invocationFor(cwd, flags) };
   const state = await showPlain(session, { intent: { type: 'prove', range, checks, changes, each }, isQuiet: true });
   const outline = reportOutlineOf(state);
-  if (!outline) return;
+  const report = reportOf(state);
+  if (!outline || !report) return;
   process.stdout.write(
-    flags.json ? `${JSON.stringify(reportOf(state), null, 2)}\n` : `\n${reportText(outline, process.stdout, Infinity)}`,
+    flags.json
+      ? `${JSON.stringify(report, null, 2)}\n`
+      : `${findingsText(report)}\n${reportText(outline, process.stdout, Infinity)}`,
   );
 }

@@ -40,7 +40,9 @@ function landingQueue(run: Run, ids: readonly string[]): string[] {
     for (const each of ahead) ahead.add(aheadOf(run, each) ?? each);
     return ahead.size;
   };
-  return ids.filter((id) => isBeingJudged(run.attempts[id])).sort((a, b) => placeOf(a) - placeOf(b));
+  return ids
+    .filter((id) => isBeingJudged(run.attempts[id]) && run.attempts[id]?.stage !== 'reviewing')
+    .sort((a, b) => placeOf(a) - placeOf(b));
 }
 
 /** Feeds the steps at work from the run's attempts. */
@@ -106,6 +108,12 @@ export class WorkPresenter implements WorkSource<Selection> {
     if (call?.status === 'waiting') return [span('needs your answer  ', THEME.attention), muted(call.name)];
     const [stage, ahead] = [state.run.attempts[id]?.stage, aheadOf(state.run, id)];
     const isIdle = !call || call.toolName === 'plan';
+    if (stage === 'reviewing')
+      return [
+        spinner(context.now()),
+        span(' in review  ', THEME.accent),
+        muted(call?.kind === 'agent' ? '' : (call?.name ?? '')),
+      ];
     if (stage === 'waiting' && isIdle)
       return [span(ahead ? `proved, waits for ${ahead} to land` : 'proved, lands next', THEME.good)];
     if (stage === 'proving' && isIdle)

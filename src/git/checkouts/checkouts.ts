@@ -12,7 +12,7 @@ import { ObjectStore } from '../store.ts';
 import { CleanCheckout } from './clean-checkout.ts';
 import { gitFolderFor, packedRefsOf, type GitFolder } from './git-folder.ts';
 import { isVirtualEnvironment } from './installed.ts';
-import { Packages } from './packages.ts';
+import { Packages, type Furnishing } from './packages.ts';
 import { namesCheckout, wayBack } from './ways-back.ts';
 import { Worktree } from './worktree.ts';
 import { areApart, type Tree } from '../objects.ts';
@@ -96,6 +96,7 @@ export class Checkouts {
   private readonly places: Semaphore;
   private scratch?: Worktree;
   private readonly scratchLock = new Semaphore(1);
+  private readonly throwaways = new Set<number>();
   private cargo?: Promise<boolean>;
 
   private constructor(
@@ -149,6 +150,28 @@ export class Checkouts {
     });
   }
 
+  /** Runs `work` in a new worktree that has the files and packages of a commit, and then removes that. */
+  async withThrowaway<Value>(
+    commit: string,
+    run: Furnishing['run'],
+    work: (worktree: Worktree) => Promise<Value>,
+  ): Promise<Value> {
+    const { throwaways, options } = this;
+    // After the numbers of the worktrees and the clean checkouts.
+    let number = 2 * (options.jobs ?? 1) + 1;
+    while (throwaways.has(number)) number++;
+    throwaways.add(number);
+    let worktree: Worktree | undefined;
+    try {
+      worktree = await Worktree.create(this, join(options.folder, `throwaway-${number}`), number, commit);
+      await worktree.setUp(run, { isUsersCommit: false });
+      return await work(worktree);
+    } finally {
+      await worktree?.remove();
+      throwaways.delete(number);
+    }
+  }
+
   /** Makes the change from `from` to `to` on the tree `onto`. Undefined if they conflict. */
   async merge(from: string, to: Tree, onto: Tree): Promise<Tree | undefined> {
     const { store } = this;
@@ -191,7 +214,7 @@ export class Checkouts {
     await this.scratch?.close();
     const own = existsSync(folder) ? readdirSync(folder) : [];
     const gone = own.filter(
-      (name) => name === 'packages' || name === 'scratch' || (!keepsFiles && name.startsWith('clean-')),
+      (name) => /^(?:packages|scratch|throwaway-\d+)$/.test(name) || (!keepsFiles && name.startsWith('clean-')),
     );
     await Promise.all(gone.map((name) => removeAll(join(folder, name))));
   }

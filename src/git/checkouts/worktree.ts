@@ -116,12 +116,12 @@ export class Worktree extends Checkout {
     replaceFile(join(this.folder, 'worktree.json'), JSON.stringify(this.record));
   }
 
-  /** On its base, which is the user's own commit. Throws a `SetupFailure`. */
-  async setUp(run: Furnishing['run']): Promise<void> {
+  /** On its base, which is the user's own commit unless said otherwise. Throws a `SetupFailure`. */
+  async setUp(run: Furnishing['run'], { isUsersCommit = true } = {}): Promise<void> {
     const { packages, options } = this.checkouts;
     await this.switchTo(this.base, []);
     await this.copyIncluded();
-    await packages.furnish(this, this.base, { ...this.furnishing(run), isUntouched: true, isUsersCommit: true });
+    await packages.furnish(this, this.base, { ...this.furnishing(run), isUntouched: true, isUsersCommit });
     this.packagesKey = await packages.keyOf(this.base);
     if (options.setup) {
       const made = splitAtNul(await this.git('git ls-files -z --others --exclude-standard'));

@@ -4,6 +4,7 @@ import { OWN_AGENT, type Settings } from '../../config/settings.ts';
 import { requireSandbox } from '../../exec/sandbox/programs.ts';
 import type { Session } from '../../runtime/context.ts';
 
+const OF_REVIEW = ['--review', '--no-review'];
 const OF_OWN_AGENT = ['--profile', '--model', '--base-url'];
 
 /** What each flag in `Mode.flags` sets, and the flags of the launch that it makes moot. */
@@ -12,11 +13,16 @@ const FLAGS: Record<string, { sets(value: string, now: Settings): Partial<Settin
   '--profile': { sets: (value, now) => settingsChosenBy(now, value), replaces: ['--with', ...OF_OWN_AGENT] },
   '--model': { sets: (model) => ({ model }), replaces: ['--with', '--model'] },
   '--base-url': { sets: (value) => ({ base_url: value }), replaces: ['--with', '--base-url'] },
+  '--review': { sets: (name, now) => ({ review: name || now.review || true }), replaces: OF_REVIEW },
+  '--no-review': { sets: () => ({ review: false }), replaces: OF_REVIEW },
   '--allow-host': { sets: (host, now) => ({ 'commands.hosts': [...new Set([...now['commands.hosts'], host])] }) },
 };
 
+const isFlag = (word = ''): boolean => Object.hasOwn(FLAGS, word);
+
+/** The value is empty for a flag that has none. */
 const pairsOf = (flags: readonly string[] = []): [flag: string, value: string][] =>
-  flags.flatMap((flag, at) => (at % 2 ? [] : [[flag, flags[at + 1] ?? '']]));
+  flags.flatMap((flag, at) => (isFlag(flag) ? [[flag, isFlag(flags[at + 1]) ? '' : (flags[at + 1] ?? '')]] : []));
 
 /** `--no-confirm` is never inherited, and work that was done in the sandbox stays there. */
 export function inheritFlags(session: Session): void {
@@ -40,7 +46,7 @@ export function inheritFlags(session: Session): void {
     maxCost: own.maxCost ?? maxCost,
     maxTime: own.maxTime ?? maxTime,
     maxSteps: own.maxSteps ?? maxSteps,
-    flags: inherited.length ? [...inherited, ...given].flat() : own.flags,
+    flags: inherited.length ? [...inherited, ...given].flat().filter(Boolean) : own.flags,
   });
   if (unattended) session.becomeUnattended();
 }

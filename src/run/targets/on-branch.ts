@@ -85,7 +85,8 @@ export class OnBranch implements Target {
       const work = await branch.slots.capture(slot);
       const fault = conflictIn(slot, step.id) ?? objectionToFiles(claim, work);
       if (fault) return withOthersWork(branch, slot, fault);
-      const joined = await this.joining.run(() => this.join(claim, slot, work.tree), context.signal);
+      const tree = await this.withPinned(claim, slot, work.tree);
+      const joined = await this.joining.run(() => this.join(claim, slot, tree), context.signal);
       if (joined === 'conflict' && queue.places.length) await unlessAborted(queue.emptied(), context.signal);
       else if (joined === 'conflict') await putOnTip(branch, context);
       else if (joined !== 'moved') return joined;
@@ -95,6 +96,7 @@ export class OnBranch implements Target {
   async land(candidate: Candidate, evidence: Evidence, complete: () => ClaimResult): Promise<ClaimResult | 'moved'> {
     const { branch, queue } = this;
     const { claim, base, head } = candidate;
+    if (claim.isAside && !(await this.joining.run(() => this.stepIn(candidate), claim.context.signal))) return 'moved';
     const { place, slot, ownTree } = this.proposalOf(candidate);
     if (!(await unlessAborted(place.turn, claim.context.signal)) || place.overturned.aborted) return 'moved';
     await branch.refresh();
@@ -136,12 +138,33 @@ export class OnBranch implements Target {
     return this.proposals.get(candidate) as Proposal;
   }
 
+  private async withPinned({ pinned }: Claim, { worktree }: Slot, tree: Tree): Promise<Tree> {
+    if (!pinned?.size) return tree;
+    const { store } = this.branch;
+    // Another step may have landed a file of that name.
+    const taken = await store.list(worktree.base, [...pinned.keys()]);
+    return store.edit(
+      tree,
+      [...pinned].filter(([path]) => !taken.has(path)),
+    );
+  }
+
+  /** Gives a candidate that was proved aside a place in the queue. False if it has to be put on top of others first. */
+  private async stepIn(candidate: Candidate): Promise<boolean> {
+    const proposal = this.proposalOf(candidate);
+    candidate.claim.isAside = false;
+    if (this.queue.places.length || this.branch.tipTree !== candidate.base) return false;
+    proposal.place = this.queue.join(proposal.place);
+    return true;
+  }
+
   /** Puts the work on top of the last in the queue, ticks its step, and takes the next place. */
   private async join(claim: Claim, slot: Slot, ownTree: Tree): Promise<Candidate | 'conflict' | 'moved'> {
-    const { branch, queue, planCopy } = this;
+    const { branch, planCopy } = this;
+    const queue = claim.isAside ? new LandingQueue() : this.queue;
     const { context, step } = claim;
     const { store, slots, plan: except, session } = branch;
-    if (!queue.places.length) await branch.refresh();
+    if (!this.queue.places.length) await branch.refresh();
     const [ahead, tip, { works: landed }] = [queue.places, branch.tip, branch.history];
     const works = [...landed, ...ahead.flatMap(({ work }) => work ?? [])];
     const base = ahead.at(-1)?.head ?? branch.tipTree;

@@ -18,7 +18,7 @@ const SUBJECTS_SHOWN = 6;
 const LONGEST_FILE_SHOWN = 8000;
 
 /** The lines of the file that are no item, and under none. */
-function proseOf({ text, reading }: PlanFile): string {
+export function proseOf({ text, reading }: PlanFile): string {
   const items = new Set(reading.tasks.flatMap((task) => [task, ...task.steps]).map(({ line }) => line));
   const prose = text.split(/\r\n?|\n/).filter((line, index) => !items.has(index) && !/^\s/.test(line));
   return prose

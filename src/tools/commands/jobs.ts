@@ -5,7 +5,7 @@ import { formatElapsed, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { readable } from '../../workspace/output/buffer.ts';
 import type { ExcerptSize } from '../../workspace/output/screen.ts';
-import { perSession, type NodeContext, type Session } from '../../runtime/context.ts';
+import { perSession, type NodeContext, type Session, type WorkContext } from '../../runtime/context.ts';
 import { inform, tellModel } from '../../runtime/notices.ts';
 import { interruptNode, runNode } from '../../runtime/nodes.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
@@ -197,4 +197,10 @@ export async function stopJob(session: Session, job: Job): Promise<Outcome> {
   interruptNode(session, node.id);
   await running.ended;
   return { summary, result: `${summary}.\n${outputSoFar(running)}`, view: 'output' };
+}
+
+/** For a workspace that is about to be removed. */
+export async function stopJobsIn({ session, workspace }: WorkContext): Promise<void> {
+  const jobs = [...jobsOf(session).values()].filter(({ running }) => running?.context.workspace === workspace);
+  await Promise.all(jobs.map((job) => stopJob(session, job)));
 }
