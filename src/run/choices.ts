@@ -92,13 +92,15 @@ export function agentsIn(session: Session, plan: Plan): string[] {
   return [...new Set(stepsLeft(plan).flatMap((step) => (step.run === null && agentFor(session, step)) || []))];
 }
 
+/** Throws a `UsageError` if it can't work. */
+export function checkAgent({ invocation, project }: Session, name: string, unattended: boolean): void {
+  const isConfined = invocation.settings['commands.sandbox'] || (unattended && invocation.settings['commands.confirm']);
+  const agent = requireAgent(invocation, name, project.root);
+  if (!isConfined) requireTrust(agent, project.root);
+}
+
 /** Gives the warnings for a plan's `with:` lines. Throws a `UsageError` if one of its agents can't work. */
 export function checkAgents(session: Session, plan: Plan, unattended: boolean): string[] {
-  const { invocation, project } = session;
-  const isConfined = invocation.settings['commands.sandbox'] || (unattended && invocation.settings['commands.confirm']);
-  for (const name of agentsIn(session, plan)) {
-    const agent = requireAgent(invocation, name, project.root);
-    if (!isConfined) requireTrust(agent, project.root);
-  }
+  for (const name of agentsIn(session, plan)) checkAgent(session, name, unattended);
   return slipsIn(plan, agentOptions(session));
 }

@@ -130,7 +130,11 @@ export class PlanPresenter implements ChecklistSource<Selection> {
     if (!plan || !task) return undefined;
     const recorded = step ? markOfStep(plan, step) : markOfTask(plan, task);
     const mark = recorded === 'todo' && this.isBeingWorkedOn(id) ? 'working' : recorded;
-    return this.rows.get(id, [step ?? task, mark], () => (step ? stepRow(step, mark) : taskRow(task, mark)));
+    const isInReview = this.context.view.state.run.attempts[id]?.stage === 'reviewing';
+    return this.rows.get(id, [step ?? task, mark, isInReview], () => ({
+      ...(step ? stepRow(step, mark) : taskRow(task, mark)),
+      ...(isInReview && { words: [span('in review', THEME.accent)] }),
+    }));
   }
 
   factsOf(id: string): Selection {

@@ -9,6 +9,7 @@ import { formatDuration, listOf } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { agentFor, agentsIn } from '../choices.ts';
 import { countChecked, mostAtOnce } from '../preamble.ts';
+import { reviewerOf } from '../review/reviewer.ts';
 import { planOf } from '../session-plan.ts';
 import type { FirstRun } from './first-checks.ts';
 import type { Registry } from './package-managers.ts';
@@ -94,6 +95,7 @@ export function describeNight(session: Session, night: Night): string {
   const rows = {
     Steps: steps(session, night),
     Worker: `${worker(session)} · ${describeCaps(invocation)}`,
+    Reviewer: invocation.settings.review && `${reviewerOf(session).name}, for each step that a worker does`,
     Checks: checks(session, night),
     Sandbox: confinement(session),
     Withheld: withheld(session),

@@ -2,7 +2,7 @@
 import { projectGuidance } from '../../agent/instructions.ts';
 import { runLoop } from '../../agent/loop.ts';
 import { requirePrice } from '../../agent/model.ts';
-import { agentNames, requireAgent } from '../../config/acp-agents.ts';
+import { agentNames } from '../../config/acp-agents.ts';
 import { OWN_AGENT, otherAgent } from '../../config/settings.ts';
 import { modeOf } from '../../protocol/mode.ts';
 import type { Ending, NodeContext, Session, Turn } from '../../runtime/context.ts';
@@ -13,6 +13,7 @@ import { didYouMean } from '../../text/suggest.ts';
 import { FILE_TOOLS } from '../../tools/catalogue.ts';
 import { COMMAND_TOOLS } from '../../tools/command.ts';
 import { stopJobsIn } from '../../tools/commands/jobs.ts';
+import { checkAgent } from '../choices.ts';
 import { runOtherAgent } from '../other-agent.ts';
 import { ROLE } from './briefing.ts';
 
@@ -38,14 +39,14 @@ export function reviewerOf({ invocation: { settings } }: Session): Reviewer {
 
 /** Throws a `UsageError` for a reviewer that can't work, so that no night is spent on finding that out. */
 export async function requireReviewer(session: Session, unattended: boolean): Promise<void> {
-  const { invocation, project } = session;
+  const { invocation } = session;
   const { agent, profile } = reviewerOf(session);
   const names = [...agentNames(invocation.settings), ...Object.keys(invocation.settings.profiles)];
   if (agent && !names.includes(agent)) {
     const hint = didYouMean(agent, names) || ` There are ${names.join(', ')}. Put any other word before --review.`;
     throw new UsageError(`There is no agent or profile "${oneLine(agent, 60)}" to review with.${hint}`);
   }
-  if (agent) return void requireAgent({ ...invocation, unattended }, agent, project.root);
+  if (agent) return checkAgent(session, agent, unattended);
   if (!profile && !modeOf(invocation).connected)
     throw new UsageError('A review needs a model, and none is set. Name an agent or a profile, as in: --review claude');
   await requirePrice(session, profile);

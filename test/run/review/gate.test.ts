@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { rowOfStep } from '../../../src/report/outline.ts';
+import { detailText } from '../../../src/report/rows.ts';
 import { scriptedAgent } from '../../support/acp.ts';
 import { gate } from '../../support/gate.ts';
 import { refuse, say, scriptedModel, use } from '../../support/model.ts';
@@ -37,6 +39,11 @@ test("a mended finding lands its test as written, and nothing else of the review
   ]);
   expect(wilk.git('show', 'wilk/plan:test/sign.sh')).toBe(SIGN_TEST);
   const { proof, review, cost } = wilk.reported('1.1');
+  expect(rowOfStep(wilk.state, '1.1').details.map(detailText)).toEqual([
+    'Its worker: "Note of 1.1."',
+    expect.stringMatching(/^Reviewed: by test-model · 1 fault proved, 1 mended · added test\/sign.sh · .*\$/),
+    'Mended: It drops the sign.',
+  ]);
   expect([proof, review.findings[0].mended, review.testsAdded]).toEqual(['turned', true, ['test/sign.sh']]);
   expect(review.cost).toBeGreaterThan(0);
   expect(cost).toBeGreaterThan(review.cost);
