@@ -235,10 +235,10 @@ export class Branch {
     await this.readHistory();
   }
 
-  /** Makes the draft the branch in one move, or drops it. Throws if the user has moved the branch meanwhile. */
+  /** Makes the draft the branch in one move, or drops it. Throws if the user has moved it or checked it out meanwhile. */
   async endDraft(isKept: boolean): Promise<void> {
     const { draftedAt = this.tip } = this;
-    if (isKept) await this.move(this.tip, draftedAt);
+    if (isKept) await readBranch(this.repository, this.name).then(() => this.move(this.tip, draftedAt));
     this.draftedAt = undefined;
     if (isKept) return;
     Object.assign(this, { tip: draftedAt, tipTree: await this.store.treeOf(draftedAt) });

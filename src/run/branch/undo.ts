@@ -13,6 +13,7 @@ import { trailersIn, withoutReverted } from '../../git/trailers.ts';
 import { standingChecksOf } from '../gates/standing.ts';
 import { isUsualTest } from '../../proof/test-files.ts';
 import { findStep, planOf, recordMoves } from '../session-plan.ts';
+import { readBranch } from '../morning/session-branch.ts';
 import type { Branch } from './branch.ts';
 import { guardTip, landedSteps, revertCommit, type Revertible } from './guard.ts';
 import { followBranch, recordLanded } from './landed.ts';
@@ -103,6 +104,12 @@ export async function undoOnBranch(
   { toStep, apply, previewed }: IntentOf<'undo'>,
 ): Promise<IntentResult | ((turn: Turn) => Promise<Ending>)> {
   const { session } = planner;
+  const { name, merge, exists } = await readBranch(session);
+  // Opening it would start it afresh.
+  if (merge === 'merged' || !exists)
+    throw new UsageError(
+      `${name} has been ${merge ? 'merged. Use "git revert", or ask for a change with "wilk reply"' : 'deleted'}.`,
+    );
   // The checks run code that a model wrote, so they stay as confined as they were.
   if (session.state.record.wasConfined) session.changeSettings({ 'commands.sandbox': true });
   const branch = await branchOf(planner);

@@ -9,10 +9,11 @@ import { followBranch, recordLanded } from '../branch/landed.ts';
 import { beginOn, openBranchFor } from '../branch/launch.ts';
 import type { Planner } from '../planner.ts';
 import { planOf } from '../session-plan.ts';
-import { checksToLand } from './preview.ts';
-import { Obstacle, Restack } from './restack.ts';
-import { rework, Stuck } from './rework.ts';
-import { readBranch } from './session-branch.ts';
+import { checksOfWhole, checksToLand, failureOfWhole } from './checks.ts';
+import { NotLanded } from './not-landed.ts';
+import { Restack } from './restack.ts';
+import { rework } from './rework.ts';
+import { readBranch, ticksPlan } from './session-branch.ts';
 
 /** Holds the session's branch for as long as `work` takes. One that has been merged is left as it is. */
 export async function withBranch(planner: Planner, work: (branch: Branch) => Promise<Ending>): Promise<Ending> {
@@ -23,7 +24,7 @@ export async function withBranch(planner: Planner, work: (branch: Branch) => Pro
   const branch = await openBranchFor(planner, name, {
     isConfined: session.invocation.settings['commands.sandbox'],
     planFile: source?.branch === name ? source.path : undefined,
-    marksPlan: commits.some(({ changes }) => changes.some(({ path }) => path === steps[0]?.plan)),
+    marksPlan: ticksPlan(commits, steps),
     commands: checksToLand(session),
   });
   branch.checkouts.build = source?.build;
@@ -52,9 +53,9 @@ async function proveDraft(branch: Branch, turn: Turn, told: ReadonlyMap<string, 
       .tasks.flatMap(stepsOf)
       .find(({ proof }) => proof === 'broken');
     if (!broken && isProved()) return;
-    if (!broken) throw new Obstacle('A check gave no verdict.');
+    if (!broken) throw new NotLanded('stopped', 'A check gave no verdict.');
     const { id } = broken;
-    if (mended.has(id)) throw new Stuck(id, 'Its check fails again, after the work on another step.');
+    if (mended.has(id)) throw new NotLanded('failed', 'Its check fails again, after the work on another step.', id);
     mended.add(id);
     const why = `You have done this step, and its work is in the files. With all that is now on ${found.base} and ${found.name}, its check fails. Mend that, and change nothing else.`;
     await rework(branch, turn, id, { told: [why, ...(told.get(id) ?? [])] });
@@ -76,20 +77,24 @@ export async function prepareBranch(
       .tasks.flatMap(stepsOf)
       .map((step) => [step.id, step]),
   );
+  const { provedTree } = session.state.record.onBranch;
   // The preview named these, so the yes covers them.
   for (const command of checksToLand(session)) planner.approved.add(command);
   planner.standing.lastRuns.clear();
   try {
     await new Restack(branch, turn, told).run();
     await proveDraft(branch, turn, told);
+    const failure = await failureOfWhole(branch, turn, checksOfWhole(session, provedTree === branch.tipTree));
+    if (failure) throw new NotLanded('failed', failure);
     await branch.endDraft(true);
     session.commit({ type: 'branch_work', stuck: null });
     return undefined;
   } catch (error) {
     await branch.endDraft(false);
+    session.commit({ type: 'branch_work', provedTree: provedTree ?? '' });
     for (const step of newestByKey(landedSteps(branch)).values()) await recordLanded(branch, step, before.get(step.id));
-    if (error instanceof Obstacle) return { status: 'stopped', reason: `Nothing has moved. ${error.message}` };
-    if (!(error instanceof Stuck)) throw error;
+    if (!(error instanceof NotLanded)) throw error;
+    if (error.id === undefined) return { status: error.status, reason: `Nothing has moved. ${error.message}` };
     const { id, message: reason } = error;
     session.commit({ type: 'branch_work', stuck: { id, reason } });
     return {

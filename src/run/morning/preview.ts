@@ -1,7 +1,7 @@
 // What a landing would do, and what holds it back. It only reads.
 import { obstacleTo } from '../../git/fast-forward.ts';
 import { idsByKey, trailersIn, withoutReverted, type StepCommit } from '../../git/trailers.ts';
-import { isSkipped, planChecks, wantsALook } from '../../plan/checks.ts';
+import { isSkipped, wantsALook } from '../../plan/checks.ts';
 import { stepsOf } from '../../plan/items.ts';
 import type { Step } from '../../plan/model.ts';
 import { displayTitle } from '../../plan/title.ts';
@@ -10,24 +10,11 @@ import { STEP_MARKS, markOfStep } from '../../session/step-marks.ts';
 import { listOf, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { findStep, planOf } from '../session-plan.ts';
+import { checksOfWhole, checksToLand } from './checks.ts';
 import { newestCommits, type SessionBranch } from './session-branch.ts';
 
 const STEPS_LISTED = 12;
 const NAMED = 5;
-
-/** Every check that a landing may run. */
-export function checksToLand(session: Session): string[] {
-  const plan = planOf(session);
-  const begun = plan.tasks
-    .flatMap(stepsOf)
-    .filter(({ id, status }) => status === 'COMPLETED' || session.state.record.steps.get(id)?.commit);
-  return [
-    ...new Set([
-      ...begun.flatMap(({ check, standingChecks = [] }) => [check ?? [], standingChecks].flat()),
-      ...planChecks(plan),
-    ]),
-  ];
-}
 
 /** The landed steps that the user has to look at first, with what to type. */
 export function stepsInTheWay(
@@ -47,7 +34,9 @@ export function stepsInTheWay(
 }
 
 /** Why no landing of any kind can begin. */
-export function whyNotLandable({ name, merge, exists, base }: SessionBranch): string | undefined {
+export function whyNotLandable({ name, merge, exists, base, checkedOutIn }: SessionBranch): string | undefined {
+  if (checkedOutIn)
+    return `${name} is checked out in ${checkedOutIn}. Switch away from it there${base ? `: git switch ${base}` : '.'}`;
   if (!merge) return exists ? `${name} has no work to land.` : `${name} has been deleted.`;
   if (base === undefined && merge !== 'merged')
     return `${name} started from no branch. Switch to the one that it is to land on.`;
@@ -87,12 +76,16 @@ export function describePreparing(session: Session, branch: SessionBranch): stri
   const hasMoved = fork !== baseCommit;
   const isFolded = newestCommits(session, steps).length < steps.length;
   const isProved = commits.at(-1)?.tree === session.state.record.onBranch.provedTree;
-  const checks = checksToLand(session).map((command) => oneLine(command, 60));
+  const checks = hasMoved || isFolded || !isProved ? checksToLand(session) : checksOfWhole(session, true);
   return [
     hasMoved && `${base} has moved, so the work is put on top of it first.`,
     conflicts.length > 0 && `It conflicts in ${listOf(conflicts, NAMED)}, which goes back to its worker.`,
     isFolded && 'A later change is folded into its step.',
-    (hasMoved || isFolded || !isProved) && checks.length > 0 && `Proved again by: ${listOf(checks, NAMED)}`,
+    checks.length > 0 &&
+      `These checks run: ${listOf(
+        checks.map((command) => oneLine(command, 60)),
+        NAMED,
+      )}`,
   ].filter((line) => line !== false);
 }
 

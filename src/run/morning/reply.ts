@@ -19,6 +19,7 @@ import { prepareRun, type PreparedRun } from '../start.ts';
 import { acceptSteps } from './accept.ts';
 import { inheritFlags } from './inherit.ts';
 import { retryOnBase } from './land.ts';
+import { readBranch, ticksPlan } from './session-branch.ts';
 
 const TITLE_LENGTH = 100;
 
@@ -120,7 +121,8 @@ export async function prepareReplies(
   if (!words.size && !requests.length) return undefined;
   const title = `reply ${listOf([...words.keys()], 5)}`;
   const { stuck } = session.state.record.onBranch;
-  if (stuck && words.has(stuck.id) && words.size === 1 && !requests.length)
+  const { merge, commits, steps } = await readBranch(session);
+  if (stuck && merge && merge !== 'merged' && words.has(stuck.id) && words.size === 1 && !requests.length)
     return { title, preamble: [], abandon() {}, work: (turn) => retryOnBase(planner, turn, words) };
 
   const { path, checks, only, skip, hasNoProjectChecks } = source;
@@ -130,7 +132,7 @@ export async function prepareReplies(
     only,
     skip,
     hasNoProjectChecks,
-    save: true,
+    save: merge === 'merged' || !steps.length || ticksPlan(commits, steps),
     keepGoing: true,
     jobs: Math.max(1, jobs),
   };

@@ -18,40 +18,45 @@ import { landedSteps } from '../branch/guard.ts';
 import { recordLanded } from '../branch/landed.ts';
 import { asFileCommand } from '../check-runner.ts';
 import { proofFactsOf } from '../complete.ts';
-import { findStep, recordMoves } from '../session-plan.ts';
+import { failsByAddedTests, mayExcuse } from '../gates/added-tests.ts';
+import { findStep, planOf, recordMoves } from '../session-plan.ts';
 import { termsOfStep } from '../targets/own-work.ts';
 import { applied, arrange, type Group } from './arrange.ts';
+import { NotLanded } from './not-landed.ts';
 import { rework } from './rework.ts';
 
 const OUTPUT_BYTES_TOLD = 4000;
 const UNPROVED = { proof: undefined, testsChanged: undefined, doubts: undefined, isUnread: undefined };
 
-/** What only the user can clear away. */
-export class Obstacle extends Error {}
+/** What changes in a step's trailers and facts. */
+type Restated = Partial<StepNotes> & StepFacts;
 
 export class Restack {
   /** The commits of the plan's steps, as the branch had them. */
   private readonly steps: Map<string, StepCommit>;
   /** The new hash of each commit that has been written anew. */
   private readonly rewritten = new Map<string, string>();
+  private readonly told: Map<string, string[]>;
   private queue: Group[] = [];
 
   /** `told` is what the user has said to the workers of some steps, by id. */
   constructor(
     private readonly branch: Branch,
     private readonly turn: Turn,
-    private readonly told: Map<string, string[]>,
+    told: ReadonlyMap<string, string[]>,
   ) {
+    this.told = new Map(told);
     this.steps = new Map(landedSteps(branch).map((step) => [step.commit, step]));
   }
 
-  /** Leaves the result as the branch's draft. Throws an `Obstacle`, or `Stuck`. */
+  /** Leaves the result as the branch's draft. Throws `NotLanded`. */
   async run(): Promise<void> {
     const { branch } = this;
     const { commits, baseCommit, fork, base, name } = branch.found;
     if (!fork || commits.some(({ parents }) => parents.length !== 1)) {
       if (fork === baseCommit) return branch.beginDraft(baseCommit, branch.tip);
-      throw new Obstacle(
+      throw new NotLanded(
+        'stopped',
         `${name} has a merge in it, so Wilk can't put it on top of ${base}. Merge ${base} into it, or rebase it.`,
       );
     }
@@ -90,7 +95,8 @@ export class Restack {
     const { name, base, steps } = branch.found;
     const tree = await applied(branch, [commit], branch.tipTree);
     if (!tree)
-      throw new Obstacle(
+      throw new NotLanded(
+        'stopped',
         `The commit "${oneLine(commit.subject, 72)}" conflicts with ${base} in ${listOf(await this.overlapOf(commit), 5)}, and no worker has it. "git rebase ${base} ${name}" lets you resolve that.`,
       );
     const step = steps.find((each) => each.commit === commit.commit) ?? stepIn(commit);
@@ -155,24 +161,24 @@ export class Restack {
   }
 
   /** What the step's trailers are to say of these files. Its doubts are of its diff, which is the same. */
-  private async prove(step: Step, head: Tree, was: StepCommit): Promise<(Partial<StepNotes> & StepFacts) | Miss> {
+  private async prove(
+    step: Step,
+    head: Tree,
+    was: StepCommit,
+    commands = checksFor(this.branch.session, step.id),
+  ): Promise<Restated | Miss> {
     const { branch, turn } = this;
     const { session, planner, history, tip, tipTree: base, plan: except } = branch;
-    const commands = checksFor(session, step.id);
     if (!commands.length) return isVerifiedBy(was.proof) ? UNPROVED : {};
     const note = `The check of step ${step.id}: ${oneLine(step.description)}`;
     const trees = branch.treesOn(tip, {
       context: turn,
       asking: (command) => ({ ...asFileCommand(planner, command), note }),
     });
-    const subject = {
-      ...termsOfStep(session, step, history),
-      ...heldAgainst(step.id, history.works),
-      base,
-      head,
-      except,
-    };
-    const verdict = await (step.run === null ? prove(trees, subject, commands) : runChecks(trees, head, commands));
+    const { works } = history;
+    const terms = { ...termsOfStep(session, step, history), ...heldAgainst(step.id, works), base, head, except };
+    const files = { ...terms, works, unlanded: [step.id], isInPlace: false, treesFor: () => trees };
+    const verdict = await (step.run === null ? prove(trees, files, commands) : runChecks(trees, head, commands));
     const check = checkDigestOf(step.check);
     if (Array.isArray(verdict)) return { ...UNPROVED, proof: 'passed', check };
     if (verdict.verdict === 'passed') {
@@ -186,12 +192,18 @@ export class Restack {
       };
     }
     turn.signal.throwIfAborted();
-    if (verdict.run.verdict === 'none')
-      throw new Obstacle(`The check of step ${step.id} gave no verdict (${verdict.run.summary}).`);
-    // A command's check ran where that ran, and may never have passed in a clean checkout.
-    const isOfItsMoment =
-      step.run !== null &&
-      !Array.isArray(await runChecks(trees, await branch.store.treeOf(was.commit), [verdict.run.command]));
-    return isOfItsMoment ? UNPROVED : verdict;
+    const { run } = verdict;
+    if (run.verdict === 'none')
+      throw new NotLanded('stopped', `The check of step ${step.id} gave no verdict (${run.summary}).`);
+    const isExcused =
+      (run.command !== step.check &&
+        mayExcuse(planOf(session), run.command, files) &&
+        (await failsByAddedTests(trees, files, run))) ||
+      // A command's check ran where that ran, and may never have passed in a clean checkout.
+      (step.run !== null &&
+        'verdict' in (await runChecks(trees, await branch.store.treeOf(was.commit), [run.command])));
+    const others = commands.filter((command) => command !== run.command);
+    if (!isExcused || others.length === commands.length) return verdict;
+    return run.command === step.check ? UNPROVED : this.prove(step, head, was, others);
   }
 }

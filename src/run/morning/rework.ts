@@ -12,16 +12,7 @@ import { workOnStep, type PlanRun } from '../run.ts';
 import { Schedule } from '../schedule.ts';
 import { findStep, planOf, recordMoves, recordRun } from '../session-plan.ts';
 import { workersFor } from '../start.ts';
-
-/** A step that can't be landed, and why. */
-export class Stuck extends Error {
-  constructor(
-    readonly id: string,
-    reason: string,
-  ) {
-    super(reason);
-  }
-}
+import { NotLanded } from './not-landed.ts';
 
 /** A landing goes by the plan as it was run, so the file may have changed since, or be gone. */
 function fileOf({ planner, session }: Branch): PlanFile {
@@ -35,7 +26,7 @@ function fileOf({ planner, session }: Branch): PlanFile {
   return file;
 }
 
-/** Throws `Stuck` unless the step is done again afterwards. */
+/** Throws `NotLanded` unless the step is done again afterwards. */
 export async function rework(branch: Branch, turn: Turn, id: string, reopening: Reopening): Promise<void> {
   const { planner, session } = branch;
   if (findStep(session, id)?.status === 'COMPLETED') recordMoves(session, id, ['REOPEN']);
@@ -63,7 +54,8 @@ export async function rework(branch: Branch, turn: Turn, id: string, reopening: 
   try {
     const failure = await withAssignment(run, item, workOnStep);
     const step = findStep(session, id);
-    if (step?.status !== 'COMPLETED') throw new Stuck(id, step?.reason ?? failure?.reason ?? 'Its worker stopped.');
+    if (step?.status !== 'COMPLETED')
+      throw new NotLanded('failed', step?.reason ?? failure?.reason ?? 'Its worker stopped.', id);
   } finally {
     planner.run = undefined;
     run.schedule.close();

@@ -158,3 +158,15 @@ test("landing frees the branch's folder, though a step is left", async () => {
   await wilk.land();
   expect(fs.existsSync(folder)).toBe(false);
 });
+
+test("half a task doesn't land if it fails the plan's checks, which only its last step runs", async () => {
+  const markdown = numbered({ One: [make('a'), make('b')] });
+  const wilk = await afterNight(
+    markdown,
+    { 1.1: ['touch a'], 1.2: [blocked('1.2', 'Why?')] },
+    { settings: { 'plan.checks': ['test ! -f a || test -f b'] } },
+  );
+  expect((await wilk.preview()).text).toContain('These checks run: test ! -f a');
+  expect(await wilk.land()).toMatchObject({ status: 'failed', reason: expect.stringContaining('not done yet: 1.2') });
+  expect(wilk.log()).toEqual(['start']);
+});
