@@ -10,12 +10,13 @@ import { until } from '../support/until.ts';
 
 const RUN = ['run', 'plan.md', '--no-confirm', '--branch', 'night', '--keep-going'];
 
-/** A git that kills Wilk the first time that it is asked for each kind of thing: before it, if it moves a ref, and after it. */
+/** A git that kills Wilk the first time that it is asked for each kind of write: before it, if it moves a ref, and after it. */
 const KILLING_GIT = `#!/bin/sh
 git=${execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim()}
 [ "$2" = core.hooksPath=/dev/null ] && [ -d "$HOME/kills" ] || exec "$git" "$@"
 kind=$(while [ "$1" = -c ] || [ "$1" = --literal-pathspecs ]; do [ "$1" = -c ] && shift; shift; done
   case $1 in update-ref) echo "$1$2$3" | tr / -;; *) echo "$1";; esac)
+case $kind in init|fast-import|commit-tree|unpack-objects|update-*|merge|status) ;; *) exec "$git" "$@";; esac
 once() { mkdir "$HOME/kills/$1 $kind" 2>/dev/null && echo $$ $PPID > "$HOME/pids" && kill -9 $PPID; }
 case $kind in update-ref*|merge) once before && exit 1;; esac
 [ "$kind" = merge ] && once during
