@@ -74,7 +74,7 @@ export const PANE_KEYS: Binding<HasScreen>[] = [
     keys: ['up', 'down'],
     about: 'Move in the focused pane. Moving up stops following new output',
     hint: 'select',
-    run: ({ screen }, key) => screen.panes.focused.viewport.move(directionOf(key)),
+    run: ({ screen }, key) => screen.panes.focused.moveOne(directionOf(key)),
   },
   {
     keys: ['pageup', 'pagedown'],

@@ -80,9 +80,11 @@ export class SessionScreen {
 
   /** What an empty input says. */
   get placeholder(): string {
-    const { isWorking, isSideBySide } = this.view.state;
+    const { isWorking, isSideBySide, record } = this.view.state;
     const step = this.panes.selectedStep;
     if (this.panes.stepInReview) return `type a reply to step ${this.panes.stepInReview}`;
+    if (this.panes.sheet === this.panes.report && record.branch && !isWorking)
+      return 'select a step with ↑↓, to see its diff or reply to it';
     if (isSideBySide) return step ? `type to steer step ${step}` : 'select a step to steer it';
     return isWorking ? 'type to steer the agent' : '';
   }

@@ -53,6 +53,8 @@ function checksOf(plan: Plan): Standing[] {
 }
 
 export function standingOf(plan: Plan, branch: string | null, facts?: BranchFacts): Standing[] {
+  const check = plan.range && plan.tasks[0]?.steps[0]?.check;
+  if (check) return [{ tone: 'muted', text: `Checked by: ${oneLine(check)}` }];
   if (!branch || !facts) return checksOf(plan);
   const merge = mergeOf(branch, facts).map((line) => ({ ...line, isOfMerge: true }));
   if (facts.merge === 'merged' || !facts.exists) return merge;

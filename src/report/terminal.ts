@@ -1,6 +1,17 @@
 // The report of a run, laid out for a terminal.
 import { Pen } from '../../widgets/paint/pen.ts';
-import { blank, clip, fit, joinLines, muted, plainText, span, widthOf, type Line } from '../../widgets/text/line.ts';
+import {
+  blank,
+  clip,
+  fit,
+  joinLines,
+  muted,
+  plainText,
+  span,
+  widthOf,
+  type Line,
+  type Span,
+} from '../../widgets/text/line.ts';
 import { PLAIN, THEME, bold } from '../../widgets/text/style.ts';
 import { textWidth } from '../../widgets/text/width.ts';
 import { indent, paragraphs, wrap } from '../../widgets/text/wrap.ts';
@@ -14,6 +25,7 @@ import { STANDING_SYMBOLS, type Standing } from './standing.ts';
 const GAP = 2;
 /** A longer title is cut, and takes no more room from the figures. */
 const MOST_TITLE_WIDTH = 72;
+const WIDE = 100;
 /** For a pipe or a file, which has no width of its own. */
 const PIPED_WIDTH = 120;
 /** The shell's prompt, before and after. */
@@ -33,13 +45,15 @@ export function headlineLines({ headline, ending }: ReportOutline, width: number
     span(proofs),
     span(needsYou, bold(THEME.attention)),
     span(status, THEME.attention),
-    muted(time),
-    muted(cost),
   ];
-  const line = joinLines(
-    parts.map((part) => (part.text ? [part] : [])),
-    muted(' · '),
-  );
+  const joined = (spans: Span[]): Line =>
+    joinLines(
+      spans.map((part) => (part.text ? [part] : [])),
+      muted(' · '),
+    );
+  const [brief, whole] = [joined(parts), joined([...parts, muted(time), muted(cost)])];
+  // They get no line of their own.
+  const line = wrap(whole, width).length > wrap(brief, width).length ? brief : whole;
   return [...wrap(line, width), ...(ending ? paragraphs(ending, width, THEME.attention) : [])];
 }
 
@@ -69,7 +83,8 @@ function troubleRows(rows: ReportRow[], idWidth: number, width: number): Line[][
       [span(row.title)],
       [span(row.note, row.mark === 'blocked' ? THEME.attention : noteStyle(row.mark))],
     ];
-    const kept = row.keptAt ? [blank(GAP), muted(row.keptAt)] : [];
+    const where = row.keptAt || (width >= WIDE ? row.figures.commit : '');
+    const kept = where ? [blank(GAP), muted(where)] : [];
     const whole = [...fit(title, Math.max(titleWidth, widthOf(title))), blank(GAP), ...note, ...kept];
     if (widthOf(whole) <= room) return [[...start, ...whole]];
     return indent([...wrap([...title, ...kept], room), ...wrap(note, room)], start);

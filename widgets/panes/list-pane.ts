@@ -37,6 +37,11 @@ export abstract class ListPane<Item, Facts extends ItemFacts = ItemFacts> extend
     return this.viewport.cursor && this.factsOf(this.viewport.cursor.item);
   }
 
+  /** For an arrow key. */
+  moveOne(direction: 1 | -1): void {
+    this.viewport.move(direction);
+  }
+
   /** One click selects a row, and another expands it. `y` counts from the top of the screen. */
   click(y: number): void {
     const spot = this.viewport.positionAt(y - this.inner.y - this.rowsAbove);

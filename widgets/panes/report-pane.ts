@@ -47,6 +47,19 @@ export class ReportPane extends IndexedPane<BlockFacts> {
     return this.resolve(Math.max(0, firstStep));
   }
 
+  /** From step to step. Past the first or the last, and in one that is too long for the pane, it goes by lines. */
+  override moveOne(direction: 1 | -1): void {
+    const { viewport, page } = this;
+    const { item = -1, line = 0 } = viewport.cursor ?? {};
+    const { length } = this.rows(item);
+    const isInLongOne = length > viewport.height && line + direction >= 0 && line + direction < length;
+    let next = item + direction;
+    while (page.blocks[next] && !page.blocks[next]?.stepId) next += direction;
+    if (!viewport.cursor || isInLongOne || !page.blocks[next]) return viewport.move(direction);
+    viewport.select(next, 0, direction);
+    viewport.showWholeItem();
+  }
+
   rows(index: number): Line[] {
     return this.page.blocks[index]?.lines ?? [[]];
   }

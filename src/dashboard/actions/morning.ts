@@ -9,6 +9,7 @@ export async function replyTo(controls: Controls, step: string, words: string): 
 
 /** The selected step, if it has doubts or changed tests that wait for the user. */
 export function stepToAccept({ screen: { panes } }: Controls): string | undefined {
+  if (panes.stepInReview === undefined) return undefined;
   const row = panes.reportPresenter.outline?.sections
     .find(({ needsYou }) => needsYou)
     ?.rows.find(({ id }) => id === panes.stepInReview);
@@ -25,8 +26,8 @@ export async function accept(controls: Controls): Promise<void> {
   screen.flash = reply.text;
 }
 
-export const canLand = ({ screen: { panes } }: Controls): boolean =>
-  panes.isReviewing && panes.reportPresenter.outline?.next.land !== undefined;
+export const canLand = ({ screen: { panes }, questions }: Controls): boolean =>
+  panes.isReviewing && !questions.current && panes.reportPresenter.outline?.next.land !== undefined;
 
 export async function land(controls: Controls): Promise<void> {
   const { screen, questions } = controls;

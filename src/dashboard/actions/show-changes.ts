@@ -28,7 +28,9 @@ function lastChecksOf({ view: { state } }: PaneContext, id: string): TreeNode[] 
     const isOwn = stepId === id && (purpose !== undefined || (command !== undefined && command === step?.run));
     const isWanted =
       isOwn || (isFailedRound && (stepId === id || (step?.proof === 'broken' && stepId === step.brokenBy)));
-    if (isWanted && startTime >= (step?.createdAt ?? 0)) latest.set(`${purpose} ${command}`, node);
+    // An earlier plan may have had the same id. But each reply on a branch loads the same plan again.
+    const isOfThisPlan = startTime >= (step?.createdAt ?? 0) || (state.record.branch && command === step?.check);
+    if (isWanted && isOfThisPlan) latest.set(`${purpose} ${command}`, node);
   }
   return [...latest.values()];
 }

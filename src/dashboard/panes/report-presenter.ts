@@ -1,18 +1,9 @@
 import type { ReportPage } from '../../../widgets/panes/report-pane.ts';
-import { muted } from '../../../widgets/text/line.ts';
 import { wrap } from '../../../widgets/text/wrap.ts';
 import type { BranchFacts } from '../../protocol/branch-facts.ts';
 import { inReadingOrder, reportOutlineOf, type ReportOutline } from '../../report/outline.ts';
 import { headingLine, headlineLines, nextLines, sectionRows, standingLines } from '../../report/terminal.ts';
 import type { PaneContext } from './context.ts';
-
-function helpFor({ reply, land }: ReportOutline['next']): string {
-  const parts = [
-    reply ? 'Select a step with ↑↓, and type to reply to it.' : 'Enter on a step shows its diff and checks.',
-    land && `^L lands: ${land.about}.`,
-  ];
-  return parts.filter(Boolean).join(' ');
-}
 
 function pageOf(outline: ReportOutline, width: number): ReportPage {
   const parts = inReadingOrder<ReportPage['blocks']>(
@@ -23,33 +14,35 @@ function pageOf(outline: ReportOutline, width: number): ReportPage {
     ],
     (standing) => [{ lines: standingLines(standing, width) }],
   );
-  const { again, restore } = outline.next;
-  const commands = nextLines([again ?? [], restore ?? []].flat(), width).flatMap((line) => wrap(line, width));
+  // A reply and an acceptance are made on the step's own row, and the footer has their keys.
+  const { again, restore, land } = outline.next;
+  const commands = [again, restore, land && { ...land, command: 'Ctrl+L lands' }].flatMap((next) => next ?? []);
   return {
     blocks: [{ lines: [...headlineLines(outline, width), []] }, ...parts.flat()],
-    foot: [...commands, ...wrap([muted(helpFor(outline.next))], width)],
+    foot: nextLines(commands, width).flatMap((line) => wrap(line, width)),
   };
 }
 
 /** Feeds the report pane. The page is made again after an event, and once a second for its times. */
 export class ReportPresenter {
-  private made?: { key: string; facts?: BranchFacts; outline?: ReportOutline; page?: ReportPage };
+  private made?: { key: string; facts?: BranchFacts; outline?: ReportOutline };
+  private laidOut?: { outline: ReportOutline; width: number; page: ReportPage };
 
   constructor(private readonly context: PaneContext) {}
 
-  /** The one that was last drawn. */
   get outline(): ReportOutline | undefined {
-    return this.made?.outline;
+    const { view, facts } = this.context;
+    const now = this.context.now();
+    const key = `${view.state.seq} ${Math.floor(now / 1000)}`;
+    if (key !== this.made?.key || facts !== this.made.facts)
+      this.made = { key, facts, outline: reportOutlineOf(view.state, { now, facts }) };
+    return this.made.outline;
   }
 
   page(width: number): ReportPage | undefined {
-    const { view, facts } = this.context;
-    const now = this.context.now();
-    const key = [width, view.state.seq, Math.floor(now / 1000)].join();
-    if (key !== this.made?.key || facts !== this.made.facts) {
-      const outline = reportOutlineOf(view.state, { now, facts });
-      this.made = { key, facts, outline, page: outline && pageOf(outline, width) };
-    }
-    return this.made.page;
+    const { outline, laidOut } = this;
+    if (outline !== laidOut?.outline || width !== laidOut?.width)
+      this.laidOut = outline && { outline, width, page: pageOf(outline, width) };
+    return this.laidOut?.page;
   }
 }
