@@ -115,7 +115,9 @@ export class AgentCall {
    * other call is at work.
    */
   async confirm(update: ToolCallUpdate, isAlone: () => boolean): Promise<Rejection | undefined> {
-    this.report = said.mergeReports(this.report, update);
+    // opencode asks about a command's outside folders first, as a call of no particular kind.
+    const isCommand = this.scope.isConfined && update.kind === 'other' && said.valueAt(update.rawInput, 'command');
+    this.report = said.mergeReports(this.report, isCommand ? { ...update, kind: 'execute' } : update);
     this.permission = 'asked';
     const { context, end } = this.open();
     const rejection = await this.ask(context, isAlone).catch((error: unknown) => outcomeOfError(context.signal, error));

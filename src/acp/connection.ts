@@ -96,6 +96,11 @@ export class AgentConnection {
     for (const cause of this.options.launch.causesIn(output)) this.options.warn(cause);
   }
 
+  /** Has the sandbox undo what no command may do and no mount can stop. Gives a sentence for each thing. */
+  takeBack(): string[] {
+    return this.options.launch.takeBack?.() ?? [];
+  }
+
   /** Learns what the agent offers, and which one it is. */
   async greet(signal: AbortSignal): Promise<void> {
     // No `fs` or `terminal` is offered, so the agent uses its own. With `terminal_output`, some add output and exit codes.
@@ -158,6 +163,7 @@ export class AgentConnection {
   }
 
   private async end(): Promise<void> {
+    await this.options.launch.whenSafeToEnd?.();
     if (this.sessionId && this.offers?.agentCapabilities?.sessionCapabilities?.close) {
       const closed = this.connection.agent.request('session/close', { sessionId: this.sessionId });
       await Promise.race([closed.catch(() => {}), sleep(CLOSE_MS)]);

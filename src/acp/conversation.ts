@@ -15,6 +15,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { AgentState } from './confined/state.ts';
 import type { AgentConnection } from './connection.ts';
 import { AgentError, isAboutLogin } from './errors.ts';
+import { mask, maskLogins } from './masks.ts';
 import { AgentPrompt, type PromptContext, type PromptResult } from './prompt.ts';
 import { startAgent } from './start.ts';
 import { AgentUsage } from './usage.ts';
@@ -23,8 +24,6 @@ const RECAP_BYTES = 24_000;
 /** How long another job may take to save the login that it is refreshing. */
 const REFRESH_MS = 2000;
 const MOST_TRIES = 4;
-/** To mask a shorter one would garble ordinary text. */
-const SHORTEST_SECRET = 8;
 const SPEAKERS = { user: 'User', assistant: 'Agent', note: 'Wilk', summary: 'Summary' };
 
 const textOf = ({ messages }: ConversationEntry): string => messages[0]?.text ?? '';
@@ -52,6 +51,7 @@ class AgentConversation {
     const agent = requireAgent(session.invocation, this.name, session.project.root);
     if (session.invocation.maxCost !== undefined && this.hasAnswered && !this.usage.reportsCost)
       throw new CapReached(noCostFrom(this.name));
+    maskLogins(session, agent);
     const host = await hostOf(context);
     const running = this.connection?.isOpen && this.connection.isConfined === host.isConfined && this.connection;
     const connection = running || (await this.start(context, agent, host));
@@ -89,6 +89,8 @@ class AgentConversation {
     await this.close();
     await runNode(context, { kind: 'operation', name: `Start(${name})` }, async (node) => {
       node.start();
+      const noteLogin = (): void => void (this.loginVersion = statesOf(session).get(name)?.logins.version);
+      noteLogin();
       const started = await startAgent(agent, {
         settings,
         env: worktree?.environment(env) ?? env,
@@ -103,7 +105,7 @@ class AgentConversation {
       }).catch((error: unknown) => {
         throw (failure = error);
       });
-      this.loginVersion = statesOf(session).get(name)?.logins.version;
+      noteLogin();
       [this.connection, isLoaded] = [started.connection, started.isLoaded];
       return { summary: isLoaded ? 'carries on its session' : 'a new session', result: '' };
     }).then(async ({ status }) => {
@@ -139,7 +141,7 @@ function stateOf(session: Session, name: string): AgentState {
   const state =
     statesOf(session).get(name) ??
     new AgentState(join(agentsFolder(session.id), name), session.project.root, {
-      onSecrets: (values) => session.secrets.add(values.filter(({ length }) => length >= SHORTEST_SECRET)),
+      onSecrets: (values) => mask(session, values),
       warn: (text) => warnOnce(session, text),
     });
   statesOf(session).set(name, state);

@@ -1,14 +1,14 @@
 // An agent's request for permission goes through the same rules and questions as a call of Wilk's own.
 import type { NodeContext } from '../runtime/context.ts';
 import type { Outcome } from '../runtime/outcome.ts';
-import { ONLY_SHOWN, runCommand } from '../tools/command.ts';
+import { ONLY_SHOWN, runApproved, runCommand } from '../tools/command.ts';
 import { approve } from '../tools/commands/approve.ts';
 import { confirmRead, confirmWrite, describeFile } from '../tools/files/permission.ts';
 import { confirmAction } from '../tools/grants.ts';
 import { fileDiffsOf } from './file-diffs.ts';
 import { changesFiles, commandOf, pathsOf, toolOf, type CallReport } from './report.ts';
 
-/** Why a call may not go ahead. `ranInstead` says that the outcome is that of the user's edit of its command. */
+/** Why a call may not go ahead. `ranInstead` says that the outcome is that of the command that Wilk ran in its place. */
 export type Rejection = Outcome & { ranInstead?: boolean };
 
 function describeCall({ title, rawInput }: CallReport): string {
@@ -21,10 +21,13 @@ async function confirmCommand(context: NodeContext, command: string): Promise<Re
   const decision = await approve(context, { command, origin: 'model' });
   if (decision.refusal) return decision.refusal;
   const { text } = decision.approval;
-  if (text === command) return undefined;
-  // An answer can only be yes or no, so Wilk runs the edit itself. The prompt's own checkpoints cover it.
-  const timeoutSeconds = settings['commands.timeout_s'];
-  const outcome = await runCommand(context, { command: text, origin: 'user', isApproved: true, timeoutSeconds });
+  if (text === command && !decision.leavesSandbox) return undefined;
+  // An answer can only be yes or no, so Wilk runs an edit itself, and what has to leave the sandbox. The prompt's own
+  // checkpoints cover it.
+  const request = { command: text, origin: 'user', timeoutSeconds: settings['commands.timeout_s'] } as const;
+  const outcome = await (decision.leavesSandbox
+    ? runApproved(context, { ...decision, needsCheckpoint: false }, request)
+    : runCommand(context, { ...request, isApproved: true }));
   return { ...outcome, ranInstead: true };
 }
 
@@ -56,13 +59,11 @@ export function confirmCall(
 ): Promise<Rejection | undefined> {
   const { workspace } = context;
   const paths = pathsOf(report);
-  // Outside the project, it finds only what the sandbox shows, and can write only what is its own.
-  const isContained = isConfined && paths.length > 0 && paths.every((path) => workspace.locate(path).isOutside);
-  // opencode asks about a command's outside folders first, as a call of no particular kind.
-  const asked = isContained && report.kind === 'other' ? { ...report, kind: undefined } : report;
-  const command = commandOf(asked, workspace.seenRoot, true);
+  const command = commandOf(report, workspace.seenRoot, true);
   if (command !== undefined) return confirmCommand(context, command);
-  if (isContained) return Promise.resolve(undefined);
+  // Outside the project, it finds only what the sandbox shows, and can write only what is its own.
+  if (isConfined && paths.length && paths.every((path) => workspace.locate(path).isOutside))
+    return Promise.resolve(undefined);
   if (paths.length && changesFiles(report)) return confirmWrites(context, report);
   if (paths.length && (report.kind === 'read' || report.kind === 'search')) return confirmReads(context, paths);
   return confirmAction(context, {

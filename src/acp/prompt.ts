@@ -173,6 +173,10 @@ export class AgentPrompt implements PromptListener {
   private async windUp(): Promise<void> {
     const calls = [...this.calls.values()];
     this.reply.commit();
+    for (const text of this.connection.takeBack()) {
+      warn(this.context.session, text);
+      tellModel(this.context, text);
+    }
     // A command can outlive a cancel. The next prompt starts the agent again, and loads its session.
     if (this.cancelling.signal.aborted && calls.some((call) => call.mayStillRun)) await this.connection.close();
     await Promise.all([...this.shown, ...calls.map((call) => call.finish())]);
@@ -202,7 +206,9 @@ export class AgentPrompt implements PromptListener {
   private tellOf(call: AgentCall, { ranInstead, summary, result, command }: Rejection): void {
     if (summary === 'Declined') return;
     const what = `Your call ${call.label} was not allowed.`;
-    const instead = ranInstead ? `The user changed this command, and Wilk ran it for you:\n$ ${command}\n` : '';
+    const instead = ranInstead
+      ? `The user changed this command, or let it leave the sandbox, and Wilk ran it for you:\n$ ${command}\n`
+      : '';
     tellModel(this.context, `${what}\n${instead}${result}`);
     this.unheard = ranInstead || summary.startsWith('Declined') ? 'answer' : (this.unheard ?? 'refusal');
   }

@@ -4,8 +4,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PRESETS, type AcpAgent } from '../config/acp-agents.ts';
 import { requireTrust, untrustedAgentFiles } from '../config/agent-trust.ts';
-import { withoutOwnKeys } from '../config/keys.ts';
-import { withheldNames } from '../config/secret-variables.ts';
 import { thisMachine, type Host } from '../exec/host.ts';
 import { removeAll } from '../files/remove.ts';
 import type { Invocation } from '../protocol/intents.ts';
@@ -13,9 +11,6 @@ import { launchConfined, type AgentLaunch } from './confined/launch.ts';
 import type { AgentState } from './confined/state.ts';
 import { AgentConnection } from './connection.ts';
 import { opencodeVariables } from './opencode.ts';
-
-/** An agent that tries host after host must not flood the log. */
-const MOST_REFUSALS = 5;
 
 export interface StartOptions extends Pick<Invocation, 'settings' | 'env'> {
   host: Host;
@@ -28,7 +23,7 @@ export interface StartOptions extends Pick<Invocation, 'settings' | 'env'> {
   /** The id of a session of the agent's to carry on. */
   earlier?: string;
   signal: AbortSignal;
-  warn(text: string): void;
+  warn: (text: string) => void;
 }
 
 export interface Started {
@@ -83,18 +78,8 @@ export async function startAgent(agent: AcpAgent, options: StartOptions): Promis
     requireTrust(agent, project, root);
     return connect(agent, launchUnconfined(agent, host, env), options);
   }
-  const withheld = withheldNames(options);
-  const commandEnv = Object.fromEntries(
-    Object.entries(withoutOwnKeys(options)).filter(([name]) => !withheld.includes(name)),
-  );
-  const refusals = new Set<string>();
-  const onRefusal = (message: string): void => {
-    if (refusals.size >= MOST_REFUSALS) return;
-    refusals.add(message);
-    options.warn(message);
-  };
   const state = options.state();
   const start = async (): Promise<Started> =>
-    connect(agent, await launchConfined(agent, { openAnnex, state, env, commandEnv, onRefusal }), options);
+    connect(agent, await launchConfined(agent, { ...options, openAnnex, state }), options);
   return state.starting.run(start, signal);
 }

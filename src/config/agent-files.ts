@@ -11,7 +11,7 @@ import { parseSettingsText } from './read.ts';
 type Reader = (text: string) => string[];
 
 const LARGEST_BYTES = 10_000_000;
-const MOST_FILES = 2000;
+const MOST_FILES = 10_000;
 const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|pl|(?:ba|z)?sh)$/;
 
 const oneOf = (names: string): RegExp => new RegExp(`^(?:${names.trim().split(/\s+/).join('|')})$`);
@@ -32,7 +32,10 @@ function jsonBut(harmless: string): Reader {
     });
   return (text) => {
     try {
-      return guarded(parseSettingsText('', text), '');
+      const values = parseSettingsText('', text);
+      // opencode fills in `{env:…}` before it parses, which can take quotes and brackets away.
+      const isPlain = Object.getPrototypeOf(values) === Object.prototype && !/\{env:\w*[^\w}]/.test(text);
+      return isPlain ? guarded(values, '') : linesOf(text);
     } catch {
       // The agent may read what Wilk can't.
       return linesOf(text);
@@ -48,7 +51,7 @@ function tomlBut(harmless: string): Reader {
 }
 
 /** A skill or a sub-agent can bring its own hooks and servers. YAML can spell a name with escapes. */
-const frontMatter: Reader = (text) => {
+const skills: Reader = (text) => {
   const [, head = ''] = /^\s*---.*\r?\n([^]*?)\n---/.exec(text) ?? [];
   return /\b(?:hooks|mcp_?servers)["']?\s*:|\\[xu][\da-f]{2}/i.test(head) ? linesOf(head) : [];
 };
@@ -73,6 +76,12 @@ const claudeSettings = jsonBut(`
   cleanupPeriodDays respectGitignore disableAllHooks spinner\\w+ companyAnnouncements (?:en|dis)abledMcpjsonServers
   enableAllProjectMcpServers`);
 
+/** A skill's folder can also be a plug-in. Its other files run only as commands, which ask. */
+function readerAmongSkills(path: string): Reader | undefined {
+  if (/\/(?:hooks|plugin|monitors|[.]mcp|[.]lsp)[.]json$/.test(path)) return everything;
+  return /[.]md$/i.test(path) ? skills : undefined;
+}
+
 const each = (paths: string, reader: Reader): Record<string, Reader> =>
   Object.fromEntries(paths.split(' ').map((path) => [path, reader]));
 
@@ -80,7 +89,7 @@ const each = (paths: string, reader: Reader): Record<string, Reader> =>
 export const AGENT_FILES: Record<KnownAgent, Record<string, Reader>> = {
   claude: {
     ...each('.claude/settings.json .claude/settings.local.json', claudeSettings),
-    ...each('.claude/agents .claude/commands .claude/skills', frontMatter),
+    ...each('.claude/agents .claude/commands .claude/skills', skills),
     '.mcp.json': everything,
   },
   codex: {
@@ -92,7 +101,7 @@ export const AGENT_FILES: Record<KnownAgent, Record<string, Reader>> = {
   },
   gemini: {
     '.gemini/settings.json': geminiSettings,
-    '.gemini/agents': frontMatter,
+    '.gemini/agents': skills,
     '.gemini/extensions': code,
     ...each('.gemini/.env .env', variables),
   },
@@ -102,27 +111,31 @@ export const AGENT_FILES: Record<KnownAgent, Record<string, Reader>> = {
   },
   qwen: {
     '.qwen/settings.json': geminiSettings,
-    ...each('.qwen/agents .qwen/skills', frontMatter),
+    ...each('.qwen/agents .qwen/skills', skills),
     '.qwen/extensions': code,
     ...each('.mcp.json .lsp.json', everything),
     ...each('.qwen/.env .env', variables),
   },
 };
 
-/** Through links, as the agents go. */
-function filesAt(path: string): string[] {
-  const [paths, files]: [string[], string[]] = [[path], []];
-  for (const each of paths) {
-    try {
-      const stats = statSync(each);
-      if (stats.isFile()) files.push(each);
-      else if (stats.isDirectory() && paths.length < MOST_FILES)
-        paths.push(...readdirSync(each).flatMap((name) => (name === 'node_modules' ? [] : join(each, name))));
-    } catch {
-      // What Wilk can't reach, the agent can't either.
-    }
+/** Undefined where Wilk can't reach, and so the agent can't either. */
+function statsThroughLinks(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
   }
-  return files.sort();
+}
+
+/** Undefined if there are too many to read. */
+function filesAt(path: string): string[] | undefined {
+  const paths = [path];
+  for (const each of paths) {
+    if (paths.length > MOST_FILES) return undefined;
+    const names = statsThroughLinks(each)?.isDirectory() ? readdirSync(each) : [];
+    paths.push(...names.filter((name) => name !== 'node_modules').map((name) => join(each, name)));
+  }
+  return paths.filter((each) => statsThroughLinks(each)?.isFile()).sort();
 }
 
 /** The project's scripts that these lines name. To change one is to change what starts. */
@@ -133,19 +146,11 @@ function scriptsNamedIn(lines: string[], folder: string): string[] {
       .replace(/\$\{?\w+\}?\\?"?\//g, ' ')
       .match(/[\w@.-]+(?:\/[\w@.-]+)*/g) ?? [];
   return [...new Set(words.map((word) => resolve(folder, word)))].flatMap((path) => {
-    const stats = isWithin(folder, path) && !path.includes('/node_modules/') && statOrNot(path);
+    const stats = isWithin(folder, path) && !path.includes('/node_modules/') && statsThroughLinks(path);
     const isScript =
       stats && stats.isFile() && stats.size <= LARGEST_BYTES && (SCRIPT.test(path) || stats.mode & 0o111);
     return isScript ? `${relative(folder, path)} ${digest(readFileSync(path))}` : [];
   });
-}
-
-function statOrNot(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
 }
 
 export interface AgentFile {
@@ -156,11 +161,12 @@ export interface AgentFile {
 }
 
 export function agentFilesIn(folder: string, agent: KnownAgent): AgentFile[] {
-  return Object.entries(AGENT_FILES[agent]).flatMap(([place, read]) =>
-    filesAt(join(folder, place)).flatMap((path) => {
-      if (read === frontMatter && !path.endsWith('.md')) return [];
-      const lines = read(readFileSync(path, 'utf8'));
+  return Object.entries(AGENT_FILES[agent]).flatMap(([place, reader]) => {
+    const found = filesAt(join(folder, place))?.flatMap((path) => {
+      const read = reader === skills ? readerAmongSkills(path) : reader;
+      const lines = read?.(readFileSync(path, 'utf8')) ?? [];
       return lines.length ? { name: relative(folder, path), lines: [...lines, ...scriptsNamedIn(lines, folder)] } : [];
-    }),
-  );
+    });
+    return found ?? { name: place, lines: [`over ${MOST_FILES} files, unread`] };
+  });
 }

@@ -49,6 +49,8 @@ export interface Launch {
   causesIn(output: string, command?: string): string[];
   /** Call it when the program has ended. Gives what it did that the host has taken back, a sentence each. */
   release(): string[];
+  /** The same so far, for a program that lives on. */
+  takeBack?(): string[];
 }
 
 export interface Host {
@@ -58,10 +60,17 @@ export interface Host {
   /** For a confined host: the user has approved a file tool's write here, so the guards of running jobs make way. */
   allowWrite?(path: string): void;
   /**
-   * For a confined host: a second sandbox of the same place, which also reaches `hosts`, by the proxy that `env` may name.
+   * For a confined host: a second sandbox of the same place, which reaches more hosts.
    * The two share no loopback and no /tmp, so a command in the first has no way to those hosts.
    */
-  annex?(hosts: readonly string[], env: Record<string, string>): Promise<Annex>;
+  annex?(options: AnnexOptions): Promise<Annex>;
+}
+
+export interface AnnexOptions {
+  hosts: readonly string[];
+  /** May name a proxy to reach them by. */
+  env: Record<string, string>;
+  onRequest(url: URL): void;
 }
 
 export interface Annex extends Host {

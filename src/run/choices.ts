@@ -1,4 +1,5 @@
 // `model:` and `with:` under a task or step. Plans also hold notes such as "Model: User", so a line counts only if its value is known.
+import { maskLogins } from '../acp/masks.ts';
 import { knownModels, requirePrice } from '../agent/model.ts';
 import { agentNames, requireAgent } from '../config/acp-agents.ts';
 import { requireTrust } from '../config/agent-trust.ts';
@@ -93,9 +94,12 @@ export function agentsIn(session: Session, plan: Plan): string[] {
 }
 
 /** Throws a `UsageError` if it can't work. */
-export function checkAgent({ invocation, project }: Session, name: string, unattended: boolean): void {
+export function checkAgent(session: Session, name: string, unattended: boolean): void {
+  const { invocation, project } = session;
   const isConfined = invocation.settings['commands.sandbox'] || (unattended && invocation.settings['commands.confirm']);
   const agent = requireAgent(invocation, name, project.root);
+  // Work that a killed run left is committed before any agent starts.
+  maskLogins(session, agent);
   if (!isConfined) requireTrust(agent, project.root);
 }
 

@@ -41,7 +41,7 @@ function requireRunnable(command: string): void {
   throw new Error(`The command is over ${formatBytes(LONGEST_COMMAND_BYTES)}, so nothing ran. Put its text in a file.`);
 }
 
-async function runApproved(context: NodeContext, approved: Approved, request: CommandRequest): Promise<Outcome> {
+export async function runApproved(context: NodeContext, approved: Approved, request: CommandRequest): Promise<Outcome> {
   const { approval, needsCheckpoint, mayWrite, leavesSandbox } = approved;
   const command = approval.text;
   if (request.background) {

@@ -1,5 +1,5 @@
 // An agent that plays a script over the Agent Client Protocol. See acp.ts.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createInterface } from 'node:readline';
@@ -65,7 +65,11 @@ const METHODS = {
   async 'session/prompt'({ sessionId }) {
     const number = fs.readFileSync(log, 'utf8').split('"session/prompt"').length - 2;
     const actions = turns[number] ?? [];
-    for (const action of actions) await play(sessionId, action);
+    for (const action of actions) {
+      const lacks = action.needs && spawnSync('sh', ['-c', action.needs]).status;
+      if (lacks) return { error: { code: -32603, message: action.error } };
+      await play(sessionId, action);
+    }
     return actions.at(-1)?.reply ?? { result: { stopReason: 'end_turn' } };
   },
   'session/cancel': () => cancel(),

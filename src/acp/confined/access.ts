@@ -3,7 +3,7 @@ import { secretsInEnvText } from '../../config/env-files.ts';
 import { parseHost } from '../../config/hosts.ts';
 import { secretValues } from '../../config/secret-variables.ts';
 import { portOf } from '../../exec/sandbox/route.ts';
-import type { Needs } from './needs.ts';
+import type { Needs } from '../../config/agent-needs.ts';
 
 /** These fit JSON, TOML and `.env` alike. */
 const ADDRESS = /(?:base_?url|endpoint)["']?\s*[:=]\s*["']?(https?:\/\/[^\s"',\\]+)/gi;

@@ -1,12 +1,18 @@
 import { spawn } from 'node:child_process';
 import { existsSync, watch } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../text/errors.ts';
 import type { SharedLogin } from './login.ts';
 import { refreshTokensIn, secretsIn } from './renewal.ts';
 
 /** For a change that the system doesn't announce, as on a network's disk. */
 const POLL_MS = 500;
+
+/** Where logins are refreshed. Of an https address, the proxy sees only the host. */
+const TOKEN_SERVER = /auth|login|refresh|\btoken\b|^platform\.claude\.com|^chat\.qwen\.ai/i;
+const REFRESH_MS = 5000;
+const REFRESH_POLL_MS = 50;
 
 export interface LoginListener {
   onSecrets(values: string[]): void;
@@ -52,6 +58,13 @@ export class LoginKeeper {
     const held = this.logins.map((login) => this.trying(login, () => login.sync()) ?? {});
     this.version = held.flatMap(refreshTokensIn).join();
     this.listener.onSecrets(held.flatMap(secretsIn));
+  }
+
+  /** For a request that an agent makes: if it may be a refresh, this resolves once that is saved, or has had its time. */
+  async whenSaved({ hostname, pathname }: URL): Promise<void> {
+    if (!this.version || !TOKEN_SERVER.test(hostname + pathname)) return;
+    const [before, until] = [this.version, performance.now() + REFRESH_MS];
+    while (this.version === before && performance.now() < until) await sleep(REFRESH_POLL_MS);
   }
 
   /** False if a copy is left, since it could not be saved. */

@@ -5,17 +5,20 @@ import { basename, dirname, join, relative } from 'node:path';
 import type { Bind } from '../../exec/host.ts';
 import { Semaphore } from '../../exec/semaphore.ts';
 import { isWithin, resolveLinks, statsOf } from '../../files/paths.ts';
+import { removeAll } from '../../files/remove.ts';
 import { UsageError } from '../../text/errors.ts';
 import { secretsInSettings } from './access.ts';
 import { LoginKeeper, type LoginListener } from './login-keeper.ts';
 import { SharedLogin, loginIn, plainTextOf, recoverLogins } from './login.ts';
-import type { StateFolder } from './needs.ts';
+import type { StateFolder } from '../../config/agent-needs.ts';
 import { refreshTokensIn } from './renewal.ts';
 import { namesIn, realPathOf } from './user-files.ts';
 
 /** Of a folder that Wilk knows nothing about, the files nearest its top are copied, up to these. */
 const MOST_ENTRIES = 5000;
 const MOST_BYTES = 100_000_000;
+/** How the names of the stand-in homes begin. A killed engine leaves its own. */
+const HOME = 'home@';
 const SETTINGS_TEXT = /\.(?:jsonc?|toml|ya?ml|env)$/;
 
 export interface Folders {
@@ -74,7 +77,13 @@ export class AgentState {
   ) {
     this.logins = new LoginKeeper(listener);
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const name of namesIn(folder).filter((each) => each.startsWith(HOME))) void removeAll(join(folder, name));
     recoverLogins();
+  }
+
+  /** An empty stand-in for the home folder, for one launch. */
+  newHome(): string {
+    return fs.mkdtempSync(join(this.folder, HOME));
   }
 
   /** For one launch. A folder with only a path is one that Wilk knows nothing about. */
@@ -134,10 +143,9 @@ export class AgentState {
       for (const { name, real } of copies) copySettings(real, join(fresh, name), this.project);
       fs.renameSync(fresh, source);
     }
-    // The stand-in for the home folder has none of the user's links. Anywhere else, a mount needs a folder to cover.
-    if (isWithin(home, path)) return { source, path: join(resolveLinks(home), relative(home, path)), isWritable: true };
-    fs.mkdirSync(path, { recursive: true });
-    return { source, path: resolveLinks(path), isWritable: true };
+    // The stand-in for the home folder has none of the user's links.
+    const seen = isWithin(home, path) ? join(resolveLinks(home), relative(home, path)) : resolveLinks(path);
+    return { source, path: seen, isWritable: true };
   }
 
   private keepLogin({ source }: Bind, { name, real }: UserFile): void {

@@ -3,12 +3,6 @@ import { existsSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin, statsOf } from '../../files/paths.ts';
 
-/** Follows `~` and `${VARIABLE:-otherwise}`. */
-export function expandPath(path: string, home: string, env: Record<string, string>): string {
-  const filled = path.replace(/\$\{(\w+):-([^}]*)\}/g, (_, name: string, usual: string) => env[name] || usual);
-  return resolve(home, filled.replace(/^~(?:\/+|$)/, ''));
-}
-
 function leadsThrough(project: string, path: string): boolean {
   if (path === '/') return false;
   const entry = join(realpathSync.native(dirname(path)), basename(path));

@@ -94,6 +94,11 @@ export class Guard {
     for (const guarded of this.endings.keys()) if (isWithin(guarded, path)) this.endings.delete(guarded);
   }
 
+  /** As `end`, while the command goes on. */
+  check(): string[] {
+    return [...this.endings].flatMap(([path, ending]) => (this.placeholders.includes(path) ? [] : (ending() ?? [])));
+  }
+
   /** Call it when the command has ended. Gives what had to be put right, a sentence each. */
   end(): string[] {
     const endings = [...this.endings.values()];

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isWithin, resolveLinks, statsOf } from '../../files/paths.ts';
 import type { Bind, Guest } from '../host.ts';
@@ -33,13 +33,13 @@ function removeLinksUnderMounts({ list }: Mounts, { source, path }: Bind): void 
 /** Adds what a guest finds to what any command does. Its own folders take the place of the hidden ones. */
 export function admitGuest(mounts: Mounts, { home, binds, shown }: Guest): void {
   // A home folder that is part of the project stays as it is.
-  if (mounts.kindAt(home.path) !== 'writable') {
-    drop(mounts, ({ path }) => path === home.path);
-    mounts.add(bind('private', home.path, home.source));
-  }
+  if (home.path !== '/' && mounts.kindAt(home.path) !== 'writable')
+    mounts.replace(bind('private', home.path, home.source));
   for (const { source, path, isWritable } of binds) {
     drop(mounts, (mount) => ['hidden', 'secret'].includes(mount.kind) && isWithin(path, mount.path));
-    mounts.add(bind(isWritable ? 'private' : 'readOnly', path, source));
+    // In a read-only folder, a mount needs something to cover.
+    if (isWritable && mounts.kindAt(path) === 'readOnly') mkdirSync(path, { recursive: true });
+    mounts.replace(bind(isWritable ? 'private' : 'readOnly', path, source));
   }
   for (const path of shown) show(mounts, path);
   for (const folder of binds.filter(({ isWritable }) => isWritable)) removeLinksUnderMounts(mounts, folder);

@@ -70,7 +70,7 @@ function isCoveredBy({ binds }: Place, { path }: Mount): boolean {
 
 export function layOutSurroundings(options: SurroundingsOptions): Surroundings {
   const { place, guarded, libraries, temporary, caches, fileWith } = options;
-  const { env, read = [], passed = [] } = options.settings;
+  const { env, read = [], passed = [], agentFolders = [] } = options.settings;
   const [home = '/'] = existing([homeOf(env)]);
   const project = bind('writable', place.binds[0]?.path ?? existing([place.cwd])[0] ?? place.cwd);
   const mounts = new Mounts();
@@ -109,7 +109,9 @@ export function layOutSurroundings(options: SurroundingsOptions): Surroundings {
   if (isWithin(place.cwd, configFolder())) mkdirSync(configFolder(), { recursive: true });
   const others = [...view.shown].filter((path) => !repository.includes(path) && !named.includes(path));
   const found = others.map((path) => secretsIn(path, { isDeep: existing([...libraries]).includes(path) }));
-  const outside = existing(secretFiles.map(([, path]) => path)).filter((path) => mounts.kindAt(path) !== 'writable');
+  const outside = existing([...secretFiles.map(([, path]) => path), ...agentFolders]).filter(
+    (path) => mounts.kindAt(path) !== 'writable',
+  );
   const secrets = secretMounts(
     {
       stores: [...found.flatMap(({ stores }) => stores), ...outside],

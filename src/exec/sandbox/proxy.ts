@@ -19,6 +19,7 @@ export interface ProxyOptions {
   rules(): NetworkRules;
   /** `client` is the connection that asked. */
   onRefusal(message: string, client: Socket): void;
+  onRequest?: (url: URL) => void;
 }
 
 /** What sends a command's requests to the proxy at `address`, in place of any that the user's settings name. */
@@ -87,6 +88,7 @@ export function createProxy(options: ProxyOptions): http.Server {
     if (!/^https?:/i.test(target) || !URL.canParse(target))
       return turnAway(client, 400, "This is the proxy of Wilk's sandbox. Ask it for a whole http address.");
     const url = new URL(target);
+    options.onRequest?.(url);
     try {
       await relay(url);
     } catch (error) {

@@ -5,7 +5,7 @@ import { withheldNames } from '../../config/secret-variables.ts';
 import { isWithin } from '../../files/paths.ts';
 import { removePlaceholder } from '../../files/placeholders.ts';
 import { removeAll } from '../../files/remove.ts';
-import type { Host, Launch, LaunchOptions, Place } from '../host.ts';
+import type { AnnexOptions, Host, Launch, LaunchOptions, Place } from '../host.ts';
 import { sandboxCauses, variablesNamedIn } from './blame.ts';
 import { openCaches, type Caches } from './caches.ts';
 import type { Guard } from './guard.ts';
@@ -30,6 +30,7 @@ export interface SandboxOptions {
   settings(): SandboxSettings;
   /** Called if it ends without being closed, as when its process is killed. */
   onLost(): void;
+  onRequest?: AnnexOptions['onRequest'];
 }
 
 function without(names: readonly string[], env: Record<string, string>): Record<string, string> {
@@ -63,6 +64,7 @@ export class Sandbox implements Host {
   ) {
     const proxy = createProxy({
       rules: () => ({ ...options.settings(), connectInside: (host, port) => namespaces.connect(host, port) }),
+      onRequest: options.onRequest,
       onRefusal: (message, client) => this.reportRefusal(message, client),
     });
     void namespaces.closed.then(async () => {
@@ -146,6 +148,7 @@ export class Sandbox implements Host {
       cwd: '/',
       env: { ...without(variables, env), ...this.caches.env, ...surroundings.env, ...proxied },
       causesIn: (output, command = '') => sandboxCauses(output, command, withheld),
+      takeBack: () => guard.check(),
       release: () => {
         this.refusalListeners.delete(address);
         this.guards.delete(guard);
@@ -160,13 +163,13 @@ export class Sandbox implements Host {
       removePlaceholder(each);
   }
 
-  annex(hosts: readonly string[], env: Record<string, string>): Promise<Sandbox> {
+  annex({ hosts, env, onRequest }: AnnexOptions): Promise<Sandbox> {
     const proxies = Object.fromEntries(Object.entries(env).filter(([name]) => /_proxy$/i.test(name)));
     const settings: SandboxOptions['settings'] = () => {
       const usual = this.options.settings();
       return { ...usual, env: { ...usual.env, ...proxies }, hosts: [...usual.hosts, ...hosts] };
     };
-    return Sandbox.open({ ...this.options, settings, onLost() {} }, { ...this.survey, end() {} });
+    return Sandbox.open({ ...this.options, settings, onRequest, onLost() {} }, { ...this.survey, end() {} });
   }
 
   /** Makes `<folder>/files` show `real` to binds, with changes kept in `folder`. False where the system can't. */

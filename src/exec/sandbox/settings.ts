@@ -1,3 +1,4 @@
+import { allStateFolders } from '../../config/agent-needs.ts';
 import { withoutOwnKeys } from '../../config/keys.ts';
 import type { Settings } from '../../config/settings.ts';
 
@@ -12,11 +13,13 @@ export interface SandboxSettings {
   read?: readonly string[];
   /** The words of the commands that Wilk starts outside the sandbox. Some may name files of the project. */
   runOutside?: readonly string[];
+  /** Other agents' folders, which hold their logins. */
+  agentFolders?: readonly string[];
 }
 
 export function sandboxSettingsOf(invocation: { settings: Settings; env: Record<string, string> }): SandboxSettings {
   const { settings } = invocation;
-  const servers = Object.values(settings.mcp_servers).flatMap((server) =>
+  const servers = [...Object.values(settings.mcp_servers), ...Object.values(settings.acp_agents)].flatMap((server) =>
     'command' in server ? [server.command, ...(server.args ?? [])] : [],
   );
   return {
@@ -25,5 +28,6 @@ export function sandboxSettingsOf(invocation: { settings: Settings; env: Record<
     passed: settings['commands.env'],
     read: settings['commands.read'],
     runOutside: [...servers, ...(settings['notify.command']?.split(/[\s"';&|<>]+/) ?? [])],
+    agentFolders: allStateFolders(settings, invocation.env),
   };
 }

@@ -1,5 +1,8 @@
 // What each known agent needs in the sandbox. Paths are written as for a shell.
-import type { KnownAgent } from '../../config/acp-agents.ts';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { AcpAgent, KnownAgent } from './acp-agents.ts';
+import type { Settings } from './settings.ts';
 
 /** One of the user's folders, in whose place the agent finds a private one. Names are those of its entries. */
 export interface StateFolder {
@@ -129,3 +132,30 @@ export const NEEDS: Record<KnownAgent, Needs> = {
     env: { QWEN_SANDBOX: 'false' },
   },
 };
+
+/** Follows `~` and `${VARIABLE:-otherwise}`. */
+function expandPath(path: string, valueOf: (name: string) => string | undefined): string {
+  const filled = path.replace(/\$\{(\w+):-([^}]*)\}/g, (_, name: string, usual: string) => valueOf(name) || usual);
+  return resolve(valueOf('HOME') || homedir(), filled.replace(/^~(?:\/+|$)/, ''));
+}
+
+/** By their full paths: those of the agent that it is known as, and those that its entry adds. */
+export function stateFoldersOf(
+  agent: Partial<Pick<AcpAgent, 'known' | 'state' | 'env'>>,
+  inherited: Record<string, string>,
+): StateFolder[] {
+  const folders = [...(agent.state ?? []).map((path) => ({ path })), ...(agent.known ? NEEDS[agent.known].state : [])];
+  const expanded = folders.map((folder) => ({
+    ...folder,
+    path: expandPath(folder.path, (name) => agent.env?.[name] ?? inherited[name]),
+  }));
+  return [...new Map(expanded.map((folder) => [folder.path, folder])).values()];
+}
+
+/** Those of every agent that the user may have. */
+export function allStateFolders({ acp_agents: entries }: Settings, env: Record<string, string>): string[] {
+  const agents = [{}, ...Object.values(entries)].flatMap((entry) =>
+    (Object.keys(NEEDS) as KnownAgent[]).map((known) => ({ ...entry, known })),
+  );
+  return [...new Set(agents.flatMap((agent) => stateFoldersOf(agent, env)).map(({ path }) => path))];
+}
