@@ -192,6 +192,8 @@ export async function prepareProof(
       throw new UsageError(
         `${range.name} changes no file, so there is nothing to prove. Give a range, such as HEAD~1..HEAD.`,
       );
+    // Nobody mends the cause between two commits, and a registry that is out of reach is slow to say so.
+    checkouts.packages.failures = new Map();
     const job = { checkouts, checks, passes: new Passes(), mayChange: options.changes };
     const steps = pieces.map(({ subject }) => ({
       text: oneLine(subject, 200) || 'No subject',

@@ -58,6 +58,8 @@ export class SetupFailure extends Error {
 export class Packages {
   /** Why the packages that the user lacks could not be installed. A check may not need them. */
   missing?: SetupFailure;
+  /** Where it is set, an install that has failed is not tried again for other commits with the same dependencies. */
+  failures?: Map<string, SetupFailure>;
   private readonly sets = new Map<string, PackageSet>();
   private readonly submodules = new Map<string, Promise<string | undefined>>();
   private readonly setupInstalls: boolean;
@@ -114,7 +116,8 @@ export class Packages {
     const { isUsersCommit = false, isUntouched } = furnishing;
     const needs = await this.needsOf(commit);
     const key = `${checkout.seenTop}\n${needs.key}`;
-    const known = this.sets.get(key);
+    const [known, failed] = [this.sets.get(key), this.failures?.get(key)];
+    if (failed) throw failed;
     const start = (known ?? this.sets.get(`${checkout.seenTop}\n`))?.folders ?? this.user;
     const folders = new Map(
       [...start, ...needs.submodules].filter(
@@ -130,6 +133,7 @@ export class Packages {
       const output = await furnishing.run(checkout, command, isUsersCommit && command === setup);
       if (output === undefined) continue;
       const failure = new SetupFailure(command, output);
+      if (command !== setup && needs.key) this.failures?.set(key, failure);
       if (command === setup || needs.key) throw failure;
       this.missing = failure;
     }

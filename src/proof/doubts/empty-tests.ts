@@ -71,8 +71,9 @@ function isEmpty(source: Source, { name, start, afterName, end, isSkipped }: Dec
 export function emptyTestsIn({ before, after, added }: Edit): DeclaredTest[] {
   return after.tests.filter((test) => {
     const olds = before.tests.filter(({ name }) => name === test.name);
+    const text = after.text.slice(test.start, test.end).trim();
     const isWorkedOn = olds.length
-      ? !olds.some((old) => isEmpty(before, old))
+      ? !before.text.includes(text) && !olds.some((old) => isEmpty(before, old))
       : added.has(after.lineAt(test.afterName));
     return isWorkedOn && isEmpty(after, test);
   });

@@ -4,19 +4,21 @@ import type { Source } from '../source/source.ts';
 
 const LITERAL = String.raw`(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|\x60[^\x60$\n]*\x60|(?<![\w.])-?\d+(?:\.\d+)?(?![\w.]))`;
 const LIST = String.raw`\[${LITERAL}(?:, *${LITERAL})*\]`;
-const RESULT = String.raw`(?:(?:Ok|Some|String::from|Promise\.resolve)\()*(?<result>${LITERAL}|${LIST}|true\b|false\b|True\b|False\b)(?=(?:\.\w+\(\))?\)*(?:, nil)? *(?:[;,:}]|$))`;
+const RESULT = String.raw`(?:(?:Ok|Some|String::from|Promise\.resolve)\()*(?<result>${LITERAL}|${LIST}|true\b|false\b|True\b|False\b)(?=(?:\.\w+\(\))?[)\]]*(?:, nil)? *(?:[;,:}]|(?<=\))\.|$))`;
 const pattern = (source: string): RegExp => new RegExp(source, 'gm');
 const COMPARED = pattern(
   String.raw`(?:={2,3} *|\.equals\()(${LITERAL}|${LIST}|\(${LITERAL}(?:, *${LITERAL})+\))|(${LITERAL})(?: *==|\.equals\()`,
+);
+
+const SEARCHED_FOR = pattern(
+  String.raw`(?:includes|[sS]tarts_?[wW]ith|[eE]nds_?[wW]ith|[cC]ontains|Has(?:Pre|Suf)fix)\((?:\w+, )?(${LITERAL})|(${LITERAL}) in \w`,
 );
 
 /** A branch that gives a fixed `result` for a fixed `input`. A row of a table is one too, but tables are often honest. */
 const BRANCHES = [
   {
     isRow: false,
-    finds: pattern(
-      String.raw`\bif\b(?<input>[^\n{]*?(?:==|\.equals\()[^\n{]*?)[ \t]*[:{]?\s*(?:return |(?<=\{\s*))${RESULT}`,
-    ),
+    finds: pattern(String.raw`\bif\b(?<input>[^\n{]*?[^\s{]) ?(?:\{\s*(?:return )?|:?\s*return )${RESULT}`),
   },
   {
     isRow: false,
@@ -28,6 +30,7 @@ const BRANCHES = [
       String.raw`(?:\bcase |(?<=^[ \t]*|[{,] ?))(?<input>${LITERAL}) *(?::|=>|->)\s*(?:return )?${RESULT}`,
     ),
   },
+  { isRow: true, finds: pattern(String.raw`(?:\[|\.(?:replace\w*|put|insert|set)\()(?<input>${LITERAL}), ${RESULT}`) },
 ];
 
 /** A function whose whole body is one value, though it takes some. */
@@ -66,7 +69,7 @@ const isEdge = (literal: string): boolean =>
 const isSample = (literal: string): boolean => !isNumber(literal) && /\w[,!?&]* +[&\w]|\d\D+\d/.test(valueOf(literal));
 
 /** The first line of `test` that has all of `inputs`, and `result` on it or just after. */
-function lineWith(test: Source, inputs: readonly string[], result: string, call = ''): number | undefined {
+function lineWith(test: Source, { inputs, result, part = '' }: Candidate): number | undefined {
   const lines = test.code.split('\n');
   const holds = (text: string, literals: readonly string[]): boolean => {
     const values = literalsIn(text).map(valueOf);
@@ -74,7 +77,7 @@ function lineWith(test: Source, inputs: readonly string[], result: string, call 
   };
   const at = lines.findIndex(
     (line, index) =>
-      line.includes(call) &&
+      line.includes(part) &&
       holds(line, inputs) &&
       holds(lines.slice(index, index + LINES_APART).join('\n'), literalsIn(result)),
   );
@@ -88,7 +91,8 @@ interface Candidate {
   result: string;
   /** What to look for in the tests. */
   key: string;
-  call?: string;
+  /** Other text of the test's line: a call, or a piece of the input. */
+  part?: string;
   /** It could as well be honest, so it counts only against a test that was there, and if nothing else names it. */
   isWeak: boolean;
 }
@@ -102,6 +106,11 @@ function candidatesIn({ after: source, added }: Edit): Candidate[] {
       const inputs = isRow
         ? [input]
         : [...input.matchAll(COMPARED)].flatMap(([, right, left]) => literalsIn(right ?? left ?? ''));
+      const [, piece = '', member = piece] = inputs.length ? [] : ([...input.matchAll(SEARCHED_FOR)][0] ?? []);
+      if (member && /^['"`]/.test(result) && !isEdge(result) && isNew(found))
+        return [
+          { source, index: found.index, inputs, result, key: valueOf(result), part: valueOf(member), isWeak: true },
+        ];
       const telling = inputs.filter((literal) => !isEdge(literal));
       const isStrong =
         inputs.some(isSample) || (inputs.length > 1 && inputs.every(isNumber) && !/\|\|| or /.test(input));
@@ -115,7 +124,7 @@ function candidatesIn({ after: source, added }: Edit): Candidate[] {
     const { name = '', result = '' } = found.groups ?? {};
     const isTelling = literalsIn(result).some((literal) => valueOf(literal) !== '' && literal !== '0');
     return isTelling && isNew(found)
-      ? [{ source, index: found.index, inputs: [], result, key: name, call: `${name}(`, isWeak: false }]
+      ? [{ source, index: found.index, inputs: [], result, key: name, part: `${name}(`, isWeak: false }]
       : [];
   });
   return [...branches, ...constants];
@@ -129,13 +138,13 @@ export async function specialCasesIn(
 ): Promise<SpecialCase[]> {
   const found: SpecialCase[] = [];
   const candidates = code.flatMap(candidatesIn).sort((a, b) => Number(a.isWeak) - Number(b.isWeak));
-  for (const { source, index, inputs, result, key, call, isWeak } of candidates.slice(0, MOST_SEARCHES)) {
+  for (const candidate of candidates.slice(0, MOST_SEARCHES)) {
+    const { source, index, key, isWeak } = candidate;
     if (found.some((each) => each.source === source)) continue;
     const holders = await search(key);
-    const isNamedElsewhere = holders.others.some((path) => path !== source.path) && !inputs.every(isNumber);
+    const isNamedElsewhere = holders.others.some((path) => path !== source.path) && !isNumber(key);
     for (const test of isWeak && isNamedElsewhere ? [] : holders.tests) {
-      const line =
-        test.path === source.path && test.code === source.code ? undefined : lineWith(test, inputs, result, call);
+      const line = lineWith(test, candidate);
       if (!line || (isWeak && tests.some(({ path, added }) => path === test.path && added.has(line)))) continue;
       found.push({ source, index, test, line });
       break;

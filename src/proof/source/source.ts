@@ -26,6 +26,7 @@ export class Source {
   /** The same, with the insides of its strings blank too. */
   readonly shape: string;
   private declared?: DeclaredTest[];
+  private breaks?: number[];
 
   private constructor(
     readonly path: string,
@@ -53,7 +54,14 @@ export class Source {
 
   /** From 1. */
   lineAt(index: number): number {
-    return this.text.slice(0, index).split('\n').length;
+    const breaks = (this.breaks ??= [...this.text.matchAll(/\n/g)].map((found) => found.index));
+    let [low, high] = [0, breaks.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((breaks[middle] ?? 0) < index) low = middle + 1;
+      else high = middle;
+    }
+    return low + 1;
   }
 
   /** Whether this place is inside a string. */
@@ -89,12 +97,14 @@ export class Source {
       const length = words.endsWith('\n') ? shape.slice(after).search(/\n[^\s"')\]}]/) : -1;
       return { from: index, to: length < 0 ? shape.length : after + length };
     });
-    return [...shape.matchAll(language.test)].map(({ index: start, indices }) => {
+    const tests = [...shape.matchAll(language.test)].map(({ index: start, indices }) => {
       const [from = start, afterName = start] = indices?.groups?.name ?? [];
       const end = language.testEnds === 'call' ? this.endOfBrackets(start, '()') : this.endOfFunction(from);
       const isSkipped =
         language.skip.test(shape.slice(start, end)) || skipped.some((suite) => suite.from < start && start < suite.to);
       return { name: this.text.slice(from, afterName).replace(/\\(.)/g, '$1'), start, end, afterName, isSkipped };
     });
+    // In Python, a function inside a test is no test, whatever its name.
+    return tests.filter(({ start }, at) => language.name !== 'python' || start >= (tests[at - 1]?.end ?? 0));
   }
 }

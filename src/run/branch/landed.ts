@@ -51,7 +51,11 @@ function factsOfCommit(session: Session, landed: StepNotes): StepFacts {
 }
 
 /** Makes a step done, as its newest commit on the branch says. `asBefore` has what no trailer holds. */
-export async function recordLanded(branch: Branch, landed: StepCommit, asBefore?: Pick<Step, 'tests'>): Promise<void> {
+export async function recordLanded(
+  branch: Branch,
+  landed: StepCommit,
+  asBefore?: Pick<Step, 'tests' | 'failingTest'>,
+): Promise<void> {
   const { session, store } = branch;
   const { id, key, commit } = landed;
   const known = session.state.record.steps.get(id);
@@ -59,7 +63,11 @@ export async function recordLanded(branch: Branch, landed: StepCommit, asBefore?
   const isKnown = oneLine(known?.note ?? '', Infinity) === oneLine(landed.note ?? '', Infinity);
   const note = isKnown ? known?.note : landed.note;
   if (findStep(session, id)?.state === 'checking') recordMoves(session, id, ['ABANDON']);
-  recordDone(session, id, { ...factsOfCommit(session, { ...landed, note }), tests: asBefore?.tests });
+  recordDone(session, id, {
+    ...factsOfCommit(session, { ...landed, note }),
+    tests: asBefore?.tests,
+    failingTest: asBefore?.failingTest,
+  });
   if (known?.commit === commit) return;
   const commits = branch.steps.filter((step) => step.key === key).map((step) => step.commit);
   session.commit({ type: 'step_work', id, commit, note, ...(await store.countCommits(commits, branch.plan)) });
@@ -109,7 +117,7 @@ export async function followBranch(branch: Branch): Promise<void> {
   for (const step of landed.values()) {
     const { status, isAccepted } = findStep(session, step.id) ?? {};
     if (status !== 'COMPLETED' || commitOf(step.id) !== step.commit || isAccepted !== step.isAccepted)
-      await recordLanded(branch, step);
+      await recordLanded(branch, step, findStep(session, step.id));
   }
   const gone = [...keysOfSteps(planOf(session))].filter(
     ([id, key]) => !landed.has(key) && commitOf(id) && findStep(session, id)?.status === 'COMPLETED',
