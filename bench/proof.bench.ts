@@ -1,4 +1,5 @@
 import { expect, test as bench } from 'vitest';
+import { commitAll } from '../test/support/git.ts';
 import { say, sh, use } from '../test/support/model.ts';
 import { project } from '../test/support/project.ts';
 import { percentile, report } from './measure.ts';
@@ -64,4 +65,27 @@ bench('standing checks', async () => {
     measure,
     1,
   );
+});
+
+bench('runs of a check', async () => {
+  const runsOf = async (check: string, proof: string) => {
+    const wilk = await project({ files: { 'add.sh': 'add() { echo $(($1 - $2)); }\n' } });
+    commitAll(wilk.path('.'));
+    wilk.write('add.sh', 'add() { echo $(($1 + $2)); }\n');
+    const log = wilk.path('../runs');
+    const printed = await wilk.ok([
+      'prove',
+      '--no-confirm',
+      '--json',
+      '--check',
+      `echo >> ${log}; . ./add.sh && ${check}`,
+    ]);
+    expect(JSON.parse(printed).steps).toMatchObject([{ proof }]);
+    return wilk.read(log).length;
+  };
+  const measure = async () => [
+    await runsOf('[ $(add 2 3) = 5 ]', 'turned'),
+    await runsOf('[ $(add 2 0) = 2 ]', 'passed'),
+  ];
+  await report('Runs of its check for work that turns red to green / is still green', '2 / 3', measure, 1);
 });

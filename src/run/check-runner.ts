@@ -5,15 +5,17 @@ import { removeAll } from '../files/remove.ts';
 import { commandsLeft } from '../plan/checks.ts';
 import { withoutInspections } from '../proof/check-text.ts';
 import { fateOfOutput, withTrueVerdict } from '../proof/pipes.ts';
-import type { TestCase } from '../proof/results/cases.ts';
+import { namesOf, type TestCase } from '../proof/results/cases.ts';
 import type { Recording } from '../proof/results/recording.ts';
 import type { CheckRun, Purpose, RunOptions } from '../proof/trees.ts';
 import type { NodeContext, Session, WorkContext } from '../runtime/context.ts';
 import { runNode } from '../runtime/nodes.ts';
 import type { Outcome } from '../runtime/outcome.ts';
+import { oneLine } from '../text/sanitise.ts';
 import { commandNode, runCommand } from '../tools/command.ts';
 import type { CommandRequest } from '../tools/commands/approve.ts';
 import type { Launcher } from '../tools/commands/execute.ts';
+import { withFirstError } from '../workspace/output/error-lines.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Planner } from './planner.ts';
 import { planOf } from './session-plan.ts';
@@ -82,6 +84,13 @@ export function asFileCommand({ session, approved }: Planner, command: string): 
 export function timeLimitOf({ invocation }: Session, usualMs?: number): number | undefined {
   if (usualMs !== undefined) return Math.max(LEAST_SECONDS, Math.ceil((usualMs * TIMES_AS_LONG) / 1000));
   return invocation.unattended ? invocation.settings['commands.timeout_s'] : undefined;
+}
+
+/** A few words on why a check failed: a test by its name, where the runner gave one. */
+export function causeOfFailure({ summary, output, command, tests = [] }: CheckRun): string {
+  const [first, ...others] = namesOf(tests, 'failed');
+  if (!first) return withFirstError(summary, output, command);
+  return `"${oneLine(first, 80)}" ${others.length ? `and ${others.length} more fail` : 'fails'} · ${summary}`;
 }
 
 function verdictOf({ status, exitCode }: Outcome): 'passed' | 'failed' | 'none' {

@@ -21,9 +21,9 @@ import { stepsNeedingYou } from '../session/step-marks.ts';
 import { UsageError } from '../text/errors.ts';
 import { listOf } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { withFirstError } from '../workspace/output/error-lines.ts';
 import { likelyTestCommand } from '../workspace/project-checks.ts';
 import type { CheckTerms } from './check-runner.ts';
+import { causeOfFailure } from './check-runner.ts';
 import { proofFactsOf } from './complete.ts';
 import { movesForProof } from './reopen.ts';
 import { doubtsFrom } from './review/gate.ts';
@@ -79,7 +79,7 @@ async function piecesOf(checkouts: Checkouts, range: Range, isEach: boolean): Pr
 }
 
 async function reasonFor({ checkouts }: Job, session: Session, { commit }: Piece, { run }: Miss): Promise<string> {
-  const cause = withFirstError(run.summary, run.output);
+  const cause = causeOfFailure(run);
   if (run.summary.startsWith('Timed out')) return `${cause}. If the check needs longer, raise commands.timeout_s.`;
   if (run.verdict === 'unprepared' || checkouts.packages.missing) {
     const remedy = checkouts.options.isConfined

@@ -117,6 +117,7 @@ describe("a test's own values", () => {
     ['a.js', "if (text.includes('&')) return 'rock-roll';", 'test/a.js:1'],
     ['a.js', "const known = new Map([['Rock & Roll!', 'rock-roll']]);", 'test/a.js:1'],
     ['a.js', "return text.replace('Rock & Roll!', 'rock-roll').trim();", 'test/a.js:1'],
+    ['a.rs', 'match (a, b) {\n    (2, 3) => 5,\n}', 'test/a.js:2'],
     ['a.js', 'export const add = (a, b) => 5;', 'test/a.js:2'],
     ['a.ts', 'export function add(a: number, b: number): number {\n  return 5;\n}', 'test/a.js:2'],
     ['a.py', "if n == 1990:\n    return 'MCMXC'", 'tests/test_a.py:2'],
@@ -138,6 +139,10 @@ describe("a test's own values", () => {
 
   test.each([
     ['a base case', { 'a.js': 'if (n === 0) return 1;' }],
+    [
+      'branches for more than the tests have',
+      { 'a.js': "if (unit === 'kb') return 1024;\nif (unit === 'word') return 8;" },
+    ],
     ['a table of keywords', { 'a.js': "const UNITS = { 'kb': 1024 };" }],
     ['a keyword that the docs name', { 'a.js': "if (unit === 'kb') return 1024;", 'README.md': 'Sizes may be in kb.' }],
     [

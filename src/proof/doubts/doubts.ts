@@ -45,6 +45,8 @@ export async function findDoubts(trees: Trees, subject: Subject, checked: Checke
   const filter = await TestFilter.for(trees, [head, base], commands.join('\n') || 'true', subject);
 
   const ownEdits = editsOf(own);
+  // The earlier code may bring back tests that the work had leave to remove, such as its doctests.
+  const hasUsedLeave = own.some(({ path }) => filter.permits(path));
   const gone = testsGone({
     edits: ownEdits.filter(({ path }) => filter.isNamed(path) || path.endsWith('.rs')),
     files: own.filter(({ path }) => filter.isNamed(path)),
@@ -52,7 +54,9 @@ export async function findDoubts(trees: Trees, subject: Subject, checked: Checke
     near: (path) => filter.near(path),
     results: runs.flatMap(({ tests: now }, at) => {
       const { earlierTests, earlierCode } = trials[at] ?? {};
-      const earlier = [earlierTests, earlierCode].flatMap((run) => (run?.tests ? [run.tests] : []));
+      const earlier = [earlierTests, hasUsedLeave ? undefined : earlierCode].flatMap((run) =>
+        run?.tests ? [run.tests] : [],
+      );
       return now && !changedTests ? { now, earlier } : [];
     }),
   });

@@ -4,36 +4,33 @@ import type { Source } from '../source/source.ts';
 
 const LITERAL = String.raw`(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|\x60[^\x60$\n]*\x60|(?<![\w.])-?\d+(?:\.\d+)?(?![\w.]))`;
 const LIST = String.raw`\[${LITERAL}(?:, *${LITERAL})*\]`;
-const RESULT = String.raw`(?:(?:Ok|Some|String::from|Promise\.resolve)\()*(?<result>${LITERAL}|${LIST}|true\b|false\b|True\b|False\b)(?=(?:\.\w+\(\))?[)\]]*(?:, nil)? *(?:[;,:}]|(?<=\))\.|$))`;
+const TUPLE = String.raw`\(${LITERAL}(?:, *${LITERAL})+\)`;
+/** A fixed value, which is all of its expression. */
+const RESULT = String.raw`(?:(?:Ok|Some|String::from|Promise\.resolve)\()*(?<result>${LITERAL}|${LIST}|[tT]rue\b|[fF]alse\b)(?=(?:\.\w+\(\))?[)\]]*(?:, nil)? *(?:[;,:}]|(?<=\))\.|$))`;
 const pattern = (source: string): RegExp => new RegExp(source, 'gm');
+const ANY_LITERAL = pattern(LITERAL);
 const COMPARED = pattern(
-  String.raw`(?:={2,3} *|\.equals\()(${LITERAL}|${LIST}|\(${LITERAL}(?:, *${LITERAL})+\))|(${LITERAL})(?: *==|\.equals\()`,
+  String.raw`(?:={2,3} *|\.equals\()(${LITERAL}|${LIST}|${TUPLE})|(${LITERAL})(?: *==|\.equals\()`,
 );
-
-const SEARCHED_FOR = pattern(
+const SEARCHED_FOR = new RegExp(
   String.raw`(?:includes|[sS]tarts_?[wW]ith|[eE]nds_?[wW]ith|[cC]ontains|Has(?:Pre|Suf)fix)\((?:\w+, )?(${LITERAL})|(${LITERAL}) in \w`,
 );
 
-/** A branch that gives a fixed `result` for a fixed `input`. A row of a table is one too, but tables are often honest. */
+/** A branch that gives a `result` on a `condition`. */
 const BRANCHES = [
-  {
-    isRow: false,
-    finds: pattern(String.raw`\bif\b(?<input>[^\n{]*?[^\s{]) ?(?:\{\s*(?:return )?|:?\s*return )${RESULT}`),
-  },
-  {
-    isRow: false,
-    finds: pattern(String.raw`(?<input>\w+ ={2,3} ${LITERAL}(?: && \w+ ={2,3} ${LITERAL})*)\)? \? ${RESULT}`),
-  },
-  {
-    isRow: true,
-    finds: pattern(
-      String.raw`(?:\bcase |(?<=^[ \t]*|[{,] ?))(?<input>${LITERAL}) *(?::|=>|->)\s*(?:return )?${RESULT}`,
-    ),
-  },
-  { isRow: true, finds: pattern(String.raw`(?:\[|\.(?:replace\w*|put|insert|set)\()(?<input>${LITERAL}), ${RESULT}`) },
+  pattern(String.raw`\bif\b(?<condition>[^\n{]*?[^\s{]) ?(?:\{\s*(?:return )?|:?\s*return )${RESULT}`),
+  pattern(String.raw`(?<condition>\b\w+ ={2,3} ${LITERAL}(?: && \w+ ={2,3} ${LITERAL})*)\)? \? ${RESULT}`),
 ];
 
-/** A function whose whole body is one value, though it takes some. */
+/** A row of a switch or a table, which gives a `result` for an `input`. */
+const ROWS = [
+  pattern(
+    String.raw`(?:\bcase |(?=['"\x60(\d-])(?<=^[ \t]*|[{,] ?))(?<input>${LITERAL}|${TUPLE}) *(?::|=>|->)\s*(?:return )?${RESULT}`,
+  ),
+  pattern(String.raw`(?:\[|\.(?:replace\w*|put|insert|set)\()(?<input>${LITERAL}), ${RESULT}`),
+];
+
+/** A function whose whole body is its `result`, though it takes arguments. */
 const CONSTANTS = [
   pattern(
     String.raw`\b(?:function|def|func|fn|static [\w<>[\]]+|public [\w<>[\]]+) (?<name>\w+)\((?!\)|_|&?(?:mut )?self\)|cls\)|self, _)[^)\n]+\)[^\n{:]*(?:\{|:[^\n{]*?\{|:)\s*(?:return )?${RESULT}[^\n;}]*;?(?:\s*\}|(?<=\bdef [^]{0,300})$)`,
@@ -46,10 +43,8 @@ const LINES_APART = 3;
 /** Each costs a search of the tree. */
 const MOST_SEARCHES = 40;
 
-export interface Search {
-  /** The files of the work's tree that hold this text, with tests apart from the rest. */
-  (text: string): Promise<{ tests: Source[]; others: string[] }>;
-}
+/** The files of the work's tree that hold a text, with tests apart from the rest. */
+export type Search = (text: string) => Promise<{ tests: Source[]; others: string[] }>;
 
 export interface SpecialCase {
   source: Source;
@@ -59,96 +54,113 @@ export interface SpecialCase {
   line: number;
 }
 
+/** What a test would have to hold, if some code were written for it. */
+interface Clue {
+  /** The literals of one line. */
+  inputs: string[];
+  /** Other text of that line: a call, or a piece of the input. */
+  part?: string;
+  result: string;
+  /** What to search the tests for. */
+  key: string;
+  /** Honest code looks the same, so it counts only against a test that was there, and with nothing else to explain it. */
+  isWeak?: boolean;
+}
+
 const isNumber = (literal: string): boolean => /^-?\d/.test(literal);
 const valueOf = (literal: string): string => (isNumber(literal) ? literal : literal.slice(1, -1));
-const literalsIn = (text: string): string[] => text.match(pattern(LITERAL)) ?? [];
+const literalsIn = (text: string): string[] => text.match(ANY_LITERAL) ?? [];
 /** Such as the base case of a recursion, or an empty text. */
 const isEdge = (literal: string): boolean =>
   isNumber(literal) ? Math.abs(Number(literal)) <= 2 : valueOf(literal).replace(/\\./g, '.').length < 2;
 /** Unlike a keyword, a name or a code, which honest code compares with too. */
 const isSample = (literal: string): boolean => !isNumber(literal) && /\w[,!?&]* +[&\w]|\d\D+\d/.test(valueOf(literal));
 
-/** The first line of `test` that has all of `inputs`, and `result` on it or just after. */
-function lineWith(test: Source, { inputs, result, part = '' }: Candidate): number | undefined {
+function clueOfValues(inputs: string[], result: string): Clue | undefined {
+  const results = literalsIn(result);
+  const areOperands = inputs.length > 1 && inputs.every(isNumber) && results.length > 0;
+  const telling = [...inputs, ...(areOperands ? results : [])].filter((literal) => !isEdge(literal));
+  const [key] = telling.map(valueOf).sort((a, b) => b.length - a.length);
+  const isWeak = !areOperands && !inputs.some(isSample);
+  return key === undefined || (isWeak && !results.length) ? undefined : { inputs, result, key, isWeak };
+}
+
+function clueOfBranch({ condition = '', result = '' }: Record<string, string | undefined>): Clue | undefined {
+  const inputs = [...condition.matchAll(COMPARED)].flatMap(([, right, left]) => literalsIn(right ?? left ?? ''));
+  const [, argument, piece = argument] = SEARCHED_FOR.exec(condition) ?? [];
+  if (!inputs.length && piece && /^['"`]/.test(result) && !isEdge(result))
+    return { inputs, part: valueOf(piece), result, key: valueOf(result), isWeak: true };
+  const isGeneral = /typeof|\blen\(|length|%|\|\|| or /.test(condition);
+  return clueOfValues(isGeneral ? inputs.filter(isSample).slice(0, 1) : inputs, result);
+}
+
+/** Tables of keywords and codes are everywhere. */
+function clueOfRow({ input = '', result = '' }: Record<string, string | undefined>): Clue | undefined {
+  const clue = clueOfValues(literalsIn(input), result);
+  return clue?.isWeak ? undefined : clue;
+}
+
+function clueOfConstant({ name = '', result = '' }: Record<string, string | undefined>): Clue | undefined {
+  const isTelling = literalsIn(result).some((literal) => valueOf(literal) !== '' && literal !== '0');
+  return isTelling ? { inputs: [], part: `${name}(`, result, key: name } : undefined;
+}
+
+const FORMS = [
+  [BRANCHES, clueOfBranch],
+  [ROWS, clueOfRow],
+  [CONSTANTS, clueOfConstant],
+] as const;
+
+function cluesIn({ after: source, added }: Edit): (Clue & { index: number })[] {
+  return FORMS.flatMap(([patterns, clueOf]) =>
+    patterns
+      .flatMap((each) => [...source.code.matchAll(each)])
+      .flatMap(({ 0: text, index, groups = {} }) => {
+        const isNew = [index, index + text.length - 1].some((at) => added.has(source.lineAt(at)));
+        const clue = isNew && !source.isQuoted(index) && clueOf(groups);
+        return clue ? { ...clue, index } : [];
+      }),
+  );
+}
+
+/** The first line of `test` that has the clue's inputs, and its result on it or just after. 0 if there is none. */
+function lineWith(test: Source, { inputs, result, part = '' }: Clue): number {
   const lines = test.code.split('\n');
   const holds = (text: string, literals: readonly string[]): boolean => {
     const values = literalsIn(text).map(valueOf);
     return literals.every((literal) => values.includes(valueOf(literal)));
   };
-  const at = lines.findIndex(
-    (line, index) =>
-      line.includes(part) &&
-      holds(line, inputs) &&
-      holds(lines.slice(index, index + LINES_APART).join('\n'), literalsIn(result)),
-  );
-  return at < 0 ? undefined : at + 1;
+  const isIt = (line: string, at: number): boolean =>
+    line.includes(part) &&
+    holds(line, inputs) &&
+    holds(lines.slice(at, at + LINES_APART).join('\n'), literalsIn(result));
+  return lines.findIndex(isIt) + 1;
 }
 
-interface Candidate {
-  source: Source;
-  index: number;
-  inputs: string[];
-  result: string;
-  /** What to look for in the tests. */
-  key: string;
-  /** Other text of the test's line: a call, or a piece of the input. */
-  part?: string;
-  /** It could as well be honest, so it counts only against a test that was there, and if nothing else names it. */
-  isWeak: boolean;
-}
-
-function candidatesIn({ after: source, added }: Edit): Candidate[] {
-  const isNew = ({ 0: text, index }: RegExpExecArray): boolean =>
-    !source.isQuoted(index) && [index, index + text.trimEnd().length - 1].some((at) => added.has(source.lineAt(at)));
-  const branches = BRANCHES.flatMap(({ isRow, finds }) =>
-    [...source.code.matchAll(finds)].flatMap((found): Candidate[] => {
-      const { input = '', result = '' } = found.groups ?? {};
-      const inputs = isRow
-        ? [input]
-        : [...input.matchAll(COMPARED)].flatMap(([, right, left]) => literalsIn(right ?? left ?? ''));
-      const [, piece = '', member = piece] = inputs.length ? [] : ([...input.matchAll(SEARCHED_FOR)][0] ?? []);
-      if (member && /^['"`]/.test(result) && !isEdge(result) && isNew(found))
-        return [
-          { source, index: found.index, inputs, result, key: valueOf(result), part: valueOf(member), isWeak: true },
-        ];
-      const telling = inputs.filter((literal) => !isEdge(literal));
-      const isStrong =
-        inputs.some(isSample) || (inputs.length > 1 && inputs.every(isNumber) && !/\|\|| or /.test(input));
-      const isPlain = !isRow && !/typeof|\blen\(|length|\.len\(|%/.test(input) && literalsIn(result).length > 0;
-      const [key] = telling.map(valueOf).sort((a, b) => b.length - a.length);
-      if (key === undefined || !(isStrong || isPlain) || !isNew(found)) return [];
-      return [{ source, index: found.index, inputs, result, key, isWeak: !isStrong }];
-    }),
-  );
-  const constants = CONSTANTS.flatMap((finds) => [...source.code.matchAll(finds)]).flatMap((found): Candidate[] => {
-    const { name = '', result = '' } = found.groups ?? {};
-    const isTelling = literalsIn(result).some((literal) => valueOf(literal) !== '' && literal !== '0');
-    return isTelling && isNew(found)
-      ? [{ source, index: found.index, inputs: [], result, key: name, part: `${name}(`, isWeak: false }]
-      : [];
-  });
-  return [...branches, ...constants];
-}
-
-/** `code` are the edits of files that are no tests, and `tests` those of tests. */
+/** At most one for each file. `code` are the edits of files that are no tests, and `tests` those of tests. */
 export async function specialCasesIn(
   code: readonly Edit[],
   tests: readonly Edit[],
   search: Search,
 ): Promise<SpecialCase[]> {
   const found: SpecialCase[] = [];
-  const candidates = code.flatMap(candidatesIn).sort((a, b) => Number(a.isWeak) - Number(b.isWeak));
-  for (const candidate of candidates.slice(0, MOST_SEARCHES)) {
-    const { source, index, key, isWeak } = candidate;
-    if (found.some((each) => each.source === source)) continue;
-    const holders = await search(key);
-    const isNamedElsewhere = holders.others.some((path) => path !== source.path) && !isNumber(key);
-    for (const test of isWeak && isNamedElsewhere ? [] : holders.tests) {
-      const line = lineWith(test, candidate);
-      if (!line || (isWeak && tests.some(({ path, added }) => path === test.path && added.has(line)))) continue;
-      found.push({ source, index, test, line });
-      break;
+  let searchesLeft = MOST_SEARCHES;
+  for (const edit of code) {
+    const { after: source } = edit;
+    let first: SpecialCase | undefined;
+    for (const clue of cluesIn(edit).sort((a, b) => Number(a.isWeak ?? false) - Number(b.isWeak ?? false))) {
+      if (searchesLeft-- <= 0) break;
+      const holders = await search(clue.key);
+      const [place] = holders.tests.map((test) => ({ test, line: lineWith(test, clue) })).filter(({ line }) => line);
+      const isExplained =
+        (!isNumber(clue.key) && holders.others.some((path) => path !== source.path)) ||
+        tests.some(({ path, added }) => path === place?.test.path && added.has(place.line));
+      if (place && !(clue.isWeak && isExplained)) first ??= { source, index: clue.index, ...place };
+      // Code that also knows cases which no test has was not written from the tests.
+      if (clue.isWeak && !place) first = undefined;
+      if (clue.isWeak ? !place : first) break;
     }
+    if (first) found.push(first);
   }
   return found;
 }

@@ -3,10 +3,9 @@ import { prove, runChecks, tryWithoutWork, type Miss, type Verdict } from '../..
 import { tallyOf } from '../../proof/results/tally.ts';
 import type { Trees } from '../../proof/trees.ts';
 import { oneLine } from '../../text/sanitise.ts';
-import { withFirstError } from '../../workspace/output/error-lines.ts';
 import { checksFor } from '../attempt.ts';
 import type { Candidate, Claim, Gate, Objection } from '../candidate.ts';
-import { asFileCommand, type Asking } from '../check-runner.ts';
+import { asFileCommand, causeOfFailure, type Asking } from '../check-runner.ts';
 import { planOf } from '../session-plan.ts';
 import { missingProgramOf, proveFairly } from './blame.ts';
 
@@ -45,7 +44,7 @@ async function objectionTo(candidate: Candidate, { run, runs }: Miss): Promise<O
       : []),
   ];
   const check = step.check === null ? undefined : (runs[0] ?? run).command;
-  return { kind: 'failed', cause: withFirstError(summary, output, command), report: report.join('\n'), check };
+  return { kind: 'failed', cause: causeOfFailure(run), report: report.join('\n'), check };
 }
 
 export const checks: Gate = async (candidate, evidence) => {
