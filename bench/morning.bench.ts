@@ -22,7 +22,11 @@ async function landTwenty(hasBaseMoved: boolean) {
 
 bench('land', () =>
   report(
-    '`wilk land` of 20 steps: s / checks run; the same once the base has moved',
-    'no check; one for each step',
+    {
+      '`wilk land` of 20 steps on a base that has not moved, s': '',
+      'The checks that it runs': '0',
+      'The same on a base that has moved, s': '',
+      'The checks that that runs': '20',
+    },
     async () => [...(await landTwenty(false)), ...(await landTwenty(true))],
   ));

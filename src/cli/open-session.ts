@@ -75,7 +75,10 @@ export async function openSession({ flags, intent, usedStdin }: SessionRequest):
   const isRehearsed = (intent?.type === 'run_plan' || intent?.type === 'reply') && needsBranch;
   if (isRehearsed && (isDry ? flags.unattended && !json : flags.detach)) return launch(session, intent, isDry);
   if (flags.detach && intent && !isDry) return startDetached(session, intent);
-  await (await import('./viewers/plain.ts')).showPlain(session, { intent, usedStdin, flags, json });
+  const isLanding = intent?.type === 'land';
+  await (
+    await import('./viewers/plain.ts')
+  ).showPlain(session, { intent, usedStdin, flags, json, isQuiet: isLanding, hasNoReport: isLanding });
 }
 
 async function launch(session: LocalSession, intent: Intent, isDry?: boolean): Promise<void> {

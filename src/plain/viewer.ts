@@ -30,6 +30,8 @@ export interface PlainFormat {
   json?: boolean;
   /** Shows a command's output only if that fails, and no closing line. A report follows. */
   isQuiet?: boolean;
+  /** Unless it has none, and then a quiet turn that falls short ends with its reason. */
+  hasNoReport?: boolean;
   readBranch?(state: SessionState): Promise<BranchFacts | undefined>;
 }
 
@@ -97,8 +99,13 @@ export class PlainViewer {
     this.last = { result, turn, text: turn.status === 'completed' ? turn.reply : (turn.reason ?? turn.reply) };
     if (!this.format.json && turn.reply) process.stdout.write(`${sanitise(turn.reply).trimEnd()}\n`);
     if (!this.format.isQuiet) toStderr(`${closingText(turn)}\n`);
+    else if (this.format.hasNoReport && turn.status !== 'completed')
+      toStderr(`${sanitise(turn.reason ?? closingText(turn))}\n`);
     const { state } = this.view;
-    const outline = state.isRunTurn && state.record.branch ? reportOutlineOf(state, { facts }) : undefined;
+    const outline =
+      state.isRunTurn && state.record.branch && !this.format.hasNoReport
+        ? reportOutlineOf(state, { facts })
+        : undefined;
     if (outline) toStderr(`\n${reportText(outline, process.stderr)}`);
     if (this.unanswered) toStderr(`A question went unanswered. ${remedyFor(this.unanswered)}\n`);
     return exitCodeOf(result);

@@ -13,8 +13,14 @@ import { findStep, planOf } from '../session-plan.ts';
 import { checksOfWhole, checksToLand } from './checks.ts';
 import { newestCommits, type SessionBranch } from './session-branch.ts';
 
-const STEPS_LISTED = 12;
+const ROWS_LISTED = 8;
+const ROW_LENGTH = 160;
 const NAMED = 5;
+
+function listed(rows: readonly string[]): string[] {
+  const more = rows.length > ROWS_LISTED ? [`and ${rows.length - ROWS_LISTED} more`] : [];
+  return [...rows.slice(0, ROWS_LISTED), ...more].map((row) => `  ${oneLine(row, ROW_LENGTH)}`);
+}
 
 /** The landed steps that the user has to look at first, with what to type. */
 export function stepsInTheWay(
@@ -60,14 +66,13 @@ export function describeLeft(session: Session, landed: readonly StepCommit[]): s
   const isLeft = (step: Step): boolean =>
     step.status !== 'COMPLETED' && !isSkipped(plan, step) && (!landing.has(step.id) || step.reason !== undefined);
   const left = plan.tasks.flatMap(stepsOf).filter(isLeft);
-  const lines = left.slice(0, STEPS_LISTED).map((step) => {
+  const lines = left.map((step) => {
     const { keptAt } = session.state.record.steps.get(step.id) ?? {};
     const state = step.state === 'held' ? 'waits' : STEP_MARKS[markOfStep(plan, step)].words;
     const name = landing.has(step.id) ? 'The change that you asked for' : oneLine(displayTitle(step), 40);
-    return `  ${step.id} ${name} (${state}${keptAt ? `; its work stays as ${keptAt}` : ''})`;
+    return `${step.id} ${name} (${state}${keptAt ? `; its work stays as ${keptAt}` : ''})`;
   });
-  const more = left.length > STEPS_LISTED ? [`  and ${left.length - STEPS_LISTED} more`] : [];
-  return left.length ? ['Not landed:', ...lines, ...more] : [];
+  return left.length ? ['Not landed:', ...listed(lines)] : [];
 }
 
 /** What putting the branch on its base and proving it will take, as lines. */
@@ -81,11 +86,8 @@ export function describePreparing(session: Session, branch: SessionBranch): stri
     hasMoved && `${base} has moved, so the work is put on top of it first.`,
     conflicts.length > 0 && `It conflicts in ${listOf(conflicts, NAMED)}, which goes back to its worker.`,
     isFolded && 'A later change is folded into its step.',
-    checks.length > 0 &&
-      `These checks run: ${listOf(
-        checks.map((command) => oneLine(command, 60)),
-        NAMED,
-      )}`,
+    checks.length > 0 && 'These checks run:',
+    ...listed(checks),
   ].filter((line) => line !== false);
 }
 
@@ -110,8 +112,7 @@ export function describeLanding(session: Session, branch: SessionBranch): string
   ];
   return [
     `Land ${counts.filter(Boolean).join(' and ') || 'nothing'} of ${name} on ${base}:`,
-    ...rows.slice(0, STEPS_LISTED).map((row) => `  ${oneLine(row, 76)}`),
-    ...(rows.length > STEPS_LISTED ? [`  and ${rows.length - STEPS_LISTED} more`] : []),
+    ...listed(rows),
     ...describeLeft(session, steps),
     ...describePreparing(session, branch),
     `Then ${base} is fast-forwarded, and ${name} is removed.`,

@@ -3,8 +3,9 @@
 import type { Commit } from '../../git/log.ts';
 import type { Tree } from '../../git/objects.ts';
 import { checkDigestOf, stepIn, stepMessage, type StepCommit, type StepNotes } from '../../git/trailers.ts';
-import { isVerifiedBy } from '../../plan/checks.ts';
-import type { Step, StepFacts } from '../../plan/model.ts';
+import { isVerifiedBy, wantsALook } from '../../plan/checks.ts';
+import { DOUBT_KINDS, type Doubt, type Step, type StepFacts } from '../../plan/model.ts';
+import { findDoubts } from '../../proof/doubts/doubts.ts';
 import { heldAgainst } from '../../proof/history.ts';
 import { prove, runChecks, type Miss } from '../../proof/prove.ts';
 import type { Turn } from '../../runtime/context.ts';
@@ -30,6 +31,20 @@ const UNPROVED = { proof: undefined, testsChanged: undefined, doubts: undefined,
 
 /** What changes in a step's trailers and facts. */
 type Restated = Partial<StepNotes> & StepFacts;
+
+/** Those that no new look at its files can raise or settle. */
+const doubtsOfItsTime = ({ doubts = [] }: StepCommit): Doubt[] =>
+  doubts.filter(({ kind }) => kind === 'no_change' || kind === 'review');
+
+/** An acceptance holds for what the user saw, and for nothing new. */
+function restated(was: StepCommit, facts: StepFacts): Restated {
+  const count = ({ doubts = [] }: StepFacts, wanted: Doubt['kind']): number =>
+    doubts.filter(({ kind }) => kind === wanted).length;
+  const isKnown =
+    (facts.testsChanged ?? []).every((path) => was.testsChanged?.includes(path)) &&
+    DOUBT_KINDS.every((kind) => count(facts, kind) <= count(was, kind));
+  return { ...UNPROVED, ...facts, isAccepted: (isKnown && wantsALook(facts) && was.isAccepted) || undefined };
+}
 
 export class Restack {
   /** The commits of the plan's steps, as the branch had them. */
@@ -160,7 +175,7 @@ export class Restack {
     this.queue = [[first], ...rest.sort(([a], [b]) => commits.indexOf(a) - commits.indexOf(b))];
   }
 
-  /** What the step's trailers are to say of these files. Its doubts are of its diff, which is the same. */
+  /** What the step's trailers are to say of these files. */
   private async prove(
     step: Step,
     head: Tree,
@@ -182,14 +197,8 @@ export class Restack {
     const check = checkDigestOf(step.check);
     if (Array.isArray(verdict)) return { ...UNPROVED, proof: 'passed', check };
     if (verdict.verdict === 'passed') {
-      const facts = proofFactsOf({ ...verdict, doubts: was.doubts ?? [] });
-      const isKnown = (facts.testsChanged ?? []).every((path) => was.testsChanged?.includes(path));
-      return {
-        ...UNPROVED,
-        ...facts,
-        check,
-        isAccepted: (isKnown && !isVerifiedBy(facts.proof) && was.isAccepted) || undefined,
-      };
+      const doubts = await findDoubts(trees, files, { ...verdict, hasOwnCheck: step.check !== null });
+      return { ...restated(was, proofFactsOf({ ...verdict, doubts: [...doubtsOfItsTime(was), ...doubts] })), check };
     }
     turn.signal.throwIfAborted();
     const { run } = verdict;

@@ -12,7 +12,7 @@ const WORK = { 1.1: ['echo 1 > a'], 2.1: ['echo 2 > b'] };
 test('twenty steps on a base that has not moved land as they are, and no check runs', async () => {
   const wilk = await afterNight(numbered({ All: Array.from({ length: 20 }, (_, at) => touch(`f${at}`)) }));
   const [tip, from] = [wilk.git('rev-parse', 'wilk/plan'), wilk.events.length];
-  expect((await wilk.preview()).text).not.toContain('Proved again');
+  expect((await wilk.preview()).text).not.toContain('checks run');
   expect((await wilk.land()).status).toBe('completed');
   expect([wilk.git('rev-parse', 'main'), wilk.branches(), wilk.git('status', '-s')]).toEqual([tip, ['main'], '']);
   expect(wilk.events.slice(from).filter(({ type }) => type.startsWith('node'))).toEqual([]);
@@ -166,7 +166,7 @@ test("half a task doesn't land if it fails the plan's checks, which only its las
     { 1.1: ['touch a'], 1.2: [blocked('1.2', 'Why?')] },
     { settings: { 'plan.checks': ['test ! -f a || test -f b'] } },
   );
-  expect((await wilk.preview()).text).toContain('These checks run: test ! -f a');
+  expect((await wilk.preview()).text).toContain('These checks run:\n  test ! -f a');
   expect(await wilk.land()).toMatchObject({ status: 'failed', reason: expect.stringContaining('not done yet: 1.2') });
   expect(wilk.log()).toEqual(['start']);
 });
