@@ -30,7 +30,7 @@ const launcherFor = (recording?: Recording): Launcher => ({
   start(approval, options) {
     const onData = (chunk: Buffer): void => {
       recording?.add(chunk);
-      options.onData(chunk);
+      options.onData(recording?.withoutNoise(chunk) ?? chunk);
     };
     return startShell({ ...approval, text: withTrueVerdict(approval.text) }, { ...options, onData });
   },

@@ -93,12 +93,13 @@ export function describeDone(counts: MarkCounts): string {
 
 /** Such as `2 tests turned green: adds, carries`, or else `14 tests pass, 1 skipped`. */
 export function describeTests({ passed, skipped, turned }: TestCounts): string {
-  const names = turned
+  const distinct = [...new Set(turned)];
+  const names = distinct
     .slice(0, TESTS_NAMED)
     .map((name) => oneLine(name, 60))
     .join(', ');
   if (turned.length)
-    return `${plural(turned.length, 'test')} turned green: ${names}${turned.length > TESTS_NAMED ? ', …' : ''}`;
+    return `${plural(turned.length, 'test')} turned green: ${names}${distinct.length > TESTS_NAMED ? ', …' : ''}`;
   return `${plural(passed, 'test')} ${passed === 1 ? 'passes' : 'pass'}${skipped ? `, ${skipped} skipped` : ''}`;
 }
 

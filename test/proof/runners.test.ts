@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { fateOfOutput } from '../../src/proof/pipes.ts';
 import { countsOf, namesOf } from '../../src/proof/results/cases.ts';
+import { Recording } from '../../src/proof/results/recording.ts';
 import { RUNNERS } from '../../src/proof/results/runners.ts';
 import { lacks } from '../support/programs.ts';
 import { folderWith, scratchFolder } from '../support/scratch.ts';
@@ -171,3 +172,15 @@ test.each([
   ['test "$(jest)" = ok', 'used'],
   ['pytest > log && grep passed log', 'used'],
 ])('the output of %s is %s', (check, fate) => expect(fateOfOutput(check)).toBe(fate));
+
+test("what go prints only for Wilk doesn't bury its failures", () => {
+  const failure = '    a_test.go:9: got é\n--- FAIL: TestB (0.00s)\n';
+  const output = Buffer.from(`=== RUN   TestA\n--- PASS: TestA (0.00s)\n=== RUN   TestB\n${failure}`);
+  const shown = (check) => new Recording(scratchFolder(), '.', '.', check).withoutNoise(output).toString();
+  expect([shown('go test'), shown('go test -v')]).toEqual([failure, output.toString()]);
+});
+
+test("a check under Node's permission model still passes", () => {
+  const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
+  expect(recorded(scratchFolder(), `node ${flag} -e 1`).status).toBe(0);
+});

@@ -12,6 +12,7 @@ import { PRELOAD_FILE, RUNNERS, type Traces } from './runners.ts';
 const MOST_BYTES = 64_000_000;
 const LONGEST_LINE = 10_000;
 const WANTED = new RegExp(`^(?:${RUNNERS.flatMap(({ lines }) => lines?.source ?? []).join('|')}).*\n`, 'gm');
+const NOISE = new RegExp(`^(?:${RUNNERS.flatMap(({ noise }) => noise?.source ?? []).join('|')}).*\n`, 'gm');
 const JVM_BUILD = /^(?:pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/;
 const HOLDS_NO_REPORTS = /^(?:\..*|node_modules|src|classes|test-classes)$/;
 const DEEPEST = 7;
@@ -78,6 +79,8 @@ export class Recording {
 
   /** The check's environment, with what the runners are asked for after the user's own options. */
   environment(env: Record<string, string>): Record<string, string> {
+    // Under Node's permission model, a script may not read the file that it is asked to load.
+    if (/--(?:experimental-)?permission\b/.test(this.command)) return env;
     const own: Record<string, string | undefined> = { ...env, GOFLAGS: env.GOFLAGS || savedGoFlags(env) };
     const asked = RUNNERS.flatMap(({ asks }) => (asks ? [asks(this.folder)] : []));
     return {
@@ -102,6 +105,13 @@ export class Recording {
         ?.join('') ?? '';
     if (kept) this.lines.push(kept);
     this.size += kept.length;
+  }
+
+  /** A piece of the output as the user's command would have printed it, near enough. */
+  withoutNoise(chunk: Buffer): Buffer {
+    const text = chunk.toString('latin1');
+    const rest = / -v\b/.test(this.command) ? text : text.replace(NOISE, '');
+    return rest.length === text.length ? chunk : Buffer.from(rest, 'latin1');
   }
 
   /** Undefined if no runner is recognised. `isWhole` is whether all of the runner's output came through. */

@@ -22,6 +22,8 @@ export interface Runner {
   asks?: (folder: string) => [variable: string, words: string];
   /** The start of each line of output that `read` needs. */
   lines?: RegExp;
+  /** The start of each line that it prints only because it was asked, and that would bury its failures. */
+  noise?: RegExp;
   /** Undefined if the runner left no trace. */
   read(traces: Traces): TestCase[] | undefined;
 }
@@ -173,6 +175,7 @@ export const RUNNERS: Runner[] = [
     name: 'go',
     // A plain -v would also make `go build` and `go vet` print, and -json changes what `go list` prints.
     asks: () => ['GOFLAGS', '-test.v'],
+    noise: /=== (?:RUN|PAUSE|CONT|NAME) | *--- PASS: /,
     lines: / *--- [A-Z]+: |(?:ok|FAIL|\?) *\t/,
     read({ output }) {
       const packages = all(output, /^(ok|FAIL|\?) *\t\S+.*$/gm);
