@@ -40,7 +40,7 @@ export async function opencodeVariables(
   { argv, cwd, env }: Pick<Launch, 'argv' | 'cwd' | 'env'>,
   signal: AbortSignal,
 ): Promise<Record<string, string> | undefined> {
-  const [file = program, ...args] = [...argv, program, 'debug', 'config'];
+  const [file, ...args] = [...argv, program, 'debug', 'config'];
   const reading = promisify(execFile)(file, args, { cwd, env, signal, timeout: READ_MS });
   reading.child.stdin?.end();
   const config = await reading.then(

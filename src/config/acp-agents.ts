@@ -90,7 +90,7 @@ export interface AcpAgent {
   hosts?: string[];
   /** How its program behaves. */
   preset?: Preset;
-  /** Whose files, login and hosts it has: by its program, or else by its name. */
+  /** Whose files, login and hosts it has. */
   known?: KnownAgent;
 }
 
@@ -112,6 +112,16 @@ export function knownAgent(fits: (preset: Preset, name: string) => boolean): Kno
   return (Object.keys(PRESETS) as KnownAgent[]).find((name) => fits(PRESETS[name], name));
 }
 
+/** By its program or the package that `npx` is given, or else by its name. */
+export function knownAs({ acp_agents: entries }: Settings, name: string): KnownAgent | undefined {
+  const { command = '', args = [] } = entries[name] ?? {};
+  const packages = args.map((arg) => arg.replace(/(?<=.)@.*/, ''));
+  return (
+    knownAgent((preset) => preset.command === basename(command) || packages.includes(preset.package)) ??
+    knownAgent((_, each) => each === name)
+  );
+}
+
 /** With its program's absolute path. Throws a `UsageError` that says what to install or set. */
 export function findAcpAgent({ settings, env }: Source, name: string, cwd: string): AcpAgent {
   const own = Object.hasOwn(settings.acp_agents, name) ? settings.acp_agents[name] : undefined;
@@ -123,10 +133,8 @@ export function findAcpAgent({ settings, env }: Source, name: string, cwd: strin
   }
   const preset = [...presets.values()].find((each) => each.command === basename(command));
   const program = findProgram(command, cwd, own?.env?.PATH ?? env.PATH);
-  const known =
-    knownAgent((each) => each === preset || args.some((arg) => arg.replace(/(?<=.)@.*/, '') === each.package)) ??
-    knownAgent((_, each) => each === name);
-  if (program) return { ...own, name, command: program, args, env: own?.env ?? {}, preset, known };
+  if (program)
+    return { ...own, name, command: program, args, env: own?.env ?? {}, preset, known: knownAs(settings, name) };
   const remedy = preset ? `Install it: npm install -g ${preset.package}` : 'Install it, or correct acp_agents.';
   const fault = command.includes('/') ? 'is no program' : 'is not on PATH';
   throw new UsageError(`The agent ${name} needs "${command}", which ${fault}. ${remedy}`);

@@ -70,7 +70,7 @@ export interface AnnexOptions {
   hosts: readonly string[];
   /** May name a proxy to reach them by. */
   env: Record<string, string>;
-  onRequest(url: URL): void;
+  onRequest: (url: URL) => void;
 }
 
 export interface Annex extends Host {

@@ -98,6 +98,21 @@ describe.skipIf(lacks('bwrap'))('an agent in the sandbox', { timeout: 120_000 },
     expect(wilk.git('tag'), stderr).toBe('agreed');
   });
 
+  test('is found in the home folder with its packages, and shows nothing beside them', async () => {
+    const wilk = await withCodex([]);
+    const [script, turns] = scriptedAgent([[{ ask: 'cat ~/tools/* ~/links/other > seen' }]]).settings.args;
+    const main = wilk.home('tools/node_modules/agent/main.mjs');
+    wilk.write(main, "#!/usr/bin/env node\nimport 'library/index.mjs';");
+    wilk.write(wilk.home('tools/node_modules/library/index.mjs'), fs.readFileSync(script));
+    for (const path of ['tools/notes', 'links/other']) wilk.write(wilk.home(path), 'foreign');
+    fs.chmodSync(main, 0o755);
+    fs.symlinkSync(main, wilk.home('links/agent'));
+    const codex = { command: wilk.home('links/agent'), args: [turns, '/tmp/log-of-a-confined-agent'] };
+    wilk.write(wilk.home('.config/wilk/config.json'), JSON.stringify({ acp_agents: { codex } }));
+    await wilk.run(SANDBOX);
+    expect(wilk.read('seen')).toBe('');
+  });
+
   test('keeps its state for a session that is resumed', async () => {
     const offers = { agentCapabilities: { loadSession: true } };
     const turns = [[{ ask: 'echo more >> ~/.mine/notes; cp ~/.mine/notes seen' }, { say: 'Done.' }]];
@@ -169,7 +184,7 @@ describe.skipIf(lacks('bwrap'))('an agent in the sandbox', { timeout: 120_000 },
     await until(() => wilk.has('refreshed'));
     process.kill(pid, 'SIGSTOP');
     const [unsaved] = fs
-      .readdirSync(wilk.home('.local/state/wilk/agents'), { recursive: true })
+      .readdirSync(wilk.home('.local/state/wilk/agents'), { recursive: true, encoding: 'utf8' })
       .filter((path) => path.endsWith('auth.json.new'))
       .map((path) => wilk.home(`.local/state/wilk/agents/${path}`));
     fs.renameSync(unsaved, unsaved.replace(/\.new$/, ''));

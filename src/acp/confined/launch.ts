@@ -29,7 +29,7 @@ export interface ConfinedOptions extends Pick<Invocation, 'settings' | 'env'> {
 
 export interface AgentLaunch extends Omit<Launch, 'release'> {
   /** An agent that is ended in the middle of a refresh takes the only good login with it. */
-  whenSafeToEnd?(): Promise<void>;
+  whenSafeToEnd?(): Promise<unknown>;
   /** Call it once the agent has ended. */
   close(): Promise<void>;
 }
@@ -81,7 +81,7 @@ export async function launchConfined(agent: AcpAgent, options: ConfinedOptions):
     return {
       ...launch,
       env: { ...launch.env, ...variables, ...needs?.env, ...Object.fromEntries(sandboxes) },
-      whenSafeToEnd: async () => void (await Promise.all(refreshes)),
+      whenSafeToEnd: () => Promise.all(refreshes),
       close,
     };
   } catch (error) {

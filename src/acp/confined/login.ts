@@ -69,6 +69,8 @@ export class SharedLogin {
   sync(): Login | undefined {
     const [usersText, agentsText] = [plainTextOf(this.original), plainTextOf(this.copy)];
     const [users, agents, { agreed }] = [loginIn(usersText), loginIn(agentsText), this];
+    // Of a form that Wilk can't check, nothing is taken back.
+    if (!users && !agreed && usersText && !agentsText) this.replaceCopy(agentsText, usersText);
     // The user has logged out, or their agent is writing.
     if (!users) return agents;
     this.unreadableSince = agents ? undefined : (this.unreadableSince ?? Date.now());

@@ -37,11 +37,11 @@ async function askForTrust({ questions, screen }: Dashboard, file: SettingsFile)
 
 /** For the session's other agent, if it works outside the sandbox. False if the user cancels. */
 async function askForAgentsTrust({ questions, screen }: Dashboard, session: LocalSession): Promise<boolean> {
-  const { settings, env } = session.invocation();
+  const { settings } = session.invocation();
   const name = otherAgent(settings.with);
   if (!name || settings['commands.sandbox']) return true;
   const { describeAgentFile, trustAgentFile, untrustedAgentFiles } = await import('../../config/agent-trust.ts');
-  const { known } = (await import('../../config/acp-agents.ts')).findAcpAgent({ settings, env }, name, session.cwd);
+  const known = (await import('../../config/acp-agents.ts')).knownAs(settings, name);
   const files = known ? untrustedAgentFiles(session.cwd, [known]) : [];
   if (!files.length) return true;
   const asked = questions.confirm({
