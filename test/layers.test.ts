@@ -2,7 +2,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
-/** From the ground up. docs/architecture.md has the same table, with each module's job. */
+/** From the ground up. docs/architecture.md has the same order, with each module's job. */
 const LAYERS = [
   ['text'],
   ['machines', 'widgets', 'files'],

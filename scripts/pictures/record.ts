@@ -1,9 +1,12 @@
 // `npm run pictures`: drives the built program in tmux and draws each state. The README's pictures are among them.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'vitest';
+import { gate } from '../../test/support/gate.ts';
 import { refuse, use } from '../../test/support/model.ts';
-import { nightProject } from '../../test/support/night.ts';
-import { project } from '../../test/support/project.ts';
+import { nightProject, stepAsked } from '../../test/support/night.ts';
+import { WILK, project } from '../../test/support/project.ts';
+import { repository } from '../../test/support/repository.ts';
+import { shopFiles, shopModel } from '../../test/support/shop.ts';
 import { until } from '../../test/support/until.ts';
 import { FILES, FIX, PLAN } from './demo.ts';
 import { screenAsSvg } from './svg.ts';
@@ -15,8 +18,30 @@ test('the report of a night', { timeout: 120_000 }, async () => {
   const wilk = await nightProject();
   await wilk.run(['run', 'plan.md', '--unattended']);
   const terminal = wilk.open(['attach'], { columns: 100, rows: 21 });
-  await terminal.see('Needs you', 'git merge');
+  await terminal.see('Needs you', 'wilk land');
   writeFileSync('docs/report.svg', screenAsSvg(terminal.tmux('capture-pane', '-p', '-e', '-N'), 100, 'dark'));
+});
+
+test("the tutorial's night and morning", { timeout: 180_000 }, async () => {
+  const drawn = gate();
+  const script = async (request) => {
+    if (stepAsked(request) === '1.2' && request.messages.at(-1).role === 'tool') await drawn.wait();
+    return shopModel(request);
+  };
+  const wilk = await repository({ files: shopFiles(), script, settings: { price: { input: 3, output: 15 } } });
+  const draw = (terminal, name: string, columns: number) =>
+    writeFileSync(`docs/tutorial-${name}.svg`, screenAsSvg(terminal.tmux('capture-pane', '-p', '-e', '-N'), columns, 'dark'));
+  await wilk.ok(['run', 'plan.md', '--unattended', '--detach']);
+  const night = wilk.open(['attach'], { columns: 120, rows: 26 });
+  await until(() => JSON.stringify(wilk.model.requests.at(-1).messages.slice(-2)).includes('RangeError'));
+  await night.see('RangeError');
+  draw(night, 'night', 120);
+  drawn.open();
+  await night.see('Needs you');
+  const argv = ['sh', '-c', 'echo "$ wilk tasks report"; "$@" tasks report; exec cat', 'sh', ...WILK];
+  const morning = wilk.open([], { columns: 100, rows: 15, argv });
+  await morning.see('wilk land');
+  draw(morning, 'morning', 100);
 });
 
 describe.each([
