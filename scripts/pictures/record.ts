@@ -30,7 +30,10 @@ test("the tutorial's night and morning", { timeout: 180_000 }, async () => {
   };
   const wilk = await repository({ files: shopFiles(), script, settings: { price: { input: 3, output: 15 } } });
   const draw = (terminal, name: string, columns: number) =>
-    writeFileSync(`docs/tutorial-${name}.svg`, screenAsSvg(terminal.tmux('capture-pane', '-p', '-e', '-N'), columns, 'dark'));
+    writeFileSync(
+      `docs/tutorial-${name}.svg`,
+      screenAsSvg(terminal.tmux('capture-pane', '-p', '-e', '-N'), columns, 'dark'),
+    );
   await wilk.ok(['run', 'plan.md', '--unattended', '--detach']);
   const night = wilk.open(['attach'], { columns: 120, rows: 26 });
   await until(() => JSON.stringify(wilk.model.requests.at(-1).messages.slice(-2)).includes('RangeError'));

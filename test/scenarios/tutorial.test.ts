@@ -12,6 +12,9 @@ test.skipIf(lacks('bwrap'))('the tutorial leads to three proved commits on main'
   expect((await wilk.run(['tasks', 'report'])).stdout).toMatch(/2 proved[^]*What should shipping cost\?/);
   await wilk.ok(['reply', ...(/^wilk reply (\S+) "(.*)"/m.exec(tutorial) ?? []).slice(1)]);
   await wilk.ok(['land', '--yes']);
-  expect([wilk.git('log', '--format=%B').match(/Wilk-Proof: turned/g).length, wilk.git('branch')]).toEqual([3, '* main']);
+  expect([wilk.git('log', '--format=%B').match(/Wilk-Proof: turned/g).length, wilk.git('branch')]).toEqual([
+    3,
+    '* main',
+  ]);
   expect(wilk.read('plan.md')).not.toContain('[ ]');
 });

@@ -29,7 +29,9 @@ export function shopModel(request) {
   const stepId = stepAsked(request);
   const [before, last] = request.messages.slice(-2);
   if (last.role === 'tool')
-    return before.tool_calls[0].function.name === 'shell_exec' ? use('plan', { action: 'complete_step' }) : say(QUESTION);
+    return before.tool_calls[0].function.name === 'shell_exec'
+      ? use('plan', { action: 'complete_step' })
+      : say(QUESTION);
   const isAnswered = /free/i.test(JSON.stringify(request.messages.slice(1)));
   if (stepId !== '2.1' || isAnswered) return WORK[stepId] ? sh(WORK[stepId]) : say('Hello.');
   return use('plan', { action: 'update_task', stepId, status: 'BLOCKED', reason: QUESTION });

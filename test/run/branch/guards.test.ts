@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Repository } from '../../../src/git/repository.ts';
-import { recordStatus } from '../../../src/run/session-plan.ts';
+import { readDraft } from '../../../src/plan/markdown/read.ts';
+import { redraft } from '../../../src/run/session-plan.ts';
 import { lacks } from '../../support/programs.ts';
 import { until } from '../../support/until.ts';
 import { plan } from '../session.ts';
@@ -24,7 +25,7 @@ test('a branch is moved only from where Wilk last saw it', async () => {
 
 test('a trial that is interrupted turns nothing green', async () => {
   const session = await branchSession(numbered({ Task: [['Make a', `check: test -f a || { ${WAIT}; }`]] }), {
-    script: worker({ 1.1: ['touch a'] }),
+    script: worker({ 1.1: ['touch a', giveUp('1.1')] }),
   });
   await session.begin();
   await until(() => session.has('../waiting'));
@@ -33,11 +34,13 @@ test('a trial that is interrupted turns nothing green', async () => {
   expect([session.landed(), session.steps()[0].proof]).toEqual([[], undefined]);
 });
 
-test('a step that the user blocks while its check runs does not land', async () => {
+test('a step whose check is changed while that runs does not land on its pass', async () => {
   const session = await branchSession(numbered({ Task: [['Make a', 'run: touch a', `check: ${WAIT}`]] }));
   await session.begin();
   await until(() => session.has('../waiting'));
-  recordStatus(session.engine, '1.1', 'BLOCKED');
+  const approving = ({ subject }) => ({ status: 'approved', approval: { text: subject } });
+  const context = { session: session.engine, signal: new AbortController().signal, confirm: approving };
+  await redraft(context, readDraft(session.read().replace(WAIT, 'false')), { author: 'The user' });
   session.write('../go', '');
   await session.engine.idle();
   expect(session.landed()).toEqual([]);
@@ -57,7 +60,9 @@ test("a variable that leads into the user's checkout leads to the commit", async
 test("no hook of the user's runs, and no password of a remote is shown to a step", async () => {
   const session = await branchSession(numbered({ Task: [['Look', 'run: git remote -v > remotes']] }));
   session.git('remote', 'add', 'origin', 'https://me:made-up-word@example.invalid/shop');
-  fs.writeFileSync(session.path('.git/hooks/reference-transaction'), '#!/bin/sh\ntouch $HOME/hooked\n', { mode: 0o755 });
+  fs.writeFileSync(session.path('.git/hooks/reference-transaction'), '#!/bin/sh\ntouch $HOME/hooked\n', {
+    mode: 0o755,
+  });
   await session.night();
   expect([session.has('../hooked'), session.git('show', 'wilk/plan:remotes')]).toEqual([
     false,
@@ -66,13 +71,13 @@ test("no hook of the user's runs, and no password of a remote is shown to a step
 });
 
 test('a link that a step commits never leads a copy out of the checkout', async () => {
-  const files = { '.gitignore': 'local\n', '.worktreeinclude': 'local\n', 'config/a': '' };
-  const work = 'rm -r config; mkdir $HOME/elsewhere; ln -s $HOME/elsewhere config';
-  const session = await branchSession(numbered({ Task: [['Link', 'check: test -L config']] }), {
+  const files = { '.gitignore': 'local\n', '.worktreeinclude': 'local\n', 'conf.d/a': '' };
+  const work = 'rm -r conf.d; mkdir $HOME/elsewhere; ln -s $HOME/elsewhere conf.d';
+  const session = await branchSession(numbered({ Task: [['Link', 'changes: conf.d', 'check: test -L conf.d']] }), {
     files,
     script: worker({ 1.1: [work] }),
   });
-  session.write('config/local', 'mine');
+  session.write('conf.d/local', 'mine');
   await session.night();
   expect([session.landed(), fs.readdirSync(join(session.root, 'elsewhere'))]).toEqual([['1.1'], []]);
 });
