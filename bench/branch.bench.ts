@@ -37,6 +37,30 @@ bench('step on a branch', async () => {
   await report({ 'Landing a `run:` step in 10,000 files: ms': '150', 'The same at step 500: ms': '150' }, measure, 1);
 });
 
+bench('rehearsal', () =>
+  report(
+    'What a rehearsal adds to its set-up and checks, in the sandbox: ms; runs of a check on the start',
+    '1,000; 1',
+    async () => {
+      const files = {
+        'package.json': JSON.stringify({ scripts: { test: 'git rev-parse HEAD^{tree}' } }),
+        'plan.md': numbered({ One: [['Make a', 'run: touch a']] }),
+      };
+      const wilk = await project({ files, settings: { worktree: { setup: 'true' } } });
+      const start = commitAll(wilk.cwd)('rev-parse', 'HEAD^{tree}');
+      await wilk.ok(['run', 'plan.md', '--unattended', '--plain']);
+      const { nodes } = await wilk.exported();
+      const rehearsal = nodes.find(({ name }) => name === 'Rehearsal');
+      const msOf = ({ startTime, endTime }) => endTime - startTime;
+      const commands = nodes.filter(({ toolName }) => toolName === 'shell_exec');
+      const own = commands.filter(({ endTime }) => endTime <= rehearsal.endTime);
+      return [
+        own.reduce((ms, command) => ms - msOf(command), msOf(rehearsal)),
+        commands.filter((command) => JSON.stringify(command).includes(start)).length,
+      ];
+    },
+  ));
+
 bench('jobs', () =>
   report({ '16 two-second `run:` steps, with four jobs: times as fast': '3.4' }, async () => {
     const steps = range(16).map((n) => [`Make ${n}`, 'after: none', `run: sleep 2; touch ${n}`, `check: test -f ${n}`]);

@@ -12,6 +12,9 @@ export interface GitOptions extends Pick<SpawnOptionsWithoutStdio, 'cwd' | 'env'
   mayBeNo?: boolean;
 }
 
+/** Git ran, and refused. */
+export class GitError extends Error {}
+
 /** Runs git with these arguments on one repository, and gives what it printed. */
 export type Git = (args: string[], options?: GitOptions) => Promise<Buffer>;
 
@@ -54,7 +57,7 @@ export async function runGit(argv: string[], { input, mayBeNo, ...options }: Git
   if (child.exitCode === 0 || (child.exitCode === 1 && mayBeNo)) return output;
   const lines = complaint.split('\n');
   const complaints = lines.filter((line) => /^(?:fatal|error):/.test(line));
-  throw new Error(`git failed: ${oneLine((complaints.length ? complaints : lines).join(' '))}`);
+  throw new GitError(`git failed: ${oneLine((complaints.length ? complaints : lines).join(' '))}`);
 }
 
 /** The fields of output that was asked for with `-z`. */

@@ -41,14 +41,11 @@ function checksOf(plan: Plan): Standing[] {
     return begun.length && begun.every(hasEnded) ? 'good' : 'muted';
   };
   const checks = planChecks(plan).map((check) => ({ check: oneLine(check, 60), tone: verdictOf(check) }));
-  const words = {
-    bad: 'Checks that may fail now',
-    muted: 'Checks not seen to pass on the newest work',
-    good: 'Checks that pass',
-  };
+  const whose = plan.source?.projectChecks ? "The project's checks" : 'Checks';
+  const words = { bad: 'that may fail now', muted: 'not seen to pass on the newest work', good: 'that pass' };
   return (['bad', 'muted', 'good'] as const).flatMap((tone) => {
     const named = checks.flatMap((each) => (each.tone === tone ? each.check : []));
-    return named.length ? { tone, text: `${words[tone]}: ${listOf(named, NAMED)}` } : [];
+    return named.length ? { tone, text: `${whose} ${words[tone]}: ${listOf(named, NAMED)}` } : [];
   });
 }
 

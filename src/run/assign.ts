@@ -1,5 +1,6 @@
 // What surrounds the work on one step: its worker, its workspace, and what is left when the work ends.
 import { setMaxListeners } from 'node:events';
+import { GitError } from '../git/run.ts';
 import type { Item } from '../plan/items.ts';
 import type { Turn } from '../runtime/context.ts';
 import { inform, tellModel } from '../runtime/notices.ts';
@@ -30,6 +31,12 @@ async function settle(
   else recordStatus(session, id, found.status === 'IN_PROGRESS' ? 'TODO' : found.status, reason);
 }
 
+/** On a branch, files that git can't take cost only their step. If its work can't be kept either, that ends the run. */
+function failureOfGit({ planner, turn }: PlanRun, error: unknown): StepFailure {
+  if (!planner.branch || turn.signal.aborted || !(error instanceof GitError)) throw error;
+  return { status: 'failed', reason: error.message };
+}
+
 /** Keeps a step active for as long as one worker has it. */
 async function attempt(
   run: PlanRun,
@@ -51,7 +58,7 @@ async function attempt(
     if (learnt !== undefined) recordRun(session, { type: 'RESTART', id });
     recordStatus(session, id, 'IN_PROGRESS');
     mark(run.planner);
-    failure = await work(assignment, worker);
+    failure = await work(assignment, worker).catch((error: unknown) => failureOfGit(run, error));
     if (failure?.report) tellModel(turn, failure.report);
     return failure;
   } finally {

@@ -9,7 +9,7 @@ describe('wilk doctor', () => {
   test('makes a round trip in which nothing runs, and looks at the machine', async () => {
     const wilk = await project({ script: CALLS, settings: { context_window: 64_000 } });
     const lines = (await wilk.ok(['doctor'])).trim().split('\n');
-    const starts = ['✓ server', '✓ model', '✓ tools', '✓ context', '! terminal', '. git', '. sandbox'];
+    const starts = ['✓ server', '✓ model', '✓ tools', '✓ context', '! terminal', '. git', '. sandbox', '○ night'];
     expect(lines).toEqual(starts.map((start) => expect.stringMatching(`^${start} `)));
     expect([wilk.model.results(), wilk.has('ran')]).toEqual([['hello'], false]);
   });

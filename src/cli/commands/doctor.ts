@@ -8,6 +8,7 @@ import { sanitise } from '../../text/sanitise.ts';
 import { requireSandbox } from '../../exec/sandbox/programs.ts';
 import { checkAgents } from '../doctor/agents.ts';
 import { fault, fine, warning, type Diagnosis, type Finding } from '../doctor/finding.ts';
+import { checkNight } from '../doctor/night.ts';
 import { checkServer } from '../doctor/server.ts';
 import type { SessionFlags } from '../flags.ts';
 import { invocationFor, settingsFor } from '../invocation.ts';
@@ -73,5 +74,6 @@ export async function doctor(flags: SessionFlags): Promise<void> {
   if (connected || !agent) for await (const finding of checkServer(invocation)) print(finding);
   for await (const finding of checkAgents(invocation)) print(finding);
   for (const finding of checkMachine(invocation)) print(finding);
+  for (const found of await checkNight(invocation, process.cwd())) print({ topic: 'night', ...found });
   for (const finding of await checkFiles(invocation)) print(finding);
 }

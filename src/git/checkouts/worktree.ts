@@ -30,6 +30,8 @@ interface WorktreeRecord {
   owner?: string;
   /** Its set-up has finished. */
   isReady?: boolean;
+  /** Its packages are being replaced, so a kill leaves them half there. */
+  isFurnishing?: boolean;
   /** Its entry in the user's git directory, if a release that used `git worktree` made it. */
   admin?: string;
 }
@@ -146,7 +148,10 @@ export class Worktree extends Checkout {
     ]);
     const hasThem = key === had || (ownWork !== undefined && key === (await packages.keyOf(ownWork)));
     this.packagesKey = key;
-    if (!hasThem) await packages.furnish(this, commit, this.furnishing(run)).finally(() => this.switchTo(commit, []));
+    if (hasThem) return;
+    this.note({ isFurnishing: true });
+    await packages.furnish(this, commit, this.furnishing(run)).finally(() => this.switchTo(commit, []));
+    this.note({ isFurnishing: undefined });
   }
 
   /** Drops its work, and leaves its packages and ignored files as they are. With a commit, that becomes its base. */

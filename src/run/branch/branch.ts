@@ -122,6 +122,8 @@ export class Branch {
         setup: session.invocation.settings['worktree.setup'],
         usersCommit: await repository.resolve('HEAD'),
       });
+      // A killed launch may have left its clean checkouts half made.
+      if (wasThere) await checkouts.close();
       const branch = new Branch(planner, checkouts, name, lock, wasThere, found, last);
       return Object.assign(branch, { isDry: options.isDry === true });
     } catch (error) {

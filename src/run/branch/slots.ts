@@ -76,10 +76,10 @@ export class Slots {
   async salvage(): Promise<Kept[]> {
     const kept: Kept[] = [];
     for (const worktree of this.leftOver()) {
-      const { isReady, admin } = worktree.record;
+      const { isReady, isFurnishing, admin } = worktree.record;
       const found = isReady ? await this.keepWork(slotOf(worktree), false) : undefined;
       if (found) kept.push(found);
-      if (!worktree.exists || !isReady || admin) await worktree.remove();
+      if (!worktree.exists || !isReady || isFurnishing || admin) await worktree.remove();
       else await worktree.reset().finally(() => worktree.close());
     }
     return kept;
