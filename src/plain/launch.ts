@@ -19,6 +19,7 @@ import { exitCodeOf, resultOf } from './result.ts';
 const PATIENCE_MS = 5000;
 const TICK_MS = 1000;
 const CLEAR_LINE = '\r\x1b[K';
+const UNDER_WAY = 'Under way. Watch it with "wilk attach", or read "wilk tasks report" later.';
 const UNTRIED = 'The run begins with commands, so no model has been asked yet. "wilk doctor" tries it now.';
 
 const asksModel = ({ run, isManual }: Step): boolean => run === null && !isManual;
@@ -26,7 +27,7 @@ const asksModel = ({ run, isManual }: Step): boolean => run === null && !isManua
 /** Each line is wrapped under its own text, past a label or a mark. */
 function laidOut(text: string, width: number): string {
   const lines = text.split('\n').flatMap((line) => {
-    const [, label = '', rest = line] = /^(\S+ {2,}|⚠ )(.*)/.exec(line) ?? [];
+    const [, label = '', rest = line] = /^(\S* {2,}|⚠ )(.*)/.exec(line) ?? [];
     return indent(paragraphs(rest, width - label.length), [span(label)]);
   });
   return lines.map((line) => `${plainText(line).trimEnd()}\n`).join('');
@@ -71,6 +72,7 @@ export class LaunchViewer {
         : lines.map((text) => `${text}\n`).join(''),
     );
     if (reason) output.write(`wilk: ${sanitise(reason)}\n`);
+    else if (output.isTTY && view.state.isWorking) output.write(`\n${UNDER_WAY}\n`);
     return code;
   }
 

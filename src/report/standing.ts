@@ -42,7 +42,12 @@ function checksOf(plan: Plan): Standing[] {
   };
   const checks = planChecks(plan).map((check) => ({ check: oneLine(check, 60), tone: verdictOf(check) }));
   const whose = plan.source?.projectChecks ? "The project's checks" : 'Checks';
-  const words = { bad: 'that may fail now', muted: 'not seen to pass on the newest work', good: 'that pass' };
+  const mayBeExcused = plan.source?.projectChecks && stepsLeft(plan).some(({ isManual }) => !isManual);
+  const words = {
+    bad: 'that may fail now',
+    muted: 'not seen to pass on the newest work',
+    good: `that pass${mayBeExcused ? ", the run's new tests aside" : ''}`,
+  };
   return (['bad', 'muted', 'good'] as const).flatMap((tone) => {
     const named = checks.flatMap((each) => (each.tone === tone ? each.check : []));
     return named.length ? { tone, text: `${whose} ${words[tone]}: ${listOf(named, NAMED)}` } : [];

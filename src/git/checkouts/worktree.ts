@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { statsOf } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
@@ -181,6 +181,14 @@ export class Worktree extends Checkout {
       if (!found.length) return { tree, unheld: [...unheld, ...barred.map(({ path }) => path)], nested, barred };
       barred.push(...found);
     }
+  }
+
+  /** For work that git can't take, such as a pipe or a file that can't be read: no commit holds any of it. */
+  async asPlainFiles(): Promise<Work> {
+    const { top, checkouts } = this;
+    await this.git('chmod -R u+rwX . || :');
+    const unheld = readdirSync(top).filter((name) => name !== '.git' && !isPackages(top, name));
+    return { tree: await checkouts.store.treeOf(this.base), unheld, nested: [], barred: [] };
   }
 
   /** Makes the change from one commit to another in its files, which must be its base's. Gives the paths in conflict. */

@@ -6,6 +6,7 @@ import { MOST_KEPT_BYTES, keepLeftOut } from '../../git/checkouts/left-out.ts';
 import { SetupFailure } from '../../git/checkouts/packages.ts';
 import { Worktree, type Work } from '../../git/checkouts/worktree.ts';
 import type { Tree } from '../../git/objects.ts';
+import { GitError } from '../../git/run.ts';
 import type { WorkContext } from '../../runtime/context.ts';
 import { inform, warn } from '../../runtime/notices.ts';
 import { messageOf } from '../../text/errors.ts';
@@ -252,7 +253,10 @@ export class Slots {
     const { stashed, owner, base } = worktree.record;
     let kept = stashed && (await store.hasCommit(stashed)) ? await this.keepCommit(stashed, owner) : undefined;
     if (!worktree.exists) return kept;
-    const { tree } = await this.capture(slot);
+    const { tree } = await this.capture(slot).catch(async (error: unknown) => {
+      if (!(error instanceof GitError)) throw error;
+      return (slot.work = await worktree.asPlainFiles());
+    });
     await this.keepLeftOut(slot, isOfThisLaunch);
     // A kill just after a commit leaves files that differ from the recorded base, and are all on the branch.
     const [own, unlanded] = await Promise.all([store.diff(base, tree), store.diff(tipTree, tree)]);

@@ -11,7 +11,6 @@ import { withoutMiddle } from '../../text/fit.ts';
 import { plural } from '../../text/format.ts';
 import type { Checkable } from '../candidate.ts';
 import type { Planner } from '../planner.ts';
-import { planOf } from '../session-plan.ts';
 import { failsByAddedTests, mayExcuse } from './added-tests.ts';
 import { warnOfFlaky } from './blame.ts';
 
@@ -52,7 +51,7 @@ export async function tryStanding(
   const startedAt = performance.now();
   const timed = (run: CheckRun): CheckRun => ({ ...run, command, ms: performance.now() - startedAt });
   let run = await trees.run(files.head, command, { purpose: 'check' });
-  if (mayExcuse(planOf(session), command, files) && (await failsByAddedTests(trees, files, run)))
+  if (mayExcuse(planner, command, files) && (await failsByAddedTests(trees, files, run)))
     return timed({ ...run, verdict: 'passed' });
   if (run.verdict === 'failed' && last?.hasPassed !== false) {
     isApproved = true;

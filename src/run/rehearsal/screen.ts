@@ -82,7 +82,9 @@ function withheld({ invocation }: Session): string | false {
 function packages({ invocation: { settings } }: Session, { registries }: Night): string | false {
   const refused = [...new Set(registries.flatMap((registry) => registry.refused))];
   const unknown = registries.filter(({ hosts }) => !hosts.length).map(({ manager }) => manager);
-  if (refused.length) return `Steps can't add any without ${refused.map((host) => `--allow-host ${host}`).join(' ')}`;
+  // Several flags get a line of their own, so that they can be copied whole.
+  const gap = refused.length > 1 ? `\n${' '.repeat(LABEL_WIDTH)}` : ' ';
+  if (refused.length) return `Steps can't add any without${gap}${refused.map((host) => `--allow-host ${host}`).join(' ')}`;
   if (!unknown.length) return registries.length > 0 && 'Steps can add them';
   return settings['commands.hosts'].length
     ? `Steps can add them if those hosts are all that ${unknown.join(' and ')} needs`

@@ -8,6 +8,7 @@ import type { WorkContext } from '../../runtime/context.ts';
 import { listOf } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { PlanFile } from '../file/plan-file.ts';
+import { mayExcuse } from '../gates/added-tests.ts';
 import { planOf } from '../session-plan.ts';
 import type { Assignment } from './worker.ts';
 
@@ -69,6 +70,7 @@ function orders({ id, turn, run: { file, planner } }: Assignment): string[] {
   const line = file.itemsIn(plan).get(id)?.line;
   const taskNotes = item.task.id === id ? [] : item.task.notes;
   const checks = checksOf(plan, item);
+  const mayLeaveRed = checks.some((check) => check !== item.step.check && mayExcuse(planner, check, { unlanded: [id] }));
   const { keptAt } = turn.session.state.record.steps.get(id) ?? {};
   return [
     `Do step ${id} now, and no other: ${description}`,
@@ -76,6 +78,7 @@ function orders({ id, turn, run: { file, planner } }: Assignment): string[] {
     ...taskNotes.map((note) => `- Of its task as a whole: ${note}`),
     ...(line === undefined ? [] : [`It is at line ${line + 1} of the file, where the text around it may say more.`]),
     ...checks.map((check) => `Completing it runs this check, which must pass: ${check}`),
+    ...(mayLeaveRed ? ['If this step is to write tests that fail for now, those are not held against it.'] : []),
     ...(checks.length
       ? [
           `Leave the existing tests as they are${changes ? `, except for ${changes.join(', ')}` : ''}. New tests are welcome.`,

@@ -48,7 +48,7 @@ describe('what a step leaves harms at most that step:', () => {
     ['a pipe in place of a file', 'rm src/old; mkfifo src/old', ['2.1']],
     ['a name that git refuses', 'mkdir src/.GIT; touch src/.GIT/x', ['1.1', '2.1']],
   ])('%s', async (_name, command, landed) => {
-    const check = 'check: test -f b && ! test -e web && ! test -e src/.git';
+    const check = 'check: test -f b && ! test -e web && test -f src/old';
     const markdown = numbered({ One: [['Odd', `run: ${command}`]], Two: [['Make b', 'run: touch b', check]] });
     const wilk = await branchSession(markdown, { files: { 'src/old': '' } });
     await wilk.night();

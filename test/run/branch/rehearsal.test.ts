@@ -9,7 +9,9 @@ const ONE = numbered({ One: [touch('a')] });
 const noticeOf = (wilk, pattern: RegExp) => wilk.notices.find((text) => pattern.test(text));
 const hasBranch = (wilk) => wilk.git('branch', '--list', 'wilk/*') !== '';
 /** Its tests are the scripts in test/, and its lint never passes. */
-const MAKE = { Makefile: 'test:\n\t@for t in test/*.sh; do sh $$t || exit 1; done\nlint:\n\t@echo Tabs; false\n' };
+const MAKE = {
+  Makefile: '.PHONY: test\ntest:\n\t@for t in test/*.sh; do sh $$t || exit 1; done\nlint:\n\t@echo Tabs; false\n',
+};
 const TESTED = { ...MAKE, 'test/old.sh': 'test -f kept\n', kept: '' };
 
 test.each([
