@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test as bench, expect } from 'vitest';
+import { readEvents } from '../src/journal/reader.ts';
 import { stepsOf } from '../src/plan/items.ts';
 import { parsePlan } from '../src/plan/index.ts';
 import { Schedule } from '../src/run/schedule.ts';
@@ -39,24 +40,26 @@ bench('step on a branch', async () => {
 
 bench('rehearsal', () =>
   report(
-    'What a rehearsal adds to its set-up and checks, in the sandbox: ms; runs of a check on the start',
-    '1,000; 1',
+    {
+      'What a rehearsal adds to its set-up and checks: ms': '1,000',
+      "Runs of the project's check on the starting commit": '1',
+    },
     async () => {
       const files = {
-        'package.json': JSON.stringify({ scripts: { test: 'git rev-parse HEAD^{tree}' } }),
+        'package.json': JSON.stringify({ scripts: { test: 'test -f a || echo Before any work' } }),
         'plan.md': numbered({ One: [['Make a', 'run: touch a']] }),
       };
       const wilk = await project({ files, settings: { worktree: { setup: 'true' } } });
-      const start = commitAll(wilk.cwd)('rev-parse', 'HEAD^{tree}');
+      commitAll(wilk.cwd);
       await wilk.ok(['run', 'plan.md', '--unattended', '--plain']);
-      const { nodes } = await wilk.exported();
+      const { id, nodes } = await wilk.exported();
       const rehearsal = nodes.find(({ name }) => name === 'Rehearsal');
       const msOf = ({ startTime, endTime }) => endTime - startTime;
       const commands = nodes.filter(({ toolName }) => toolName === 'shell_exec');
       const own = commands.filter(({ endTime }) => endTime <= rehearsal.endTime);
       return [
         own.reduce((ms, command) => ms - msOf(command), msOf(rehearsal)),
-        commands.filter((command) => JSON.stringify(command).includes(start)).length,
+        readEvents(wilk.journal(id)).filter(({ result = '' }) => /^Before any work/m.test(result)).length,
       ];
     },
   ));

@@ -220,7 +220,7 @@ export function buildProgram(): Command {
     (await import('./commands/agents-list.ts')).listAgents(),
   );
   const example = 'wilk doctor --base-url http://localhost:11434/v1';
-  add(program, 'doctor', 'check the server, model, terminal and sandbox', example)
+  add(program, 'doctor', 'check the server, model, terminal, sandbox and project', example)
     .option('--model <name>', 'the model to check')
     .option('--base-url <url>', 'the server to check')
     .option('--with <agent>', 'the agent to check')

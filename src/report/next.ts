@@ -49,7 +49,8 @@ function runCommandOf({ cwd, plan, record }: SessionState): string | undefined {
 }
 
 function repliesTo(needing: readonly ReportRow[], flag: string): NextCommands {
-  const first = needing.find(({ mark }) => mark === 'blocked') ?? needing[0];
+  const ofWorkers = needing.filter(({ isManual }) => !isManual);
+  const first = ofWorkers.find(({ mark }) => mark === 'blocked') ?? ofWorkers[0];
   const doubted = needing.find(({ mark }) => canBeAccepted(mark));
   const [words, about] = first?.mark === 'blocked' ? ['your answer', 'it goes on'] : ['what to do', 'it tries again'];
   return {

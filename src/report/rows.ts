@@ -33,6 +33,8 @@ export interface ReportRow {
   keptAt: string;
   /** The step that holds it back, in words. */
   waits?: string;
+  /** It is for a person, so no reply can move it. */
+  isManual?: boolean;
   /** How many steps it stands for, if more than one. */
   count?: number;
   /** Each is empty where it is not known. */
@@ -132,6 +134,7 @@ export function rowOf(
     briefNote: briefNoteOf(step, mark, note),
     details: detailsOf(step, mark, reported),
     keptAt: step.status !== 'COMPLETED' && reported.keptAt ? `kept as ${reported.keptAt}` : '',
+    isManual: step.isManual,
     waits: step.state === 'held' ? note : undefined,
     figures: figuresOf(reported),
   };

@@ -3,7 +3,7 @@ import { commandsLeft, stepsLeft, takesProjectChecks } from '../plan/checks.ts';
 import { describePlan } from '../plan/describe.ts';
 import { stepsOf } from '../plan/items.ts';
 import { loadPlan } from '../plan/load.ts';
-import type { PlanSource } from '../plan/model.ts';
+import type { Plan, PlanSource } from '../plan/model.ts';
 import { workerConversation } from '../protocol/conversations.ts';
 import type { IntentOf } from '../protocol/intents.ts';
 import { modeOf } from '../protocol/mode.ts';
@@ -145,26 +145,28 @@ async function runInPlace(planner: Planner, turn: Turn, launch: Launch, hold: Fi
   }
 }
 
+/** The steps that have landed were proved by the checks and the build that an earlier rehearsal found. */
+function withEarlierFindings(branch: Branch, { source, file }: Launch, earlier?: Plan): PlanSource {
+  const { projectChecks, build } = (branch.steps.length > 0 && earlier?.source) || {};
+  const { checkouts } = branch;
+  checkouts.build = checkouts.options.setup ? undefined : build;
+  const isHeld = takesProjectChecks({ checks: file.reading.checks, source });
+  return { ...source, build: checkouts.build, projectChecks: isHeld ? projectChecks : undefined };
+}
+
 async function runOnBranch(turn: Turn, launch: Launch, branch: Branch): Promise<Ending> {
   const { session, planner } = branch;
   try {
     const earlier = await beginOn(branch);
-    // The steps that have landed were proved by these.
-    const { projectChecks, build } = (branch.steps.length && earlier.plan?.source) || {};
-    const source = { ...launch.source, build: branch.checkouts.options.setup ? undefined : build };
-    branch.checkouts.build = source.build;
-    const isHeld = takesProjectChecks({ checks: launch.file.reading.checks, source });
-    loadFile(planner, launch.file, { ...source, projectChecks: isHeld ? projectChecks : undefined });
+    loadFile(planner, launch.file, withEarlierFindings(branch, launch, earlier.plan));
     await resume(branch, earlier);
     launch.settled = await launch.reopen?.(branch);
-    const doomed = stepsLeft(planOf(session)).length ? await rehearse(branch, turn, launch.jobs) : undefined;
-    if (doomed) return await branch.removeIfNew().then(() => doomed);
+    const hasWork = stepsLeft(planOf(session)).length > 0;
+    const doomed = hasWork && (await rehearse(branch, turn, launch.jobs));
+    if (doomed) return doomed;
     sayWarnings(session, launch);
     if (branch.isDry) {
-      inform(
-        session,
-        `This was only a rehearsal${stepsLeft(planOf(session)).length ? '' : ', and every step is done'}.`,
-      );
+      inform(session, `This was only a rehearsal${hasWork ? '' : ', and every step is done'}.`);
       return { status: 'completed' };
     }
     return await workThrough(planner, turn, launch, branch.target as Target);

@@ -1,5 +1,6 @@
 // A task may be to write failing tests. So until the run's last step, those can't fail the project's own checks.
 import { stepsLeft } from '../../plan/checks.ts';
+import type { Plan } from '../../plan/model.ts';
 import { changedFiles } from '../../proof/changed-tests.ts';
 import { asBefore, earlierOf, type Earlier } from '../../proof/history.ts';
 import { spliceFor } from '../../proof/mixed-files.ts';
@@ -7,13 +8,10 @@ import { TestFilter } from '../../proof/test-filter.ts';
 import { MODES, isFile, type Content, type Tree } from '../../git/objects.ts';
 import type { CheckRun, Trees } from '../../proof/trees.ts';
 import type { Checkable } from '../candidate.ts';
-import type { Planner } from '../planner.ts';
-import { planOf } from '../session-plan.ts';
 
 /** Whether it is a check of the project's own, with work still to come after the `unlanded` steps. */
-export function mayExcuse({ session, run }: Planner, command: string, { unlanded = [] }: Pick<Checkable, 'unlanded'>): boolean {
-  const plan = planOf(session);
-  if (!run || !plan.source?.projectChecks?.includes(command)) return false;
+export function mayExcuse(plan: Plan, command: string, { unlanded = [] }: Pick<Checkable, 'unlanded'>): boolean {
+  if (!plan.source?.projectChecks?.includes(command)) return false;
   return stepsLeft(plan).some(({ id, isManual }) => !isManual && !unlanded.includes(id));
 }
 

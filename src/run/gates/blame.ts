@@ -42,7 +42,7 @@ export async function proveFairly(
     const { command } = run;
     for (const ran of [...verdict.runs, run]) claim.approved.add(ran.command);
     if (repeated.has(command) || command === claim.step.check || !left.includes(command)) return verdict;
-    if (mayExcuse(claim.planner, command, candidate) && (await failsByAddedTests(trees, candidate, run))) {
+    if (mayExcuse(planOf(session), command, candidate) && (await failsByAddedTests(trees, candidate, run))) {
       inform(
         session,
         `Step ${claim.step.id} leaves ${oneLine(command, 80)} red, but only by tests that this run added.`,

@@ -11,6 +11,7 @@ import { withoutMiddle } from '../../text/fit.ts';
 import { plural } from '../../text/format.ts';
 import type { Checkable } from '../candidate.ts';
 import type { Planner } from '../planner.ts';
+import { planOf } from '../session-plan.ts';
 import { failsByAddedTests, mayExcuse } from './added-tests.ts';
 import { warnOfFlaky } from './blame.ts';
 
@@ -51,7 +52,8 @@ export async function tryStanding(
   const startedAt = performance.now();
   const timed = (run: CheckRun): CheckRun => ({ ...run, command, ms: performance.now() - startedAt });
   let run = await trees.run(files.head, command, { purpose: 'check' });
-  if (mayExcuse(planner, command, files) && (await failsByAddedTests(trees, files, run)))
+  // What goes into the user's own branch has no later step to make it green.
+  if (planner.run && mayExcuse(planOf(session), command, files) && (await failsByAddedTests(trees, files, run)))
     return timed({ ...run, verdict: 'passed' });
   if (run.verdict === 'failed' && last?.hasPassed !== false) {
     isApproved = true;

@@ -12,6 +12,7 @@ import { programsBlamedIn } from './probes.ts';
 
 /** A shorter name is in any output by chance. */
 const SHORTEST_NAME = 4;
+const LACKS_A_FILE = /^.*(?:no such|no module|not found|ENOENT|not find|(?:not|to) (?:resolve|load)|not exist).*$/gim;
 
 export interface FirstRun extends CheckRun {
   /** It fails only by tests that earlier launches added. */
@@ -67,7 +68,9 @@ export async function runFirstChecks(
   for (const command of commands) {
     node.progress({ current: runs.length, total: commands.length, unit: 'checks' });
     const run = await tryOne(command);
-    const mayLackBuild = run.verdict === 'failed' && !run.isExcused && !missingIn(run, missing);
+    // A build can take minutes, so it is tried only on a sign that it could help.
+    const mayLackBuild =
+      run.verdict === 'failed' && !run.isExcused && !missingIn(run, missing) && run.output.search(LACKS_A_FILE) >= 0;
     runs.push(mayLackBuild && build ? await tryAfterBuild(run, build) : run);
   }
   node.progress({ current: runs.length, total: commands.length, unit: 'checks' });
@@ -76,7 +79,7 @@ export async function runFirstChecks(
 
 /** A file of the user's that git ignores, so that no checkout has it, and that a check says it can't find. */
 export async function ignoredFileIn({ repository, checkouts }: Branch, output: string): Promise<string | undefined> {
-  const complaints = output.match(/^.*(?:no such|no module|not found|ENOENT|not find|not resolve|to load).*$/gim);
+  const complaints = output.match(LACKS_A_FILE);
   if (!complaints) return undefined;
   const words = new Set(complaints.join('\n').split(/[^\w-]+/));
   const { top } = repository;

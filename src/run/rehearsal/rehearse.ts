@@ -114,6 +114,7 @@ export async function rehearse(branch: Branch, turn: Turn, jobs: number): Promis
     night = await tryNight(branch, node, jobs);
     return { summary: 'The run can start', result: 'The run can start.' };
   });
+  if (!night) await branch.removeIfNew();
   turn.signal.throwIfAborted();
   if (!night) return { status: 'failed', reason: result, cannotStart: true };
   const passing = night.runs.filter(({ verdict, isExcused }) => verdict === 'passed' || isExcused);

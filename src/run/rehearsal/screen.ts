@@ -84,7 +84,8 @@ function packages({ invocation: { settings } }: Session, { registries }: Night):
   const unknown = registries.filter(({ hosts }) => !hosts.length).map(({ manager }) => manager);
   // Several flags get a line of their own, so that they can be copied whole.
   const gap = refused.length > 1 ? `\n${' '.repeat(LABEL_WIDTH)}` : ' ';
-  if (refused.length) return `Steps can't add any without${gap}${refused.map((host) => `--allow-host ${host}`).join(' ')}`;
+  if (refused.length)
+    return `Steps can't add any without${gap}${refused.map((host) => `--allow-host ${host}`).join(' ')}`;
   if (!unknown.length) return registries.length > 0 && 'Steps can add them';
   return settings['commands.hosts'].length
     ? `Steps can add them if those hosts are all that ${unknown.join(' and ')} needs`

@@ -70,7 +70,7 @@ function orders({ id, turn, run: { file, planner } }: Assignment): string[] {
   const line = file.itemsIn(plan).get(id)?.line;
   const taskNotes = item.task.id === id ? [] : item.task.notes;
   const checks = checksOf(plan, item);
-  const mayLeaveRed = checks.some((check) => check !== item.step.check && mayExcuse(planner, check, { unlanded: [id] }));
+  const mayLeaveRed = checks.some((check) => check !== item.step.check && mayExcuse(plan, check, { unlanded: [id] }));
   const { keptAt } = turn.session.state.record.steps.get(id) ?? {};
   return [
     `Do step ${id} now, and no other: ${description}`,

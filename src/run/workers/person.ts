@@ -39,7 +39,8 @@ export function personWorker(why: string): Worker {
     async work(assignment) {
       const { turn, id, run } = assignment;
       turn.signal.throwIfAborted();
-      if (turn.session.invocation.unattended) return { status: 'blocked', reason: why };
+      if (turn.session.invocation.unattended)
+        return { status: 'blocked', reason: `${why} Do it, and tick it in ${run.file.name}.` };
       const step = findStep(turn.session, id);
       const status = step && (await ask(assignment, step, why)).status;
       turn.signal.throwIfAborted();

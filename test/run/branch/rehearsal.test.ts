@@ -172,7 +172,7 @@ test('a module that installing a Python project wrote is in every checkout, and 
 });
 
 test.skipIf(lacks('npm'))("tests that need the project's build get it, from each commit's own files", async () => {
-  const scripts = { build: 'mkdir -p dist && cp source dist/built', test: 'test -s dist/built' };
+  const scripts = { build: 'mkdir -p dist && cp source dist/built', test: 'cat dist/built' };
   const files = { '.gitignore': 'dist\n', 'package.json': JSON.stringify({ scripts }), source: 'old' };
   const markdown = numbered({ One: [['Change it', 'check: grep -q new dist/built']] });
   const wilk = await branchSession(markdown, { files, script: worker({ 1.1: ['echo new > source'] }) });
