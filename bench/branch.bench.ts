@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test as bench, expect } from 'vitest';
-import { readEvents } from '../src/journal/reader.ts';
 import { stepsOf } from '../src/plan/items.ts';
 import { parsePlan } from '../src/plan/index.ts';
 import { Schedule } from '../src/run/schedule.ts';
 import { numbered, stepGiven, touch } from '../test/run/branch/session.ts';
 import { commitAll } from '../test/support/git.ts';
 import { say, sh, use } from '../test/support/model.ts';
+import { readEvents } from '../test/support/journals.ts';
 import { project } from '../test/support/project.ts';
 import { percentile, report, row } from './measure.ts';
 

@@ -89,8 +89,9 @@ export class Checkouts {
   readonly holdsHome: boolean;
   /** Whether commands see a checkout at the path of the user's own. */
   isMounted = false;
-  /** An approved command that each check has to follow, in a project that has no set-up. */
+  /** A command that each check has to follow, in a project that has no set-up. It is asked for once in a launch. */
   build?: string;
+  isBuildApproved = false;
   private readonly clean: CleanCheckout[] = [];
   private readonly inUse = new Set<CleanCheckout>();
   private readonly places: Semaphore;

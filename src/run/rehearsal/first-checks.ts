@@ -56,7 +56,7 @@ export async function runFirstChecks(
     build = undefined;
     const built = await trees.run(files.head, command, { purpose: 'check' });
     if (built.verdict !== 'passed') return red;
-    checkouts.build = built.command;
+    Object.assign(checkouts, { build: built.command, isBuildApproved: true });
     const run = await tryOne(red.command);
     // A check of the plan's own may wait for the plan's work too.
     const hasHelped = run.verdict === 'passed' || (!areProjects && causeOf(run.output) !== causeOf(red.output));

@@ -6,8 +6,10 @@ import { withoutOwnKeys } from '../../config/keys.ts';
 import { withheldNames } from '../../config/secret-variables.ts';
 import { environmentFor } from '../../exec/environment.ts';
 import { isWithin } from '../../files/paths.ts';
+import { findProgram } from '../../files/programs.ts';
 import type { Checkout } from '../../git/checkouts/checkout.ts';
 import { packageLinks } from '../../git/checkouts/installed.ts';
+import { pathOutside } from '../../git/run.ts';
 import { analyseCommand } from '../../policy/analysis.ts';
 import type { Invocation } from '../../protocol/intents.ts';
 
@@ -30,7 +32,9 @@ export class Probes {
     const launch = (await checkout.host()).launch(
       environmentFor(script, checkout.seenRoot, checkout.environment(Object.fromEntries(shown))),
     );
-    const [program = '', ...rest] = [...launch.argv, 'bash', '-c', script, 'bash', ...args];
+    // Not one in the project, which a worker may have written.
+    const bash = findProgram('bash', '/', pathOutside(checkout.checkouts.repository.top, invocation.env.PATH));
+    const [program = '', ...rest] = [...launch.argv, bash ?? '/bin/bash', '-c', script, 'bash', ...args];
     const { failed, stdout, all } = await execa(program, rest, {
       cwd: launch.cwd,
       env: launch.env,

@@ -26,20 +26,23 @@ export function setupRunnerFor(context: WorkContext): Furnishing['run'] {
   const { session } = context;
   return async (checkout, command, isUnconfined) => {
     const isOwn = command === session.invocation.settings['worktree.setup'];
+    const { checkouts } = checkout;
+    const isBuild = command === checkouts.build;
     const limit = timeLimitOf(session);
     const { status, result } = await runCommandNode(
       { ...context, workspace: workspaceOf(checkout) },
       {
         command,
         origin: isOwn ? 'user' : 'plan',
-        isApproved: isOwn || command === checkout.checkouts.build,
+        isApproved: isOwn || (isBuild && checkouts.isBuildApproved),
         isUnconfined,
         checkpoint: false,
-        note: "Installs the packages that this commit's files declare",
+        note: isBuild ? 'Runs before every check' : "Installs the packages that this commit's files declare",
         timeoutSeconds: limit && Math.max(limit, LEAST_SETUP_SECONDS),
       },
     );
     context.signal.throwIfAborted();
+    checkouts.isBuildApproved ||= isBuild && status !== 'skipped';
     return status === 'completed' ? undefined : withoutMiddle(result, OUTPUT_BYTES_TOLD);
   };
 }
