@@ -3,7 +3,8 @@ import { test as bench, expect } from 'vitest';
 import { COMMIT, machine } from '../test/exec/sandbox/machine.ts';
 import { percentile, report } from './measure.ts';
 
-const HOME = '.nvm/alias .pyenv/version .rustup/settings.toml .cargo/credentials.toml .npm/a .cache/pip/a .ssh/id .gitconfig';
+const HOME =
+  '.nvm/alias .pyenv/version .rustup/settings.toml .cargo/credentials.toml .npm/a .cache/pip/a .ssh/id .gitconfig';
 
 bench('a sandboxed command', async () => {
   const { open, outside, path, env } = machine(Object.fromEntries(HOME.split(' ').map((file) => [`home/${file}`, ''])));
@@ -21,5 +22,7 @@ bench('a sandboxed command', async () => {
     return percentile(times, 0.5);
   };
   const sandboxes = [await open(), await open({}, checkout)];
-  await report('Starting a program in the sandbox, in place / in a worktree: ms', '25', async () => sandboxes.map(msIn));
+  await report('Starting a program in the sandbox, in place / in a worktree: ms', '25', async () =>
+    sandboxes.map(msIn),
+  );
 });

@@ -15,13 +15,15 @@ const ASSIGNMENT =
 /** By its name alone. An example's values are placeholders. */
 export const isEnvFile = (name: string): boolean => ENV_FILE.test(name) && !EXAMPLE.test(name);
 
-/** Those of the project's folder, and of the rest of its repository. An `.npmrc` holds its token in the same way. */
+/** Those of the project's folder, and of the rest of its repository. An `.npmrc` and git's settings hold tokens in the same way. */
 export function envFilesOf(project: string): string[] {
   const roots = foldersUpToRepository(project).filter((folder) => folder === project || !holdsHome(folder));
   return [...sourceFolders(roots)].flatMap(([folder, entries]) =>
     entries
-      .filter((entry) => !entry.isDirectory() && (isEnvFile(entry.name) || entry.name === '.npmrc'))
-      .map(({ name }) => join(folder, name)),
+      .filter((entry) =>
+        entry.isDirectory() ? entry.name === '.git' : isEnvFile(entry.name) || entry.name === '.npmrc',
+      )
+      .map(({ name }) => join(folder, name === '.git' ? '.git/config' : name)),
   );
 }
 

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { pathOutside } from '../git/run.ts';
 import { firstLineOf, reportOutlineOf } from '../report/outline.ts';
 import { closingParts } from '../session/wording.ts';
 import { describeDone } from '../session/step-marks.ts';
@@ -21,7 +22,9 @@ function notify(session: Session, status: string, text: string): void {
   };
   const complain = (why: string): void =>
     void session.commit({ type: 'notice', level: 'warning', text: `notify.command ${why}. Try it in a shell.` });
-  spawn(command, { shell: true, env: { ...env, ...facts }, detached: true, stdio: 'ignore' })
+  // It runs outside the sandbox, so its program must not be one that a worker put in the project.
+  const PATH = pathOutside(session.project.root, env.PATH);
+  spawn(command, { shell: true, env: { ...env, ...facts, PATH }, detached: true, stdio: 'ignore' })
     .on('error', ({ message }) => complain(`could not start (${message})`))
     .on('exit', (code) => code && complain(`exited with ${code}`))
     .unref();

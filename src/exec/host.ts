@@ -36,7 +36,7 @@ export interface LaunchOptions {
   /** It is known to write no file, so the user's folder is read-only as a whole, and needs no placeholders. */
   onlyReads?: boolean;
   /** Hears of each request that the sandbox's proxy refuses. */
-  onRefusal?(message: string): void;
+  onRefusal?: (message: string) => void;
 }
 
 /** How to start one program. */

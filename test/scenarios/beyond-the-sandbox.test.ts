@@ -9,7 +9,7 @@ import { project } from '../support/project.ts';
 
 const AUTHOR = 'git config --global user.name Me; git config --global user.email me@a.test';
 
-async function repository(files, calls, setUp = '', settings = undefined) {
+async function repository(files, calls, setUp = '', settings = {}) {
   const script = [...calls.map((call) => (typeof call === 'string' ? sh(call) : call)), say('Done.')];
   const wilk = await project({ files: { a: 'old\n', ...files }, script, settings });
   const user = (command: string) =>
@@ -98,11 +98,29 @@ describe.skipIf(process.platform !== 'linux' || lacks('bwrap'))('with the sandbo
     expect(readdirSync(wilk.home).filter((name) => name.startsWith('out-'))).toEqual([]);
   });
 
-  test("the secrets in a package's .env are masked", async () => {
+  test("a later night gets no copy of what a worker's link leads to", async () => {
+    const files = {
+      '.gitignore': '.env\nnode_modules\n',
+      '.worktreeinclude': '.env\n',
+      '../home/shop/notes': 'PRIVATE',
+    };
+    const plan = { 'plan.md': '- [ ] Look\n  run: cat .env node_modules/notes > seen; true\n' };
+    const wilk = await repository({ ...files, ...plan }, ['ln -s ~/shop/notes .env; ln -s ~/shop node_modules']);
+    await wilk.work();
+    await wilk.ok(['run', 'plan.md', '--unattended']);
+    expect([wilk.read('.env'), wilk.user('git show wilk/plan:seen')]).toEqual(['PRIVATE', '']);
+  });
+
+  test("the secrets in a package's .env and in git's settings are masked", async () => {
     const env = 'DATABASE_URL=postgres://app:hunter22x@db.invalid/shop\nDB_PASSWORD=postgres\n';
-    const wilk = await repository({ 'apps/web/.env.local': env }, ['cat apps/*/.e*']);
+    const wilk = await repository({ 'apps/web/.env.local': env }, [
+      'cat apps/*/.e*',
+      use('file_read', { path: '.git/config' }),
+    ]);
+    wilk.user('git remote add origin https://me:made-up-token-1@r.test/a');
     await wilk.work();
     expect(wilk.model.results()[0]).toContain('postgres://app:[key hidden]@db.invalid/shop\nDB_PASSWORD=postgres');
+    expect(wilk.model.results()[1]).toContain('https://me:[key hidden]@r.test/a');
   });
 
   test.skipIf(lacks('git-lfs'))(

@@ -32,7 +32,7 @@ export interface Withheld {
   /** What the project's dependencies link to, and is hidden all the same. */
   links: readonly string[];
   /** Those of `variables` that the project's files name, for a failure that names none. */
-  usedVariables(): string[];
+  usedVariables: () => string[];
 }
 
 function hiddenPathIn(lines: string[], { mounts, cwd, home, links }: Withheld): string | undefined {

@@ -20,7 +20,7 @@ interface Cache {
   /** Files in the folder that an empty stand-in needs too. */
   settings?: string[];
   /** Whether an entry of the folder is something else, such as a log with the environment in it. */
-  isPrivate?(name: string): boolean;
+  isPrivate?: (name: string) => boolean;
 }
 
 /** Every program keeps files in `~/.cache`, browsers and mail readers too. These are the ones for building and testing. */

@@ -59,12 +59,16 @@ function pathsNamedBy(folder: string, entry: Dirent, home: string): string[] {
   ];
 }
 
-/** Where they are named, whether or not they may be shown. */
-export function linkedFrom(top: string, home: string): string[] {
-  const named = [...sourceFolders([top])].flatMap(([folder, entries]) =>
-    entries.flatMap((entry) => pathsNamedBy(folder, entry, home)),
+/** Where the project leads out of itself: by its dependencies, and by those or any other link. */
+export function linkedFrom(top: string, home: string): Record<'dependencies' | 'all', string[]> {
+  const entries = [...sourceFolders([top])].flatMap(([folder, inside]) => inside.map((entry) => ({ folder, entry })));
+  const named = entries.flatMap(({ folder, entry }) => pathsNamedBy(folder, entry, home));
+  const links = entries.flatMap(({ folder, entry }) =>
+    entry.isSymbolicLink() ? existing([join(folder, entry.name)]) : [],
   );
-  return [...new Set(named)].filter((path) => !isWithin(top, path) && existsSync(path));
+  const outward = (paths: string[]): string[] =>
+    [...new Set(paths)].filter((path) => !isWithin(top, path) && existsSync(path));
+  return { dependencies: outward(named), all: outward([...named, ...links]) };
 }
 
 /** A cloned project could name any folder, so only one that is plainly code counts. */

@@ -47,6 +47,7 @@ export class Guard {
   constructor(
     private readonly root: string,
     private readonly seenRoot = root,
+    private readonly isEmpty = false,
   ) {}
 
   /** Makes a path read-only, and whatever it leads to. One that is absent can't be made. */
@@ -111,6 +112,9 @@ export class Guard {
   }
 
   private keepAbsent(path: string): void {
+    // The programs that start a project refuse a folder that isn't empty.
+    if (this.isEmpty)
+      return void this.endings.set(path, () => (statsOf(path) && !isPlaceholder(path) ? setAside(path) : undefined));
     const letGo = holdPlaceholder(path);
     if (!letGo) return;
     this.endings.set(path, letGo);

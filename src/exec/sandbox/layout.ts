@@ -162,7 +162,11 @@ function gitFileMounts({ gitFolders }: Guarded, { placeholders }: Guard, fileWit
 
 function layOutProject({ place, onlyReads }: LayoutOptions, guarded: Guarded): [Mount[], Guard] {
   const [root = place.cwd] = existing([place.cwd]);
-  const guard = new Guard(root);
+  const guard = new Guard(
+    root,
+    root,
+    entriesOf(root).every(({ name }) => name === '.git'),
+  );
   if (!onlyReads) {
     for (const path of guarded.paths) guard.protect(path);
     for (const entry of guarded.gitEntries) if (isWithin(root, entry) && !statsOf(entry)) guard.inspectIfMade(entry);

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { stateFolder } from '../../files/paths.ts';
+import { isWithin, stateFolder } from '../../files/paths.ts';
 import { replaceFile } from '../../files/replace.ts';
 import { smallText } from '../../files/walk.ts';
 import { parseJson } from '../../text/json.ts';
@@ -20,7 +20,8 @@ const fileOf = (top: string): string =>
 
 export function sortLinks(top: string, linked: readonly string[]): Omit<LinkRecord, 'isOpen'> {
   const { users = [], workers = [], isOpen } = (parseJson(smallText(fileOf(top))) ?? {}) as Partial<LinkRecord>;
-  const isUsers = (path: string): boolean => (isOpen ? users.includes(path) : !workers.includes(path));
+  const isUsers = (path: string): boolean =>
+    isWithin(top, path) || (isOpen ? users.includes(path) : !workers.includes(path));
   return { users: linked.filter(isUsers), workers: linked.filter((path) => !isUsers(path)) };
 }
 

@@ -23,10 +23,17 @@ export function surveyPlace({ cwd, binds: [files] }: Place, env: Record<string, 
   const home = homeOf(env);
   const repositories = files ? undefined : repositoriesOf(cwd, env);
   const top = files?.path ?? repositories?.top ?? cwd;
-  const { users, workers } = sortLinks(top, linkedFrom(top, home));
-  const survey = { repositories, libraries: librariesAmong(users, top, env, home), refused: workers };
+  const { dependencies, all } = linkedFrom(top, home);
+  const { users, workers } = sortLinks(top, all);
+  const libraries = librariesAmong(
+    dependencies.filter((path) => users.includes(path)),
+    top,
+    env,
+    home,
+  );
+  const survey = { repositories, libraries, refused: dependencies.filter((path) => workers.includes(path)) };
   if (files) return { ...survey, end() {} };
   recordLinks(top, { users, workers, isOpen: true });
-  const madeSince = (): string[] => linkedFrom(top, home).filter((path) => !users.includes(path));
+  const madeSince = (): string[] => linkedFrom(top, home).all.filter((path) => !users.includes(path));
   return { ...survey, end: () => recordLinks(top, { users, workers: madeSince(), isOpen: false }) };
 }

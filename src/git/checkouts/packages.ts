@@ -2,6 +2,7 @@
 // commit's files. They are never taken from a folder that a worker has written in.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { sortLinks } from '../../exec/sandbox/own-links.ts';
 import { statsOf } from '../../files/paths.ts';
 import { quoteWord } from '../../text/shell.ts';
 import { MODES, type Content, type Tree } from '../objects.ts';
@@ -85,13 +86,19 @@ export class Packages {
       repository.uncommitted(),
       repository.resolve('HEAD^{tree}'),
     ]);
-    const installed = pathsIn(listing).filter((path) => isPackages(top, path) && existsSync(join(top, path)));
+    // A copy follows a link, and one that a worker left in the user's folder may lead to what the sandbox hides.
+    const isUsers = (path: string): boolean =>
+      existsSync(join(top, path)) &&
+      !(statsOf(join(top, path))?.isSymbolicLink() && sortLinks(top, [realpathSync(join(top, path))]).workers.length);
+    const installed = pathsIn(listing).filter((path) => isPackages(top, path) && isUsers(path));
     const edited = uncommitted.filter(isManifest).map((path): [string, Content] => {
       const file = join(top, path);
       return [path, statsOf(file)?.isFile() ? { mode: MODES.file, bytes: readFileSync(file) } : null];
     });
     const user = new Map(installed.map((path) => [path, realpathSync(join(top, path))]));
-    const others = included.filter((path) => !installed.some((each) => `${path}/`.startsWith(`${each}/`)));
+    const others = included
+      .filter(isUsers)
+      .filter((path) => !installed.some((each) => `${path}/`.startsWith(`${each}/`)));
     return new Packages(repository, store, folder, setup, user, others, await store.edit(head, edited));
   }
 

@@ -66,6 +66,13 @@ describe.skipIf(hasNoSandbox)('in place, a command', () => {
     expect(has('project/.wilk')).toBe(false);
   });
 
+  test('finds an empty project empty, and still leaves no settings in it', async () => {
+    const { open, path, has } = machine();
+    fs.rmSync(path('project/.keep'));
+    expect(await (await open()).output('ls -A; echo {} > .wilkrc.json')).toBe('');
+    expect(has('project/.wilkrc.json')).toBe(false);
+  });
+
   test('that only reads finds no placeholder, and can write nothing', async () => {
     const { output } = await (await machine().open()).run(`ls -A; ${tryEach('.wilkrc.json')}`, { onlyReads: true });
     expect(output).toBe('.keep');

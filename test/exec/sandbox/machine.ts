@@ -12,7 +12,7 @@ export const COMMIT = 'git add -A && git -c user.name=a -c user.email=a@a.test c
 export function machine(files = {}, project = 'project') {
   const folder = folderWith(scratchFolder(), { 'home/.keep': '', [`${project}/.keep`]: '', ...files });
   for (const [path, text] of Object.entries(files))
-    if (`${text}`.startsWith('#!')) fs.chmodSync(folder.path(path), 0o755);
+    if (String(text).startsWith('#!')) fs.chmodSync(folder.path(path), 0o755);
   const env = { PATH: process.env.PATH, HOME: folder.path('home') } as Record<string, string>;
   vi.stubEnv('HOME', env.HOME).stubEnv('XDG_STATE_HOME', '').stubEnv('XDG_CONFIG_HOME', '');
   onTestFinished(() => void vi.unstubAllEnvs());
