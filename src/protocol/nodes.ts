@@ -41,6 +41,8 @@ export const nodeSpec = z.object({
   purpose: z.enum(['check', 'earlier_tests', 'earlier_code', 'spoilt_code']).optional(),
   taskId: z.string().optional(),
   stepId: z.string().optional(),
+  /** What is written under it is thrown away, and so is no change that the turn made. */
+  isThrowaway: z.boolean().optional(),
   /** Set on a background job, which outlives its turn. */
   jobId: z.string().optional(),
 });

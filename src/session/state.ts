@@ -46,6 +46,8 @@ export class SessionState {
   readonly acpSessions = new Map<string, EventOf<'acp_session'>>();
   /** The other agents that have been seen to act without asking. */
   readonly unaskedBy = new Set<string>();
+  /** The open nodes whose files are thrown away. */
+  private readonly throwaways = new Set<string>();
   readonly reopenings: EventOf<'reopened'>[] = [];
   readonly rewinds: EventOf<'rewound'>[] = [];
   readonly stepStarts = new StepStarts();
@@ -130,11 +132,13 @@ export class SessionState {
         break;
       case 'node_opened':
         this.tree.open(event);
+        if (event.isThrowaway || this.throwaways.has(event.parent)) this.throwaways.add(event.id);
         break;
       case 'node':
         this.tree.move(event);
         if (event.unaskedBy) this.unaskedBy.add(event.unaskedBy);
-        if (event.files && this.turn) noteFiles(this.turn.files, event.files);
+        if (event.files && this.turn && !this.throwaways.has(event.id)) noteFiles(this.turn.files, event.files);
+        if (!isBusy(event)) this.throwaways.delete(event.id);
         break;
       case 'question':
         this.questions.set(event.id, event);

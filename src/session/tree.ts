@@ -2,7 +2,7 @@ import type { Event, EventOf } from '../protocol/events.ts';
 import type { NodeFacts, NodeSpec, NodeStatus } from '../protocol/nodes.ts';
 import type { Stopwatch } from './waiting.ts';
 
-export interface TreeNode extends NodeFacts, Stopwatch, Omit<NodeSpec, 'parent' | 'kind' | 'name'> {
+export interface TreeNode extends NodeFacts, Stopwatch, Omit<NodeSpec, 'parent' | 'kind' | 'name' | 'isThrowaway'> {
   id: string;
   parent?: TreeNode;
   kind: NodeSpec['kind'] | 'task';

@@ -164,7 +164,7 @@ export async function review(commission: Commission): Promise<Review> {
   const spent = (): number | undefined => session.state.record.steps.get(id)?.cost;
   const spentBefore = spent() ?? 0;
   let had: Review | undefined;
-  const spec = { kind: 'agent', agent: 'reviewer', name: `Review(step ${id}, by ${by})` } as const;
+  const spec = { kind: 'agent', agent: 'reviewer', isThrowaway: true, name: `Review(step ${id}, by ${by})` } as const;
   const ended = await runNode({ ...context, stepId: id }, spec, async (node) => {
     node.start();
     const { findings, remarks } = (had = await conduct(commission, node));

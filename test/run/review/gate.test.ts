@@ -45,6 +45,7 @@ test("a mended finding lands its test as written, and nothing else of the review
     'Mended: It drops the sign.',
   ]);
   expect([proof, review.findings[0].mended, review.testsAdded]).toEqual(['turned', true, ['test/sign.sh']]);
+  expect(wilk.state.turn.files.has('notes')).toBe(false);
   expect(review.cost).toBeGreaterThan(0);
   expect(cost).toBeGreaterThan(review.cost);
   expect(cost).toBeCloseTo(wilk.report().cost);
@@ -186,7 +187,7 @@ test('another agent reviews, and one that dies is no pass', async () => {
 
 test('a profile reviews on its own server', async () => {
   const server = await scriptedModel([say('NO FINDINGS')]);
-  onTestFinished(server.close);
+  onTestFinished(() => server.close());
   const settings = { review: 'strong', profiles: { strong: { base_url: server.url, model: 'strong-model' } } };
   const wilk = await reviewedSession({ 1.1: [FIX] }, undefined, { settings });
   await wilk.night();
