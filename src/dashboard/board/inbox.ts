@@ -24,12 +24,13 @@ export interface InboxRow extends ListedSession {
   standing?: BranchStanding;
 }
 
-/** A branch's newest session speaks for it, unless another is at work on it. `sessions` are newest first. */
+/** The session at work on a branch speaks for it, or else its newest run of a plan. `sessions` are newest first. */
 export function onePerBranch(sessions: readonly ListedSession[]): ListedSession[] {
   const rows = new Map<string, ListedSession>();
   for (const session of sessions) {
     const key = session.branch ? `${session.cwd}\n${session.branch}` : session.id;
-    if (!rows.has(key) || isBusy(session)) rows.set(key, session);
+    const newer = rows.get(key);
+    if (!newer || isBusy(session) || (session.planFile && !newer.planFile && !isBusy(newer))) rows.set(key, session);
   }
   return [...rows.values()];
 }
