@@ -60,9 +60,11 @@ function repliesTo(needing: readonly ReportRow[], flag: string): NextCommands {
 }
 
 function landingOf({ steps, needsYou, merge, base }: RunReport, name: string): NextCommands {
-  const landed = steps.filter(({ commit, status }) => commit && status === 'COMPLETED');
+  const landed = steps.filter(({ commit, status }) => commit && status !== 'TODO');
   if (!landed.length || merge === 'merged') return {};
-  const unsettled = landed.filter(({ id }) => needsYou.includes(id)).map(({ id }) => id);
+  const unsettled = landed
+    .filter(({ id, status }) => status === 'COMPLETED' && needsYou.includes(id))
+    .map(({ id }) => id);
   const taking = `take ${plural(landed.length, 'step')}${base ? ` into ${base}` : ''}`;
   const about = unsettled.length
     ? `once you have settled ${listOf(unsettled, 2)}`

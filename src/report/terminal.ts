@@ -52,8 +52,8 @@ export function headlineLines({ headline, ending }: ReportOutline, width: number
       muted(' · '),
     );
   const [brief, whole] = [joined(parts), joined([...parts, muted(time), muted(cost)])];
-  // They get no line of their own.
-  const line = wrap(whole, width).length > wrap(brief, width).length ? brief : whole;
+  // The time alone is not worth another line.
+  const line = !cost && wrap(whole, width).length > wrap(brief, width).length ? brief : whole;
   return [...wrap(line, width), ...(ending ? paragraphs(ending, width, THEME.attention) : [])];
 }
 

@@ -114,7 +114,7 @@ describe.skipIf(lacks('gh'))('what goes wrong', { timeout: 180_000 }, () => {
 
     forge.threads = [{ commit: forge.head('wilk/plan'), path: 'a.js', line: 1, comments: [['lead', 'Say zebra.']] }];
     work['1.1'] = 'rm a.js';
-    expect((await run(REPLY)).code).toBe(1);
+    expect(await run(REPLY)).toMatchObject({ code: 1, stderr: expect.stringMatching(/Needs you\n +✗ +1\.1 Make a/) });
     const told = briefings();
     work['1.1'] = 'echo zebra > a.js';
     await run(REPLY);

@@ -5,7 +5,7 @@ import { commitAll } from '../support/git.ts';
 import { project } from '../support/project.ts';
 
 const NIGHT = ['run', 'plan.md', '--unattended', '--no-confirm'];
-const PLAN = `# Two files\n\n${['a', 'b'].map((name) => `- [ ] Make ${name}\n  run: echo ${name} > ${name}\n  check: test -f ${name}\n`).join('')}`;
+const PLAN = `# Two files\n\n## Work\n\n${['a', 'b'].map((name) => `- [ ] Make ${name}\n  run: echo ${name} > ${name}\n  check: test -f ${name}\n`).join('')}`;
 
 async function morning(flags: string[] = []) {
   const wilk = await project({ files: { 'plan.md': PLAN } });

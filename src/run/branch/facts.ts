@@ -19,12 +19,15 @@ import type { Plan, Step } from '../../plan/model.ts';
 import type { BranchFacts, StepCorrection } from '../../protocol/branch-facts.ts';
 import type { SessionState } from '../../session/state.ts';
 
-type Found = StepCommit | 'reverted';
+/** `madeAt` is in milliseconds, and a rebase keeps it. */
+type Found = (StepCommit & { madeAt: number }) | 'reverted';
 
 /** Each step that these commits have or had, by its key. */
 function stepsAmong(commits: readonly Commit[]): Map<string, Found> {
   const keys = commits.flatMap((commit) => stepIn(commit)?.key ?? []);
-  return new Map<string, Found>([...keys.map((key) => [key, 'reverted'] as const), ...newestByKey(stepsIn(commits))]);
+  const times = new Map(commits.map(({ commit, author }) => [commit, 1000 * Number.parseInt(author.date)]));
+  const standing = stepsIn(commits).map((step) => ({ ...step, madeAt: times.get(step.commit) ?? 0 }));
+  return new Map<string, Found>([...keys.map((key) => [key, 'reverted'] as const), ...newestByKey(standing)]);
 }
 
 /** A branch that has none of the session's steps has been merged, reset, or begun again for another night. */
@@ -65,7 +68,9 @@ function correctionOf(
   }
   const { commit, note, proof, testsChanged, doubts, isUnread, isAccepted } = found;
   // A step that a reply has reopened keeps its first commit, and is not done by that.
-  if (isDone || (recorded && step.status !== 'TODO'))
+  const hasEnded = step.status === 'FAILED' || step.status === 'BLOCKED' || step.reason !== undefined;
+  const isReopened = hasEnded ? found.madeAt < step.updatedAt : step.status === 'IN_PROGRESS' && recorded;
+  if (isDone || isReopened)
     return commit === recorded && isAccepted === step.isAccepted ? undefined : { is: 'moved', commit, isAccepted };
   return { is: 'landed', commit, note, facts: { proof, testsChanged, doubts, isUnread, isAccepted } };
 }
