@@ -6,7 +6,7 @@ import { project } from '../support/project.ts';
 import { until } from '../support/until.ts';
 
 const NIGHT = ['run', 'plan.md', '--unattended', '--no-confirm'];
-const FIRST_LINE = /plan\.md · 5 of 7 landed on wilk\/plan · 2 need you · [\d.ms ]+ · \$\d/;
+const FIRST_LINE = /plan\.md · 5 of 7 landed on wilk\/plan · 2 proved, [^]*2\s+need\s+you\s+·\s[\d.ms\s]+·\s+\$\d/;
 
 test('a night is reported in every form, and reviewed from the dashboard', { timeout: 120_000 }, async () => {
   const wilk = await nightProject();
@@ -15,11 +15,13 @@ test('a night is reported in every form, and reviewed from the dashboard', { tim
   expect(code).toBe(1);
   expect(stderr.endsWith(text)).toBe(true);
   expect(stderr).toContain('✓✓ 1.1 Read an empty text as zero  red → green');
-  expect(text.split('\n')[0]).toMatch(FIRST_LINE);
+  expect(text.split('\n\n')[0]).toMatch(FIRST_LINE);
   expect(text).toMatch(
     /✗  2\.1 Support negative numbers +kept as wilk\/plan-2\.1\s+failed after 6 tries: AssertionError/,
   );
-  expect(text).toMatch(/✓\? 3\.1 .* passes only with test\/radix\.js changed: "The test asserted the old default\."/);
+  expect(text).toMatch(
+    /✓! 3\.1 [^]* passes only with test\/radix\.js changed.*\s+Its worker: "The test asserted the old default\."/,
+  );
   expect(text).toMatch(/✓= 1\.3 Rename the helper +still green.* +\+2 −2 +1 file/);
   expect(text).toMatch(/wilk run plan\.md --branch wilk\/plan --unattended --no-confirm --max-cost 5 --max-time 2h/);
   expect(await wilk.ok(['tasks', 'list'])).toMatch(/5\/7, 2 need you +\$\d/);
@@ -53,7 +55,9 @@ test('a killed run is reported as interrupted, with what it had landed', async (
   commitAll(wilk.path('.'));
   const { output, ended } = wilk.start(NIGHT);
   await until(() => output.stderr.includes('  begun'));
-  expect(await wilk.ok(['tasks', 'report'])).toMatch(/1 of 2 landed on wilk\/plan · running[^]*wilk attach/);
+  expect(await wilk.ok(['tasks', 'report'])).toMatch(
+    /1 of 2 landed on wilk\/plan · 1 with no check · running[^]*wilk attach/,
+  );
   process.kill((await wilk.sessions())[0].pid, 'SIGKILL');
   await ended;
   expect(await wilk.ok(['tasks', 'report'])).toMatch(/· interrupted ·[^]*○ +\S+ Two +interrupted[^]*do the 1 left/);
@@ -69,7 +73,7 @@ test('notify.command gets the first line', async () => {
   commitAll(wilk.path('.'));
   await wilk.ok([...NIGHT, '--detach']);
   await until(() => wilk.read('told'));
-  expect(wilk.read('told')).toMatch(/^plan\.md · 1 of 1 landed on wilk\/plan · [\d.]+m?s\n$/);
+  expect(wilk.read('told')).toMatch(/^plan\.md · 1 of 1 landed on wilk\/plan · 1 with no check · [\d.]+m?s\n$/);
 });
 
 test('a second session in a folder where one is at work is told of --branch', async () => {
