@@ -16,6 +16,8 @@ export function startEngine(id: string, cwd: string): Promise<void> {
   const engine = spawn(process.execPath, [program, '--engine', id], {
     cwd,
     detached: true,
+    // glibc would give each of V8's threads a heap of its own, which costs an idle engine over half a megabyte.
+    env: { MALLOC_ARENA_MAX: '1', ...process.env },
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   return new Promise<void>((resolve, reject) => {

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { pathOutside } from '../git/run.ts';
-import { firstLineOf, reportOutlineOf } from '../report/outline.ts';
 import { closingParts } from '../session/wording.ts';
 import { describeDone } from '../session/step-marks.ts';
 import { isBusy } from '../session/tree.ts';
@@ -43,21 +42,22 @@ export function notifyWhenUnwatched(session: Session, viewers: Viewers): void {
     const parts = [asker && `${asker} asks:`, prompt, ...warnings.map((warning) => `⚠ ${warning}:`), subject];
     notify(session, 'waiting', parts.filter(Boolean).join(' '));
   };
-  const tellEnding = (): void => {
+  const tellEnding = async (): Promise<void> => {
     const { turn, queue } = state;
     // Whoever interrupted it knows, and a queued message starts the next turn.
     if (!turn || turn.status === 'interrupted' || queue.length || viewers.isWatched) return;
-    const outline = state.isRunTurn && state.record.branch ? reportOutlineOf(state) : undefined;
+    const report = state.isRunTurn && state.record.branch ? await import('../report/outline.ts') : undefined;
+    const outline = report?.reportOutlineOf(state);
     const ending = [closingParts(turn)[0], describeDone(turn.marks ?? {}), turn.reason ?? turn.reply]
       .filter(Boolean)
       .join(': ');
-    notify(session, turn.status, outline ? firstLineOf(outline) : ending);
+    notify(session, turn.status, (outline && report?.firstLineOf(outline)) ?? ending);
   };
 
   // A question may have appeared on a screen whose link was already dead.
   viewers.onLeave(tellQuestion);
   session.onEvent((event) => {
     if (event.type === 'question' || event.type === 'answer') setImmediate(tellQuestion);
-    if (event.type === 'turn' && !isBusy(event)) tellEnding();
+    if (event.type === 'turn' && !isBusy(event)) void tellEnding();
   });
 }
