@@ -31,7 +31,9 @@ export function workbench(files = {}, settings = {}, folder = 'project') {
       events.push(event);
       if (event.type === 'question') setImmediate(() => engine.questions.answer(event.id, bench.answer(event)));
     });
-    engine.configure({ settings: { ...DEFAULTS, ...settings }, env: {} });
+    // With the sandbox on, a write opens it, and it finds bubblewrap on PATH.
+    const env = settings['commands.sandbox'] ? { PATH: process.env.PATH } : {};
+    engine.configure({ settings: { ...DEFAULTS, ...settings }, env });
     return engine;
   };
   const row = (work, place = {}) => {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { lacks } from '../support/programs.ts';
 import { workbench } from '../support/workbench.ts';
 import { UNASKED } from '../support/conversation.ts';
 
@@ -140,12 +141,15 @@ describe('a write', () => {
 describe('which writes ask', () => {
   const PATHS = ['a', 'b', '../outside', '.git/hooks/pre-commit', '.wilkrc.json'];
   const WARNED = PATHS.slice(2);
+  const SANDBOXED = [
+    [{ 'commands.sandbox': true }, 'yes', WARNED],
+    [{ 'commands.sandbox': true, ...UNASKED }, 'yes', WARNED],
+  ];
   test.each([
     [{}, 'yes', PATHS],
     [{}, 'always', ['a', ...WARNED]],
     [UNASKED, 'yes', []],
-    [{ 'commands.sandbox': true }, 'yes', WARNED],
-    [{ 'commands.sandbox': true, ...UNASKED }, 'yes', WARNED],
+    ...(lacks('bwrap') ? [] : SANDBOXED),
   ])('with %j, answering %s', async (settings, kind, expected) => {
     const bench = workbench({}, settings);
     const asked: string[] = [];
