@@ -9,7 +9,7 @@ import { plural } from '../text/format.ts';
 import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { git } from '../workspace/checkpoints/git.ts';
-import { splitAtNul } from '../git/run.ts';
+import { splitAtNul } from '../text/fields.ts';
 import { likelyTestCommand } from '../workspace/project-checks.ts';
 
 const GIT_MS = 2000;

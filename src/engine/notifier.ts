@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { pathOutside } from '../git/run.ts';
+import { pathOutside } from '../files/paths.ts';
 import { closingParts } from '../session/wording.ts';
 import { describeDone } from '../session/step-marks.ts';
 import { isBusy } from '../session/tree.ts';

@@ -69,3 +69,11 @@ export const terminalEnvironment: typeof environmentFor = (_command, cwd, inheri
   const editor = chosen ?? USUAL_EDITORS.find(isInstalled) ?? 'vi';
   return { ...env, ...NO_PAGERS, EDITOR: editor, VISUAL: editor, GIT_EDITOR: editor, TERM: 'xterm-256color', PWD: cwd };
 };
+
+const POINTS_ELSEWHERE =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
+
+/** An environment in which git finds the repository by its folder, as it doesn't inside a hook. */
+export function withoutGitPointers<Value>(env: Record<string, Value>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !POINTS_ELSEWHERE.test(name)));
+}

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { codeOf } from '../text/errors.ts';
 
 export function stateFolder(): string {
@@ -52,4 +52,10 @@ export function plainFilesIn(folder: string, below = ''): string[] {
   return readdirSync(join(folder, below), { withFileTypes: true }).flatMap((entry) =>
     entry.isDirectory() ? plainFilesIn(folder, join(below, entry.name)) : join(below, entry.name),
   );
+}
+
+/** Wilk's git must not be found where a command can write, such as node_modules/.bin. */
+export function pathOutside(project: string, path = process.env.PATH): string | undefined {
+  const isSafe = (folder: string): boolean => isAbsolute(folder) && !isWithin(project, folder);
+  return holdsHome(project) ? path : path?.split(':').filter(isSafe).join(':') || undefined;
 }

@@ -1,5 +1,5 @@
 import type { Repository } from '../git/repository.ts';
-import { splitAtNul } from '../git/run.ts';
+import { splitAtNul } from '../text/fields.ts';
 import type { Place } from './forge.ts';
 
 /**

@@ -7,7 +7,7 @@ import { statsOf } from '../files/paths.ts';
 import { listOf } from '../text/format.ts';
 import { isFile, isSameEntry, parseChanges, type Change } from './objects.ts';
 import { Repository } from './repository.ts';
-import { splitAtNul } from './run.ts';
+import { splitAtNul } from '../text/fields.ts';
 
 const FILTER = /^filter\.(?!lfs\.)(.+)\.(clean|smudge|process|required)$/;
 const PATHS_NAMED = 5;

@@ -1,5 +1,6 @@
 // Reading and building trees, with no index and no files on the disk. Nothing here runs a filter.
-import { splitAtNul, type Git } from './run.ts';
+import { type Git } from './run.ts';
+import { splitAtNul } from '../text/fields.ts';
 
 /** The id of a tree. */
 export type Tree = string;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { UsageError } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { Repository } from './repository.ts';
-import { splitAtNul } from './run.ts';
+import { splitAtNul } from '../text/fields.ts';
 
 const USUAL_DEFAULTS = ['main', 'master', 'trunk'];
 const SHALLOW = 'This clone is shallow: run "git fetch --unshallow", or in CI check out with fetch-depth 0.';

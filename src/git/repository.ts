@@ -1,9 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { withoutGitPointers } from '../exec/environment.ts';
 import { UsageError } from '../text/errors.ts';
 import type { Commit } from './log.ts';
 import { Objects } from './objects.ts';
-import { GIT_SETTINGS, pathOutside, runGit, splitAtNul, type GitOptions } from './run.ts';
+import { GIT_SETTINGS, runGit, type GitOptions } from './run.ts';
+import { pathOutside } from '../files/paths.ts';
+import { splitAtNul } from '../text/fields.ts';
 
 export const OWN_IDENTITY = {
   GIT_AUTHOR_NAME: 'Wilk',
@@ -14,14 +17,6 @@ export const OWN_IDENTITY = {
 /** Leaves a signer no terminal or window to ask in. One that asks by other means, such as for a touch, runs out of time. */
 const NO_PROMPTS = { GPG_TTY: undefined, DISPLAY: undefined, WAYLAND_DISPLAY: undefined, SSH_ASKPASS_REQUIRE: 'never' };
 const SIGNING_MS = 10_000;
-const POINTS_ELSEWHERE =
-  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
-
-/** An environment in which git finds the repository by its folder, as it doesn't inside a hook. */
-export function withoutGitPointers<Value>(env: Record<string, Value>): Record<string, Value> {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !POINTS_ELSEWHERE.test(name)));
-}
-
 /** The user's repository. Nothing here writes their checkout or index. */
 export class Repository {
   top = '';

@@ -1,8 +1,6 @@
 import { spawn, type SpawnOptionsWithoutStdio } from 'node:child_process';
 import { once } from 'node:events';
-import { isAbsolute } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
-import { holdsHome, isWithin } from '../files/paths.ts';
 import { codeOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
 
@@ -58,15 +56,4 @@ export async function runGit(argv: string[], { input, mayBeNo, ...options }: Git
   const lines = complaint.split('\n');
   const complaints = lines.filter((line) => /^(?:fatal|error):/.test(line));
   throw new GitError(`git failed: ${oneLine((complaints.length ? complaints : lines).join(' '))}`);
-}
-
-/** The fields of output that was asked for with `-z`. */
-export function splitAtNul(output: Buffer | string): string[] {
-  return output.toString().split('\0').filter(Boolean);
-}
-
-/** Wilk's git must not be found where a command can write, such as node_modules/.bin. */
-export function pathOutside(project: string, path = process.env.PATH): string | undefined {
-  const isSafe = (folder: string): boolean => isAbsolute(folder) && !isWithin(project, folder);
-  return holdsHome(project) ? path : path?.split(':').filter(isSafe).join(':') || undefined;
 }

@@ -80,12 +80,17 @@ export function queueClaim({ context: { session }, step: { id } }: Claim, behind
   if (attempt?.stage !== 'proving' || attempt.behind !== behind) recordRun(session, { type: 'QUEUE', id, behind });
 }
 
-/** Lets it wait to land, unless the evidence is for another step than the plan now has. */
-export function passClaim({ context: { session }, step }: Claim, evidence: Evidence): Evidence | Objection {
+/** Whether the plan now has another step than the one that was claimed. */
+export function isOutdated({ context: { session }, step }: Claim): boolean {
   const now = findStep(session, step.id);
-  if (!now || now.check !== step.check || now.status === 'BLOCKED')
+  return !now || now.check !== step.check || now.status === 'BLOCKED';
+}
+
+/** Lets it wait to land, unless it is outdated. */
+export function passClaim(claim: Claim, evidence: Evidence): Evidence | Objection {
+  if (isOutdated(claim))
     return { kind: 'no_verdict', cause: 'Changed meanwhile', report: 'The step was changed meanwhile.' };
-  recordRun(session, { type: 'PASS', id: step.id });
+  recordRun(claim.context.session, { type: 'PASS', id: claim.step.id });
   return evidence;
 }
 

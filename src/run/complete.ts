@@ -34,7 +34,7 @@ export function proofFactsOf({
   return proof === 'unread' ? { isUnread: true, tests } : { proof, tests };
 }
 
-export function factsOf({ context: { session }, step, note, isCommand }: Claim, evidence: Evidence): StepFacts {
+export function factsOfClaim({ context: { session }, step, note, isCommand }: Claim, evidence: Evidence): StepFacts {
   const isOwnMomentary = step.check !== null && isMomentary(planOf(session), step);
   const standing = isCommand ? [] : evidence.runs.slice(Number(isOwnMomentary)).map(({ command }) => command);
   const isQuestioned = evidence.changedTests !== undefined || evidence.doubts.length > 0;
@@ -66,8 +66,8 @@ export function completeClaim({ claim }: Candidate, evidence: Evidence): ClaimRe
   const { context, step } = claim;
   const [{ session }, { id }] = [context, step];
   const checks = evidence.runs.map(({ command }) => command);
-  const facts = factsOf(claim, evidence);
-  // First, since the attempt machine refuses a step that is not proved.
+  const facts = factsOfClaim(claim, evidence);
+  // First, since the attempt machine refuses a step that has not passed the gates.
   recordRun(session, { type: 'LAND', id });
   if (evidence.review) session.commit({ type: 'step_work', id, review: evidence.review });
   const isChecking = findStep(session, id)?.state === 'checking';

@@ -96,11 +96,11 @@ export async function workOnStep(assignment: Assignment, first: Worker): Promise
   const { planner, results } = run;
   const { session } = turn;
   // A check of its task's work needs no worker unless it fails.
-  let isClaimed =
+  let skipsWorker =
     findStep(session, id)?.isCheckOnly === true && assignment.learnt === undefined && !planner.branch?.reopened.has(id);
-  for (let worker = first, wasReminded = false; ; isClaimed = false) {
+  for (let worker = first, wasReminded = false; ; skipsWorker = false) {
     results.delete(id);
-    const ended: WorkEnding = run.ticked.delete(id) || isClaimed ? { status: 'done' } : await worker.work(assignment);
+    const ended: WorkEnding = run.ticked.delete(id) || skipsWorker ? { status: 'done' } : await worker.work(assignment);
     if (ended.status !== 'done' && ended.status !== 'undecided') return ended;
     const claimedBefore = results.get(id);
     await takeInEdits(run, turn, worker.claimant);
@@ -128,10 +128,10 @@ export async function workOnStep(assignment: Assignment, first: Worker): Promise
       );
     }
     if (next !== 'claim') continue;
-    // The work has gone on since a claim that the model made itself, but not since one by a tick in the file.
+    // A tick in the file has just made a claim for it. Any older claim was of files that may have changed since.
     if (!result || result === claimedBefore) {
       result = await claimStep(planner, context, id, worker.claimant, ended.said);
-      if ((worker.claimant === 'model' && !isClaimed) || !isDone(result)) tellModel(turn, result.report);
+      if ((worker.claimant === 'model' && !skipsWorker) || !isDone(result)) tellModel(turn, result.report);
     }
     if (result.outcome !== 'missed') return isDone(result) ? undefined : failureOf(result);
   }

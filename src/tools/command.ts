@@ -8,7 +8,7 @@ import { UNTRACEABLE } from '../runtime/secrets.ts';
 import type { Outcome } from '../runtime/outcome.ts';
 import * as z from 'zod';
 import { SETTINGS } from '../config/settings.ts';
-import { pathOutside } from '../git/run.ts';
+import { pathOutside } from '../files/paths.ts';
 import { inFolder } from './commands/workdir.ts';
 import { defineTool, type Tool } from './tool.ts';
 

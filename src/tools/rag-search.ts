@@ -12,7 +12,7 @@ import { oneLine } from '../text/sanitise.ts';
 import { locate } from '../workspace/location.ts';
 import { listFiles, walkOf } from '../workspace/ripgrep.ts';
 import { Semaphore } from '../exec/semaphore.ts';
-import { isSecret } from '../workspace/sensitive.ts';
+import { isSecret } from '../files/sensitive.ts';
 import { requireExisting } from '../workspace/text-file.ts';
 import { defineTool } from './tool.ts';
 

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { relative, resolve } from 'node:path';
 import { fileError } from '../files/errors.ts';
 import { isWithin, resolveLinks } from '../files/paths.ts';
-import { isSecret } from './sensitive.ts';
+import { isSecret } from '../files/sensitive.ts';
 
 /** Where a path really leads. The file needn't exist. */
 export interface Location {

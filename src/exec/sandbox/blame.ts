@@ -1,8 +1,7 @@
 // What the sandbox withholds must never be a mystery, so a failed command is told which setting would have helped.
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
-import { statsOf } from '../../files/paths.ts';
-import { pathOutside } from '../../git/run.ts';
+import { pathOutside, statsOf } from '../../files/paths.ts';
 import { isWilksOwn } from './layout.ts';
 import { existing, type Mounts } from './mounts.ts';
 import { machinePorts } from './route.ts';

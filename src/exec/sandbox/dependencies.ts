@@ -3,7 +3,7 @@ import { existsSync, readlinkSync, type Dirent } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { isWithin, statsOf } from '../../files/paths.ts';
 import { entriesOf, smallText, sourceFolders } from '../../files/walk.ts';
-import { packageLinks } from '../../git/checkouts/installed.ts';
+import { packageLinks } from '../../files/package-links.ts';
 import { existing } from './mounts.ts';
 
 /** The manifests, and how each names a path. */

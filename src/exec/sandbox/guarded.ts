@@ -4,10 +4,10 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { PROJECT_SETTINGS, foldersUpToRepository } from '../../config/paths.ts';
-import { holdsHome, isWithin, statsOf } from '../../files/paths.ts';
+import { pathOutside, holdsHome, isWithin, statsOf } from '../../files/paths.ts';
 import { entriesOf, smallText } from '../../files/walk.ts';
-import { withoutGitPointers } from '../../git/repository.ts';
-import { pathOutside, splitAtNul } from '../../git/run.ts';
+import { withoutGitPointers } from '../environment.ts';
+import { splitAtNul } from '../../text/fields.ts';
 import { existing } from './mounts.ts';
 import type { SandboxSettings } from './settings.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isEnvFile } from '../../config/env-files.ts';
 import { maskKeyShapes } from '../../text/key-shapes.ts';
 import { entriesOf, smallText, sourceFolders } from '../../files/walk.ts';
-import { isSecret } from '../../workspace/sensitive.ts';
+import { isSecret } from '../../files/sensitive.ts';
 import { bind, emptyFolder, existing, type Mount } from './mounts.ts';
 import type { SandboxSettings } from './settings.ts';
 import { words } from './toolchains.ts';

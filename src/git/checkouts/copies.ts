@@ -5,7 +5,7 @@ import { dirname, join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isWithin, resolveLinks, statsOf } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
-import { splitAtNul } from '../run.ts';
+import { splitAtNul } from '../../text/fields.ts';
 
 /** Past this many changes, copying all again is quicker than mending each. */
 const MOST_MENDED = 1000;

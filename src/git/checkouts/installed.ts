@@ -1,9 +1,9 @@
 // Which untracked files are installed packages, which are caches, and which the user wants in every checkout.
-import { existsSync, readFileSync, readdirSync, readlinkSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { resolveLinks, statsOf } from '../../files/paths.ts';
 import type { Repository } from '../repository.ts';
-import { splitAtNul } from '../run.ts';
+import { splitAtNul } from '../../text/fields.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
 
@@ -70,17 +70,4 @@ export async function includedFiles(repository: Repository): Promise<string[]> {
   const input = [...named].map((path) => `${path}\0`).join('');
   const ignored = await repository.run(['check-ignore', '-z', '--stdin'], { input, mayBeNo: true });
   return pathsIn(ignored).filter((path) => !path.split('/').includes('node_modules'));
-}
-
-export const pathsUnder = (folder: string): string[] =>
-  statsOf(folder)?.isDirectory() ? readdirSync(folder).map((name) => join(folder, name)) : [];
-
-/** The links among installed packages, with where each leads as it is written. */
-export function packageLinks(top: string, installed: readonly string[]): { link: string; target: string }[] {
-  return installed
-    .filter((path) => path.endsWith('node_modules'))
-    .flatMap((path) => pathsUnder(join(top, path)))
-    .flatMap((entry) => (/\/@[^/]+$/.test(entry) ? pathsUnder(entry) : entry))
-    .filter((entry) => statsOf(entry)?.isSymbolicLink())
-    .map((link) => ({ link, target: readlinkSync(link) }));
 }

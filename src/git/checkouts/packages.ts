@@ -51,6 +51,8 @@ export class SetupFailure extends Error {
   constructor(
     readonly command: string,
     readonly output: string,
+    /** The packages were there already, so it is the commit's own files that don't build. */
+    readonly isBuild = false,
   ) {
     super(`$ ${command}\n${output}`);
   }
@@ -139,7 +141,7 @@ export class Packages {
     for (const command of commands) {
       const output = await furnishing.run(checkout, command, isUsersCommit && command === setup);
       if (output === undefined) continue;
-      const failure = new SetupFailure(command, output);
+      const failure = new SetupFailure(command, output, known !== undefined);
       if (command !== setup && needs.key) this.failures?.set(key, failure);
       if (command === setup || needs.key) throw failure;
       this.missing = failure;

@@ -4,7 +4,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin, statsOf } from '../../files/paths.ts';
 import type { Repository } from '../repository.ts';
-import { isVirtualEnvironment, packageLinks, pathsUnder } from './installed.ts';
+import { isVirtualEnvironment } from './installed.ts';
+import { pathsUnder, packageLinks } from '../../files/package-links.ts';
 
 /** Where Poetry, Pipenv and virtualenvwrapper keep environments, in the home folder. */
 const ENVIRONMENT_HOMES = ['.cache/pypoetry/virtualenvs', '.local/share/virtualenvs', '.virtualenvs'];

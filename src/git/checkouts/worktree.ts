@@ -5,7 +5,7 @@ import { removeAll } from '../../files/remove.ts';
 import { replaceFile } from '../../files/replace.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Tree } from '../objects.ts';
-import { splitAtNul } from '../run.ts';
+import { splitAtNul } from '../../text/fields.ts';
 import {
   barredAsHarmful,
   barredAsSecret,

@@ -113,7 +113,7 @@ export class Branch {
       const last = lock.last?.session === session.id ? session.state : lock.last && stateOfSession(lock.last.session);
       const [found] = await Promise.all([
         branchState(repository, { ...last?.record.onBranch, name }),
-        readBranch(repository, name),
+        branchToAddTo(repository, name),
       ]);
       const checkouts = await Checkouts.open(repository, {
         ...options,
@@ -153,7 +153,7 @@ export class Branch {
   /** Makes the branch from `HEAD` if it is new, or is Wilk's and has been merged. True if it starts afresh. */
   async begin(): Promise<boolean> {
     const { repository, name, found, usersCommit: head } = this;
-    const { tip } = (await readBranch(repository, name)) ?? {};
+    const { tip } = (await branchToAddTo(repository, name)) ?? {};
     const isMerged =
       tip !== undefined &&
       ((found.merge === 'merged' && found.tip === tip) ||
@@ -240,7 +240,7 @@ export class Branch {
   /** Makes the draft the branch in one move, or drops it. Throws if the user has moved it or checked it out meanwhile. */
   async endDraft(isKept: boolean): Promise<void> {
     const { draftedAt = this.tip } = this;
-    if (isKept) await readBranch(this.repository, this.name).then(() => this.move(this.tip, draftedAt));
+    if (isKept) await branchToAddTo(this.repository, this.name).then(() => this.move(this.tip, draftedAt));
     this.draftedAt = undefined;
     if (isKept) return;
     Object.assign(this, { tip: draftedAt, tipTree: await this.store.treeOf(draftedAt) });
@@ -281,7 +281,7 @@ export class Branch {
     const { repository, name, session, planner } = this;
     const checkedOutIn = async (): Promise<string | undefined> => (await repository.branch(name))?.checkedOutIn;
     const signal = planner.run?.turn.signal;
-    const folder = signal ? await checkedOutIn() : void (await readBranch(repository, name));
+    const folder = signal ? await checkedOutIn() : void (await branchToAddTo(repository, name));
     if (!folder) return false;
     warn(
       session,
@@ -318,7 +318,8 @@ export class Branch {
   }
 }
 
-async function readBranch(repository: Repository, name: string): ReturnType<Repository['branch']> {
+/** Throws a `UsageError` for one that the user has checked out. */
+async function branchToAddTo(repository: Repository, name: string): ReturnType<Repository['branch']> {
   const found = await repository.branch(name);
   if (!found?.checkedOutIn) return found;
   throw new UsageError(

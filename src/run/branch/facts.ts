@@ -98,7 +98,7 @@ async function correctionsOf(
   );
 }
 
-async function factsOf(repository: Repository, state: SessionState, plan: Plan): Promise<BranchFacts> {
+async function readFacts(repository: Repository, state: SessionState, plan: Plan): Promise<BranchFacts> {
   const { record, cwd } = state;
   const keys = new Set(keysOfSteps(plan).values());
   const [branch, heads, sessions] = await Promise.all([
@@ -147,7 +147,7 @@ export function branchReader(): BranchReader {
     repository ??= await Repository.around(cwd, process.env).catch(() => undefined);
     if (!repository) return undefined;
     const stamp = `${seq} ${refsStamp(repository.gitFolder, [record.branch, record.onBranch.base])}`;
-    if (last?.stamp !== stamp) last = { stamp, facts: await factsOf(repository, state, plan).catch(() => undefined) };
+    if (last?.stamp !== stamp) last = { stamp, facts: await readFacts(repository, state, plan).catch(() => undefined) };
     return last.facts;
   };
 }

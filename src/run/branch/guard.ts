@@ -4,6 +4,7 @@ import type { WorkContext } from '../../runtime/context.ts';
 import { warn } from '../../runtime/notices.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { Break, Checkable } from '../candidate.ts';
+import { mayExcuse } from '../gates/added-tests.ts';
 import { inRound, tryStanding } from '../gates/round.ts';
 import { isRedOnPurpose, runLastRound, settleStanding, standingChecksOf } from '../gates/standing.ts';
 import { planOf, recordMoves } from '../session-plan.ts';
@@ -125,7 +126,11 @@ export async function guardTip(branch: Branch, context: WorkContext, isGuarded: 
     for (const found of isGuarded ? round.breaks : []) isSettled &&= !(await takeOffCulprit(branch, context, found));
     if (isSettled) settleStanding({ planner, context }, round, branch.history);
   }
-  const runs = [...standingChecksOf(planOf(context.session)).keys()].map((each) => planner.standing.lastRuns.get(each));
+  const plan = planOf(context.session);
+  const commands = [...standingChecksOf(plan).keys()];
+  // A run lets the tests that it added fail while work is left, and a landing must not take that for a pass.
+  if (planner.run && commands.some((command) => mayExcuse(plan, command, {}))) return;
+  const runs = commands.map((each) => planner.standing.lastRuns.get(each));
   if (runs.every((run) => run?.hasPassed && run.moment === branch.history.works.length))
     context.session.commit({ type: 'branch_work', provedTree: branch.tipTree });
 }

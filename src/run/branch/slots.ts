@@ -205,7 +205,7 @@ export class Slots {
     const earlier = found?.tip === last?.commit && !found?.checkedOutIn ? last : undefined;
     const [tree, parent] = await Promise.all([store.treeOf(commit), store.parentOf(commit)]);
     await store.publish([tree, parent], tip);
-    const message = `Work${owner ? ` on step ${owner}` : ''} that did not land on ${name}`;
+    const message = `Work${owner ? ` on step ${owner}` : ''} that did not land on ${name}\n\nWilk-Kept: ${tree}`;
     const kept = await repository.commit(tree, [parent, ...(earlier ? [earlier.commit] : [])], message, {
       forKeeping: true,
     });

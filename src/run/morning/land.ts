@@ -27,7 +27,7 @@ const openSteps = (session: Session): Set<string> =>
       ),
   );
 
-/** For a branch whose work its base has. A kept branch that the user has added to, or has checked out, stays. */
+/** For a branch whose work its base has. A kept branch that the user has changed, or has checked out, stays. */
 async function cleanUp(branch: Branch, unsettled: ReadonlySet<string>): Promise<void> {
   const { session, repository, name, slots, found } = branch;
   await slots.close();
@@ -42,9 +42,9 @@ async function cleanUp(branch: Branch, unsettled: ReadonlySet<string>): Promise<
   const staying = keptBy(false);
   for (const kept of new Set(keptBy(true).filter((each) => !staying.includes(each)))) {
     const { tip, checkedOutIn } = (await repository.branch(kept)) ?? {};
-    const subject = tip && (await repository.git(['log', '-1', '--format=%s', tip, '--']));
-    if (tip && !checkedOutIn && subject?.endsWith(` that did not land on ${name}`))
-      await repository.deleteBranch(kept, tip);
+    const format = '--format=%T %(trailers:key=Wilk-Kept,valueonly)';
+    const [tree, asKept] = tip ? (await repository.git(['log', '-1', format, tip, '--'])).split(/\s/) : [];
+    if (tip && !checkedOutIn && tree === asKept) await repository.deleteBranch(kept, tip);
   }
   const tip = found.merge === 'merged' ? found.tip : branch.tip;
   if (found.exists && tip) await repository.deleteBranch(name, tip);

@@ -5,11 +5,10 @@ import { dirname, relative, resolve } from 'node:path';
 import { withoutOwnKeys } from '../../config/keys.ts';
 import { withheldNames } from '../../config/secret-variables.ts';
 import { environmentFor } from '../../exec/environment.ts';
-import { isWithin } from '../../files/paths.ts';
+import { pathOutside, isWithin } from '../../files/paths.ts';
 import { findProgram } from '../../files/programs.ts';
 import type { Checkout } from '../../git/checkouts/checkout.ts';
-import { packageLinks } from '../../git/checkouts/installed.ts';
-import { pathOutside } from '../../git/run.ts';
+import { packageLinks } from '../../files/package-links.ts';
 import { analyseCommand } from '../../policy/analysis.ts';
 import type { Invocation } from '../../protocol/intents.ts';
 

@@ -96,7 +96,9 @@ export class CleanTrees implements Trees {
     } catch (error) {
       if (signal.aborted) return unrun('none', 'Interrupted', 'It was interrupted.');
       if (!(error instanceof SetupFailure)) throw error;
-      return unrun('unprepared', `${oneLine(error.command, 60)} failed`, error.message);
+      // Earlier code that doesn't build with the work's tests fails without the work, as it would in the check itself.
+      const isRed = error.isBuild && options.purpose === 'earlier_code';
+      return unrun(isRed ? 'failed' : 'unprepared', `${oneLine(error.command, 60)} failed`, error.message);
     }
   }
 }

@@ -7,7 +7,7 @@ import type { Step } from '../../plan/model.ts';
 import { earlierOf, heldAgainst, type History } from '../../proof/history.ts';
 import type { Trees } from '../../proof/trees.ts';
 import type { Turn, WorkContext } from '../../runtime/context.ts';
-import type { ClaimResult } from '../attempt.ts';
+import { isOutdated, type ClaimResult } from '../attempt.ts';
 import type { Branch } from '../branch/branch.ts';
 import { objectionToFiles } from '../branch/commit-rules.ts';
 import { commitStep } from '../branch/commit.ts';
@@ -17,7 +17,7 @@ import { conflictIn, putOnTip, restoreWork, withOthersWork } from '../branch/reb
 import type { Slot } from '../branch/slots.ts';
 import type { Candidate, Claim, Evidence, Objection, Target } from '../candidate.ts';
 import { runCheck, type CheckTerms } from '../check-runner.ts';
-import { factsOf } from '../complete.ts';
+import { factsOfClaim } from '../complete.ts';
 import { findStep } from '../session-plan.ts';
 import { termsOfStep } from './own-work.ts';
 import { LandingQueue, type Place } from './queue.ts';
@@ -105,7 +105,8 @@ export class OnBranch implements Target {
       if (await takeOffCulprit(branch, claim.context, found)) return 'moved';
     claim.context.signal.throwIfAborted();
     await branch.slots.keepLeftOut(slot);
-    const commit = await commitStep(branch, claim, head, factsOf(claim, evidence));
+    if (isOutdated(claim)) return 'moved';
+    const commit = await commitStep(branch, claim, head, factsOfClaim(claim, evidence));
     if (!commit) return 'moved';
     const result = complete();
     queue.advance();

@@ -3,11 +3,12 @@
 import { basename, dirname, join, relative } from 'node:path';
 import { gitSettingsOf, type Guarded } from '../../exec/sandbox/guarded.ts';
 import { existing } from '../../exec/sandbox/mounts.ts';
-import { isWithin, statsOf } from '../../files/paths.ts';
+import { pathOutside, isWithin, statsOf } from '../../files/paths.ts';
 import { entriesOf, smallText } from '../../files/walk.ts';
 import { foldersUpToRepository } from '../../config/paths.ts';
-import { withoutGitPointers } from '../../git/repository.ts';
-import { pathOutside, runGit, splitAtNul } from '../../git/run.ts';
+import { withoutGitPointers } from '../../exec/environment.ts';
+import { runGit } from '../../git/run.ts';
+import { splitAtNul } from '../../text/fields.ts';
 import type { Analysis } from '../../policy/analysis.ts';
 import { gitWritesOf, type GitCall } from '../../policy/git-writes.ts';
 import { pathOf, type PathContext } from '../../policy/warnings.ts';

@@ -9,7 +9,7 @@ import { Repository } from '../../git/repository.ts';
 import { locate } from '../../workspace/location.ts';
 import { holdsHome } from '../../files/paths.ts';
 import { ripgrep } from '../../workspace/ripgrep.ts';
-import { isSecret } from '../../workspace/sensitive.ts';
+import { isSecret } from '../../files/sensitive.ts';
 
 /** After a link, `..` leads elsewhere than it seems to. */
 const UNSURE_PATH = /^~|^-$|(?:^|\/)\.\.(?:\/|$)/;

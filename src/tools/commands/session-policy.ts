@@ -7,7 +7,7 @@ import { readingsOfRule, type Rule } from '../../policy/rule.ts';
 import { messageOf } from '../../text/errors.ts';
 import { reveal } from '../../text/sanitise.ts';
 import { locate, type Location } from '../../workspace/location.ts';
-import { isSecret, runsLater } from '../../workspace/sensitive.ts';
+import { isSecret, runsLater } from '../../files/sensitive.ts';
 import type { Session, WorkContext } from '../../runtime/context.ts';
 import { warnOnce } from '../../runtime/notices.ts';
 

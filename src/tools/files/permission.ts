@@ -2,7 +2,7 @@ import type { Invocation } from '../../protocol/intents.ts';
 import { existing } from '../../exec/sandbox/mounts.ts';
 import { isWithin, resolveLinks } from '../../files/paths.ts';
 import { type Location } from '../../workspace/location.ts';
-import { runsLater } from '../../workspace/sensitive.ts';
+import { runsLater } from '../../files/sensitive.ts';
 import { fileCheckpointWarning } from '../../runtime/checkpoints.ts';
 import { perSession, type NodeContext, type Session } from '../../runtime/context.ts';
 import { notApproved, type Outcome } from '../../runtime/outcome.ts';

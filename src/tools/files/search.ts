@@ -6,7 +6,7 @@ import { plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { Location } from '../../workspace/location.ts';
 import { listFiles, ripgrep, walkOf } from '../../workspace/ripgrep.ts';
-import { isSecret } from '../../workspace/sensitive.ts';
+import { isSecret } from '../../files/sensitive.ts';
 import { requireExisting } from '../../workspace/text-file.ts';
 import { defineTool } from '../tool.ts';
 import { confirmRead } from './permission.ts';

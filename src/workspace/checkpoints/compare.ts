@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { FileRevision, FileVersion } from '../../protocol/checkpoint-events.ts';
-import { splitAtNul } from '../../git/run.ts';
+import { splitAtNul } from '../../text/fields.ts';
 import type { Snapshot } from './snapshots.ts';
 import { kindOf, type Store } from './store.ts';
 import { mayBeMovedIn, uncopiedChanges, type CommandScope } from './uncopied.ts';

@@ -1,4 +1,5 @@
-import { pathOutside, runGit, type GitOptions } from '../../git/run.ts';
+import { runGit, type GitOptions } from '../../git/run.ts';
+import { pathOutside } from '../../files/paths.ts';
 
 /** None of the user's configuration applies: it could convert files, run programs or point at their repository. */
 function environment(project: string): NodeJS.ProcessEnv {

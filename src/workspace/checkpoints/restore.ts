@@ -6,7 +6,7 @@ import { replaceFile, replaceWithLink } from '../../files/replace.ts';
 import type { FileRevision, FileVersion } from '../../protocol/checkpoint-events.ts';
 import { isSameVersion } from '../../session/revisions.ts';
 import { messageOf } from '../../text/errors.ts';
-import { isSecret } from '../sensitive.ts';
+import { isSecret } from '../../files/sensitive.ts';
 import { versionAt, type Store } from './store.ts';
 import { CLOCK_SLACK_MS } from './uncopied.ts';
 

@@ -6,7 +6,7 @@ import { Semaphore } from '../../exec/semaphore.ts';
 import { LARGEST_FILE } from '../text-file.ts';
 import { ALWAYS_IGNORED } from '../../git/checkouts/installed.ts';
 import { git } from './git.ts';
-import { splitAtNul } from '../../git/run.ts';
+import { splitAtNul } from '../../text/fields.ts';
 import { blobId, type Store } from './store.ts';
 import { foldersUpToRepository } from '../../config/paths.ts';
 

@@ -58,6 +58,19 @@ describe.each([
     expect(session.steps()[0].proof).toBe('turned');
   });
 
+  it('is red without the work if the set-up is', async () => {
+    const options = {
+      files: { '.gitignore': 'out', 'test/build.sh': '' },
+      settings: { ...settings, 'worktree.setup': 'cat test/* | sh -e > out' },
+    };
+    const session = await night(
+      [['Go', 'check: test -f out']],
+      { 1.1: ['touch a; echo cat a > test/new.sh'] },
+      options,
+    );
+    expect(session.steps()[0].proof).toBe('turned');
+  });
+
   it('gets the packages that its commit declares, also in the next step', async () => {
     const files = {
       '.gitignore': 'node_modules\n',

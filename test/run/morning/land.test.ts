@@ -170,3 +170,33 @@ test("half a task doesn't land if it fails the plan's checks, which only its las
   expect(await wilk.land()).toMatchObject({ status: 'failed', reason: expect.stringContaining('not done yet: 1.2') });
   expect(wilk.log()).toEqual(['start']);
 });
+
+test("failing tests that the run let pass while work was left don't land", async () => {
+  const files = {
+    Makefile: '.PHONY: test\ntest:\n\tfor t in test/*.sh; do sh $$t || exit 1; done\n',
+    'test/a.sh': 'true\n',
+  };
+  const markdown = numbered({ One: [make('a')], Red: [make('test/b.sh')], Green: [make('b')] });
+  const work = { 1.1: ['touch a'], 2.1: ["echo 'test -f b' > test/b.sh"], 3.1: [blocked('3.1', 'Why?')] };
+  const wilk = await afterNight(markdown, work, { files });
+  expect(wilk.landed()).toEqual(['1.1', '2.1']);
+  wilk.next({ 1.1: [blocked('1.1', 'It needs b.')] });
+  expect([(await wilk.land()).status, wilk.log()]).toEqual(['failed', ['start']]);
+});
+
+test.each([
+  [false, ['main']],
+  [true, ['main', 'wilk/plan-1.1']],
+])('the kept work of a step that landed goes, unless the user has amended it: %s', async (isAmended, left) => {
+  const wilk = await afterNight(numbered({ One: [make('a')] }), { 1.1: ['touch half', blocked('1.1', 'Why?')] });
+  wilk.next({ 1.1: ['touch a'] });
+  await wilk.reply('1.1', 'Because.');
+  if (isAmended) {
+    wilk.git('switch', '-q', 'wilk/plan-1.1');
+    wilk.write('half', 'mine');
+    wilk.git('commit', '-qa', '--amend', '--no-edit');
+    wilk.git('switch', '-q', 'main');
+  }
+  await wilk.land();
+  expect(wilk.branches()).toEqual(left);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isSecret } from '../../src/workspace/sensitive.ts';
+import { isSecret } from '../../src/files/sensitive.ts';
 
 test('secrets are told by name', () => {
   const secrets = ['.env', 'api/.env.local', 'prod.env', '.ENV', 'a.pem', '.ssh', '/u/.aws/config', 'id_ed25519'];
