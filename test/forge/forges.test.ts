@@ -23,7 +23,7 @@ async function connected(program: string, otherEnv = {}) {
 }
 
 for (const program of ['gh', 'glab'])
-  describe.skipIf(lacks(program))(program, { timeout: 60_000 }, () => {
+  describe.skipIf(lacks(program))(`with ${program}`, { timeout: 60_000 }, () => {
     test('a draft is opened, found and edited', async () => {
       const { server, reach } = await connected(program, { GH_FORCE_TTY: '80', CLICOLOR_FORCE: '1' });
       const forge = await reach();

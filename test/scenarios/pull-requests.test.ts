@@ -53,7 +53,7 @@ async function morning(program: string) {
 }
 
 for (const program of ['gh', 'glab'])
-  describe.skipIf(lacks(program))(program, { timeout: 180_000 }, () => {
+  describe.skipIf(lacks(program))(`with ${program}`, { timeout: 180_000 }, () => {
     test('a branch goes out as a draft, takes its review, and is pushed again over itself', async () => {
       const { ok, run, git, forge, work, briefings, root } = await morning(program);
       expect(await run(['land', '--pr'])).toMatchObject({ code: 3, stdout: expect.stringContaining('Then a draft') });

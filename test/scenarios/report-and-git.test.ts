@@ -87,9 +87,10 @@ test('a kill between a commit and its record loses no step', async () => {
 });
 
 test('the open report and the board follow git, with one row for a branch', async () => {
-  const { git, commit, open, ok } = await morning();
+  const wilk = await morning();
+  const { git, commit, ok } = wilk;
   await ok([...NIGHT, '--no-save']);
-  const [report, board] = [open(['attach']), open(['tasks'])];
+  const [report, board] = [wilk.open(['attach']), wilk.open(['tasks'])];
   await report.see('Merges cleanly into main');
   await board.see(/Two files +wilk\/plan .* ready/, '1 in all');
   commit('b');
