@@ -43,11 +43,9 @@ export class Store {
 
   async git(args: string[], run?: GitOptions): Promise<Buffer> {
     await this.open();
-    return git(
-      this.project,
-      [`--git-dir=${this.folder}`, `--work-tree=${this.project}`, `--exec-path=${this.folder}/programs`, ...args],
-      run,
-    );
+    // fast-import stores what it has made by starting a second git, and reads none of the project's files.
+    const programs = args[0] === 'fast-import' ? [] : [`--exec-path=${this.folder}/programs`];
+    return git(this.project, [`--git-dir=${this.folder}`, `--work-tree=${this.project}`, ...programs, ...args], run);
   }
 
   open(): Promise<void> {
