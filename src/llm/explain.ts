@@ -34,7 +34,7 @@ export function explain(
   models: readonly string[] = [],
 ): [cause: string, remedy: string] {
   const { address, keyName, key, api, proxy } = server;
-  const { status, waitMs } = error.details;
+  const { waitMs } = error.details;
   const said = quote(error, server);
   const later = waitMs ? `It asks for a wait of ${formatElapsed(waitMs)}: try again then` : 'Try again later';
   switch (error.kind) {

@@ -7,9 +7,9 @@ import type { Probes } from './probes.ts';
 
 interface PackageManager {
   name: string;
-  isUsed(files: ProjectFiles): boolean;
+  isUsed: (files: ProjectFiles) => boolean;
   /** Prints the addresses that it fetches from. Absent where it has no way to say. */
-  query?(files: ProjectFiles): string;
+  query?: (files: ProjectFiles) => string;
   /** The project's commands start through it. */
   runsScripts?: boolean;
 }

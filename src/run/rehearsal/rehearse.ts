@@ -74,7 +74,7 @@ async function warnOfRed(branch: Branch, run: FirstRun, night: Night): Promise<s
       `The plan's check ${named(command)} can't start: ${program} is not on PATH. Install it, or mend the check.`,
     );
   const ignored = await ignoredFileIn(branch, output);
-  const cause = program ? `${program} is not on PATH` : /^exit/.test(summary) ? causeOf(output) : summary;
+  const cause = program ? `${program} is not on PATH` : summary.startsWith('exit') ? causeOf(output) : summary;
   const fails = `fails before any work${cause ? ` (${cause})` : ''}`;
   const remedy = ignored
     ? `It seems to need ${ignored}, which git ignores: name that in .worktreeinclude, or have worktree.setup make it.`
