@@ -281,7 +281,8 @@ export class Branch {
     const { repository, name, session, planner } = this;
     const checkedOutIn = async (): Promise<string | undefined> => (await repository.branch(name))?.checkedOutIn;
     const signal = planner.run?.turn.signal;
-    const folder = signal ? await checkedOutIn() : void (await branchToAddTo(repository, name));
+    if (!signal) return branchToAddTo(repository, name).then(() => false);
+    const folder = await checkedOutIn();
     if (!folder) return false;
     warn(
       session,

@@ -26,23 +26,23 @@ const WHAT_TO_FIND = `Look for what those checks miss:
 3. Behaviour that the diff removes or changes, and that the step did not ask to change.
 4. A breach of the project's written rules, such as those in AGENTS.md, CLAUDE.md or CONTRIBUTING.md.
 
-Judge by what the step asks and by what the project documents or did before. A fault that was there already, and that the step was not asked to mend, is no finding. Nor is your own taste, or an input that no caller would give.
+Judge by what the step asks, by what the project documents, and by what worked before, documented or not. A fault that was there already, and that the step was not asked to mend, is no finding. Nor is your own taste, or an input that no caller would give.
 Finding nothing is a good answer, and for sound work it is the right one. A false finding costs somebody their morning.`;
 
 const HOW_TO_PROVE = `A finding counts only if Wilk sees its check fail. Wilk runs the check from the project's folder, in a clean checkout of the commit with your new test files added. All your other changes are dropped, edits to existing tests too.
 - For each finding, write a small test in a new file of its own, beside the project's tests and in their style. Name it for what it tests: once the fault is mended, it stays in the project.
 - The check runs only that file, and names it. Run it yourself, and see that it fails for the reason that you give. It must be quick, and pass once the fault is mended in any sound way.
-- Wilk runs it on the code from before the step too. If it fails the same way there, it counts only with an ASKED line.`;
+- Wilk runs it on the code from before the step too. If it fails there too, as the test of a new feature does, give an ASKED line, or it may be taken for an old fault.`;
 
 const HOW_TO_END = `Your last reply holds only lines like these, with at most ${MOST_FINDINGS} findings, the worst first:
 
 FINDING: <what is wrong, in one sentence, with an input and its result>
-ASKED: <the words of the step that ask for this, copied exactly; leave the line out if there are none>
+ASKED: <the words of the step that ask for this, copied onto one line; leave the line out if there are none>
 CHECK: <one shell command>
 
-REMARK: <an opinion that is worth the owner's time, and that no check can show; most reviews have none>
+REMARK: <an opinion that is worth the owner's time, and that no lasting test could show; most reviews have none>
 
-With nothing to say, reply NO FINDINGS.`;
+With no finding and no remark, reply NO FINDINGS.`;
 
 /** In a fence that nothing in the text can close. */
 function quoted(text: string, kind = 'text'): string {
