@@ -23,7 +23,7 @@ export async function land(
     if (!preview.ok) throw errorOf(preview);
     (preview.isHeld || flags.json ? printError : printLine)(preview.text ?? '');
     if (preview.isHeld) process.exitCode = exitCodeOf('stopped');
-    else if (flags.yes || (await agrees('land')))
+    else if (flags.yes || (preview.previewed && (await agrees('land'))))
       await openSession({ flags, intent: { type: 'land', pr: flags.pr, apply: true, previewed: preview.previewed } });
   } finally {
     link.close();

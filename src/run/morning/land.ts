@@ -100,7 +100,8 @@ export async function prepareLanding(
   const held = pr ? whyNoPullRequest(branch) : await whatHoldsBack(session, branch);
   if (held) return { text: branch.merge && !pr ? `${branch.name} can't land yet.\n${held}` : held, isHeld: true };
   const text = pr ? await describePullRequest(session, branch) : describeLanding(session, branch);
-  return { text, previewed: { history, files: [] } };
+  // With the branch gone, there is nothing to agree to.
+  return { text, previewed: branch.exists ? { history, files: [] } : undefined };
 }
 
 /** For a reply to the step that a landing was stuck on: the branch is put on its base again, and its worker has the words. */
