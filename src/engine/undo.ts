@@ -207,7 +207,7 @@ export async function sessionDiff(session: Session, { step: id }: IntentOf<'diff
   if (id !== undefined && !step)
     throw new UsageError(`The plan has no step "${oneLine(id, 40)}". Name one by its number, such as 2.1.`);
   if (record.branch)
-    return { text: await (await import('../run/branch/undo.ts')).diffOnBranch(session, record.branch, step) };
+    return { text: await (await import('../run/branch/diff.ts')).diffOnBranch(session, record.branch, step) };
   const checkpoints = session.state.checkpoints.filter(
     (event) => !step || (event.type === 'checkpoint' && event.stepId === id && event.time >= step.createdAt),
   );

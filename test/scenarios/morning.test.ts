@@ -54,7 +54,7 @@ test('a landing that is killed at any point loses nothing, and the same command 
       ' M mine',
       'better',
     ]);
-    if (kills().length === before) expect(code, stderr).toBe(0);
+    expect(code === 0 || kills().length > before, stderr).toBe(true);
   }
   expect(kills()).toEqual(
     expect.arrayContaining([

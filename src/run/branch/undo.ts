@@ -1,17 +1,13 @@
-// Looking at what a branch holds, and taking one commit of Wilk's back.
-import type { Step } from '../../plan/model.ts';
+// Taking a step or a prompt's commit back, by new commits.
 import type { IntentOf, IntentResult } from '../../protocol/intents.ts';
-import type { Ending, Session, Turn } from '../../runtime/context.ts';
+import type { Ending, Turn } from '../../runtime/context.ts';
 import { inform } from '../../runtime/notices.ts';
 import { UsageError } from '../../text/errors.ts';
-import { withoutMiddle } from '../../text/fit.ts';
 import { listOf } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { logOf } from '../../git/log.ts';
-import { Repository } from '../../git/repository.ts';
 import { trailersIn, withoutReverted } from '../../git/trailers.ts';
 import { standingChecksOf } from '../gates/standing.ts';
-import { isUsualTest } from '../../proof/test-files.ts';
 import { findStep, planOf, recordMoves } from '../session-plan.ts';
 import { readBranch } from '../morning/session-branch.ts';
 import type { Branch } from './branch.ts';
@@ -19,34 +15,6 @@ import { guardTip, landedSteps, revertCommit, type Revertible } from './guard.ts
 import { followBranch, recordLanded } from './landed.ts';
 import { branchOf } from './prompt-turn.ts';
 import type { Planner } from '../planner.ts';
-
-const MOST_DIFF_BYTES = 300_000;
-
-/** A step's commit or its kept work, or with no step all that the branch adds to its base. Changed tests come first. */
-export async function diffOnBranch(session: Session, name: string, step?: Step): Promise<string> {
-  const repository = await Repository.around(session.project.root, session.invocation.env);
-  const { commit, keptAt } = session.state.record.steps.get(step?.id ?? '') ?? {};
-  const { base } = session.state.record.onBranch;
-  const wanted = step ? (commit ?? (keptAt && `refs/heads/${keptAt}`)) : `refs/heads/${name}`;
-  if (!wanted) return `Step ${step?.id} has changed no files.`;
-  const to = await repository.resolve(`${wanted}^{commit}`);
-  if (!to) throw new Error(`${wanted.replace('refs/heads/', '')} is no longer in the repository.`);
-  const from = step
-    ? `${to}^`
-    : await repository.git(['merge-base', (base && (await repository.resolve(`refs/heads/${base}`))) ?? 'HEAD', to]);
-  const rankOf = (part: string): number => {
-    const path = /^diff --git "?a\/(.*?)"? "?b\//.exec(part)?.[1] ?? '';
-    if (step?.testsChanged?.includes(path.slice(repository.prefix.length))) return 0;
-    return isUsualTest(path) ? 1 : session.state.plan?.source?.path.endsWith(`/${path}`) ? 3 : 2;
-  };
-  const parts = `${await repository.objects.patch(from, to)}`
-    .split(/^(?=diff --git )/m)
-    .sort((a, b) => rankOf(a) - rankOf(b));
-  const patch = parts
-    .join('')
-    .replace(/^index .*\n|^diff --git .*\n(?=index |new file|deleted file)|^(?:new|deleted) file mode .*\n/gm, '');
-  return withoutMiddle(patch.trim(), MOST_DIFF_BYTES) || `${step ? `Step ${step.id}` : name} has changed no files.`;
-}
 
 /** Newest first: every commit of the step with this id, or with none the newest that stands of a step or a prompt. */
 async function toRevert(branch: Branch, id?: string): Promise<[Revertible, ...Revertible[]]> {

@@ -59,6 +59,7 @@ describe("a further commit is judged with its step's earlier work", () => {
     wilk.next({ 1.1: ['echo more > notes'] });
     await wilk.reply('1.1', 'Add notes.');
     expect(wilk.reported('1.1')).toMatchObject({ proof: 'tests_changed', testsChanged: ['test/add.test.sh'] });
+    expect((await wilk.send({ type: 'diff', step: '1.1' })).text).toMatch(/add\.test\.sh[^]*notes/);
     wilk.next({ 1.1: ["git checkout main -- test; sed -i 's/-/+/' add.sh"] });
     await wilk.reply('1.1', 'Put the test back.');
     expect([wilk.reported('1.1').proof, wilk.landed()]).toEqual(['turned', ['1.1', '1.1', '1.1']]);
