@@ -78,13 +78,16 @@ test("a reply has the launch's flags but for --no-confirm, and its own come firs
     files: { 'plan.md': numbered({ One: [make('a')] }) },
     script: (request) => script(request),
   });
-  commitAll(wilk.cwd);
+  const git = commitAll(wilk.cwd);
   await wilk.run([...RUN, '--model', 'night-model']);
   await wilk.run(['reply', '1.1', 'Because.', '--model', 'other-model']);
   expect(wilk.model.requests.at(-1).model).toBe('other-model');
   script = worker({ 1.1: ['touch a'] });
-  const { code, stderr } = await wilk.run(['reply', '1.1', 'Because.', '--branch', 'night']);
-  expect([code, wilk.model.requests.at(-1).model]).toEqual([3, 'other-model']);
+  const { stderr } = await wilk.run(['reply', '1.1', 'Because.', '--branch', 'night']);
+  expect([git('ls-tree', '--name-only', 'night'), wilk.model.requests.at(-1).model]).toEqual([
+    'plan.md',
+    'other-model',
+  ]);
   expect(stderr).toContain('A question went unanswered');
 });
 
