@@ -62,7 +62,9 @@ function scriptsRunBy(words: Word[]): Script[] {
   // Doctest is given the files that hold the tests.
   if (args.some(({ text }) => text === 'doctest'))
     return args.flatMap(({ text }) => (/\.(?:md|rst|txt)$/.test(text) ? { path: text, hasArguments: false } : []));
-  if (args.some(({ text }) => /^(?:-[cemnp]|--eval|--check)$/.test(text) && !(text === '-e' && /sh$/.test(name.text))))
+  if (
+    args.some(({ text }) => /^(?:-[cemnp]|--eval|--check)$/.test(text) && !(text === '-e' && name.text.endsWith('sh')))
+  )
     return [];
   const preloaded = args.filter((_arg, index) => TAKES_VALUE.includes(args[index - 1]?.text ?? ''));
   const operands = operandsOf(args).filter((arg) => !preloaded.includes(arg) && !LAUNCHERS.includes(arg.text));

@@ -93,13 +93,13 @@ const ONE_EACH = { passed: 1, failed: 1, skipped: 1 };
 
 test('every runner has its row here', () => expect(Object.keys(ROWS)).toEqual(RUNNERS.map(({ name }) => name)));
 
-for (const [name, { program, files, check, none, namesOnlyFailures }] of Object.entries<any>(ROWS))
+for (const [name, { program, files, check, none, namesOnlyFailures }] of Object.entries(ROWS))
   test.skipIf(program && lacks(program))(`${name} gives each test's result`, () => {
     const cwd = folderOf(files);
     const { status, output, tests = [] } = recorded(cwd, check);
     expect([status !== 0, countsOf(tests)], output).toEqual([true, ONE_EACH]);
     expect(namesOf(tests, 'failed').join()).toMatch(/carries/);
-    if (!namesOnlyFailures) expect(namesOf(tests, 'passed').join()).toMatch(/adds/);
+    expect(namesOf(tests, 'passed').join()).toMatch(namesOnlyFailures ? /^$/ : /adds/);
     if (!none) return;
     const empty = recorded(cwd, check + none);
     expect([empty.status, empty.tests && countsOf(empty.tests).passed], empty.output).toEqual([0, 0]);
@@ -112,7 +112,7 @@ describe('where the report is lost, the summary gives the counts and the failure
     ['pytest', PYTEST_SUITE, 'pytest --junitxml=own.xml; test -s own.xml'],
   ] as const;
   for (const [program, files, check] of rows)
-    test.skipIf(lacks(program))(check.replace(VITEST, 'vitest'), () => {
+    test.skipIf(lacks(program))(`of ${check.replace(VITEST, 'vitest')}`, () => {
       const { tests = [], status, output } = recorded(folderOf(files), check);
       expect([countsOf(tests), namesOf(tests, 'failed').join()], output).toEqual([
         ONE_EACH,

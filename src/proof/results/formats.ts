@@ -22,7 +22,9 @@ export function junitCases(xml: string): TestCase[] {
           cases.push((open = { name, status: 'passed', ...(classname === '' && { isFile: true }) }));
         else if (open) open.status = JUNIT_STATUSES.get(tag) ?? open.status;
       },
-      onclosetag: (tag) => void (tag === 'testcase' && (open = undefined)),
+      onclosetag(tag) {
+        if (tag === 'testcase') open = undefined;
+      },
     },
     { xmlMode: true },
   );

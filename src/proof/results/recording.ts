@@ -1,5 +1,5 @@
 // Gathers what one run of a check says of single tests.
-import { lstatSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, writeFileSync, type Dirent } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, relative } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
@@ -25,7 +25,7 @@ function orElse<Value>(read: () => Value, missing: Value): Value {
   }
 }
 
-const entriesOf = (folder: string) => orElse(() => readdirSync(folder, { withFileTypes: true }), []);
+const entriesOf = (folder: string): Dirent[] => orElse(() => readdirSync(folder, { withFileTypes: true }), []);
 
 /** The check may have left anything here, such as a link to a secret or a pipe that never ends. */
 function textsIn(folder: string, name: RegExp, since = 0): string[] {

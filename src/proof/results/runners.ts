@@ -11,9 +11,9 @@ export interface Traces {
   /** Those lines of its output that some runner's `lines` match, without colours. */
   output: string;
   /** The texts of the files in the folder for reports whose names match. */
-  reports(name: RegExp): string[];
+  reports: (name: RegExp) => string[];
   /** The texts of the `TEST-*.xml` that it wrote in the project, under folders whose paths match. */
-  projectReports(folder: RegExp): string[];
+  projectReports: (folder: RegExp) => string[];
 }
 
 export interface Runner {
