@@ -17,8 +17,8 @@ const forever = () => new Promise(() => {});
 test('the report of a night', { timeout: 120_000 }, async () => {
   const wilk = await nightProject();
   await wilk.run(['run', 'plan.md', '--unattended']);
-  const terminal = wilk.open(['attach'], { columns: 100, rows: 21 });
-  await terminal.see('Needs you', 'wilk land');
+  const terminal = wilk.open(['attach'], { columns: 100, rows: 25 });
+  await terminal.see('Needs you', 'Ctrl+L lands');
   writeFileSync('docs/report.svg', screenAsSvg(terminal.tmux('capture-pane', '-p', '-e', '-N'), 100, 'dark'));
 });
 

@@ -65,7 +65,7 @@ async function land(planner: Planner, turn: Turn): Promise<Ending> {
       session.commit({ type: 'branch_work', tip: found.tip });
       await cleanUp(branch, unsettled);
       inform(session, `${base} has the work of ${name}, which is removed.`);
-      return { status: 'completed' };
+      return { status: 'completed', isHandedOver: true };
     }
     const unprepared = await prepareBranch(branch, turn);
     if (unprepared) return unprepared;
@@ -79,7 +79,7 @@ async function land(planner: Planner, turn: Turn): Promise<Ending> {
       session,
       [`Landed ${plural(count, 'commit')} on ${base}, which is now at ${branch.tip.slice(0, 7)}.`, ...left].join('\n'),
     );
-    return { status: 'completed' };
+    return { status: 'completed', isHandedOver: true };
   });
 }
 
