@@ -87,5 +87,9 @@ bench('runs of a check', async () => {
     await runsOf('[ $(add 2 3) = 5 ]', 'turned'),
     await runsOf('[ $(add 2 0) = 2 ]', 'passed'),
   ];
-  await report('Runs of its check for work that turns red to green / is still green', '2 / 3', measure, 1);
+  await report(
+    { 'Runs of its check for a step that turns red to green': '2', 'The same for one that is still green': '3' },
+    measure,
+    1,
+  );
 });
