@@ -20,7 +20,7 @@ const QUESTION = 'I found no agreed rate in the repository. What should shipping
 export const shopFiles = () =>
   Object.fromEntries(
     fs
-      .readdirSync(EXAMPLE, { recursive: true })
+      .readdirSync(EXAMPLE, { recursive: true, encoding: 'utf8' })
       .filter((path) => fs.statSync(`${EXAMPLE}/${path}`).isFile())
       .map((path) => [path, fs.readFileSync(`${EXAMPLE}/${path}`)]),
   );

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { lacks } from '../../support/programs.ts';
 import { plan } from '../session.ts';
 import { branchSession, make, numbered, touch, worker } from './session.ts';
@@ -18,10 +18,10 @@ describe.each([
   ['with no sandbox', {}],
   ['in the sandbox', { 'commands.sandbox': true }],
 ])('a check %s', (_name, settings) => {
-  const it = test.skipIf('commands.sandbox' in settings && lacks('bwrap'));
+  beforeEach(({ skip }) => skip('commands.sandbox' in settings && lacks('bwrap')));
   const PACKAGE = { files: { '.gitignore': 'node_modules\nout\n' }, mine: { 'node_modules/dep/a': 'old' }, settings };
 
-  it.each([
+  test.each([
     ['mkdir out; touch out/a', 'test -f out/a', 'Files that git ignores: out'],
     ['mkdir empty', 'test -d empty', 'Empty folders: empty/'],
     [
@@ -38,7 +38,7 @@ describe.each([
     ]);
   });
 
-  it('finds nothing that an earlier one wrote, and none of that is committed', async () => {
+  test('finds nothing that an earlier one wrote, and none of that is committed', async () => {
     const isFresh = 'test ! -e out -a ! -e made -a ! -e node_modules/b && grep -q old node_modules/dep/a';
     const litter = 'touch out made node_modules/b && echo new > node_modules/dep/a';
     const steps = ['a', 'b'].map((name) => [`Make ${name}`, `check: ${isFresh} && ${litter} && test -f ${name}`]);
@@ -49,7 +49,7 @@ describe.each([
     ]);
   });
 
-  it('gets what the set-up builds from its own commit', async () => {
+  test('gets what the set-up builds from its own commit', async () => {
     const options = {
       files: { '.gitignore': 'out', source: 'old' },
       settings: { ...settings, 'worktree.setup': 'cp source out' },
@@ -58,7 +58,7 @@ describe.each([
     expect(session.steps()[0].proof).toBe('turned');
   });
 
-  it('is red without the work if the set-up is', async () => {
+  test('is red without the work if the set-up is', async () => {
     const options = {
       files: { '.gitignore': 'out', 'test/build.sh': '' },
       settings: { ...settings, 'worktree.setup': 'cat test/* | sh -e > out' },
@@ -71,7 +71,7 @@ describe.each([
     expect(session.steps()[0].proof).toBe('turned');
   });
 
-  it('gets the packages that its commit declares, also in the next step', async () => {
+  test('gets the packages that its commit declares, also in the next step', async () => {
     const files = {
       '.gitignore': 'node_modules\n',
       'package.json': '{}',

@@ -8,7 +8,7 @@ import { redraft } from '../../../src/run/session-plan.ts';
 import { lacks } from '../../support/programs.ts';
 import { until } from '../../support/until.ts';
 import { plan } from '../session.ts';
-import { branchSession, make, numbered, touch, worker } from './session.ts';
+import { branchSession, make, numbered, worker } from './session.ts';
 
 const giveUp = (stepId) => plan('update_task', { stepId, status: 'BLOCKED', reason: 'No.' });
 const WAIT = 'touch $HOME/waiting; until [ -f $HOME/go ]; do sleep 0.02; done';
