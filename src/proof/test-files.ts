@@ -104,11 +104,14 @@ export interface Reach {
 export function reachOf(command: string, scripts: Record<string, unknown>, seen = new Set<string>()): Reach {
   const reach: Reach = { judges: [], commands: [command] };
   let folder = '.';
-  for (const { words } of analyseCommand(command).parts) {
+  const { parts } = analyseCommand(command);
+  for (const { words } of parts) {
+    // What is sourced for the commands after it is a library that they judge.
+    const isLibrary = ['.', 'source'].includes(words[0]?.text ?? '') && words !== parts.at(-1)?.words;
     const operands = operandsOf(words.slice(1)).map(({ text }) => text);
     if (programOf(words) === 'cd') folder = join(folder, operands[0] ?? '');
     for (const { path, hasArguments } of scriptsRunBy(words)) {
-      const isJudge = isLikeChecker(path) || (!hasArguments && !isOutputUsed(command, path));
+      const isJudge = isLikeChecker(path) || (!hasArguments && !isLibrary && !isOutputUsed(command, path));
       if (isJudge) reach.judges.push(path.startsWith('/') ? normalize(path) : join(folder, path));
     }
     const names = PACKAGE_MANAGERS.includes(programOf(words)) ? operands.filter((word) => word in scripts) : [];

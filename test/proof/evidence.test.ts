@@ -105,3 +105,8 @@ test('the runner misses no test that is renamed and moved', async () => {
   };
   expect((await proofOf(RED, work, CHECK)).doubts).toEqual([]);
 });
+
+test('a library that the check sources is no test', async () => {
+  const add = (sign) => ({ 'add.sh': `add() { echo $(($1 ${sign} $2)); }\n` });
+  expect((await proofOf(add('-'), add('+'), '. ./add.sh && [ $(add 2 3) = 5 ]')).proof).toBe('turned');
+});
