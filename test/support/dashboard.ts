@@ -71,7 +71,7 @@ export async function rendered(create: (loop: RenderLoop) => unknown, { columns 
     app,
     shot,
     /** Each key after the one before it has been drawn, as a person's are. */
-    async press(...keys: string[]) {
+    press: async (...keys: string[]) => {
       for (const key of keys) {
         await shot();
         if (key === 'escape') terminal.escape();

@@ -34,10 +34,11 @@ function turnedIn(now: readonly TestCase[], then: readonly TestCase[], written: 
   const candidates = arePassesNamed(then)
     ? without(passing, all(then, 'passed'))
     : passing.filter((name) => failed.has(name));
-  // A file that didn't load hid only its own tests. A failed build, or a runner that stops early, hid others too.
-  if (then.some(({ isFile }) => isFile) && namesOf(then, 'passed').length) return candidates;
+  // A failed build, a file that didn't load or a runner that stops early hides tests that the work never touched.
   const seen = candidates.filter((name) => failed.has(name) || written.has(name) || written.has(declaredName(name)));
-  return seen.length || namesOf(then, 'passed', 'failed').length ? seen : candidates;
+  const hasHidden =
+    !namesOf(then, 'failed').length && (then.some(({ isFile }) => isFile) || !namesOf(then, 'passed').length);
+  return seen.length || !hasHidden ? seen : candidates;
 }
 
 /** The checks often run the same tests, so the counts are those of the first that has any. */
