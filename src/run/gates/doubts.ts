@@ -34,6 +34,10 @@ export const doubts: Gate = async (candidate, evidence) => {
     context: candidate.context,
     asking: (command) => asFileCommand(planner, command),
   });
-  const found = await findDoubts(trees, candidate, { ...evidence, hasOwnCheck: step.check !== null });
+  // That a project has no tests yet says nothing against a step which was never to be judged by them.
+  const mayHaveNoTests = step.check === null && planOf(planner.session).source?.projectChecks !== undefined;
+  const found = (await findDoubts(trees, candidate, { ...evidence, hasOwnCheck: step.check !== null })).filter(
+    ({ kind }) => kind !== 'no_tests' || !mayHaveNoTests,
+  );
   return { ...evidence, doubts: [...(await noChange(candidate, trees)), ...found] };
 };

@@ -206,3 +206,11 @@ describe('steps for a person', () => {
     expect([wilk.landed(), wilk.states()[3]]).toEqual([['5.1'], 'held']);
   });
 });
+
+test('a project whose own check has no tests yet doubts no step for that', async () => {
+  const wilk = await branchSession(numbered({ One: [['Write the README']] }), {
+    files: { 'package.json': '{ "scripts": { "test": "node --test" } }' },
+    script: worker({ 1.1: ['touch README.md'] }),
+  });
+  expect([(await wilk.night()).status, wilk.state.plan.source.projectChecks]).toEqual(['completed', ['npm test']]);
+});
