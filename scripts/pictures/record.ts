@@ -17,7 +17,7 @@ const forever = () => new Promise(() => {});
 test('the report of a night', { timeout: 120_000 }, async () => {
   const wilk = await nightProject();
   await wilk.run(['run', 'plan.md', '--unattended']);
-  const terminal = wilk.open(['attach'], { columns: 100, rows: 25 });
+  const terminal = wilk.open(['attach'], { columns: 100, rows: 26 });
   await terminal.see('Needs you', 'Ctrl+L lands');
   writeFileSync('docs/report.svg', screenAsSvg(terminal.tmux('capture-pane', '-p', '-e', '-N'), 100, 'dark'));
 });
@@ -42,7 +42,7 @@ test("the tutorial's night and morning", { timeout: 180_000 }, async () => {
   drawn.open();
   await night.see('Needs you');
   const argv = ['sh', '-c', 'echo "$ wilk tasks report"; "$@" tasks report; exec cat', 'sh', ...WILK];
-  const morning = wilk.open([], { columns: 100, rows: 15, argv });
+  const morning = wilk.open([], { columns: 100, rows: 22, argv });
   await morning.see('wilk land');
   draw(morning, 'morning', 100);
 });

@@ -46,7 +46,7 @@ function checksOf(plan: Plan): Standing[] {
   const words = {
     bad: 'that may fail now',
     muted: 'not seen to pass on the newest work',
-    good: `that pass${mayBeExcused ? ", the run's new tests aside" : ''}`,
+    good: `that pass${mayBeExcused ? ' (new tests may still fail while steps are left)' : ''}`,
   };
   return (['bad', 'muted', 'good'] as const).flatMap((tone) => {
     const named = checks.flatMap((each) => (each.tone === tone ? each.check : []));

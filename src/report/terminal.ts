@@ -66,11 +66,12 @@ function startOf({ mark, id }: ReportRow, idWidth: number): Line {
 }
 
 export function standingLines(standing: Standing[], width: number): Line[] {
-  return standing.flatMap(({ tone, text }) =>
-    indent(wrap([span(text, tone === 'good' ? PLAIN : THEME[tone])], Math.max(10, width - 2)), [
-      span(`${STANDING_SYMBOLS[tone]} `, THEME[tone]),
+  const lines = standing.flatMap(({ tone, text }) =>
+    indent(wrap([span(text, tone === 'good' ? PLAIN : THEME[tone])], Math.max(10, width - 4)), [
+      span(` ${STANDING_SYMBOLS[tone]}  `, THEME[tone]),
     ]),
   );
+  return lines.length ? [[span('As a whole', bold(PLAIN))], ...lines] : [];
 }
 
 /** Nothing is cut to make room: what went wrong goes under the title if it doesn't fit beside it. */

@@ -86,7 +86,7 @@ export function describePreparing(session: Session, branch: SessionBranch): stri
     hasMoved && `${base} has moved, so the work is put on top of it first.`,
     conflicts.length > 0 && `It conflicts in ${listOf(conflicts, NAMED)}, which goes back to its worker.`,
     isFolded && 'A later change is folded into its step.',
-    checks.length > 0 && 'These checks run:',
+    checks.length > 0 ? 'These checks run:' : !hasMoved && `${base} has not moved, so no check needs to run again.`,
     ...listed(checks),
   ].filter((line) => line !== false);
 }
