@@ -44,7 +44,7 @@ export function keysOf(source: Source): string[] {
   const servers = Object.values(source.settings.mcp_servers).map((server) => valuesSentTo(server, source.env));
   const agents = Object.values(source.settings.acp_agents).map(({ env = {} }) => env);
   const others = [source.env, ...servers, ...agents].flatMap(secretValues).filter(isMaskable);
-  return [...keysNamed(ownKeyNames(source), source.env), ...others].sort((a, b) => b.length - a.length);
+  return [...new Set([...keysNamed(ownKeyNames(source), source.env), ...others])].sort((a, b) => b.length - a.length);
 }
 
 export function hideKeys(text: string, keys: Iterable<string>): string {

@@ -112,7 +112,7 @@ test.each([
   ['DONE is what I am not', undefined],
   ['It works.\n\n**DONE:** use parse()\n', { status: 'done', said: 'use parse()' }],
   ['```\nDONE\n```', { status: 'done', said: '```\nDONE\n```' }],
-  ['BLOCKED: no key.\nSet one.', { status: 'blocked', reason: 'no key. Set one.' }],
+  ['BLOCKED: no key.\nSet one.', { status: 'blocked', reason: 'no key.\nSet one.' }],
 ])('the reply %j ends a step as %j', (reply, ending) => {
   expect(endingIn(reply)).toEqual(ending);
 });

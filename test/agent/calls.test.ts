@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { runCalls } from '../../src/agent/calls.ts';
 import { leadAgent } from '../../src/agent/lead-agent.ts';
-import { planHooks } from '../../src/run/agent-hooks.ts';
 import { interruptNode } from '../../src/runtime/nodes.ts';
 import { conversation } from '../support/conversation.ts';
 import { gate } from '../support/gate.ts';
@@ -38,7 +37,7 @@ async function reply(...calls: [name: string, args: unknown][]) {
   wilk.engine.turns.start('test', async (turn) => {
     wilk.engine.commit({ type: 'message', agent: 'main', role: 'assistant', text: '', calls: toolCalls });
     await runCalls(
-      { ...(await leadAgent(turn, planHooks)), tools: [tool('read', true), tool('write', false)] },
+      { ...(await leadAgent(turn, wilk.engine.planner.hooks)), tools: [tool('read', true), tool('write', false)] },
       toolCalls,
     );
     return { status: 'completed' };

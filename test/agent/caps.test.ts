@@ -1,10 +1,10 @@
-import { execSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { describeCaps } from '../../src/protocol/caps.ts';
 import { publicSession } from '../../src/report/public-json.ts';
 import { closingParts, retryCountdown } from '../../src/session/wording.ts';
 import { conversation } from '../support/conversation.ts';
 import { gate } from '../support/gate.ts';
+import { commitAll } from '../support/git.ts';
 import { vacatedPort } from '../support/http.ts';
 import { refuse, say, use } from '../support/model.ts';
 import { until } from '../support/until.ts';
@@ -18,6 +18,7 @@ const limited = (seconds) => refuse(429, { error: { message: 'Rate limit reached
 
 async function capped(caps, options) {
   const wilk = await conversation(options);
+  if (caps.unattended) commitAll(wilk.cwd);
   wilk.engine.configure({ ...wilk.engine.invocation, ...caps });
   const waits = () => [...wilk.state.live.replies.values()].flatMap(({ retry }) => retry ?? []);
   return { ...wilk, waits };
@@ -86,9 +87,6 @@ describe('unattended', () => {
 
   test.each(['test-model', undefined])('a server that is down is waited for until --max-time (%s)', async (model) => {
     const wilk = await capped({ unattended: true }, { files: { 'plan.md': '- [ ] Work\n' } });
-    execSync('git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first', {
-      cwd: wilk.engine.project.root,
-    });
     wilk.engine.changeSettings({ base_url: `http://127.0.0.1:${await vacatedPort()}/v1`, model });
     await wilk.send({ type: 'run_plan', path: `${wilk.engine.project.root}/plan.md`, save: false });
     await until(() => wilk.waits().length);

@@ -4,7 +4,6 @@ import { describe, expect, test } from 'vitest';
 import { leadAgent } from '../../src/agent/lead-agent.ts';
 import { quoteRules, readRules } from '../../src/agent/custom/rules.ts';
 import { systemPrompt } from '../../src/agent/prompt.ts';
-import { planHooks } from '../../src/run/agent-hooks.ts';
 import { TOOL_NAMES } from '../../src/tools/names.ts';
 import { conversation } from '../support/conversation.ts';
 
@@ -19,7 +18,10 @@ test('the first request, with every built-in tool, is under 1,800 tokens of four
 
 test('a model without tools is taught run: lines and plan fences, and hears of no tool', async () => {
   const { engine } = await conversation();
-  const agent = await leadAgent({ session: engine, workspace: engine.project, conversation: 'main' }, planHooks);
+  const agent = await leadAgent(
+    { session: engine, workspace: engine.project, conversation: 'main' },
+    engine.planner.hooks,
+  );
   expect(systemPrompt(agent, false)).toMatch(/^run: [^]*```plan/m);
   expect(systemPrompt(agent, false)).not.toMatch(/file_read|ask_user|plan tool/);
   expect(systemPrompt(agent, true)).not.toMatch(/^run: /m);

@@ -1,7 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { leadAgent } from '../../src/agent/lead-agent.ts';
 import { runLoop } from '../../src/agent/loop.ts';
-import { planHooks } from '../../src/run/agent-hooks.ts';
 import { runOtherAgent } from '../../src/run/other-agent.ts';
 import { tellModel } from '../../src/runtime/notices.ts';
 import { withAgent } from '../acp/bench.ts';
@@ -78,7 +77,7 @@ describe('the model', () => {
     });
   });
 
-  const loop = async (turn) => runLoop(await leadAgent(turn, planHooks));
+  const loop = async (turn) => runLoop(await leadAgent(turn, turn.session.planner.hooks));
 
   test("shares a step's requests with its agents, and fails unasked when they are used up", async () => {
     const script = (_, number) =>

@@ -7,12 +7,13 @@ import { htmlOf as htmlPieces } from '../../src/export/html.ts';
 import { maskKeyShapes } from '../../src/text/key-shapes.ts';
 import { markdownOf as markdownPieces } from '../../src/export/markdown.ts';
 import { exportedJson } from '../../src/export/json.ts';
+import { migrated } from '../../src/journal/migrate.ts';
 import { FORMAT_1, readEvents, stamped } from '../support/journals.ts';
 
 const viewOf = (events) => Archive.of(events);
 const joined = (render) => (archive) => [...render(archive)].join('');
 const [htmlOf, markdownOf, jsonOf, expandedTree] = [htmlPieces, markdownPieces, exportedJson, treeLines].map(joined);
-const recorded = () => viewOf(readEvents(FORMAT_1));
+const recorded = () => viewOf(readEvents(FORMAT_1).map(migrated));
 const rendered = (markdown: string) => new MarkdownIt({ html: true }).render(markdown);
 
 const FREE_TEXT =

@@ -23,7 +23,7 @@ describe("a model's tick is not trusted by the next run", () => {
   ])('%s', async (_name, script, flags) => {
     const wilk = await project({ files, script });
     await wilk.run([...RUN, ...flags]);
-    expect([(await wilk.run(RUN)).code, wilk.read('plan.md')]).toEqual([1, '- [!] Fix it\n  check: false\n']);
+    expect([(await wilk.run(RUN)).code, wilk.read('plan.md')]).toEqual([3, '- [ ] Fix it\n  check: false\n']);
   });
 
   test('after a later turn that was killed', async () => {
@@ -96,11 +96,11 @@ describe('on a branch, a command that had finished when the engine was killed', 
     expect(git('show', 'work:list')).toBe('other\na\nb');
   });
 
-  test('runs again if git has dropped its work', async () => {
+  test("does not run again after the user's git has dropped all that no branch holds", async () => {
     const { wilk, git } = await overtaken('echo new > made', 'true', 'start\n');
     git('prune');
     await wilk.ok(ON_BRANCH);
-    expect([git('show', 'work:made'), wilk.read('../home/count')]).toEqual(['new', 'ran\nran\n']);
+    expect([git('show', 'work:made'), wilk.read('../home/count')]).toEqual(['new', 'ran\n']);
   });
 
   test('is asked about before it runs again', async () => {

@@ -76,10 +76,10 @@ describe.skipIf(lacks('tmux'))('in tmux', () => {
     expect([wilk.has('../home/made'), wilk.has('../home/more')]).toEqual([true, false]);
 
     board.press('Tab');
-    await board.see('1 of 2 sessions', 'echo here');
+    await board.see('1 of 2 in all', 'echo here');
     board.press('Tab', '/');
     board.enter('home');
-    await board.see('Sessions home', 'elsewhere');
+    await board.see('Inbox home', 'elsewhere');
     await board.seeNo('echo here');
     board.press('Escape');
     await board.see('echo here');
@@ -88,7 +88,7 @@ describe.skipIf(lacks('tmux'))('in tmux', () => {
     board.enter('greet');
     await board.see('Hello there', 'Done in');
     board.enter('exit');
-    await board.see('3 sessions');
+    await board.see('3 in all');
     board.press('q');
     await board.see('[exit 0]');
   });

@@ -94,7 +94,7 @@ test('the example asks once, shows a report, and leaves nothing behind', async (
   const screen = wilk.open(['run', 'examples/report.md', '--no-save'], { columns: 80, rows: 24 });
   await screen.see('"all" approves the plan\'s 7 commands', '2.2 run: rm -r example.tmp');
   screen.enter('all');
-  await screen.see('report.md · 4 of 4 done', /Archive the program +red → green/);
+  await screen.see('report.md · 4 of 4 done', /Archive the program +ran and passed/);
   expect(readdirSync(wilk.path('.')).sort()).toEqual(['LICENSE', 'dist', 'examples', 'package.json']);
 });
 

@@ -1,10 +1,10 @@
 import type { Invocation } from '../../protocol/intents.ts';
 import { existing } from '../../exec/sandbox/mounts.ts';
 import { isWithin, resolveLinks } from '../../files/paths.ts';
-import { type Location } from '../../workspace/location.ts';
+import { locate, type Location } from '../../workspace/location.ts';
 import { runsLater } from '../../files/sensitive.ts';
 import { fileCheckpointWarning } from '../../runtime/checkpoints.ts';
-import { perSession, type NodeContext, type Session } from '../../runtime/context.ts';
+import { perSession, type NodeContext, type Session, type WorkContext } from '../../runtime/context.ts';
 import { notApproved, type Outcome } from '../../runtime/outcome.ts';
 import { hostOf, projectSandbox } from '../commands/confine.ts';
 
@@ -25,6 +25,15 @@ export function isSessionFile(session: Session, file: Location): boolean {
 /** The folders of the skills that the model was told of. A file there is not outside the project, wherever it is. */
 export const skillFoldersOf = perSession(() => new Set<string>());
 
+const isOfSkill = ({ session }: WorkContext, { real }: Location): boolean =>
+  [...skillFoldersOf(session)].some((folder) => isWithin(folder, real));
+
+/** From a worktree, a path in the user's checkout means the worktree's file, unless it is of a skill that git doesn't track. */
+export function locateToRead(context: WorkContext, asked: string): Location {
+  const asItIs = locate(context.workspace.root, asked);
+  return isOfSkill(context, asItIs) ? asItIs : context.workspace.locate(asked);
+}
+
 /** A link is shown with where it leads. */
 export function describeFile({ name, path }: Location): string {
   return name === path ? name : `${name} → ${path}`;
@@ -32,8 +41,7 @@ export function describeFile({ name, path }: Location): string {
 
 /** Asks if need be, and starts the node. Gives an outcome only if the read must not happen. */
 export async function confirmRead(context: NodeContext, file: Location, prompt: string): Promise<Outcome | undefined> {
-  const isOutside =
-    file.isOutside && ![...skillFoldersOf(context.session)].some((folder) => isWithin(folder, file.real));
+  const isOutside = file.isOutside && !isOfSkill(context, file);
   const warnings = [isOutside && OUTSIDE, file.isSecret && SECRET].filter((warning) => warning !== false);
   if (warnings.length && !isSessionFile(context.session, file)) {
     const notes = ['What is read goes to the model.'];

@@ -7,7 +7,7 @@ import { textPieces, requireExisting } from '../../workspace/text-file.ts';
 import { defineTool } from '../tool.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
 import { readAsImage } from './image.ts';
-import { isSessionFile, confirmRead } from './permission.ts';
+import { isSessionFile, confirmRead, locateToRead } from './permission.ts';
 import { newDigest, noteSeen } from './seen.ts';
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
@@ -52,7 +52,7 @@ export const fileRead = defineTool({
   asksFirst: true,
   label: ({ path }) => `Read(${oneLine(path)})`,
   async run({ path, offset, limit }, context) {
-    const file = context.workspace.locate(path);
+    const file = locateToRead(context, path);
     const refusal = await confirmRead(context, file, 'Read this file?');
     if (refusal) return refusal;
     await requireFound(context, file);

@@ -9,7 +9,7 @@ import { listFiles, ripgrep, walkOf } from '../../workspace/ripgrep.ts';
 import { isSecret } from '../../files/sensitive.ts';
 import { requireExisting } from '../../workspace/text-file.ts';
 import { defineTool } from '../tool.ts';
-import { confirmRead } from './permission.ts';
+import { confirmRead, locateToRead } from './permission.ts';
 
 const MAX_HITS = 200;
 const MAX_CHARACTERS = 20_000;
@@ -106,7 +106,7 @@ export const fileSearch = defineTool({
   label: ({ pattern, glob, path }) => `Search("${oneLine(pattern || glob || path || '*')}")`,
   async run({ path = '.', ...asked }, call) {
     const cwd = call.workspace.root;
-    const target = call.workspace.locate(path);
+    const target = locateToRead(call, path);
     const refusal = await confirmRead(call, target, 'Search here?');
     if (refusal) return refusal;
     requireExisting(target);

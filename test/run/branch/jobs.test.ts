@@ -26,7 +26,8 @@ test('the longest chain starts first, and a worktree is set up once for each job
   const assigned = wilk.events.filter(({ move }) => move === 'ASSIGN').map(({ step }) => step.id);
   expect([new Set(assigned.slice(0, 2)), wilk.read('../set-up').split('\n').sort()]).toEqual([
     new Set(['1.1', '2.1']),
-    ['', '1', '2'],
+    // The third is the clean checkout.
+    ['', '1', '2', '3'],
   ]);
 });
 

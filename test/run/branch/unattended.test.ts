@@ -11,11 +11,7 @@ const firstRequestsOf = (wilk, id) =>
 test('a step gets three tries, a fresh start with what was learnt, and three more; then only its task waits', async () => {
   const script = worker({ 1.1: ['touch attempt'], 2.1: ['touch c'] });
   const wilk = await branchSession(numbered({ Hard: [make('a'), make('b')], Easy: [make('c')] }), { script });
-  expect([(await wilk.night()).status, wilk.landed(), wilk.report().needsYou]).toEqual([
-    'failed',
-    ['2.1'],
-    ['1.1', '1.2'],
-  ]);
+  expect([(await wilk.night()).status, wilk.landed(), wilk.report().needsYou]).toEqual(['failed', ['2.1'], ['1.1']]);
   expect(wilk.reported('1.1')).toMatchObject({ status: 'FAILED', tries: 6, keptAt: 'wilk/plan-1.1' });
   expect(wilk.reported('1.2')).toMatchObject({ status: 'BLOCKED', reason: 'waits for 1.1' });
   expect(wilk.filesOn('wilk/plan-1.1')).toContain('attempt');
