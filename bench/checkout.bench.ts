@@ -12,9 +12,16 @@ const filesIn = (folder: string, count: number) =>
 
 bench('clean checkout', async () => {
   const count = 15;
-  const steps = range(count).map((n) => [`Make ${n}`, `check: sh test.sh ${n}`]);
-  const work = Object.fromEntries(range(count).map((n) => [`1.${n + 1}`, [`touch made-${n}`]]));
-  const files = { '.gitignore': 'node_modules\n', 'plan.md': numbered({ All: steps }), 'test.sh': 'test -f made-$1\n' };
+  const steps = range(count).map((n) => [`Make ${n}`, 'check: sh test/run']);
+  const work = Object.fromEntries(
+    range(count).map((n) => [`1.${n + 1}`, [`touch made-${n}; echo test -f made-${n} > test/${n}.sh`]]),
+  );
+  const files = {
+    '.gitignore': 'node_modules\n',
+    'plan.md': numbered({ All: steps }),
+    'test/run': 'cat test/*.sh | sh -e\n',
+    'test/all.sh': '',
+  };
   const wilk = await repository({
     files: { ...files, ...filesIn('src', 10_000), ...filesIn('node_modules', 30_000) },
     script: worker(work),
@@ -23,7 +30,7 @@ bench('clean checkout', async () => {
 
   wilk.write('made-0', '');
   const start = Date.now();
-  await wilk.ok(['prove', '--check', 'sh test.sh 0']);
+  await wilk.ok(['prove', '--check', 'sh test/run; test -f made-0']);
   const project = '10,000 files and 30,000 installed ones, in the sandbox';
   row(`From \`wilk prove\` to its first check, with ${project}: ms`, (await commands())[0].startTime - start, '3,000');
   fs.rmSync(wilk.path('made-0'));

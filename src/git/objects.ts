@@ -163,7 +163,7 @@ export class Objects {
     return { files: [...new Set(counts.flatMap(({ files }) => files))], added: sum('added'), removed: sum('removed') };
   }
 
-  private remembered<Value>(key: string, find: () => Promise<Value>): Promise<Value> {
+  protected remembered<Value>(key: string, find: () => Promise<Value>): Promise<Value> {
     const { answers } = this;
     const answer = (answers.get(key) as Promise<Value> | undefined) ?? find();
     answers.delete(key);

@@ -97,7 +97,8 @@ export class ObjectStore extends Objects {
 
   /** A commit on no branch. */
   async commit(tree: Tree, parent: string, message = 'Work in progress'): Promise<string> {
-    return String(await this.git(['commit-tree', ...(parent ? ['-p', parent] : []), '-m', message, tree])).trim();
+    const args = ['commit-tree', ...(parent ? ['-p', parent] : []), '-m', message, tree];
+    return this.remembered(args.join(' '), async () => String(await this.git(args)).trim());
   }
 
   /** Takes in a pack that was made where a worker could write. Git checks every object in it. */

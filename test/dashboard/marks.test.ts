@@ -91,7 +91,7 @@ test('changed tests are shown as a diff in colour, and the closing line has no p
   const text = 'Step 1.1 is done, but not proved.\n--- a/t.js\n+++ b/t.js\n@@ -1 +1 @@\n-five\n+four';
   ui.commit({ type: 'notice', level: 'warning', text });
   ui.end('COMPLETE', { testsChangedSteps: ['1.1'] });
-  expect(await ui.shot()).toMatch(/✓\? Done in .* tests changed: 1\.1/);
+  expect(await ui.shot()).toMatch(/✓! Done in .* tests changed: 1\.1/);
   expect(ui.terminal.bytes).toMatch(/;31m-.*five[^]*;32m\+.*four/);
 });
 

@@ -81,11 +81,14 @@ describe('the examples', () => {
     expect(steps.map(({ verified }) => verified)).toEqual([true, true, true]);
   });
 
-  test.each(fs.readdirSync('examples'))('%s is open, and has a command for every step', (name) => {
-    const steps = parsePlan(fs.readFileSync(`examples/${name}`, 'utf8')).tasks.flatMap((task) => task.steps);
-    expect(steps.length).toBeGreaterThan(2);
-    expect(steps.filter(({ status, run, check }) => status !== 'TODO' || !(run ?? check))).toEqual([]);
-  });
+  test.each(fs.readdirSync('examples').filter((name) => name.endsWith('.md')))(
+    '%s is open, and has a command for every step',
+    (name) => {
+      const steps = parsePlan(fs.readFileSync(`examples/${name}`, 'utf8')).tasks.flatMap((task) => task.steps);
+      expect(steps.length).toBeGreaterThan(2);
+      expect(steps.filter(({ status, run, check }) => status !== 'TODO' || !(run ?? check))).toEqual([]);
+    },
+  );
 });
 
 describe.skipIf(lacks('tmux'))('in the dashboard', () => {

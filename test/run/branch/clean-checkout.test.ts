@@ -64,7 +64,7 @@ describe.each([
       settings: { ...settings, 'worktree.setup': 'cat test/* | sh -e > out' },
     };
     const session = await night(
-      [['Go', 'check: test -f out']],
+      [['Go', 'check: sh test/build.sh']],
       { 1.1: ['touch a; echo cat a > test/new.sh'] },
       options,
     );
