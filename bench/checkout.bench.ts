@@ -38,13 +38,13 @@ bench('clean checkout', async () => {
   await wilk.ok(['run', 'plan.md', '--unattended']);
   expect(wilk.git('log', '--format=%B', 'wilk/plan').match(/Wilk-Proof: turned/g)).toHaveLength(count);
   const all = await commands();
-  const own = all.filter(({ name }) => name.includes('touch'));
-  // From one step's work to the next one's, less the time that the checks themselves took.
-  const between = own.slice(1).map(({ startTime }, n) => {
-    const checks = all.filter((each) => each.startTime >= own[n].endTime && each.endTime <= startTime);
-    return checks.reduce((left, each) => left - (each.endTime - each.startTime), startTime - own[n].endTime);
-  });
-  row("Wilk's own time for a proved step there: ms", percentile(between, 0.5), '500');
+  const claims = (await wilk.exported()).nodes.filter(({ name }) => name.startsWith('Plan(claim'));
+  const own = claims.map(({ startTime, endTime }) =>
+    all
+      .filter((check) => check.startTime >= startTime && check.endTime <= endTime)
+      .reduce((left, check) => left - (check.endTime - check.startTime), endTime - startTime),
+  );
+  row("Proving and landing a step there, without its check's own time: ms", percentile(own, 0.5), '500');
 });
 
 bench('secrets and sizes', async () => {

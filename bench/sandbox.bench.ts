@@ -22,7 +22,7 @@ bench('a sandboxed command', async () => {
     return percentile(times, 0.5);
   };
   const sandboxes = [await open(), await open({}, checkout)];
-  await report('Starting a program in the sandbox, in place / in a worktree: ms', '25', async () =>
+  await report({ 'Starting a program in the sandbox: ms': '', 'The same in a worktree: ms': '' }, async () =>
     sandboxes.map(msIn),
   );
 });

@@ -130,32 +130,50 @@ export async function tryEarlierTests(
   return { run: await earlier.runFor(own) };
 }
 
-/** Whether checks that have passed depend on the work. Gives a run if that gave no verdict. Fills in `trials`. */
+/** What a check is tried on without the work. There is no tree if that would be the head again. */
+interface WithoutWork {
+  command: string;
+  work: ChangedFile[];
+  filter: TestFilter;
+  tree?: Tree;
+}
+
+async function buildWithoutWork(trees: Trees, subject: Subject, command: string): Promise<WithoutWork> {
+  const { objects } = trees;
+  const { base, head, except } = subject;
+  // With the plan's tick taken back too, the tree is often one on which the check has passed already.
+  const ticks = [...earlierOf(await objects.diff(base, head))].filter(([path]) => path === except);
+  const [work, tick, filter] = await Promise.all([
+    workOf(trees, subject),
+    changedFiles(objects, head, ticks),
+    TestFilter.for(trees, [head], command, subject),
+  ]);
+  const testing = testingPartOf(command) === undefined ? undefined : filter;
+  const hasCode = (await withoutWork(objects, head, work, testing)) !== head;
+  const tree = hasCode ? await withoutWork(objects, head, [...work, ...tick], testing) : undefined;
+  return { command, work, filter, tree };
+}
+
+/**
+ * Whether checks that have passed depend on the work. Gives a run if that gave no verdict. Fills in `trials`. `early` was
+ * built while the first check ran.
+ */
 export async function tryWithoutWork(
   trees: Trees,
   subject: Subject,
   runs: readonly CheckRun[],
   trials: Trials[] = [],
+  early?: WithoutWork,
 ): Promise<'turned' | 'passed' | 'unread' | CheckRun> {
   const { objects } = trees;
-  const { base, head } = subject;
-  const [work, changes] = await Promise.all([workOf(trees, subject), objects.diff(base, head)]);
-  // With the plan's tick taken back too, the tree is often one on which the check has passed already.
-  const tick = await changedFiles(
-    objects,
-    head,
-    [...earlierOf(changes)].filter(([path]) => path === subject.except),
-  );
+  const { head } = subject;
+  const work = early?.work ?? (await workOf(trees, subject));
   const filters: TestFilter[] = [];
   for (const [at, { command, ms: usualMs }] of (work.length ? runs : []).entries()) {
-    const filter = await TestFilter.for(trees, [head], command, subject);
-    const testing = testingPartOf(command) === undefined ? undefined : filter;
+    const { filter, tree } = early?.command === command ? early : await buildWithoutWork(trees, subject, command);
     filters.push(filter);
-    if ((await withoutWork(objects, head, work, testing)) === head) continue;
-    const run = await trees.run(await withoutWork(objects, head, [...work, ...tick], testing), command, {
-      purpose: 'earlier_code',
-      usualMs,
-    });
+    if (!tree) continue;
+    const run = await trees.run(tree, command, { purpose: 'earlier_code', usualMs });
     trials[at] = { ...trials[at], earlierCode: run };
     if (run.verdict === 'failed') return 'turned';
     if (run.verdict === 'none') return run;
@@ -183,7 +201,11 @@ export async function runChecks(trees: Trees, head: Tree, checks: readonly strin
 
 /** What these checks say of the work between two trees. There must be at least one. */
 export async function prove(trees: Trees, subject: Subject, checks: readonly string[]): Promise<Verdict> {
-  const runs = await runChecks(trees, subject.head, checks);
+  const [runs, early] = await Promise.all([
+    runChecks(trees, subject.head, checks),
+    // If this fails, it is built again when it is needed, and fails then.
+    trees.isClean ? buildWithoutWork(trees, subject, checks[0] ?? '').catch(() => undefined) : undefined,
+  ]);
   if ('verdict' in runs) return runs;
   const weakened: ChangedTests[] = [];
   const trials: Trials[] = [];
@@ -205,7 +227,7 @@ export async function prove(trees: Trees, subject: Subject, checks: readonly str
       tests: tallyOf(runs),
     };
   }
-  const proof = await tryWithoutWork(trees, subject, runs, trials);
+  const proof = await tryWithoutWork(trees, subject, runs, trials, early);
   if (typeof proof !== 'string') return { verdict: 'missed', run: proof, runs };
   const edits = proof === 'turned' && runs.some(({ tests }) => tests) ? editsOf(await workOf(trees, subject)) : [];
   const written = new Set(edits.flatMap(({ before, after }) => testsOnlyIn(after, before).map(({ name }) => name)));

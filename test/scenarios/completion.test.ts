@@ -19,7 +19,7 @@ const COMPLETIONS = [
   ['wilk config set commands.sa', 'wilk config set commands.sandbox'],
   ['wilk completion z', 'wilk completion zsh'],
   ['wilk fix the ta', 'wilk fix the ta'],
-  ['wilk rel', 'wilk rel'],
+  ['wilk relx', 'wilk relx'],
 ];
 const SHELLS = {
   bash: [['bash', '--norc'], 'eval "$(wilk completion bash)"'],

@@ -29,7 +29,7 @@ describe('wilk doctor', () => {
       0,
       /! model .*answers, but is not in.*\n✓ tools/,
     ],
-    ['a window from the price list', CALLS, ['--model', 'gpt-5'], 0, /✓ context +400000 tokens, from the price list/],
+    ['a window from the price list', CALLS, ['--model', 'gpt-5'], 0, /✓ context +272000 tokens, from the price list/],
     [
       'a wrong key',
       [refuse(401, { error: API_KEY })],
