@@ -31,6 +31,8 @@ export class Secrets {
   private readonly originals = new Map<string, Set<string>>();
   /** Longest first, since one key may hold another. */
   keys: readonly string[] = [];
+  /** The secrets of the project's files, also those that are too plain to mask. */
+  inFiles: readonly string[] = [];
   /** How each key begins, as JSON has it. */
   private prefixes: string[] = [];
 
@@ -40,7 +42,8 @@ export class Secrets {
 
   /** The secrets in the project's `.env` files, as those are now. */
   learnFiles(project: string): void {
-    this.add(envFileSecrets(project).filter(isMaskable));
+    this.inFiles = envFileSecrets(project);
+    this.add(this.inFiles.filter(isMaskable));
   }
 
   /** Such as the tokens of another agent's login. */

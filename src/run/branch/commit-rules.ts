@@ -19,7 +19,10 @@ export function commitRulesFor({ session, repository }: Branch, id?: string): Co
   );
   const isAllowed = matcherOf((id && findStep(session, id)?.changes) || []);
   return {
-    secrets: new Map([...session.secrets.keys.map((key) => [key, 'a secret'] as const), ...ofVariables]),
+    secrets: new Map([
+      ...[...session.secrets.keys, ...session.secrets.inFiles].map((key) => [key, 'a secret'] as const),
+      ...ofVariables,
+    ]),
     allows: (path) => isAllowed(relative(repository.prefix, path)),
   };
 }

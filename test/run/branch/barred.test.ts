@@ -73,6 +73,14 @@ describe('a new file', () => {
     ]);
   });
 
+  test("that holds a password of the user's .env is left out, however plain that is", async () => {
+    const session = await night(['touch a; grep PASS .env > notes', plan('complete_step')], {
+      files: { '.gitignore': '.env\n', '.worktreeinclude': '.env\n' },
+      mine: { '.env': 'PORT=80\nMAIL_PASSWORD=swordfish\n' },
+    });
+    expect([session.leftOut, session.history().includes('swordfish')]).toEqual([['notes'], false]);
+  });
+
   test('that is a copy of an included one is left out, even with leave', async () => {
     const session = await night(['touch a; cp local.json backup.json', plan('complete_step')], {
       lines: ['changes: **'],
