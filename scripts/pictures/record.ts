@@ -17,8 +17,8 @@ const forever = () => new Promise(() => {});
 test('the report of a night', { timeout: 120_000 }, async () => {
   const wilk = await nightProject();
   await wilk.run(['run', 'plan.md', '--unattended']);
-  const terminal = wilk.open(['attach'], { columns: 100, rows: 26 });
-  await terminal.see('Needs you', 'Ctrl+L lands');
+  const terminal = wilk.open(['attach'], { columns: 100, rows: 27 });
+  await terminal.see('Needs you', 'Merges cleanly');
   writeFileSync('docs/report.svg', screenAsSvg(terminal.tmux('capture-pane', '-p', '-e', '-N'), 100, 'dark'));
 });
 

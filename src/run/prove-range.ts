@@ -85,7 +85,9 @@ async function reasonFor({ checkouts }: Job, session: Session, { commit }: Piece
     const remedy = checkouts.options.isConfined
       ? ' Install them here first, or name their registry with --allow-host.'
       : '';
-    return `Its packages could not be installed, or its set-up failed: ${cause}.${remedy}`;
+    const { missing } = checkouts.packages;
+    const failed = missing ? `${oneLine(missing.command, 60)} failed` : run.summary;
+    return `Its packages could not be installed, or its set-up failed (${failed}).${remedy}`;
   }
   const isHere = commit === undefined || commit === (await checkouts.repository.resolve('HEAD'));
   const ignored = isHere ? await ignoredInCheckout(checkouts) : [];
