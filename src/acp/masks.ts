@@ -5,9 +5,7 @@ import type { Session } from '../runtime/context.ts';
 import { loginIn, plainTextOf } from './confined/login.ts';
 import { secretsIn } from './confined/renewal.ts';
 import { realPathOf } from './confined/user-files.ts';
-
-/** To mask a shorter one would garble ordinary text. */
-const SHORTEST_SECRET = 8;
+import { SHORTEST_SECRET } from '../config/secret-variables.ts';
 
 /** From here on, these are neither shown, nor stored, nor committed. */
 export function mask({ secrets }: Session, values: readonly string[]): void {

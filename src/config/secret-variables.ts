@@ -3,6 +3,9 @@ import { existsSync } from 'node:fs';
 import { maskKeyShapes } from '../text/key-shapes.ts';
 import type { Settings } from './settings.ts';
 
+/** A shorter value turns up in ordinary text by chance. */
+export const SHORTEST_SECRET = 8;
+
 type Variables = Readonly<Record<string, string | undefined>>;
 
 /** These are tried on a name in capitals, with `_` between its words. */

@@ -173,7 +173,7 @@ export const SETTINGS = {
   'commands.read': setting(
     'Files and folders that the sandbox shows, read-only',
     z.array(word),
-    'a list of paths, such as ["~/datasets", "../shared"]',
+    'a list of paths, such as ["~/datasets", "../library"]',
     [],
     (paths) => paths.length > 0,
   ),

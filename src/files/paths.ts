@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { codeOf } from '../text/errors.ts';
@@ -59,3 +59,12 @@ export function pathOutside(project: string, path = process.env.PATH): string | 
   const isSafe = (folder: string): boolean => isAbsolute(folder) && !isWithin(project, folder);
   return holdsHome(project) ? path : path?.split(':').filter(isSafe).join(':') || undefined;
 }
+
+/** Nearest first. For a relative path, the last is `.`. */
+export function foldersAbove(path: string): string[] {
+  const folder = dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
+}
+
+/** Empty if there is no such file. */
+export const textAt = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '');

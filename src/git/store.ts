@@ -15,7 +15,7 @@ import {
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Bind } from '../exec/host.ts';
-import { plainFilesIn, statsOf } from '../files/paths.ts';
+import { plainFilesIn, statsOf, textAt } from '../files/paths.ts';
 import { Objects, type Tree } from './objects.ts';
 import { OWN_IDENTITY, type Repository } from './repository.ts';
 import type { Git } from './run.ts';
@@ -74,8 +74,7 @@ export class ObjectStore extends Objects {
   /** What a host has to show for that. */
   get binds(): Bind[] {
     const objects = join(this.repository.gitFolder, 'objects');
-    const list = join(objects, 'info/alternates');
-    const borrowed = existsSync(list) ? readFileSync(list, 'utf8').split('\n').filter(Boolean) : [];
+    const borrowed = textAt(join(objects, 'info/alternates')).split('\n').filter(Boolean);
     return [
       ...['objects', 'lfs'].map((name) => [join(this.repository.gitFolder, name), join(this.origin, name)] as const),
       ...[this.folder, ...borrowed.map((path) => resolve(objects, path))].map((path) => [path, path] as const),

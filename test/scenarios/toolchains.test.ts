@@ -38,7 +38,7 @@ describe.skipIf(lacks('bwrap'))('in a clean checkout', () => {
   });
 
   test.skipIf(lacks('cargo'))('so does cargo with a shared target folder', { timeout: SLOW }, async () => {
-    const wilk = await withWork(TOOLCHAINS.cargo, { CARGO_TARGET_DIR: '../shared-target' });
+    const wilk = await withWork(TOOLCHAINS.cargo, { CARGO_TARGET_DIR: '../common-target' });
     expect((await wilk.prove('main..work', '--each')).proofs).toEqual(['FAILED', 'turned', 'FAILED']);
   });
 

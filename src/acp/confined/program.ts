@@ -1,7 +1,7 @@
 // What of the disk an agent's program needs, wherever it is installed.
 import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { holdsHome, isWithin } from '../../files/paths.ts';
+import { basename, join, resolve } from 'node:path';
+import { holdsHome, isWithin, foldersAbove } from '../../files/paths.ts';
 import { plainTextOf } from './login.ts';
 import { realPathOf } from './user-files.ts';
 
@@ -9,11 +9,6 @@ const SCRIPT = /\.(?:[cm]?[jt]s|py|rb)$/;
 /** A folder with one of these is one package. */
 const MANIFESTS = ['package.json', 'pyproject.toml', 'pyvenv.cfg', 'Gemfile'];
 const SHARED_FOLDERS = ['/tmp', '/var/tmp'];
-
-function foldersAbove(path: string): string[] {
-  const folder = dirname(path);
-  return folder === path ? [] : [folder, ...foldersAbove(folder)];
-}
 
 function packagesOf(file: string): string[] {
   const folders = foldersAbove(file);

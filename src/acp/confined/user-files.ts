@@ -1,7 +1,8 @@
 // Finding the user's own files for an agent, with no help from links that a worker could have made.
-import { existsSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin, statsOf } from '../../files/paths.ts';
+import { entriesOf } from '../../files/walk.ts';
 
 function leadsThrough(project: string, path: string): boolean {
   if (path === '/') return false;
@@ -19,9 +20,5 @@ export function realPathOf(path: string, project: string): string | undefined {
 }
 
 export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  return entriesOf(folder).map(({ name }) => name);
 }

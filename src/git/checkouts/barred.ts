@@ -5,9 +5,9 @@ import { plainFilesIn, statsOf } from '../../files/paths.ts';
 import { formatBytes } from '../../text/format.ts';
 import type { Checkouts } from './checkouts.ts';
 import { pathsIn } from './installed.ts';
+import { SHORTEST_SECRET } from '../../config/secret-variables.ts';
 
 export const MOST_BYTES = 50_000_000;
-export const SHORTEST_SECRET = 8;
 const CHUNK_BYTES = 1 << 20;
 const LARGEST_KEY_BYTES = 100_000;
 

@@ -1,10 +1,10 @@
 // What all of Wilk's checkouts of one repository share, and the pool of clean ones.
 import { existsSync, mkdirSync, readFileSync, readdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { requireSandbox } from '../../exec/sandbox/programs.ts';
 import type { SandboxSettings } from '../../exec/sandbox/settings.ts';
 import { Semaphore } from '../../exec/semaphore.ts';
-import { holdsHome, isWithin } from '../../files/paths.ts';
+import { holdsHome, isWithin, foldersAbove } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
 import { UsageError } from '../../text/errors.ts';
 import type { Repository } from '../repository.ts';
@@ -66,9 +66,8 @@ async function needsMount(repository: Repository, packages: Packages, options: C
 
 /** A target folder outside the project, which the environment or one of Cargo's settings files names. */
 function sharedCargoTargetOf({ top, env }: Repository): string | undefined {
-  const above = (folder: string): string[] => (folder === '/' ? [folder] : [folder, ...above(dirname(folder))]);
   const homes = [
-    ...above(top).map((folder) => join(folder, '.cargo')),
+    ...[top, ...foldersAbove(top)].map((folder) => join(folder, '.cargo')),
     env.CARGO_HOME ?? join(env.HOME ?? '/', '.cargo'),
   ];
   const configured = homes

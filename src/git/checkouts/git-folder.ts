@@ -1,9 +1,9 @@
 // A git directory for one checkout. It borrows the user's objects, and has copies of their refs and of the settings that
 // decide what a file's bytes are, so git works in the checkout and can't write to their repository.
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { statsOf } from '../../files/paths.ts';
+import { statsOf, textAt } from '../../files/paths.ts';
 import { UsageError } from '../../text/errors.ts';
 import type { Repository } from '../repository.ts';
 import type { ObjectStore } from '../store.ts';
@@ -15,7 +15,6 @@ const LOGIN_IN_URL = /(?<=https?:\/\/)[^\s/]+@/;
 /** The files of such a directory, by their paths in it. */
 export type GitFolder = Record<string, string>;
 
-const textOf = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '');
 const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
 function configText(settings: readonly [string, string][]): string {
@@ -34,7 +33,7 @@ async function privateRules(repository: Repository, setting: string, usual: stri
     named ?? join(XDG_CONFIG_HOME || join(HOME, '.config'), 'git', usual),
     join(repository.gitFolder, own),
   ];
-  return files.map((file) => `${textOf(file)}\n`).join('');
+  return files.map((file) => `${textAt(file)}\n`).join('');
 }
 
 export function packedRefsOf(repository: Repository): Promise<string> {
@@ -64,7 +63,7 @@ export async function gitFolderFor(repository: Repository, store: ObjectStore): 
     ['user.name', 'Wilk'],
     ['user.email', 'wilk@localhost'],
   ];
-  const shallow = textOf(join(repository.gitFolder, 'shallow'));
+  const shallow = textAt(join(repository.gitFolder, 'shallow'));
   return {
     config: configText([...own, ...copied]),
     'objects/info/alternates': store.alternates.map((path) => `${path}\n`).join(''),

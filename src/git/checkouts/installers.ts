@@ -1,10 +1,11 @@
 // The files that declare dependencies, and the usual tool that installs from them. Cargo, Go and Maven need no row,
 // since each fetches what a build lacks.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { quoteWord } from '../../text/shell.ts';
 import { isObject, parseJson } from '../../text/json.ts';
 import { isVirtualEnvironment } from './installed.ts';
+import { foldersAbove, textAt } from '../../files/paths.ts';
 
 /** A file whose dependencies are not those that the user has installed from. */
 export interface ChangedManifest {
@@ -44,9 +45,6 @@ const NPM_LOCKS = {
   'npm-shrinkwrap.json': NPM_INSTALL,
 };
 const PYTHON_LOCKS = { 'uv.lock': 'uv sync --locked', 'poetry.lock': 'poetry install --no-interaction' };
-
-const foldersAbove = (path: string): string[] => (path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))]);
-const textAt = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '');
 
 /** The nearest lock file says which tool installs, and in which folder. */
 function byLockFile(top: string, path: string, locks: Record<string, string>): Install | undefined {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { statsOf } from '../../files/paths.ts';
+import { statsOf, textAt } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
 import { replaceFile } from '../../files/replace.ts';
 import { parseJson } from '../../text/json.ts';
@@ -221,7 +221,8 @@ export class Worktree extends Checkout {
     const [all = '', filled = ''] = String(
       await this.git(`${list}; printf '\\0\\0'; ${list} --no-empty-directory`),
     ).split(/\0{2,}/);
-    return splitAtNul(all).filter((path) => !splitAtNul(filled).includes(path));
+    const withFiles = new Set(splitAtNul(filled));
+    return splitAtNul(all).filter((path) => !withFiles.has(path));
   }
 
   override async remove(): Promise<void> {
@@ -233,8 +234,7 @@ export class Worktree extends Checkout {
 
   /** Also what the set-up wrote, which is never committed. */
   protected override ownRules(): string[] {
-    const file = join(this.folder, 'excludes');
-    return [...super.ownRules(), existsSync(file) ? readFileSync(file, 'utf8') : ''];
+    return [...super.ownRules(), textAt(join(this.folder, 'excludes'))];
   }
 
   private writtenAt(name: Buffer, isNew: boolean): WrittenFile {

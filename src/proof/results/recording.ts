@@ -1,5 +1,5 @@
 // Gathers what one run of a check says of single tests.
-import { lstatSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, writeFileSync, type Dirent } from 'node:fs';
+import { lstatSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, relative } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
@@ -7,6 +7,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { TestCase } from './cases.ts';
 import { PRELOAD } from './preload.ts';
 import { PRELOAD_FILE, RUNNERS, type Traces } from './runners.ts';
+import { entriesOf } from '../../files/walk.ts';
 
 /** Past this much of lines that may be results, or in one report, the results are unknown. */
 const MOST_BYTES = 64_000_000;
@@ -24,8 +25,6 @@ function orElse<Value>(read: () => Value, missing: Value): Value {
     return missing;
   }
 }
-
-const entriesOf = (folder: string): Dirent[] => orElse(() => readdirSync(folder, { withFileTypes: true }), []);
 
 /** The check may have left anything here, such as a link to a secret or a pipe that never ends. */
 function textsIn(folder: string, name: RegExp, since = 0): string[] {

@@ -1,6 +1,6 @@
 // `wilk land --pr`: a landing up to the fast-forward, and in its place a push and a pull request.
 import { hideKeys } from '../../config/keys.ts';
-import { secretValues } from '../../config/secret-variables.ts';
+import { secretValues, SHORTEST_SECRET } from '../../config/secret-variables.ts';
 import { publishable, reportForReviewers, withReport } from '../../forge/body.ts';
 import type { PullRequest } from '../../forge/forge.ts';
 import { leaseFor, push } from '../../forge/push.ts';
@@ -21,8 +21,6 @@ import { describeLeft, describePreparing, whyNotLandable } from './preview.ts';
 import { newestCommits, readBranch, type SessionBranch } from './session-branch.ts';
 
 const TITLE_LENGTH = 200;
-/** A shorter value is too likely to be an ordinary word. */
-const SHORTEST_SECRET = 8;
 
 interface Destination extends Remote {
   /** The open one, if there is one. */

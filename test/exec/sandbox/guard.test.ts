@@ -17,12 +17,12 @@ describe.skipIf(hasNoSandbox)('in place, a command', () => {
       'project/tools/server.js': '',
       'project/inner/file': '',
     });
-    await outside(`git init -q; git config core.hooksPath .husky/_; git config include.path ../shared/gitconfig
+    await outside(`git init -q; git config core.hooksPath .husky/_; git config include.path ../team/gitconfig
       ln -s ../tools/lint .husky/pre-push; ${COMMIT}; git -C inner init -q`);
     const before = await outside('find . | sort');
     const sandbox = await open({ runOutside: ['node', 'tools/server.js'] });
     const guarded = `.git .git/HEAD .git/objects/new .husky .husky/pre-commit .husky/_/pre-commit tools tools/lint
-      tools/server.js shared/gitconfig inner inner/.git/HEAD .wilkrc.json .wilk/agents/a.md`.replace('\n', '');
+      tools/server.js team/gitconfig inner inner/.git/HEAD .wilkrc.json .wilk/agents/a.md`.replace('\n', '');
     expect(await sandbox.output(`${tryEach(guarded)}; git status --short; git clean -fd`)).toBe('');
     expect(await outside('find . | sort')).toBe(before);
     expect(await sandbox.output(tryEach('tools/new inner/file'))).toBe('tools/new\ninner/file');
