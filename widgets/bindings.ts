@@ -35,18 +35,28 @@ export function handleKey<Context>(table: readonly Binding<Context>[], context: 
 
 export type Hint = readonly [keys: string, word: string];
 
+const footerLabels = new WeakMap<readonly string[], string>();
+
+/** Such as `↑↓`, `enter` or `^C`. It is kept, since every frame asks for it. */
+function footerLabel(keys: readonly string[]): string {
+  const known = footerLabels.get(keys);
+  if (known !== undefined) return known;
+  const names = keys.map((key) => keyLabel(key).toLowerCase());
+  const name = names.every(({ length }) => length === 1) ? names.join('') : (names[0] ?? '');
+  const label = name.replace(/^ctrl\+(.)$/, (_, letter: string) => `^${letter.toUpperCase()}`);
+  footerLabels.set(keys, label);
+  return label;
+}
+
 export function hintsOf<Context>(table: readonly Binding<Context>[], context: Context): Hint[] {
   const taken = new Set<string>();
-  return table.flatMap((binding): Hint[] => {
+  const hints: Hint[] = [];
+  for (const binding of table) {
     const { keys, hint } = binding;
-    const [first = ''] = keys;
-    if (!applies(binding, context) || taken.has(first)) return [];
+    if (taken.has(keys[0] ?? '') || !applies(binding, context)) continue;
     for (const key of keys) taken.add(key);
     const word = typeof hint === 'function' ? hint(context) : hint;
-    const labels = keys.map(keyLabel);
-    const label = labels.every(({ length }) => length === 1)
-      ? labels.join('').toLowerCase()
-      : keyLabel(first).toLowerCase();
-    return word ? [[label.replace(/^ctrl\+(.)$/, (_, letter: string) => `^${letter.toUpperCase()}`), word]] : [];
-  });
+    if (word) hints.push([footerLabel(keys), word]);
+  }
+  return hints;
 }
