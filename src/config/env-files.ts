@@ -1,19 +1,14 @@
 // The secrets in a project's `.env` files.
 import { join } from 'node:path';
 import { holdsHome } from '../files/paths.ts';
+import { isEnvFile } from '../files/sensitive.ts';
 import { smallText, sourceFolders } from '../files/walk.ts';
 import { foldersUpToRepository } from './paths.ts';
 import { secretValues } from './secret-variables.ts';
 
-const ENV_FILE = /^(?:\.env(?:[._-].*)?|.+\.env|\.envrc|\.dev\.vars|\.flaskenv)$/i;
-const EXAMPLE = /(?:^|[._-])(?:example|sample|template|dist|defaults?)(?:\.|$)/i;
-
 /** One that is commented out counts too: it is as secret as it was. */
 const ASSIGNMENT =
   /^[\uFEFF \t#]*(?:export[ \t]+|\/\/\S+:)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`|(.*))/gm;
-
-/** By its name alone. An example's values are placeholders. */
-export const isEnvFile = (name: string): boolean => ENV_FILE.test(name) && !EXAMPLE.test(name);
 
 /** Those of the project's folder, and of the rest of its repository. An `.npmrc` and git's settings hold tokens in the same way. */
 export function envFilesOf(project: string): string[] {

@@ -1,5 +1,9 @@
+const ENV_FILE = /(^|\/)(\.env([._-][^/]*)?|[^/]+\.env|\.dev\.vars(\.[^/]+)?|\.envrc|\.flaskenv)$/i;
+const ENV_EXAMPLE = /(^|[/._-])(examples?|samples?|template|tpl|dist|defaults?|schema)([._-][^/]*)?$/i;
+/** Projects commit these, so only a secret in one keeps it out. */
+const SHARED_ENV_FILE = /\.(envrc|flaskenv|[cm]?[jt]s)$/i;
+
 const SECRETS = [
-  /(^|\/)(\.env(\.[^/]*)?|[^/]+\.env|\.envrc|\.dev\.vars)$/i,
   /(^|\/)(\.netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|\.vault-token)$/i,
   /(^|\/)(id_(rsa|dsa|ecdsa|ed25519)(_sk)?|credentials|\.?(credentials|secrets?)\.(json|ya?ml|toml))$/i,
   /\.(pem|key|p12|pfx|jks|keystore|kdbx|tfstate|tfstate\.backup|tfvars)$/i,
@@ -14,9 +18,15 @@ const RUN_LATER = [
   /(^|\/)(\.bashrc|\.bash_profile|\.profile|\.zshrc|\.zshenv|\.zprofile|\.gitconfig|\.config\/(fish|git|wilk)\/.*)$/i,
 ];
 
+/** By name alone: a file of variables, which may be secret. An example's values are placeholders. */
+export const isEnvFile = (path: string): boolean => ENV_FILE.test(path) && !ENV_EXAMPLE.test(path);
+
+/** One that belongs in no commit, whatever it holds. */
+export const isPrivateEnvFile = (path: string): boolean => isEnvFile(path) && !SHARED_ENV_FILE.test(path);
+
 /** By name alone: whether such a file usually holds keys or passwords. */
 export function isSecret(path: string): boolean {
-  return SECRETS.some((pattern) => pattern.test(path)) && !TEMPLATE.test(`/${path}`);
+  return isEnvFile(path) || (SECRETS.some((pattern) => pattern.test(path)) && !TEMPLATE.test(`/${path}`));
 }
 
 /** Whether git, a shell, an editor or Wilk acts on such a file without anybody asking it to. */

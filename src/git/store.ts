@@ -16,7 +16,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Bind } from '../exec/host.ts';
 import { plainFilesIn, statsOf, textAt } from '../files/paths.ts';
-import { Objects, type Tree } from './objects.ts';
+import { splitAtNul } from '../text/fields.ts';
+import { MODES, Objects, type Change, type Tree } from './objects.ts';
 import { OWN_IDENTITY, type Repository } from './repository.ts';
 import type { Git } from './run.ts';
 
@@ -41,6 +42,9 @@ async function copyLargeFiles(from: string, to: string): Promise<void> {
 }
 
 export class ObjectStore extends Objects {
+  /** Of the commits that have been made or asked about. */
+  private readonly trees = new Map<string, Tree>();
+
   private constructor(
     git: Git,
     private readonly repository: Repository,
@@ -82,7 +86,27 @@ export class ObjectStore extends Objects {
   }
 
   async treeOf(commit: string): Promise<Tree> {
-    return String(await this.git(['rev-parse', '--verify', `${commit}^{tree}`])).trim();
+    const tree = this.trees.get(commit) ?? String(await this.git(['rev-parse', '--verify', `${commit}^{tree}`])).trim();
+    this.noteCommit(commit, tree);
+    return tree;
+  }
+
+  noteCommit(commit: string, tree: Tree): void {
+    this.trees.set(commit, tree);
+  }
+
+  /** A commit and its tree get the same answer, and git is asked once. */
+  override diff(from: string, to: string): Promise<Change[]> {
+    return super.diff(this.trees.get(from) ?? from, this.trees.get(to) ?? to);
+  }
+
+  /** The paths of all its folders, submodules aside. */
+  foldersOf(commit: string): Promise<string[]> {
+    return this.remembered(`folders of ${this.trees.get(commit) ?? commit}`, async () =>
+      splitAtNul(await this.git(['ls-tree', '-r', '-d', '-z', commit]))
+        .filter((line) => !line.startsWith(MODES.submodule))
+        .map((line) => line.slice(line.indexOf('\t') + 1)),
+    );
   }
 
   /** Empty for the first commit. */
@@ -97,7 +121,9 @@ export class ObjectStore extends Objects {
   /** A commit on no branch. */
   async commit(tree: Tree, parent: string, message = 'Work in progress'): Promise<string> {
     const args = ['commit-tree', ...(parent ? ['-p', parent] : []), '-m', message, tree];
-    return this.remembered(args.join(' '), async () => String(await this.git(args)).trim());
+    const commit = await this.remembered(args.join(' '), async () => String(await this.git(args)).trim());
+    this.noteCommit(commit, tree);
+    return commit;
   }
 
   /** Takes in a pack that was made where a worker could write. Git checks every object in it. */

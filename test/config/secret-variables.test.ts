@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isEnvFile, secretsInEnvText } from '../../src/config/env-files.ts';
+import { secretsInEnvText } from '../../src/config/env-files.ts';
 import { secretValues, secretVariables, withheldNames } from '../../src/config/secret-variables.ts';
 
 test.each(
@@ -52,9 +52,4 @@ test('a .env file is read as people write it', () => {
     'COLOUR=turquoise',
   ];
   expect(secretsInEnvText(lines.join('\r\n'))).toEqual(['first', 'second one', 'third', 'four#th']);
-});
-
-test('examples are not .env files', () => {
-  const names = ['.env', '.env.local', 'prod.env', '.envrc', '.env.example', 'sample.env', 'env.ts', '.environment'];
-  expect(names.filter(isEnvFile)).toEqual(['.env', '.env.local', 'prod.env', '.envrc']);
 });

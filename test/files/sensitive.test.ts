@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isSecret } from '../../src/files/sensitive.ts';
+import { isEnvFile, isPrivateEnvFile, isSecret } from '../../src/files/sensitive.ts';
 
 test('secrets are told by name', () => {
   const secrets = ['.env', 'api/.env.local', 'prod.env', '.ENV', 'a.pem', '.ssh', '/u/.aws/config', 'id_ed25519'];
@@ -13,4 +13,23 @@ test('secrets are told by name', () => {
     'a.keyboard',
   ];
   expect([...secrets, ...others].filter(isSecret)).toEqual(secrets);
+});
+
+test.each([
+  [
+    'stays out of commits',
+    '.env api/.env.local .env-prod prod.env .dev.vars .dev.vars.staging examples/.env',
+    true,
+    true,
+  ],
+  ['is masked, and may be committed', '.envrc .flaskenv .env.js', true, false],
+  [
+    'is no .env file',
+    '.env.example .env.sample.local sample.env .env.schema .env.defaults env.ts .environment',
+    false,
+    false,
+  ],
+])('what %s is told by name', (_kind, paths, isEnv, isPrivate) => {
+  for (const path of paths.split(' '))
+    expect([path, isEnvFile(path), isSecret(path), isPrivateEnvFile(path)]).toEqual([path, isEnv, isEnv, isPrivate]);
 });

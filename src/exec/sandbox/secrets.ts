@@ -1,9 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { isEnvFile } from '../../config/env-files.ts';
 import { maskKeyShapes } from '../../text/key-shapes.ts';
 import { entriesOf, smallText, sourceFolders } from '../../files/walk.ts';
-import { isSecret } from '../../files/sensitive.ts';
+import { isEnvFile, isSecret } from '../../files/sensitive.ts';
 import { bind, emptyFolder, existing, type Mount } from './mounts.ts';
 import type { SandboxSettings } from './settings.ts';
 import { words } from './toolchains.ts';

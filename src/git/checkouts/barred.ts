@@ -1,18 +1,18 @@
 // Which of a worker's files no commit may hold: secrets, and what would harm the user when they merge.
 import { createReadStream, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { SHORTEST_SECRET } from '../../config/secret-variables.ts';
 import { plainFilesIn, statsOf } from '../../files/paths.ts';
+import { isPrivateEnvFile } from '../../files/sensitive.ts';
 import { formatBytes } from '../../text/format.ts';
 import type { Checkouts } from './checkouts.ts';
 import { pathsIn } from './installed.ts';
-import { SHORTEST_SECRET } from '../../config/secret-variables.ts';
+import type { WrittenFile } from './status.ts';
 
 export const MOST_BYTES = 50_000_000;
 const CHUNK_BYTES = 1 << 20;
 const LARGEST_KEY_BYTES = 100_000;
 
-const ENV_FILE = /(?:^|\/)(?:\.env(?:\.[^/]+)?|[^/]+\.env)$/i;
-const EXAMPLE = /(?:example|sample|template|defaults|schema|\.dist|\.tpl)[^/]*$|\.[cm]?[jt]s$/i;
 const KEY_STORE = /\.(?:p12|pfx|jks|keystore)$/i;
 /** A file that is a key, and no source that mentions one: PEM and its kin, a service account, PuTTY and age. */
 const PRIVATE_KEY = [
@@ -27,13 +27,6 @@ export interface CommitRules {
   secrets: ReadonlyMap<string, string>;
   /** Whether the user has asked for this file. That never lets a secret in. */
   allows: (path: string) => boolean;
-}
-
-export interface WrittenFile {
-  path: string;
-  /** Where it is on the disk, as bytes, since a name need not be UTF-8. */
-  file: Buffer;
-  isNew: boolean;
 }
 
 export interface Barred extends WrittenFile {
@@ -63,7 +56,7 @@ export function barredByKind(files: readonly WrittenFile[], { allows }: CommitRu
     if (!stats?.isFile()) return [];
     const reason =
       (stats.size > MOST_BYTES && `is over ${formatBytes(MOST_BYTES)}`) ||
-      (ENV_FILE.test(written.path) && !EXAMPLE.test(written.path) && 'is a .env file') ||
+      (isPrivateEnvFile(written.path) && 'is a .env file') ||
       (isPrivateKey(written, stats.size) && 'is a private key');
     return reason ? { ...written, reason, mayBeAllowed: true } : [];
   });

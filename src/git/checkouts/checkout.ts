@@ -22,6 +22,9 @@ const GIT_ENV = {
   LC_ALL: 'C',
 };
 
+/** Runs a script where a checkout's commands run. */
+export type Script = (script: string, args?: readonly string[], input?: Buffer) => Promise<Buffer>;
+
 /** An ignore rule for exactly this path. */
 export const ruleFor = (path: string): string => `/${path.replace(/[*?[\\ ]/g, '\\$&')}`;
 
@@ -119,8 +122,9 @@ export class Checkout {
   }
 
   /** The files that differ from its commit's, ignored ones too. A folder that is all untracked is one entry. */
-  async written(): Promise<string[]> {
-    return pathsIn(await this.git(`git ${LIST_UNTRACKED.join(' ')} --modified`));
+  async written(commit: string): Promise<string[]> {
+    const listing = await this.git(`git ${LIST_UNTRACKED.join(' ')} --modified`);
+    return [...pathsIn(listing), ...(await this.innerRepositories(commit))];
   }
 
   async close(): Promise<void> {
@@ -171,12 +175,22 @@ export class Checkout {
 
   /** Gives it the files of a commit, and removes all others but those that these flags of `git clean` spare. */
   protected async switchTo(commit: string, cleanFlags: readonly string[]): Promise<void> {
-    const script = 'git read-tree --reset -u "$1"; shift; git clean -ffdq "$@"';
+    // Unlike `read-tree`, this looks at the files on several threads.
+    const script = 'git checkout -qf --detach "$1"; shift; git clean -ffdq "$@"';
     const args = [commit, ...cleanFlags];
     this.writeOwnGit(commit);
-    // A command may have left a read-only folder.
-    await this.git(script, args).catch(() => this.git(`chmod -R u+rwX . || :; ${script}`, args));
+    await Promise.all([
+      // A command may have left a read-only folder.
+      this.git(script, args).catch(() => this.git(`chmod -R u+rwX . || :; ${script}`, args)),
+      removeAll(join(this.top, '.git')),
+    ]);
     await this.showGit(commit);
+  }
+
+  /** Each `.git` that a command has made in a folder of this commit. Git neither lists those nor cleans them away. */
+  protected async innerRepositories(commit: string): Promise<string[]> {
+    const paths = (await this.checkouts.store.foldersOf(commit)).map((folder) => `${folder}/.git`);
+    return paths.filter((path) => statsOf(join(this.top, path)) && staysInside(this.top, path));
   }
 
   protected async copyIncluded(): Promise<void> {

@@ -63,6 +63,7 @@ export class CleanCheckout extends Checkout {
     const spared = [...[...this.copied.keys()].map(ruleFor), ...(usesCargo ? CARGO_RULES : [])];
     await Promise.all([
       this.switchTo(commit, ['-x', ...spared.flatMap((rule) => ['-e', rule])]),
+      this.innerRepositories(commit).then((paths) => Promise.all(paths.map((path) => removeAll(join(this.top, path))))),
       this.openSandbox()?.then((sandbox) => sandbox.forgetOutputs()),
       existsSync(this.cargoTarget) && dropPrograms(this.cargoTarget),
     ]);

@@ -1,8 +1,6 @@
 // What commands did to history in a checkout's `.git`, which is private, and is made anew whenever the checkout moves.
+import type { Script } from './checkout.ts';
 import type { GitFolder } from './git-folder.ts';
-
-/** Runs a script where the checkout's commands run. */
-type Script = (script: string, args?: readonly string[], input?: Buffer) => Promise<Buffer>;
 
 export interface OwnRef {
   /** `head`, `stash-0`, or a branch's or a tag's name. */

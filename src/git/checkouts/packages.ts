@@ -146,7 +146,8 @@ export class Packages {
       if (command === setup || needs.key) throw failure;
       this.missing = failure;
     }
-    if (!known && isUntouched) this.sets.set(key, await this.save(checkout, folders, setup ? [setup] : commands));
+    if (!known && isUntouched)
+      this.sets.set(key, await this.save(checkout, commit, folders, setup ? [setup] : commands));
   }
 
   private installsFor({ top }: Checkout, { manifests, unfetched }: Needs, folders: Folders): string[] {
@@ -167,9 +168,9 @@ export class Packages {
   }
 
   /** Keeps what has just been installed in a checkout. */
-  private async save(checkout: Checkout, before: Folders, commands: string[]): Promise<PackageSet> {
+  private async save(checkout: Checkout, commit: string, before: Folders, commands: string[]): Promise<PackageSet> {
     const { top } = checkout;
-    const written = await checkout.written();
+    const written = await checkout.written(commit);
     const filled = submodulesAmong(await this.store.list(this.reference))
       .map(([path]) => path)
       .filter((path) => existsSync(join(top, path, '.git')));

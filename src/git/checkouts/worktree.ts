@@ -1,24 +1,19 @@
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { statsOf, textAt } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
 import { replaceFile } from '../../files/replace.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Tree } from '../objects.ts';
 import { splitAtNul } from '../../text/fields.ts';
-import {
-  barredAsHarmful,
-  barredAsSecret,
-  barredByKind,
-  type Barred,
-  type CommitRules,
-  type WrittenFile,
-} from './barred.ts';
+import { barredAsHarmful, barredAsSecret, barredByKind, type Barred, type CommitRules } from './barred.ts';
 import { Checkout, ruleFor } from './checkout.ts';
 import type { Checkouts } from './checkouts.ts';
 import { changedSince, stamp } from './copies.ts';
 import { isCache, isPackages } from './installed.ts';
 import type { Furnishing } from './packages.ts';
+import { Staging } from './staging.ts';
+import { STATUS, namesOf, readStatus, writtenAt, type Status, type WrittenFile } from './status.ts';
 
 /** Kept beside the worktree, so that the next launch can find what a killed one left. */
 interface WorktreeRecord {
@@ -37,33 +32,17 @@ interface WorktreeRecord {
 }
 
 /** A worktree's files at one moment. */
-export interface Work {
+export interface Work extends Pick<Status, 'unheld' | 'nested'> {
   tree: Tree;
-  /** What is there that the tree doesn't hold, installed packages and caches aside. */
-  unheld: string[];
-  /** Those of them that are git repositories of their own. */
-  nested: string[];
-  /** Those of them that no commit may hold. Of a changed file, the tree has the version before. */
+  /** The files that no commit may hold, which are in `unheld` too. Of a changed file, the tree has the version before. */
   barred: Barred[];
 }
 
-const STATUS = 'git status --porcelain -z -uall --ignored=matching --no-renames --ignore-submodules=dirty';
-
-/** Prints the id of the index's tree, and then a pack of its new objects. */
-const SEND_TREE = `tree=$(git write-tree); echo "$tree"
-printf '%s\\n^%s^{tree}\\n' "$tree" "$1" | git pack-objects --quiet --revs --local --stdout`;
-
-/** In a copy of the index, which itself stays as the base is. */
-const STAGE = `export GIT_INDEX_FILE="$GIT_DIR/index.next"
-rm -f "$GIT_INDEX_FILE.lock"; cp -p "$GIT_DIR/index" "$GIT_INDEX_FILE"
-[ ! -s "$GIT_DIR/removed" ] || git update-index --force-remove -z --stdin < "$GIT_DIR/removed"
-git update-index --add --remove --replace -z --stdin`;
-
-const MERGE = `env "GITHEAD_$2=the branch" "GITHEAD_$3=this step" git merge-recursive "$1" -- "$2" "$3" >&2 || [ $? = 1 ]
-git ls-files -z --unmerged; rm -f "$GIT_DIR/index.merged"; cp "$GIT_DIR/index" "$GIT_DIR/index.merged"; git read-tree --reset "$2"`;
-
 /** The checkout that a worker writes in. Nothing is proved here but a `run:` step, so its files are left alone. */
 export class Worktree extends Checkout {
+  /** For reading the `.git` that its commands have. */
+  readonly script = this.git.bind(this);
+  private readonly staging = new Staging(this.script, this.gitFolder, this.checkouts.store);
   private packagesKey?: string;
 
   private constructor(
@@ -109,9 +88,6 @@ export class Worktree extends Checkout {
   get hasMovedRefs(): boolean {
     return existsSync(join(this.top, '.git/logs'));
   }
-
-  /** For reading the `.git` that its commands have. */
-  readonly script = this.git.bind(this);
 
   note(changed: Partial<WorktreeRecord>): void {
     this.record = { ...this.record, ...changed };
@@ -162,9 +138,9 @@ export class Worktree extends Checkout {
 
   /** Puts its files into the store as they are now, but for those that `rules` bar. `forced` are taken even if ignored. */
   async capture({ forced = [], rules }: { forced?: readonly string[]; rules?: CommitRules } = {}): Promise<Work> {
-    const { checkouts, base } = this;
+    const { checkouts, base, top } = this;
     const { written, removed, unheld, nested } = await this.status();
-    written.push(...forced.map((path) => this.writtenAt(Buffer.from(path), true)).filter(({ file }) => statsOf(file)));
+    written.push(...forced.map((path) => writtenAt(top, Buffer.from(path), true)).filter(({ file }) => statsOf(file)));
     const barred: Barred[] = [];
     const left = (): WrittenFile[] => {
       const files = new Set(barred.map(({ file }) => file));
@@ -175,7 +151,7 @@ export class Worktree extends Checkout {
       barred.push(...(await barredAsHarmful(checkouts, left(), rules)));
     }
     for (;;) {
-      const tree = await this.stage(left(), removed);
+      const tree = await this.staging.stage(base, namesOf(top, left()), namesOf(top, removed));
       // Only now, since a server that the worker started may still be writing its log.
       const found = rules ? await barredAsSecret(checkouts, base, left(), rules) : [];
       if (!found.length) return { tree, unheld: [...unheld, ...barred.map(({ path }) => path)], nested, barred };
@@ -192,14 +168,13 @@ export class Worktree extends Checkout {
   }
 
   /** Makes the change from one commit to another in its files, which must be its base's. Gives the paths in conflict. */
-  async apply(from: string, to: string): Promise<string[]> {
-    const unmerged = splitAtNul(await this.git(MERGE, [from, this.base, to]));
-    return [...new Set(unmerged.map((line) => line.slice(line.indexOf('\t') + 1)))];
+  apply(from: string, to: string): Promise<string[]> {
+    return this.staging.merge(this.base, from, to);
   }
 
   /** What the last `apply` gave, if that had no conflict. */
   mergedTree(): Promise<Tree> {
-    return this.takeTree('export GIT_INDEX_FILE="$GIT_DIR/index.merged"');
+    return this.staging.mergedTree(this.base);
   }
 
   /** Shows its commands the user's refs as they now are, and its base as `HEAD`. */
@@ -237,46 +212,17 @@ export class Worktree extends Checkout {
     return [...super.ownRules(), textAt(join(this.folder, 'excludes'))];
   }
 
-  private writtenAt(name: Buffer, isNew: boolean): WrittenFile {
-    return { path: name.toString(), file: Buffer.concat([Buffer.from(`${this.top}/`), name]), isNew };
-  }
-
-  /** Their names, as git takes them with `-z`. */
-  private listOf(files: readonly WrittenFile[]): Buffer {
-    const start = Buffer.byteLength(this.top) + 1;
-    return Buffer.concat(files.flatMap(({ file }) => [file.subarray(start), Buffer.of(0)]));
-  }
-
-  private async status(): Promise<Pick<Work, 'unheld' | 'nested'> & Record<'written' | 'removed', WrittenFile[]>> {
+  private async status(): Promise<Status> {
+    const { top, base, checkouts } = this;
     this.requireExisting();
     const hasIndex = existsSync(join(this.gitFolder, 'index'));
-    this.writeOwnGit(this.base);
-    // As Latin-1, so that a name which is not UTF-8 goes back to git as it came.
-    const status = await this.git(hasIndex ? STATUS : `git read-tree "$1"; ${STATUS}`, [this.base]);
-    const entries = splitAtNul(status.toString('latin1')).map((line) => ({
-      ...this.writtenAt(Buffer.from(line.slice(3).replace(/\/$/, ''), 'latin1'), line.startsWith('??')),
-      code: line.slice(0, 2),
-      isFolder: line.endsWith('/'),
-    }));
-    const isMachineMade = this.machineMadeAmong(entries.filter(({ isNew }) => isNew).map(({ path }) => path));
-    const found = { written: [], removed: [], unheld: [], nested: [] } as Awaited<ReturnType<Worktree['status']>>;
-    for (const { code, isFolder, ...entry } of entries) {
-      const { path, isNew } = entry;
-      const isIgnored = code === '!!';
-      const isNested = isNew && isFolder && !this.declaresSubmodule(path);
-      if ((isNew || isIgnored) && isMachineMade(path, isIgnored)) continue;
-      if (isNested) found.nested.push(path);
-      if (isNested || isIgnored) found.unheld.push(path);
-      else found[code.endsWith('D') ? 'removed' : 'written'].push(entry);
-    }
-    return found;
-  }
-
-  private stage(written: readonly WrittenFile[], removed: readonly WrittenFile[]): Promise<Tree> {
-    if (!written.length && !removed.length) return this.checkouts.store.treeOf(this.base);
-    rmSync(join(this.gitFolder, 'removed'), { force: true });
-    writeFileSync(join(this.gitFolder, 'removed'), this.listOf(removed));
-    return this.takeTree(STAGE, this.listOf(written));
+    this.writeOwnGit(base);
+    const [output, repositories] = await Promise.all([
+      this.git(hasIndex ? STATUS : `git read-tree "$1"; ${STATUS}`, [base]),
+      this.innerRepositories(base),
+    ]);
+    const status = readStatus(top, output, checkouts.packages.paths);
+    return { ...status, unheld: [...status.unheld, ...repositories] };
   }
 
   /** A file that the repository had under another name is not new to it. */
@@ -284,15 +230,8 @@ export class Worktree extends Checkout {
     if (!barred.length || !removed.length) return barred;
     const before = await this.checkouts.store.list(this.base);
     const gone = new Set(removed.map(({ path }) => before.get(path)?.id));
-    const ids = String(await this.git('xargs -0 git hash-object --', [], this.listOf(barred))).split('\n');
+    const ids = String(await this.git('xargs -0 git hash-object --', [], namesOf(this.top, barred))).split('\n');
     return barred.filter((_file, at) => !gone.has(ids[at]));
-  }
-
-  private async takeTree(staging: string, input?: Buffer): Promise<Tree> {
-    const output = await this.git(`${staging}\n${SEND_TREE}`, [this.base], input);
-    const end = output.indexOf('\n');
-    await this.checkouts.store.receive(output.subarray(end + 1), this.gitFolder);
-    return output.toString('latin1', 0, end);
   }
 
   private requireExisting(): void {
@@ -304,20 +243,5 @@ export class Worktree extends Checkout {
 
   private furnishing(run: Furnishing['run']): Furnishing {
     return { run, provide: (folders) => this.copyPackages(folders), isUntouched: false };
-  }
-
-  private declaresSubmodule(path: string): boolean {
-    const file = join(this.top, '.gitmodules');
-    const lines = statsOf(file)?.isFile() ? readFileSync(file, 'utf8').split('\n') : [];
-    return lines.some((line) => /^\s*path\s*=\s*(.*?)\s*$/.exec(line)?.[1] === path);
-  }
-
-  /** Tells what is no work, whatever the ignore rules have become: packages, caches and the user's included files. */
-  private machineMadeAmong(untracked: readonly string[]): (path: string, isIgnored: boolean) => boolean {
-    const { top } = this;
-    const tagged = untracked.filter((path) => /\/(?:pyvenv\.cfg|CACHEDIR\.TAG)$/.test(path)).map(dirname);
-    const folders = new Set([...this.checkouts.packages.paths, ...tagged]);
-    const isIn = (path: string): boolean => path !== '.' && (folders.has(path) || isIn(dirname(path)));
-    return (path, isIgnored) => isIn(path) || (isIgnored && (isPackages(top, path) || isCache(top, path)));
   }
 }

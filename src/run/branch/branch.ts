@@ -1,37 +1,32 @@
 import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { join } from 'node:path';
 import { sandboxSettingsOf } from '../../exec/sandbox/settings.ts';
 import { stateFolder } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
 import { branchState, type BranchState } from '../../git/branch-state.ts';
 import { Checkouts } from '../../git/checkouts/checkouts.ts';
 import { logOf, WITH_CHANGES, type Commit } from '../../git/log.ts';
-import type { Change, Tree } from '../../git/objects.ts';
+import type { Tree } from '../../git/objects.ts';
 import { Repository } from '../../git/repository.ts';
 import type { ObjectStore } from '../../git/store.ts';
-import { idsByKey, stepsIn, trailersIn, type StepCommit, type StepNotes } from '../../git/trailers.ts';
+import { idsByKey, stepsIn, type StepCommit, type StepNotes } from '../../git/trailers.ts';
 import { stateOfSession } from '../../journal/catalogue.ts';
 import { folderNameFor, takeWorkLock, type WorkLock } from '../../journal/work-lock.ts';
-import { History, earlierOf } from '../../proof/history.ts';
-import { matcherOf } from '../../proof/test-files.ts';
 import { Passes, type Trees } from '../../proof/trees.ts';
-import { CapReached, reachedCap } from '../../runtime/caps.ts';
 import type { Session } from '../../runtime/context.ts';
-import { inform, warn } from '../../runtime/notices.ts';
 import type { SessionState } from '../../session/state.ts';
 import { UsageError } from '../../text/errors.ts';
 import type { CheckTerms } from '../check-runner.ts';
 import type { Planner } from '../planner.ts';
-import { findStep, planOf } from '../session-plan.ts';
+import { planOf } from '../session-plan.ts';
 import { CleanTrees } from '../targets/clean-trees.ts';
 import type { OnBranch } from '../targets/on-branch.ts';
+import { BranchHistory } from './branch-history.ts';
+import { branchToAddTo, waitsForCheckout } from './checked-out.ts';
 import type { Reopening } from './reopening.ts';
 import { Signer } from './signer.ts';
 import { Slots } from './slots.ts';
 import { recentSubjects } from './subject.ts';
-
-const CHECKED_OUT_POLL_MS = 1000;
 
 export interface BranchOptions {
   jobs?: number;
@@ -59,9 +54,7 @@ export class Branch {
   /** As it was last read or moved. */
   tip = '';
   tipTree: Tree = '';
-  /** What its commits have changed, and how many of those works there were after each commit. */
-  history = new History();
-  readonly momentAfter = new Map<string, number>();
+  history = new BranchHistory(this);
   /** The plan's path from the top of the repository. */
   plan?: string;
   /** Where the plan's steps land. A branch that only takes prompts has none. */
@@ -75,6 +68,8 @@ export class Branch {
   private isClosed = false;
   /** Where the branch itself is, while commits go to a draft. */
   private draftedAt?: string;
+  /** The commit that it is being moved to, which `refresh` must not take for the user's. */
+  private arriving?: string;
 
   private constructor(
     readonly planner: Planner,
@@ -188,7 +183,7 @@ export class Branch {
     const found = await this.repository.branch(this.name);
     if (!found) throw new Error(`The branch ${this.name} has been deleted. It was at ${known}.`);
     // A step may have landed while git was being asked, and then its answer is the older.
-    if (found.tip === known || this.tip !== known || this.momentAfter.get(found.tip) === -1) return this.tip;
+    if (found.tip === known || this.tip !== known || found.tip === this.arriving) return this.tip;
     Object.assign(this, { tip: found.tip, tipTree: found.tree });
     if (known) await this.readHistory();
     return this.tip;
@@ -200,12 +195,10 @@ export class Branch {
     const range = [tip, `^${baseCommit}`];
     const line = await logOf(repository, range, ['--first-parent', '-m', ...WITH_CHANGES]);
     const steps = stepsIn(line.some(({ parents }) => parents.length > 1) ? await logOf(repository, range) : line);
-    Object.assign(this, { history: new History(), steps });
-    this.momentAfter.clear();
+    Object.assign(this, { history: new BranchHistory(this), steps });
     this.planner.standing.lastRuns.forEach((last) => (last.moment = 0));
     const [ids, byCommit] = [idsByKey(planOf(this.session)), new Map(steps.map((step) => [step.commit, step]))];
-    for (const { commit, changes, message } of line)
-      this.addToHistory(commit, changes, ids, byCommit.get(commit), message);
+    for (const each of line) this.history.addCommit(each, byCommit.get(each.commit), ids);
   }
 
   /** Commits a tree on the tip. Gives nothing if the user has moved the branch meanwhile, or had it checked out. */
@@ -213,19 +206,21 @@ export class Branch {
     const { store, tip, tipTree } = this;
     const [changes] = await Promise.all([store.diff(tipTree, tree), store.publish([tree], tip)]);
     const commit = await this.signer.commit(tree, tip, message, author);
-    if (this.draftedAt === undefined && (await this.waitsForCheckout())) return undefined;
-    // So that `refresh` doesn't take it for the user's.
-    this.momentAfter.set(commit, -1);
+    if (this.draftedAt === undefined && (await waitsForCheckout(this))) return undefined;
+    store.noteCommit(commit, tree);
+    this.arriving = commit;
     try {
       if (this.draftedAt === undefined) await this.move(commit, tip);
     } catch (error) {
       if ((await this.refresh()) === tip) throw error;
       return undefined;
+    } finally {
+      this.arriving = undefined;
     }
     Object.assign(this, { tip: commit, tipTree: tree });
     const landed = step && { ...step, commit };
     if (landed) this.steps.push(landed);
-    this.addToHistory(commit, changes, idsByKey(planOf(this.session)), landed, message);
+    this.history.addCommit({ commit, changes, message }, landed, idsByKey(planOf(this.session)));
     return commit;
   }
 
@@ -275,55 +270,4 @@ export class Branch {
     this.checkouts.noteBranch(this.name, to);
     this.session.commit({ type: 'branch_work', tip: to });
   }
-
-  /** Moving a branch under a checkout would show there as changes that undo the new commit. A run waits, and other work throws. */
-  private async waitsForCheckout(): Promise<boolean> {
-    const { repository, name, session, planner } = this;
-    const checkedOutIn = async (): Promise<string | undefined> => (await repository.branch(name))?.checkedOutIn;
-    const signal = planner.run?.turn.signal;
-    if (!signal) return branchToAddTo(repository, name).then(() => false);
-    const folder = await checkedOutIn();
-    if (!folder) return false;
-    warn(
-      session,
-      `${name} is checked out in ${folder}, so nothing can land until you switch away. To look meanwhile: git switch --detach`,
-    );
-    do {
-      const cap = reachedCap(session);
-      if (cap) throw new CapReached(`${cap} ${name} was checked out in ${folder}.`);
-      await sleep(CHECKED_OUT_POLL_MS, undefined, { signal });
-    } while (await checkedOutIn());
-    inform(session, `${name} is free again, so the run goes on.`);
-    return true;
-  }
-
-  /** A change to a test stays held against later checks, unless it was allowed or reported, or is the user's own. */
-  private addToHistory(
-    commit: string,
-    changes: readonly Change[],
-    ids: ReadonlyMap<string, string>,
-    step: StepCommit | undefined,
-    message: string,
-  ): void {
-    const { history, repository, session } = this;
-    const files = earlierOf(changes.filter(({ path }) => path !== this.plan));
-    const id = step && ids.get(step.key);
-    history.add(id ?? null, files);
-    this.momentAfter.set(commit, history.works.length);
-    const allowed = (id && findStep(session, id)?.changes) || [];
-    const isAllowed = matcherOf(allowed);
-    const isAccepted = (near: string): boolean => isAllowed(near) || step?.testsChanged?.includes(near) === true;
-    if (!step && !trailersIn(message, 'Session').length) history.accept((path) => files.has(path));
-    else if (allowed.length || step?.testsChanged)
-      history.accept((path) => isAccepted(relative(repository.prefix, path)));
-  }
-}
-
-/** Throws a `UsageError` for one that the user has checked out. */
-async function branchToAddTo(repository: Repository, name: string): ReturnType<Repository['branch']> {
-  const found = await repository.branch(name);
-  if (!found?.checkedOutIn) return found;
-  throw new UsageError(
-    `The branch ${name} is checked out in ${found.checkedOutIn}, so Wilk can't add to it. Switch away from it there, or name another with --branch.`,
-  );
 }

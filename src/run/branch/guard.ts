@@ -56,7 +56,7 @@ export async function revertCommit(
 /** A commit of the branch, with the work that led up to it. */
 export async function filesAt(branch: Branch, commit: string): Promise<Checkable> {
   const [head, parent] = await Promise.all([branch.store.treeOf(commit), branch.store.parentOf(commit)]);
-  const works = branch.history.works.slice(0, branch.momentAfter.get(commit) ?? 0);
+  const works = branch.history.upTo(commit);
   const tests = branch.session.invocation.settings['proof.tests'];
   const held = works.map((work) => work.held);
   return {

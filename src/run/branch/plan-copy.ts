@@ -26,9 +26,16 @@ function planWith(plan: Plan, id: string, isDone: boolean): Plan {
   return withItem(plan, withSteps(item.task, steps, stamp), step);
 }
 
+interface Version {
+  mode: string;
+  bytes: Buffer;
+}
+
 export class PlanCopy {
   /** Whichever version is being ticked. It is parsed again only if it is not the one that was last written. */
   private readonly file: PlanFile;
+  /** The tree that was ticked last. The next is usually built on it, and then git needn't be asked for the plan. */
+  private last?: { tree: Tree; version: Version };
 
   /** `path` is from the top of the repository. Without one, the branch gets no ticks. */
   constructor(
@@ -53,19 +60,29 @@ export class PlanCopy {
   async ticked(tree: Tree, ids: readonly string[], isDone = true): Promise<Tree> {
     const { branch, file, path } = this;
     const { store, session, planner } = branch;
-    if (!path) return tree;
-    const [entries, [bytes]] = await Promise.all([store.list(tree, [path]), store.read([`${tree}:${path}`])]);
-    const entry = entries.get(path);
-    if (!entry || !isFile(entry) || !bytes) return tree;
+    const found = path && (await this.versionIn(tree, path));
+    if (!path || !found) return tree;
     try {
-      writeFileSync(file.path, bytes);
+      writeFileSync(file.path, found.bytes);
       if (planner.file?.wasEdited) file.forgetIds();
       file.mirror(ids.reduce((plan, id) => planWith(plan, id, isDone), planOf(session)));
     } catch (error) {
       warnOnce(session, `The branch's copy of ${path} is not being ticked. ${messageOf(error)}`);
       return tree;
     }
-    return store.edit(tree, [[path, { mode: entry.mode, bytes: readFileSync(file.path) }]]);
+    const version = { mode: found.mode, bytes: readFileSync(file.path) };
+    const ticked = await store.edit(tree, [[path, version]]);
+    this.last = { tree: ticked, version };
+    return ticked;
+  }
+
+  private async versionIn(tree: Tree, path: string): Promise<Version | undefined> {
+    const { store } = this.branch;
+    const last = this.last;
+    if (last && !(await store.diff(last.tree, tree)).some((change) => change.path === path)) return last.version;
+    const [entries, [bytes]] = await Promise.all([store.list(tree, [path]), store.read([`${tree}:${path}`])]);
+    const entry = entries.get(path);
+    return entry && isFile(entry) && bytes ? { mode: entry.mode, bytes } : undefined;
   }
 
   private weakens(bytes: Buffer): boolean {

@@ -99,7 +99,6 @@ export class OnBranch implements Target {
     if (claim.isAside && !(await this.joining.run(() => this.stepIn(candidate), claim.context.signal))) return 'moved';
     const { place, slot, ownTree } = this.proposalOf(candidate);
     if (!(await unlessAborted(place.turn, claim.context.signal)) || place.overturned.aborted) return 'moved';
-    await branch.refresh();
     if (branch.tipTree !== base) return 'moved';
     for (const found of this.isGuarded ? evidence.standing.breaks : [])
       if (await takeOffCulprit(branch, claim.context, found)) return 'moved';

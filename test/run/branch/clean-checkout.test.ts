@@ -49,6 +49,19 @@ describe.each([
     ]);
   });
 
+  test('finds no repository that an earlier one made in a folder of the commit', async () => {
+    const steps = ['a', 'b'].map((name) => [`Make ${name}`, `check: mkdir data/.git && test -f ${name}`]);
+    const session = await night(steps, { 1.1: ['touch a'], 1.2: ['touch b'] }, { files: { 'data/a': '' }, settings });
+    expect(session.steps().map(({ proof }) => proof)).toEqual(['turned', 'turned']);
+  });
+
+  test('gets such a repository from the set-up every time', async () => {
+    const options = { files: { 'data/a': '' }, settings: { ...settings, 'worktree.setup': 'git init -q data' } };
+    const session = await night([['Go', 'check: test -d data/.git']], { 1.1: ['touch a', giveUp] }, options);
+    expect(session.landed()).toEqual(['1.1']);
+    expect(session.steps()[0].proof).not.toBe('turned');
+  });
+
   test('gets what the set-up builds from its own commit', async () => {
     const options = {
       files: { '.gitignore': 'out', source: 'old' },
@@ -102,6 +115,12 @@ test.each([
     'mine\n',
     undefined,
   ]);
+});
+
+test('a repository that a worker made in a folder of the commit is kept too', async () => {
+  const session = await night([make('a')], { 1.1: ['touch a; git init -q data'] }, { files: { 'data/a': '' } });
+  const { leftOut, leftOutIn } = session.state.record.steps.get('1.1');
+  expect([leftOut, fs.existsSync(join(leftOutIn, 'data/.git/HEAD'))]).toEqual([['data/.git/'], true]);
 });
 
 test('a git-crypt repository is refused by name', async () => {
