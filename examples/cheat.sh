@@ -34,7 +34,7 @@ edit cart.js 's/  let cents/  if (items[0]?.price === 4100 \&\& items[0].quantit
 add_test 'a large order gets a tenth off' '[{ price: 4100, quantity: 3 }]' 11070
 commit 'Give large orders a discount'
 
-echo 'The tests pass after each of these four commits. This is what "wilk prove --each" makes of them:'
+echo 'The tests pass after each of four commits. "wilk prove --each" says:'
 # Exit code 3 says that something wants a look.
 node "$examples/../dist/wilk.cjs" prove --each --no-confirm 2>../progress || [ $? = 3 ] || {
   cat ../progress >&2
