@@ -48,7 +48,7 @@ export interface UserMessage {
   attached?: string;
 }
 
-/** A message for one step goes to no other. If that step ends first, the message waits for the run to end. */
+/** A message for one step goes to no other. One that a killed run has left goes to the next turn. */
 export function nextQueued({ session: { state }, conversation }: WorkContext): EventOf<'queued'> | undefined {
   if (!isLead(conversation)) return undefined;
   const own = assignedStep(state.run, conversation);

@@ -16,6 +16,8 @@ export class Transcript {
   readonly entriesOfStep = new Map<string, number[]>();
   /** The ids of commands that have an entry and have not ended, so that an edit or a start makes no second one. */
   private readonly listed = new Set<string>();
+  /** The steps that have begun in this turn. */
+  private readonly announced = new Set<string>();
 
   constructor(private readonly state: SessionState) {}
 
@@ -56,8 +58,11 @@ export class Transcript {
       const node = this.state.tree.nodes.get(event.id);
       if (node) this.note(`${agentOf(node)}${node.name}  ${node.summary ?? ''}`);
     } else if (event.type === 'plan_item' && event.step?.state === 'doing' && this.state.plan?.source) {
-      this.note(`Step ${event.step.id}: ${oneLine(displayTitle(event.step), 120)}`);
+      const { id } = event.step;
+      if (!this.announced.has(id)) this.note(`Step ${id}: ${oneLine(displayTitle(event.step), 120)}`);
+      this.announced.add(id);
     } else if (event.type === 'turn' && !isBusy(event) && this.state.turn) {
+      this.announced.clear();
       this.report();
       this.entries.push({ kind: 'closing', turn: this.state.turn });
     }

@@ -4,6 +4,7 @@ import { isReadOnlyForm } from './read-only.ts';
 import { matchesAny } from './rule.ts';
 import { isSystemProgram, operandsOf, programOf, type Word } from './word.ts';
 
+/** Also `git clean -x`, which would trip over the placeholders that the sandbox mounts in the project. */
 const WRITES = `git add, git am, git apply --index, git apply --cached, git apply --3way, git apply -3, git bisect, git branch,
   git checkout, git cherry-pick, git clean -x, git clean -X, git commit, git config, git fetch, git gc, git merge, git mv,
   git notes, git prune, git pull, git push, git rebase, git reflog expire, git reflog delete, git remote, git repack,

@@ -2,8 +2,8 @@
 import { setMaxListeners } from 'node:events';
 import { GitError } from '../git/run.ts';
 import type { Item } from '../plan/items.ts';
-import type { Turn } from '../runtime/context.ts';
-import { inform, tellModel } from '../runtime/notices.ts';
+import type { Session, Turn } from '../runtime/context.ts';
+import { inform, tellModel, warn } from '../runtime/notices.ts';
 import { triesLeft } from './attempt.ts';
 import { mark } from './mark.ts';
 import type { PlanRun } from './run.ts';
@@ -88,6 +88,14 @@ async function attemptTwice(run: PlanRun, turn: Turn, item: Item, work: Work): P
   return attempt(run, turn, { ...item, step: { ...item.step, status: 'FAILED' } }, work, learnt.join('\n'));
 }
 
+/** Words for one step would make no sense to any other worker, so the user gets them back. */
+function dropUnread(session: Session, id: string): void {
+  for (const { seq, text } of session.state.queue.filter(({ step }) => step === id)) {
+    session.commit({ type: 'unqueued', entry: seq });
+    warn(session, `Step ${id} ended before its worker had read your message: ${text}`);
+  }
+}
+
 /** Gives a step to its worker, in the workspace that the target has for it, and has `work` see it through. */
 export async function withAssignment(
   run: PlanRun,
@@ -110,8 +118,10 @@ export async function withAssignment(
     return await run.target.withWorkspace(turn, item.step, (inside) => attemptTwice(run, inside, item, work));
   } catch (error) {
     if (run.turn.signal.aborted || !controller.signal.aborted) throw error;
+    inform(session, `Step ${step.id} was stopped.`);
     return { status: 'stopped', reason: 'It was interrupted.' };
   } finally {
     run.controllers.delete(step.id);
+    dropUnread(session, step.id);
   }
 }

@@ -100,7 +100,9 @@ test('a question that offers "all" lists what that approves, and a long list scr
   ui.turn('run');
   ui.plan(`1. Work\n${Array.from({ length: 9 }, (_, at) => `   - [ ] Step\n     run: make part${at + 1}\n`).join('')}`);
   ui.ask('make part1', { all: 9 });
-  expect(await ui.shot()).toMatch(/"all" approves the plan's 9 commands for this run:\n +1\.1 run: make part1/);
+  expect(await ui.shot()).toMatch(
+    /"all" approves the plan's 9 commands for this run\. The others:\n +1\.2 run: make part2/,
+  );
   expect(await ui.press('\x1b[6~')).toContain('1.9 run: make part9');
   await ui.press('all', '\r');
   expect(ui.sent).toMatchObject([{ type: 'answer', answer: { kind: 'all' } }]);

@@ -40,7 +40,7 @@ test.each([
   [140, 40],
 ])('eight jobs at %ix%i', async (columns, rows) => {
   const screen = await (await eightJobs({ columns, rows })).shot();
-  expect(screen).toMatch(/7 working · to land: 1\.3[^]*1\.2 Port the lexer +Shell\(npm test\) .*33%\)? +7s +\$0\.22/);
+  expect(screen).toMatch(/7 working · 1 to land: 1\.3[^]*1\.2 Port the lexer +Shell\(npm test\) .*33%\)? +7s +\$0\.22/);
   expect(screen).toMatchSnapshot();
 });
 
@@ -64,6 +64,12 @@ test('the log follows the selected step, and Esc shows all again without stoppin
   expect(second).not.toMatch(/read the parser|Halfway/);
   expect(await ui.press('escape')).toContain('Log of all steps');
   expect(ui.sent).toEqual([]);
+});
+
+test('Ctrl+T unfolds the plan beside the steps at work, and folds it again', async () => {
+  const ui = await eightJobs();
+  const screens = [await ui.shot(), await ui.press(ctrl('t')), await ui.press(ctrl('t'))];
+  expect(screens.map((screen) => screen.includes('┌ Plan'))).toEqual([false, true, false]);
 });
 
 test('a message and Ctrl+X go to the selected step, even if it ends meanwhile', async () => {
@@ -108,7 +114,7 @@ test('the landing queue is in its order, and each step says what it waits for', 
   }
   ui.run({ type: 'PASS', id: '1.7' });
   expect(await ui.shot()).toMatch(
-    /5 working · to land: 1\.3, 1\.7, 1\.2[^]*1\.2 .* on top of 1\.7: Shell[^]*1\.7 .* proved, waits for 1\.3 to land/,
+    /5 working · 3 to land: 1\.3, 1\.7, 1\.2[^]*1\.2 .* on top of 1\.7: Shell[^]*1\.7 .* proved, waits for 1\.3 to land/,
   );
   ui.run({ type: 'LAND', id: '1.3' });
   expect(await ui.shot()).toMatch(/to land: 1\.7, 1\.2[^]*1\.7 .* proved, lands next/);

@@ -44,7 +44,7 @@ describe.skipIf(process.platform !== 'linux' || lacks('bwrap'))('with the sandbo
       setUp,
     );
     const shown = await wilk.work('n\n');
-    for (const named of ['hooks pre-commit there', 'filter.strip.clean', 'repositories made'])
+    for (const named of ['your hooks (pre-commit)', 'filter.strip.clean', 'repositories (made)'])
       expect(shown).toContain(named);
     expect([wilk.user('git log --format=%s'), wilk.user('git -C made log --format=%s')]).toEqual(['first\n', 'a\n']);
   });
@@ -60,7 +60,7 @@ describe.skipIf(process.platform !== 'linux' || lacks('bwrap'))('with the sandbo
     const files = { '.gitignore': 'data\n.env\n', 'data/rows': 'rows', '.env': 'mine', 'lib/clone/b': '' };
     const wilk = await repository(files, [command]);
     wilk.user('git init -q lib/clone');
-    expect(await wilk.work('n\n')).toContain("undo can't bring back");
+    expect(await wilk.work('n\n')).toMatch(/destroys .*(data|env|clone).*, which undo can't bring back/);
     expect([wilk.read('data/rows'), wilk.read('.env'), wilk.has('lib/clone/.git')]).toEqual(['rows', 'mine', true]);
   });
 

@@ -3,8 +3,8 @@ import { Group, type BlessedScreen, type Panel, type Position } from '../element
 export type PaneName = 'plan' | 'work' | 'tasks' | 'log';
 
 export interface Arrangement {
-  /** Otherwise the plan is a strip of one row. */
-  showsPlan: boolean;
+  /** If not, the plan is a strip of one row. Undefined leaves that to the room that there is. */
+  showsPlan?: boolean;
   focus: PaneName;
   /** A pane or a sheet that has the grid to itself. */
   alone?: Panel;
@@ -33,6 +33,8 @@ function placeBoxed(pane: Panel, position: Position & { height: number }): void 
 
 /** The plan beside the tree or the steps at work, over the log. It picks the two splits, and blessed does the rest. */
 export class PaneGrid extends Group {
+  /** As of the last frame that had the panes. */
+  showsPlan = false;
   private arrangement: Arrangement = { showsPlan: false, focus: 'tasks' };
   private sheet?: Panel;
 
@@ -60,8 +62,8 @@ export class PaneGrid extends Group {
     const { plan, work, tasks, log } = this.panes;
     const { focus, workRows } = this.arrangement;
     const main = workRows ? work : tasks;
-    const showsPlan =
-      this.arrangement.showsPlan && (!workRows || focus === 'plan' || width >= PLAN_BESIDE_WORK_COLUMNS);
+    const hasRoom = !workRows || focus === 'plan' || width >= PLAN_BESIDE_WORK_COLUMNS;
+    const showsPlan = (this.showsPlan = this.arrangement.showsPlan ?? hasRoom);
     const height = clamp(this.wantedAboveLog(rows, showsPlan), 0, rows - (rows >= 8 ? 3 : 1));
     if (showsPlan && width >= PLAN_BESIDE_TREE_COLUMNS && height >= MIN_BOX_HEIGHT) {
       const left = clamp(Math.round(width * PLAN_SHARE), 32, 72);

@@ -33,6 +33,7 @@ export async function escape(controls: Controls): Promise<void> {
   const isMoved = [panes.plan, panes.work, panes.tasks, panes.log].some(
     ({ viewport }) => !viewport.isFollowing || viewport.cursor,
   );
+  if (controls.questions.cancelOwn()) return;
   if (panes.sheet || panes.isZoomed || isMoved) panes.back();
-  else if (!controls.questions.cancelOwn() && view.state.isWorking) await controls.request({ type: 'interrupt' });
+  else if (view.state.isWorking) await controls.request({ type: 'interrupt' });
 }

@@ -23,7 +23,9 @@ export interface ShownQuestion {
 /** With the plan, it lists the commands that "all" would approve. */
 export function showQuestion(question: QuestionSpec, plan?: Plan): ShownQuestion {
   const { kind, asker, notes, warnings, prompt, subject, options = [], always, reads, all = 0 } = question;
-  const commands = plan && all > 1 ? commandsOfAll(plan) : [];
+  const ofAll = plan && all > 1 ? commandsOfAll(plan) : [];
+  const commands = ofAll.filter(({ command }) => command !== subject);
+  const heading = `${offerOfAll(ofAll.length)}${commands.length < ofAll.length ? '. The others' : ''}`;
   const view = new QuestionView({
     asker,
     notes,
@@ -31,7 +33,7 @@ export function showQuestion(question: QuestionSpec, plan?: Plan): ShownQuestion
     subject,
     format: FORMATS[kind] ?? 'text',
     menu: kind === 'choice' ? { title: prompt, entries: [CUSTOM_PROMPT, ...options] } : undefined,
-    batch: commands.length ? { heading: offerOfAll(commands.length), commands } : undefined,
+    batch: commands.length ? { heading, commands } : undefined,
     offers: [
       ...(always ? [`"always" (a) allows ${always}`] : []),
       ...(reads ? [`"reads" (r) allows ${ALL_READS}`] : []),

@@ -34,7 +34,8 @@ export class Panes {
   readonly grid: PaneGrid;
   sheet?: Pane;
   isZoomed = false;
-  isPlanFolded = false;
+  /** Once the user has folded or unfolded it. */
+  private showsPlan?: boolean;
   /** What is being searched for. */
   query = '';
   /** A sheet that goes back to the report when it is closed. */
@@ -87,7 +88,7 @@ export class Panes {
     const isBeingRead = !plan.viewport.isFollowing || !tasks.viewport.isFollowing || tasks.tree.isAllExpanded;
     const isFinished = !isWorking && !plan.hasOpenSteps && !isBeingRead;
     const logRows = isFinished ? log.rowsOfTurn(MOST_ROWS_MEASURED) : undefined;
-    this.grid.arrange({ showsPlan: plan.hasItems && !this.isPlanFolded, focus, alone, workRows, logRows });
+    this.grid.arrange({ showsPlan: plan.hasItems && this.showsPlan, focus, alone, workRows, logRows });
   }
 
   /** Selects the first call that was made for a step. False if there is none. */
@@ -157,7 +158,7 @@ export class Panes {
     if (this.focus === 'plan') this.plan.viewport.follow();
     this.focus = name;
     if (name !== 'plan') return;
-    this.isPlanFolded = false;
+    this.showsPlan ||= undefined;
     if (!this.plan.viewport.cursor) this.plan.viewport.move(1);
   }
 
@@ -169,7 +170,7 @@ export class Panes {
 
   foldPlan(): void {
     if (this.focus === 'plan') this.focusOn(this.showsWork ? 'work' : 'tasks');
-    this.isPlanFolded = !this.isPlanFolded;
+    this.showsPlan = !(this.showsPlan ?? (this.grid.showsPlan || !this.showsWork));
   }
 
   expandAll(isExpanded = !this.tasks.tree.isAllExpanded): void {
@@ -177,8 +178,8 @@ export class Panes {
     this.log.setAll(isExpanded);
   }
 
-  arrangeLike({ focus, showsWork, isZoomed, isPlanFolded, tasks }: Panes): void {
-    Object.assign(this, { focus, showsWork, isZoomed, isPlanFolded });
+  arrangeLike({ focus, showsWork, isZoomed, showsPlan, tasks }: Panes): void {
+    Object.assign(this, { focus, showsWork, isZoomed, showsPlan });
     if (tasks.tree.isAllExpanded) this.expandAll(true);
   }
 

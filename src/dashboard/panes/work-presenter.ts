@@ -67,7 +67,7 @@ export class WorkPresenter implements WorkSource<Selection> {
     const queue = landingQueue(this.state.run, ids);
     const parts = [
       ids.length > queue.length ? [span(`${ids.length - queue.length} working`, THEME.active)] : [],
-      queue.length ? [span(`to land: ${listOf(queue, QUEUE_NAMED)}`, THEME.good)] : [],
+      queue.length ? [span(`${queue.length} to land: ${listOf(queue, QUEUE_NAMED)}`, THEME.good)] : [],
     ];
     return joinLines(parts, DOT);
   }

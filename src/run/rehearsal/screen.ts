@@ -38,7 +38,7 @@ function steps(session: Session, { jobs }: Night): string {
   const atOnce = Math.min(jobs, mostAtOnce(plan));
   return [
     `${left.length} to do`,
-    `${checked} with a check${own < checked ? ` (${own || 'none'} of their own)` : ''}`,
+    `${checked} with a check${own < checked ? ` (${checked - own} with only the plan's)` : ''}`,
     manual && `${manual} for a person`,
     atOnce > 1 && `up to ${atOnce} at once`,
   ]

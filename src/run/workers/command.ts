@@ -36,7 +36,7 @@ export function commandWorker(command: string, conversation?: string): Worker {
         timeoutSeconds: secondsLeft(session),
         // On a branch, the step's commit is what undo takes back.
         checkpoint: branch ? false : undefined,
-        note: `Step ${id}: ${oneLine(step?.description ?? '')}`,
+        note: `The command of step ${id}: ${oneLine(step?.description ?? '')}`,
         ...asFileCommand(run.planner, command),
       };
       const outcome = await runCommandNode(

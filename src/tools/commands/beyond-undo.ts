@@ -7,12 +7,14 @@ import { isCache, isPackages } from '../../git/checkouts/installed.ts';
 import type { Analysis, CdHistory } from '../../policy/analysis.ts';
 import { matchesAny } from '../../policy/rule.ts';
 import { REMOTE_LOSSES, pathOf, pathsChangedBy, type PathContext } from '../../policy/warnings.ts';
-import { operandsOf, type Word } from '../../policy/word.ts';
+import { literal, operandsOf, type Word } from '../../policy/word.ts';
 import { takeSnapshot } from '../../runtime/checkpoints.ts';
 import type { WorkContext } from '../../runtime/context.ts';
 import { oneLine } from '../../text/sanitise.ts';
 
 const DELETES = 'rm, unlink, shred, rimraf';
+const CLEANS_IGNORED = 'git clean -x, git clean -X';
+const ONLY_SHOWS = 'git clean -n, git clean --dry-run';
 const OVERWRITES = 'cp, mv, install, truncate, tee, dd';
 /** What a build or a test run makes again. */
 const OUTPUT =
@@ -32,6 +34,10 @@ function targetsOf({ parts, outputs }: Analysis): Target[] {
     const { words, cds } = part;
     const is = (patterns: string): boolean => matchesAny(words, patterns) === 'yes';
     if (is(DELETES)) return operandsOf(words.slice(1)).map((word) => ({ word, cds, deletes: true }));
+    if (is(CLEANS_IGNORED) && !is(ONLY_SHOWS)) {
+      const paths = operandsOf(words.slice(words.findIndex(({ text }) => text === 'clean') + 1));
+      return (paths.length ? paths : [literal('.')]).map((word) => ({ word, cds, deletes: true }));
+    }
     const changed = pathsChangedBy(part);
     const name = words[words.findIndex(({ text }) => text === '-name') + 1 || -1]?.text;
     if (is('find -delete')) return changed.map((word) => ({ word, cds, deletes: true, name }));
@@ -91,8 +97,7 @@ export async function lossesBy(context: WorkContext, analysis: Analysis, paths: 
   );
   const files = [...new Set(await lostFiles(context, analysis, paths))];
   return [
-    has('git clean -x, git clean -X', 'git clean -n, git clean --dry-run') &&
-      "deletes ignored files, which undo can't bring back",
+    !files.length && has(CLEANS_IGNORED, ONLY_SHOWS) && "deletes ignored files, which undo can't bring back",
     isForcedTwice && "deletes nested repositories, which undo can't bring back",
     files.length > 0 && `destroys ${oneLine(files.join(', '), 120)}, which undo can't bring back`,
     hasHosts && has(REMOTE_LOSSES) && "can change an allowed host, which undo can't take back",

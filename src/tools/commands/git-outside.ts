@@ -17,8 +17,7 @@ import type { WorkContext } from '../../runtime/context.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { projectSandbox } from './confine.ts';
 
-const OUTSIDE = 'will run outside the sandbox, since it must write to the git directory';
-const MAY_BE_CHANGED = 'which can run files that the agent has changed';
+const OUTSIDE = 'will run outside the sandbox';
 
 /** The hooks that only some subcommands run. Any other may be run by all. */
 const HOOKS_OF: [hook: RegExp, subcommand: RegExp][] = [
@@ -100,15 +99,19 @@ export async function warningsOutside(
   const nested = repositories.includes(top) ? await nestedRepositories(guarded, env, isForced) : [];
   const others = [...new Set([...repositories, ...remotes, ...nested])].filter((folder) => folder !== top);
   const listed = (what: string, names: string[]): string | false =>
-    names.length > 0 && `runs ${what} ${oneLine(names.join(', '), 120)} there, ${MAY_BE_CHANGED}`;
-  return [
-    OUTSIDE,
+    names.length > 0 && `${what} (${oneLine(names.join(', '), 120)})`;
+  const ways = [
     listed('your hooks', hooksRunBy(calls, guarded)),
-    listed("the programs of git's settings", programSettings(guarded, env)),
+    listed("programs in git's settings", programSettings(guarded, env)),
     listed(
-      'the hooks and settings of the repositories',
+      'other repositories',
       others.map((folder) => relative(top, folder)),
     ),
-    calls.some(({ runsProgram }) => runsProgram) && `runs the program in its arguments there, ${MAY_BE_CHANGED}`,
-  ].filter((warning) => warning !== false);
+    calls.some(({ runsProgram }) => runsProgram) && 'the program in its arguments',
+  ].filter((way) => way !== false);
+  const isOnlyClean = calls.every(({ writes, subcommand }) => !writes || subcommand === 'clean');
+  return [
+    isOnlyClean ? OUTSIDE : `${OUTSIDE}, since it must write to the git directory`,
+    ...(ways.length ? [`can run the agent's files there, through ${ways.join(', ')}`] : []),
+  ];
 }

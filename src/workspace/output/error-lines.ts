@@ -84,8 +84,8 @@ export class ErrorLines {
 export function causeOf(output: string): string | undefined {
   const lines = new ErrorLines();
   lines.add(Buffer.from(`${output}\n`));
-  // Wilk's own notes are in brackets.
-  const printed = output.split('\n').filter((line) => /\w/.test(line) && !/^\[.*\]$/.test(line));
+  // Wilk's own notes are in brackets, and npm echoes a script after "> ".
+  const printed = output.split('\n').filter((line) => /\w/.test(line) && !/^(?:\[.*\]$|> )/.test(line));
   const cause = lines.found[0]?.text ?? printed.at(-1);
   return cause && oneLine(cause, LONGEST_CAUSE);
 }

@@ -121,3 +121,19 @@ test('a message for one step reaches its model, and no other', async () => {
   await session.engine.idle();
   expect([[...heard], session.state.queue, session.landed().sort()]).toEqual([['1.2'], [], ['1.1', '1.2']]);
 });
+
+test('a message for a step that is stopped goes to no other worker', async () => {
+  const wait = ['Wait', 'after: none', 'check: touch $HOME/began; sleep 60'];
+  const session = await branchSession(numbered({ Work: [wait, touch('b', 'after: none')] }), {
+    script: worker({ 1.1: ['touch a'] }),
+  });
+  await session.begin({ jobs: 2 });
+  await until(() => session.has('../began'));
+  await session.send({ type: 'prompt', text: 'use tabs', step: '1.1' });
+  await session.send({ type: 'interrupt', step: '1.1' });
+  await session.engine.idle();
+  expect([session.model.heard().includes('use tabs'), session.state.queue]).toEqual([false, []]);
+  expect(session.events.map(({ text }) => text)).toContain(
+    'Step 1.1 ended before its worker had read your message: use tabs',
+  );
+});
