@@ -3,8 +3,10 @@ import { homedir } from 'node:os';
 import { stateFolder } from '../files/paths.ts';
 import type { ReportOutline } from '../report/outline.ts';
 import type { ReportRow } from '../report/rows.ts';
+import { isQuestioned } from '../session/step-marks.ts';
 import { mapStrings } from '../text/json.ts';
 import { maskKeyShapes } from '../text/key-shapes.ts';
+import { escapeRegExp } from '../text/regexp.ts';
 
 const [START, END] = ['<!-- wilk: report -->', '<!-- wilk: end of report -->'];
 /** Invisible. After `@`, `#` or `!` it keeps a forge from calling a person or closing an issue. */
@@ -15,13 +17,12 @@ const SYSTEM_PATH =
 /** Outside text as it may be published: with no key, no path of this machine, and nothing that a forge acts on. */
 export function publishable(text: string, project: string): string {
   const inCheckout = new RegExp(String.raw`\u0000/(?:branches|proofs)/\w+/[\w-]+/[^/\s]+/`, 'g');
+  const inProject = new RegExp(String.raw`(?<![\w.-])(?:file://)?${escapeRegExp(project)}(?:/|(?![\w-]|\.\w))`, 'g');
   const relative = text
     .replaceAll(stateFolder(), '\0')
     .replace(inCheckout, '')
     .replaceAll('\0', '…')
-    .replaceAll(`file://${project}/`, '')
-    .replaceAll(`${project}/`, '')
-    .replaceAll(project, '.');
+    .replace(inProject, (path) => (path.endsWith('/') ? '' : '.'));
   return maskKeyShapes(homedir() === '/' ? relative : relative.replaceAll(`${homedir()}/`, '~/'))
     .replace(SYSTEM_PATH, (path) => `…/${path.split('/').slice(3).at(-1) ?? ''}`)
     .replace(/[@#!](?=\w)|\bGH-(?=\d)|\/(?=issues\/\d)/gi, `$&${WORD_JOINER}`);
@@ -29,7 +30,7 @@ export function publishable(text: string, project: string): string {
 
 /** Every doubt comes first, accepted or not. What is of use only on this machine goes, and `clean` gets the rest. */
 export function reportForReviewers(outline: ReportOutline, clean: (text: string) => string): ReportOutline {
-  const isDoubt = ({ mark }: ReportRow): boolean => mark === 'doubted' || mark === 'tests_changed';
+  const isDoubt = ({ mark }: ReportRow): boolean => isQuestioned(mark);
   const shown = (row: ReportRow): ReportRow => ({
     ...row,
     note: row.note.replace(/^you accepted/, 'its author accepted'),

@@ -20,7 +20,7 @@ export interface Feedback {
 }
 
 function ofThread({ place, comments }: Thread, noun: string): Feedback {
-  // What the page hides, nobody else has read.
+  // HTML comments go, since people who read the page never saw them.
   const visible = comments.map(({ author, text }) => ({
     author,
     text: sanitise(text.replace(/<!--[^]*?-->/g, '')).trim(),

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Repository } from '../git/repository.ts';
-import { GIT_SETTINGS } from '../git/run.ts';
+import { SETTING_FLAGS } from '../git/run.ts';
 import { oneLine } from '../text/sanitise.ts';
 import { quoteWord } from '../text/shell.ts';
 import type { PullRequest } from './forge.ts';
@@ -14,9 +14,8 @@ const ONLY_THE_BRANCH = ['--no-verify', '--no-follow-tags', '--recurse-submodule
 /** Not `Repository.run`, which drops the remote's own words, and those say why it refused. No hook runs. */
 async function reach(repository: Repository, args: string[], what: string, signal?: AbortSignal): Promise<string> {
   const { top: cwd, env } = repository;
-  const settings = GIT_SETTINGS.flatMap((setting) => ['-c', setting]);
   const options = { cwd, env, extendEnv: false, stdin: 'ignore', cancelSignal: signal, reject: false } as const;
-  const { failed, stdout, stderr } = await execa('git', [...settings, ...args], options);
+  const { failed, stdout, stderr } = await execa('git', [...SETTING_FLAGS, ...args], options);
   signal?.throwIfAborted();
   if (!failed) return stdout;
   const said = stderr.split('\n').filter((line) => !/^(?:hint:|To |error: failed to push)/.test(line));

@@ -1,7 +1,9 @@
 // How Wilk's branches stand with the branches that they started from. It only reads, and runs git a few times for each
 // base, however many branches there are.
+import type { Merge } from '../protocol/branch-facts.ts';
 import { logOf, WITH_CHANGES, type Commit } from './log.ts';
 import { areApart, isSameEntry, type Change } from './objects.ts';
+import { isAmended } from './proved-files.ts';
 import type { Repository } from './repository.ts';
 import { stepsIn, type StepCommit } from './trailers.ts';
 import { tryMerges } from './trial-merge.ts';
@@ -14,8 +16,6 @@ export interface BranchQuery {
   /** Its last commit that Wilk knows of, by which it is judged once it has been deleted. */
   tip?: string;
 }
-
-export type Merge = 'ready' | 'conflicts' | 'merged';
 
 export interface BranchState {
   name: string;
@@ -57,9 +57,14 @@ function netChanges(commits: readonly Commit[]): Change[] {
   return [...net.values()].filter(({ before, after }) => !isSameEntry(before, after));
 }
 
-/** A rebase keeps a commit's message and its author's date. So does an amendment, which is why the copy can't be older. */
-const isCopyOf = (own: Commit, other: Commit): boolean =>
-  own.author.date === other.author.date && own.message === other.message && other.committedAt >= own.committedAt;
+/**
+ * A rebased copy has the same message and author's date. So has the version from before an amendment, so the copy must
+ * not be older, and must have what was amended into a step.
+ */
+function isCopyOf(own: Commit, other: Commit): boolean {
+  const isAlike = own.author.date === other.author.date && own.message === other.message;
+  return isAlike && other.committedAt >= own.committedAt && (!isAmended(own) || isAmended(other));
+}
 
 /** The commits of the base that may be the squash of these changes, since they touch all the same files. */
 function possibleSquashes(own: readonly Change[], since: readonly Commit[]): Commit[] {
@@ -156,9 +161,18 @@ export async function branchStates(repository: Repository, queries: readonly Bra
   const bases = [...new Set(states.map(({ baseCommit }) => baseCommit))];
   const on = (base: string): BranchState[] => states.filter(({ baseCommit, tip }) => baseCommit === base && tip);
   await Promise.all(bases.map(async (base) => on(base).length && compare(repository, base, on(base))));
+  // One with no commits of its own has been merged, or been reset. What became of its last known commit tells which.
+  const emptied = queries.filter(({ tip }, at) => tip && states[at]?.tip && !states[at].commits.length);
+  const moved = emptied.filter(({ name, tip }) => tips.has(name) && tips.get(name) !== tip);
+  const asKnown = moved.length
+    ? await branchStates(
+        repository,
+        moved.map((query) => ({ ...query, name: '' })),
+      )
+    : [];
   for (const [at, state] of states.entries()) {
-    const hadWork = queries[at]?.tip !== undefined;
-    if (state.tip && !state.commits.length && hadWork) state.merge = 'merged';
+    const query = queries[at] as BranchQuery;
+    if (emptied.includes(query)) state.merge = moved.includes(query) ? asKnown[moved.indexOf(query)]?.merge : 'merged';
     if (!state.exists && state.merge !== 'merged') Object.assign(state, { merge: undefined, conflicts: [] });
   }
   return states;

@@ -22,7 +22,8 @@ async function withoutPrograms(checkout: Repository): Promise<string[]> {
 
 async function checkoutOf(repository: Repository, branch: string): Promise<Repository | undefined> {
   const { checkedOutIn } = (await repository.branch(branch)) ?? {};
-  if (!checkedOutIn) return undefined;
+  // The folder of a linked worktree may have been deleted.
+  if (!checkedOutIn || !statsOf(checkedOutIn)) return undefined;
   return checkedOutIn === repository.top ? repository : Repository.around(checkedOutIn, repository.env);
 }
 
@@ -106,7 +107,7 @@ async function filteredAmong(checkout: Repository, commit: string, changes: read
 
 /**
  * Moves `branch` from one commit to a later one, with its checkout if it has one. Gives the reason if it can't, and then
- * nothing has moved. After an attempt that was cut short, it finishes the job.
+ * no branch or file has changed. After an attempt that was cut short, it finishes the job.
  */
 export async function fastForward(
   repository: Repository,

@@ -4,7 +4,7 @@ import { withoutGitPointers } from '../exec/environment.ts';
 import { UsageError } from '../text/errors.ts';
 import type { Commit } from './log.ts';
 import { Objects } from './objects.ts';
-import { GIT_SETTINGS, runGit, type GitOptions } from './run.ts';
+import { SETTING_FLAGS, runGit, type GitOptions } from './run.ts';
 import { pathOutside } from '../files/paths.ts';
 import { splitAtNul } from '../text/fields.ts';
 
@@ -17,7 +17,8 @@ export const OWN_IDENTITY = {
 /** Leaves a signer no terminal or window to ask in. One that asks by other means, such as for a touch, runs out of time. */
 const NO_PROMPTS = { GPG_TTY: undefined, DISPLAY: undefined, WAYLAND_DISPLAY: undefined, SSH_ASKPASS_REQUIRE: 'never' };
 const SIGNING_MS = 10_000;
-/** The user's repository. Nothing here writes their checkout or index. */
+
+/** The user's repository. Only fast-forward.ts writes their checkout or index through it. */
 export class Repository {
   top = '';
   /** The git directory that all its worktrees share. */
@@ -64,8 +65,7 @@ export class Repository {
   }
 
   run(args: string[], { cwd = this.top, env, ...options }: GitOptions = {}): Promise<Buffer> {
-    const settings = GIT_SETTINGS.flatMap((setting) => ['-c', setting]);
-    return runGit(['git', ...settings, ...args], { ...options, cwd, env: { ...this.env, ...env } });
+    return runGit(['git', ...SETTING_FLAGS, ...args], { ...options, cwd, env: { ...this.env, ...env } });
   }
 
   /** The same as text, without the last line's end. */

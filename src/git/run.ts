@@ -1,5 +1,6 @@
 import { spawn, type SpawnOptionsWithoutStdio } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { buffer, text } from 'node:stream/consumers';
 import { codeOf } from '../text/errors.ts';
 import { oneLine } from '../text/sanitise.ts';
@@ -41,6 +42,9 @@ export const GIT_SETTINGS = [
   'maintenance.auto=false',
 ];
 
+/** The same as git's own arguments. */
+export const SETTING_FLAGS = GIT_SETTINGS.flatMap((setting) => ['-c', setting]);
+
 /**
  * Runs `argv`, which is git or leads to it, and throws git's own complaint if that fails. Not execa, whose cost adds
  * up: a step runs git some twenty times.
@@ -50,10 +54,14 @@ export async function runGit(argv: string[], { input, mayBeNo, ...options }: Git
   const child = spawn(program, args, options);
   child.stdin.on('error', () => {}).end(input);
   const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]).catch(
-    (error: unknown) => Promise.reject(codeOf(error) === 'ENOENT' ? new Error('git is not installed') : error),
+    (error: unknown) => {
+      if (codeOf(error) !== 'ENOENT') throw error;
+      const { cwd = '.' } = options;
+      throw new Error(existsSync(cwd) ? 'git is not installed' : `The folder ${String(cwd)} is not there.`);
+    },
   );
   if (child.exitCode === 0 || (child.exitCode === 1 && mayBeNo)) return output;
-  const lines = complaint.split('\n');
-  const complaints = lines.filter((line) => /^(?:fatal|error):/.test(line));
-  throw new GitError(`git failed: ${oneLine((complaints.length ? complaints : lines).join(' '))}`);
+  // The files that a complaint is about follow it, indented.
+  const complaints = complaint.match(/^(?:fatal|error):.*(?:\n\t.*)*/gm) ?? [complaint];
+  throw new GitError(`git failed: ${oneLine(complaints.join(' '))}`);
 }

@@ -23,7 +23,7 @@ import type { Git } from './run.ts';
 
 const PACK = ['pack-objects', '--quiet', '--revs', '--local', '--stdout'];
 
-async function digestOf(file: string): Promise<string> {
+async function sha256Of(file: string): Promise<string> {
   const hash = createHash('sha256');
   await pipeline(createReadStream(file), hash);
   return hash.digest('hex');
@@ -34,7 +34,7 @@ async function copyLargeFiles(from: string, to: string): Promise<void> {
   const [source, target] = [join(from, 'lfs/objects'), join(to, 'lfs/objects')];
   for (const path of statsOf(source)?.isDirectory() ? plainFilesIn(source) : []) {
     const [file, copy] = [join(source, path), join(target, path)];
-    if (existsSync(copy) || !statsOf(file)?.isFile() || (await digestOf(file)) !== basename(path)) continue;
+    if (existsSync(copy) || !statsOf(file)?.isFile() || (await sha256Of(file)) !== basename(path)) continue;
     mkdirSync(dirname(copy), { recursive: true });
     copyFileSync(file, `${copy}.part`);
     renameSync(`${copy}.part`, copy);

@@ -7,6 +7,9 @@ import { oneLine } from '../text/sanitise.ts';
 import { logOf, type Commit } from './log.ts';
 import type { Repository } from './repository.ts';
 
+/** Digests of a commit's tree, and of what it changes: see proved-files.ts. */
+export type ProvedFiles = Record<'tree' | 'change', string>;
+
 /** What a step's commit says of it. */
 export interface StepNotes extends Pick<StepFacts, 'proof' | 'testsChanged' | 'doubts' | 'isUnread' | 'isAccepted'> {
   /** As the plan was numbered then. */
@@ -19,6 +22,8 @@ export interface StepNotes extends Pick<StepFacts, 'proof' | 'testsChanged' | 'd
   key: string;
   /** A digest of the step's own check, which tells whether the proof is of today's. */
   check?: string;
+  /** Absent in a commit of an earlier release. */
+  files?: ProvedFiles;
   subject: string;
   note?: string;
   /** Lines that somebody has added, such as a sign-off. */
@@ -71,13 +76,13 @@ function messageOf(paragraphs: readonly (string | undefined)[], trailers: readon
 }
 
 export function stepMessage(step: StepNotes): string {
-  const { id, subject, note, plan, planId, key, check, proof, testsChanged = [], doubts = [] } = step;
+  const { id, subject, note, plan, planId, key, check, files, proof, testsChanged = [], doubts = [] } = step;
   const message = messageOf(
     [subject, note && wrapped(note)],
     [
       ['Step', id],
       ['Plan', plan],
-      ['Key', [planId, key, ...(check ? [check] : [])].join('.')],
+      ['Key', [planId, key, check, files?.tree, files?.change].join('.').replace(/\.+$/, '')],
       ['Proof', step.isUnread ? UNREAD : proof],
       ...testsChanged.map((path): Trailer => ['Test-Changed', oneLine(path)]),
       ...doubts.map(({ kind, detail }): Trailer => ['Doubt', `${kind} ${oneLine(detail, Infinity)}`]),
@@ -113,7 +118,7 @@ export function stepIn({ commit, subject, message }: Commit): StepCommit | undef
   const paragraphs = message.split('\n\n');
   // The first releases spelt the key out.
   const spelt = (): string => keyOf(one('Task') ?? '', one('Text') ?? '', Number(one('Occurrence')));
-  const [planId = '', key = spelt(), check = one('Check')] = one('Key')?.split('.') ?? [];
+  const [planId = '', key = spelt(), check = one('Check'), tree, change] = one('Key')?.split('.') ?? [];
   const doubts = all('Doubt').flatMap((line) => {
     const kind = DOUBT_KINDS.find((known) => line.startsWith(`${known} `));
     return kind ? { kind, detail: line.slice(kind.length + 1) } : [];
@@ -124,7 +129,8 @@ export function stepIn({ commit, subject, message }: Commit): StepCommit | undef
     plan,
     planId,
     key,
-    check,
+    check: check || undefined,
+    files: tree && change ? { tree, change } : undefined,
     subject,
     note: paragraphs.slice(1, -1).join('\n\n') || undefined,
     otherTrailers: paragraphs.at(-1)?.match(/^(?!Wilk-).+/gm) ?? undefined,

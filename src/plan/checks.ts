@@ -1,5 +1,5 @@
 // What has to pass for a step, and what its proof is worth. Viewers use this too, so it runs no machine.
-import { stepsOf, type Item } from './items.ts';
+import { stepsOf } from './items.ts';
 import type { Plan, Proof, Step } from './model.ts';
 
 export const isVerifiedBy = (proof: Proof | undefined): boolean => proof === 'turned' || proof === 'passed';
@@ -33,18 +33,6 @@ export function planChecks({ checks = [], source }: Plan): string[] {
 /** Whether a run on a branch holds it to the project's own checks. */
 export function takesProjectChecks({ checks, source }: Pick<Plan, 'checks' | 'source'>): boolean {
   return !checks?.length && !source?.checks?.length && !source?.hasNoProjectChecks;
-}
-
-/** A step's own check, and the plan's if it is the last of its task to be done, steps for a person aside. */
-export function checksOf(plan: Plan, { task, step }: Item): string[] {
-  const own = step.check === null ? [] : [step.check];
-  const ofPlan = planChecks(plan);
-  // A check that must fail leaves the tests red on purpose.
-  const isLast =
-    ofPlan.length &&
-    !negated(step.check) &&
-    stepsLeft(plan, stepsOf(task)).every(({ id, isManual }) => id === step.id || (isManual && !step.isManual));
-  return isLast ? [...new Set([...own, ...ofPlan])] : own;
 }
 
 /** For a check that must fail, `! X`: X. */

@@ -1,4 +1,5 @@
 // What can be told of a check from its text.
+import { negated } from '../plan/checks.ts';
 import { analyseCommand } from '../policy/analysis.ts';
 import { onlyReads } from '../policy/read-only.ts';
 import { programOf } from '../policy/word.ts';
@@ -27,6 +28,12 @@ export function withoutInspections(check: string): string | undefined {
     .filter((part) => !onlyInspects(part))
     .join('&&')
     .trim();
+}
+
+/** Whether a check asks for failing tests, as `! npm test` does and `! grep TODO` doesn't. */
+export function wantsTestsRed(check: string | null): boolean {
+  const opposite = negated(check);
+  return opposite !== undefined && !onlyInspects(opposite);
 }
 
 /** The words of each command in a check that could run a test. */

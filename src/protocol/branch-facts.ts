@@ -21,6 +21,8 @@ export interface BranchFacts {
   conflicts: string[];
   /** Whether somebody has changed it since the session's checks ran. */
   hasMoved: boolean;
+  /** The checks that have been seen to pass and to fail on its files. Absent while that has not been recorded. */
+  checks?: Record<'passed' | 'failed', string[]>;
   /** Whether `wilk reply` and `wilk land` take it with no name given. */
   isDefault: boolean;
   /** By step id. */

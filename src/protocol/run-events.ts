@@ -31,6 +31,8 @@ const stepWork = z.object({
   note: z.string().optional(),
   /** What its worker wants its commit to be called. */
   subject: z.string().optional(),
+  /** What was asked for, if a reply added it to the plan. */
+  request: z.string().optional(),
   review: review.optional(),
   /** These three are given only to carry an earlier launch's totals over. */
   tries: z.number().optional(),
@@ -44,8 +46,10 @@ const branchWork = z.object({
   base: z.string().optional(),
   /** Its newest commit that Wilk knows of, once it has work. */
   tip: z.string().optional(),
-  /** The files on which every standing check last passed. */
+  /** The files that its checks last ran on, and the checks that passed and failed there. */
   provedTree: z.string().optional(),
+  passed: z.array(z.string()).optional(),
+  failed: z.array(z.string()).optional(),
   /** The step that the last landing could not put on the base, and why. */
   stuck: z.object({ id: z.string(), reason: z.string() }).nullish(),
   /** The steps that reached the base by a squash, which leaves no trailers there. */

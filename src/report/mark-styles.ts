@@ -1,6 +1,6 @@
 import { span, type Span } from '../../widgets/text/line.ts';
 import { THEME, bold, type Style } from '../../widgets/text/style.ts';
-import { STEP_MARKS, type StepMark } from '../session/step-marks.ts';
+import { STEP_MARKS, isQuestioned, type StepMark } from '../session/step-marks.ts';
 
 export const MARK_STYLES: Record<StepMark, Style> = {
   turned: bold(THEME.good),
@@ -24,6 +24,6 @@ export function markSpan(mark: StepMark): Span {
 
 /** For the words beside a mark, which stand out only if something is wrong. */
 export function noteStyle(mark: StepMark): Style {
-  if (mark === 'tests_changed' || mark === 'doubted') return THEME.attention;
+  if (isQuestioned(mark)) return THEME.attention;
   return mark === 'broken' || mark === 'failed' ? THEME.bad : THEME.muted;
 }

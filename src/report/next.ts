@@ -2,7 +2,7 @@
 import { relative } from 'node:path';
 import type { BranchFacts } from '../protocol/branch-facts.ts';
 import type { SessionState } from '../session/state.ts';
-import type { StepMark } from '../session/step-marks.ts';
+import { isQuestioned } from '../session/step-marks.ts';
 import { formatSpan, listOf, plural } from '../text/format.ts';
 import { quoteWord } from '../text/shell.ts';
 import type { RunReport } from './report.ts';
@@ -15,8 +15,6 @@ export interface NextCommand {
 
 export type NextCommands = Partial<Record<'attach' | 'reply' | 'accept' | 'restore' | 'again' | 'land', NextCommand>>;
 
-export const canBeAccepted = (mark: StepMark): boolean => mark === 'doubted' || mark === 'tests_changed';
-
 /** As `--max-time` takes it, in one unit. */
 function asAge(ms: number): string {
   const span = formatSpan(ms);
@@ -27,7 +25,7 @@ function asAge(ms: number): string {
 function runCommandOf({ cwd, plan, record }: SessionState): string | undefined {
   if (!plan?.source) return undefined;
   const { path, save, checks = [], only, skip, hasNoProjectChecks } = plan.source;
-  const { unattended, sandbox, confirm, maxCost, maxTime, flags = [] } = record.launch?.mode ?? {};
+  const { unattended, sandbox, confirm, maxCost, maxTime, maxSteps, flags = [] } = record.launch?.mode ?? {};
   const jobs = record.launch?.jobs ?? 1;
   const words = [
     'wilk',
@@ -40,6 +38,7 @@ function runCommandOf({ cwd, plan, record }: SessionState): string | undefined {
     ...flags,
     ...(maxCost === undefined ? [] : ['--max-cost', `${maxCost}`]),
     ...(maxTime === undefined ? [] : ['--max-time', asAge(maxTime)]),
+    ...(maxSteps === undefined ? [] : ['--max-steps', `${maxSteps}`]),
     ...checks.flatMap((check) => ['--check', check]),
     hasNoProjectChecks && '--no-project-checks',
     ...(only ? ['--only', only.join()] : []),
@@ -51,7 +50,7 @@ function runCommandOf({ cwd, plan, record }: SessionState): string | undefined {
 function repliesTo(needing: readonly ReportRow[], flag: string): NextCommands {
   const ofWorkers = needing.filter(({ isManual }) => !isManual);
   const first = ofWorkers.find(({ mark }) => mark === 'blocked') ?? ofWorkers[0];
-  const doubted = needing.find(({ mark }) => canBeAccepted(mark));
+  const doubted = needing.find(({ mark }) => isQuestioned(mark));
   const [words, about] = first?.mark === 'blocked' ? ['your answer', 'it goes on'] : ['what to do', 'it tries again'];
   return {
     ...(first && { reply: { command: `wilk reply ${first.id} "<${words}>"${flag}`, about } }),

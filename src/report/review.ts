@@ -44,6 +44,9 @@ export function reportedReview({ by, failure, findings, testsAdded = [], cost }:
   };
 }
 
+/** Why a remark is no finding is said by Wilk, so that stays outside the quotation marks. */
+const quoted = (remark: string): string => remark.replace(/^([^]*?)( \(Not proved: .*\))?$/, '"$1"$2');
+
 /** The lines under a step. A finding that stands on a step that is done is one of its doubts, and is shown there. */
 export function reviewDetails(review: ReportedReview, remarks: readonly string[], isDone: boolean): Detail[] {
   const { by, failure, findings, testsAdded, cost } = review;
@@ -57,7 +60,7 @@ export function reviewDetails(review: ReportedReview, remarks: readonly string[]
   return [
     { label: 'Reviewed', text: oneLine(`by ${by} · ${found}${added}${spent}`) },
     ...(isDone ? mended : findings).map(({ text }) => ({ label: isDone ? 'Mended' : 'Found', text })),
-    ...remarks.map((text) => ({ label: "The reviewer's opinion", text: `"${text}"` })),
+    ...remarks.map((text) => ({ label: "The reviewer's opinion", text: quoted(text) })),
   ];
 }
 

@@ -2,7 +2,7 @@
 import type { Plan, Step } from '../plan/model.ts';
 import { displayTitle } from '../plan/title.ts';
 import type { StepCorrection } from '../protocol/branch-facts.ts';
-import { describeMark, describeTests, markOfStep, type StepMark } from '../session/step-marks.ts';
+import { describeMark, describeTests, isQuestioned, markOfStep, type StepMark } from '../session/step-marks.ts';
 import { formatAge, formatCost, listOf, plural } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
 import type { ReportedStep } from './report.ts';
@@ -82,9 +82,8 @@ function briefNoteOf({ tests, isAccepted }: Step, mark: StepMark, note: string):
 }
 
 function detailsOf(step: Step, mark: StepMark, { note, leftOut, leftOutIn, review, remarks }: ReportedStep): Detail[] {
-  const isQuestioned = mark === 'doubted' || mark === 'tests_changed';
   const said = new Set(
-    [isQuestioned && step.reason, step.status === 'COMPLETED' && note].map((text) => whole(text || '')),
+    [isQuestioned(mark) && step.reason, step.status === 'COMPLETED' && note].map((text) => whole(text || '')),
   );
   const doubts = step.status === 'COMPLETED' ? (step.doubts ?? []).slice(Number(mark === 'doubted')) : [];
   // A review's doubt has both sides' words already.

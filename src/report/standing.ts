@@ -26,9 +26,11 @@ function mergeOf(branch: string, { base = 'HEAD', exists, merge, conflicts }: Br
 
 /**
  * The plan's checks run with each task's last step. If a worker did that step they then stand, and run again after each
- * later one. If a command did, they are known of the newest work only when no task is half done.
+ * later one. If a command did, they are known of the newest work only when no task is half done. What has been
+ * `seen` on the branch's own files comes before all that.
  */
-function checksOf(plan: Plan): Standing[] {
+function standingOfChecks(plan: Plan, seen?: BranchFacts['checks']): Standing[] {
+  const mayBeExcused = plan.source?.projectChecks && stepsLeft(plan).some(({ isManual }) => !isManual);
   const isDone = ({ status }: Step): boolean => status === 'COMPLETED';
   const begun = plan.tasks.map(stepsOf).filter((steps) => steps.some(isDone));
   const hasEnded = (steps: Step[]): boolean =>
@@ -36,15 +38,16 @@ function checksOf(plan: Plan): Standing[] {
     isVerifiedBy(steps.findLast(isDone)?.proof) &&
     !negated(steps.findLast(isDone)?.check ?? null);
   const verdictOf = (check: string): Standing['tone'] => {
+    if (seen?.failed.includes(check)) return 'bad';
+    if (seen && (seen.passed.includes(check) || !mayBeExcused)) return seen.passed.includes(check) ? 'good' : 'muted';
     const steps = begun.flat().filter((step) => isDone(step) && step.standingChecks?.includes(check));
     if (steps.length) return steps.every(({ proof }) => proof === 'broken') ? 'bad' : 'good';
     return begun.length && begun.every(hasEnded) ? 'good' : 'muted';
   };
   const checks = planChecks(plan).map((check) => ({ check: oneLine(check, 60), tone: verdictOf(check) }));
   const whose = plan.source?.projectChecks ? "The project's checks" : 'Checks';
-  const mayBeExcused = plan.source?.projectChecks && stepsLeft(plan).some(({ isManual }) => !isManual);
   const words = {
-    bad: 'that may fail now',
+    bad: seen ? 'that fail' : 'that may fail now',
     muted: 'not seen to pass on the newest work',
     good: `that pass${mayBeExcused ? ' (new tests may still fail while steps are left)' : ''}`,
   };
@@ -57,7 +60,7 @@ function checksOf(plan: Plan): Standing[] {
 export function standingOf(plan: Plan, branch: string | null, facts?: BranchFacts): Standing[] {
   const check = plan.range && plan.tasks[0]?.steps[0]?.check;
   if (check) return [{ tone: 'muted', text: `Checked by: ${oneLine(check)}` }];
-  if (!branch || !facts) return checksOf(plan);
+  if (!branch || !facts) return standingOfChecks(plan);
   const merge = mergeOf(branch, facts).map((line) => ({ ...line, isOfMerge: true }));
   if (facts.merge === 'merged' || !facts.exists) return merge;
   const moved: Standing = {
@@ -65,15 +68,7 @@ export function standingOf(plan: Plan, branch: string | null, facts?: BranchFact
     text: 'The branch has changed since its checks ran. Landing runs them again',
   };
   const others: Standing[] = facts.others.length
-    ? [
-        {
-          tone: 'muted',
-          text: `Other commits on it: ${listOf(
-            facts.others.map((subject) => oneLine(subject, 72)),
-            NAMED,
-          )}`,
-        },
-      ]
+    ? [{ tone: 'muted', text: `Other commits on it: ${listOf(facts.others, NAMED)}` }]
     : [];
-  return [...merge, ...(facts.hasMoved ? [moved] : checksOf(plan)), ...others];
+  return [...merge, ...(facts.hasMoved ? [moved] : standingOfChecks(plan, facts.checks)), ...others];
 }

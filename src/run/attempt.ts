@@ -1,6 +1,5 @@
 // Records a claim's way through the attempt machine, and the step's status that follows from each move.
 import { Refusal } from '../../machines/refusal.ts';
-import { checksOf } from '../plan/checks.ts';
 import { findItem } from '../plan/items.ts';
 import type { Step } from '../plan/model.ts';
 import { moved } from '../plan/moves.ts';
@@ -9,6 +8,7 @@ import { isBeingJudged } from '../session/run.ts';
 import type { Claim, Evidence, Objection } from './candidate.ts';
 import type { Planner } from './planner.ts';
 import { findStep, planOf, recordMoves, recordRun, recordStatus } from './session-plan.ts';
+import { checksOf } from './step-checks.ts';
 
 export const TRIES = 3;
 

@@ -1,5 +1,6 @@
 // The model and the user see every key as the same mask, and may hand back an edited text that still has it.
 import { MASK } from '../config/keys.ts';
+import { escapeRegExp } from '../text/regexp.ts';
 
 /** A mask, and what surrounds it. */
 interface Slot {
@@ -13,12 +14,10 @@ interface Slot {
 
 const LINES_COMPARED = 20;
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
 /** Matches `masked` as it really is: with a key, or the mask's own words, at each mask. Give `keys` longest first. */
 export function unmaskedPattern(masked: string, keys: readonly string[]): RegExp {
-  const any = `(?:${[...keys, MASK].map(escaped).join('|')})`;
-  return new RegExp(masked.split(MASK).map(escaped).join(any), 'g');
+  const any = `(?:${[...keys, MASK].map(escapeRegExp).join('|')})`;
+  return new RegExp(masked.split(MASK).map(escapeRegExp).join(any), 'g');
 }
 
 function slotsIn(masked: string): Slot[] {

@@ -116,3 +116,6 @@ export function stepsNeedingYou(plan: Plan): string[] {
     .filter((step) => needsAPerson(step) && (step.status === 'COMPLETED' || !isSkipped(plan, step)))
     .map(({ id }) => id);
 }
+
+/** Whether its check passes, but in a way that the user has to accept. */
+export const isQuestioned = (mark: StepMark): boolean => mark === 'doubted' || mark === 'tests_changed';

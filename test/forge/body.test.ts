@@ -10,6 +10,7 @@ import { SessionState } from '../../src/session/state.ts';
 test.each([
   ['at file:///work/shop/src/a.js:3 in /work/shop', 'at src/a.js:3 in .'],
   [`${stateFolder()}/branches/0a1b/clean-1/shop/src/a.js`, 'src/a.js'],
+  ['/work/shop2/a and src/work/shop.js', '/work/shop2/a and src/work/shop.js'],
   [`${homedir()}/notes`, '~/notes'],
   ['/tmp/build-7/out.log and /home/ann', '…/out.log and …/'],
   ['GET /api/orders and https://example.com/home/page', 'GET /api/orders and https://example.com/home/page'],

@@ -1,6 +1,6 @@
 // Answering, accepting and landing from the report.
 import { paragraphs } from '../../../widgets/text/wrap.ts';
-import { canBeAccepted } from '../../report/next.ts';
+import { isQuestioned } from '../../session/step-marks.ts';
 import type { Controls } from '../controls.ts';
 
 export async function replyTo(controls: Controls, step: string, words: string): Promise<void> {
@@ -13,7 +13,7 @@ export function stepToAccept({ screen: { panes } }: Controls): string | undefine
   const row = panes.reportPresenter.outline?.sections
     .find(({ needsYou }) => needsYou)
     ?.rows.find(({ id }) => id === panes.stepInReview);
-  return row && canBeAccepted(row.mark) ? row.id : undefined;
+  return row && isQuestioned(row.mark) ? row.id : undefined;
 }
 
 export async function accept(controls: Controls): Promise<void> {

@@ -2,6 +2,7 @@
 import { negated } from '../../plan/checks.ts';
 import type { Doubt } from '../../plan/model.ts';
 import { oneLine } from '../../text/sanitise.ts';
+import { wantsTestsRed } from '../check-text.ts';
 import { workOf, type Pass, type Subject } from '../prove.ts';
 import { countsOf } from '../results/cases.ts';
 import { editsOf } from '../source/edits.ts';
@@ -61,7 +62,7 @@ export async function findDoubts(trees: Trees, subject: Subject, checked: Checke
     }),
   });
   // Work with no check claims no proof. It is scanned with the next step that has one, whose work it is part of.
-  const scan = { objects: trees.objects, head, filter, allowsStubs: commands.some((command) => negated(command)) };
+  const scan = { objects: trees.objects, head, filter, allowsStubs: commands.some(wantsTestsRed) };
   const suspect = runs.length ? await signsOfFaking(work === own ? ownEdits : editsOf(work), scan) : [];
 
   return [...doubts('suspect', suspect), ...doubts('tests_gone', gone), ...doubts('no_tests', noTests(checked))];

@@ -1,10 +1,12 @@
 // What a session's commits may not hold, and what a worker is told of it.
 import { relative } from 'node:path';
-import { secretValues } from '../../config/secret-variables.ts';
+import { hideKeys } from '../../config/keys.ts';
+import { SHORTEST_SECRET, secretValues } from '../../config/secret-variables.ts';
 import type { Barred, CommitRules } from '../../git/checkouts/barred.ts';
 import type { Work } from '../../git/checkouts/worktree.ts';
 import { matcherOf } from '../../proof/test-files.ts';
 import { listOf } from '../../text/format.ts';
+import { mapStrings } from '../../text/json.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { Claim, Objection } from '../candidate.ts';
 import { findStep } from '../session-plan.ts';
@@ -25,6 +27,17 @@ export function commitRulesFor({ session, repository }: Branch, id?: string): Co
     ]),
     allows: (path) => isAllowed(relative(repository.prefix, path)),
   };
+}
+
+/** For the words of a commit's message. As with its files, a value that the repository has already is no secret. */
+export async function withoutSecrets<Words>(branch: Branch, words: Words): Promise<Words> {
+  const json = JSON.stringify(words);
+  const said = [...commitRulesFor(branch).secrets.keys()].filter(
+    (value) => value.length >= SHORTEST_SECRET && json.includes(JSON.stringify(value).slice(1, -1)),
+  );
+  const isKnown = await Promise.all(said.map((value) => branch.store.holds([branch.tip], value)));
+  const secrets = said.filter((_value, at) => !isKnown[at]).sort((a, b) => b.length - a.length);
+  return secrets.length ? mapStrings(words, (text) => hideKeys(text, secrets)) : words;
 }
 
 export const describeBarred = (barred: readonly Barred[]): string =>

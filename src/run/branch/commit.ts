@@ -1,4 +1,5 @@
 import type { Tree } from '../../git/objects.ts';
+import { filesOf } from '../../git/proved-files.ts';
 import { checkDigestOf, digestOf, keysOfSteps, stepMessage, type StepNotes } from '../../git/trailers.ts';
 import { stepsOf } from '../../plan/items.ts';
 import type { StepFacts } from '../../plan/model.ts';
@@ -7,6 +8,7 @@ import { wholeText } from '../../text/sanitise.ts';
 import type { Claim } from '../candidate.ts';
 import { planOf } from '../session-plan.ts';
 import type { Branch } from './branch.ts';
+import { withoutSecrets } from './commit-rules.ts';
 import { subjectFor } from './subject.ts';
 
 /** The plan's id for a step that a reply added, and that no file has. */
@@ -36,12 +38,14 @@ export async function commitStep(
   const earlier = branch.steps.filter((each) => each.key === key);
   const changes = (await store.diff(tipTree, tree)).filter(({ path }) => path !== plan);
   const { proof, testsChanged, doubts, isUnread } = facts;
-  const landed: StepNotes = {
+  const notes: StepNotes = {
     id,
     plan,
     planId: replaces?.planId ?? (isNew ? NO_PLAN : planIdOf(branch)),
     key,
     check: checkDigestOf(step.check),
+    files: filesOf({ tree, changes }),
+    otherTrailers: replaces?.otherTrailers,
     subject:
       replaces?.subject ??
       (session.state.record.steps.get(id)?.subject ||
@@ -53,6 +57,7 @@ export async function commitStep(
     doubts,
     isUnread,
   };
+  const landed = await withoutSecrets(branch, notes);
   const commit = await branch.commit(tree, stepMessage(landed), landed);
   if (!commit) return undefined;
   const counts = await store.countCommits([...earlier.map((each) => each.commit), commit], plan);

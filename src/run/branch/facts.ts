@@ -18,6 +18,9 @@ import { stepsOf } from '../../plan/items.ts';
 import type { Plan, Step } from '../../plan/model.ts';
 import type { BranchFacts, StepCorrection } from '../../protocol/branch-facts.ts';
 import type { SessionState } from '../../session/state.ts';
+import { oneLine } from '../../text/sanitise.ts';
+
+const SUBJECT_LENGTH = 72;
 
 /** `madeAt` is in milliseconds, and a rebase keeps it. */
 type Found = (StepCommit & { madeAt: number }) | 'reverted';
@@ -98,6 +101,13 @@ async function correctionsOf(
   );
 }
 
+/** A step that has left the plan has no row in the report, so this is all that tells of its mark. */
+function describeOther({ commit, subject }: Commit, steps: readonly StepCommit[]): string {
+  const { proof } = steps.find((step) => step.commit === commit) ?? {};
+  const mark = proof === 'doubted' ? ' (doubted)' : proof === 'tests_changed' ? ' (tests changed)' : '';
+  return oneLine(subject, SUBJECT_LENGTH - mark.length) + mark;
+}
+
 async function readFacts(repository: Repository, state: SessionState, plan: Plan): Promise<BranchFacts> {
   const { record, cwd } = state;
   const keys = new Set(keysOfSteps(plan).values());
@@ -119,7 +129,9 @@ async function readFacts(repository: Repository, state: SessionState, plan: Plan
     !keys.has(stepIn(commit)?.key ?? '') &&
     !reverts.has(commit.commit) &&
     !trailersIn(commit.message, 'Accepts').length;
-  const isProved = proved.includes(tip) || isUnrecorded || commits.at(-1)?.tree === record.onBranch.provedTree;
+  const { provedTree, passed, failed = [] } = record.onBranch;
+  const isChecked = commits.at(-1)?.tree === provedTree;
+  const isProved = proved.includes(tip) || isUnrecorded || isChecked;
   return {
     base,
     exists,
@@ -127,9 +139,10 @@ async function readFacts(repository: Repository, state: SessionState, plan: Plan
     merge,
     conflicts,
     hasMoved: commits.length > 0 && !isProved,
+    checks: isChecked && passed ? { passed, failed } : undefined,
     isDefault: sessions.filter(isInFolder(cwd)).find((session) => session.branch)?.branch === record.branch,
     steps,
-    others: withoutReverted(commits).flatMap((commit) => (isOther(commit) ? commit.subject : [])),
+    others: withoutReverted(commits).flatMap((commit) => (isOther(commit) ? describeOther(commit, branch.steps) : [])),
     deleted: records.flatMap(({ keptAt }) => (keptAt && !heads.has(keptAt) ? keptAt : [])),
   };
 }

@@ -9,6 +9,7 @@ import { inRound, tryStanding } from '../gates/round.ts';
 import { isRedOnPurpose, runLastRound, settleStanding, standingChecksOf } from '../gates/standing.ts';
 import { planOf, recordMoves } from '../session-plan.ts';
 import type { Branch } from './branch.ts';
+import { recordResults } from './tip-checks.ts';
 
 /** A commit of Wilk's: a step's, or a prompt's. */
 export type Revertible = Pick<StepCommit, 'commit' | 'subject'> & Partial<Pick<StepCommit, 'id' | 'key'>>;
@@ -127,10 +128,11 @@ export async function guardTip(branch: Branch, context: WorkContext, isGuarded: 
     if (isSettled) settleStanding({ planner, context }, round, branch.history);
   }
   const plan = planOf(context.session);
-  const commands = [...standingChecksOf(plan).keys()];
+  const ran = [...planner.standing.lastRuns].filter(([, { moment }]) => moment === branch.history.works.length);
   // A run lets the tests that it added fail while work is left, and a landing must not take that for a pass.
-  if (planner.run && commands.some((command) => mayExcuse(plan, command, {}))) return;
-  const runs = commands.map((each) => planner.standing.lastRuns.get(each));
-  if (runs.every((run) => run?.hasPassed && run.moment === branch.history.works.length))
-    context.session.commit({ type: 'branch_work', provedTree: branch.tipTree });
+  const isTruePass = (command: string): boolean => !(planner.run && mayExcuse(plan, command, {}));
+  recordResults(branch, {
+    passed: ran.flatMap(([command, { hasPassed }]) => (hasPassed && isTruePass(command) ? command : [])),
+    failed: ran.flatMap(([command, { hasPassed }]) => (hasPassed ? [] : command)),
+  });
 }

@@ -8,7 +8,7 @@ import {
   type StepCommit,
   type StepNotes,
 } from '../../git/trailers.ts';
-import { checksOf, isMomentary, isVerifiedBy } from '../../plan/checks.ts';
+import { isMomentary, isVerifiedBy } from '../../plan/checks.ts';
 import { findItem } from '../../plan/items.ts';
 import type { Step, StepFacts } from '../../plan/model.ts';
 import type { Session } from '../../runtime/context.ts';
@@ -17,6 +17,7 @@ import { listOf, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { recordDone } from '../reopen.ts';
 import { findStep, planOf, recordMoves } from '../session-plan.ts';
+import { checksOf } from '../step-checks.ts';
 import type { Branch } from './branch.ts';
 import { NO_PLAN } from './commit.ts';
 import { landedSteps } from './guard.ts';

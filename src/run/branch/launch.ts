@@ -70,6 +70,8 @@ export interface EarlierLaunch {
   kept: Kept[];
 }
 
+const onlyKeptWork = ({ keptAt, allKept }: StepRecord): StepRecord => ({ keptAt, allKept, tries: 0, ms: 0, spans: [] });
+
 /** Records where the branch starts from, and what its base has had of it that no trailer there tells. */
 async function recordBase(branch: Branch, isAfresh: boolean, earlier: BranchWork): Promise<void> {
   const { session, repository, found, name } = branch;
@@ -81,7 +83,8 @@ async function recordBase(branch: Branch, isAfresh: boolean, earlier: BranchWork
     .map(({ plan, planId, key, check }) => ({ plan, planId, key, check }));
   const squashed = base === found.base ? [...(earlier.squashed ?? []), ...added].slice(-MOST_SQUASHED) : [];
   const tip = isAfresh || !found.commits.length ? undefined : branch.tip;
-  session.commit({ type: 'branch_work', base, squashed, ...(tip && { tip }) });
+  const { provedTree, passed, failed } = earlier;
+  session.commit({ type: 'branch_work', base, squashed, ...(tip && { tip, provedTree, passed, failed }) });
   if (isSquashed && found.exists)
     inform(
       session,
@@ -93,7 +96,11 @@ async function recordBase(branch: Branch, isAfresh: boolean, earlier: BranchWork
 export async function beginOn(branch: Branch, isBack = false): Promise<EarlierLaunch> {
   const { session, repository, name, lastState: state } = branch;
   const isAfresh = await branch.begin();
-  const earlier = { plan: state?.plan, steps: new Map(state?.record.steps), updatedAt: state?.updatedAt ?? 0 };
+  const records = [...(state?.record.steps ?? [])];
+  // Deleting a branch throws its night away, but not the side branches with its kept work.
+  const isDiscarded = !branch.found.exists && branch.found.merge !== 'merged';
+  const steps = new Map(isDiscarded ? records.map(([id, record]) => [id, onlyKeptWork(record)]) : records);
+  const earlier = { plan: state?.plan, steps, updatedAt: state?.updatedAt ?? 0 };
   const { onBranch = {} } = state?.record ?? {};
   if ((!isBack || isAfresh) && !branch.isDry)
     session.commit({
@@ -138,7 +145,8 @@ export async function resume(branch: Branch, earlier: EarlierLaunch): Promise<vo
     });
     if (isThere) asBefore.set(id, earlierSteps.get(earlierId));
     const { hasRun, run } = earlierSteps.get(earlierId) ?? {};
-    if (hasRun && run === findStep(session, id)?.run) recordMoves(session, id, [], { facts: { hasRun } });
+    if (hasRun && work.commandWork && run === findStep(session, id)?.run)
+      recordMoves(session, id, [], { facts: { hasRun } });
   }
   for (const step of newestByKey(landedSteps(branch)).values()) await recordLanded(branch, step, asBefore.get(step.id));
 }

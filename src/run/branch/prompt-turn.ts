@@ -6,7 +6,7 @@ import { inform, warn } from '../../runtime/notices.ts';
 import { listOf, plural } from '../../text/format.ts';
 import type { Planner } from '../planner.ts';
 import type { Branch } from './branch.ts';
-import { describeBarred } from './commit-rules.ts';
+import { describeBarred, withoutSecrets } from './commit-rules.ts';
 import { subjectGivenIn } from './keep-history.ts';
 import { beginOn, openBranchFor } from './launch.ts';
 import { subjectFor } from './subject.ts';
@@ -65,7 +65,7 @@ async function commitTurn(branch: Branch, turn: Turn): Promise<void> {
   const subject =
     (await subjectGivenIn(slot)) ??
     subjectFor(session.state.turn?.node.name ?? '', changes, await branch.recentSubjects());
-  const message = promptMessage(subject, session.id);
+  const message = promptMessage(await withoutSecrets(branch, subject), session.id);
   for (;;) {
     await branch.refresh();
     const tree = await slots.merge(slot.worktree.base, own, branch.tipTree);

@@ -1,4 +1,4 @@
-import { acceptMessage } from '../../git/trailers.ts';
+import { acceptMessage, idsByKey } from '../../git/trailers.ts';
 import { factsOf } from '../../plan/items.ts';
 import { wantsALook } from '../../plan/checks.ts';
 import { UsageError } from '../../text/errors.ts';
@@ -7,7 +7,7 @@ import { followBranch } from '../branch/landed.ts';
 import { branchOf } from '../branch/prompt-turn.ts';
 import { subjectFor } from '../branch/subject.ts';
 import type { Planner } from '../planner.ts';
-import { findStep, recordMoves } from '../session-plan.ts';
+import { findStep, planOf, recordMoves } from '../session-plan.ts';
 import { newestCommits, readBranch } from './session-branch.ts';
 
 /** Settles these steps' doubts and changed tests, each by an empty commit that a landing folds into its step. */
@@ -16,11 +16,12 @@ export async function acceptSteps(planner: Planner, ids: readonly string[]): Pro
   const { name, steps, merge, exists } = await readBranch(session);
   const landed = newestCommits(session, merge === 'merged' || !exists ? [] : steps);
   const wanted = [...new Set(ids)].flatMap((id) => {
-    const commit = landed.findLast((step) => step.id === id);
+    // A step that has left the plan keeps its id, which another may have now.
+    const commits = landed.filter((step) => step.id === id);
     const refuse = (why: string): never => {
       throw new UsageError(`Step ${oneLine(id, 40)} ${why}`);
     };
-    if (!commit)
+    if (!commits.length)
       return refuse(
         merge === 'merged'
           ? `can't be accepted: ${name} has been merged.`
@@ -28,8 +29,9 @@ export async function acceptSteps(planner: Planner, ids: readonly string[]): Pro
       );
     if (findStep(session, id)?.proof === 'broken')
       refuse(`is broken: its check fails. Reply with words, and its worker mends it.`);
-    if (commit.isAccepted) return [];
-    return wantsALook(commit) ? commit : refuse('has no doubt and no changed test, so there is nothing to accept.');
+    if (!commits.some((commit) => commit.isAccepted || wantsALook(commit)))
+      refuse('has no doubt and no changed test, so there is nothing to accept.');
+    return commits.filter(wantsALook);
   });
   const branch = await branchOf(planner);
   try {
@@ -37,7 +39,7 @@ export async function acceptSteps(planner: Planner, ids: readonly string[]): Pro
     for (const step of wanted) {
       const message = acceptMessage(subjectFor(`Accept step ${step.id}`, [], await branch.recentSubjects()), step);
       while (!(await branch.commit(branch.tipTree, message)));
-      const now = findStep(session, step.id);
+      const now = findStep(session, idsByKey(planOf(session)).get(step.key) ?? '');
       if (now?.proof) recordMoves(session, step.id, [], { facts: { ...factsOf(now), isAccepted: true } });
     }
   } finally {

@@ -17,6 +17,16 @@ export async function applied(branch: Branch, commits: readonly Commit[], onto: 
   return tree;
 }
 
+/** The user's commits that the branch started from, and that its base has lost since, as by an amendment or a reset. */
+export async function droppedByBase({ repository, found }: Branch): Promise<Commit[]> {
+  const { base, tip = '', commits } = found;
+  // This reads the base's reflog, as "git pull --rebase" does.
+  const start = await repository.git(['merge-base', '--fork-point', `refs/heads/${base}`, tip], { mayBeNo: true });
+  const lost = commits.slice(0, commits.findIndex(({ commit }) => commit === start) + 1);
+  // A landing that the user has taken back is no base of the branch's.
+  return lost.some(({ message }) => /^Wilk-\w+: /m.test(message)) ? [] : lost;
+}
+
 /**
  * Leaves out acceptances, which become trailers, and what Wilk has taken back. Folds a later change into its step. Each
  * only if the branch's files come out the same. `commits` are a line from `fork`.

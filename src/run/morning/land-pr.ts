@@ -69,7 +69,9 @@ export async function describePullRequest(session: Session, branch: SessionBranc
 async function wordsFor(session: Session): Promise<{ title: string; reportWithin: (room: number) => string }> {
   const { state, secrets, invocation } = session;
   const { repository, commits } = await readBranch(session);
-  const values = secretValues(invocation.env).filter((value) => value.length >= SHORTEST_SECRET);
+  const values = [...secretValues(invocation.env), ...secrets.inFiles].filter(
+    (value) => value.length >= SHORTEST_SECRET,
+  );
   const clean = (text: string): string => publishable(hideKeys(secrets.mask(text), values), repository.top);
   const outline = state.record.launch && reportOutlineOf(state, { facts: await branchReader()(state) });
   const [only, second] = commits;

@@ -61,18 +61,17 @@ async function land(planner: Planner, turn: Turn): Promise<Ending> {
     const { repository, name, found } = branch;
     const { base = 'HEAD', baseCommit } = found;
     if (found.merge === 'merged') {
-      // The branch is about to go, and the next night judges by this.
+      // By this the next run can tell that the branch was merged, once it is gone.
       session.commit({ type: 'branch_work', tip: found.tip });
       await cleanUp(branch, unsettled);
-      inform(session, `${base} has the work of ${name}, which is removed.`);
+      inform(session, `${base} has the work of ${name}, which is removed. It was at ${found.tip?.slice(0, 7)}.`);
       return { status: 'completed', isHandedOver: true };
     }
     const unprepared = await prepareBranch(branch, turn);
     if (unprepared) return unprepared;
     turn.signal.throwIfAborted();
     const obstacle = stepsInTheWay(session, branch) ?? (await fastForward(repository, base, baseCommit, branch.tip));
-    if (obstacle)
-      return { status: 'stopped', reason: `${name} is on top of ${base}, which has not moved. ${obstacle}` };
+    if (obstacle) return { status: 'stopped', reason: `Nothing was landed. ${obstacle}` };
     const count = Number(await repository.git(['rev-list', '--count', `${baseCommit}..${branch.tip}`]));
     await cleanUp(branch, unsettled);
     inform(

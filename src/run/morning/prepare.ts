@@ -7,9 +7,11 @@ import type { Branch } from '../branch/branch.ts';
 import { guardTip, landedSteps } from '../branch/guard.ts';
 import { followBranch, recordLanded } from '../branch/landed.ts';
 import { beginOn, openBranchFor } from '../branch/launch.ts';
+import { resultsOn } from '../branch/tip-checks.ts';
+import { standingChecksOf } from '../gates/standing.ts';
 import type { Planner } from '../planner.ts';
 import { planOf } from '../session-plan.ts';
-import { checksOfWhole, checksToLand, failureOfWhole } from './checks.ts';
+import { checksToLand, failureOfWhole } from './checks.ts';
 import { NotLanded } from './not-landed.ts';
 import { Restack } from './restack.ts';
 import { rework } from './rework.ts';
@@ -44,7 +46,10 @@ export async function withBranch(planner: Planner, work: (branch: Branch) => Pro
 /** Runs the standing checks on the draft, unless they have passed on the same files. A worker mends what fails. */
 async function proveDraft(branch: Branch, turn: Turn, told: ReadonlyMap<string, string[]>): Promise<void> {
   const { session, found } = branch;
-  const isProved = (): boolean => session.state.record.onBranch.provedTree === branch.tipTree;
+  const isProved = (): boolean => {
+    const passed = new Set(resultsOn(session, branch.tipTree).passed);
+    return [...standingChecksOf(planOf(session)).keys()].every((command) => passed.has(command));
+  };
   const mended = new Set<string>();
   for (;;) {
     if (!isProved()) await guardTip(branch, turn, false);
@@ -77,21 +82,23 @@ export async function prepareBranch(
       .tasks.flatMap(stepsOf)
       .map((step) => [step.id, step]),
   );
-  const { provedTree } = session.state.record.onBranch;
+  const { provedTree = '', passed = [], failed = [] } = session.state.record.onBranch;
   // The preview named these, so the yes covers them.
   for (const command of checksToLand(session)) planner.approved.add(command);
   planner.standing.lastRuns.clear();
   try {
     await new Restack(branch, turn, told).run();
     await proveDraft(branch, turn, told);
-    const failure = await failureOfWhole(branch, turn, checksOfWhole(session, provedTree === branch.tipTree));
+    const failure = await failureOfWhole(branch, turn);
     if (failure) throw new NotLanded('failed', failure);
     await branch.endDraft(true);
     session.commit({ type: 'branch_work', stuck: null });
     return undefined;
   } catch (error) {
     await branch.endDraft(false);
-    session.commit({ type: 'branch_work', provedTree: provedTree ?? '' });
+    // What was learnt of the draft says nothing of the branch, unless they have the same files.
+    if (session.state.record.onBranch.provedTree !== branch.tipTree)
+      session.commit({ type: 'branch_work', provedTree, passed, failed });
     for (const step of newestByKey(landedSteps(branch)).values()) await recordLanded(branch, step, before.get(step.id));
     if (!(error instanceof NotLanded)) throw error;
     if (error.id === undefined) return { status: error.status, reason: `Nothing has moved. ${error.message}` };

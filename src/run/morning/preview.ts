@@ -1,5 +1,6 @@
 // What a landing would do, and what holds it back. It only reads.
 import { obstacleTo } from '../../git/fast-forward.ts';
+import { hasStaleProof } from '../../git/proved-files.ts';
 import { idsByKey, trailersIn, withoutReverted, type StepCommit } from '../../git/trailers.ts';
 import { isSkipped, wantsALook } from '../../plan/checks.ts';
 import { stepsOf } from '../../plan/items.ts';
@@ -10,7 +11,7 @@ import { STEP_MARKS, markOfStep } from '../../session/step-marks.ts';
 import { listOf, plural } from '../../text/format.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { findStep, planOf } from '../session-plan.ts';
-import { checksOfWhole, checksToLand } from './checks.ts';
+import { checksDueOn, checksToLand } from './checks.ts';
 import { newestCommits, type SessionBranch } from './session-branch.ts';
 
 const ROWS_LISTED = 8;
@@ -29,21 +30,27 @@ export function stepsInTheWay(
 ): string | undefined {
   // Only the journal knows of a break, and a commit of the user's may have mended it since.
   const isCurrent = session.state.record.onBranch.tip === tip;
+  const ids = idsByKey(planOf(session));
   const lines = newestCommits(session, steps).flatMap((step) => {
-    const { id, proof } = step;
+    const { id, proof, key, subject } = step;
     if (isCurrent && findStep(session, id)?.proof === 'broken') return `Step ${id} is broken: wilk reply ${id} "…"`;
     if (!wantsALook(step)) return [];
     const what = proof === 'doubted' ? 'is doubted' : `changed ${listOf(step.testsChanged ?? [], NAMED)}`;
+    if (!ids.has(key))
+      return `"${oneLine(subject, 60)}", which is no longer in the plan, ${what}: wilk reply ${id} --accept, or revert it with git.`;
     return `Step ${id} ${what}: wilk reply ${id} --accept, or say what to change.`;
   });
   return lines.length ? lines.join('\n') : undefined;
 }
 
 /** Why no landing of any kind can begin. */
-export function whyNotLandable({ name, merge, exists, base, checkedOutIn }: SessionBranch): string | undefined {
+export function whyNotLandable(branch: SessionBranch): string | undefined {
+  const { name, merge, exists, base, checkedOutIn, commits } = branch;
   if (checkedOutIn)
     return `${name} is checked out in ${checkedOutIn}. Switch away from it there${base ? `: git switch ${base}` : '.'}`;
   if (!merge) return exists ? `${name} has no work to land.` : `${name} has been deleted.`;
+  if (merge !== 'merged' && withoutReverted(commits).every(({ message }) => trailersIn(message, 'Reverts').length))
+    return `${name} has no work to land: all of it has been undone.`;
   if (base === undefined && merge !== 'merged')
     return `${name} started from no branch. Switch to the one that it is to land on.`;
   return undefined;
@@ -80,11 +87,12 @@ export function describePreparing(session: Session, branch: SessionBranch): stri
   const { base, baseCommit, fork, commits, steps, conflicts } = branch;
   const hasMoved = fork !== baseCommit;
   const isFolded = newestCommits(session, steps).length < steps.length;
-  const isProved = commits.at(-1)?.tree === session.state.record.onBranch.provedTree;
-  const checks = hasMoved || isFolded || !isProved ? checksToLand(session) : checksOfWhole(session, true);
+  const isStale = commits.some(hasStaleProof);
+  const checks = hasMoved || isFolded || isStale ? checksToLand(session) : checksDueOn(session, commits.at(-1)?.tree);
   return [
     hasMoved && `${base} has moved, so the work is put on top of it first.`,
     conflicts.length > 0 && `It conflicts in ${listOf(conflicts, NAMED)}, which goes back to its worker.`,
+    isStale && 'A step whose commit has been rebased or amended is proved again.',
     isFolded && 'A later change is folded into its step.',
     checks.length > 0 ? 'These checks run:' : !hasMoved && `${base} has not moved, so no check needs to run again.`,
     ...listed(checks),
@@ -111,7 +119,7 @@ export function describeLanding(session: Session, branch: SessionBranch): string
     others.length && plural(others.length, landed.length ? 'other commit' : 'commit'),
   ];
   return [
-    `Land ${counts.filter(Boolean).join(' and ') || 'nothing'} of ${name} on ${base}:`,
+    `Land ${counts.filter(Boolean).join(' and ')} of ${name} on ${base}:`,
     ...listed(rows),
     ...describeLeft(session, steps),
     ...describePreparing(session, branch),

@@ -7,6 +7,7 @@ import { loadPlan } from '../../plan/load.ts';
 import type { Step } from '../../plan/model.ts';
 import type { StepReply } from '../../protocol/intents.ts';
 import type { Session } from '../../runtime/context.ts';
+import { inform } from '../../runtime/notices.ts';
 import { UsageError } from '../../text/errors.ts';
 import { listOf } from '../../text/format.ts';
 import { oneLine, wholeText } from '../../text/sanitise.ts';
@@ -22,6 +23,7 @@ import { retryOnBase } from './land.ts';
 import { readBranch, ticksPlan } from './session-branch.ts';
 
 const TITLE_LENGTH = 100;
+const REPLY_LENGTH = 200;
 
 /** A step as the last launch left it. The next knows it by its key, since the file may have been renumbered. */
 interface Left {
@@ -29,14 +31,16 @@ interface Left {
   key: string;
   note?: string;
   keptAt?: string;
+  /** What was asked for, if a reply added it. No file has such a step. */
+  request?: string;
 }
 
 function stepsAsLeft(session: Session): Left[] {
   const [plan, records] = [planOf(session), session.state.record.steps];
   const keys = keysOfSteps(plan);
   return plan.tasks.flatMap(stepsOf).map((step) => {
-    const { note, keptAt } = records.get(step.id) ?? {};
-    return { step, key: keys.get(step.id) ?? '', note, keptAt };
+    const { note, keptAt, request } = records.get(step.id) ?? {};
+    return { step, key: keys.get(step.id) ?? '', note, keptAt, request };
   });
 }
 
@@ -74,9 +78,12 @@ async function reopen(branch: Branch, left: readonly Left[], words: ReadonlyMap<
   for (const { step: was, key, note, keptAt } of left) {
     const [step, said] = [findStep(session, ids.get(key) ?? ''), words.get(was.id)];
     if (step && said !== undefined) {
+      inform(session, `Step ${step.id} is taken up again, with the reply: ${oneLine(said, REPLY_LENGTH)}`);
       const hasWork = keptAt && was.status !== 'COMPLETED' && step.run === null;
       const work = hasWork ? await repository.resolve(`refs/heads/${keptAt}`) : undefined;
-      branch.reopened.set(step.id, { told: toldOfReply(said, { ...was, note }, step.status === 'COMPLETED'), work });
+      const { told: asked = [], isNew } = branch.reopened.get(step.id) ?? {};
+      const told = [...asked, ...toldOfReply(said, { ...was, note }, (isNew ? was : step).status === 'COMPLETED')];
+      branch.reopened.set(step.id, { told, work, isNew });
       recordMoves(session, step.id, step.state === 'todo' ? [] : ['REOPEN']);
     } else if (step && step.status !== 'COMPLETED' && (was.state === 'failed' || was.state === 'blocked')) {
       recordStatus(session, step.id, was.status, was.reason);
@@ -92,9 +99,18 @@ function addSteps(branch: Branch, requests: readonly StepReply[]): void {
   if (!requests.length) return;
   const added = requests.map(({ words = '', title = words }) => ({ text: oneLine(title, TITLE_LENGTH), steps: [] }));
   session.commit({ type: 'revise_plan', draft: { tasks: [...draftOf(planOf(session)).tasks, ...added] } });
-  for (const [at, { id }] of planOf(session).tasks.slice(-requests.length).entries())
-    branch.reopened.set(id, { told: toldOfReply(requests[at]?.words?.trim() ?? ''), isNew: true });
+  for (const [at, { id }] of planOf(session).tasks.slice(-requests.length).entries()) {
+    const request = requests[at]?.words?.trim() ?? '';
+    session.commit({ type: 'step_work', id, request });
+    branch.reopened.set(id, { told: toldOfReply(request), isNew: true });
+  }
 }
+
+/** The requests of earlier replies whose steps are open, or are being replied to. */
+const stillAsked = (left: readonly Left[], words: ReadonlyMap<string, string>): StepReply[] =>
+  left.flatMap(({ step, request }) =>
+    request && (step.status !== 'COMPLETED' || words.has(step.id)) ? { title: step.description, words: request } : [],
+  );
 
 /** Accepts at once, and gives the run that the words ask for, if there are any. Throws a `UsageError` before either. */
 export async function prepareReplies(
@@ -109,7 +125,7 @@ export async function prepareReplies(
   const accepted = replies.flatMap(({ step, accept }) => (accept && step ? step : []));
   const left = stepsAsLeft(session);
   const inFile = words.size ? idsByKey(loadPlan(openFile(planner, source.path).reading, 0)) : undefined;
-  const missing = left.find(({ step, key }) => words.has(step.id) && !inFile?.has(key));
+  const missing = left.find(({ step, key, request }) => words.has(step.id) && !inFile?.has(key) && !request);
   if (missing)
     throw new UsageError(
       `Step ${missing.step.id} is no longer in the plan's file, or has other words there. Run the plan again.`,
@@ -137,6 +153,7 @@ export async function prepareReplies(
     jobs: Math.max(1, jobs),
   };
   const run = await prepareRun(planner, options, async (branch) => {
+    addSteps(branch, stillAsked(left, words));
     const settled = await reopen(branch, left, words);
     addSteps(branch, requests);
     return settled;

@@ -2,12 +2,14 @@
 // stay true of it.
 import type { Commit } from '../../git/log.ts';
 import type { Tree } from '../../git/objects.ts';
+import { filesOf, hasStaleProof, isAmended } from '../../git/proved-files.ts';
 import { checkDigestOf, stepIn, stepMessage, type StepCommit, type StepNotes } from '../../git/trailers.ts';
 import { isVerifiedBy, wantsALook } from '../../plan/checks.ts';
 import { DOUBT_KINDS, type Doubt, type Step, type StepFacts } from '../../plan/model.ts';
 import { findDoubts } from '../../proof/doubts/doubts.ts';
 import { heldAgainst } from '../../proof/history.ts';
 import { prove, runChecks, type Miss } from '../../proof/prove.ts';
+import { isFailure } from '../../proof/trees.ts';
 import type { Turn } from '../../runtime/context.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { listOf } from '../../text/format.ts';
@@ -22,7 +24,7 @@ import { proofFactsOf } from '../complete.ts';
 import { failsByAddedTests, mayExcuse } from '../gates/added-tests.ts';
 import { findStep, planOf, recordMoves } from '../session-plan.ts';
 import { termsOfStep } from '../targets/own-work.ts';
-import { applied, arrange, type Group } from './arrange.ts';
+import { applied, arrange, droppedByBase, type Group } from './arrange.ts';
 import { NotLanded } from './not-landed.ts';
 import { rework } from './rework.ts';
 
@@ -32,8 +34,8 @@ const UNPROVED = { proof: undefined, testsChanged: undefined, doubts: undefined,
 /** What changes in a step's trailers and facts. */
 type Restated = Partial<StepNotes> & StepFacts;
 
-/** Those that no new look at its files can raise or settle. */
-const doubtsOfItsTime = ({ doubts = [] }: StepCommit): Doubt[] =>
+/** Those that proving it again can't find or settle. */
+const doubtsToCarryOver = ({ doubts = [] }: StepCommit): Doubt[] =>
   doubts.filter(({ kind }) => kind === 'no_change' || kind === 'review');
 
 /** An acceptance holds for what the user saw, and for nothing new. */
@@ -53,6 +55,8 @@ export class Restack {
   private readonly rewritten = new Map<string, string>();
   private readonly told: Map<string, string[]>;
   private queue: Group[] = [];
+  /** The user's commits that the base had once, and has no more. */
+  private dropped: Commit[] = [];
 
   /** `told` is what the user has said to the workers of some steps, by id. */
   constructor(
@@ -75,6 +79,7 @@ export class Restack {
         `${name} has a merge in it, so Wilk can't put it on top of ${base}. Merge ${base} into it, or rebase it.`,
       );
     }
+    this.dropped = await droppedByBase(branch);
     this.queue = await arrange(branch, commits, fork);
     let onto = baseCommit;
     for (let [next] = this.queue; next && this.standsAsItIs(next, onto); [next] = this.queue)
@@ -92,9 +97,9 @@ export class Restack {
   private standsAsItIs([commit, ...later]: Group, onto: string): boolean {
     const step = this.branch.steps.find((each) => each.commit === commit.commit);
     const isSaid = step?.isAccepted === (step && stepIn(commit))?.isAccepted;
-    return (
-      commit.parents[0] === onto && !later.length && isSaid && !this.told.has(this.steps.get(commit.commit)?.id ?? '')
-    );
+    const isTold = this.told.has(this.steps.get(commit.commit)?.id ?? '');
+    const isInPlace = commit.parents[0] === onto && !later.length && !this.dropped.includes(commit);
+    return isInPlace && isSaid && !isTold && !hasStaleProof(commit);
   }
 
   /** A step is open until its commit is there, so that each commit has the right ticks and the plan's checks. */
@@ -104,19 +109,20 @@ export class Restack {
     if (findStep(branch.session, id)?.status === 'COMPLETED') recordMoves(branch.session, id, ['REOPEN']);
   }
 
-  /** A commit of the user's or of a prompt's, a revert, or a step that has no check to be proved by any more. */
+  /** A commit of the user's or of a prompt's, a revert, or a step that is reverted or no longer in the plan. */
   private async putOther(commit: Commit): Promise<void> {
     const { branch } = this;
     const { name, base, steps } = branch.found;
     const tree = await applied(branch, [commit], branch.tipTree);
-    if (!tree)
+    if (tree !== branch.tipTree && this.dropped.includes(commit))
       throw new NotLanded(
         'stopped',
-        `The commit "${oneLine(commit.subject, 72)}" conflicts with ${base} in ${listOf(await this.overlapOf(commit), 5)}, and no worker has it. "git rebase ${base} ${name}" lets you resolve that.`,
+        `${name} has the commit "${oneLine(commit.subject, 72)}", which has since been changed or removed on ${base}. To leave it out: git rebase --onto ${base} ${this.dropped.at(-1)?.commit.slice(0, 12)} ${name}`,
       );
+    if (!tree) throw await this.conflictOf(commit, 'no worker has it');
     const step = steps.find((each) => each.commit === commit.commit) ?? stepIn(commit);
     if (!step && tree === branch.tipTree && commit.changes.length) return;
-    const isStale = tree !== commit.tree && isVerifiedBy(step?.proof);
+    const isStale = isVerifiedBy(step?.proof) && (hasStaleProof(commit) || !(await this.isAsItWas(commit, tree)));
     const notes = step && { ...step, ...(isStale && UNPROVED) };
     const message = notes
       ? stepMessage(notes)
@@ -124,9 +130,21 @@ export class Restack {
     await branch.commit(tree, message, notes, commit.author);
   }
 
-  private async overlapOf({ parents: [parent = ''], changes }: Commit): Promise<string[]> {
-    const theirs = new Set((await this.branch.store.diff(parent, this.branch.tipTree)).map(({ path }) => path));
-    return changes.map(({ path }) => path).filter((path) => theirs.has(path));
+  /** Whether `tree` on the draft has the same files as the commit had, both before and after. */
+  private async isAsItWas(commit: Commit, tree: Tree): Promise<boolean> {
+    const { store, tipTree } = this.branch;
+    return tree === commit.tree && tipTree === (await store.treeOf(commit.parents[0] ?? ''));
+  }
+
+  /** `why` says why Wilk can't resolve it. */
+  private async conflictOf({ parents: [parent = ''], changes, subject }: Commit, why: string): Promise<NotLanded> {
+    const { store, tipTree, name, found } = this.branch;
+    const theirs = new Set((await store.diff(parent, tipTree)).map(({ path }) => path));
+    const paths = changes.map(({ path }) => path).filter((path) => theirs.has(path));
+    return new NotLanded(
+      'stopped',
+      `The commit "${oneLine(subject, 72)}" conflicts with ${found.base} in ${listOf(paths, 5)}, and ${why}. "git rebase ${found.base} ${name}" lets you resolve that.`,
+    );
   }
 
   private async putStep(group: Group, step: Step): Promise<void> {
@@ -138,17 +156,18 @@ export class Restack {
       ...(said.at(-1) as StepCommit),
       subject: first.subject,
       note: joinNotes(said.map(({ note }) => note)),
+      otherTrailers: [...new Set(said.flatMap(({ otherTrailers = [] }) => otherTrailers))],
     };
     this.reopen(id);
     const merged = await applied(branch, group, branch.tipTree);
     const isTicked = merged !== first.tree && first.changes.some(({ path }) => path === plan);
     const tree = merged && isTicked && target ? await target.planCopy.ticked(merged, [id]) : merged;
-    const isSame =
-      !later.length && tree === first.tree && branch.tipTree === (await store.treeOf(first.parents[0] ?? ''));
+    const isSame = tree && !later.length && !hasStaleProof(first) && (await this.isAsItWas(first, tree));
     const told = this.told.get(id);
-    const judged = !tree || told ? undefined : isSame ? {} : await this.prove(step, tree, was);
+    const judged = !tree || told ? undefined : isSame ? {} : await this.prove(step, tree, was, first);
     if (tree && judged && !('verdict' in judged)) {
-      const notes = { ...was, ...judged };
+      const files = filesOf({ tree, changes: await store.diff(branch.tipTree, tree) }, plan);
+      const notes = { ...was, ...judged, files };
       const commit = (await branch.commit(tree, stepMessage(notes), notes, first.author)) as string;
       return recordLanded(branch, { ...notes, commit }, 'tests' in judged ? judged : step);
     }
@@ -157,6 +176,11 @@ export class Restack {
     // A later change may need what came between.
     if (later.length && (judged || !work)) return this.unfold(group);
     const { run } = (judged ?? {}) as Partial<Miss>;
+    // A command makes its work anew, which would drop whatever somebody has added to it.
+    if (step.run !== null && isAmended(first))
+      throw run
+        ? new NotLanded('failed', `The commit of step ${id} has been changed, and fails ${oneLine(run.command, 80)}.`)
+        : await this.conflictOf(first, 'running its command again would drop what was changed in it');
     this.told.delete(id);
     await rework(branch, turn, id, {
       replaces: was,
@@ -180,6 +204,7 @@ export class Restack {
     step: Step,
     head: Tree,
     was: StepCommit,
+    old: Commit,
     commands = checksFor(this.branch.session, step.id),
   ): Promise<Restated | Miss> {
     const { branch, turn } = this;
@@ -198,7 +223,7 @@ export class Restack {
     if (Array.isArray(verdict)) return { ...UNPROVED, proof: 'passed', check };
     if (verdict.verdict === 'passed') {
       const doubts = await findDoubts(trees, files, { ...verdict, hasOwnCheck: step.check !== null });
-      return { ...restated(was, proofFactsOf({ ...verdict, doubts: [...doubtsOfItsTime(was), ...doubts] })), check };
+      return { ...restated(was, proofFactsOf({ ...verdict, doubts: [...doubtsToCarryOver(was), ...doubts] })), check };
     }
     turn.signal.throwIfAborted();
     const { run } = verdict;
@@ -208,11 +233,12 @@ export class Restack {
       (run.command !== step.check &&
         mayExcuse(planOf(session), run.command, files) &&
         (await failsByAddedTests(trees, files, run))) ||
-      // A command's check ran where that ran, and may never have passed in a clean checkout.
+      // A command was checked in its worktree, so its check may fail in a clean checkout of the very files that passed.
       (step.run !== null &&
-        'verdict' in (await runChecks(trees, await branch.store.treeOf(was.commit), [run.command])));
+        !hasStaleProof(old) &&
+        isFailure(await trees.run(old.tree, run.command, { purpose: 'check' })));
     const others = commands.filter((command) => command !== run.command);
     if (!isExcused || others.length === commands.length) return verdict;
-    return run.command === step.check ? UNPROVED : this.prove(step, head, was, others);
+    return run.command === step.check ? UNPROVED : this.prove(step, head, was, old, others);
   }
 }

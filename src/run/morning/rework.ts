@@ -33,7 +33,7 @@ export async function rework(branch: Branch, turn: Turn, id: string, reopening: 
   if (findStep(session, id)?.status === 'COMPLETED') recordMoves(session, id, ['REOPEN']);
   const [file, plan] = [fileOf(branch), planOf(session)];
   const item = findItem(plan, id);
-  if (!item) return;
+  if (!item) throw new NotLanded('failed', 'It is no longer in the plan.', id);
   const terms = { fileName: file.name, jobs: 1, keepGoing: true };
   const run: PlanRun = {
     planner,
@@ -48,7 +48,7 @@ export async function rework(branch: Branch, turn: Turn, id: string, reopening: 
     results: new Map(),
     controllers: new Map(),
   };
-  // A command makes its work anew.
+  // A `run:` step starts from scratch, without its old commit.
   branch.reopened.set(id, item.step.run === null ? reopening : { ...reopening, work: undefined });
   recordRun(session, { type: 'START' });
   planner.run = run;

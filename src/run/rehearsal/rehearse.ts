@@ -26,6 +26,10 @@ const COMMAND_LENGTH = 60;
 const named = (command: string): string => `"${oneLine(command, COMMAND_LENGTH)}"`;
 const ofSteps = (ids: readonly string[]): string => `step${ids.length > 1 ? 's' : ''} ${listOf(ids, STEPS_NAMED)}`;
 
+/** Whether an earlier launch took this check of the project's. It stays, since the branch's own work may have broken it. */
+const isHeldTo = ({ session }: Branch, command: string): boolean =>
+  planOf(session).source?.projectChecks?.includes(command) === true;
+
 /** With nobody there, a step that no model can do is only blocked. */
 function warnOfNoModel({ session }: Branch): string[] {
   const left = stepsLeft(planOf(session)).filter(({ isManual, isCheckOnly }) => !isManual && !isCheckOnly);
@@ -68,6 +72,10 @@ async function warnOfRed(branch: Branch, run: FirstRun, night: Night): Promise<s
   const { command, verdict, summary, output, isExcused } = run;
   if (verdict === 'passed' || isExcused) return [];
   if (verdict === 'none') return night.areProjects ? [] : [`${named(command)} was not tried (${summary}).`];
+  if (isHeldTo(branch, command))
+    return [
+      `${named(command)} passed when ${branch.name} began, and fails on it now. No task can finish until it passes.`,
+    ];
   const program = missingIn(run, night.missing);
   if (program && !night.areProjects)
     throw new UsageError(
@@ -117,8 +125,8 @@ export async function rehearse(branch: Branch, turn: Turn, jobs: number): Promis
   if (!night) await branch.removeIfNew();
   turn.signal.throwIfAborted();
   if (!night) return { status: 'failed', reason: result, cannotStart: true };
-  const passing = night.runs.filter(({ verdict, isExcused }) => verdict === 'passed' || isExcused);
-  const checks = night.areProjects ? passing.map(({ command }) => command) : [];
+  const held = night.runs.filter((run) => run.verdict === 'passed' || run.isExcused || isHeldTo(branch, run.command));
+  const checks = night.areProjects ? held.map(({ command }) => command) : [];
   const found = { projectChecks: checks.length ? checks : undefined, build: night.build };
   if (found.projectChecks ?? found.build ?? planOf(session).source?.projectChecks)
     session.commit({ type: 'adopt_checks', found });

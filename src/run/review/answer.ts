@@ -27,13 +27,14 @@ interface Entry {
   lines: string[];
 }
 
-/** An entry runs on to the next label or empty line. A check is one line, or the fenced block that follows its label. */
+/** An entry runs on to the next label or empty line. A check is one line of the shell's, or the fenced block that follows its label. */
 function entriesIn(reply: string): Entry[] {
   const entries: Entry[] = [];
   let open: Entry | undefined;
   let isInBlock = false;
   for (const line of reply.split(/\r\n?|\n/)) {
-    const [, label, rest = ''] = (!isInBlock && LABEL.exec(line)) || [];
+    const [, label, rest = ''] = (!isInBlock && LABEL.exec(line.replace(/^\s*`([^`]+:[^`]+)`\s*$/, '$1'))) || [];
+    const goesOn = open?.label !== 'CHECK' || open.lines.at(-1)?.endsWith('\\');
     const awaitsText = open?.lines.length === 0;
     if (FENCE.test(line)) {
       isInBlock = !isInBlock && awaitsText;
@@ -41,7 +42,7 @@ function entriesIn(reply: string): Entry[] {
     } else if (isInBlock) open?.lines.push(line);
     else if (label) entries.push((open = { label: label.toUpperCase(), lines: rest.trim() ? [rest] : [] }));
     else if (!line.trim()) open = awaitsText ? open : undefined;
-    else if (open && (awaitsText || open.label !== 'CHECK')) open.lines.push(line);
+    else if (open && (awaitsText || goesOn)) open.lines.push(line);
     else entries.push((open = { lines: [line] }));
   }
   return entries;

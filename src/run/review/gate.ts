@@ -7,6 +7,7 @@ import { stepsLeft } from '../../plan/checks.ts';
 import { findItem } from '../../plan/items.ts';
 import type { Doubt } from '../../plan/model.ts';
 import type { Finding, Review, ReviewersTest } from '../../protocol/review.ts';
+import { inform } from '../../runtime/notices.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { commitRulesFor } from '../branch/commit-rules.ts';
 import type { Candidate, Claim, Gate, Objection } from '../candidate.ts';
@@ -28,7 +29,7 @@ function isDue(claim: Claim): boolean {
   return isWanted && claimant === 'model' && planner.branch?.target !== undefined && !reviewOf(claim);
 }
 
-/** The claim's first candidate stays out of the queue if it is to be reviewed, or is yet to get the reviewer's tests. */
+/** Keeps a claim's first candidate out of the landing queue until it has been reviewed, and has the reviewer's tests. */
 export function withReviewTerms(claim: Claim): Claim {
   const tests = reviewOf(claim)?.findings.flatMap((finding) => finding.tests) ?? [];
   return {
@@ -115,6 +116,8 @@ function giveTests({ context: { workspace } }: Claim, findings: readonly Finding
 function handBack(claim: Claim, findings: readonly Finding[]): Objection {
   const paths = [...new Set(findings.flatMap(({ tests }) => tests.map(({ path }) => path)))];
   giveTests(claim, findings);
+  for (const { text } of findings)
+    inform(claim.context.session, `Step ${claim.step.id} goes back to its worker with a proved fault: ${text}`);
   const report = [
     `Step ${claim.step.id} is not done: a reviewer found what follows, and Wilk saw each check fail on your commit.`,
     ...findings.map(({ text, check, output }) => `Finding: ${text}\n$ ${check}\n${output}`),
@@ -135,7 +138,7 @@ export function doubtsFrom({ findings }: Review, answer?: string): Doubt[] {
     .filter(({ isMended }) => !isMended)
     .map(({ text, check }) => ({
       kind: 'review',
-      detail: `The reviewer: "${text}" Its check fails: ${oneLine(check, 200)}${reply}`,
+      detail: `The reviewer: "${text}" Its check fails (${oneLine(check, 200)}).${reply}`,
     }));
 }
 

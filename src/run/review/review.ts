@@ -20,7 +20,7 @@ import { readAnswer, type Allegation } from './answer.ts';
 import { MOST_FINDINGS, briefingFor, type Request } from './briefing.ts';
 import { askReviewer, reviewerOf } from './reviewer.ts';
 import { newTestsIn, testsNamedIn } from './tests.ts';
-import { tryCharge, type Ruling } from './trial.ts';
+import { tryAllegation, type TrialResult } from './trial.ts';
 
 const MOST_REMARKS = 10;
 const OUTPUT_BYTES_KEPT = 2000;
@@ -91,34 +91,38 @@ async function tryAll(
   const named = new Set(allegations.flatMap(namedBy));
   const unnamed = tests.filter((test) => !named.has(test));
   const [findings, remarks, keptOut] = [[] as Finding[], [] as string[], new Set<string>()];
-  const rulings = new Map<string, Ruling | undefined>();
-  const rule = async (allegation: Allegation, check: string): Promise<Ruling | undefined> => {
-    let ruling: Ruling | undefined;
+  const results = new Map<string, TrialResult | undefined>();
+  const tryOne = async (allegation: Allegation, check: string): Promise<TrialResult | undefined> => {
+    let result: TrialResult | undefined;
     await inRound(context, `Finding(${oneLine(allegation.text, 200)})`, async (node) => {
-      const court = {
+      const runner = {
         objects: checkouts.store,
         base,
         head,
         run: runnerFor(commission, node, { check, timeoutSeconds }),
       };
-      const charge = { named: namedBy(allegation), unnamed, isAskedFor: quotesRequest(allegation, request) };
-      const { dismissal, run } = (ruling = await tryCharge(court, charge));
-      return { summary: dismissal ? `Only a remark: ${dismissal}` : 'Proved', result: run.output, view: 'output' };
+      const terms = { named: namedBy(allegation), unnamed, isAskedFor: quotesRequest(allegation, request) };
+      const { whyOnlyRemark, run } = (result = await tryAllegation(runner, terms));
+      const output = { result: run.output, view: 'output' } as const;
+      return whyOnlyRemark
+        ? { summary: `Only a remark: ${whyOnlyRemark}`, ...output }
+        : { status: 'failed', summary: 'Proved', ...output };
     });
-    return ruling;
+    return result;
   };
   for (const allegation of allegations) {
     const { text, check } = allegation;
-    if (check && !rulings.has(check) && rulings.size < MOST_FINDINGS) rulings.set(check, await rule(allegation, check));
-    const ruling = check ? rulings.get(check) : undefined;
-    if (ruling && !ruling.dismissal && findings.length < MOST_FINDINGS) {
-      const output = withoutMiddle(ruling.run.output, OUTPUT_BYTES_KEPT);
-      findings.push({ text, check: ruling.run.command, timeoutSeconds, output, tests: ruling.tests });
+    if (check && !results.has(check) && results.size < MOST_FINDINGS)
+      results.set(check, await tryOne(allegation, check));
+    const result = check ? results.get(check) : undefined;
+    if (result && !result.whyOnlyRemark && findings.length < MOST_FINDINGS) {
+      const output = withoutMiddle(result.run.output, OUTPUT_BYTES_KEPT);
+      findings.push({ text, check: result.run.command, timeoutSeconds, output, tests: result.tests });
       continue;
     }
-    remarks.push(`${text} (Not proved: ${ruling?.dismissal ?? (check ? 'it was not tried' : 'it has no check')}.)`);
-    const mayStayRed = !ruling || (ruling.dismissal && ruling.run.verdict !== 'passed');
-    for (const { path } of mayStayRed ? (ruling?.tests ?? namedBy(allegation)) : []) keptOut.add(path);
+    remarks.push(`${text} (Not proved: ${result?.whyOnlyRemark ?? (check ? 'it was not tried' : 'it has no check')}.)`);
+    const mayStayRed = !result || (result.whyOnlyRemark && result.run.verdict !== 'passed');
+    for (const { path } of mayStayRed ? (result?.tests ?? namedBy(allegation)) : []) keptOut.add(path);
   }
   return { findings, remarks, keptOut: [...keptOut] };
 }

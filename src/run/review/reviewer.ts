@@ -17,7 +17,7 @@ import { checkAgent } from '../choices.ts';
 import { runOtherAgent } from '../other-agent.ts';
 import { ROLE } from './briefing.ts';
 
-/** Its own, so that a long review leaves the worker enough to mend with. `--max-steps` can only lower it. */
+/** A review has a budget apart from the worker's. `--max-steps` can only lower it. */
 const MOST_REQUESTS = 100;
 const MOST_MINUTES = 20;
 

@@ -4,12 +4,13 @@ import { MODES, isFile, type Content, type Objects, type Tree } from '../../git/
 import type { TestFilter } from '../../proof/test-filter.ts';
 import type { ReviewersTest } from '../../protocol/review.ts';
 import type { Secrets } from '../../runtime/secrets.ts';
+import { escapeRegExp } from '../../text/regexp.ts';
 
 /** They are kept in the journal, and told to the worker. */
 const MOST_FILES = 20;
 const MOST_BYTES = 32_000;
 
-/** The new files of `written` that are tests and plain text. A runner's settings could break any code, so they are not. */
+/** The new files of `written` that are tests and plain text. A runner's settings are left out, since they could make any code fail. */
 export async function newTestsIn(
   objects: Objects,
   [head, written]: readonly [Tree, Tree],
@@ -32,7 +33,7 @@ export async function newTestsIn(
 
 /** With or without its extension, since Python and Java name a file without. */
 function isNamedIn(text: string, { path }: ReviewersTest): boolean {
-  const name = parse(path).name.replace(/\W/g, '\\$&');
+  const name = escapeRegExp(parse(path).name);
   return new RegExp(`(?<![\\w-])${name}(?![\\w-])`).test(text);
 }
 

@@ -12,14 +12,14 @@ const INCIDENTAL =
 /** The shell's own codes for a command that it could not start. */
 const NOT_STARTED = /^exit 12[67]\b/;
 
-export interface Court {
+export interface Runner {
   objects: Objects;
   base: Tree;
   head: Tree;
   run(tree: Tree): Promise<CheckRun>;
 }
 
-export interface Charge {
+export interface TrialTerms {
   /** The reviewer's files that the check names. */
   named: ReviewersTest[];
   /** Those that no check names, which one such as `npm test` may still run. */
@@ -28,8 +28,8 @@ export interface Charge {
   isAskedFor: boolean;
 }
 
-/** `dismissal` says why it is only a remark. */
-export type Ruling = { tests: ReviewersTest[]; run: CheckRun; dismissal?: string };
+/** It is a finding unless `whyOnlyRemark` is given. */
+export type TrialResult = { tests: ReviewersTest[]; run: CheckRun; whyOnlyRemark?: string };
 
 /** The lines that tell of an error, or all of them if none does. */
 function complaintsOf({ output }: CheckRun): string[] {
@@ -69,24 +69,24 @@ async function withoutCode(objects: Objects, tree: Tree): Promise<Tree> {
  * passes or fails in another way. What the step left undone fails there in the same way, and so does an old fault: then
  * the step must have asked for it, and the check must at least read the project.
  */
-export async function tryCharge(court: Court, { named, unnamed, isAskedFor }: Charge): Promise<Ruling> {
-  const { objects, base, head } = court;
+export async function tryAllegation(runner: Runner, { named, unnamed, isAskedFor }: TrialTerms): Promise<TrialResult> {
+  const { objects, base, head } = runner;
   let tests = named;
-  const runOn = async (tree: Tree): Promise<CheckRun> => court.run(await withTests(objects, tree, tests));
+  const runOn = async (tree: Tree): Promise<CheckRun> => runner.run(await withTests(objects, tree, tests));
   let run = await runOn(head);
   if (run.verdict === 'passed' && !named.length && unnamed.length) {
     tests = unnamed;
     run = await runOn(head);
   }
-  const ruling = (dismissal?: string): Ruling => ({ tests, run, dismissal });
-  if (flawOf(run)) return ruling(flawOf(run));
+  const result = (whyOnlyRemark?: string): TrialResult => ({ tests, run, whyOnlyRemark });
+  if (flawOf(run)) return result(flawOf(run));
   const again = await runOn(head);
-  if (flawOf(again)) return ruling(again.verdict === 'passed' ? 'its check is flaky' : flawOf(again));
+  if (flawOf(again)) return result(again.verdict === 'passed' ? 'its check is flaky' : flawOf(again));
   const before = await runOn(base);
-  if (before.verdict === 'none' || before.verdict === 'unprepared') return ruling(flawOf(before));
-  if (!failsAlike([run, again], before)) return ruling();
-  if (!isAskedFor) return ruling('its check failed in the same way before the step');
+  if (before.verdict === 'none' || before.verdict === 'unprepared') return result(flawOf(before));
+  if (!failsAlike([run, again], before)) return result();
+  if (!isAskedFor) return result('its check failed in the same way before the step');
   const bare = await runOn(await withoutCode(objects, head));
   const isBlind = bare.verdict === 'none' || failsAlike([run, again], bare);
-  return ruling(isBlind ? "its check fails in the same way without the project's code" : undefined);
+  return result(isBlind ? "its check fails in the same way without the project's code" : undefined);
 }

@@ -3,10 +3,12 @@ import { setMaxListeners } from 'node:events';
 import { Semaphore } from '../../exec/semaphore.ts';
 import { describeLacks } from '../../git/checkouts/left-out.ts';
 import type { Tree } from '../../git/objects.ts';
+import { planChecks } from '../../plan/checks.ts';
 import type { Step } from '../../plan/model.ts';
 import { earlierOf, heldAgainst, type History } from '../../proof/history.ts';
 import type { Trees } from '../../proof/trees.ts';
 import type { Turn, WorkContext } from '../../runtime/context.ts';
+import { inform } from '../../runtime/notices.ts';
 import { isOutdated, type ClaimResult } from '../attempt.ts';
 import type { Branch } from '../branch/branch.ts';
 import { objectionToFiles } from '../branch/commit-rules.ts';
@@ -15,10 +17,11 @@ import { guardTip, takeOffCulprit } from '../branch/guard.ts';
 import { PlanCopy } from '../branch/plan-copy.ts';
 import { conflictIn, putOnTip, restoreWork, withOthersWork } from '../branch/rebase.ts';
 import type { Slot } from '../branch/slots.ts';
+import { recordResults } from '../branch/tip-checks.ts';
 import type { Candidate, Claim, Evidence, Objection, Target } from '../candidate.ts';
 import { runCheck, type CheckTerms } from '../check-runner.ts';
 import { factsOfClaim } from '../complete.ts';
-import { findStep } from '../session-plan.ts';
+import { findStep, planOf } from '../session-plan.ts';
 import { termsOfStep } from './own-work.ts';
 import { LandingQueue, type Place } from './queue.ts';
 
@@ -107,6 +110,10 @@ export class OnBranch implements Target {
     if (isOutdated(claim)) return 'moved';
     const commit = await commitStep(branch, claim, head, factsOfClaim(claim, evidence));
     if (!commit) return 'moved';
+    // A command's checks don't stand, so the last round won't run them.
+    const ofPlan = claim.isCommand ? planChecks(planOf(branch.session)) : [];
+    const passed = evidence.runs.flatMap(({ command }) => (ofPlan.includes(command) ? command : []));
+    if (passed.length) recordResults(branch, { passed });
     const result = complete();
     queue.advance();
     // A worker may have declared a package and never installed it.
@@ -119,7 +126,13 @@ export class OnBranch implements Target {
     const { context } = candidate.claim;
     const { place, slot } = this.proposalOf(candidate);
     this.queue.leave(place);
-    if (place.overturned.aborted) return 'moved';
+    if (place.overturned.aborted) {
+      inform(
+        context.session,
+        `Step ${candidate.claim.step.id} is proved again, since a step ahead of it did not land.`,
+      );
+      return 'moved';
+    }
     if (objection.kind === 'no_verdict') return objection;
     if (!(await unlessAborted(place.turn, context.signal))) return 'moved';
     if (objection.kind === 'failed' && !candidate.claim.isCommand) await putOnTip(branch, context);

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { checksOf } from '../../plan/checks.ts';
 import { describePlan } from '../../plan/describe.ts';
 import { findItem, stepsOf } from '../../plan/items.ts';
 import { MAIN } from '../../protocol/conversations.ts';
@@ -10,6 +9,7 @@ import { oneLine } from '../../text/sanitise.ts';
 import type { PlanFile } from '../file/plan-file.ts';
 import { mayExcuse } from '../gates/added-tests.ts';
 import { planOf } from '../session-plan.ts';
+import { checksOf } from '../step-checks.ts';
 import type { Assignment } from './worker.ts';
 
 const STEPS_SHOWN = 12;

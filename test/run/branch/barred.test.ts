@@ -147,3 +147,16 @@ test('an unattended prompt gets a branch named for it, under the same rules', as
   await session.engine.idle();
   expect([session.filesOn('wilk/tidy-up-the-tests-2'), session.has('made')]).toEqual([['made', 'plan.md'], false]);
 });
+
+test("a commit's message holds no secret, but may name what the repository has already", async () => {
+  const said = { reason: `Tried ${SECRET}, plainword and postgres.`, subject: `Use ${SECRET}` };
+  const session = await branchSession(numbered({ Task: [make('a')] }), {
+    files: { notes: 'postgres' },
+    script: [sh('touch a'), plan('complete_step', said)],
+    env: { SHOP_TOKEN: SECRET, DB_PASSWORD: 'plainword', PGPASSWORD: 'postgres' },
+  });
+  await session.night();
+  expect(session.git('log', '-1', '--format=%B', 'wilk/plan')).toContain(
+    'Use [key hidden]\n\nTried [key hidden], [key hidden] and postgres.',
+  );
+});

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { say, sh } from '../../support/model.ts';
 import { make, numbered, touch } from '../branch/session.ts';
 import { SUM, SUM_STEP, WEAKEN, afterNight, blocked } from './session.ts';
+import { plan } from '../session.ts';
 
 const QUESTION = `Which one?\n\n${'(a) this, or (b) that. '.repeat(40)}Say zebra.`;
 
@@ -117,4 +118,17 @@ test("a prompt's commits and stash are saved, and the user is told how to have t
   const kept = refspec.split(':')[1].replace('*', '');
   expect(wilk.log('%s', `${kept}head`).slice(-2)).toEqual(['First', 'Second']);
   expect([wilk.git('show', `${kept}stash-0:a`), wilk.git('show', 'wilk/plan:a')]).toEqual(['aside', '2']);
+});
+
+test('a step that a reply added can ask a question, and get its answer', async () => {
+  const wilk = await afterNight(numbered({ One: [make('a')] }), { 1.1: ['touch a'] });
+  wilk.next({ 2: [plan('update_task', { taskId: '2', status: 'BLOCKED', reason: 'Which docs?' })] });
+  await wilk.request('Add docs.');
+  const heard = wilk.next({ 2: ['touch docs'] });
+  await wilk.reply('2', 'The manual.');
+  expect(heard[0]).toMatch(/Add docs\.[^]*Which docs\?[^]*The manual\./);
+  expect([wilk.landed(), wilk.notices()]).toEqual([
+    ['1.1', '2'],
+    expect.stringContaining('with the reply: The manual.'),
+  ]);
 });

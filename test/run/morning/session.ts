@@ -27,6 +27,7 @@ export async function afterNight(markdown: string, work = {}, options = {}) {
     },
     answerWith: (replies) => (script = () => replies.shift()),
     reply: (step, words) => ended({ type: 'reply', replies: [{ step, words }] }),
+    request: (words) => ended({ type: 'reply', replies: [{ words }] }),
     accept: (step) => ended({ type: 'reply', replies: [{ step, accept: true }] }),
     land: () => ended({ type: 'land', apply: true }),
     undo: (toStep?) => ended({ type: 'undo', apply: true, toStep }),

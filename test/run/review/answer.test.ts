@@ -10,6 +10,7 @@ test.each([
   '**FINDING:** It drops the sign.\n\n**CHECK:** `node t.mjs`',
   '### Finding 1: It drops\nthe sign.\n- **Check**: ``node t.mjs`` (fails)',
   '1. FINDING:\n   It drops the sign.\n   CHECK:\n\n```sh\n$ node t.mjs\n```',
+  '`FINDING: It drops the sign.`\n`CHECK: node t.mjs`',
   '```\nFINDING: It drops the sign.\nCHECK: node t.mjs\n```',
 ])('a finding is read from %j', (reply) => {
   expect(readAnswer(reply)).toEqual({
@@ -29,6 +30,10 @@ test('a check keeps its stars and backticks, and all else is a remark', () => {
     allegations: [{ text: 'a', asked: '"do b"', check: 'ls *.js `pwd`' }, { text: 'c' }],
     remarks: ['I read it.', 'That fails.', 'd'],
   });
+});
+
+test('a check goes on after a backslash', () => {
+  expect(readAnswer('FINDING: a\nCHECK: node \\\n  t.mjs\nThat fails.').allegations[0].check).toBe('node \\\n  t.mjs');
 });
 
 test('nothing in a diff can close its fence', () => {
