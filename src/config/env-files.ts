@@ -33,6 +33,12 @@ export function secretsInEnvText(text: string): string[] {
   });
 }
 
+/** The same for a file of any kind, such as Python, YAML or JSON. There a value may be code that only looks a secret up. */
+export function secretsInSettings(text: string): string[] {
+  const assignments = text.replace(/^([ \t]*)["']([\w.-]+)["'](?=[ \t]*:)/gm, '$1$2');
+  return secretsInEnvText(assignments).filter((value) => !/^[<{]|^[A-Za-z_.]+(?:[([]|\.[A-Za-z_]+,?$)/.test(value));
+}
+
 /** The secret values, of any length, in these files or else in all the project's. */
 export function envFileSecrets(project: string, files: readonly string[] = envFilesOf(project)): string[] {
   return [...new Set(files.flatMap((file) => secretsInEnvText(smallText(file))))];

@@ -21,6 +21,8 @@ export interface RunOptions {
   purpose: Purpose;
   /** For a check that has passed on other files: how long it took there. */
   usualMs?: number;
+  /** In a clean checkout, even for files that are otherwise checked where they were made. */
+  isClean?: boolean;
 }
 
 /** Runs commands on any tree that git can build: in a clean checkout, or in the user's own folder. */

@@ -30,7 +30,7 @@ function mergeOf(branch: string, { base = 'HEAD', exists, merge, conflicts }: Br
  * `seen` on the branch's own files comes before all that.
  */
 function standingOfChecks(plan: Plan, seen?: BranchFacts['checks']): Standing[] {
-  const mayBeExcused = plan.source?.projectChecks && stepsLeft(plan).some(({ isManual }) => !isManual);
+  const mayBeExcused = !seen && plan.source?.projectChecks && stepsLeft(plan).some(({ isManual }) => !isManual);
   const isDone = ({ status }: Step): boolean => status === 'COMPLETED';
   const begun = plan.tasks.map(stepsOf).filter((steps) => steps.some(isDone));
   const hasEnded = (steps: Step[]): boolean =>
@@ -39,7 +39,7 @@ function standingOfChecks(plan: Plan, seen?: BranchFacts['checks']): Standing[] 
     !negated(steps.findLast(isDone)?.check ?? null);
   const verdictOf = (check: string): Standing['tone'] => {
     if (seen?.failed.includes(check)) return 'bad';
-    if (seen && (seen.passed.includes(check) || !mayBeExcused)) return seen.passed.includes(check) ? 'good' : 'muted';
+    if (seen) return seen.passed.includes(check) ? 'good' : 'muted';
     const steps = begun.flat().filter((step) => isDone(step) && step.standingChecks?.includes(check));
     if (steps.length) return steps.every(({ proof }) => proof === 'broken') ? 'bad' : 'good';
     return begun.length && begun.every(hasEnded) ? 'good' : 'muted';

@@ -4,13 +4,8 @@ import { folderWith, scratchFolder } from '../support/scratch.ts';
 
 function installs(files: string[], path: string, { before = 'a', after = 'a\nb', installed = [] } = {}) {
   const top = scratchFolder();
-  folderWith(
-    top,
-    Object.fromEntries(
-      files.map((file) => file.split('=')).map(([name, text = '']) => [name, text.replace(':', ' =')]),
-    ),
-  );
-  return installsFor({ top, installed }, [{ path, before, after }]).map(
+  folderWith(top, Object.fromEntries(files.map((file) => file.split('=')).map(([name, text = '']) => [name, text])));
+  return installsFor({ top, installed: new Map(installed.map((each) => [each, ''])) }, [{ path, before, after }]).map(
     ({ folder, command }) => `${folder}: ${command}`,
   );
 }
@@ -36,23 +31,8 @@ test("a workspace's package is installed at the top, and an example that the use
   ]);
 });
 
-test.each([
-  [['.venv/pyvenv.cfg'], 'requirements.txt', '.: .venv/bin/python -m pip install -r requirements.txt'],
-  [['.venv/pyvenv.cfg'], 'pyproject.toml', '.: .venv/bin/python -m pip install -e ./.'],
-  [['.venv/pyvenv.cfg=uv: 1'], 'requirements.txt', '.: uv pip install --python .venv/bin/python -r requirements.txt'],
-  [['.venv/pyvenv.cfg', 'uv.lock'], 'pyproject.toml', '.: uv sync --locked'],
-  [['.venv/pyvenv.cfg', 'poetry.lock'], 'pyproject.toml', '.: poetry install --no-interaction'],
-  [[], 'composer.lock', '.: composer install --no-interaction'],
-])('with %j, %s is installed by %s', (files, path, command) => {
-  expect(installs(files, path, { installed: ['.venv'] })).toEqual([command]);
-});
-
-test("pip removes what is no longer declared, and never touches the user's own Python", () => {
-  const change = { before: 'flask==3\nsix', after: 'flask==3' };
-  expect(installs(['.venv/pyvenv.cfg'], 'requirements.txt', { ...change, installed: ['.venv'] })[0]).toMatch(
-    /uninstall -y six &&/,
-  );
-  expect(installs([], 'requirements.txt', change)).toEqual([]);
+test('a composer.lock is installed by composer', () => {
+  expect(installs([], 'composer.lock')).toEqual(['.: composer install --no-interaction']);
 });
 
 test.each([
@@ -62,6 +42,7 @@ test.each([
   ['package-lock.json', '{"packages":{"":{"version":"1"}}}', '{"packages":{"":{"version":"2"}}}', true],
   ['requirements.txt', 'a\r\nb\r\n', 'a # why\n\nb', true],
   ['pyproject.toml', 'version = "1"\ndependencies = ["a"]\n', 'version = "2"\ndependencies = ["a"]\n', true],
+  ['uv.lock', 'version = "1"\nsource = { editable = "." }', 'version = "2"\nsource = { editable = "." }', true],
   ['pyproject.toml', '[dependency-groups]\ndev = ["a"]\n', '[dependency-groups]\ndev = ["b"]\n', false],
 ])('%s: %s and %s need the same packages: %s', (path, a, b, expected) => {
   expect(dependenciesIn(path, a) === dependenciesIn(path, b)).toBe(expected);

@@ -83,6 +83,16 @@ describe('no test passed', () => {
     expect((await proofOf({ 'test/add.mjs': text }, sums('a + b'), CHECK)).doubts).toEqual(doubts);
   });
 
+  test("of the work's own, whose file only fails to load without it", async () => {
+    const skipped = `${HEAD}import { neg } from '../neg.mjs';\ntest.skip('negates', () => assert.equal(neg(1), -1));\n`;
+    const work = { 'neg.mjs': 'export const neg = (n) => n;\n', 'test/neg.mjs': skipped };
+    const { doubts, tests } = await proofOf({ ...sums('a + b'), 'test/add.mjs': HEAD + ADDS }, work, CHECK);
+    expect([doubts, tests.turned]).toEqual([
+      [expect.stringMatching(/^no_tests: None of its new tests passed: "negates"/)],
+      [],
+    ]);
+  });
+
   test('is no doubt of a check that must fail', async () => {
     expect((await proofOf(sums('a - b'), { 'test/add.mjs': HEAD + ADDS }, `! ${CHECK}`)).doubts).toEqual([]);
   });

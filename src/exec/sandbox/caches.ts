@@ -65,8 +65,8 @@ interface OpenCache {
 export interface Caches extends OpenCache {
   /** As the user names them, which may be through a link. */
   paths: string[];
-  /** The folders that `mvn install` has written, as the engine finds them. They are no downloads, but a build's output. */
-  builtLocally(): string[];
+  /** What commands have put there that is no tool's cache, as the engine finds it: `mvn install`'s output, or the project's own files. */
+  outputs(): string[];
 }
 
 export interface CacheOptions {
@@ -128,14 +128,17 @@ export async function openCaches(options: CacheOptions): Promise<Caches> {
   const isStandIn = repository?.startsWith(STAND_INS);
   if (isStandIn) env.MAVEN_OPTS = `-Dmaven.repo.local=${repository} ${options.env.MAVEN_OPTS ?? ''}`.trim();
   const maven = options.namespaces.fromOutside(`${SCRATCH}/caches/${MAVEN}`);
+  const general = options.namespaces.fromOutside(`${SCRATCH}/caches/XDG_CACHE_HOME/files`);
   const written = join(maven, isStandIn ? 'files' : 'changes');
   return {
     mounts: opened.flatMap(({ mounts }) => mounts),
     env,
     paths: opened.flatMap(({ env }) => Object.values(env)),
-    builtLocally: () =>
-      (repository ? plainFilesIn(written) : [])
+    outputs: () => [
+      ...(repository ? plainFilesIn(written) : [])
         .filter((path) => basename(path) === 'maven-metadata-local.xml')
         .map((path) => join(maven, 'files', dirname(path))),
+      ...entriesOf(general).flatMap(({ name }) => (DEVELOPERS_CACHES.includes(name) ? [] : join(general, name))),
+    ],
   };
 }

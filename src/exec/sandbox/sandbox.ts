@@ -181,11 +181,11 @@ export class Sandbox implements Host {
     return unmountOverlay(this.namespaces, this.programs.mount, folder);
   }
 
-  /** Empties /tmp, and drops what builds have installed into the caches, so that the next command finds neither. */
+  /** Empties /tmp, and drops from the caches what belongs to no tool, so that the next command finds neither. */
   async forgetOutputs(): Promise<void> {
     const temporary = this.namespaces.fromOutside(TEMPORARY);
-    const built = this.caches.builtLocally();
-    await Promise.all([...readdirSync(temporary).map((name) => join(temporary, name)), ...built].map(removeAll));
+    const outputs = this.caches.outputs();
+    await Promise.all([...readdirSync(temporary).map((name) => join(temporary, name)), ...outputs].map(removeAll));
   }
 
   async close(): Promise<void> {

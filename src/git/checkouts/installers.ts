@@ -2,10 +2,11 @@
 // since each fetches what a build lacks.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { foldersAbove, textAt } from '../../files/paths.ts';
 import { quoteWord } from '../../text/shell.ts';
 import { isObject, parseJson } from '../../text/json.ts';
 import { isVirtualEnvironment } from './installed.ts';
-import { foldersAbove, textAt } from '../../files/paths.ts';
+import { pythonCommands, pythonDependencies } from './python-packages.ts';
 
 /** A file whose dependencies are not those that the user has installed from. */
 export interface ChangedManifest {
@@ -21,10 +22,10 @@ export interface Install {
   command: string;
 }
 
-/** A checkout on the disk, with the paths of its installed packages. */
+/** A checkout on the disk, with the paths of the packages that it is about to get, and the folder that each comes from. */
 interface Site {
   top: string;
-  installed: readonly string[];
+  installed: ReadonlyMap<string, string>;
 }
 
 interface Installer {
@@ -44,7 +45,12 @@ const NPM_LOCKS = {
   'package-lock.json': NPM_INSTALL,
   'npm-shrinkwrap.json': NPM_INSTALL,
 };
-const PYTHON_LOCKS = { 'uv.lock': 'uv sync --locked', 'poetry.lock': 'poetry install --no-interaction' };
+/** Without `--inexact`, uv would remove the extras that the user has installed, such as their test runner. */
+const PYTHON_LOCKS = { 'uv.lock': 'uv sync --locked --inexact', 'poetry.lock': 'poetry install --no-interaction' };
+
+/** As one command, to be run from the top of the repository. */
+export const inFolder = ({ folder, command }: Install): string =>
+  folder === '.' ? command : `cd ${quoteWord(`./${folder}`)} && ${command}`;
 
 /** The nearest lock file says which tool installs, and in which folder. */
 function byLockFile(top: string, path: string, locks: Record<string, string>): Install | undefined {
@@ -78,43 +84,20 @@ function npmInstall({ top, installed }: Site, { path, before }: ChangedManifest)
   const install = isOfLocked ? locked : { folder: workspace ?? own, command: NPM_INSTALL };
   // A package that the user never installed, such as an example or a test's fixture, isn't installed now either.
   const isNew = !before && !/(?:^|\/)_*(?:tests?|fixtures?|examples?|templates?|vendor)_*\//.test(path);
-  const isWanted = install.folder === '.' || isNew || installed.includes(join(install.folder, 'node_modules'));
+  const isWanted = install.folder === '.' || isNew || installed.has(join(install.folder, 'node_modules'));
   return isWanted && existsSync(join(top, install.folder, 'package.json')) ? install : undefined;
 }
 
-function pythonDependencies(name: string, text: string): string {
-  if (name !== 'pyproject.toml')
-    return text
-      .replace(/(?:^|\s)#.*/g, '')
-      .replace(/\s*\n\s*/g, '\n')
-      .trim();
-  const lists =
-    /^(?:dependencies|requires)\s*=\s*\[[^]*?\]\s*$|^\[.*(?:dependenc|scripts|entry-points|uv\.sources).*\]\r?\n(?:(?!\[).*\r?\n?)*/gm;
-  return (text.match(lists) ?? []).map((part) => part.trim()).join('\n');
-}
-
-const requirementsIn = (text: string): string[] =>
-  text.match(/(?<=^|["'])[A-Za-z][\w.-]*(?=\s*(?:[<>~!;["']|==|$))/gm) ?? [];
-
 /** Only into a virtual environment of the project's, which is a copy. Any other is the user's own. */
-function pythonInstall({ top, installed }: Site, { path, before, after }: ChangedManifest): Install | undefined {
-  const locked = byLockFile(top, path, PYTHON_LOCKS);
-  const venv = foldersAbove(path)
-    .flatMap((folder) => installed.filter((each) => dirname(each) === folder))
-    .find((each) => isVirtualEnvironment(top, each));
-  if (!venv || locked) return venv ? locked : undefined;
-  const python = quoteWord(`${venv}/bin/python`);
-  const isOfUv = /^uv =/m.test(textAt(join(top, venv, 'pyvenv.cfg')));
-  const pip = (action: string): string =>
-    isOfUv ? `uv pip ${action} --python ${python}` : `${python} -m pip ${action}`;
-  const what = path.endsWith('.txt') ? `-r ${quoteWord(path)}` : `-e ${quoteWord(`./${dirname(path)}`)}`;
-  // pip only ever adds, so what is no longer declared would go on being imported.
-  const dropped = requirementsIn(before).filter((name) => !requirementsIn(after).includes(name));
-  const steps = [
-    dropped.length > 0 && `${pip(isOfUv ? 'uninstall' : 'uninstall -y')} ${dropped.join(' ')}`,
-    after && `${pip('install')} ${what}`,
-  ].filter(Boolean);
-  return steps.length ? { folder: '.', command: steps.join(' && ') } : undefined;
+function pythonInstall({ top, installed }: Site, manifest: ChangedManifest): Install | undefined {
+  const [[path, source] = []] = foldersAbove(manifest.path).flatMap((folder) =>
+    [...installed].filter(([each, files]) => dirname(each) === folder && isVirtualEnvironment(files, '.')),
+  );
+  if (!path || !source) return undefined;
+  const locked = manifest.path.endsWith('.txt') ? undefined : byLockFile(top, manifest.path, PYTHON_LOCKS);
+  const sync = locked && (locked.folder === '.' ? locked.command : `(${inFolder(locked)})`);
+  const commands = pythonCommands(top, { path, source, sync }, manifest);
+  return commands.length ? { folder: '.', command: commands.join(' && ') } : undefined;
 }
 
 const INSTALLERS: Installer[] = [

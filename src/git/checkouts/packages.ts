@@ -2,8 +2,10 @@
 // commit's files. They are never taken from a folder that a worker has written in.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { secretsInSettings } from '../../config/env-files.ts';
 import { sortLinks } from '../../exec/sandbox/own-links.ts';
 import { statsOf } from '../../files/paths.ts';
+import { smallText } from '../../files/walk.ts';
 import { quoteWord } from '../../text/shell.ts';
 import { MODES, type Content, type Tree } from '../objects.ts';
 import type { Repository } from '../repository.ts';
@@ -11,7 +13,7 @@ import type { ObjectStore } from '../store.ts';
 import type { Checkout } from './checkout.ts';
 import { changedSince, copyAll, staysInside } from './copies.ts';
 import { LIST_UNTRACKED, includedFiles, isCache, isPackages, pathsIn } from './installed.ts';
-import { dependenciesIn, installsFor, isManifest, type ChangedManifest } from './installers.ts';
+import { dependenciesIn, inFolder, installsFor, isManifest, type ChangedManifest } from './installers.ts';
 import { copyOfSubmodule, submodulesAmong } from './submodules.ts';
 
 const INSTALLS = /\b(?:ci|install|sync|i)\b/;
@@ -66,6 +68,7 @@ export class Packages {
   private readonly sets = new Map<string, PackageSet>();
   private readonly submodules = new Map<string, Promise<string | undefined>>();
   private readonly setupInstalls: boolean;
+  private secrets?: string[];
 
   private constructor(
     private readonly repository: Repository,
@@ -109,9 +112,21 @@ export class Packages {
     return [...this.user.keys(), ...this.included];
   }
 
+  /** The values in the included files that look like secrets. */
+  get includedSecrets(): string[] {
+    return (this.secrets ??= this.included.flatMap((path) =>
+      secretsInSettings(smallText(join(this.repository.top, path))),
+    ));
+  }
+
   /** Equal for two commits or trees that need the same packages. */
   async keyOf(commit: string): Promise<string> {
     return (await this.needsOf(commit)).key;
+  }
+
+  /** The files of a commit that declare other dependencies than the user has installed. */
+  async changedManifests(commit: string): Promise<string[]> {
+    return (await this.needsOf(commit)).manifests.map(({ path }) => path);
   }
 
   /** Whether the set-up has been run for a checkout at this path. */
@@ -159,9 +174,7 @@ export class Packages {
     const wanted = [...manifests, ...(after ? [{ path: own, before: '', after }] : [])];
     return [
       ...unfetched.map((path) => `git submodule update --init --recursive -- ${quoteWord(path)}`),
-      ...installsFor({ top, installed: [...folders.keys()] }, wanted).map(({ folder, command }) =>
-        folder === '.' ? command : `cd ${quoteWord(`./${folder}`)} && ${command}`,
-      ),
+      ...installsFor({ top, installed: folders }, wanted).map(inFolder),
     ].map((command) =>
       this.repository.prefix ? `cd ${this.repository.prefix.replace(/[^/]+/g, '..')} && ${command}` : command,
     );

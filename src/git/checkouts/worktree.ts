@@ -222,7 +222,9 @@ export class Worktree extends Checkout {
       this.innerRepositories(base),
     ]);
     const status = readStatus(top, output, checkouts.packages.paths);
-    return { ...status, unheld: [...status.unheld, ...repositories] };
+    const begun = statsOf(this.workStamp)?.mtimeMs ?? Infinity;
+    const edited = checkouts.packages.included.filter((path) => (statsOf(join(top, path))?.ctimeMs ?? 0) > begun);
+    return { ...status, unheld: [...status.unheld, ...repositories, ...edited] };
   }
 
   /** A file that the repository had under another name is not new to it. */

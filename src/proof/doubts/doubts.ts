@@ -4,8 +4,8 @@ import type { Doubt } from '../../plan/model.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { wantsTestsRed } from '../check-text.ts';
 import { workOf, type Pass, type Subject } from '../prove.ts';
-import { countsOf } from '../results/cases.ts';
-import { editsOf } from '../source/edits.ts';
+import { countsOf, declaredName, namesOf, type Status } from '../results/cases.ts';
+import { editsOf, testsOnlyIn, type Edit } from '../source/edits.ts';
 import { TestFilter } from '../test-filter.ts';
 import type { CheckRun, Trees } from '../trees.ts';
 import { testsGone } from './gone.ts';
@@ -31,6 +31,21 @@ function noTests({ runs, hasOwnCheck }: Checked): string[] {
   if (!judged[0] || passed) return [];
   const others = [failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean).join(', ');
   return [`No test passed: \`${oneLine(judged[0].command, 100)}\` ${others ? `has ${others}` : 'ran none'}.`];
+}
+
+/** A new test file that can't be loaded without the work makes a check red, even if its tests are all skipped. */
+function onlySkipped({ runs, trials = [] }: Checked, edits: readonly Edit[]): string[] {
+  const at = trials.findIndex(({ earlierCode }) => earlierCode?.verdict === 'failed');
+  const [now = [], then = []] = [runs[at]?.tests, trials[at]?.earlierCode?.tests];
+  const written = new Set(edits.flatMap(({ before, after }) => testsOnlyIn(after, before).map(({ name }) => name)));
+  const own = (status: Status): string[] =>
+    namesOf(now, status).filter((name) => written.has(name) || written.has(declaredName(name)));
+  const hasOtherEvidence = own('passed').length > 0 || namesOf(then, 'failed').length > 0;
+  const isAllSkipped = new Set(own('skipped').map(declaredName)).size >= written.size;
+  const [name] = own('skipped');
+  return name && isAllSkipped && !hasOtherEvidence
+    ? [`None of its new tests passed: "${oneLine(name, 100)}" is skipped, or expected to fail.`]
+    : [];
 }
 
 const doubts = (kind: Doubt['kind'], details: string[]): Doubt[] =>
@@ -65,5 +80,7 @@ export async function findDoubts(trees: Trees, subject: Subject, checked: Checke
   const scan = { objects: trees.objects, head, filter, allowsStubs: commands.some(wantsTestsRed) };
   const suspect = runs.length ? await signsOfFaking(work === own ? ownEdits : editsOf(work), scan) : [];
 
-  return [...doubts('suspect', suspect), ...doubts('tests_gone', gone), ...doubts('no_tests', noTests(checked))];
+  const none = noTests(checked);
+  const unrun = none.length ? none : onlySkipped(checked, editsOf(work));
+  return [...doubts('suspect', suspect), ...doubts('tests_gone', gone), ...doubts('no_tests', unrun)];
 }

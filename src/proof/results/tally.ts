@@ -38,7 +38,7 @@ function turnedIn(now: readonly TestCase[], then: readonly TestCase[], written: 
   const seen = candidates.filter((name) => failed.has(name) || written.has(name) || written.has(declaredName(name)));
   const hasHidden =
     !namesOf(then, 'failed').length && (then.some(({ isFile }) => isFile) || !namesOf(then, 'passed').length);
-  return seen.length || !hasHidden ? seen : candidates;
+  return seen.length || written.size || !hasHidden ? seen : candidates;
 }
 
 /** The checks often run the same tests, so the counts are those of the first that has any. */

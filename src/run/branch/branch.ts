@@ -60,10 +60,11 @@ export class Branch {
   /** Where the plan's steps land. A branch that only takes prompts has none. */
   target?: OnBranch;
   readonly signer = new Signer(this);
+  /** In its clean checkouts. */
+  readonly passes = new Passes();
   isDry = false;
   /** This launch made it. */
   private isNew = false;
-  private readonly passes = new Passes();
   private subjects?: Promise<string[]>;
   private isClosed = false;
   /** Where the branch itself is, while commits go to a draft. */

@@ -15,14 +15,16 @@ import type { Branch } from './branch.ts';
 const FILES_NAMED = 8;
 
 /** For the work of the step `id`, or of a prompt. */
-export function commitRulesFor({ session, repository }: Branch, id?: string): CommitRules {
+export function commitRulesFor({ session, repository, checkouts }: Branch, id?: string): CommitRules {
   const ofVariables = Object.entries(session.invocation.env).flatMap(([name, value]) =>
     secretValues({ [name]: value }).map((secret) => [secret, `the value of ${name}`] as const),
   );
   const isAllowed = matcherOf((id && findStep(session, id)?.changes) || []);
   return {
     secrets: new Map([
-      ...[...session.secrets.keys, ...session.secrets.inFiles].map((key) => [key, 'a secret'] as const),
+      ...[...session.secrets.keys, ...session.secrets.inFiles, ...checkouts.packages.includedSecrets].map(
+        (key) => [key, 'a secret'] as const,
+      ),
       ...ofVariables,
     ]),
     allows: (path) => isAllowed(relative(repository.prefix, path)),

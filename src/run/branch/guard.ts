@@ -130,7 +130,8 @@ export async function guardTip(branch: Branch, context: WorkContext, isGuarded: 
   const plan = planOf(context.session);
   const ran = [...planner.standing.lastRuns].filter(([, { moment }]) => moment === branch.history.works.length);
   // A run lets the tests that it added fail while work is left, and a landing must not take that for a pass.
-  const isTruePass = (command: string): boolean => !(planner.run && mayExcuse(plan, command, {}));
+  const isTruePass = (command: string): boolean =>
+    !(planner.run && mayExcuse(plan, command, {})) || branch.passes.find(branch.tipTree, command) !== undefined;
   recordResults(branch, {
     passed: ran.flatMap(([command, { hasPassed }]) => (hasPassed && isTruePass(command) ? command : [])),
     failed: ran.flatMap(([command, { hasPassed }]) => (hasPassed ? [] : command)),

@@ -5,6 +5,7 @@ import type { CheckRun, Trees } from '../../proof/trees.ts';
 import type { Session } from '../../runtime/context.ts';
 import { inform, warnOnce } from '../../runtime/notices.ts';
 import { oneLine } from '../../text/sanitise.ts';
+import { projectChecks } from '../../workspace/project-checks.ts';
 import type { Candidate, Objection } from '../candidate.ts';
 import { Probes, programsBlamedIn } from '../rehearsal/probes.ts';
 import { planOf } from '../session-plan.ts';
@@ -19,6 +20,12 @@ function isStanding({ claim: { planner, step } }: Candidate, command: string): b
   const plan = planOf(planner.session);
   const hasPassed = planner.standing.lastRuns.get(command)?.hasPassed ?? plan.source?.projectChecks?.includes(command);
   return command !== step.check && planChecks(plan).includes(command) && hasPassed === true;
+}
+
+/** Whether it checks types or lint, after the project's tests have passed. Then no test is red on purpose. */
+function followsGreenTests({ project }: Session, command: string, passed: readonly CheckRun[]): boolean {
+  const tests = projectChecks(project.root).flatMap((check) => (check.kind === 'tests' ? check.command : []));
+  return tests.length > 0 && tests.every((each) => each !== command && passed.some((run) => run.command === each));
 }
 
 /**
@@ -42,7 +49,9 @@ export async function proveFairly(
     const { command } = run;
     for (const ran of [...verdict.runs, run]) claim.approved.add(ran.command);
     if (repeated.has(command) || command === claim.step.check || !left.includes(command)) return verdict;
-    if (mayExcuse(planOf(session), command, candidate) && (await failsByAddedTests(trees, candidate, run))) {
+    const isExcusable =
+      mayExcuse(planOf(session), command, candidate) && !followsGreenTests(session, command, verdict.runs);
+    if (isExcusable && (await failsByAddedTests(trees, candidate, run))) {
       inform(
         session,
         `Step ${claim.step.id} leaves ${oneLine(command, 80)} red, but only by tests that this run added.`,

@@ -1,12 +1,13 @@
 // The step's own check, and the plan's if it ends its task.
 import { prove, runChecks, tryWithoutWork, type Miss, type Verdict } from '../../proof/prove.ts';
 import { tallyOf } from '../../proof/results/tally.ts';
-import type { Trees } from '../../proof/trees.ts';
+import type { CheckRun, Trees } from '../../proof/trees.ts';
+import { warn } from '../../runtime/notices.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import { checksFor } from '../attempt.ts';
 import type { Candidate, Claim, Gate, Objection } from '../candidate.ts';
 import { asFileCommand, causeOfFailure, type Asking } from '../check-runner.ts';
-import { planOf } from '../session-plan.ts';
+import { findStep, planOf } from '../session-plan.ts';
 import { missingProgramOf, proveFairly } from './blame.ts';
 
 function askingFor({ planner, step, claimant, approved }: Claim, command: string): Asking {
@@ -19,12 +20,26 @@ function askingFor({ planner, step, claimant, approved }: Claim, command: string
   };
 }
 
+/** A command's check has passed where that ran. That is red to green only if it also passes where it was red. */
+async function passesInClean(trees: Trees, candidate: Candidate, { command, ms }: CheckRun): Promise<boolean> {
+  const { head, works, claim, context } = candidate;
+  const { verdict } = await trees.run(head, command, { purpose: 'check', usualMs: ms, isClean: true });
+  const followsWorker = works.some(({ by }) => by !== null && findStep(context.session, by)?.run === null);
+  if (verdict === 'failed' && followsWorker)
+    warn(
+      context.session,
+      `Step ${claim.step.id} passes its check in its worktree, but not in a clean checkout of its commit.`,
+    );
+  return verdict === 'passed';
+}
+
 /** A `run:` is the user's own command, so it can't cheat. Only with nobody waiting is it tried without its work. */
 async function proveCommand(trees: Trees, candidate: Candidate, commands: readonly string[]): Promise<Verdict> {
   const runs = await runChecks(trees, candidate.head, commands);
   if ('verdict' in runs) return runs;
   const isTried = candidate.context.session.invocation.unattended;
-  const isTurned = isTried && (await tryWithoutWork({ ...trees, isClean: false }, candidate, runs)) === 'turned';
+  const isRed = isTried && (await tryWithoutWork({ ...trees, isClean: false }, candidate, runs)) === 'turned';
+  const isTurned = isRed && (await passesInClean(trees, candidate, runs[0] as CheckRun));
   return { verdict: 'passed', runs, proof: isTurned ? 'turned' : 'passed', tests: tallyOf(runs) };
 }
 

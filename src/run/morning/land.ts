@@ -6,7 +6,7 @@ import { stepsOf } from '../../plan/items.ts';
 import type { IntentOf, IntentResult } from '../../protocol/intents.ts';
 import type { Ending, Session, Turn } from '../../runtime/context.ts';
 import { inform } from '../../runtime/notices.ts';
-import { plural } from '../../text/format.ts';
+import { listOf, plural } from '../../text/format.ts';
 import type { Branch } from '../branch/branch.ts';
 import { toldOfReply } from '../branch/reopening.ts';
 import type { Planner } from '../planner.ts';
@@ -73,11 +73,15 @@ async function land(planner: Planner, turn: Turn): Promise<Ending> {
     const obstacle = stepsInTheWay(session, branch) ?? (await fastForward(repository, base, baseCommit, branch.tip));
     if (obstacle) return { status: 'stopped', reason: `Nothing was landed. ${obstacle}` };
     const count = Number(await repository.git(['rev-list', '--count', `${baseCommit}..${branch.tip}`]));
+    const manifests = await branch.checkouts.packages.changedManifests(branch.tip);
     await cleanUp(branch, unsettled);
-    inform(
-      session,
-      [`Landed ${plural(count, 'commit')} on ${base}, which is now at ${branch.tip.slice(0, 7)}.`, ...left].join('\n'),
-    );
+    const lines = [
+      `Landed ${plural(count, 'commit')} on ${base}, which is now at ${branch.tip.slice(0, 7)}.`,
+      manifests.length > 0 &&
+        `Install the packages again, since ${listOf(manifests, 3)} changed. Later runs take yours.`,
+      ...left,
+    ];
+    inform(session, lines.filter(Boolean).join('\n'));
     return { status: 'completed', isHandedOver: true };
   });
 }

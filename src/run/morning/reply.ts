@@ -70,9 +70,17 @@ function wordsByStep(session: Session, replies: readonly StepReply[]): Map<strin
   return byStep;
 }
 
+/** As one commit, with whatever the user has added to that side branch. */
+async function workKeptAt({ repository, store }: Branch, name: string): Promise<string | undefined> {
+  const found = await repository.branch(name);
+  if (!found) return undefined;
+  const kept = await repository.git(['rev-list', '-1', '--first-parent', '--grep=^Wilk-Kept: ', found.tip, '--']);
+  return store.commit(found.tree, await store.parentOf(kept || found.tip));
+}
+
 /** Gives the ids of the steps that are to stay as they were: those that need the user, and got no reply. */
 async function reopen(branch: Branch, left: readonly Left[], words: ReadonlyMap<string, string>): Promise<string[]> {
-  const { session, repository } = branch;
+  const { session } = branch;
   const ids = idsByKey(planOf(session));
   const settled: string[] = [];
   for (const { step: was, key, note, keptAt } of left) {
@@ -80,7 +88,7 @@ async function reopen(branch: Branch, left: readonly Left[], words: ReadonlyMap<
     if (step && said !== undefined) {
       inform(session, `Step ${step.id} is taken up again, with the reply: ${oneLine(said, REPLY_LENGTH)}`);
       const hasWork = keptAt && was.status !== 'COMPLETED' && step.run === null;
-      const work = hasWork ? await repository.resolve(`refs/heads/${keptAt}`) : undefined;
+      const work = hasWork ? await workKeptAt(branch, keptAt) : undefined;
       const { told: asked = [], isNew } = branch.reopened.get(step.id) ?? {};
       const told = [...asked, ...toldOfReply(said, { ...was, note }, (isNew ? was : step).status === 'COMPLETED')];
       branch.reopened.set(step.id, { told, work, isNew });

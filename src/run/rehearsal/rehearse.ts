@@ -17,6 +17,7 @@ import { planOf } from '../session-plan.ts';
 import { setupRunnerFor } from '../targets/clean-trees.ts';
 import { ignoredFileIn, missingIn, runFirstChecks, type FirstRun } from './first-checks.ts';
 import { bareProgramsIn } from './probes.ts';
+import { warnOfUninstalled } from './uninstalled.ts';
 import { describeNight, type Night } from './screen.ts';
 import { lookAround, type Surroundings } from './surroundings.ts';
 
@@ -109,6 +110,7 @@ async function tryNight(branch: Branch, node: NodeContext, jobs: number): Promis
   warnings.push(...warnOfMissingPrograms(branch, missing), ...registries.flatMap(({ fault }) => fault ?? []));
   if (checkouts.packages.missing)
     warnings.push(`The project's packages are not installed. Run ${named(checkouts.packages.missing.command)} first.`);
+  else if (!checkouts.options.setup) warnings.push(...warnOfUninstalled(session.project.root));
   if (session.invocation.unattended) await branch.signer.rehearse();
   return night;
 }

@@ -4,6 +4,7 @@ import { Semaphore } from '../../exec/semaphore.ts';
 import { describeLacks } from '../../git/checkouts/left-out.ts';
 import type { Tree } from '../../git/objects.ts';
 import { planChecks } from '../../plan/checks.ts';
+import { stepsOf } from '../../plan/items.ts';
 import type { Step } from '../../plan/model.ts';
 import { earlierOf, heldAgainst, type History } from '../../proof/history.ts';
 import type { Trees } from '../../proof/trees.ts';
@@ -218,10 +219,16 @@ export class OnBranch implements Target {
     const clean = this.branch.treesOn(tip, terms);
     const { objects, prefix } = clean;
     const place = { workspace: terms.context.workspace, checkpoint: false };
-    // The worktree lacks a build that the plan's own checks need.
-    const staysPut = (command: string): boolean => command === check || !this.branch.checkouts.build;
+    const plan = planOf(this.branch.session);
+    // The plan's checks may need what its commands have built. They must not see what a worker has left in the worktree.
+    const hasWorkers = plan.tasks.flatMap(stepsOf).some(({ run, isManual }) => run === null && !isManual);
+    const staysPut = (command: string): boolean =>
+      command === check ||
+      !(hasWorkers || this.branch.checkouts.build || plan.source?.projectChecks?.includes(command));
     const run: Trees['run'] = (tree, command, options) =>
-      tree === head && staysPut(command) ? runCheck(terms, place, command, options) : clean.run(tree, command, options);
+      tree === head && !options.isClean && staysPut(command)
+        ? runCheck(terms, place, command, options)
+        : clean.run(tree, command, options);
     return { objects, prefix, isClean: false, run };
   }
 }

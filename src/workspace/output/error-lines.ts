@@ -19,6 +19,11 @@ const ERROR_LINE = [
   /^\s*(?:not ok |[✗✕✖●] |Traceback )|panicked at|undefined reference|[Aa]ssertion .*failed|Segmentation fault/,
 ];
 
+/** Such as pytest's `___ ERROR collecting a.py ___`, which the error itself follows. */
+const HEADING = /^[_=!]{3}/;
+/** As ruff and flake8 tell of a fault. */
+const LINT_RULE = /^(?:\S+:\d+:\d+: )?[A-Z]+\d{3,4} /;
+
 export interface NumberedLine {
   /** As in the saved log, where each state of a progress bar is a line. */
   number: number;
@@ -86,7 +91,9 @@ export function causeOf(output: string): string | undefined {
   lines.add(Buffer.from(`${output}\n`));
   // Wilk's own notes are in brackets, and npm echoes a script after "> ".
   const printed = output.split('\n').filter((line) => /\w/.test(line) && !/^(?:\[.*\]$|> )/.test(line));
-  const cause = lines.found[0]?.text ?? printed.at(-1);
+  const errors = lines.found.map(({ text }) => text);
+  const cause =
+    errors.find((line) => !HEADING.test(line)) ?? printed.find((line) => LINT_RULE.test(line)) ?? printed.at(-1);
   return cause && oneLine(cause, LONGEST_CAUSE);
 }
 

@@ -160,3 +160,14 @@ test("a commit's message holds no secret, but may name what the repository has a
     'Use [key hidden]\n\nTried [key hidden], [key hidden] and postgres.',
   );
 });
+
+test.each([
+  [`SECRET_KEY = "made-up-django-1a2b3c"`, false],
+  [`  "apiToken": "made-up-json-1a2b3c",`, false],
+  ['SECRET_KEY = os.environ["SECRET_KEY"]', true],
+  ['DB_PASSWORD = settings.DB_PASSWORD', true],
+])('a new file with the line %s of an included one is committed: %s', async (line, isCommitted) => {
+  const files = { '.gitignore': 'local\n', '.worktreeinclude': 'local\n' };
+  const session = await night(['touch a; (cat local; echo) > copy'], { files, mine: { local: `${line}\n` } });
+  expect(session.filesOn().includes('copy')).toBe(isCommitted);
+});

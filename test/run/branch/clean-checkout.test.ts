@@ -123,6 +123,60 @@ test('a repository that a worker made in a folder of the commit is kept too', as
   expect([leftOut, fs.existsSync(join(leftOutIn, 'data/.git/HEAD'))]).toEqual([['data/.git/'], true]);
 });
 
+test("a worker's edit to an included file is kept and named", async () => {
+  const options = {
+    files: { '.gitignore': 'local*', '.worktreeinclude': 'local*' },
+    mine: { local: 'a\n', local2: '' },
+  };
+  const session = await night([make('a'), touch('b')], { 1.1: ['touch a; echo b >> local'] }, options);
+  const [first, second] = ['1.1', '1.2'].map((id) => session.state.record.steps.get(id));
+  expect([first.leftOut, fs.readFileSync(join(first.leftOutIn, 'local'), 'utf8'), second.leftOut]).toEqual([
+    ['local'],
+    'a\nb\n',
+    undefined,
+  ]);
+});
+
+describe("after a worker's step, a command", () => {
+  const [WORK, files] = [{ 1.1: ['mkdir out; touch a out/a'] }, { '.gitignore': 'out' }];
+
+  test('is not red to green by what the worker left', async () => {
+    const session = await night([['Work'], ['Stamp', 'run: touch b', 'check: test -f b -a -f out/a']], WORK, { files });
+    expect(session.steps()[1].proof).toBe('passed');
+    expect(JSON.stringify(session.events)).toContain('but not in a clean checkout of its commit');
+  });
+
+  test("doesn't pass the plan's checks by that", async () => {
+    const settings = { 'plan.checks': ['test ! -f a || test -f out/a'] };
+    const session = await night([['Work'], touch('b')], WORK, { files, settings });
+    expect(session.landed()).toEqual(['1.1']);
+  });
+});
+
+test.skipIf(lacks('bwrap'))(
+  "a check gets a commit's new Python packages, and not an earlier check's own cache",
+  async () => {
+    const session = await branchSession(
+      numbered({
+        Task: [
+          ['Use ms', 'check: mkdir ~/.cache/shop && test -f .venv/ms'],
+          ['Again', 'check: mkdir ~/.cache/shop && test -f b'],
+        ],
+      }),
+      {
+        files: { 'pyproject.toml': '' },
+        settings: { 'commands.sandbox': true },
+        script: worker({ 1.1: [`echo 'dependencies = ["ms"]' > pyproject.toml`], 1.2: ['touch b'] }),
+      },
+    );
+    for (const path of ['../.cache/pip/a', '.venv/pyvenv.cfg']) session.write(path, '');
+    session.write('.venv/bin/python', '#!/bin/sh\ntouch .venv/$4\n');
+    fs.chmodSync(session.path('.venv/bin/python'), 0o755);
+    await session.night();
+    expect(session.steps().map(({ proof }) => proof)).toEqual(['turned', 'turned']);
+  },
+);
+
 test('a git-crypt repository is refused by name', async () => {
   const session = await branchSession(numbered({ Task: [touch('a')] }));
   session.git('config', 'filter.git-crypt.clean', 'git-crypt clean');

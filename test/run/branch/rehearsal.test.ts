@@ -28,6 +28,12 @@ test.each([
   ['one\nTypeError: no\ntwo\n[exit 1 after 3ms]', 'TypeError: no'],
   ['one\n3 problems\n\n[exit 1 after 3ms]', '3 problems'],
   ['[no output]\n[exit 1 after 3ms]', undefined],
+  ['____ ERROR collecting t.py ____\nE   ModuleNotFoundError: ms\n=== 1 error ===', 'E ModuleNotFoundError: ms'],
+  [
+    'F401 [*] `os` imported but unused\n --> a.py:3:8\nFound 1 error.\n[*] 1 fixable.',
+    'F401 [*] `os` imported but unused',
+  ],
+  ['\n> shop@1 lint\n> exit 1\n', undefined],
 ])('the cause in %j is %s', (output, cause) => expect(causeOf(output)).toBe(cause));
 
 describe('what would doom the night stops it, and leaves no branch:', () => {
@@ -213,4 +219,12 @@ test('a project whose own check has no tests yet doubts no step for that', async
     script: worker({ 1.1: ['touch README.md'] }),
   });
   expect([(await wilk.night()).status, wilk.state.plan.source.projectChecks]).toEqual(['completed', ['npm test']]);
+});
+
+test('a lint fault in a new test that passes goes back to the step that wrote it', async () => {
+  const files = { Makefile: '.PHONY: test\ntest:\n\tsh test/a.sh\nlint:\n\t! grep -r unused test\n', 'test/a.sh': '' };
+  const script = worker({ 1.1: ['touch a; echo : unused > test/b.sh', 'echo : > test/b.sh'], 2.1: ['touch b'] });
+  const wilk = await branchSession(numbered({ One: [make('a')], Two: [make('b')] }), { files, script });
+  await wilk.night();
+  expect([wilk.reported('1.1').tries, wilk.steps().map(({ proof }) => proof)]).toEqual([2, ['turned', 'turned']]);
 });

@@ -189,3 +189,26 @@ test('a night after the branch was deleted starts with no figures of the last', 
     { tries: 1 },
   ]);
 });
+
+test('a reply starts from all of a kept branch that the user has added to', async () => {
+  const wilk = await afterNight(numbered({ One: [make('a')] }), { 1.1: ['touch half', blocked('1.1', 'Why?')] });
+  wilk.git('switch', '-q', 'wilk/plan-1.1');
+  wilk.commit({ mine: '' });
+  wilk.git('switch', '-q', 'main');
+  wilk.next({ 1.1: ['touch a'] });
+  await wilk.reply('1.1', 'Because.');
+  expect(wilk.filesOn()).toEqual(['a', 'half', 'mine', 'plan.md']);
+});
+
+test('a landing that changes the dependencies says to install them, and so does the next rehearsal', async () => {
+  const manifest = (...names) => JSON.stringify({ dependencies: Object.fromEntries(names.map((name) => [name, '1'])) });
+  const markdown = numbered({ One: [['Declare', `run: echo '${manifest('old', 'ms')}' > package.json`]] });
+  const files = { '.gitignore': 'node_modules', 'package.json': manifest('old'), 'node_modules/old/a': '' };
+  const wilk = await afterNight(markdown, {}, { files });
+  await wilk.land();
+  expect(wilk.notices()).toContain('Install the packages again, since package.json changed');
+  expect(wilk.notices()).not.toContain('node_modules lacks');
+  wilk.write('plan.md', numbered({ Two: [['Stamp', 'run: touch b']] }));
+  await wilk.night();
+  expect(wilk.notices()).toContain('declares ms, which node_modules lacks');
+});

@@ -1,0 +1,114 @@
+// Brings a copy of the user's virtual environment in line with a commit. It asks for only what has changed, so that
+// a package which the user has already needs no network.
+import { basename, dirname, join } from 'node:path';
+import { foldersAbove, textAt } from '../../files/paths.ts';
+import { entriesOf } from '../../files/walk.ts';
+import { quoteWord } from '../../text/shell.ts';
+import type { ChangedManifest } from './installers.ts';
+
+/** The parts of a `pyproject.toml` that list requirements, and those that only installing the project can act on. */
+const LISTS =
+  /^(?:dependencies|(?:optional-dependencies|dependency-groups)\.[\w"-]+)\s*=\s*\[[^]*?\]\s*$|^\[(?:project\.optional-dependencies|dependency-groups)\]\n(?:(?!\[).*\n?)*/gm;
+const SOURCES = /^\[tool\..*(?:dependenc|uv\.sources).*\]\n(?:(?!\[).*\n?)*/gm;
+const SCRIPTS = /^\[.*(?:scripts|entry-points).*\]\n(?:(?!\[).*\n?)*|^(?:scripts|entry-points)\..*/gm;
+/** A release changes this in `uv.lock`, and no dependency. */
+const OWN_VERSION = /^version = .*\n(?=source = \{ (?:editable|virtual) )/gm;
+const LISTING_FILE = /^(?:pyproject\.toml|requirements.*\.txt)$/;
+
+const partsOf = (text: string, kind: RegExp): string => (text.match(kind) ?? []).map((part) => part.trim()).join('\n');
+
+export function pythonDependencies(name: string, text: string): string {
+  const bare = text
+    .replace(/(?:^|\s)#.*/g, '')
+    .replace(/\s*\n\s*/g, '\n')
+    .trim();
+  if (name !== 'pyproject.toml') return bare.replace(OWN_VERSION, '');
+  return [LISTS, SOURCES, SCRIPTS].flatMap((kind) => partsOf(bare, kind) || []).join('\n');
+}
+
+/** Such as `flask>=3`. `text` is what `pythonDependencies` gave. */
+function requirementsIn(path: string, text: string): string[] {
+  if (path.endsWith('.txt')) return text.match(/^[A-Za-z][\w.-]*(?![\w.-]|[+:/]).*/gm) ?? [];
+  const quoted = partsOf(text, LISTS).matchAll(/(?<=[[,\n] *)(["'])([A-Za-z].*?)\1(?! *=)/g);
+  return path.endsWith('.toml') ? [...quoted].map(([, , requirement = '']) => requirement) : [];
+}
+
+const nameOf = (requirement: string): string =>
+  (/^[\w.-]*/.exec(requirement)?.[0] ?? '').toLowerCase().replace(/[_.-]+/g, '-');
+
+/** Each installed package with the names of those that it needs. The project's own needs are the commit's to say. */
+function installedIn(environment: string): Map<string, string[]> {
+  const inside = (folder: string, name: RegExp): string[] =>
+    entriesOf(folder).flatMap((entry) => (name.test(entry.name) ? join(folder, entry.name) : []));
+  const records = inside(join(environment, 'lib'), /^p/).flatMap((python) =>
+    inside(join(python, 'site-packages'), /\.dist-info$/),
+  );
+  return new Map(
+    records.map((folder) => {
+      const isOwn = /"editable": ?true/.test(textAt(join(folder, 'direct_url.json')));
+      const needs = isOwn ? null : textAt(join(folder, 'METADATA')).match(/(?<=^Requires-Dist: )(?!.*extra ?==).*/gm);
+      return [nameOf(basename(folder).split('-')[0] ?? ''), needs?.map(nameOf) ?? []];
+    }),
+  );
+}
+
+/** In the files of a commit: in the manifest's folder, and in those above it. */
+function declaredAround(top: string, path: string): string[] {
+  return foldersAbove(path).flatMap((folder) =>
+    entriesOf(join(top, folder))
+      .filter(({ name }) => LISTING_FILE.test(name))
+      .flatMap(({ name }) => requirementsIn(name, pythonDependencies(name, textAt(join(top, folder, name))))),
+  );
+}
+
+/** Of these, the ones that no package which stays needs. */
+function unneeded(names: readonly string[], installed: ReadonlyMap<string, string[]>): string[] {
+  const needed = new Set([...installed].flatMap(([name, needs]) => (names.includes(name) ? [] : needs)));
+  const left = names.filter((name) => !needed.has(name));
+  return left.length < names.length ? unneeded(left, installed) : left;
+}
+
+export interface Environment {
+  /** In the checkout. */
+  path: string;
+  /** The folder that it is about to be copied from. */
+  source: string;
+  /** The command that installs from a lock file, from the top of the checkout. */
+  sync?: string;
+}
+
+/** To be run in turn, from `top`. */
+export function pythonCommands(
+  top: string,
+  environment: Environment,
+  { path, before, after }: ChangedManifest,
+): string[] {
+  const installed = installedIn(environment.source);
+  const [had, wanted] = [requirementsIn(path, before), requirementsIn(path, after)];
+  // A list that the user never installed, such as that of the docs, isn't installed now either.
+  if (path.endsWith('.txt') && had.filter((each) => installed.has(nameOf(each))).length < had.length / 2) return [];
+
+  const python = quoteWord(`${environment.path}/bin/python`);
+  const isOfUv = /^uv =/m.test(textAt(join(environment.source, 'pyvenv.cfg')));
+  const pip = (action: string, words: readonly string[]): string =>
+    [isOfUv ? `uv pip ${action} --python ${python}` : `${python} -m pip ${action}`, ...words.map(quoteWord)].join(' ');
+  // pip only ever adds, so what is no longer declared would go on being imported.
+  const declared = new Set(declaredAround(top, path).map(nameOf));
+  const undeclared = [...new Set(had.map(nameOf))].filter((name) => installed.has(name) && !declared.has(name));
+  const dropped = unneeded(undeclared, installed);
+  const removal = dropped.length ? [pip(isOfUv ? 'uninstall' : 'uninstall -y', dropped)] : [];
+  if (!after) return removal;
+  if (environment.sync) return [...removal, environment.sync];
+  if (path.endsWith('.txt')) return [...removal, pip('install', ['-r', path])];
+
+  const added = wanted.filter((requirement) => !had.includes(requirement));
+  const hasChanged = (kind: RegExp): boolean => partsOf(before, kind) !== partsOf(after, kind);
+  const project = pip('install', ['-e', `./${dirname(path)}`]);
+  if (hasChanged(SOURCES)) return [...removal, project];
+  return [
+    ...removal,
+    ...(added.length ? [pip('install', added)] : []),
+    // Building the project needs the network, and few checks need its new script.
+    ...(hasChanged(SCRIPTS) ? [`{ ${project} --no-deps || :; }`] : []),
+  ];
+}
