@@ -1,9 +1,11 @@
 const ENV_FILE = /(^|\/)(\.env([._-][^/]*)?|[^/]+\.env|\.dev\.vars(\.[^/]+)?|\.envrc|\.flaskenv)$/i;
-const ENV_EXAMPLE = /(^|[/._-])(examples?|samples?|template|tpl|dist|defaults?|schema)([._-][^/]*)?$/i;
+const ENV_EXAMPLE =
+  /(^|[/._-])(examples?|samples?|template|tpl|dist)(\.env|\.local)?$|(^|\/|\.env\.)(defaults?|schema)(\.env)?$/i;
 /** Projects commit these, so only a secret in one keeps it out. */
 const SHARED_ENV_FILE = /\.(envrc|flaskenv|[cm]?[jt]s)$/i;
 
 const SECRETS = [
+  ENV_FILE,
   /(^|\/)(\.netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|\.vault-token)$/i,
   /(^|\/)(id_(rsa|dsa|ecdsa|ed25519)(_sk)?|credentials|\.?(credentials|secrets?)\.(json|ya?ml|toml))$/i,
   /\.(pem|key|p12|pfx|jks|keystore|kdbx|tfstate|tfstate\.backup|tfvars)$/i,
@@ -26,7 +28,7 @@ export const isPrivateEnvFile = (path: string): boolean => isEnvFile(path) && !S
 
 /** By name alone: whether such a file usually holds keys or passwords. */
 export function isSecret(path: string): boolean {
-  return isEnvFile(path) || (SECRETS.some((pattern) => pattern.test(path)) && !TEMPLATE.test(`/${path}`));
+  return SECRETS.some((pattern) => pattern.test(path)) && !TEMPLATE.test(`/${path}`);
 }
 
 /** Whether git, a shell, an editor or Wilk acts on such a file without anybody asking it to. */

@@ -3,7 +3,7 @@
 import type { Merge } from '../protocol/branch-facts.ts';
 import { logOf, WITH_CHANGES, type Commit } from './log.ts';
 import { areApart, isSameEntry, type Change } from './objects.ts';
-import { isAmended } from './proved-files.ts';
+import { hasOtherChange } from './proved-files.ts';
 import type { Repository } from './repository.ts';
 import { stepsIn, type StepCommit } from './trailers.ts';
 import { tryMerges } from './trial-merge.ts';
@@ -13,6 +13,8 @@ export interface BranchQuery {
   name: string;
   /** The branch that it started from. Where that is unknown or gone, the one that is checked out stands in. */
   base?: string;
+  /** The commit of that base which it started from. */
+  start?: string;
   /** Its last commit that Wilk knows of, by which it is judged once it has been deleted. */
   tip?: string;
 }
@@ -28,7 +30,7 @@ export interface BranchState {
   merge?: Merge;
   /** The paths in conflict. */
   conflicts: string[];
-  /** Those that its base lacks, oldest first. After a plain merge there are none. */
+  /** Those that its base lacks and has no copy of, oldest first. After a plain merge there are none. */
   commits: Commit[];
   /** The steps among those that nobody has reverted. A step that was changed has several. */
   steps: StepCommit[];
@@ -63,7 +65,7 @@ function netChanges(commits: readonly Commit[]): Change[] {
  */
 function isCopyOf(own: Commit, other: Commit): boolean {
   const isAlike = own.author.date === other.author.date && own.message === other.message;
-  return isAlike && other.committedAt >= own.committedAt && (!isAmended(own) || isAmended(other));
+  return isAlike && other.committedAt >= own.committedAt && (!hasOtherChange(own) || hasOtherChange(other));
 }
 
 /** The commits of the base that may be the squash of these changes, since they touch all the same files. */
@@ -91,6 +93,16 @@ function judge({ commits, tip = '' }: BranchState, since: readonly Commit[]): Me
   const theirs = since.flatMap(({ changes }) => changes);
   if (!since.length || (isLinear && areApart(own, theirs))) return 'ready';
   return [...since.slice(-1), ...squashes.slice(0, SQUASHES_TRIED)];
+}
+
+/** Leaves out its first commits where the base has copies of them, as after `git pull --rebase` there. */
+function dropCopied(state: BranchState, since: readonly Commit[]): void {
+  const isOwn = (commit: Commit): boolean =>
+    commit.parents.length > 1 || !since.some((other) => isCopyOf(commit, other));
+  const first = state.commits.findIndex(isOwn);
+  if (first <= 0 || state.merge === 'merged') return;
+  const commits = state.commits.slice(first);
+  Object.assign(state, { commits, steps: stepsIn(commits), fork: state.commits[first - 1]?.commit });
 }
 
 /** Fills in the states of branches that have one base. */
@@ -132,6 +144,7 @@ async function compare(repository: Repository, base: string, states: readonly Br
       Object.assign(state, { merge: 'merged', conflicts: [] });
     else if (!state.merge) Object.assign(state, { merge: tree ? 'ready' : 'conflicts', conflicts });
   }
+  for (const state of ahead) dropCopied(state, sinceFork.get(state.fork ?? '') ?? []);
 }
 
 /** In the order of `queries`. */
@@ -172,7 +185,10 @@ export async function branchStates(repository: Repository, queries: readonly Bra
     : [];
   for (const [at, state] of states.entries()) {
     const query = queries[at] as BranchQuery;
-    if (emptied.includes(query)) state.merge = moved.includes(query) ? asKnown[moved.indexOf(query)]?.merge : 'merged';
+    const known = asKnown[moved.indexOf(query)];
+    // Its last steps were dropped, and the others merged.
+    const isPartlyMerged = Boolean(query.start) && state.tip !== query.start && known?.fork === state.tip;
+    if (emptied.includes(query)) state.merge = known && !isPartlyMerged ? known.merge : 'merged';
     if (!state.exists && state.merge !== 'merged') Object.assign(state, { merge: undefined, conflicts: [] });
   }
   return states;

@@ -12,14 +12,19 @@ export function filesOf({ tree, changes }: Pick<Commit, 'tree' | 'changes'>, pla
   return { tree: tree.slice(0, LENGTH), change: digestOf(lines.sort().join()).slice(0, LENGTH) };
 }
 
-/** Whether a step's commit changes other things than Wilk's did, and so may hold somebody else's work. */
-export function isAmended(commit: Commit): boolean {
+/** Whether a step's commit changes other files than were proved, or other versions of them. */
+export function hasOtherChange(commit: Commit): boolean {
   const { files, plan } = stepIn(commit) ?? {};
   return files !== undefined && files.change !== filesOf(commit, plan).change;
 }
 
-/** Whether a commit tells of a proof that is not known to be of its own files. */
+/** Whether a step's commit may hold somebody else's work. A rebase across its own files looks the same. */
+export const isAmended = (commit: Commit): boolean =>
+  hasOtherChange(commit) || stepIn(commit)?.files?.wasAmended === true;
+
+/** Whether a commit tells of a proof that was of other files. */
 export function hasStaleProof(commit: Commit): boolean {
   const { files, proof, isUnread } = stepIn(commit) ?? {};
-  return Boolean(proof ?? isUnread) && (files?.tree !== commit.tree.slice(0, LENGTH) || isAmended(commit));
+  if (!files || !(proof ?? isUnread)) return false;
+  return !commit.tree.startsWith(files.tree) || hasOtherChange(commit);
 }

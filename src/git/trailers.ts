@@ -8,7 +8,12 @@ import { logOf, type Commit } from './log.ts';
 import type { Repository } from './repository.ts';
 
 /** Digests of a commit's tree, and of what it changes: see proved-files.ts. */
-export type ProvedFiles = Record<'tree' | 'change', string>;
+export interface ProvedFiles {
+  tree: string;
+  change: string;
+  /** Somebody had amended the commit before this proof. */
+  wasAmended?: boolean;
+}
 
 /** What a step's commit says of it. */
 export interface StepNotes extends Pick<StepFacts, 'proof' | 'testsChanged' | 'doubts' | 'isUnread' | 'isAccepted'> {
@@ -82,7 +87,12 @@ export function stepMessage(step: StepNotes): string {
     [
       ['Step', id],
       ['Plan', plan],
-      ['Key', [planId, key, check, files?.tree, files?.change].join('.').replace(/\.+$/, '')],
+      [
+        'Key',
+        [planId, key, check, files?.tree, files?.change, files?.wasAmended ? 'amended' : '']
+          .join('.')
+          .replace(/\.+$/, ''),
+      ],
       ['Proof', step.isUnread ? UNREAD : proof],
       ...testsChanged.map((path): Trailer => ['Test-Changed', oneLine(path)]),
       ...doubts.map(({ kind, detail }): Trailer => ['Doubt', `${kind} ${oneLine(detail, Infinity)}`]),
@@ -118,7 +128,7 @@ export function stepIn({ commit, subject, message }: Commit): StepCommit | undef
   const paragraphs = message.split('\n\n');
   // The first releases spelt the key out.
   const spelt = (): string => keyOf(one('Task') ?? '', one('Text') ?? '', Number(one('Occurrence')));
-  const [planId = '', key = spelt(), check = one('Check'), tree, change] = one('Key')?.split('.') ?? [];
+  const [planId = '', key = spelt(), check = one('Check'), tree, change, amended] = one('Key')?.split('.') ?? [];
   const doubts = all('Doubt').flatMap((line) => {
     const kind = DOUBT_KINDS.find((known) => line.startsWith(`${known} `));
     return kind ? { kind, detail: line.slice(kind.length + 1) } : [];
@@ -130,7 +140,7 @@ export function stepIn({ commit, subject, message }: Commit): StepCommit | undef
     planId,
     key,
     check: check || undefined,
-    files: tree && change ? { tree, change } : undefined,
+    files: tree && change ? { tree, change, wasAmended: amended !== undefined } : undefined,
     subject,
     note: paragraphs.slice(1, -1).join('\n\n') || undefined,
     otherTrailers: paragraphs.at(-1)?.match(/^(?!Wilk-).+/gm) ?? undefined,

@@ -55,7 +55,7 @@ export function commandsLeft(plan: Plan): { stepId?: string; kind: 'run' | 'chec
   return [
     ...stepsLeft(plan).flatMap((step) =>
       (['run', 'check'] as const).flatMap((kind) =>
-        step[kind] === null ? [] : { stepId: step.id, kind, command: step[kind] },
+        step[kind] === null || (kind === 'run' && step.hasRun) ? [] : { stepId: step.id, kind, command: step[kind] },
       ),
     ),
     ...planChecks(plan).map((command) => ({ kind: 'check' as const, command })),

@@ -44,6 +44,8 @@ export type StepWork = z.infer<typeof stepWork>;
 const branchWork = z.object({
   /** The branch that it started from, unless that was a detached `HEAD`. */
   base: z.string().optional(),
+  /** The commit of that branch on which it was begun, or last put. */
+  start: z.string().optional(),
   /** Its newest commit that Wilk knows of, once it has work. */
   tip: z.string().optional(),
   /** The files that its checks last ran on, and the checks that passed and failed there. */

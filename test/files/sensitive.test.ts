@@ -18,7 +18,7 @@ test('secrets are told by name', () => {
 test.each([
   [
     'stays out of commits',
-    '.env api/.env.local .env-prod prod.env .dev.vars .dev.vars.staging examples/.env',
+    '.env api/.env.local .env-prod prod.env .dev.vars .dev.vars.staging examples/.env schema-registry.env default-db.env .env.sample-data',
     true,
     true,
   ],
@@ -31,5 +31,5 @@ test.each([
   ],
 ])('what %s is told by name', (_kind, paths, isEnv, isPrivate) => {
   for (const path of paths.split(' '))
-    expect([path, isEnvFile(path), isSecret(path), isPrivateEnvFile(path)]).toEqual([path, isEnv, isEnv, isPrivate]);
+    expect([path, isEnvFile(path), isPrivateEnvFile(path)]).toEqual([path, isEnv, isPrivate]);
 });

@@ -40,12 +40,16 @@ test.each([
   expect(command('requirements.txt', before, after, { files })).toBe(`${PIP} install -r requirements.txt`);
 });
 
-test('a package goes together with the only one that needs it', () => {
-  expect(command('requirements.txt', 'flask\njinja2', '')).toBe(`${PIP} uninstall -y flask jinja2`);
+test.each(['flask\njinja2', 'flask'])('with %j gone, what only that needed goes too', (before) => {
+  expect(command('requirements.txt', before, '')).toBe(`${PIP} uninstall -y flask jinja2`);
 });
 
 test('a list that the user never installed is left alone', () => {
   expect(command('docs/requirements.txt', 'mkdocs\npygments\nsix', '')).toBeUndefined();
+  const [before, after] = ['"mkdocs"', '"mkdocs", "theme"'].map(
+    (list) => `dependencies = ["flask"]\noptional-dependencies.docs = [${list}]`,
+  );
+  expect(command('pyproject.toml', before, after)).toBeUndefined();
 });
 
 test.each([

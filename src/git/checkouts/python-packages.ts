@@ -1,5 +1,6 @@
 // Brings a copy of the user's virtual environment in line with a commit. It asks for only what has changed, so that
 // a package which the user has already needs no network.
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { foldersAbove, textAt } from '../../files/paths.ts';
 import { entriesOf } from '../../files/walk.ts';
@@ -26,18 +27,28 @@ export function pythonDependencies(name: string, text: string): string {
   return [LISTS, SOURCES, SCRIPTS].flatMap((kind) => partsOf(bare, kind) || []).join('\n');
 }
 
+const quotedIn = (list: string): string[] =>
+  [...list.matchAll(/(?<=[[,\n] *)(["'])([A-Za-z](?:(?!\1).)*)\1(?! *=)/g)].map(
+    ([, , requirement = '']) => requirement,
+  );
+
 /** Such as `flask>=3`. `text` is what `pythonDependencies` gave. */
 function requirementsIn(path: string, text: string): string[] {
   if (path.endsWith('.txt')) return text.match(/^[A-Za-z][\w.-]*(?![\w.-]|[+:/]).*/gm) ?? [];
-  const quoted = partsOf(text, LISTS).matchAll(/(?<=[[,\n] *)(["'])([A-Za-z].*?)\1(?! *=)/g);
-  return path.endsWith('.toml') ? [...quoted].map(([, , requirement = '']) => requirement) : [];
+  return path.endsWith('.toml') ? quotedIn(partsOf(text, LISTS)) : [];
 }
 
 const nameOf = (requirement: string): string =>
   (/^[\w.-]*/.exec(requirement)?.[0] ?? '').toLowerCase().replace(/[_.-]+/g, '-');
 
-/** Each installed package with the names of those that it needs. The project's own needs are the commit's to say. */
-function installedIn(environment: string): Map<string, string[]> {
+interface Installed {
+  /** Empty for the project itself, whose needs are in the commit's files. */
+  needs: string[];
+  /** It was installed by name, and not only for another's sake. */
+  isRequested: boolean;
+}
+
+function installedIn(environment: string): Map<string, Installed> {
   const inside = (folder: string, name: RegExp): string[] =>
     entriesOf(folder).flatMap((entry) => (name.test(entry.name) ? join(folder, entry.name) : []));
   const records = inside(join(environment, 'lib'), /^p/).flatMap((python) =>
@@ -47,7 +58,8 @@ function installedIn(environment: string): Map<string, string[]> {
     records.map((folder) => {
       const isOwn = /"editable": ?true/.test(textAt(join(folder, 'direct_url.json')));
       const needs = isOwn ? null : textAt(join(folder, 'METADATA')).match(/(?<=^Requires-Dist: )(?!.*extra ?==).*/gm);
-      return [nameOf(basename(folder).split('-')[0] ?? ''), needs?.map(nameOf) ?? []];
+      const isRequested = existsSync(join(folder, 'REQUESTED'));
+      return [nameOf(basename(folder).split('-')[0] ?? ''), { needs: needs?.map(nameOf) ?? [], isRequested }];
     }),
   );
 }
@@ -62,8 +74,8 @@ function declaredAround(top: string, path: string): string[] {
 }
 
 /** Of these, the ones that no package which stays needs. */
-function unneeded(names: readonly string[], installed: ReadonlyMap<string, string[]>): string[] {
-  const needed = new Set([...installed].flatMap(([name, needs]) => (names.includes(name) ? [] : needs)));
+function unneeded(names: readonly string[], installed: ReadonlyMap<string, Installed>): string[] {
+  const needed = new Set([...installed].flatMap(([name, { needs }]) => (names.includes(name) ? [] : needs)));
   const left = names.filter((name) => !needed.has(name));
   return left.length < names.length ? unneeded(left, installed) : left;
 }
@@ -84,9 +96,13 @@ export function pythonCommands(
   { path, before, after }: ChangedManifest,
 ): string[] {
   const installed = installedIn(environment.source);
-  const [had, wanted] = [requirementsIn(path, before), requirementsIn(path, after)];
+  const had = requirementsIn(path, before);
   // A list that the user never installed, such as that of the docs, isn't installed now either.
-  if (path.endsWith('.txt') && had.filter((each) => installed.has(nameOf(each))).length < had.length / 2) return [];
+  const isInUse = (list: readonly string[]): boolean => {
+    const old = list.filter((each) => had.includes(each) && !each.includes(';'));
+    return old.filter((each) => installed.has(nameOf(each))).length >= old.length / 2;
+  };
+  if (path.endsWith('.txt') && !isInUse(had)) return [];
 
   const python = quoteWord(`${environment.path}/bin/python`);
   const isOfUv = /^uv =/m.test(textAt(join(environment.source, 'pyvenv.cfg')));
@@ -94,14 +110,21 @@ export function pythonCommands(
     [isOfUv ? `uv pip ${action} --python ${python}` : `${python} -m pip ${action}`, ...words.map(quoteWord)].join(' ');
   // pip only ever adds, so what is no longer declared would go on being imported.
   const declared = new Set(declaredAround(top, path).map(nameOf));
-  const undeclared = [...new Set(had.map(nameOf))].filter((name) => installed.has(name) && !declared.has(name));
-  const dropped = unneeded(undeclared, installed);
+  const isUndeclared = (name: string): boolean => installed.has(name) && !declared.has(name);
+  const undeclared = new Set(had.map(nameOf).filter(isUndeclared));
+  for (const name of undeclared)
+    for (const need of installed.get(name)?.needs.filter(isUndeclared) ?? [])
+      if (!installed.get(need)?.isRequested) undeclared.add(need);
+  const dropped = unneeded([...undeclared], installed);
   const removal = dropped.length ? [pip(isOfUv ? 'uninstall' : 'uninstall -y', dropped)] : [];
   if (!after) return removal;
   if (environment.sync) return [...removal, environment.sync];
   if (path.endsWith('.txt')) return [...removal, pip('install', ['-r', path])];
 
-  const added = wanted.filter((requirement) => !had.includes(requirement));
+  const lists = partsOf(after, LISTS)
+    .split(/^(?=[\w".-]+ *= *\[)/m)
+    .map(quotedIn);
+  const added = lists.filter(isInUse).flatMap((list) => list.filter((requirement) => !had.includes(requirement)));
   const hasChanged = (kind: RegExp): boolean => partsOf(before, kind) !== partsOf(after, kind);
   const project = pip('install', ['-e', `./${dirname(path)}`]);
   if (hasChanged(SOURCES)) return [...removal, project];

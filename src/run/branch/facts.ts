@@ -1,6 +1,7 @@
 // What git says of a session's branch now. The user may have rebased, reverted or merged since the journal ended.
 import { branchState, type BranchState } from '../../git/branch-state.ts';
 import { logOf, type Commit } from '../../git/log.ts';
+import { hasOtherChange, hasStaleProof } from '../../git/proved-files.ts';
 import { refsStamp } from '../../git/refs-stamp.ts';
 import { Repository } from '../../git/repository.ts';
 import {
@@ -14,6 +15,7 @@ import {
   type StepCommit,
 } from '../../git/trailers.ts';
 import { isInFolder, listSessions } from '../../journal/catalogue.ts';
+import { isVerifiedBy } from '../../plan/checks.ts';
 import { stepsOf } from '../../plan/items.ts';
 import type { Plan, Step } from '../../plan/model.ts';
 import type { BranchFacts, StepCorrection } from '../../protocol/branch-facts.ts';
@@ -23,19 +25,23 @@ import { oneLine } from '../../text/sanitise.ts';
 const SUBJECT_LENGTH = 72;
 
 /** `madeAt` is in milliseconds, and a rebase keeps it. */
-type Found = (StepCommit & { madeAt: number }) | 'reverted';
+type Found = (StepCommit & { madeAt: number; isAmended: boolean }) | 'reverted';
 
 /** Each step that these commits have or had, by its key. */
 function stepsAmong(commits: readonly Commit[]): Map<string, Found> {
   const keys = commits.flatMap((commit) => stepIn(commit)?.key ?? []);
-  const times = new Map(commits.map(({ commit, author }) => [commit, 1000 * Number.parseInt(author.date)]));
-  const standing = stepsIn(commits).map((step) => ({ ...step, madeAt: times.get(step.commit) ?? 0 }));
+  const byId = new Map(commits.map((commit) => [commit.commit, commit]));
+  const standing = stepsIn(commits).map((step) => {
+    const commit = byId.get(step.commit) as Commit;
+    const isAmended = commit.changes.length > 0 && hasOtherChange(commit);
+    return { ...step, madeAt: 1000 * Number.parseInt(commit.author.date), isAmended };
+  });
   return new Map<string, Found>([...keys.map((key) => [key, 'reverted'] as const), ...newestByKey(standing)]);
 }
 
 /** A branch that has none of the session's steps has been merged, reset, or begun again for another night. */
 async function stateOf(repository: Repository, { record }: SessionState, keys: Set<string>): Promise<BranchState> {
-  const query = { name: record.branch ?? '', base: record.onBranch.base, tip: record.onBranch.tip };
+  const query = { ...record.onBranch, name: record.branch ?? '' };
   const now = await branchState(repository, query);
   const isOwn = [...stepsAmong(now.commits).keys()].some((key) => keys.has(key));
   if (isOwn || !query.tip || !now.exists || now.tip === query.tip) return now;
@@ -70,6 +76,7 @@ function correctionOf(
     return found ? { is: 'reverted' } : isMerged ? undefined : { is: 'removed' };
   }
   const { commit, note, proof, testsChanged, doubts, isUnread, isAccepted } = found;
+  if (isDone && found.isAmended && isVerifiedBy(step.proof)) return { is: 'landed', commit, note, facts: {} };
   // A step that a reply has reopened keeps its first commit, and is not done by that.
   const hasEnded = step.status === 'FAILED' || step.status === 'BLOCKED' || step.reason !== undefined;
   const isReopened = hasEnded ? found.madeAt < step.updatedAt : step.status === 'IN_PROGRESS' && recorded;
@@ -123,7 +130,10 @@ async function readFacts(repository: Repository, state: SessionState, plan: Plan
   const records = [...record.steps.values()];
   const proved = [record.onBranch.tip, ...records.map(({ commit }) => commit)];
   // A kill can come between a step's commit and its record.
-  const isUnrecorded = Object.values(steps).every(({ is }) => is === 'landed') && branch.steps.at(-1)?.commit === tip;
+  const isUnrecorded =
+    Object.values(steps).every(({ is }) => is === 'landed') &&
+    branch.steps.at(-1)?.commit === tip &&
+    !commits.some(hasStaleProof);
   const reverts = revertsIn(commits);
   const isOther = (commit: Commit): boolean =>
     !keys.has(stepIn(commit)?.key ?? '') &&

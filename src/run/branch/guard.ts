@@ -4,7 +4,6 @@ import type { WorkContext } from '../../runtime/context.ts';
 import { warn } from '../../runtime/notices.ts';
 import { oneLine } from '../../text/sanitise.ts';
 import type { Break, Checkable } from '../candidate.ts';
-import { mayExcuse } from '../gates/added-tests.ts';
 import { inRound, tryStanding } from '../gates/round.ts';
 import { isRedOnPurpose, runLastRound, settleStanding, standingChecksOf } from '../gates/standing.ts';
 import { planOf, recordMoves } from '../session-plan.ts';
@@ -129,9 +128,9 @@ export async function guardTip(branch: Branch, context: WorkContext, isGuarded: 
   }
   const plan = planOf(context.session);
   const ran = [...planner.standing.lastRuns].filter(([, { moment }]) => moment === branch.history.works.length);
-  // A run lets the tests that it added fail while work is left, and a landing must not take that for a pass.
+  // A run excuses the project's checks while work is left, which must not count as a pass.
   const isTruePass = (command: string): boolean =>
-    !(planner.run && mayExcuse(plan, command, {})) || branch.passes.find(branch.tipTree, command) !== undefined;
+    !plan.source?.projectChecks?.includes(command) || branch.passes.find(branch.tipTree, command) !== undefined;
   recordResults(branch, {
     passed: ran.flatMap(([command, { hasPassed }]) => (hasPassed && isTruePass(command) ? command : [])),
     failed: ran.flatMap(([command, { hasPassed }]) => (hasPassed ? [] : command)),

@@ -84,7 +84,8 @@ async function recordBase(branch: Branch, isAfresh: boolean, earlier: BranchWork
   const squashed = base === found.base ? [...(earlier.squashed ?? []), ...added].slice(-MOST_SQUASHED) : [];
   const tip = isAfresh || !found.commits.length ? undefined : branch.tip;
   const { provedTree, passed, failed } = earlier;
-  session.commit({ type: 'branch_work', base, squashed, ...(tip && { tip, provedTree, passed, failed }) });
+  const start = isAfresh ? branch.tip : base === earlier.base ? earlier.start : '';
+  session.commit({ type: 'branch_work', base, start, squashed, ...(tip && { tip, provedTree, passed, failed }) });
   if (isSquashed && found.exists)
     inform(
       session,

@@ -1,5 +1,5 @@
 // The step's own check, and the plan's if it ends its task.
-import { prove, runChecks, tryWithoutWork, type Miss, type Verdict } from '../../proof/prove.ts';
+import { prove, runChecks, tryWithoutWork, type Miss, type Trials, type Verdict } from '../../proof/prove.ts';
 import { tallyOf } from '../../proof/results/tally.ts';
 import type { CheckRun, Trees } from '../../proof/trees.ts';
 import { warn } from '../../runtime/notices.ts';
@@ -20,7 +20,7 @@ function askingFor({ planner, step, claimant, approved }: Claim, command: string
   };
 }
 
-/** A command's check has passed where that ran. That is red to green only if it also passes where it was red. */
+/** A check that was red in a clean checkout has turned green only if it passes in one too. */
 async function passesInClean(trees: Trees, candidate: Candidate, { command, ms }: CheckRun): Promise<boolean> {
   const { head, works, claim, context } = candidate;
   const { verdict } = await trees.run(head, command, { purpose: 'check', usualMs: ms, isClean: true });
@@ -38,8 +38,10 @@ async function proveCommand(trees: Trees, candidate: Candidate, commands: readon
   const runs = await runChecks(trees, candidate.head, commands);
   if ('verdict' in runs) return runs;
   const isTried = candidate.context.session.invocation.unattended;
-  const isRed = isTried && (await tryWithoutWork({ ...trees, isClean: false }, candidate, runs)) === 'turned';
-  const isTurned = isRed && (await passesInClean(trees, candidate, runs[0] as CheckRun));
+  const trials: Trials[] = [];
+  if (isTried) await tryWithoutWork({ ...trees, isClean: false }, candidate, runs, trials);
+  const red = runs.find((_run, at) => trials[at]?.earlierCode?.verdict === 'failed');
+  const isTurned = red !== undefined && (await passesInClean(trees, candidate, red));
   return { verdict: 'passed', runs, proof: isTurned ? 'turned' : 'passed', tests: tallyOf(runs) };
 }
 

@@ -17,14 +17,10 @@ export async function applied(branch: Branch, commits: readonly Commit[], onto: 
   return tree;
 }
 
-/** The user's commits that the branch started from, and that its base has lost since, as by an amendment or a reset. */
-export async function droppedByBase({ repository, found }: Branch): Promise<Commit[]> {
-  const { base, tip = '', commits } = found;
-  // This reads the base's reflog, as "git pull --rebase" does.
-  const start = await repository.git(['merge-base', '--fork-point', `refs/heads/${base}`, tip], { mayBeNo: true });
-  const lost = commits.slice(0, commits.findIndex(({ commit }) => commit === start) + 1);
-  // A landing that the user has taken back is no base of the branch's.
-  return lost.some(({ message }) => /^Wilk-\w+: /m.test(message)) ? [] : lost;
+/** The commits that the branch started from, and that its base has lost since, as by a reset. */
+export function droppedByBase({ session, found: { commits } }: Branch): Commit[] {
+  const { start } = session.state.record.onBranch;
+  return commits.slice(0, commits.findIndex(({ commit }) => commit === start) + 1);
 }
 
 /**

@@ -1,6 +1,6 @@
 // `wilk land --pr`: a landing up to the fast-forward, and in its place a push and a pull request.
 import { hideKeys } from '../../config/keys.ts';
-import { secretValues, SHORTEST_SECRET } from '../../config/secret-variables.ts';
+import { SHORTEST_SECRET } from '../../config/secret-variables.ts';
 import { publishable, reportForReviewers, withReport } from '../../forge/body.ts';
 import type { PullRequest } from '../../forge/forge.ts';
 import { leaseFor, push } from '../../forge/push.ts';
@@ -14,6 +14,8 @@ import { messageOf } from '../../text/errors.ts';
 import { listOf, plural } from '../../text/format.ts';
 import { escapeMarkdown } from '../../text/markdown.ts';
 import { oneLine } from '../../text/sanitise.ts';
+import type { Branch } from '../branch/branch.ts';
+import { commitRulesFor } from '../branch/commit-rules.ts';
 import { branchReader } from '../branch/facts.ts';
 import type { Planner } from '../planner.ts';
 import { prepareBranch, withBranch } from './prepare.ts';
@@ -66,12 +68,11 @@ export async function describePullRequest(session: Session, branch: SessionBranc
 }
 
 /** What the request is to say, with nothing in it that must stay on this machine. */
-async function wordsFor(session: Session): Promise<{ title: string; reportWithin: (room: number) => string }> {
-  const { state, secrets, invocation } = session;
+async function wordsFor(branch: Branch): Promise<{ title: string; reportWithin: (room: number) => string }> {
+  const { session } = branch;
+  const { state, secrets } = session;
   const { repository, commits } = await readBranch(session);
-  const values = [...secretValues(invocation.env), ...secrets.inFiles].filter(
-    (value) => value.length >= SHORTEST_SECRET,
-  );
+  const values = [...commitRulesFor(branch).secrets.keys()].filter((value) => value.length >= SHORTEST_SECRET);
   const clean = (text: string): string => publishable(hideKeys(secrets.mask(text), values), repository.top);
   const outline = state.record.launch && reportOutlineOf(state, { facts: await branchReader()(state) });
   const [only, second] = commits;
@@ -84,16 +85,16 @@ async function wordsFor(session: Session): Promise<{ title: string; reportWithin
   };
 }
 
-async function openOrUpdate(session: Session, branch: string, { forge, pull, base }: Destination): Promise<string> {
-  const { title, reportWithin } = await wordsFor(session);
+async function openOrUpdate(branch: Branch, { forge, pull, base }: Destination): Promise<string> {
+  const { title, reportWithin } = await wordsFor(branch);
   // Somebody may have written in it while the checks ran.
-  const current = pull && ((await forge.find(branch)) ?? pull);
+  const current = pull && ((await forge.find(branch.name)) ?? pull);
   const body = withReport(current?.body ?? '', forge.mostBodyLength, reportWithin);
   if (current) {
     await forge.setBody(current, body);
     return `Updated ${current.url}`;
   }
-  const { url, isDraft } = await forge.open({ branch, base: base.branch, title, body });
+  const { url, isDraft } = await forge.open({ branch: branch.name, base: base.branch, title, body });
   return `Opened ${url}${isDraft ? ' as a draft' : '. It is no draft, since the repository allows none'}`;
 }
 
@@ -109,7 +110,7 @@ export async function landByPullRequest(planner: Planner, turn: Turn): Promise<E
     const { repository, name, tip: commit } = branch;
     if (commit !== to.lease) await push(repository, to.name, { branch: name, commit, lease: to.lease }, turn.signal);
     try {
-      inform(session, await openOrUpdate(session, name, to));
+      inform(session, await openOrUpdate(branch, to));
       return { status: 'completed', isHandedOver: true };
     } catch (error) {
       return {

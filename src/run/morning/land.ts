@@ -78,7 +78,7 @@ async function land(planner: Planner, turn: Turn): Promise<Ending> {
     const lines = [
       `Landed ${plural(count, 'commit')} on ${base}, which is now at ${branch.tip.slice(0, 7)}.`,
       manifests.length > 0 &&
-        `Install the packages again, since ${listOf(manifests, 3)} changed. Later runs take yours.`,
+        `Install the packages again, since ${listOf(manifests, 3)} changed. Runs use the packages that you have installed.`,
       ...left,
     ];
     inform(session, lines.filter(Boolean).join('\n'));

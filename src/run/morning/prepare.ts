@@ -45,13 +45,15 @@ export async function withBranch(planner: Planner, work: (branch: Branch) => Pro
 
 /** Runs the standing checks on the draft, unless they have passed on the same files. A worker mends what fails. */
 async function proveDraft(branch: Branch, turn: Turn, told: ReadonlyMap<string, string[]>): Promise<void> {
-  const { session, found } = branch;
+  const { session, planner, found } = branch;
   const isProved = (): boolean => {
     const passed = new Set(resultsOn(session, branch.tipTree).passed);
     return [...standingChecksOf(planOf(session)).keys()].every((command) => passed.has(command));
   };
   const mended = new Set<string>();
   for (;;) {
+    // A worker's turn may have excused a check.
+    planner.standing.lastRuns.clear();
     if (!isProved()) await guardTip(branch, turn, false);
     turn.signal.throwIfAborted();
     const broken = planOf(session)
@@ -92,7 +94,7 @@ export async function prepareBranch(
     const failure = await failureOfWhole(branch, turn);
     if (failure) throw new NotLanded('failed', failure);
     await branch.endDraft(true);
-    session.commit({ type: 'branch_work', stuck: null });
+    session.commit({ type: 'branch_work', stuck: null, start: found.baseCommit });
     return undefined;
   } catch (error) {
     await branch.endDraft(false);

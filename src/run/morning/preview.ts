@@ -49,7 +49,10 @@ export function whyNotLandable(branch: SessionBranch): string | undefined {
   if (checkedOutIn)
     return `${name} is checked out in ${checkedOutIn}. Switch away from it there${base ? `: git switch ${base}` : '.'}`;
   if (!merge) return exists ? `${name} has no work to land.` : `${name} has been deleted.`;
-  if (merge !== 'merged' && withoutReverted(commits).every(({ message }) => trailersIn(message, 'Reverts').length))
+  if (
+    merge !== 'merged' &&
+    withoutReverted(commits).every(({ message }) => /^Wilk-(?:Reverts|Accepts): /m.test(message))
+  )
     return `${name} has no work to land: all of it has been undone.`;
   if (base === undefined && merge !== 'merged')
     return `${name} started from no branch. Switch to the one that it is to land on.`;

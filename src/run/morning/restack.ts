@@ -9,7 +9,7 @@ import { DOUBT_KINDS, type Doubt, type Step, type StepFacts } from '../../plan/m
 import { findDoubts } from '../../proof/doubts/doubts.ts';
 import { heldAgainst } from '../../proof/history.ts';
 import { prove, runChecks, type Miss } from '../../proof/prove.ts';
-import { isFailure } from '../../proof/trees.ts';
+import { isFailure, type CheckRun } from '../../proof/trees.ts';
 import type { Turn } from '../../runtime/context.ts';
 import { withoutMiddle } from '../../text/fit.ts';
 import { listOf } from '../../text/format.ts';
@@ -55,7 +55,6 @@ export class Restack {
   private readonly rewritten = new Map<string, string>();
   private readonly told: Map<string, string[]>;
   private queue: Group[] = [];
-  /** The user's commits that the base had once, and has no more. */
   private dropped: Commit[] = [];
 
   /** `told` is what the user has said to the workers of some steps, by id. */
@@ -73,13 +72,19 @@ export class Restack {
     const { branch } = this;
     const { commits, baseCommit, fork, base, name } = branch.found;
     if (!fork || commits.some(({ parents }) => parents.length !== 1)) {
-      if (fork === baseCommit) return branch.beginDraft(baseCommit, branch.tip);
+      const stale = commits.find(hasStaleProof);
+      if (fork === baseCommit && !stale) return branch.beginDraft(baseCommit, branch.tip);
+      if (stale)
+        throw new NotLanded(
+          'stopped',
+          `The commit "${oneLine(stale.subject, 72)}" has been rewritten since its proof, and Wilk can't prove it again under a merge. Run: git rebase ${base} ${name}`,
+        );
       throw new NotLanded(
         'stopped',
         `${name} has a merge in it, so Wilk can't put it on top of ${base}. Merge ${base} into it, or rebase it.`,
       );
     }
-    this.dropped = await droppedByBase(branch);
+    this.dropped = droppedByBase(branch);
     this.queue = await arrange(branch, commits, fork);
     let onto = baseCommit;
     for (let [next] = this.queue; next && this.standsAsItIs(next, onto); [next] = this.queue)
@@ -166,7 +171,8 @@ export class Restack {
     const told = this.told.get(id);
     const judged = !tree || told ? undefined : isSame ? {} : await this.prove(step, tree, was, first);
     if (tree && judged && !('verdict' in judged)) {
-      const files = filesOf({ tree, changes: await store.diff(branch.tipTree, tree) }, plan);
+      const changes = await store.diff(branch.tipTree, tree);
+      const files = { ...filesOf({ tree, changes }, plan), wasAmended: step.run !== null && isAmended(first) };
       const notes = { ...was, ...judged, files };
       const commit = (await branch.commit(tree, stepMessage(notes), notes, first.author)) as string;
       return recordLanded(branch, { ...notes, commit }, 'tests' in judged ? judged : step);
@@ -179,7 +185,10 @@ export class Restack {
     // A command makes its work anew, which would drop whatever somebody has added to it.
     if (step.run !== null && isAmended(first))
       throw run
-        ? new NotLanded('failed', `The commit of step ${id} has been changed, and fails ${oneLine(run.command, 80)}.`)
+        ? new NotLanded(
+            'failed',
+            `The commit of step ${id} has been changed, and fails ${oneLine(run.command, 80)}. Mend it with git, or drop it and run the plan again.`,
+          )
         : await this.conflictOf(first, 'running its command again would drop what was changed in it');
     this.told.delete(id);
     await rework(branch, turn, id, {
@@ -197,6 +206,13 @@ export class Restack {
     const { commits } = this.branch.found;
     const rest = [...this.queue, ...later.map((commit): Group => [commit])];
     this.queue = [[first], ...rest.sort(([a], [b]) => commits.indexOf(a) - commits.indexOf(b))];
+  }
+
+  /** A command was checked where it ran, so its check may need ignored files, and never pass in a clean checkout. */
+  private async needsItsWorktree({ id }: Step, old: Commit, checkOld: () => Promise<CheckRun>): Promise<boolean> {
+    if (!hasStaleProof(old)) return isFailure(await checkOld());
+    const { leftOut = [] } = this.branch.session.state.record.steps.get(id) ?? {};
+    return leftOut.length > 0 && stepIn(old)?.proof !== 'turned';
   }
 
   /** What the step's trailers are to say of these files. */
@@ -233,10 +249,8 @@ export class Restack {
       (run.command !== step.check &&
         mayExcuse(planOf(session), run.command, files) &&
         (await failsByAddedTests(trees, files, run))) ||
-      // A command was checked in its worktree, so its check may fail in a clean checkout of the very files that passed.
       (step.run !== null &&
-        !hasStaleProof(old) &&
-        isFailure(await trees.run(old.tree, run.command, { purpose: 'check' })));
+        (await this.needsItsWorktree(step, old, () => trees.run(old.tree, run.command, { purpose: 'check' }))));
     const others = commands.filter((command) => command !== run.command);
     if (!isExcused || others.length === commands.length) return verdict;
     return run.command === step.check ? UNPROVED : this.prove(step, head, was, old, others);

@@ -3,11 +3,8 @@ import { setMaxListeners } from 'node:events';
 import { Semaphore } from '../../exec/semaphore.ts';
 import { describeLacks } from '../../git/checkouts/left-out.ts';
 import type { Tree } from '../../git/objects.ts';
-import { planChecks } from '../../plan/checks.ts';
-import { stepsOf } from '../../plan/items.ts';
 import type { Step } from '../../plan/model.ts';
 import { earlierOf, heldAgainst, type History } from '../../proof/history.ts';
-import type { Trees } from '../../proof/trees.ts';
 import type { Turn, WorkContext } from '../../runtime/context.ts';
 import { inform } from '../../runtime/notices.ts';
 import { isOutdated, type ClaimResult } from '../attempt.ts';
@@ -18,11 +15,10 @@ import { guardTip, takeOffCulprit } from '../branch/guard.ts';
 import { PlanCopy } from '../branch/plan-copy.ts';
 import { conflictIn, putOnTip, restoreWork, withOthersWork } from '../branch/rebase.ts';
 import type { Slot } from '../branch/slots.ts';
-import { recordResults } from '../branch/tip-checks.ts';
 import type { Candidate, Claim, Evidence, Objection, Target } from '../candidate.ts';
-import { runCheck, type CheckTerms } from '../check-runner.ts';
 import { factsOfClaim } from '../complete.ts';
-import { findStep, planOf } from '../session-plan.ts';
+import { findStep } from '../session-plan.ts';
+import { commandTrees, recordCommandPasses } from './command-trees.ts';
 import { termsOfStep } from './own-work.ts';
 import { LandingQueue, type Place } from './queue.ts';
 
@@ -111,10 +107,7 @@ export class OnBranch implements Target {
     if (isOutdated(claim)) return 'moved';
     const commit = await commitStep(branch, claim, head, factsOfClaim(claim, evidence));
     if (!commit) return 'moved';
-    // A command's checks don't stand, so the last round won't run them.
-    const ofPlan = claim.isCommand ? planChecks(planOf(branch.session)) : [];
-    const passed = evidence.runs.flatMap(({ command }) => (ofPlan.includes(command) ? command : []));
-    if (passed.length) recordResults(branch, { passed });
+    if (claim.isCommand) recordCommandPasses(branch, evidence.runs);
     const result = complete();
     queue.advance();
     // A worker may have declared a package and never installed it.
@@ -208,27 +201,10 @@ export class OnBranch implements Target {
       isGuarded: this.isGuarded,
       isInPlace: false,
       treesFor: (terms) =>
-        claim.isCommand && !terms.node ? this.commandTrees(step, head, tip, terms) : branch.treesOn(tip, terms),
+        claim.isCommand && !terms.node ? commandTrees(branch, head, tip, terms) : branch.treesOn(tip, terms),
       lacks: async () => (claim.isCommand || !slot.work ? [] : describeLacks(slot.worktree, slot.work)),
     };
     this.proposals.set(candidate, { place, slot, ownTree });
     return candidate;
-  }
-
-  private commandTrees({ check }: Step, head: Tree, tip: string, terms: CheckTerms): Trees {
-    const clean = this.branch.treesOn(tip, terms);
-    const { objects, prefix } = clean;
-    const place = { workspace: terms.context.workspace, checkpoint: false };
-    const plan = planOf(this.branch.session);
-    // The plan's checks may need what its commands have built. They must not see what a worker has left in the worktree.
-    const hasWorkers = plan.tasks.flatMap(stepsOf).some(({ run, isManual }) => run === null && !isManual);
-    const staysPut = (command: string): boolean =>
-      command === check ||
-      !(hasWorkers || this.branch.checkouts.build || plan.source?.projectChecks?.includes(command));
-    const run: Trees['run'] = (tree, command, options) =>
-      tree === head && !options.isClean && staysPut(command)
-        ? runCheck(terms, place, command, options)
-        : clean.run(tree, command, options);
-    return { objects, prefix, isClean: false, run };
   }
 }

@@ -146,9 +146,10 @@ describe("after a worker's step, a command", () => {
     expect(JSON.stringify(session.events)).toContain('but not in a clean checkout of its commit');
   });
 
-  test("doesn't pass the plan's checks by that", async () => {
-    const settings = { 'plan.checks': ['test ! -f a || test -f out/a'] };
-    const session = await night([['Work'], touch('b')], WORK, { files, settings });
+  test("doesn't pass the project's checks by that", async () => {
+    const Makefile = 'test:\n\ttest ! -f a || test -f out/a\n';
+    const steps = [['Work'], ['Stamp', 'run: touch b', 'check: make test']];
+    const session = await night(steps, WORK, { files: { ...files, Makefile } });
     expect(session.landed()).toEqual(['1.1']);
   });
 });

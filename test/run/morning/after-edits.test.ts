@@ -2,11 +2,16 @@
 import { describe, expect, test } from 'vitest';
 import { branchReader } from '../../../src/run/branch/facts.ts';
 import { reportOutlineOf } from '../../../src/report/outline.ts';
+import { reportOf } from '../../../src/report/report.ts';
 import { make, numbered, touch } from '../branch/session.ts';
 import { SUM, SUM_STEP, WEAKEN, afterNight, blocked, trailer } from './session.ts';
 
 const FIX = "echo 'echo $(($1 + $2))' > add.sh";
-const MAKEFILE = { Makefile: '.PHONY: test\ntest:\n\tsh test/run.sh\n', 'test/run.sh': 'test -f needed\n', needed: '' };
+const MAKEFILE = {
+  Makefile: '.PHONY: test\ntest:\n\tcat test/*.sh | sh -e\n',
+  'test/run.sh': 'test -f needed\n',
+  needed: '',
+};
 
 function onBranch(wilk, work: () => unknown) {
   wilk.git('switch', '-q', 'wilk/plan');
@@ -24,8 +29,10 @@ function amend(wilk, path: string) {
 
 const rebase = (wilk) => onBranch(wilk, () => wilk.git('rebase', '-q', 'main'));
 
-async function standing({ state, cwd }) {
-  const outline = reportOutlineOf(state, { facts: await branchReader()(Object.assign(state, { cwd })) });
+const factsOf = ({ state, cwd }) => branchReader()(Object.assign(state, { cwd }));
+
+async function standing(wilk) {
+  const outline = reportOutlineOf(wilk.state, { facts: await factsOf(wilk) });
   return outline.standing.map(({ text }) => text).join('\n');
 }
 
@@ -44,6 +51,24 @@ describe('a check that has not been seen to pass on the last files runs at the l
     const markdown = numbered({ One: [['Break it', 'check: ! sh test/run.sh']] });
     const wilk = await afterNight(markdown, { 1.1: ['rm needed'] }, { files: MAKEFILE });
     expect([wilk.landed(), (await wilk.land()).status, wilk.log()]).toEqual([['1.1'], 'failed', ['start']]);
+  });
+
+  test("the project's, which a worker's turn at the landing was excused", async () => {
+    const markdown = numbered({ One: [make('a')], Red: [make('b')], Green: [make('c')] });
+    const red = 'echo ours > b; echo test -f c > test/c.sh';
+    const work = { 1.1: ['touch a'], 2.1: [red], 3.1: [blocked('3.1', 'Why?')] };
+    const wilk = await afterNight(markdown, work, { files: MAKEFILE });
+    wilk.commit({ b: 'theirs\n' });
+    wilk.next({ 2.1: ['echo both > b'], 1.1: [blocked('1.1', 'It needs c.')] });
+    expect([wilk.landed(), (await wilk.land()).status]).toEqual([['1.1', '2.1'], 'failed']);
+  });
+
+  test("the plan's, which passed only in a command's worktree", async () => {
+    const check = 'test ! -f a || test -f out';
+    const markdown = numbered({ One: [['Work'], ['Stamp', 'run: touch b', `check: ${check}`]] });
+    const options = { files: { '.gitignore': 'out' }, settings: { 'plan.checks': [check] } };
+    const wilk = await afterNight(markdown, { 1.1: ['touch a out'] }, options);
+    expect([wilk.landed(), (await wilk.land()).status]).toEqual([['1.1', '1.2'], 'failed']);
   });
 
   test("a step's own, though a reply to it was blocked", async () => {
@@ -99,6 +124,7 @@ describe('a commit that the user has rewritten', () => {
   test('lands with what was added to it', async () => {
     const wilk = await afterNight(numbered({ One: [touch('a')] }));
     amend(wilk, 'extra');
+    expect(reportOf(wilk.state, { facts: await factsOf(wilk) }).steps[0].proof).toBeNull();
     await wilk.land();
     expect([wilk.read('extra'), wilk.git('log', '-1', '--format=%B')]).toEqual([
       'mine',
@@ -110,9 +136,29 @@ describe('a commit that the user has rewritten', () => {
     const markdown = numbered({ One: [['Add ours', 'run: echo ours >> list', 'check: grep -qx ours list']] });
     const wilk = await afterNight(markdown, {}, { files: { list: 'first\n' } });
     amend(wilk, 'extra');
+    // A landing that is taken back leaves the commit proved as it was amended, as a pull request does.
+    await wilk.land();
+    wilk.git('branch', 'wilk/plan');
+    wilk.git('reset', '-q', '--hard', 'HEAD^');
     wilk.commit({ list: 'first\ntheirs\n' });
     expect(await wilk.land()).toMatchObject({ status: 'stopped', reason: expect.stringContaining('git rebase main') });
     expect(wilk.filesOn()).toContain('extra');
+  });
+
+  test("can't land unproved under a merge", async () => {
+    const wilk = await afterNight(numbered({ One: [touch('a')] }));
+    amend(wilk, 'extra');
+    wilk.commit({ other: '' });
+    onBranch(wilk, () => wilk.git('merge', '-q', '--no-edit', 'main'));
+    expect(await wilk.land()).toMatchObject({ status: 'stopped', reason: expect.stringContaining('under a merge') });
+  });
+
+  test('lands unchecked if its check needs what its command built', async () => {
+    const markdown = numbered({ One: [['Build', 'run: touch out; sed -i s/1/one/ list', 'check: test -f out']] });
+    const wilk = await afterNight(markdown, {}, { files: { '.gitignore': 'out', list: '1\n\n\n\n2\n' } });
+    wilk.commit({ list: '1\n\n\n\ntwo\n' });
+    rebase(wilk);
+    expect([(await wilk.land()).status, wilk.log(trailer('Proof'))]).toEqual(['completed', []]);
   });
 
   test('is not merged by a copy from before that', async () => {
@@ -135,12 +181,29 @@ describe('a commit that the branch started from', () => {
     return wilk;
   }
 
-  test.each([
-    ['amended', (git) => (git('rm', '-q', 'password'), git('commit', '-q', '--amend', '--no-edit'))],
-    ['dropped', (git) => git('reset', '-q', '--hard', 'HEAD^')],
-  ])("doesn't come back once it is %s on the base", async (_how, rewrite) => {
+  test('lands as the user has amended it on the base', async () => {
     const wilk = await startedFrom();
-    rewrite(wilk.git);
+    wilk.git('rm', '-q', 'password');
+    wilk.git('commit', '-q', '--amend', '--no-edit');
+    await wilk.land();
+    expect(wilk.filesOn('main')).toEqual(['a', 'feature', 'plan.md']);
+  });
+
+  test("is not landed again once the base has been rebased, though it is another plan's step", async () => {
+    const wilk = await afterNight(numbered({ One: [touch('a')] }));
+    await wilk.land();
+    wilk.commit({ 'two.md': numbered({ Two: [touch('b')] }) }, 'Plan');
+    await wilk.night({ path: wilk.path('two.md') });
+    wilk.git('switch', '-qc', 'upstream', 'main~2');
+    wilk.commit({ theirs: '' }, 'Theirs');
+    wilk.git('rebase', '-q', 'upstream', 'main');
+    await wilk.land();
+    expect(wilk.log()).toEqual(['start', 'Theirs', 'Make a', 'Plan', 'Make b']);
+  });
+
+  test("doesn't come back once it is dropped from the base", async () => {
+    const wilk = await startedFrom();
+    wilk.git('reset', '-q', '--hard', 'HEAD^');
     const { status, reason } = await wilk.land();
     expect(status).toBe('stopped');
     onBranch(wilk, () => wilk.git(...reason.split(': git ')[1].split(' ')));
@@ -164,6 +227,13 @@ test.each([
   await empty(wilk);
   expect(await wilk.land()).toMatchObject({ status: 'stopped', reason: expect.stringContaining('no work to land') });
   expect(await standing(wilk)).not.toContain('Merged');
+});
+
+test('a branch whose last step was dropped, and the rest merged, is merged', async () => {
+  const wilk = await afterNight(numbered({ One: [touch('a'), touch('b')] }));
+  wilk.git('branch', '-f', 'wilk/plan', 'wilk/plan^');
+  wilk.git('merge', '-q', '--ff-only', 'wilk/plan');
+  expect([(await wilk.land()).status, wilk.branches()]).toEqual(['completed', ['main']]);
 });
 
 test('a step that has left the plan still shows its mark, and can be accepted', async () => {
