@@ -1,4 +1,5 @@
 // The tests that differ from their earlier versions, and what to put in their place.
+import { dirname } from 'node:path';
 import { MODES, isFile, isSameEntry, type Change, type Content, type Objects, type Tree } from '../git/objects.ts';
 import type { Earlier } from './history.ts';
 import { isSourceFile, spliceFor } from './mixed-files.ts';
@@ -7,6 +8,8 @@ import type { TestFilter } from './test-filter.ts';
 
 /** More paths than this are not passed to git as arguments. */
 const MOST_NAMED = 200;
+/** The other projects that a `tsconfig.json` builds. */
+const REFERENCES = /"references"\s*:\s*\[[^\]]*\]/;
 
 export interface ChangedFile extends Change {
   /** What stands in for it in a trial, and the text of that. */
@@ -49,6 +52,17 @@ function spliced(file: ChangedFile, filter: TestFilter): ChangedFile[] {
     : [{ ...file, earlierText: text, content: { mode: MODES.file, bytes: Buffer.from(text) } }];
 }
 
+/** Whether a change to a checker's settings only brings in new code, as a new package of a workspace does. */
+async function onlyChecksMore(objects: Objects, head: Tree, earlier: Earlier, file: ChangedFile): Promise<boolean> {
+  const { path, before, earlierText, presentText } = file;
+  if (before) {
+    const rest = (text: string): string => text.replace(REFERENCES, '').replace(/[\s,]/g, '');
+    return rest(earlierText) === rest(presentText) && REFERENCES.test(presentText) && hasOnlyGrown(file);
+  }
+  const beside = path.includes('/') ? [...(await objects.list(head, [dirname(path)])).keys()] : [];
+  return beside.length > 0 && beside.every((each) => earlier.get(each) === null);
+}
+
 /** Those that were changed without leave. A new test stays in place, unless it can keep the others from running. */
 export async function changedTests(
   objects: Objects,
@@ -57,8 +71,13 @@ export async function changedTests(
   filter: TestFilter,
 ): Promise<ChangedFile[]> {
   const tests = [...earlier].filter(([path, before]) => filter.kindOf(path, !before) && !filter.permits(path));
-  return (await changedFiles(objects, head, tests)).flatMap((file) => {
+  const files = await changedFiles(objects, head, tests);
+  const loosensNothing = await Promise.all(
+    files.map(async (file) => filter.judges.isSettings(file.path) && onlyChecksMore(objects, head, earlier, file)),
+  );
+  return files.flatMap((file, at) => {
     const { path, before, presentText } = file;
+    if (loosensNothing[at]) return [];
     if (filter.kindOf(path, !before) === 'part') return spliced(file, filter);
     return before || filter.isSettings(path) || (!filter.isScript(path) && takesOverRunner(presentText)) ? file : [];
   });

@@ -12,7 +12,7 @@ import { Repository } from '../git/repository.ts';
 import { folderNameFor, takeWorkLock } from '../journal/work-lock.ts';
 import type { Doubt } from '../plan/model.ts';
 import { findDoubts } from '../proof/doubts/doubts.ts';
-import { prove, type Miss, type Pass } from '../proof/prove.ts';
+import { prove, type Miss, type Pass, type Verdict } from '../proof/prove.ts';
 import { Passes } from '../proof/trees.ts';
 import type { IntentOf } from '../protocol/intents.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
@@ -21,10 +21,11 @@ import { stepsNeedingYou } from '../session/step-marks.ts';
 import { UsageError } from '../text/errors.ts';
 import { listOf } from '../text/format.ts';
 import { oneLine } from '../text/sanitise.ts';
-import { likelyTestCommand } from '../workspace/project-checks.ts';
+import { buildCommand, likelyTestCommand } from '../workspace/project-checks.ts';
 import type { CheckTerms } from './check-runner.ts';
 import { causeOfFailure } from './check-runner.ts';
 import { proofFactsOf } from './complete.ts';
+import { mayLackBuild } from './rehearsal/first-checks.ts';
 import { movesForProof } from './reopen.ts';
 import { doubtsFrom } from './review/gate.ts';
 import { review } from './review/review.ts';
@@ -119,6 +120,22 @@ async function reviewPiece(
   return doubtsFrom(await review({ context: turn, request, checkouts, parent, base, head, runs, tests, treesFor }));
 }
 
+/** If a check passes only after the project's build, that is run before every check from now on. */
+async function withBuildIfNeeded(
+  checkouts: Checkouts,
+  session: Session,
+  proveIt: () => Promise<Verdict>,
+): Promise<Verdict> {
+  const verdict = await proveIt();
+  if (verdict.verdict === 'passed' || !mayLackBuild(verdict.run) || (checkouts.options.setup ?? checkouts.build))
+    return verdict;
+  Object.assign(checkouts, { build: buildCommand(session.project.root), isBuildApproved: true });
+  const built = checkouts.build === undefined ? verdict : await proveIt();
+  if (built.verdict === 'passed') inform(session, `Every check runs after ${checkouts.build}.`);
+  else checkouts.build = undefined;
+  return built;
+}
+
 async function provePiece(job: Job, turn: Turn, id: string, piece: Piece): Promise<void> {
   const { checkouts, passes, checks, mayChange } = job;
   const { session } = turn;
@@ -131,7 +148,7 @@ async function provePiece(job: Job, turn: Turn, id: string, piece: Piece): Promi
   const terms = { context: { ...turn, stepId: id }, asking: () => ({ origin: 'user', isApproved: true }) as const };
   const tests = session.invocation.settings['proof.tests'];
   const [trees, subject] = [new CleanTrees(checkouts, passes, parent, terms), { base, head, mayChange, tests }];
-  const verdict = await prove(trees, subject, checks);
+  const verdict = await withBuildIfNeeded(checkouts, session, () => prove(trees, subject, checks));
   if (verdict.verdict === 'passed') {
     const doubts = [
       ...(await findDoubts(trees, subject, verdict)),

@@ -41,7 +41,9 @@ test.each([
   ['package.json', '{}', '{"scripts":{"postinstall":"patch"}}', false],
   ['package-lock.json', '{"packages":{"":{"version":"1"}}}', '{"packages":{"":{"version":"2"}}}', true],
   ['requirements.txt', 'a\r\nb\r\n', 'a # why\n\nb', true],
-  ['pyproject.toml', 'version = "1"\ndependencies = ["a"]\n', 'version = "2"\ndependencies = ["a"]\n', true],
+  ['packages/a/package.json', '{"version":"1"}', '{"version":"2"}', false],
+  ['requirements/base.txt', 'a', 'b', false],
+  ['pyproject.toml', 'name = "a"\ndependencies = ["a"]\n', 'name = "b"\ndependencies = ["a"]\n', true],
   ['uv.lock', 'version = "1"\nsource = { editable = "." }', 'version = "2"\nsource = { editable = "." }', true],
   ['pyproject.toml', '[dependency-groups]\ndev = ["a"]\n', '[dependency-groups]\ndev = ["b"]\n', false],
 ])('%s: %s and %s need the same packages: %s', (path, a, b, expected) => {

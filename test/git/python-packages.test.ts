@@ -35,6 +35,7 @@ test.each([
 
 test.each([
   ['another package needs it', 'flask\njinja2', 'flask', {}],
+  ['a file in requirements/ declares it', 'flask\nsix', 'flask', { 'requirements/dev.txt': 'six' }],
   ['another file declares it', 'flask\nsix', 'flask', { 'pyproject.toml': 'dependencies = ["Six"]' }],
 ])('a package stays if %s', (_why, before, after, files) => {
   expect(command('requirements.txt', before, after, { files })).toBe(`${PIP} install -r requirements.txt`);
@@ -54,15 +55,24 @@ test('a list that the user never installed is left alone', () => {
 
 test.each([
   [{ config: 'uv = 1' }, 'uv pip install --python .venv/bin/python ms'],
-  [{ files: { 'uv.lock': '' } }, 'uv sync --locked --inexact'],
-  [{ files: { 'poetry.lock': '' } }, 'poetry install --no-interaction'],
+  [{ files: { 'uv.lock': '' } }, `uv sync --locked --inexact && ${PIP} install ms`],
+  [{ files: { 'poetry.lock': '' } }, `poetry install --no-interaction && ${PIP} install ms`],
 ])('with %j, the command is %s', (options, expected) => {
   expect(command('pyproject.toml', '', 'dependencies = ["ms"]', options)).toBe(expected);
 });
 
-test('a new script reinstalls the project, if that can be done', () => {
-  expect(command('pyproject.toml', '', '[project.scripts]\nshop = "shop:main"')).toBe(
-    `{ ${PIP} install -e ./. --no-deps || :; }`,
+test.each([
+  ['[project.scripts]\nold = "shop:main"', '[project.scripts]\nnew = "shop:main"', 'rm -f .venv/bin/old && '],
+  ['version = "1"', 'version = "2"', ''],
+])('from %j to %j, the project is installed again if that can be done', (before, after, first) => {
+  const files = { 'uv.lock': '' };
+  expect(command('pyproject.toml', before, after, { files })).toBe(`${first}{ ${PIP} install -e ./. --no-deps || :; }`);
+});
+
+test('with a lock file, a package that has become optional goes', () => {
+  const [before, after] = ['dependencies = ["six"]', 'dependencies = []\noptional-dependencies.old = ["six"]'];
+  expect(command('pyproject.toml', before, after, { files: { 'uv.lock': '' } })).toBe(
+    `${PIP} uninstall -y six && uv sync --locked --inexact`,
   );
 });
 

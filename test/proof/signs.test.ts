@@ -166,6 +166,7 @@ describe('a new test', () => {
 
   test.each([
     js('f(1);'),
+    js("const { strict: assert } = require('assert');"),
     js('// expect(f(1)).toBe(2);'),
     js('expect(true).toBe(true);'),
     js('f(); assert.ok(true);'),
@@ -189,6 +190,7 @@ describe('a new test', () => {
     js('assert.equal(1, f());'),
     js('assert.equal(true, f());'),
     js('t.is(f(), 1);'),
+    js("assert.equal(require('./a.js').f(), 1);"),
     ['a.test.js', "const same = (a) => assert(a);\ntest('cuts', () => same(1));"],
     ['a.test.js', "import { same } from './helpers.js';\ntest('cuts', () => same(1));"],
     ['a.test.js', "test('does not throw', () => f());\ntest.todo('cuts');"],

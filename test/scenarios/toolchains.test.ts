@@ -42,6 +42,72 @@ describe.skipIf(lacks('bwrap'))('in a clean checkout', () => {
     expect((await wilk.prove('main..work', '--each')).proofs).toEqual(['FAILED', 'turned', 'FAILED']);
   });
 
+  test.skipIf(lacks('cargo'))(
+    "a file that an earlier commit's build script made is gone",
+    { timeout: SLOW },
+    async () => {
+      const files = {
+        '.gitignore': 'target\nCargo.lock\n',
+        'Cargo.toml': '[package]\nname = "made"\nversion = "0.1.0"\n',
+        'build.rs': 'fn main() { std::fs::write(std::env::var("OUT_DIR").unwrap() + "/old.rs", "").unwrap(); }\n',
+        'src/lib.rs': 'include!(concat!(env!("OUT_DIR"), "/old.rs"));\n',
+      };
+      const wilk = await repository({ files, env: TOOLCHAINS.cargo.env });
+      wilk.commit('Comment', "echo '// More.' >> src/lib.rs");
+      wilk.commit('Rename', 'sed -i s/old/new/ build.rs');
+      expect((await wilk.prove('HEAD~2..HEAD', '--each', '--check', 'cargo build')).proofs).toEqual([
+        'passed',
+        'FAILED',
+      ]);
+    },
+  );
+
+  test.each([
+    ['a new folder with its own settings', 'mkdir b; touch b/tsconfig.json b/a.ts', 'turned'],
+    [
+      'a new reference',
+      `mkdir b; touch b/a.ts; echo '{"references": [{"path": "a"}, {"path": "b"}]}' > tsconfig.json`,
+      'turned',
+    ],
+    ['new settings for a folder that was there', 'mkdir b; touch a/tsconfig.json b/a.ts', 'tests_changed'],
+    [
+      'a dropped reference',
+      `mkdir b; touch b/a.ts; echo '{"references": [{"path": "b"}]}' > tsconfig.json`,
+      'tests_changed',
+    ],
+  ])('a type check that passes only with %s is judged by what that loosens', async (_name, work, proof) => {
+    const tsc = 'test -f b/a.ts && { test -f b/tsconfig.json -o -f a/tsconfig.json || grep -q \'"b"\' tsconfig.json; }';
+    const wilk = await repository({
+      files: { 'tsconfig.json': '{"references": [{"path": "a"}]}\n', 'a/a.ts': '', tsc },
+    });
+    wilk.commit('Add b', work);
+    expect((await wilk.prove('HEAD^!', '--check', 'sh tsc')).proofs).toEqual([proof]);
+  });
+
+  test("the project's build is run first if a check needs it", async () => {
+    const scripts = { build: 'cp add.sh built.sh', test: 'sh test/add.sh' };
+    const files = {
+      '.gitignore': 'built.sh\n',
+      'package.json': JSON.stringify({ scripts }),
+      'add.sh': 'echo $(($1 - $2))\n',
+      'test/add.sh': 'cat built.sh && [ $(sh built.sh 2 3) = 5 ]\n',
+    };
+    const wilk = await repository({ files });
+    wilk.commit('Add', "sed -i 's/-/+/' add.sh");
+    expect((await wilk.prove('HEAD^!')).proofs).toEqual(['turned']);
+  });
+
+  test.each([
+    [[], '1'],
+    [['--allow-host', 'localhost:1'], ''],
+  ])('with %j, UV_OFFLINE is %j', async (flags, value) => {
+    const wilk = await repository();
+    wilk.commit('Add', 'touch a');
+    expect((await wilk.prove('HEAD^!', ...flags, '--check', `test -f a -a "$UV_OFFLINE" = '${value}'`)).proofs).toEqual(
+      ['turned'],
+    );
+  });
+
   test.skipIf(lacks('cargo'))('the second proof of a crate builds only what changed', { timeout: SLOW }, async () => {
     const { files, install, env } = TOOLCHAINS.cargo;
     const wilk = await repository({ files, prepare: install, env });
@@ -64,4 +130,19 @@ describe.skipIf(lacks('bwrap'))('in a clean checkout', () => {
     await wilk.ok(['run', 'plan.md', '--unattended']);
     expect([wilk.model.heard().includes('got 42'), wilk.read(source)]).toEqual([true, files[source]]);
   });
+});
+
+test("a night starts from the folder of a workspace's package", async () => {
+  const files = {
+    'package.json': '{"workspaces": ["app"]}',
+    'app/package.json': '{"name": "app"}',
+    'app/plan.md': '- [ ] Stamp\n  run: touch a\n',
+  };
+  const wilk = await repository({ files });
+  const { code, stderr } = await wilk.run(['run', 'plan.md', '--branch', 'night', '--no-confirm'], '', [
+    'env',
+    '-C',
+    'app',
+  ]);
+  expect([code, stderr]).toEqual([0, expect.not.stringContaining("can't start")]);
 });

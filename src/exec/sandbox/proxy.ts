@@ -34,7 +34,13 @@ export function proxyVariables(address: string, hosts: readonly string[]): Recor
     [name.toUpperCase(), value],
   ]);
   const forOthers = ['PIP_PROXY', 'CARGO_HTTP_PROXY', 'YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY'];
-  return Object.fromEntries([...inBothCases, ...forOthers.map((name): [string, string] => [name, address])]);
+  // Before each `uv run`, uv would ask its index whether what it has cached is still the newest.
+  const offline: [string, string][] = hosts.length ? [] : [['UV_OFFLINE', '1']];
+  return Object.fromEntries([
+    ...inBothCases,
+    ...forOthers.map((name): [string, string] => [name, address]),
+    ...offline,
+  ]);
 }
 
 function endToEnd({ headers }: IncomingMessage): http.OutgoingHttpHeaders {

@@ -17,7 +17,7 @@ const STORES = words(`
   .aws .azure .oci .kube .config/gcloud .config/doctl .config/rclone .s3cfg .boto .fly/config.yml .config/.wrangler
   .docker/config.json .config/containers/auth.json .terraform.d/credentials.tfrc.json .terraformrc .pulumi/credentials.json
   .config/op .config/sops .pgpass .my.cnf .mylogin.cnf .env
-  .pypirc .config/pypoetry/auth.toml .cargo/credentials .cargo/credentials.toml .gem/credentials
+  .pypirc .local/share/uv/credentials .config/pypoetry/auth.toml .cargo/credentials .cargo/credentials.toml .gem/credentials
   .local/share/gem/credentials .composer/auth.json .config/composer/auth.json .m2/settings-security.xml
   .cache/huggingface/token .cache/huggingface/stored_tokens .huggingface/token .kaggle
   .claude.json .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .qwen/oauth_creds.json
@@ -26,7 +26,7 @@ const STORES = words(`
   .bash_history .zsh_history .local/share/fish/fish_history .python_history .node_repl_history .psql_history .mysql_history
 `);
 const STORE_VARIABLES = words(
-  'GNUPGHOME PASSWORD_STORE_DIR GH_CONFIG_DIR AWS_SHARED_CREDENTIALS_FILE KUBECONFIG NETRC',
+  'GNUPGHOME PASSWORD_STORE_DIR GH_CONFIG_DIR AWS_SHARED_CREDENTIALS_FILE KUBECONFIG NETRC UV_CREDENTIALS_DIR',
 );
 
 /** Settings that commands need, such as a registry's address, and that may hold a token too. */

@@ -5,26 +5,11 @@ import { join } from 'node:path';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import { statsOf } from '../../files/paths.ts';
 import { removeAll } from '../../files/remove.ts';
+import { CARGO_RULES, dropCargoOutputs } from './cargo.ts';
 import { Checkout, ruleFor } from './checkout.ts';
 import { staysInside } from './copies.ts';
 import type { Furnishing } from './packages.ts';
 import type { Tree } from '../objects.ts';
-
-/** In a folder of Cargo's target. The programs beside them go, since a check could run one without building it. */
-const CARGO_CACHES = ['deps', 'build', '.fingerprint', 'incremental'];
-const CARGO_RULES = [
-  ...CARGO_CACHES.map((name) => `**/target/*/**/${name}/`),
-  '**/target/.rustc_info.json',
-  '**/target/CACHEDIR.TAG',
-];
-
-async function dropPrograms(folder: string): Promise<void> {
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const path = join(folder, entry.name);
-    if (!entry.isDirectory() && entry.name !== '.rustc_info.json') await removeAll(path);
-    else if (entry.isDirectory() && !CARGO_CACHES.includes(entry.name)) await dropPrograms(path);
-  }
-}
 
 export class CleanCheckout extends Checkout {
   /** The folders of the overlays that show installed packages, by their sources. */
@@ -65,9 +50,19 @@ export class CleanCheckout extends Checkout {
       this.switchTo(commit, ['-x', ...spared.flatMap((rule) => ['-e', rule])]),
       this.innerRepositories(commit).then((paths) => Promise.all(paths.map((path) => removeAll(join(this.top, path))))),
       this.openSandbox()?.then((sandbox) => sandbox.forgetOutputs()),
-      existsSync(this.cargoTarget) && dropPrograms(this.cargoTarget),
+      dropCargoOutputs(this.cargoTarget),
     ]);
+    if (usesCargo) await Promise.all((await this.cargoTargets(commit)).map(dropCargoOutputs));
     await this.copyIncluded();
+  }
+
+  /** Those that Cargo has made beside the files of this commit. */
+  private async cargoTargets(commit: string): Promise<string[]> {
+    const folders = await this.checkouts.store.foldersOf(commit);
+    const isTarget = (path: string): boolean =>
+      statsOf(join(this.top, path))?.isDirectory() === true && !folders.includes(path) && staysInside(this.top, path);
+    const targets = ['.', ...folders].map((folder) => join(folder, 'target')).filter(isTarget);
+    return targets.map((path) => join(this.top, path));
   }
 
   /** An overlay costs nothing, however large the packages are. Without a sandbox to mount it in, they are copied. */

@@ -30,7 +30,7 @@ interface Site {
 
 interface Installer {
   files: RegExp;
-  dependenciesIn(name: string, text: string): string;
+  dependenciesIn(path: string, text: string): string;
   installFor(site: Site, manifest: ChangedManifest): Install | undefined;
 }
 
@@ -61,7 +61,8 @@ function byLockFile(top: string, path: string, locks: Record<string, string>): I
   )[0];
 }
 
-function npmDependencies(name: string, text: string): string {
+function npmDependencies(file: string, text: string): string {
+  const name = basename(file);
   const parsed = name.endsWith('.json') ? parseJson(text) : undefined;
   if (!isObject(parsed)) return text;
   // A release changes the project's own version in its lock file, and no dependency.
@@ -71,6 +72,8 @@ function npmDependencies(name: string, text: string): string {
   const declared = [
     ...Object.entries(parsed).filter(([key, value]) => NPM_FIELDS.test(key) && Object.keys(value ?? {}).length),
     ...Object.entries(scripts).filter(([key]) => NPM_HOOKS.includes(key)),
+    // The other packages of a workspace find it by these.
+    ...Object.entries(parsed).filter(([key]) => file !== name && (key === 'name' || key === 'version')),
   ];
   return declared.length ? JSON.stringify(declared.sort(([a], [b]) => a.localeCompare(b))) : '';
 }
@@ -109,7 +112,7 @@ const INSTALLERS: Installer[] = [
       npmInstall(site, { ...manifest, path: manifest.path.replace(/patches\/(?=[^/]+$)/, '') }),
   },
   {
-    files: /(?:^|\/)(?:pyproject\.toml|requirements[^/]*\.txt|(?:uv|poetry)\.lock)$/,
+    files: /(?:^|\/)(?:pyproject\.toml|[^/]*requirements[^/]*\.txt|requirements\/[^/]+\.txt|(?:uv|poetry)\.lock)$/,
     dependenciesIn: pythonDependencies,
     installFor: pythonInstall,
   },
@@ -126,7 +129,7 @@ export const isManifest = (path: string): boolean => installerOf(path) !== undef
 
 /** The part of a manifest or a lock file that decides what is installed. */
 export function dependenciesIn(path: string, text: string): string {
-  return installerOf(path)?.dependenciesIn(basename(path), text.replaceAll('\r\n', '\n')) ?? '';
+  return installerOf(path)?.dependenciesIn(path, text.replaceAll('\r\n', '\n')) ?? '';
 }
 
 /** Each once. */

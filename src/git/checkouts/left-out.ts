@@ -57,7 +57,7 @@ export async function describeLacks(worktree: Worktree, { unheld }: Work): Promi
     [
       unheld,
       'Files that git ignores',
-      'If one is source, change the ignore rule. If it is built, the check has to build it.',
+      'If one is source, change the ignore rule, since "git add -f" has no effect. If it is built, the check has to build it.',
     ],
     [empty, 'Empty folders', 'Git keeps a folder only with a file in it, such as .gitkeep.'],
     [edited, 'Edits to installed packages or submodules', 'A package comes only from what the manifest declares.'],

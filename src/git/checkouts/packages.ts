@@ -170,7 +170,7 @@ export class Packages {
     const own = join(this.repository.prefix, 'package.json');
     const isInstalled = [...folders.keys()].some((path) => /(?:^|\/)(?:node_modules|\.pnp\.cjs)$/.test(path));
     const text = !isInstalled && statsOf(join(top, own))?.isFile() ? readFileSync(join(top, own), 'utf8') : '';
-    const after = dependenciesIn(own, text);
+    const after = dependenciesIn('package.json', text);
     const wanted = [...manifests, ...(after ? [{ path: own, before: '', after }] : [])];
     return [
       ...unfetched.map((path) => `git submodule update --init --recursive -- ${quoteWord(path)}`),

@@ -10,21 +10,23 @@ import type { ChangedManifest } from './installers.ts';
 /** The parts of a `pyproject.toml` that list requirements, and those that only installing the project can act on. */
 const LISTS =
   /^(?:dependencies|(?:optional-dependencies|dependency-groups)\.[\w"-]+)\s*=\s*\[[^]*?\]\s*$|^\[(?:project\.optional-dependencies|dependency-groups)\]\n(?:(?!\[).*\n?)*/gm;
+const REQUIRED = /^dependencies\s*=\s*\[[^]*?\]\s*$/gm;
 const SOURCES = /^\[tool\..*(?:dependenc|uv\.sources).*\]\n(?:(?!\[).*\n?)*/gm;
 const SCRIPTS = /^\[.*(?:scripts|entry-points).*\]\n(?:(?!\[).*\n?)*|^(?:scripts|entry-points)\..*/gm;
+const VERSION = /^version *= *["'].*/m;
 /** A release changes this in `uv.lock`, and no dependency. */
 const OWN_VERSION = /^version = .*\n(?=source = \{ (?:editable|virtual) )/gm;
-const LISTING_FILE = /^(?:pyproject\.toml|requirements.*\.txt)$/;
+const LISTING_FILE = /(?:^|\/)pyproject\.toml$|requirements[^/]*(?:\/[^/]+)?\.txt$/;
 
 const partsOf = (text: string, kind: RegExp): string => (text.match(kind) ?? []).map((part) => part.trim()).join('\n');
 
-export function pythonDependencies(name: string, text: string): string {
+export function pythonDependencies(path: string, text: string): string {
   const bare = text
     .replace(/(?:^|\s)#.*/g, '')
     .replace(/\s*\n\s*/g, '\n')
     .trim();
-  if (name !== 'pyproject.toml') return bare.replace(OWN_VERSION, '');
-  return [LISTS, SOURCES, SCRIPTS].flatMap((kind) => partsOf(bare, kind) || []).join('\n');
+  if (!path.endsWith('.toml')) return bare.replace(OWN_VERSION, '');
+  return [VERSION, LISTS, SOURCES, SCRIPTS].flatMap((kind) => partsOf(bare, kind) || []).join('\n');
 }
 
 const quotedIn = (list: string): string[] =>
@@ -44,7 +46,7 @@ const nameOf = (requirement: string): string =>
 interface Installed {
   /** Empty for the project itself, whose needs are in the commit's files. */
   needs: string[];
-  /** It was installed by name, and not only for another's sake. */
+  /** It was installed by name, and not only for another's sake. uv says so of all. */
   isRequested: boolean;
 }
 
@@ -66,11 +68,11 @@ function installedIn(environment: string): Map<string, Installed> {
 
 /** In the files of a commit: in the manifest's folder, and in those above it. */
 function declaredAround(top: string, path: string): string[] {
-  return foldersAbove(path).flatMap((folder) =>
-    entriesOf(join(top, folder))
-      .filter(({ name }) => LISTING_FILE.test(name))
-      .flatMap(({ name }) => requirementsIn(name, pythonDependencies(name, textAt(join(top, folder, name))))),
-  );
+  return foldersAbove(path)
+    .flatMap((folder) => [folder, join(folder, 'requirements')])
+    .flatMap((folder) => entriesOf(join(top, folder)).map(({ name }) => join(folder, name)))
+    .filter((file) => LISTING_FILE.test(file))
+    .flatMap((file) => requirementsIn(file, pythonDependencies(file, textAt(join(top, file)))));
 }
 
 /** Of these, the ones that no package which stays needs. */
@@ -110,15 +112,19 @@ export function pythonCommands(
     [isOfUv ? `uv pip ${action} --python ${python}` : `${python} -m pip ${action}`, ...words.map(quoteWord)].join(' ');
   // pip only ever adds, so what is no longer declared would go on being imported.
   const declared = new Set(declaredAround(top, path).map(nameOf));
+  // One that has become optional goes too. A sync brings it back if a plain install would have it.
+  const required = (text: string): string[] => quotedIn(partsOf(text, REQUIRED)).map(nameOf);
+  for (const name of environment.sync ? required(before) : [])
+    if (!required(after).includes(name)) declared.delete(name);
   const isUndeclared = (name: string): boolean => installed.has(name) && !declared.has(name);
   const undeclared = new Set(had.map(nameOf).filter(isUndeclared));
   for (const name of undeclared)
     for (const need of installed.get(name)?.needs.filter(isUndeclared) ?? [])
-      if (!installed.get(need)?.isRequested) undeclared.add(need);
+      if (isOfUv || !installed.get(need)?.isRequested) undeclared.add(need);
   const dropped = unneeded([...undeclared], installed);
   const removal = dropped.length ? [pip(isOfUv ? 'uninstall' : 'uninstall -y', dropped)] : [];
   if (!after) return removal;
-  if (environment.sync) return [...removal, environment.sync];
+  if (path.endsWith('.lock')) return environment.sync ? [environment.sync] : [];
   if (path.endsWith('.txt')) return [...removal, pip('install', ['-r', path])];
 
   const lists = partsOf(after, LISTS)
@@ -127,11 +133,18 @@ export function pythonCommands(
   const added = lists.filter(isInUse).flatMap((list) => list.filter((requirement) => !had.includes(requirement)));
   const hasChanged = (kind: RegExp): boolean => partsOf(before, kind) !== partsOf(after, kind);
   const project = pip('install', ['-e', `./${dirname(path)}`]);
-  if (hasChanged(SOURCES)) return [...removal, project];
+  const scriptsIn = (text: string): string[] =>
+    partsOf(text, SCRIPTS).match(/(?<=^|^scripts\.)\w[\w-]*(?= *=)/gm) ?? [];
+  const gone = scriptsIn(before)
+    .filter((name) => !scriptsIn(after).includes(name))
+    .map((name) => quoteWord(`${environment.path}/bin/${name}`));
   return [
     ...removal,
-    ...(added.length ? [pip('install', added)] : []),
-    // Building the project needs the network, and few checks need its new script.
-    ...(hasChanged(SCRIPTS) ? [`{ ${project} --no-deps || :; }`] : []),
-  ];
+    gone.length > 0 && `rm -f ${gone.join(' ')}`,
+    (hasChanged(SOURCES) || hasChanged(LISTS)) && (environment.sync ?? (hasChanged(SOURCES) && project)),
+    // A sync leaves out the groups and extras that are not the default.
+    added.length > 0 && pip('install', added),
+    // Building the project needs the network, and few checks need its new version or script.
+    (hasChanged(SCRIPTS) || hasChanged(VERSION)) && `{ ${project} --no-deps || :; }`,
+  ].filter((command) => command !== false);
 }

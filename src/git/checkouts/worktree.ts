@@ -197,7 +197,7 @@ export class Worktree extends Checkout {
       await this.git(`${list}; printf '\\0\\0'; ${list} --no-empty-directory`),
     ).split(/\0{2,}/);
     const withFiles = new Set(splitAtNul(filled));
-    return splitAtNul(all).filter((path) => !withFiles.has(path));
+    return splitAtNul(all).filter((path) => !withFiles.has(path) && !isCache(this.top, path));
   }
 
   override async remove(): Promise<void> {

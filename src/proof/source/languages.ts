@@ -39,7 +39,7 @@ const LANGUAGES: Language[] = [
     assertion: asserts(
       String.raw`\bthrow|reject|\b(?:t|ctx|tap)\.(?!mock|after|before|diagnostic)\w|\bdone\b|\b(?:ok|equals?|\w+Equal|match|(?:get|find)(?:All)?By\w+|waitFor\w*|until)\(|\bexit\(`,
     ),
-    imports: /^\s*import\b|\brequire\(/,
+    imports: /^\s*(?:import\b|(?:[\w\s,:{}$]+= *)?require\()/,
   },
   {
     name: 'python',

@@ -45,10 +45,10 @@ export function stepsInTheWay(
 
 /** Why no landing of any kind can begin. */
 export function whyNotLandable(branch: SessionBranch): string | undefined {
-  const { name, merge, exists, base, checkedOutIn, commits } = branch;
+  const { name, merge, exists, base, checkedOutIn, commits, tip } = branch;
   if (checkedOutIn)
     return `${name} is checked out in ${checkedOutIn}. Switch away from it there${base ? `: git switch ${base}` : '.'}`;
-  if (!merge) return exists ? `${name} has no work to land.` : `${name} has been deleted.`;
+  if (!merge) return exists || !tip ? `${name} has no work to land.` : `${name} has been deleted.`;
   if (
     merge !== 'merged' &&
     withoutReverted(commits).every(({ message }) => /^Wilk-(?:Reverts|Accepts): /m.test(message))

@@ -29,6 +29,10 @@ export interface FirstChecks {
 export const missingIn = ({ command, output, verdict }: CheckRun, missing: readonly string[]): string | undefined =>
   verdict === 'failed' ? programsBlamedIn(command, output).find((name) => missing.includes(name)) : undefined;
 
+/** A build can take minutes, so it is tried only on this sign that it could help. */
+export const mayLackBuild = ({ verdict, output }: CheckRun): boolean =>
+  verdict === 'failed' && output.search(LACKS_A_FILE) >= 0;
+
 /** If some pass only after the project's build, that is run before every check from now on. */
 export async function runFirstChecks(
   branch: Branch,
@@ -68,10 +72,8 @@ export async function runFirstChecks(
   for (const command of commands) {
     node.progress({ current: runs.length, total: commands.length, unit: 'checks' });
     const run = await tryOne(command);
-    // A build can take minutes, so it is tried only on a sign that it could help.
-    const mayLackBuild =
-      run.verdict === 'failed' && !run.isExcused && !missingIn(run, missing) && run.output.search(LACKS_A_FILE) >= 0;
-    runs.push(mayLackBuild && build ? await tryAfterBuild(run, build) : run);
+    const mayHelp = mayLackBuild(run) && !run.isExcused && !missingIn(run, missing);
+    runs.push(mayHelp && build ? await tryAfterBuild(run, build) : run);
   }
   node.progress({ current: runs.length, total: commands.length, unit: 'checks' });
   return runs;

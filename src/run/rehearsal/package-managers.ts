@@ -31,6 +31,9 @@ options = create_command("install").parse_args([])[0]
 print(options.index_url, *options.extra_index_urls)
 if options.index_url == PyPI.simple_url: print("https://" + PyPI.file_storage_domain)`;
 
+/** In a workspace's folder, npm refuses to say without the flag. */
+const NPM_REGISTRY = 'npm config get registry --workspaces=false';
+
 const ofNode = (name: string, query: PackageManager['query']): PackageManager => ({
   name,
   isUsed: (files) => files.has('package.json') && packageManagerOf(files) === name,
@@ -41,10 +44,10 @@ const environmentIn = (files: ProjectFiles): string | undefined =>
   ['.venv', 'venv'].find((folder) => files.has(`${folder}/bin/python`));
 
 const PACKAGE_MANAGERS: PackageManager[] = [
-  ofNode('npm', () => 'npm config get registry'),
+  ofNode('npm', () => NPM_REGISTRY),
   ofNode('pnpm', () => 'pnpm config get registry'),
   ofNode('yarn', (files) => `yarn config get ${files.has('.yarnrc.yml') ? 'npmRegistryServer' : 'registry'}`),
-  ofNode('bun', () => 'bun --version && { npm config get registry || :; }'),
+  ofNode('bun', () => `bun --version && { ${NPM_REGISTRY} || :; }`),
   {
     name: 'uv',
     isUsed: (files) => files.has('uv.lock'),

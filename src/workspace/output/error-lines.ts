@@ -89,8 +89,8 @@ export class ErrorLines {
 export function causeOf(output: string): string | undefined {
   const lines = new ErrorLines();
   lines.add(Buffer.from(`${output}\n`));
-  // Wilk's own notes are in brackets, and npm echoes a script after "> ".
-  const printed = output.split('\n').filter((line) => /\w/.test(line) && !/^(?:\[.*\]$|> )/.test(line));
+  // Wilk's own notes are in brackets, and npm adds the script and the path of its log.
+  const printed = output.split('\n').filter((line) => /\w/.test(line) && !/^\[.*\]$|^> |A complete log of/.test(line));
   const errors = lines.found.map(({ text }) => text);
   const cause =
     errors.find((line) => !HEADING.test(line)) ?? printed.find((line) => LINT_RULE.test(line)) ?? printed.at(-1);

@@ -44,6 +44,7 @@ describe.skipIf(hasNoSandbox || lacks('curl'))('a sandbox', () => {
       'home/.ssh/id_ed25519': 'SECRET',
       'home/.netrc': 'SECRET',
       'home/.cargo/credentials.toml': 'SECRET',
+      'home/.local/share/uv/credentials/credentials.toml': 'SECRET',
       'home/dotfiles/aws/credentials': 'SECRET',
       'home/settings/gh/hosts.yml': 'SECRET',
       'home/.npmrc': 'fund=false\n//r.test/:_authToken=SECRET\n',
