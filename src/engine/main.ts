@@ -12,6 +12,7 @@ import { MAIN } from '../protocol/conversations.ts';
 import { JOURNAL_VERSION, WILK_VERSION } from '../protocol/version.ts';
 import { forgetEndedNode } from '../session/tree.ts';
 import { messageOf } from '../text/errors.ts';
+import { recoverSwapsOf } from '../workspace/swap.ts';
 import { Engine } from './engine.ts';
 import { Lifetime } from './lifetime.ts';
 import { notifyWhenUnwatched } from './notifier.ts';
@@ -51,6 +52,7 @@ function openRecorder(id: string, cwd: string): Recorder {
     if (!recorder.state.turn && !reader.damaged.length && !recorder.fault) removeSession(id);
   });
   recover(recorder);
+  for (const text of recoverSwapsOf(id)) recorder.commit({ type: 'notice', level: 'warning', text });
   // An older journal gets a second `session` event, so that an older Wilk refuses it instead of misreading it.
   const { format, cwd: earlier } = recorder.state;
   if (format < JOURNAL_VERSION || earlier !== cwd)

@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { SessionState } from '../session/state.ts';
 import { JournalReader } from './reader.ts';
+import type { Event } from '../protocol/events.ts';
 
 // `summary.json` is a cache of the journal's first `journalBytes`, so that a list needn't read every journal.
 /** Raised when the same journal gives another summary, so that what an earlier release cached is made again. */
@@ -38,11 +39,12 @@ function readSummary(id: string): z.infer<typeof cache> | undefined {
 }
 
 /** What another session's journal says, without its ended calls. Nothing if it is gone or can't be read. */
-export function stateOfSession(id: string): SessionState | undefined {
+export function stateOfSession(id: string, onEvent?: (event: Event) => void): SessionState | undefined {
   const state = new SessionState();
   try {
     new JournalReader(journalFile(id)).read((event) => {
       state.apply(event);
+      onEvent?.(event);
       forgetEndedNode(state.tree, event);
     });
   } catch {

@@ -172,18 +172,28 @@ export function swapBack(folder: string, { afterCrash = false, isOutput }: SwapB
   return conflicts;
 }
 
-/** Finishes the swaps of engines that died. A swap's folder is named `<session>.<pid>.<node>`. */
+/** Each is the name of a folder, `<session>.<pid>.<node>`. */
+const openSwaps = (): string[] => (existsSync(swapsFolder()) ? readdirSync(swapsFolder()) : []);
+
+function recoverSwap(name: string): string[] {
+  const folder = join(swapsFolder(), name);
+  try {
+    return swapBack(folder, { afterCrash: true });
+  } catch (error) {
+    return [`Some files that Wilk had moved aside are not back yet (${messageOf(error)}). See ${folder}.`];
+  }
+}
+
+/** For an engine that takes a session over from a dead one. */
+export const recoverSwapsOf = (session: string): string[] =>
+  openSwaps().flatMap((name) => (name.startsWith(`${session}.`) ? recoverSwap(name) : []));
+
+/** Finishes the swaps of all engines that died. */
 export async function recoverSwaps(pidOf: (session: string) => Promise<number | undefined>): Promise<string[]> {
   const told: string[] = [];
-  for (const name of existsSync(swapsFolder()) ? readdirSync(swapsFolder()) : []) {
+  for (const name of openSwaps()) {
     const [session = '', pid] = name.split('.');
-    const folder = join(swapsFolder(), name);
-    if (String(await pidOf(session)) === pid) continue;
-    try {
-      told.push(...swapBack(folder, { afterCrash: true }));
-    } catch (error) {
-      told.push(`Some files that Wilk had moved aside are not back yet (${messageOf(error)}). See ${folder}.`);
-    }
+    if (String(await pidOf(session)) !== pid) told.push(...recoverSwap(name));
   }
   return told;
 }

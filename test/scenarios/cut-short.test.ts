@@ -1,9 +1,11 @@
 // Runs that are killed, or that start together.
+import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { commitAll } from '../support/git.ts';
 import { refuse, say, sh, use } from '../support/model.ts';
+import { claimStep } from '../support/night.ts';
 import { isRunning } from '../support/programs.ts';
 import { project } from '../support/project.ts';
 import { until } from '../support/until.ts';
@@ -43,6 +45,37 @@ describe("a model's tick is not trusted by the next run", () => {
     await wilk.run(RUN);
     wilk.write('plan.md', '- [x] Fix it\n  check: false\n');
     expect((await wilk.run(RUN)).code).toBe(0);
+  });
+});
+
+describe('a test that a worker weakened in the folder is still held against the next run', () => {
+  const COMMIT = 'git -c user.name=Test -c user.email=test@example.com commit -qm Mine test';
+  const WEAKEN = 'echo true > test/sum.sh';
+  const claim = claimStep('1.1');
+  const stop = refuse(400, { error: { message: 'No.' } });
+
+  async function cutShort(script, check = 'sh test/sum.sh') {
+    const files = { 'plan.md': `- [ ] Fix it\n  check: ${check}\n`, 'test/sum.sh': 'false\n' };
+    const wilk = await project({ files, script: (_request, turn) => script[turn] ?? claim });
+    commitAll(wilk.cwd);
+    await wilk.run(RUN);
+    return wilk;
+  }
+
+  test.each([
+    ['a kill during its command', [sh(`${WEAKEN}; ${KILL_ONCE}`)], undefined],
+    ['a kill during the trial', [sh(WEAKEN), claim], `sh test/sum.sh || { ${KILL_ONCE}; false; }`],
+    ['a commit of its own', [sh(`${WEAKEN}; ${COMMIT}`), stop], undefined],
+  ])('after %s', async (_name, script, check) => {
+    const wilk = await cutShort(script, check);
+    expect(await wilk.run(RUN)).toMatchObject({ code: 3, stderr: expect.stringContaining('tests changed: 1.1') });
+  });
+
+  test('until the user commits it', async () => {
+    const wilk = await cutShort([sh(WEAKEN), stop]);
+    const later = { PATH: process.env.PATH, GIT_COMMITTER_DATE: new Date(Date.now() + 60_000).toISOString() };
+    execSync(COMMIT, { cwd: wilk.cwd, env: later });
+    expect((await wilk.run(RUN)).stderr).toContain('No file was changed');
   });
 });
 

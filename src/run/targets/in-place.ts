@@ -116,6 +116,8 @@ export class InPlace implements Target {
   async propose(claim: Claim): Promise<Candidate> {
     const { context, step } = claim;
     if (this.isWatching || (!claim.isCommand && claim.claimant === 'model')) await this.look(context);
+    // Files that are put back after a kill in the trial have new times, so they must be known by their content.
+    if (step.run === null) this.save(step);
     const terms = termsOfStep(this.session, step, this.history);
     return {
       ...(await this.checkable()),
@@ -263,11 +265,13 @@ export class InPlace implements Target {
     this.save(next);
   }
 
+  /** `active` is the step that a worker is at. */
   private save(active?: Step): void {
     const { session, history, present, isAtRest } = this;
     const { seen } = this.files;
     if (!this.isProject || !seen) return;
-    if (this.planner.run) saveUnfinished(session, seen.tree, history, active);
+    const begun = active ? [{ by: active.id, files: present, held: present }] : [];
+    if (this.planner.run) saveUnfinished(session, seen.tree, [...history.works, ...begun], active);
     else saveBaseline(session, { past: history.held, present, seen, isAtRest });
   }
 }

@@ -1,6 +1,6 @@
 // What a worker changed in the user's folder in a step that it didn't finish. The next run, in whatever session, still
 // holds the tests to their versions from before that, until the user edits or commits them.
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { projectStateFile } from '../../config/project-state.ts';
 import { statsOf } from '../../files/paths.ts';
@@ -12,8 +12,9 @@ import { sessionFolder } from '../../journal/folders.ts';
 import { enginePid } from '../../journal/lock.ts';
 import { stepsLeft } from '../../plan/checks.ts';
 import type { Step } from '../../plan/model.ts';
-import { History } from '../../proof/history.ts';
+import { History, type Work } from '../../proof/history.ts';
 import type { Session } from '../../runtime/context.ts';
+import { splitAtNul } from '../../text/fields.ts';
 import { parseJson } from '../../text/json.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { findStep, planOf } from '../session-plan.ts';
@@ -34,8 +35,8 @@ interface Unfinished {
 
 const fileOf = ({ project }: Session): string => projectStateFile('unfinished', project.root, 'json');
 
-export function saveUnfinished(session: Session, tree: Tree, history: History, active?: Step): void {
-  const works = history.works.flatMap(({ by, held }) => {
+export function saveUnfinished(session: Session, tree: Tree, all: readonly Work[], active?: Step): void {
+  const works = all.flatMap(({ by, held }) => {
     const step = by === null ? undefined : findStep(session, by);
     const isUnfinished = by === UNKNOWN_STEP || (step?.run === null && step.status !== 'COMPLETED');
     return isUnfinished && held.size ? { step: step?.description ?? '', files: [...held] } : [];
@@ -49,36 +50,36 @@ export function saveUnfinished(session: Session, tree: Tree, history: History, a
   );
 }
 
-/** The time after which a killed session can't have written a file. */
+/** The time after which a killed session can't have written a file. A command outlives its engine. */
 function lastWriteOf(session: Session, id: string): number {
-  const state = stateOfSession(id);
-  const wasWriting = [...(state?.tree.nodes.values() ?? [])].some(
-    ({ status }) => status === 'running' || status === 'unknown',
-  );
+  let wasLost = false;
+  const state = stateOfSession(id, (event) => (wasLost ||= event.type === 'node' && event.status === 'unknown'));
+  const wasWriting = wasLost || [...(state?.tree.nodes.values() ?? [])].some(({ status }) => status === 'running');
   return (state?.updatedAt ?? 0) + (wasWriting ? session.invocation.settings['commands.timeout_s'] * 1000 : 0);
 }
 
-async function uncommittedIn(session: Session): Promise<(path: string) => boolean> {
+/** A commit from before `time` may be the worker's own. */
+async function committedAfter(session: Session, time: number): Promise<string[]> {
   const repository = await Repository.around(session.project.root, session.invocation.env).catch(() => undefined);
-  const paths = await repository?.uncommitted();
-  return (path) => paths?.some((each) => `${repository?.prefix}${path}/`.startsWith(each.replace(/\/?$/, '/'))) ?? true;
+  if (!repository) return [];
+  const flags = ['--format=', '--name-only', '-z', '--no-renames', `--relative=${repository.prefix}`];
+  return splitAtNul(await repository.git(['log', ...flags, `--max-age=${Math.floor(time / 1000) + 1}`, 'HEAD', '--']));
 }
 
 async function historyOf(session: Session, { session: id, tree, works, active }: Unfinished): Promise<History> {
   const { project } = session;
   const old = id === session.id ? project : new Workspace(project.root, join(sessionFolder(id), 'checkpoints'));
   const since = await old.store.objects.diff(tree, (await old.snapshots.take()).tree);
-  const lastWrite = active === undefined ? 0 : lastWriteOf(session, id);
-  const isWorkers = (path: string): boolean => (statsOf(join(project.root, path))?.ctimeMs ?? 1) <= lastWrite;
-  const edited = new Set(since.map(({ path }) => path).filter((path) => !isWorkers(path)));
+  const lastWrite = active === undefined ? statSync(fileOf(session)).mtimeMs : lastWriteOf(session, id);
+  const isWorkers = (path: string): boolean =>
+    active !== undefined && (statsOf(join(project.root, path))?.ctimeMs ?? 0) <= lastWrite;
+  const edited = since.map(({ path }) => path).filter((path) => !isWorkers(path));
+  const released = new Set([...edited, ...(await committedAfter(session, lastWrite))]);
   const killed = { step: active ?? '', files: since.map(({ path, before }): [string, Entry | null] => [path, before]) };
-  const isUncommitted = await uncommittedIn(session);
   const plan = planOf(session);
   const history = new History();
   for (const { step, files } of [...works, killed]) {
-    const held = files.filter(
-      ([path]) => !edited.has(path) && isUncommitted(path) && join(project.root, path) !== plan.source?.path,
-    );
+    const held = files.filter(([path]) => !released.has(path) && join(project.root, path) !== plan.source?.path);
     const ids = held.flatMap(([, entry]) => entry?.id ?? []);
     for await (const [, bytes] of old.store.withBytes(old === project ? [] : ids, (blob) => blob))
       await project.store.git(['hash-object', '-w', '--stdin'], { input: bytes });
