@@ -13,8 +13,6 @@ export interface BranchQuery {
   name: string;
   /** The branch that it started from. Where that is unknown or gone, the one that is checked out stands in. */
   base?: string;
-  /** The commit of that base which it started from. */
-  start?: string;
   /** Its last commit that Wilk knows of, by which it is judged once it has been deleted. */
   tip?: string;
 }
@@ -185,10 +183,7 @@ export async function branchStates(repository: Repository, queries: readonly Bra
     : [];
   for (const [at, state] of states.entries()) {
     const query = queries[at] as BranchQuery;
-    const known = asKnown[moved.indexOf(query)];
-    // Its last steps were dropped, and the others merged.
-    const isPartlyMerged = Boolean(query.start) && state.tip !== query.start && known?.fork === state.tip;
-    if (emptied.includes(query)) state.merge = known && !isPartlyMerged ? known.merge : 'merged';
+    if (emptied.includes(query)) state.merge = moved.includes(query) ? asKnown[moved.indexOf(query)]?.merge : 'merged';
     if (!state.exists && state.merge !== 'merged') Object.assign(state, { merge: undefined, conflicts: [] });
   }
   return states;

@@ -48,12 +48,13 @@ async function ownFilesAt(
     checkout.run(['diff-index', '--cached', '-z', '--no-renames', 'HEAD']).then(parseChanges),
   ]);
   const byPath = new Map(changes.map((change) => [change.path, change]));
-  const own = new Set(
-    changes.flatMap(({ path, before }) => {
-      if (uncommitted.has(path)) return path;
-      return before ? [] : occupantsOf(top, path).filter((each) => !byPath.get(each)?.before);
-    }),
-  );
+  const occupants = changes.flatMap(({ path, before }) => (before ? [] : occupantsOf(top, path)));
+  // The changes may be counted from an older commit, which lacked files that are committed by now.
+  const committed = occupants.length ? await checkout.objects.list('HEAD') : undefined;
+  const own = new Set([
+    ...[...byPath.keys()].filter((path) => uncommitted.has(path)),
+    ...occupants.filter((path) => uncommitted.has(path) || !committed?.has(path)),
+  ]);
   const files = [...own].filter(
     (path) => isFile(byPath.get(path)?.after) && statsOf(join(top, path))?.isFile() && !path.includes('\n'),
   );

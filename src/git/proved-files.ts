@@ -18,7 +18,7 @@ export function hasOtherChange(commit: Commit): boolean {
   return files !== undefined && files.change !== filesOf(commit, plan).change;
 }
 
-/** Whether a step's commit may hold somebody else's work. A rebase across its own files looks the same. */
+/** Whether a step's commit may hold somebody else's work. Also true after a rebase onto other versions of its files. */
 export const isAmended = (commit: Commit): boolean =>
   hasOtherChange(commit) || stepIn(commit)?.files?.wasAmended === true;
 

@@ -2,7 +2,10 @@
 import type { Commit } from '../../git/log.ts';
 import type { Tree } from '../../git/objects.ts';
 import { revertsIn, stepIn, stepsIn, trailersIn, withoutReverted } from '../../git/trailers.ts';
+import { listOf } from '../../text/format.ts';
+import { oneLine } from '../../text/sanitise.ts';
 import type { Branch } from '../branch/branch.ts';
+import { NotLanded } from './not-landed.ts';
 
 /** Commits that become one: a step's first and its later changes, or any other alone. */
 export type Group = readonly [Commit, ...Commit[]];
@@ -17,10 +20,27 @@ export async function applied(branch: Branch, commits: readonly Commit[], onto: 
   return tree;
 }
 
-/** The commits that the branch started from, and that its base has lost since, as by a reset. */
-export function droppedByBase({ session, found: { commits } }: Branch): Commit[] {
-  const { start } = session.state.record.onBranch;
-  return commits.slice(0, commits.findIndex(({ commit }) => commit === start) + 1);
+/**
+ * The commits that the branch started from, and that its base has lost since, as by a reset. They don't land. Throws
+ * `NotLanded` if the base lacks their changes too, since the branch's work may need those.
+ */
+export async function droppedByBase(branch: Branch): Promise<Commit[]> {
+  const { session, store, name, found } = branch;
+  const { commits, base, baseCommit, fork = '' } = found;
+  const dropped = commits.slice(
+    0,
+    commits.findIndex(({ commit }) => commit === session.state.record.onBranch.start) + 1,
+  );
+  const last = dropped.at(-1);
+  const baseTree = last && (await store.treeOf(baseCommit));
+  if (!baseTree || (await branch.slots.merge(fork, last.tree, baseTree)) === baseTree) return dropped;
+  throw new NotLanded(
+    'stopped',
+    `${name} has ${listOf(
+      dropped.map(({ subject }) => `"${oneLine(subject, 72)}"`),
+      3,
+    )}, which ${base} has since changed or removed. To leave that out: git rebase --onto ${base} ${last.commit.slice(0, 12)} ${name}`,
+  );
 }
 
 /**

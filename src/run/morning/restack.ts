@@ -55,7 +55,6 @@ export class Restack {
   private readonly rewritten = new Map<string, string>();
   private readonly told: Map<string, string[]>;
   private queue: Group[] = [];
-  private dropped: Commit[] = [];
 
   /** `told` is what the user has said to the workers of some steps, by id. */
   constructor(
@@ -84,8 +83,8 @@ export class Restack {
         `${name} has a merge in it, so Wilk can't put it on top of ${base}. Merge ${base} into it, or rebase it.`,
       );
     }
-    this.dropped = droppedByBase(branch);
-    this.queue = await arrange(branch, commits, fork);
+    const dropped = await droppedByBase(branch);
+    this.queue = await arrange(branch, commits.slice(dropped.length), dropped.at(-1)?.commit ?? fork);
     let onto = baseCommit;
     for (let [next] = this.queue; next && this.standsAsItIs(next, onto); [next] = this.queue)
       onto = this.queue.shift()?.[0].commit ?? onto;
@@ -103,7 +102,7 @@ export class Restack {
     const step = this.branch.steps.find((each) => each.commit === commit.commit);
     const isSaid = step?.isAccepted === (step && stepIn(commit))?.isAccepted;
     const isTold = this.told.has(this.steps.get(commit.commit)?.id ?? '');
-    const isInPlace = commit.parents[0] === onto && !later.length && !this.dropped.includes(commit);
+    const isInPlace = commit.parents[0] === onto && !later.length;
     return isInPlace && isSaid && !isTold && !hasStaleProof(commit);
   }
 
@@ -117,15 +116,9 @@ export class Restack {
   /** A commit of the user's or of a prompt's, a revert, or a step that is reverted or no longer in the plan. */
   private async putOther(commit: Commit): Promise<void> {
     const { branch } = this;
-    const { name, base, steps } = branch.found;
     const tree = await applied(branch, [commit], branch.tipTree);
-    if (tree !== branch.tipTree && this.dropped.includes(commit))
-      throw new NotLanded(
-        'stopped',
-        `${name} has the commit "${oneLine(commit.subject, 72)}", which has since been changed or removed on ${base}. To leave it out: git rebase --onto ${base} ${this.dropped.at(-1)?.commit.slice(0, 12)} ${name}`,
-      );
     if (!tree) throw await this.conflictOf(commit, 'no worker has it');
-    const step = steps.find((each) => each.commit === commit.commit) ?? stepIn(commit);
+    const step = branch.found.steps.find((each) => each.commit === commit.commit) ?? stepIn(commit);
     if (!step && tree === branch.tipTree && commit.changes.length) return;
     const isStale = isVerifiedBy(step?.proof) && (hasStaleProof(commit) || !(await this.isAsItWas(commit, tree)));
     const notes = step && { ...step, ...(isStale && UNPROVED) };
@@ -209,10 +202,10 @@ export class Restack {
   }
 
   /** A command was checked where it ran, so its check may need ignored files, and never pass in a clean checkout. */
-  private async needsItsWorktree({ id }: Step, old: Commit, checkOld: () => Promise<CheckRun>): Promise<boolean> {
-    if (!hasStaleProof(old)) return isFailure(await checkOld());
-    const { leftOut = [] } = this.branch.session.state.record.steps.get(id) ?? {};
-    return leftOut.length > 0 && stepIn(old)?.proof !== 'turned';
+  private async needsItsWorktree(old: Commit, check: (tree: Tree) => Promise<CheckRun>): Promise<boolean> {
+    const { files } = stepIn(old) ?? {};
+    const proved = files && hasStaleProof(old) ? await this.branch.store.treeOf(files.tree).catch(() => '') : old.tree;
+    return proved !== '' && isFailure(await check(proved));
   }
 
   /** What the step's trailers are to say of these files. */
@@ -250,7 +243,7 @@ export class Restack {
         mayExcuse(planOf(session), run.command, files) &&
         (await failsByAddedTests(trees, files, run))) ||
       (step.run !== null &&
-        (await this.needsItsWorktree(step, old, () => trees.run(old.tree, run.command, { purpose: 'check' }))));
+        (await this.needsItsWorktree(old, (tree) => trees.run(tree, run.command, { purpose: 'check' }))));
     const others = commands.filter((command) => command !== run.command);
     if (!isExcused || others.length === commands.length) return verdict;
     return run.command === step.check ? UNPROVED : this.prove(step, head, was, old, others);

@@ -63,12 +63,15 @@ describe('a check that has not been seen to pass on the last files runs at the l
     expect([wilk.landed(), (await wilk.land()).status]).toEqual([['1.1', '2.1'], 'failed']);
   });
 
-  test("the plan's, which passed only in a command's worktree", async () => {
+  test.each([
+    ['a command', 'touch a', 'touch out', ['1.1', '1.2']],
+    ['a worker', 'touch a out', 'touch b', ['1.1']],
+  ])("the plan's, which passes only with what %s left in the worktree", async (_who, work, command, landed) => {
     const check = 'test ! -f a || test -f out';
-    const markdown = numbered({ One: [['Work'], ['Stamp', 'run: touch b', `check: ${check}`]] });
+    const markdown = numbered({ One: [['Work'], ['Stamp', `run: ${command}`, `check: ${check}`]] });
     const options = { files: { '.gitignore': 'out' }, settings: { 'plan.checks': [check] } };
-    const wilk = await afterNight(markdown, { 1.1: ['touch a out'] }, options);
-    expect([wilk.landed(), (await wilk.land()).status]).toEqual([['1.1', '1.2'], 'failed']);
+    const wilk = await afterNight(markdown, { 1.1: [work], 1.2: [blocked('1.2', 'It is red.')] }, options);
+    expect([wilk.landed(), (await wilk.land()).status]).toEqual([landed, 'failed']);
   });
 
   test("a step's own, though a reply to it was blocked", async () => {
@@ -113,9 +116,9 @@ describe('a commit that the user has rewritten', () => {
     expect(wilk.log(trailer('Proof'))).toEqual(['passed']);
   });
 
-  test("doesn't land if its command's check fails there", async () => {
-    const markdown = numbered({ One: [['Make a', 'run: touch a', 'check: test -f a -a -f needed']] });
-    const wilk = await afterNight(markdown, {}, { files: { needed: '' } });
+  test.each(['a', 'a ignored'])("doesn't land if its command's check fails there (%s)", async (made) => {
+    const markdown = numbered({ One: [['Make a', `run: touch ${made}`, 'check: test -f a -a -f needed']] });
+    const wilk = await afterNight(markdown, {}, { files: { needed: '', '.gitignore': 'ignored' } });
     wilk.commit({ needed: null });
     rebase(wilk);
     expect([(await wilk.land()).status, wilk.log()]).toEqual(['failed', ['start', 'Mine']]);
@@ -211,6 +214,16 @@ describe('a commit that the branch started from', () => {
     expect(['a', 'password'].filter(wilk.has)).toEqual(['a']);
   });
 
+  test("doesn't come back though it is a step of the same plan", async () => {
+    const wilk = await afterNight(numbered({ One: [touch('a')] }));
+    await wilk.land();
+    wilk.write('plan.md', wilk.read('plan.md') + numbered({ Two: [touch('b')] }).replace('1.', '2.'));
+    await wilk.night();
+    wilk.git('reset', '-q', '--hard', 'HEAD^');
+    expect(await wilk.land()).toMatchObject({ status: 'stopped', reason: expect.stringContaining('rebase --onto') });
+    expect(wilk.has('a')).toBe(false);
+  });
+
   test('is no obstacle if it was only reworded', async () => {
     const wilk = await startedFrom();
     wilk.git('commit', '-q', '--amend', '-m', 'Reworded');
@@ -229,11 +242,20 @@ test.each([
   expect(await standing(wilk)).not.toContain('Merged');
 });
 
-test('a branch whose last step was dropped, and the rest merged, is merged', async () => {
+test('a branch that was rebased, worked on and then reset to its base is not merged', async () => {
+  const wilk = await afterNight(numbered({ One: [touch('a')], Two: [touch('b')] }));
+  wilk.git('branch', '-f', 'wilk/plan', 'main');
+  wilk.commit({ other: '' });
+  rebase(wilk);
+  await wilk.night();
+  wilk.git('branch', '-f', 'wilk/plan', 'main');
+  expect(await wilk.land()).toMatchObject({ status: 'stopped', reason: expect.stringContaining('no work to land') });
+});
+
+test('a file that both sides have added and committed is not in the way', async () => {
   const wilk = await afterNight(numbered({ One: [touch('a'), touch('b')] }));
-  wilk.git('branch', '-f', 'wilk/plan', 'wilk/plan^');
-  wilk.git('merge', '-q', '--ff-only', 'wilk/plan');
-  expect([(await wilk.land()).status, wilk.branches()]).toEqual(['completed', ['main']]);
+  wilk.commit({ a: '' });
+  expect([(await wilk.preview()).ok, (await wilk.land()).status]).toEqual([true, 'completed']);
 });
 
 test('a step that has left the plan still shows its mark, and can be accepted', async () => {
