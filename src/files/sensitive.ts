@@ -1,6 +1,9 @@
 const ENV_FILE = /(^|\/)(\.env([._-][^/]*)?|[^/]+\.env|\.dev\.vars(\.[^/]+)?|\.envrc|\.flaskenv)$/i;
-const ENV_EXAMPLE =
-  /(^|[/._-])(examples?|samples?|template|tpl|dist)(\.env|\.local)?$|(^|\/|\.env\.)(defaults?|schema)(\.env)?$/i;
+const ENV_EXAMPLES = [
+  /(^|[/._-])(examples?|samples?|template|tpl|dist)(\.env)?$/i,
+  /(^|\/)(defaults?|schema)\.env$/i,
+  /\.env[._-](examples?|samples?|template|tpl|dist|defaults?|schema)(\.[^/]+)?$/i,
+];
 /** Projects commit these, so only a secret in one keeps it out. */
 const SHARED_ENV_FILE = /\.(envrc|flaskenv|[cm]?[jt]s)$/i;
 
@@ -12,7 +15,7 @@ const SECRETS = [
   /(^|\/)(\.ssh|\.gnupg|\.aws|\.kube|\.config\/gcloud)(\/|$)/i,
   /(^|\/)(\.docker\/config\.json|\.config\/gh\/hosts\.yml)$/i,
 ];
-const TEMPLATE = /[./](example|sample|template|dist)(\.env)?$/i;
+const TEMPLATE = /([./]|\.env[_-])(example|sample|template|dist)(\.env)?$/i;
 
 const RUN_LATER = [
   /(^|\/)(\.git|\.husky|\.githooks|\.wilk)(\/|$)/i,
@@ -21,7 +24,8 @@ const RUN_LATER = [
 ];
 
 /** By name alone: a file of variables, which may be secret. An example's values are placeholders. */
-export const isEnvFile = (path: string): boolean => ENV_FILE.test(path) && !ENV_EXAMPLE.test(path);
+export const isEnvFile = (path: string): boolean =>
+  ENV_FILE.test(path) && !ENV_EXAMPLES.some((pattern) => pattern.test(path));
 
 /** One that belongs in no commit, whatever it holds. */
 export const isPrivateEnvFile = (path: string): boolean => isEnvFile(path) && !SHARED_ENV_FILE.test(path);

@@ -59,8 +59,8 @@ async function onlyChecksMore(objects: Objects, head: Tree, earlier: Earlier, fi
     const rest = (text: string): string => text.replace(REFERENCES, '').replace(/[\s,]/g, '');
     return rest(earlierText) === rest(presentText) && REFERENCES.test(presentText) && hasOnlyGrown(file);
   }
-  const beside = path.includes('/') ? [...(await objects.list(head, [dirname(path)])).keys()] : [];
-  return beside.length > 0 && beside.every((each) => earlier.get(each) === null);
+  const beside = /\/tsconfig[^/]*\.json$/.test(path) ? [...(await objects.list(head, [dirname(path)])).keys()] : [];
+  return beside.includes(`${dirname(path)}/package.json`) && beside.every((each) => earlier.get(each) === null);
 }
 
 /** Those that were changed without leave. A new test stays in place, unless it can keep the others from running. */

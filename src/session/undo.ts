@@ -120,7 +120,10 @@ function startOfStep(state: SessionState, id: string): Start {
 export function undoOf(state: SessionState, to?: string | Start): UndoPlan {
   const { active, undos } = history(state);
   const last = active.at(-1);
-  if (!last) throw new Error('There is nothing to undo: no call of this session has a change to take back.');
+  if (!last)
+    throw new Error(
+      'There is nothing to undo: no call of this session has a change to take back. For an earlier one: wilk undo <session>',
+    );
   const partial = undos.at(-1)?.unfinished && undos.at(-1);
   const begun = active.filter(({ seq }) => partial?.checkpoints.has(seq));
   const isUnfinished = begun.includes(last);

@@ -127,6 +127,12 @@ describe('the first message with no model', () => {
     ]);
   });
 
+  test('a name that starts with what is typed comes first', async () => {
+    const ui = await dashboard({ mode, replies: { list_models } });
+    await ui.press('hello', KEYS.enter, 'llama', KEYS.enter);
+    expect(ui.sent).toEqual([{ type: 'list_models', server: { baseUrl: 'http://localhost:8080/v1' } }]);
+  });
+
   test("takes another address and the key's variable, and after a fault offers the servers again", async () => {
     const ui = await dashboard({
       mode,

@@ -5,6 +5,8 @@ test('secrets are told by name', () => {
   const secrets = ['.env', 'api/.env.local', 'prod.env', '.ENV', 'a.pem', '.ssh', '/u/.aws/config', 'id_ed25519'];
   const others = [
     '.env.example',
+    '.env-example',
+    '.env_sample',
     'example.env',
     'src/env.ts',
     'id_rsa.pub',
@@ -25,7 +27,7 @@ test.each([
   ['is masked, and may be committed', '.envrc .flaskenv .env.js', true, false],
   [
     'is no .env file',
-    '.env.example .env.sample.local sample.env .env.schema .env.defaults env.ts .environment',
+    '.env.example .env.sample.local .env.example.production .env.schema.json .env-defaults sample.env .env.schema .env.defaults env.ts .environment',
     false,
     false,
   ],

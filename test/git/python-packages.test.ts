@@ -6,7 +6,7 @@ const PIP = '.venv/bin/python -m pip';
 const INSTALLED = { flask: 'Requires-Dist: Jinja2>=3\nRequires-Dist: six; extra == "old"', jinja2: '', six: '' };
 
 /** The environment is not in the checkout yet when the commands are chosen. */
-function command(path: string, before: string, after: string, { files = {}, config = '' } = {}) {
+function command(path: string, before: string, after: string, { files = {}, config = '', isEditable = true } = {}) {
   const [top, source] = [scratchFolder(), scratchFolder()];
   const record = (name) => `lib/python3.11/site-packages/${name}-1.dist-info`;
   folderWith(top, { ...files, ...(after && { [path]: after }) });
@@ -14,7 +14,7 @@ function command(path: string, before: string, after: string, { files = {}, conf
     'pyvenv.cfg': config,
     ...Object.fromEntries(Object.entries(INSTALLED).map(([name, text]) => [`${record(name)}/METADATA`, text])),
     [`${record('shop')}/METADATA`]: 'Requires-Dist: six',
-    [`${record('shop')}/direct_url.json`]: '{"dir_info": {"editable": true}}',
+    [`${record('shop')}/direct_url.json`]: `{"dir_info": {"editable": ${isEditable}}}`,
   });
   const manifest = { path, before: dependenciesIn(path, before), after: dependenciesIn(path, after) };
   return installsFor({ top, installed: new Map([['.venv', source]]) }, [manifest])[0]?.command;
@@ -67,6 +67,10 @@ test.each([
 ])('from %j to %j, the project is installed again if that can be done', (before, after, first) => {
   const files = { 'uv.lock': '' };
   expect(command('pyproject.toml', before, after, { files })).toBe(`${first}{ ${PIP} install -e ./. --no-deps || :; }`);
+});
+
+test('a new version does not install a project that the user has not installed', () => {
+  expect(command('pyproject.toml', 'version = "1"', 'version = "2"', { isEditable: false })).toBeUndefined();
 });
 
 test('with a lock file, a package that has become optional goes', () => {

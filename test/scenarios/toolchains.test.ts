@@ -63,7 +63,12 @@ describe.skipIf(lacks('bwrap'))('in a clean checkout', () => {
   );
 
   test.each([
-    ['a new folder with its own settings', 'mkdir b; touch b/tsconfig.json b/a.ts', 'turned'],
+    [
+      'a new package with its own settings',
+      'mkdir b; touch b/tsconfig.json b/a.ts; echo {} > b/package.json',
+      'turned',
+    ],
+    ['settings for code that has moved', 'mv a b; touch b/tsconfig.json', 'tests_changed'],
     [
       'a new reference',
       `mkdir b; touch b/a.ts; echo '{"references": [{"path": "a"}, {"path": "b"}]}' > tsconfig.json`,
@@ -97,11 +102,25 @@ describe.skipIf(lacks('bwrap'))('in a clean checkout', () => {
     expect((await wilk.prove('HEAD^!')).proofs).toEqual(['turned']);
   });
 
+  test('the build is not run to make up for a file that the commit forgot', async () => {
+    const scripts = { build: 'cp src/* dist/', test: 'cat test/*.sh | sh -e' };
+    const files = {
+      'package.json': JSON.stringify({ scripts }),
+      'src/a': '',
+      'dist/a': '',
+      'test/a.sh': 'cat dist/a\n',
+    };
+    const wilk = await repository({ files });
+    wilk.commit('Add b', 'touch src/b; echo cat dist/b > test/b.sh');
+    expect((await wilk.prove('HEAD^!')).proofs).toEqual(['FAILED']);
+  });
+
   test.each([
     [[], '1'],
     [['--allow-host', 'localhost:1'], ''],
-  ])('with %j, UV_OFFLINE is %j', async (flags, value) => {
-    const wilk = await repository();
+    [['--allow-host', 'localhost:2'], '1'],
+  ])("with %j, UV_OFFLINE is %j, as uv's index is out of reach or not", async (flags, value) => {
+    const wilk = await repository({ files: { 'uv.lock': 'source = { registry = "http://localhost:1/simple" }\n' } });
     wilk.commit('Add', 'touch a');
     expect((await wilk.prove('HEAD^!', ...flags, '--check', `test -f a -a "$UV_OFFLINE" = '${value}'`)).proofs).toEqual(
       ['turned'],

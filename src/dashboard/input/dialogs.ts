@@ -123,7 +123,8 @@ export function pick<Value>(
 
   const narrow = (): void => {
     const words = buffer.text.toLowerCase().split(/\s+/);
-    matches = all.filter(({ text }) => words.every((word) => text.includes(word)));
+    const rank = ({ text }: { text: string }): number => Number(!text.startsWith(words[0] ?? ''));
+    matches = all.filter(({ text }) => words.every((word) => text.includes(word))).sort((a, b) => rank(a) - rank(b));
     chosen = 0;
   };
   const move = (_: void, key: string): void => {

@@ -9,7 +9,7 @@ import { machinePorts } from './route.ts';
 const READ_ONLY = /read-only file system|\bEROFS\b|(?:\.wilkrc\.json|\.wilk|\.git)\b.*(?:is a directory|EISDIR|busy)/i;
 const GIT_FOLDER = /\.git\b.*(?:read-only file system|EROFS)|^(?:fatal|error): .*read-only file system/im;
 const NO_NETWORK =
-  /\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH|UnknownHostException)\b|network is unreachable|could not resolve host|failure in name resolution/i;
+  /\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH|UnknownHostException)\b|network (is unreachable|was disabled)|could not resolve host|failure in name resolution/i;
 const NO_SERVER = /ECONNREFUSED|connection refused|(failed|could not|couldn't|cannot|can't) (to )?connect/i;
 const LOCAL_SERVER = /(localhost|127(?:\.\d+){3}|::1)[\]")]*(?::|\/|,? port[ =])(\d{2,5})\b/g;
 const NO_ACCESS =

@@ -34,13 +34,7 @@ export function proxyVariables(address: string, hosts: readonly string[]): Recor
     [name.toUpperCase(), value],
   ]);
   const forOthers = ['PIP_PROXY', 'CARGO_HTTP_PROXY', 'YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY'];
-  // Before each `uv run`, uv would ask its index whether what it has cached is still the newest.
-  const offline: [string, string][] = hosts.length ? [] : [['UV_OFFLINE', '1']];
-  return Object.fromEntries([
-    ...inBothCases,
-    ...forOthers.map((name): [string, string] => [name, address]),
-    ...offline,
-  ]);
+  return Object.fromEntries([...inBothCases, ...forOthers.map((name): [string, string] => [name, address])]);
 }
 
 function endToEnd({ headers }: IncomingMessage): http.OutgoingHttpHeaders {

@@ -13,6 +13,7 @@ import { guardedIn, type Guarded } from './guarded.ts';
 import { admitGuest } from './guest.ts';
 import { homeOf, layOutMounts, layOutSurroundings, type Surroundings } from './layout.ts';
 import { Namespaces, PROXY_PORT, SCRATCH } from './namespaces.ts';
+import { offlineVariables } from './offline.ts';
 import { mountOverlay, unmountOverlay } from './overlay.ts';
 import { Ports } from './ports.ts';
 import { ISOLATION, OWN_DEVICES, requireSandbox, type SandboxPrograms } from './programs.ts';
@@ -131,7 +132,10 @@ export class Sandbox implements Host {
     const serial = this.commandCount++;
     const address = `127.77.${Math.floor(serial / 250) % 250}.${(serial % 250) + 1}`;
     if (onRefusal) this.refusalListeners.set(address, onRefusal);
-    const proxied = proxyVariables(`http://${address}:${PROXY_PORT}`, usual.hosts);
+    const proxied = {
+      ...proxyVariables(`http://${address}:${PROXY_PORT}`, usual.hosts),
+      ...offlineVariables(place.cwd, usual.hosts),
+    };
     const user = ['--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())];
     const confined = [...ISOLATION, '--share-net', ...user, ...OWN_DEVICES, ...mounts.args];
     const usedVariables = (): string[] => this.usedAmong(variables, env);

@@ -44,9 +44,11 @@ const nameOf = (requirement: string): string =>
   (/^[\w.-]*/.exec(requirement)?.[0] ?? '').toLowerCase().replace(/[_.-]+/g, '-');
 
 interface Installed {
+  /** It is the project itself, installed as editable. */
+  isOwn: boolean;
   /** Empty for the project itself, whose needs are in the commit's files. */
   needs: string[];
-  /** It was installed by name, and not only for another's sake. uv says so of all. */
+  /** It was installed by name, and not only for another's sake. uv marks every package so, which tells nothing. */
   isRequested: boolean;
 }
 
@@ -61,7 +63,7 @@ function installedIn(environment: string): Map<string, Installed> {
       const isOwn = /"editable": ?true/.test(textAt(join(folder, 'direct_url.json')));
       const needs = isOwn ? null : textAt(join(folder, 'METADATA')).match(/(?<=^Requires-Dist: )(?!.*extra ?==).*/gm);
       const isRequested = existsSync(join(folder, 'REQUESTED'));
-      return [nameOf(basename(folder).split('-')[0] ?? ''), { needs: needs?.map(nameOf) ?? [], isRequested }];
+      return [nameOf(basename(folder).split('-')[0] ?? ''), { isOwn, needs: needs?.map(nameOf) ?? [], isRequested }];
     }),
   );
 }
@@ -133,6 +135,7 @@ export function pythonCommands(
   const added = lists.filter(isInUse).flatMap((list) => list.filter((requirement) => !had.includes(requirement)));
   const hasChanged = (kind: RegExp): boolean => partsOf(before, kind) !== partsOf(after, kind);
   const project = pip('install', ['-e', `./${dirname(path)}`]);
+  const isInstalled = [...installed.values()].some(({ isOwn }) => isOwn);
   const scriptsIn = (text: string): string[] =>
     partsOf(text, SCRIPTS).match(/(?<=^|^scripts\.)\w[\w-]*(?= *=)/gm) ?? [];
   const gone = scriptsIn(before)
@@ -145,6 +148,6 @@ export function pythonCommands(
     // A sync leaves out the groups and extras that are not the default.
     added.length > 0 && pip('install', added),
     // Building the project needs the network, and few checks need its new version or script.
-    (hasChanged(SCRIPTS) || hasChanged(VERSION)) && `{ ${project} --no-deps || :; }`,
+    isInstalled && (hasChanged(SCRIPTS) || hasChanged(VERSION)) && `{ ${project} --no-deps || :; }`,
   ].filter((command) => command !== false);
 }
