@@ -1,8 +1,8 @@
 const ENV_FILE = /(^|\/)(\.env([._-][^/]*)?|[^/]+\.env|\.dev\.vars(\.[^/]+)?|\.envrc|\.flaskenv)$/i;
 const ENV_EXAMPLES = [
   /(^|[/._-])(examples?|samples?|template|tpl|dist)(\.env)?$/i,
-  /(^|\/)(defaults?|schema)\.env$/i,
-  /\.env[._-](examples?|samples?|template|tpl|dist|defaults?|schema)(\.[^/]+)?$/i,
+  /(^|\/|\.env\.)(defaults?|schema)(\.env|\.json)?$/i,
+  /\.env[._-](examples?|samples?|template|tpl)\.[^/]+$/i,
 ];
 /** Projects commit these, so only a secret in one keeps it out. */
 const SHARED_ENV_FILE = /\.(envrc|flaskenv|[cm]?[jt]s)$/i;

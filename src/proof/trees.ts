@@ -15,6 +15,8 @@ export interface CheckRun {
   ms: number;
   /** Absent where no test runner is recognised. */
   tests?: TestCase[];
+  /** It was run in a worktree, after it had failed in a clean checkout. */
+  failsInClean?: boolean;
 }
 
 export interface RunOptions {

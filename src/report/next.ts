@@ -97,5 +97,6 @@ export function nextOf(
       ? { restore: { command: `git branch ${name} ${facts.tip.slice(0, 12)}`, about: 'bring it back' } }
       : again;
   const [flag, argument] = facts?.isDefault ? ['', ''] : [` --branch ${name}`, ` ${name}`];
-  return { ...look, ...again, ...repliesTo(needing, flag), ...landingOf(report, argument) };
+  const isEmpty = facts !== undefined && merge === null;
+  return { ...look, ...again, ...repliesTo(needing, flag), ...(!isEmpty && landingOf(report, argument)) };
 }

@@ -12,8 +12,8 @@ import { Repository } from '../git/repository.ts';
 import { folderNameFor, takeWorkLock } from '../journal/work-lock.ts';
 import type { Doubt } from '../plan/model.ts';
 import { findDoubts } from '../proof/doubts/doubts.ts';
-import { prove, type Miss, type Pass, type Subject, type Verdict } from '../proof/prove.ts';
-import { Passes, isFailure } from '../proof/trees.ts';
+import { prove, type Miss, type Pass, type Verdict } from '../proof/prove.ts';
+import { Passes } from '../proof/trees.ts';
 import type { IntentOf } from '../protocol/intents.ts';
 import type { Ending, Session, Turn } from '../runtime/context.ts';
 import { inform } from '../runtime/notices.ts';
@@ -120,28 +120,24 @@ async function reviewPiece(
   return doubtsFrom(await review({ context: turn, request, checkouts, parent, base, head, runs, tests, treesFor }));
 }
 
-/** If a check can't pass without the project's build, before the work or after it, that is run first from now on. */
+/** If a check passes only after the project's build, that is run before every check from now on. */
 async function withBuildIfNeeded(
-  { checkouts, checks }: Job,
+  checkouts: Checkouts,
   session: Session,
-  trees: CleanTrees,
-  subject: Subject,
+  proveIt: () => Promise<Verdict>,
 ): Promise<Verdict> {
-  const verdict = await prove(trees, subject, checks);
+  const verdict = await proveIt();
   if (verdict.verdict === 'passed' || !mayLackBuild(verdict.run) || (checkouts.options.setup ?? checkouts.build))
     return verdict;
-  const build = buildCommand(session.project.root);
-  // Where the project needed no build so far, a stranger runs none, and the work has left a file uncommitted.
-  if (!build || !isFailure(await trees.run(subject.base, verdict.run.command, { purpose: 'check' }))) return verdict;
-  Object.assign(checkouts, { build, isBuildApproved: true });
-  const built = await prove(trees, subject, checks);
-  if (built.verdict === 'passed') inform(session, `Every check runs after ${build}.`);
+  Object.assign(checkouts, { build: buildCommand(session.project.root), isBuildApproved: true });
+  const built = checkouts.build === undefined ? verdict : await proveIt();
+  if (built.verdict === 'passed') inform(session, `Every check runs after ${checkouts.build}.`);
   else checkouts.build = undefined;
-  return built.verdict !== 'passed' && built.run.verdict === 'unprepared' ? verdict : built;
+  return built;
 }
 
 async function provePiece(job: Job, turn: Turn, id: string, piece: Piece): Promise<void> {
-  const { checkouts, passes, mayChange } = job;
+  const { checkouts, passes, checks, mayChange } = job;
   const { session } = turn;
   const { store } = checkouts;
   const { parent, head, commit } = piece;
@@ -152,7 +148,7 @@ async function provePiece(job: Job, turn: Turn, id: string, piece: Piece): Promi
   const terms = { context: { ...turn, stepId: id }, asking: () => ({ origin: 'user', isApproved: true }) as const };
   const tests = session.invocation.settings['proof.tests'];
   const [trees, subject] = [new CleanTrees(checkouts, passes, parent, terms), { base, head, mayChange, tests }];
-  const verdict = await withBuildIfNeeded(job, session, trees, subject);
+  const verdict = await withBuildIfNeeded(checkouts, session, () => prove(trees, subject, checks));
   if (verdict.verdict === 'passed') {
     const doubts = [
       ...(await findDoubts(trees, subject, verdict)),

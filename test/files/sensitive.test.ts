@@ -20,14 +20,14 @@ test('secrets are told by name', () => {
 test.each([
   [
     'stays out of commits',
-    '.env api/.env.local .env-prod prod.env .dev.vars .dev.vars.staging examples/.env schema-registry.env default-db.env .env.sample-data',
+    '.env api/.env.local .env-prod prod.env .dev.vars .dev.vars.staging examples/.env schema-registry.env default-db.env .env.sample-data .env.defaults.local .env.dist.prod .env_default',
     true,
     true,
   ],
   ['is masked, and may be committed', '.envrc .flaskenv .env.js', true, false],
   [
     'is no .env file',
-    '.env.example .env.sample.local .env.example.production .env.schema.json .env-defaults sample.env .env.schema .env.defaults env.ts .environment',
+    '.env.example .env.sample.local .env.example.production .env.schema.json sample.env .env.schema .env.defaults env.ts .environment',
     false,
     false,
   ],

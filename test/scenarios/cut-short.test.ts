@@ -71,11 +71,17 @@ describe('a test that a worker weakened in the folder is still held against the 
     expect(await wilk.run(RUN)).toMatchObject({ code: 3, stderr: expect.stringContaining('tests changed: 1.1') });
   });
 
-  test('until the user commits it', async () => {
-    const wilk = await cutShort([sh(WEAKEN), stop]);
-    const later = { PATH: process.env.PATH, GIT_COMMITTER_DATE: new Date(Date.now() + 60_000).toISOString() };
-    execSync(COMMIT, { cwd: wilk.cwd, env: later });
-    expect((await wilk.run(RUN)).stderr).toContain('No file was changed');
+  test.each([
+    ['until the user commits it', WEAKEN, COMMIT, 'No file was changed'],
+    ['though its commit is rebased', `${WEAKEN}; ${COMMIT}`, `${COMMIT} --amend`, 'tests changed: 1.1'],
+  ])('%s', async (_name, work, byUser, said) => {
+    const wilk = await cutShort([sh(work), stop]);
+    const later = new Date(Date.now() + 60_000).toISOString();
+    execSync(byUser, {
+      cwd: wilk.cwd,
+      env: { PATH: process.env.PATH, GIT_AUTHOR_DATE: later, GIT_COMMITTER_DATE: later },
+    });
+    expect((await wilk.run(RUN)).stderr).toContain(said);
   });
 });
 

@@ -102,7 +102,7 @@ describe.skipIf(lacks('bwrap'))('in a clean checkout', () => {
     expect((await wilk.prove('HEAD^!')).proofs).toEqual(['turned']);
   });
 
-  test('the build is not run to make up for a file that the commit forgot', async () => {
+  test('the build does not make up for a file that the commit forgot', async () => {
     const scripts = { build: 'cp src/* dist/', test: 'cat test/*.sh | sh -e' };
     const files = {
       'package.json': JSON.stringify({ scripts }),
@@ -112,7 +112,7 @@ describe.skipIf(lacks('bwrap'))('in a clean checkout', () => {
     };
     const wilk = await repository({ files });
     wilk.commit('Add b', 'touch src/b; echo cat dist/b > test/b.sh');
-    expect((await wilk.prove('HEAD^!')).proofs).toEqual(['FAILED']);
+    expect((await wilk.prove('HEAD^!', '--check', 'sh test/b.sh')).proofs).toEqual(['FAILED']);
   });
 
   test.each([
@@ -120,7 +120,9 @@ describe.skipIf(lacks('bwrap'))('in a clean checkout', () => {
     [['--allow-host', 'localhost:1'], ''],
     [['--allow-host', 'localhost:2'], '1'],
   ])("with %j, UV_OFFLINE is %j, as uv's index is out of reach or not", async (flags, value) => {
-    const wilk = await repository({ files: { 'uv.lock': 'source = { registry = "http://localhost:1/simple" }\n' } });
+    const wilk = await repository({
+      files: { 'api/uv.lock': 'source = { registry = "http://localhost:1/simple" }\n' },
+    });
     wilk.commit('Add', 'touch a');
     expect((await wilk.prove('HEAD^!', ...flags, '--check', `test -f a -a "$UV_OFFLINE" = '${value}'`)).proofs).toEqual(
       ['turned'],

@@ -37,6 +37,11 @@ export class CleanCheckout extends Checkout {
     await packages.furnish(this, tree, furnishing);
   }
 
+  /** After a build, which must not make up for a file that the commit lacks or has in an old version. */
+  async keepOnlyIgnoredChanges(tree: Tree, parent: string): Promise<void> {
+    await this.switchTo(await this.checkouts.store.commit(tree, parent), []);
+  }
+
   /** After a command that only read, so that the next on this tree can start at once. */
   keepPrepared(tree: Tree): void {
     this.untouched = tree;

@@ -77,5 +77,6 @@ export const checks: Gate = async (candidate, evidence) => {
   for (const { command } of ran) claim.approved.add(command);
   if (verdict.verdict === 'missed') return objectionTo(candidate, verdict);
   const { runs, proof, changedTests, trials, tests } = verdict;
+  if (claim.step.check === null && runs.some(({ failsInClean }) => failsInClean)) return evidence;
   return { ...evidence, runs, proof, changedTests, trials, tests };
 };

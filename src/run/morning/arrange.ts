@@ -26,12 +26,12 @@ export async function applied(branch: Branch, commits: readonly Commit[], onto: 
  */
 export async function droppedByBase(branch: Branch): Promise<Commit[]> {
   const { session, store, name, found } = branch;
-  const { commits, base, baseCommit, fork = '' } = found;
+  const { commits, base, baseCommit } = found;
   const dropped = commits.slice(
     0,
     commits.findIndex(({ commit }) => commit === session.state.record.onBranch.start) + 1,
   );
-  const last = dropped.at(-1);
+  const [last, fork = ''] = [dropped.at(-1), dropped[0]?.parents[0]];
   const baseTree = last && (await store.treeOf(baseCommit));
   if (!baseTree || (await branch.slots.merge(fork, last.tree, baseTree)) === baseTree) return dropped;
   throw new NotLanded(

@@ -70,6 +70,7 @@ export class Restack {
   async run(): Promise<void> {
     const { branch } = this;
     const { commits, baseCommit, fork, base, name } = branch.found;
+    const dropped = await droppedByBase(branch);
     if (!fork || commits.some(({ parents }) => parents.length !== 1)) {
       const stale = commits.find(hasStaleProof);
       if (fork === baseCommit && !stale) return branch.beginDraft(baseCommit, branch.tip);
@@ -83,7 +84,6 @@ export class Restack {
         `${name} has a merge in it, so Wilk can't put it on top of ${base}. Merge ${base} into it, or rebase it.`,
       );
     }
-    const dropped = await droppedByBase(branch);
     this.queue = await arrange(branch, commits.slice(dropped.length), dropped.at(-1)?.commit ?? fork);
     let onto = baseCommit;
     for (let [next] = this.queue; next && this.standsAsItIs(next, onto); [next] = this.queue)

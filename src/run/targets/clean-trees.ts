@@ -80,6 +80,7 @@ export class CleanTrees implements Trees {
         await checkout.prepare(tree, this.parent, runSetup);
         // A check may not need the build, so it is run even if that fails.
         const unbuilt = build && (await runSetup(checkout, build, false));
+        if (build) await checkout.keepOnlyIgnoredChanges(tree, this.parent);
         const run = await runCheck(terms, { workspace: workspaceOf(checkout), checkpoint: false }, command, options);
         if (!build && onlyReads(analyseCommand(run.command))) checkout.keepPrepared(tree);
         if (run.verdict === 'failed' && unbuilt)

@@ -1,5 +1,5 @@
 // Where the checks of a `run:` step on a branch are run. Its own check runs where the command ran, since it may need what
-// that built. The plan's checks may run there too, unless ignored files that a worker left there could make them pass.
+// that built. The plan's checks may need that too, but a pass there proves nothing once a worker has been at work.
 import type { Tree } from '../../git/objects.ts';
 import { planChecks } from '../../plan/checks.ts';
 import { stepsOf } from '../../plan/items.ts';
@@ -13,9 +13,6 @@ import { planOf } from '../session-plan.ts';
 const hasWorkers = ({ tasks }: Plan): boolean =>
   tasks.flatMap(stepsOf).some(({ run, isManual }) => run === null && !isManual);
 
-const hasWorkersFiles = ({ session }: Branch, { tasks }: Plan): boolean =>
-  tasks.flatMap(stepsOf).some(({ id, run }) => run === null && session.state.record.steps.get(id)?.leftOut?.length);
-
 /** `head` is what the worktree of `terms` holds, and `tip` the commit that it is on. */
 export function commandTrees(branch: Branch, head: Tree, tip: string, terms: CheckTerms): Trees {
   const clean = branch.treesOn(tip, terms);
@@ -27,8 +24,9 @@ export function commandTrees(branch: Branch, head: Tree, tip: string, terms: Che
     const isRehearsed = isOfPlan && (branch.checkouts.build ?? plan.source?.projectChecks) !== undefined;
     if (tree !== head || options.isClean || isRehearsed) return clean.run(tree, command, options);
     const first = isOfPlan && hasWorkers(plan) ? await clean.run(tree, command, options) : undefined;
-    if (first && (first.verdict !== 'failed' || hasWorkersFiles(branch, plan))) return first;
-    return runCheck(terms, place, command, { ...options, usualMs: first?.ms });
+    if (first && first.verdict !== 'failed') return first;
+    const inWorktree = await runCheck(terms, place, command, { ...options, usualMs: first?.ms });
+    return first ? { ...inWorktree, failsInClean: true } : inWorktree;
   };
   return { objects: clean.objects, prefix: clean.prefix, isClean: false, run };
 }

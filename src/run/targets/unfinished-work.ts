@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { projectStateFile } from '../../config/project-state.ts';
 import { statsOf } from '../../files/paths.ts';
 import { replaceFile } from '../../files/replace.ts';
+import { WITH_CHANGES, logOf } from '../../git/log.ts';
 import type { Entry, Tree } from '../../git/objects.ts';
 import { Repository } from '../../git/repository.ts';
 import { stateOfSession } from '../../journal/catalogue.ts';
@@ -14,7 +15,6 @@ import { stepsLeft } from '../../plan/checks.ts';
 import type { Step } from '../../plan/model.ts';
 import { History, type Work } from '../../proof/history.ts';
 import type { Session } from '../../runtime/context.ts';
-import { splitAtNul } from '../../text/fields.ts';
 import { parseJson } from '../../text/json.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { findStep, planOf } from '../session-plan.ts';
@@ -58,12 +58,19 @@ function lastWriteOf(session: Session, id: string): number {
   return (state?.updatedAt ?? 0) + (wasWriting ? session.invocation.settings['commands.timeout_s'] * 1000 : 0);
 }
 
-/** A commit from before `time` may be the worker's own. */
+/** A commit from before `time` may be the worker's own. That goes by the author's date, which a rebase keeps. */
 async function committedAfter(session: Session, time: number): Promise<string[]> {
   const repository = await Repository.around(session.project.root, session.invocation.env).catch(() => undefined);
   if (!repository) return [];
-  const flags = ['--format=', '--name-only', '-z', '--no-renames', `--relative=${repository.prefix}`];
-  return splitAtNul(await repository.git(['log', ...flags, `--max-age=${Math.floor(time / 1000) + 1}`, 'HEAD', '--']));
+  const second = Math.floor(time / 1000) + 1;
+  const commits = await logOf(
+    repository,
+    ['HEAD'],
+    [...WITH_CHANGES, `--relative=${repository.prefix}`, `--max-age=${second}`],
+  );
+  return commits
+    .filter(({ author }) => Number.parseInt(author.date) >= second)
+    .flatMap(({ changes }) => changes.map(({ path }) => path));
 }
 
 async function historyOf(session: Session, { session: id, tree, works, active }: Unfinished): Promise<History> {

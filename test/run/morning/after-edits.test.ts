@@ -64,14 +64,17 @@ describe('a check that has not been seen to pass on the last files runs at the l
   });
 
   test.each([
-    ['a command', 'touch a', 'touch out', ['1.1', '1.2']],
-    ['a worker', 'touch a out', 'touch b', ['1.1']],
-  ])("the plan's, which passes only with what %s left in the worktree", async (_who, work, command, landed) => {
-    const check = 'test ! -f a || test -f out';
-    const markdown = numbered({ One: [['Work'], ['Stamp', `run: ${command}`, `check: ${check}`]] });
-    const options = { files: { '.gitignore': 'out' }, settings: { 'plan.checks': [check] } };
-    const wilk = await afterNight(markdown, { 1.1: [work], 1.2: [blocked('1.2', 'It is red.')] }, options);
-    expect([wilk.landed(), (await wilk.land()).status]).toEqual([landed, 'failed']);
+    ['a command', 'touch a log', 'touch b out'],
+    ['a worker', 'touch a out', 'touch b'],
+  ])("the plan's, which passes only with what %s left in the worktree", async (_who, work, command) => {
+    const markdown = numbered({ One: [['Work'], ['Stamp', `run: ${command}`]] });
+    const options = {
+      files: { '.gitignore': 'out\nlog' },
+      settings: { 'plan.checks': ['test ! -f a || test -f out'] },
+    };
+    const wilk = await afterNight(markdown, { 1.1: [work] }, options);
+    expect([wilk.landed(), wilk.reported('1.2').proof]).toEqual([['1.1', '1.2'], null]);
+    expect((await wilk.land()).status).toBe('failed');
   });
 
   test("a step's own, though a reply to it was blocked", async () => {
@@ -204,9 +207,13 @@ describe('a commit that the branch started from', () => {
     expect(wilk.log()).toEqual(['start', 'Theirs', 'Make a', 'Plan', 'Make b']);
   });
 
-  test("doesn't come back once it is dropped from the base", async () => {
+  test.each([false, true])("doesn't come back once it is dropped from the base (merged in: %s)", async (isMerged) => {
     const wilk = await startedFrom();
     wilk.git('reset', '-q', '--hard', 'HEAD^');
+    if (isMerged) {
+      wilk.commit({ other: '' });
+      onBranch(wilk, () => wilk.git('merge', '-q', '--no-edit', 'main'));
+    }
     const { status, reason } = await wilk.land();
     expect(status).toBe('stopped');
     onBranch(wilk, () => wilk.git(...reason.split(': git ')[1].split(' ')));
@@ -250,6 +257,14 @@ test('a branch that was rebased, worked on and then reset to its base is not mer
   await wilk.night();
   wilk.git('branch', '-f', 'wilk/plan', 'main');
   expect(await wilk.land()).toMatchObject({ status: 'stopped', reason: expect.stringContaining('no work to land') });
+});
+
+test('the report offers no landing for a branch whose last step was dropped, and the rest merged', async () => {
+  const wilk = await afterNight(numbered({ One: [touch('a'), touch('b')] }));
+  wilk.git('branch', '-f', 'wilk/plan', 'wilk/plan^');
+  wilk.git('merge', '-q', '--ff-only', 'wilk/plan');
+  const { next } = reportOutlineOf(wilk.state, { facts: await factsOf(wilk) });
+  expect(Object.keys(next)).toEqual(['again']);
 });
 
 test('a file that both sides have added and committed is not in the way', async () => {
