@@ -163,8 +163,8 @@ export class Checkout {
       GIT_WORK_TREE: this.seenTop,
     };
     mkdirSync(this.root, { recursive: true });
-    // Only a git that was killed with its engine can have left this.
-    rmSync(join(this.gitFolder, 'index.lock'), { force: true });
+    // Only a git that was killed with its engine can have left these.
+    for (const lock of ['index.lock', 'HEAD.lock']) rmSync(join(this.gitFolder, lock), { force: true });
     const binds = [{ source: this.gitFolder, path: this.gitFolder, isWritable: true }];
     const launch = (await this.host()).launch(env, { binds, writesSettings: true });
     const shell = ['/bin/sh', '-ec', `cd "$GIT_WORK_TREE"\n${script}`, 'sh', ...args];

@@ -49,12 +49,15 @@ export class CleanCheckout extends Checkout {
 
   private async reset(commit: string): Promise<void> {
     this.mounted = [];
-    const usesCargo = await this.checkouts.usesCargo();
+    // Before git starts: for a project under /tmp this removes the folders that a command's mounts hang on.
+    const [usesCargo] = await Promise.all([
+      this.checkouts.usesCargo(),
+      this.openSandbox()?.then((sandbox) => sandbox.forgetOutputs()),
+    ]);
     const spared = [...[...this.copied.keys()].map(ruleFor), ...(usesCargo ? CARGO_RULES : [])];
     await Promise.all([
       this.switchTo(commit, ['-x', ...spared.flatMap((rule) => ['-e', rule])]),
       this.innerRepositories(commit).then((paths) => Promise.all(paths.map((path) => removeAll(join(this.top, path))))),
-      this.openSandbox()?.then((sandbox) => sandbox.forgetOutputs()),
       dropCargoOutputs(this.cargoTarget),
     ]);
     if (usesCargo) await Promise.all((await this.cargoTargets(commit)).map(dropCargoOutputs));

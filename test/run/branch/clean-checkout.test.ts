@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Sandbox } from '../../../src/exec/sandbox/sandbox.ts';
+import { stateFolder } from '../../../src/files/paths.ts';
 import { lacks } from '../../support/programs.ts';
 import { plan } from '../session.ts';
 import { branchSession, make, numbered, touch, worker } from './session.ts';
@@ -175,6 +177,39 @@ test.skipIf(lacks('bwrap'))(
     fs.chmodSync(session.path('.venv/bin/python'), 0o755);
     await session.night();
     expect(session.steps().map(({ proof }) => proof)).toEqual(['turned', 'turned']);
+  },
+);
+
+test('a lock that a killed git left stops no later step', async () => {
+  const lock = (request) => {
+    const heads = fs
+      .readdirSync(stateFolder(), { recursive: true, encoding: 'utf8' })
+      .filter((path) => path.endsWith('/git/HEAD'));
+    for (const head of heads) fs.writeFileSync(join(stateFolder(), `${head}.lock`), '');
+    return work(request);
+  };
+  const work = worker({ 1.1: ['touch a'], 1.2: ['touch b'] });
+  const session = await night([make('a'), make('b')], {}, { script: lock });
+  expect(session.landed()).toEqual(['1.1', '1.2']);
+});
+
+test.skipIf(lacks('bwrap'))(
+  'nothing starts in a sandbox while its /tmp is emptied, which can undo its mounts',
+  async () => {
+    const { forgetOutputs, launch } = Object.getOwnPropertyDescriptors(Sandbox.prototype);
+    const emptying = new Set();
+    const overlaps: boolean[] = [];
+    onTestFinished(() => void vi.restoreAllMocks());
+    vi.spyOn(Sandbox.prototype, 'forgetOutputs').mockImplementation(async function () {
+      emptying.add(this);
+      await forgetOutputs.value.call(this).finally(() => emptying.delete(this));
+    });
+    vi.spyOn(Sandbox.prototype, 'launch').mockImplementation(function (...args) {
+      overlaps.push(emptying.has(this));
+      return launch.value.apply(this, args);
+    });
+    await night([make('a')], { 1.1: ['touch a'] }, { settings: { 'commands.sandbox': true } });
+    expect(new Set(overlaps)).toEqual(new Set([false]));
   },
 );
 
