@@ -3,8 +3,8 @@
 // - a huge number as its soft limit of file locks, which Linux keeps and shows, but doesn't enforce.
 import { execaSync } from 'execa';
 import { createHash, randomBytes, randomInt } from 'node:crypto';
+import { readProc } from '../files/proc.ts';
 import { findProgram } from '../files/programs.ts';
-import { readProc } from './proc.ts';
 
 /** Each engine has its own name, so that the processes of a Wilk inside Wilk carry both. */
 const VARIABLE = `WILK_TREE_${randomBytes(6).toString('hex')}`;

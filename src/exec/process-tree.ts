@@ -1,8 +1,8 @@
 import { execa } from 'execa';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HAS_PROC, infoOf, pidsFrom, pidsSince } from '../files/proc.ts';
 import { Brand, LIST_BRANDED, type Program } from './brand.ts';
-import { HAS_PROC, infoOf, pidsFrom, pidsSince } from './proc.ts';
 
 /** Between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;

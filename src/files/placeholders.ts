@@ -2,7 +2,7 @@
 // Each command that needs it has an empty folder of its own in there: git shows neither, and the last to leave removes it.
 import { mkdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isAlive } from './temporary.ts';
+import { isAlive } from './proc.ts';
 import { entriesOf } from './walk.ts';
 
 const HOLDER = /^\.held-by-wilk-(\d+)-\d+$/;

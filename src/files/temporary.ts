@@ -1,8 +1,8 @@
 // A killed process can't remove its temporary files. So each is listed in the state folder, for a later process to do it.
 import { mkdirSync, readdirSync, readlinkSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { codeOf } from '../text/errors.ts';
 import { stateFolder } from './paths.ts';
+import { isAlive } from './proc.ts';
 
 const TEMPORARY_NAME = /^\.wilk-(\d+)-\w+\.tmp$/;
 
@@ -14,14 +14,6 @@ function bestEffort(work: () => void): void {
     work();
   } catch {
     // At worst a temporary file is left behind.
-  }
-}
-
-export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) !== 'ESRCH';
   }
 }
 
@@ -40,14 +32,16 @@ export function removeTemporary(path: string): void {
   bestEffort(() => rmSync(join(listFolder(), basename(path)), { force: true }));
 }
 
-/** Removes the temporary files of processes that were killed. */
+function removeIfAbandoned(name: string): void {
+  const pid = TEMPORARY_NAME.exec(name)?.[1];
+  if (!pid || isAlive(Number(pid))) return;
+  const path = readlinkSync(join(listFolder(), name));
+  if (basename(path) === name) removeTemporary(path);
+}
+
+/** Removes the temporary files of processes that were killed. Another process may be doing the same. */
 export function removeAbandonedFiles(): void {
   bestEffort(() => {
-    for (const name of readdirSync(listFolder())) {
-      const pid = TEMPORARY_NAME.exec(name)?.[1];
-      if (!pid || isAlive(Number(pid))) continue;
-      const path = readlinkSync(join(listFolder(), name));
-      if (basename(path) === name) removeTemporary(path);
-    }
+    for (const name of readdirSync(listFolder())) bestEffort(() => removeIfAbandoned(name));
   });
 }

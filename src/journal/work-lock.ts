@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { stateFolder } from '../files/paths.ts';
+import { infoOf, isAlive } from '../files/proc.ts';
 import { codeOf } from '../text/errors.ts';
 import { enginePid } from './lock.ts';
 
@@ -51,13 +52,9 @@ function linkAt(folder: string, number: number): string[] {
 /** Holds a lock in place of a session while `wilk tasks prune` frees what the lock is for. */
 const PRUNING = 'prune';
 
-async function isHeld(holder: string, pid?: string): Promise<boolean> {
-  if (holder !== PRUNING) return pid === String((await enginePid(holder)) ?? 'none');
-  try {
-    return process.kill(Number(pid), 0);
-  } catch {
-    return false;
-  }
+async function isHeld(holder: string, pid?: string, startedAt?: string): Promise<boolean> {
+  if (holder === PRUNING) return isAlive(Number(pid), Number(startedAt));
+  return pid === String((await enginePid(holder)) ?? 'none');
 }
 
 async function takeLock(name: string, session: string): Promise<WorkLock | string> {
@@ -65,9 +62,10 @@ async function takeLock(name: string, session: string): Promise<WorkLock | strin
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (;;) {
     const number = newestIn(folder);
-    const [holder, state] = linkAt(folder, number);
-    if (holder && (holder !== session || session === PRUNING) && (await isHeld(holder, state))) return holder;
-    if (!addLink(folder, number + 1, `${session} ${process.pid}`)) continue;
+    const [holder, state, startedAt] = linkAt(folder, number);
+    if (holder && (holder !== session || session === PRUNING) && (await isHeld(holder, state, startedAt)))
+      return holder;
+    if (!addLink(folder, number + 1, `${session} ${process.pid} ${infoOf(process.pid).startedAt}`)) continue;
     return {
       last: holder && holder !== PRUNING ? { session: holder, isFinished: state === 'finished' } : undefined,
       release: (last) =>

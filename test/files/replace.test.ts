@@ -5,6 +5,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { overwriteFile, replaceFile, replaceFileInChunks } from '../../src/files/replace.ts';
 import { removeAbandonedFiles } from '../../src/files/temporary.ts';
 import { folderWith, scratchFolder } from '../support/scratch.ts';
+import { zombie } from '../support/zombie.ts';
 
 function folder(files = { a: 'old' }) {
   const root = scratchFolder();
@@ -97,5 +98,16 @@ describe('replacing a file', () => {
     }
     removeAbandonedFiles();
     expect(names()).toEqual([live, 'a']);
+  });
+
+  test.runIf(process.platform === 'linux')("removes a zombie's temporary file, past an unreadable entry", async () => {
+    const { root, path, write, names } = folder();
+    const [list, pid] = [join(root, 'state/wilk/temporary'), await zombie()];
+    const [unreadable, name] = ['a', 'b'].map((letter) => `.wilk-${pid}-${letter}.tmp`);
+    fs.mkdirSync(join(list, unreadable), { recursive: true });
+    write(name, '');
+    fs.symlinkSync(path(name), join(list, name));
+    removeAbandonedFiles();
+    expect(names()).toEqual(['a']);
   });
 });

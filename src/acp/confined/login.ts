@@ -4,8 +4,8 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { infoOf } from '../../exec/proc.ts';
 import { loginsFolder } from '../../files/paths.ts';
+import { infoOf, isAlive } from '../../files/proc.ts';
 import { replaceFile } from '../../files/replace.ts';
 import { isObject, parseJson } from '../../text/json.ts';
 import { refreshTokensIn, tokensIn, withRenewals, type Login } from './renewal.ts';
@@ -120,8 +120,7 @@ export class SharedLogin {
 export function recoverLogins(): void {
   for (const name of fs.existsSync(loginsFolder()) ? fs.readdirSync(loginsFolder()) : []) {
     const record = recordIn(join(loginsFolder(), name));
-    if (!record) continue;
-    const { startedAt, isZombie } = infoOf(record.owner.pid);
-    if (isZombie || startedAt !== record.owner.startedAt) new SharedLogin(record.original, record.copy).close();
+    if (record && !isAlive(record.owner.pid, record.owner.startedAt))
+      new SharedLogin(record.original, record.copy).close();
   }
 }

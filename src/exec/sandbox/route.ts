@@ -3,8 +3,8 @@ import { lookup } from 'node:dns/promises';
 import { BlockList, connect, isIP, isIPv6, type LookupFunction, type Socket } from 'node:net';
 import { once } from 'node:events';
 import { allowsHost } from '../../config/hosts.ts';
+import { readProc } from '../../files/proc.ts';
 import { proxyFor, type Environment } from '../../net/proxy.ts';
-import { readProc } from '../proc.ts';
 
 /** What a command calls the sandbox's own loopback. */
 export const OWN_NAMES = ['localhost', '127.0.0.1', '[::1]', '0.0.0.0'];

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { findProjectFile } from '../../../src/config/read.ts';
 import { lacks } from '../../support/programs.ts';
 import { until } from '../../support/until.ts';
+import { zombie } from '../../support/zombie.ts';
 import { COMMIT, hasNoSandbox, machine } from './machine.ts';
 
 /** Prints those of the paths that can be written, made or moved. */
@@ -61,7 +62,8 @@ describe.skipIf(hasNoSandbox)('in place, a command', () => {
 
   test('removes a placeholder that a killed Wilk left', async () => {
     const { open, has, path } = machine();
-    fs.mkdirSync(path('project/.wilk/.held-by-wilk-99999999-1'), { recursive: true });
+    for (const pid of [99999999, await zombie()])
+      fs.mkdirSync(path(`project/.wilk/.held-by-wilk-${pid}-1`), { recursive: true });
     await (await open()).run('true');
     expect(has('project/.wilk')).toBe(false);
   });
